@@ -1,0 +1,95 @@
+"""The comment lifecycle, as functions from a quest to a changed quest."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from quests_store.errors import InvalidQuest, QuestNotFound
+from quests_store.model import Comment, Quest
+from quests_store.places import ON_QUEST, Place, Trail, anchor_to, text_at, with_element
+from quests_store.stamps import free_name, timestamp
+
+_QUOTED_CHARACTERS = 200
+
+
+def find(quest: Quest, comment_id: str) -> Comment:
+    return quest.comments[_place(quest, comment_id).position]
+
+
+def add(quest: Quest, place: Place, body: str, author: str, now: datetime) -> Quest:
+    """The new comment is the last."""
+    quest, anchor = anchor_to(quest, place)
+    comment = Comment(
+        id=free_name(f"comment-{int(now.timestamp())}", {other.id for other in quest.comments}),
+        anchor=anchor,
+        status="open",
+        author=author,
+        body=_tidy(body),
+        created_at=timestamp(now),
+    )
+    return quest.replace(comments=(*quest.comments, comment))
+
+
+def edit(quest: Quest, comment_id: str, body: str) -> Quest:
+    return _changed(quest, comment_id, body=_tidy(body))
+
+
+def resolve(quest: Quest, comment_id: str, now: datetime) -> Quest:
+    return _changed(quest, comment_id, status="resolved", resolved_at=timestamp(now))
+
+
+def reopen(quest: Quest, comment_id: str) -> Quest:
+    return _changed(quest, comment_id, status="open", resolved_at="")
+
+
+def delete(quest: Quest, comment_id: str) -> Quest:
+    doomed = find(quest, comment_id)
+    return quest.replace(comments=[other for other in quest.comments if other is not doomed])
+
+
+def quoting(quest: Quest, place: Place, body: str) -> str:
+    """A comment's body, led by the words of the element that it is about to lose."""
+    words = " ".join(text_at(quest, place).split())
+    if len(words) > _QUOTED_CHARACTERS:
+        words = f"{words[:_QUOTED_CHARACTERS]}…"
+    return f"> {words}\n\n{body}"
+
+
+def reanchor(quest: Quest, origins: Iterable[tuple[Quest, Place] | None]) -> Quest:
+    """Point each comment at the element that it was on in another revision.
+
+    ``origins`` has that revision and place for each comment, or None to leave it alone.
+    A comment whose element is gone moves to the quest, with a quotation.
+    """
+    trails: dict[int, Trail] = {}
+    target, comments = quest, list(quest.comments)
+    for n, origin in enumerate(origins):
+        if origin is None:
+            continue
+        source, place = origin
+        if moved := trails.setdefault(id(source), Trail(source, target)).follow(place):
+            quest, anchor = anchor_to(quest, moved)
+            if str(anchor) != str(comments[n].anchor):
+                kept = comments[n].anchor.replace(**dict(anchor))
+                comments[n] = comments[n].replace(anchor=kept)
+        else:
+            body = quoting(source, place, comments[n].body)
+            comments[n] = comments[n].replace(anchor=ON_QUEST, body=body)
+    return quest.replace(comments=comments)
+
+
+def _place(quest: Quest, comment_id: str) -> Place:
+    for position, comment in enumerate(quest.comments):
+        if comment.id == comment_id:
+            return Place("comments", position)
+    raise QuestNotFound(f"{quest.id} has no comment {comment_id!r}")
+
+
+def _changed(quest: Quest, comment_id: str, **changes: str) -> Quest:
+    place = _place(quest, comment_id)
+    return with_element(quest, place, quest.comments[place.position].replace(**changes))
+
+
+def _tidy(body: str) -> str:
+    if not body.strip():
+        raise InvalidQuest(["body: a comment needs some text"])
+    return body.replace("\r\n", "\n").strip()

@@ -1,0 +1,63 @@
+"""Locks and atomic writes. Every file that Garnish stores goes through here."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder and its missing parents for the user's eyes only."""
+    if not folder.is_dir():
+        make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def lock_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.lock")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold Questmaster's lock on a file. The lock file stays: unlinking it would race."""
+    make_private(path.parent)
+    with lock_path(path).open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[None]:
+    """Write the content aside now, and put it in place if the block succeeds."""
+    if path.is_symlink():
+        path = path.resolve()
+    make_private(path.parent)
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if path.exists():
+                os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
+            file.write(content)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        yield
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    if durable:
+        sync_folder(path.parent)
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    with staged(path, content, durable=durable):
+        pass
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,70 @@
+"""Every test runs in a scratch HOME and folder, with a scrubbed environment."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.world import SAMPLES, make_repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_world(tmp_path, monkeypatch):
+    user, desk = tmp_path / "user", tmp_path / "desk"
+    user.mkdir()
+    desk.mkdir()
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    scrubbed = {
+        "HOME": str(user),
+        "PATH": path,
+        "USER": "tester",
+        "TZ": "UTC",
+        "LANG": "C.UTF-8",
+        "TERM": "xterm-256color",
+        "TMPDIR": str(tmp_path),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(tmp_path),
+    }
+    for name, value in scrubbed.items():
+        monkeypatch.setenv(name, value)
+    time.tzset()
+    monkeypatch.chdir(desk)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty Garnish home that child processes use too."""
+    path = tmp_path / "home"
+    monkeypatch.setenv("GARNISH_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """A git repository called shop with one commit, as the current folder."""
+    path = make_repo(tmp_path / "shop")
+    monkeypatch.chdir(path)
+    return path
+
+
+@pytest.fixture
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the sample files of the three formats are not in ../shared/samples")
+    return SAMPLES
