@@ -59,7 +59,7 @@ class QuestFolder:
         self.clock = clock
 
     def files(self) -> list[Path]:
-        found = {}
+        found: dict[str, Path] = {}
         for suffix in reversed(SUFFIXES):
             found |= {path.stem: path for path in self.path.glob(f"*{suffix}") if path.is_file()}
         return sorted(found.values())

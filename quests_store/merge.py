@@ -58,7 +58,7 @@ class _Merger:
         return merged
 
     def values(self, base: Any, ours: Any, theirs: Any, *, field: str, quiet: bool = False) -> Any:
-        if ours == base or ours == theirs:
+        if ours in (base, theirs):
             return theirs
         if theirs == base:
             return ours
@@ -69,7 +69,7 @@ class _Merger:
 
     def lists(self, base: Any, ours: Any, theirs: Any, *, field: str, section: str) -> list[Any]:
         mine, yours = (_by_identity(base, side, section) for side in (ours, theirs))
-        merged = []
+        merged: list[Any] = []
         for token in _merged_order(list(mine), list(yours)):
             original = base[token] if isinstance(token, int) else _ABSENT
             sides = original, mine.get(token, _ABSENT), yours.get(token, _ABSENT)
@@ -95,7 +95,7 @@ def _reshaped(base: Any, ours: Any, theirs: Any) -> bool:
 def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashable, Any]:
     """A side's elements, keyed by their position in the base, or by content if they are new."""
     was = {there: here for here, there in align(base, side, section).items()}
-    elements: dict[Hashable, Any] = {}
+    elements: dict[Any, Any] = {}
     for position, element in enumerate(side):
         token = was[position] if position in was else free_name(repr(element), elements)
         elements[token] = element
@@ -122,7 +122,7 @@ def _make_unique(elements: list[dict[str, Any]], key: str) -> None:
     taken = {element.get(key, "") for element in elements}
     seen = set()
     for element in elements:
-        if (name := element.get(key)) in seen:
+        if (name := element.get(key, "")) in seen:
             name = element[key] = free_name(name, taken)
             taken.add(name)
         if name:
