@@ -1,0 +1,1 @@
+"""Garnish, the terminal quest board. Every module here is internal."""

@@ -1,0 +1,52 @@
+"""Handing a link or a file to the user's own programs."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from garnish_tui.base.errors import Refusal
+
+
+def open_link(url: str) -> None:
+    if not url.strip().lower().startswith(("http://", "https://", "mailto:")):
+        raise Refusal(f"only http, https and mailto links are opened, not {url!r}")
+    _browse(url.strip())
+
+
+def open_page(path: Path) -> None:
+    _browse(path.absolute().as_uri())
+
+
+def run_editor(path: Path) -> None:
+    """Blocks until the editor ends. The terminal must be free."""
+    editor = _program("VISUAL", "EDITOR", otherwise="vi")
+    try:
+        code = subprocess.run([*editor, str(path)], check=False).returncode
+    except OSError as error:
+        raise Refusal(f"cannot start {editor[0]} ({error.strerror}): set $EDITOR") from None
+    if code:
+        raise Refusal(f"{editor[0]} exited with {code}, so nothing was saved")
+
+
+def _browse(url: str) -> None:
+    # Not webbrowser.open: it may start a text browser on top of the board.
+    browser = _program("BROWSER", otherwise="open" if sys.platform == "darwin" else "xdg-open")
+    silent = subprocess.DEVNULL
+    try:
+        subprocess.Popen(
+            [*browser, url], stdin=silent, stdout=silent, stderr=silent, start_new_session=True
+        )
+    except OSError:
+        raise Refusal(f"cannot start {browser[0]}: set $BROWSER, or visit {url}") from None
+
+
+def _program(*variables: str, otherwise: str) -> list[str]:
+    for variable in variables:
+        try:
+            if words := shlex.split(os.environ.get(variable, "")):
+                return words
+        except ValueError as error:
+            raise Refusal(f"${variable} is not a command: {error}") from None
+    return [otherwise]

@@ -1,0 +1,1 @@
+"""The use cases and the read model that every front end calls."""

@@ -1,0 +1,95 @@
+"""Keeping an overview current: a poll, which file events can trigger early."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Lock, Thread
+
+from garnish_tui.board.board import Board
+from garnish_tui.board.overview import Catalog, Overview
+
+FIRST_BATCH = 150
+BATCH = 1000
+POLL_SECONDS = 0.5
+# While file events arrive, the poll is a safety net and may take this share of one core.
+IDLE_SHARE = 0.003
+
+
+class Feed:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._catalog = Catalog(board)
+        self._lock = Lock()
+        self._wake, self._stop, self._watching = Event(), Event(), Event()
+        self._threads: list[Thread] = []
+        self._catalog.refresh(FIRST_BATCH)
+
+    @property
+    def overview(self) -> Overview:
+        return self._catalog.overview
+
+    def start(self, on_change: Callable[[], None]) -> None:
+        """``on_change`` is called from another thread whenever ``overview`` is a new one."""
+        self._threads = [
+            Thread(target=self._poll, args=(on_change,), name="poll", daemon=True),
+            Thread(target=self._watch, name="watch", daemon=True),
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def refresh(self) -> Overview:
+        """Catch up now, as after a write of one's own."""
+        with self._lock:
+            return self._catalog.refresh(BATCH)
+
+    def close(self) -> None:
+        self._stop.set()
+        self._wake.set()
+        for thread in self._threads:
+            thread.join()
+        with self._lock:
+            self._catalog.close()
+
+    def _poll(self, on_change: Callable[[], None]) -> None:
+        told = None
+        while not self._stop.is_set():
+            self._wake.clear()
+            started = time.thread_time()
+            with self._lock, suppress(OSError):
+                self._catalog.refresh(BATCH, scan=not self.overview.unread)
+            if told is not self.overview:
+                told = self.overview
+                on_change()
+            elif not told.unread:
+                cost = time.thread_time() - started
+                patience = min(cost / IDLE_SHARE, 60) if self._watching.is_set() else 0
+                self._wake.wait(max(POLL_SECONDS, patience))
+
+    def _watch(self) -> None:
+        import watchfiles
+
+        home = self._board.home
+        while not self._stop.is_set():
+            # The home is watched too, to learn that a folder in it was made or replaced.
+            folders = [path for path in (home / "quests", home / "runtime") if path.is_dir()]
+            names = {str(home / name) for name in ("", "quests", "runtime")}
+            with suppress(OSError, RuntimeError):
+                for events in watchfiles.watch(
+                    home,
+                    *folders,
+                    watch_filter=None,
+                    recursive=False,
+                    step=40,
+                    debounce=120,
+                    stop_event=self._stop,
+                    rust_timeout=1000,
+                    yield_on_timeout=True,
+                ):
+                    if events or not self._watching.is_set():
+                        self._watching.set()
+                        self._wake.set()
+                    if any(path in names for _, path in events):
+                        break
+            self._watching.clear()
+            self._wake.set()
+            self._stop.wait(POLL_SECONDS)

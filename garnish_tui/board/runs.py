@@ -1,0 +1,95 @@
+"""The record of gate runs: Questmaster's sidecar, with our evidence added."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from pathlib import Path
+from typing import get_args
+
+from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.gates.output import telling_line
+from garnish_tui.gates.verdict import Status, Verdict
+from quests_store.rules import id_problem
+from quests_store.stamps import parse_time
+
+KEPT_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Run:
+    """One verdict, and what it is bound to. Questmaster's runs have no ``check``."""
+
+    gate: str
+    check: str
+    verdict: Verdict
+    ran_at: str
+    folder: str = ""
+    tree: str = ""  # Empty outside git.
+
+    @property
+    def time(self) -> datetime | None:
+        return parse_time(self.ran_at)
+
+    def to_record(self) -> Record:
+        evidence = asdict(self.verdict)
+        status = evidence.pop("status")
+        return {
+            "gate": self.gate,
+            "status": "error" if status == "pending" else status,  # All that Questmaster knows.
+            "ran_at": self.ran_at,
+            "verdict": status,
+            "check": self.check,
+            "folder": self.folder,
+            "tree": self.tree,
+            **{key: value for key, value in evidence.items() if value},
+        }
+
+    @classmethod
+    def from_record(cls, gate: str, record: Record) -> "Run":
+        status = record.get("verdict", record.get("status"))
+        evidence = {f.name: field(record, f.name, f.default) for f in fields(Verdict)[2:]}
+        verdict = Verdict(
+            status if status in get_args(Status) else "error",
+            field(record, "summary", "") or telling_line(evidence["output"]),
+            **evidence,
+        )
+        check, ran_at, folder, tree = (
+            field(record, key, "") for key in ("check", "ran_at", "folder", "tree")
+        )
+        return cls(gate, check, verdict, ran_at, folder, tree)
+
+
+def sidecar(home: Path, quest_id: str) -> Path:
+    return home / "runtime" / f"{quest_id}.json"
+
+
+def latest_in(path: Path) -> dict[str, Run]:
+    return {gate: Run.from_record(gate, run) for gate, run in _gates(read_record(path)).items()}
+
+
+def latest(home: Path, quest_id: str) -> dict[str, Run]:
+    return {} if id_problem(quest_id) else latest_in(sidecar(home, quest_id))
+
+
+def recent(home: Path, quest_id: str, gate: str) -> list[Run]:
+    """The last few runs of a gate, newest first."""
+    newest = _gates(read_record(sidecar(home, quest_id))).get(gate)
+    return [Run.from_record(gate, run) for run in _with_earlier(newest)]
+
+
+def record(home: Path, quest_id: str, run: Run) -> None:
+    with updating(sidecar(home, quest_id)) as stored:
+        gates = _gates(stored)
+        earlier = _with_earlier(gates.get(run.gate))[: KEPT_RUNS - 1]
+        gates[run.gate] = run.to_record() | {"earlier": earlier}
+        stored.update(quest_id=quest_id, gates=gates)
+
+
+def _gates(stored: Record) -> dict[str, Record]:
+    return {gate: run for gate, run in field(stored, "gates", {}).items() if isinstance(run, dict)}
+
+
+def _with_earlier(newest: Record | None) -> list[Record]:
+    if newest is None:
+        return []
+    earlier = [run for run in field(newest, "earlier", []) if isinstance(run, dict)]
+    return [{key: value for key, value in newest.items() if key != "earlier"}, *earlier]

@@ -1,0 +1,53 @@
+"""What every kind of check has in common, and the one way to run any of them."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event
+from typing import Protocol
+
+from garnish_tui.base.errors import Refusal, explain
+from garnish_tui.gates.output import Output
+from garnish_tui.gates.process import Unfinished
+from garnish_tui.gates.verdict import Verdict
+
+DEFAULT_SECONDS = 600.0
+
+
+class BadCheck(Refusal):
+    """The check cannot be read."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where and under which limits a check runs."""
+
+    folder: Path
+    seconds: float = DEFAULT_SECONDS
+    cancel: Event = field(default_factory=Event)
+    output: Output = field(default_factory=Output)  # Filled while the check runs.
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+class Check(Protocol):
+    @property
+    def runs_commands(self) -> bool:
+        """Whether the check's author chooses what is executed, so that it needs trust."""
+
+    def describe(self) -> str:
+        """What must be true, in plain words."""
+
+    def examine(self, site: Site) -> Verdict: ...
+
+
+def run_check(check: Check, site: Site) -> Verdict:
+    """A check that cannot run is an error, never a pass."""
+    started = time.monotonic()
+    try:
+        verdict = check.examine(site)
+    except (Unfinished, Refusal, OSError) as error:
+        reason = explain(error)
+        verdict = Verdict("error", reason, check.describe(), reason, output=site.output.text())
+    seconds = round(time.monotonic() - started, 3)
+    return replace(verdict, where=verdict.where or str(site.folder), seconds=seconds)
