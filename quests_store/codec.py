@@ -14,6 +14,8 @@ MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 
 _QUEST_ID = re.compile(r'\bid="quest"')
+# The whole of an escaped backslash or a surrogate pair, or else half of a pair.
+_ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _EXPECTED = {
     "string_type": "text",
     "string_unicode": "valid Unicode text",
@@ -89,6 +91,8 @@ def embed(quest: Quest) -> str:
 
 def _parse_json(text: str) -> object:
     too_deep = UnreadableQuest(f"the JSON nests deeper than the limit of {MAX_DEPTH} levels")
+    # Half a surrogate pair could be neither shown nor saved, so it reads as U+FFFD.
+    text = _ESCAPE.sub(lambda escape: escape[1] or "\\ufffd", text)
     try:
         data = _DECODER.decode(text)
     except json.JSONDecodeError as error:

@@ -114,7 +114,7 @@ class QuestFolder:
             )
             with history.recording(revision):
                 if after is None:
-                    self._remove(path)
+                    self._remove(path, change.quest.id)
                 else:
                     write_atomically(path, _encode(after, path))
             return change
@@ -151,7 +151,10 @@ class QuestFolder:
             with history.recording(revision, durable=durable):
                 pass
 
-    def _remove(self, path: Path) -> None:
+    def _remove(self, path: Path, quest_id: str) -> None:
+        if quest_id != path.stem and not id_problem(quest_id):
+            # The history goes by the key, so the id needs a trace of its own to stay used.
+            lock_path(self.path / f"{quest_id}.html").touch()
         # A page hidden behind a JSON twin would otherwise come back as the quest.
         if path.suffix == ".json" and (twin := path.with_suffix(".html")).exists():
             twin.replace(self.history(path.stem).folder / twin.name)

@@ -4,16 +4,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from quests_store.align import align
+from quests_store.align import align, content
 from quests_store.codec import from_dict
-from quests_store.comments import reanchor
-from quests_store.model import Quest
-from quests_store.places import Place, comment_places
+from quests_store.comments import quoting
+from quests_store.model import Anchor, Comment, Quest
+from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_places
 from quests_store.stamps import free_name
 
-_SECTIONS = ("related", "attachments", "gates", "body", "comments")
-_NAMED_BY = {"related": "id", "gates": "name", "body": "id", "comments": "id"}
+_NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
 _ABSENT: Any = object()
+_BASE, _OURS, _THEIRS = range(3)
 
 
 @dataclass(frozen=True)
@@ -26,38 +26,45 @@ class Conflict:
 
 
 def merge(base: Quest, ours: Quest, theirs: Quest) -> tuple[Quest, list[Conflict]]:
-    """Apply both sides' changes to ``base``. Ours wins a conflict, but an edit beats a removal."""
+    """Apply both sides' changes to ``base``. Ours wins a conflict, but an edit beats a removal.
+
+    A comment stays on its element. If that is gone, it moves to the quest with a quotation.
+    """
     if base in (ours, theirs) or ours == theirs:
         return (theirs if base == ours else ours), []
     merger = _Merger()
-    document = merger.objects(base.to_dict(), ours.to_dict(), theirs.to_dict(), "", "quest")
+    plans = (quest.replace(comments=()).to_dict() for quest in (base, ours, theirs))
+    document = merger.objects(*plans, field="", section="quest")
     for section, key in _NAMED_BY.items():
         _make_unique(document.get(section, []), key)
-    merged = from_dict(document)
-    return reanchor(merged, _origins(merged, base, ours, theirs)), merger.conflicts
+    merged = _with_comments(from_dict(document), merger, base, ours, theirs)
+    return merged, merger.conflicts
 
 
 class _Merger:
     def __init__(self) -> None:
         self.conflicts: list[Conflict] = []
+        # Where each element went: by the merged list's field, then by side and position there.
+        self.moves: dict[str, dict[tuple[int, int], int]] = {}
 
-    def objects(self, base: Any, ours: Any, theirs: Any, field: str, section: str) -> Any:
+    def objects(self, *sides: Any, field: str, section: str) -> Any:
         merged = {}
-        for key in {**ours, **theirs}:
+        for key in {**sides[_OURS], **sides[_THEIRS]}:
             path = f"{field}.{key}" if field else key
             if _holds_elements(section, key):
-                sides = [side.get(key, []) for side in (base, ours, theirs)]
-                value = self.lists(*sides, field=path, section=key) or _ABSENT
+                lists = (side.get(key, []) for side in sides)
+                value = self.lists(*lists, field=path, section=key) or _ABSENT
             else:
-                sides = [side.get(key, _ABSENT) for side in (base, ours, theirs)]
+                values = (side.get(key, _ABSENT) for side in sides)
                 value = self.values(
-                    *sides, field=path, quiet=key in ("id", "resolved_at", "anchor")
+                    *values, field=path, quiet=key in ("id", "resolved_at", "anchor")
                 )
             if value is not _ABSENT:
                 merged[key] = value
         return merged
 
-    def values(self, base: Any, ours: Any, theirs: Any, *, field: str, quiet: bool = False) -> Any:
+    def values(self, *sides: Any, field: str, quiet: bool = False) -> Any:
+        base, ours, theirs = sides
         if ours in (base, theirs):
             return theirs
         if theirs == base:
@@ -67,51 +74,83 @@ class _Merger:
             self.conflicts.append(Conflict(field, kept, None if dropped is _ABSENT else dropped))
         return kept
 
-    def lists(self, base: Any, ours: Any, theirs: Any, *, field: str, section: str) -> list[Any]:
-        mine, yours = (_by_identity(base, side, section) for side in (ours, theirs))
+    def lists(self, *sides: Any, field: str, section: str) -> list[Any]:
+        positions: list[dict[Hashable, int]] = [{n: n for n in range(len(sides[_BASE]))}]
+        positions += (_by_identity(sides[_BASE], side, section) for side in sides[1:])
         merged: list[Any] = []
-        for token in _merged_order(list(mine), list(yours)):
-            original = base[token] if isinstance(token, int) else _ABSENT
-            sides = original, mine.get(token, _ABSENT), yours.get(token, _ABSENT)
-            path = f"{field}[{len(merged)}]"
-            if all(isinstance(side, dict) for side in sides) and not _reshaped(*sides):
-                element = self.objects(*sides, path, section)
-            else:
-                element = self.values(*sides, field=path)
+        moves = self.moves[field] = {}
+        for token in _merged_order(list(positions[_OURS]), list(positions[_THEIRS])):
+            found = {side: at[token] for side, at in enumerate(positions) if token in at}
+            versions = (sides[n][found[n]] if n in found else _ABSENT for n in range(3))
+            element = self._element(*versions, field=f"{field}[{len(merged)}]", section=section)
             if element is not _ABSENT:
+                moves |= dict.fromkeys(found.items(), len(merged))
                 merged.append(element)
         return merged
 
+    def _element(self, *sides: Any, field: str, section: str) -> Any:
+        if not all(isinstance(side, dict) for side in sides) or _reshaped(section, *sides):
+            if section in ("body", "related") and sides[_BASE] is not _ABSENT:
+                sides = tuple(_unless_only_named(side, sides[_BASE]) for side in sides)
+            return self.values(*sides, field=field)
+        element = self.objects(*sides, field=field, section=section)
+        if section == "body" and element["type"] == "list" and "items" not in element:
+            # Each side removed the items that the other kept.
+            self.moves.pop(f"{field}.items", None)
+            return _ABSENT
+        return element
+
+    def follow(self, side: int, source: Quest, place: Place, merged: Quest) -> Place | None:
+        """Where an element of one side is in the merged quest."""
+        if place == OBJECTIVE:
+            return place
+        position = self.moves.get(place.section, {}).get((side, place.position))
+        if position is None or place.item is None:
+            return None if position is None else Place(place.section, position)
+        block = merged.body[position]
+        if block.type != "list":
+            return None
+        if moves := self.moves.get(f"body[{position}].items"):
+            item = moves.get((side, place.item))
+        else:  # One side's block was taken whole.
+            item = align(source.body[place.position].items, block.items, "items").get(place.item)
+        return None if item is None else Place("body", position, item)
+
 
 def _holds_elements(section: str, key: str) -> bool:
-    return key in _SECTIONS if section == "quest" else (section, key) == ("body", "items")
+    return key in _NAMED_BY if section == "quest" else (section, key) == ("body", "items")
 
 
-def _reshaped(base: Any, ours: Any, theirs: Any) -> bool:
-    """Keys of different kinds of element do not mix into a valid one."""
-    return not base.get("type") == ours.get("type") == theirs.get("type")
+def _reshaped(section: str, *sides: Any) -> bool:
+    """Keys of different kinds of gate or block do not mix into a valid one."""
+    return section in ("gates", "body") and len({side["type"] for side in sides}) > 1
 
 
-def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashable, Any]:
-    """A side's elements, keyed by their position in the base, or by content if they are new."""
+def _unless_only_named(element: Any, original: Any) -> Any:
+    """The id that commenting gives an element is no edit of it."""
+    return original if element is not _ABSENT and content(element) == content(original) else element
+
+
+def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashable, int]:
+    """A side's positions, keyed by position in the base, or by content for new elements."""
     was = {there: here for here, there in align(base, side, section).items()}
-    elements: dict[Any, Any] = {}
+    positions: dict[Any, int] = {}
     for position, element in enumerate(side):
-        token = was[position] if position in was else free_name(repr(element), elements)
-        elements[token] = element
-    return elements
+        token = was[position] if position in was else free_name(repr(element), positions)
+        positions[token] = position
+    return positions
 
 
 def _merged_order(ours: list[Hashable], theirs: list[Hashable]) -> list[Hashable]:
     """The order of the side that reordered, with the other's additions after their neighbours."""
     kept = [token for token in ours if isinstance(token, int)]
     order, other = (list(theirs), ours) if kept == sorted(kept) else (list(ours), theirs)
-    known, cursor = set(order), 0
+    known, in_other, cursor = set(order), set(other), 0
     for token in other:
         if token in known:
             cursor = order.index(token) + 1
             continue
-        while cursor < len(order) and order[cursor] not in other:
+        while cursor < len(order) and order[cursor] not in in_other:
             cursor += 1
         order.insert(cursor, token)
         cursor += 1
@@ -129,17 +168,49 @@ def _make_unique(elements: list[dict[str, Any]], key: str) -> None:
             seen.add(name)
 
 
-def _origins(merged: Quest, *sources: Quest) -> list[tuple[Quest, Place] | None]:
-    """For each merged comment, a revision in which its anchor meant what it says."""
-    meanings: dict[tuple[str, ...], tuple[Quest, Place]] = {}
-    for source in sources:
-        for comment, place in zip(source.comments, comment_places(source), strict=True):
-            if place:
-                for mark in (comment.body, comment.id):
-                    key = (str(comment.anchor), comment.created_at, comment.author, mark)
-                    meanings.setdefault(key, (source, place))
-    return [
-        meanings.get((str(c.anchor), c.created_at, c.author, c.body))
-        or meanings.get((str(c.anchor), c.created_at, c.author, c.id))
-        for c in merged.comments
-    ]
+def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
+    """Anchors mean different things on each side, so all are first put in the merged quest's terms.
+
+    That also keeps a shifted anchor or an added quotation from counting as an edit.
+    """
+    base = sides[_BASE]
+    drafts: list[list[dict[str, Any]]] = []
+    quotations = {}  # By the stand-in anchor of each element that is gone.
+    for side, source in enumerate(sides):
+        drafts.append([])
+        for comment, origin, place in _origins(base, source, side):
+            anchor = comment.anchor
+            if place and (moved := merger.follow(origin, sides[origin], place, merged)):
+                merged, found = anchor_to(merged, moved)
+                anchor = anchor.replace(kind=found.kind, id=found.id, item=found.item)
+            elif place:
+                anchor = anchor.replace(kind="quest", id=f"{origin} {place}", item=None)
+                quotations[str(anchor)] = quoting(sides[origin], place, "")
+            drafts[side].append(comment.replace(anchor=anchor).to_dict())
+    comments = merger.lists(*drafts, field="comments", section="comments")
+    _make_unique(comments, "id")
+    for draft in comments:
+        anchor = Anchor.model_validate(draft["anchor"])
+        if quotation := quotations.get(str(anchor)):
+            draft.update(anchor=anchor.replace(id="").to_dict(), body=quotation + draft["body"])
+    return merged.replace(comments=comments)
+
+
+def _origins(base: Quest, source: Quest, side: int) -> list[tuple[Comment, int, Place | None]]:
+    """Each comment of a side, with the side and place of the element that it was written on."""
+    origins = [(c, side, at) for c, at in zip(source.comments, comment_places(source), strict=True)]
+    old, new = ([comment.to_dict() for comment in quest.comments] for quest in (base, source))
+    places, trail = comment_places(base), Trail(base, source)
+    for here, there in align(old, new, "comments").items():
+        was, now, place = base.comments[here], source.comments[there], places[here]
+        if place is None:
+            continue
+        if str(now.anchor) == str(was.anchor):
+            # Someone who edits the JSON leaves the anchors as they were.
+            origins[there] = now, _BASE, place
+        elif now.anchor.kind == "quest" and not trail.follow(place):
+            quotation, gap, body = now.body.partition("\n\n")
+            is_quoted = quotation.startswith("> ") and body == was.body
+            if is_quoted or quotation + gap == quoting(base, place, ""):
+                origins[there] = now.replace(body=body), _BASE, place
+    return origins

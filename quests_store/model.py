@@ -41,7 +41,8 @@ class Element(BaseModel):
 
     def replace(self, **changes: object) -> Self:
         """A copy with some keys changed."""
-        return self.model_validate({**dict(self), **changes})
+        # Not dict(self), which takes an unknown key called "keys" for a method.
+        return self.model_validate(vars(self) | (self.model_extra or {}) | changes)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form: keys in canonical order, empty optional ones left out."""

@@ -70,7 +70,8 @@ def _block_problems(block: Block) -> Iterator[str]:
     yield from _needs(block, "type")
     if block.type in ("heading", "text", "code"):
         yield from _needs(block, "text")
-    if block.type == "heading" and not 1 <= block.level <= 6:
+    # Other blocks may have a stray level, as long as Questmaster can parse it.
+    if not (1 <= block.level <= 6 if block.type == "heading" else abs(block.level) < 2**63):
         yield "level: must be from 1 to 6"
     if block.type == "list" and not block.items:
         yield "items: a list needs at least one"

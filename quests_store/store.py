@@ -29,7 +29,7 @@ class Store:
         """Every quest that can be parsed, by id."""
         quests = []
         for path in self._folder.files():
-            with suppress(UnreadableQuest, QuestNotFound):
+            with suppress(UnreadableQuest, QuestNotFound, OSError):
                 quests.append(read(path))
         return sorted(quests, key=lambda quest: quest.id)
 

@@ -1,8 +1,5 @@
 """A quest as a self-contained web page."""
 
-from quests_store.codec import embed
-from quests_store.model import Quest
+from quests_store.page.document import render
 
-
-def render(quest: Quest) -> str:
-    return f"<!doctype html>\n<html>\n<body>\n{embed(quest)}\n</body>\n</html>\n"
+__all__ = ["render"]

@@ -1,0 +1,137 @@
+"""The page from top to bottom."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from quests_store.codec import embed
+from quests_store.model import STATUSES, Gate, Quest, Related
+from quests_store.page.blocks import render_block
+from quests_store.page.markup import escape, link, tag
+from quests_store.page.threads import threads
+from quests_store.places import OBJECTIVE, Place
+
+_STATUS_LABELS = dict(zip(STATUSES, ("○ Draft", "◆ Active", "● Done"), strict=True))
+
+
+def render(quest: Quest) -> str:
+    """The same quest always gives the same page."""
+    under = threads(quest)
+    gates = [
+        f"<li>{_gate(gate)}{under[Place('gates', n)]}</li>" for n, gate in enumerate(quest.gates)
+    ]
+    links = [
+        f"<li>{_related(entry)}{under[Place('related', n)]}</li>"
+        for n, entry in enumerate(quest.related)
+    ]
+    plan = [render_block(block, n, under) for n, block in enumerate(quest.body)]
+    return _lines(
+        [
+            '<!doctype html>\n<html lang="en">\n<head>',
+            _head(quest),
+            "</head>\n<body>\n<main>",
+            f"<header>{_header(quest)}{under[OBJECTIVE]}</header>",
+            _section("Definition of done", _card(gates), _tally(quest.gates)),
+            _section("Related", _card(links)),
+            _section("Details", _lines(plan)),
+            "</main>",
+            # The style sheet shows the quest block itself, so the JSON is stored only once.
+            '<details class="source"><summary>Source</summary></details>',
+            embed(quest),
+            "</body>\n</html>\n",
+        ]
+    )
+
+
+def _lines(parts: Iterable[str]) -> str:
+    return "\n".join(filter(None, parts))
+
+
+@cache
+def _style_and_policy() -> tuple[str, str]:
+    style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    return style, (
+        f"default-src 'none'; img-src data:; style-src 'sha256-{digest}'; "
+        "style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+    )
+
+
+def _head(quest: Quest) -> str:
+    style, policy = _style_and_policy()
+    facts = {
+        "type": "quest",
+        "id": quest.id,
+        "title": quest.title,
+        "status": quest.status,
+        "summary": quest.summary,
+        "date": quest.date,
+        "project": quest.project,
+        "related": ", ".join(entry.title for entry in quest.related),
+    }
+    return _lines(
+        [
+            '<meta charset="utf-8">',
+            f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+            '<meta http-equiv="x-dns-prefetch-control" content="off">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            *(
+                f'<meta name="docs-{name}" content="{escape(value)}">'
+                for name, value in facts.items()
+                if value
+            ),
+            f"<title>{escape(quest.id)} · {escape(quest.title)}</title>",
+            f"<style>{style}</style>",
+        ]
+    )
+
+
+def _header(quest: Quest) -> str:
+    status = tag("b", f"status {escape(quest.status)}", _STATUS_LABELS.get(quest.status, ""))
+    waiting = sum(comment.status == "open" for comment in quest.comments)
+    facts = (
+        status,
+        tag("b", "project", quest.project),
+        tag("code", "dim", quest.id),
+        tag("span", "dim", quest.date),
+        tag("span", "waiting", f"✎ {waiting} open" if waiting else ""),
+    )
+    title, summary = tag("h1", "title", quest.title), tag("p", "text summary", quest.summary)
+    return f'<div class="row">{"".join(facts)}</div>\n{title}\n{summary}'
+
+
+def _section(title: str, content: str, note: str = "") -> str:
+    heading = f'<h2 class="label">{title}{tag("span", "note", note)}</h2>'
+    return content and f"<section>{heading}\n{content}\n</section>"
+
+
+def _card(rows: list[str]) -> str:
+    return f'<ul class="card">\n{_lines(rows)}\n</ul>' if rows else ""
+
+
+def _tally(gates: tuple[Gate, ...]) -> str:
+    """Verdicts are not in the quest, so the page cannot say whether an auto gate holds."""
+    ticks = [gate.checked for gate in gates if gate.type != "auto"]
+    automatic = len(gates) - len(ticks)
+    parts = (
+        f"{sum(ticks)} of {len(ticks)} ticked" if ticks else "",
+        f"{automatic} automatic" if automatic else "",
+    )
+    return " · ".join(filter(None, parts))
+
+
+def _gate(gate: Gate) -> str:
+    state = "automatic" if gate.type == "auto" else "ticked" if gate.checked else "unticked"
+    parts = (
+        f'<i class="mark {state}" role="img" aria-label="{state}"></i>',
+        tag("b", "name", gate.name),
+        tag("code", "check dim", gate.check),
+        tag("span", "chip", "before PR" if gate.before else ""),
+    )
+    return f'<div class="row">{"".join(parts)}</div>'
+
+
+def _related(entry: Related) -> str:
+    return f'<div class="row">{link(entry.title, entry.url)}{tag("span", "chip", entry.type)}</div>'

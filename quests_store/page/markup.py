@@ -1,0 +1,34 @@
+"""Outside text as inert HTML."""
+
+import re
+
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;", "\0": "\ufffd"}
+)
+_LINK = re.compile(r"(https?://|mailto:)[^\x00-\x1f]+", re.IGNORECASE | re.ASCII)
+_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|avif|svg\+xml)[;,]", re.IGNORECASE | re.ASCII)
+
+
+def escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def tag(name: str, style: str, text: str) -> str:
+    """The text in an element of that class, or nothing if there is no text."""
+    return f'<{name} class="{style}">{escape(text)}</{name}>' if text else ""
+
+
+def is_link(url: str) -> bool:
+    return bool(_LINK.fullmatch(url))
+
+
+def is_inline_image(url: str) -> bool:
+    return bool(_IMAGE.match(url))
+
+
+def link(text: str, url: str) -> str:
+    """A link if the address is safe to follow; otherwise the text, with the address beside it."""
+    url = url.strip()
+    if is_link(url):
+        return f'<a href="{escape(url)}" rel="noopener noreferrer">{escape(text)}</a>'
+    return f"<span>{escape(text)}</span>{tag('code', 'dim', url)}"
