@@ -114,6 +114,12 @@ def check(seed):
 
     now, old = marks(merged), set(marks(base).values())
     on_both = set(marks(ours).values()) & set(marks(theirs).values())
+    # A list goes when each side removed the items that the other kept.
+    on_both -= {
+        block.text[:12]
+        for block in base.body
+        if block.items and on_both.isdisjoint(item[:12] for item in block.items)
+    }
     for comment, place in zip(merged.comments, comment_places(merged), strict=True):
         if now[place] == mark_of(comment):
             continue
