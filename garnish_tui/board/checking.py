@@ -1,5 +1,6 @@
 """Running a quest's auto gates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,7 +27,12 @@ class Progress:
 
 
 def check(
-    board: Board, name: str, *, folder: Path | None = None, progress: Progress | None = None
+    board: Board,
+    name: str,
+    *,
+    folder: Path | None = None,
+    progress: Progress | None = None,
+    on_run: Callable[[Run], None] | None = None,
 ) -> list[Run]:
     """Run the auto gates in order, recording each verdict as it comes."""
     quest, progress = board.load(name), progress or Progress()
@@ -47,4 +53,6 @@ def check(
         ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
         finished.append(Run(gate.name, gate.check, verdict, ran_at, str(folder)))
         runs.record(board.home, quest.id, finished[-1])
+        if on_run:
+            on_run(finished[-1])
     return finished

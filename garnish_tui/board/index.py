@@ -70,7 +70,8 @@ class Index(Generic[Summary]):
 
     def parse(self, most: int | None = None) -> list[str]:
         """Parse some of the files that the last scan found changed, and return their keys."""
-        keys, summaries, texts = [], [], []
+        keys: list[str] = []
+        summaries, texts = [], []
         while self.unparsed and len(keys) != most:
             key, name, stamp = self.unparsed.pop()
             summary, words = self._summarise(self._folder / name)

@@ -45,7 +45,7 @@ class Run:
 
     @classmethod
     def from_record(cls, gate: str, record: Record) -> "Run":
-        status = record.get("verdict", record.get("status"))
+        status = field(record, "verdict", "") or record.get("status", "")
         evidence = {f.name: field(record, f.name, f.default) for f in fields(Verdict)[2:]}
         verdict = Verdict(
             status if status in get_args(Status) else "error",

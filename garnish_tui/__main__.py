@@ -1,0 +1,3 @@
+from garnish_tui.cli.main import main
+
+raise SystemExit(main())

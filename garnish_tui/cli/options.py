@@ -1,0 +1,54 @@
+"""The options that every command takes, at any level of the command line."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from garnish_tui.board.board import Board
+
+_HOME, _FORMAT = "garnish.home", "garnish.format"
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for flag, about, callback, shape in (
+            ("--home", "Where the quests are kept.", _keep_home, {"metavar": "FOLDER"}),
+            ("--text", "Print text, even when piped.", _keep_format, {"is_flag": True}),
+            ("--json", "Print JSON, even on a terminal.", _keep_format, {"is_flag": True}),
+        ):
+            settings: dict[str, Any] = {"help": about, "callback": callback, **shape}
+            self.params.append(click.Option([flag], expose_value=False, **settings))
+
+
+class Group(Command, click.Group):
+    command_class = Command
+    group_class = type
+
+
+quest_argument = click.argument("name", metavar="ID")
+
+
+def current_board() -> "Board":
+    from garnish_tui.base.home import find_home
+    from garnish_tui.board.board import Board
+
+    return Board(find_home(click.get_current_context().meta.get(_HOME)))
+
+
+def chosen_format() -> str | None:
+    """``text`` or ``json``, if the user asked for one."""
+    return click.get_current_context().meta.get(_FORMAT)
+
+
+def _keep_home(context: click.Context, _: click.Parameter, home: str | None) -> None:
+    if home == "":  # An unset shell variable must not select the real home.
+        raise click.BadParameter("it is empty.")
+    if home:
+        context.meta[_HOME] = home
+
+
+def _keep_format(context: click.Context, flag: click.Parameter, given: bool) -> None:
+    if given and context.meta.setdefault(_FORMAT, flag.name) != flag.name:
+        raise click.UsageError("Give --text or --json, not both.", context)

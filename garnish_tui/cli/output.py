@@ -1,0 +1,74 @@
+"""Everything that the command line prints. Nothing printed here can steer a terminal."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from typing import TextIO
+
+import click
+
+from garnish_tui.base.text import inert, one_line
+from garnish_tui.cli.options import chosen_format
+
+PIPED_WIDTH = 72
+WIDEST = 100
+
+# What json.dumps leaves raw although a terminal acts on it, or UTF-8 cannot hold it.
+_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+width_option = click.option(
+    "--width",
+    type=click.IntRange(20, 1000),
+    metavar="COLUMNS",
+    default=lambda: (
+        max(20, min(shutil.get_terminal_size().columns, WIDEST))
+        if sys.stdout.isatty()
+        else PIPED_WIDTH
+    ),
+    help=f"Width of the text. By default the terminal's, or {PIPED_WIDTH} when piped.",
+)
+
+
+def wants_text() -> bool:
+    chosen = chosen_format()
+    return chosen == "text" if chosen else sys.stdout.isatty()
+
+
+def report(data: Mapping[str, object], line: str) -> None:
+    """The outcome of a command, in the form that the reader wants."""
+    if wants_text():
+        print_text(one_line(line))
+    else:
+        print_json(data)
+
+
+def print_text(text: str) -> None:
+    _write(sys.stdout, inert(text))
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    text = json.dumps(data, indent=2, ensure_ascii=False)
+    _write(sys.stdout, _RAW.sub(lambda raw: f"\\u{ord(raw[0]):04x}", text))
+
+
+def warn(reason: str) -> None:
+    _write(sys.stderr, f"Warning: {one_line(reason)}")
+
+
+def error(reason: str) -> None:
+    _write(sys.stderr, f"Error: {one_line(reason)}")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        stream.buffer.write(f"{text}\n".encode())
+        stream.buffer.flush()
+    except OSError as failure:
+        # Python flushes again at exit, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # When only the reader has left, the work goes on and decides the exit code.
+        if not isinstance(failure, BrokenPipeError):
+            raise

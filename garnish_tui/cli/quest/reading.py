@@ -1,0 +1,116 @@
+"""Commands that show quests."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
+
+import click
+
+from garnish_tui.base import desktop
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.board import listing, quests, views
+from garnish_tui.board.overview import Overview
+from garnish_tui.board.rows import Row
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
+from quests_store import rules
+from quests_store.stamps import timestamp
+
+_MARKS = {"active": "◆", "wip": "○", "done": "●"}  # In the order of the list.
+
+
+@click.command(cls=Command)
+@output.width_option
+def ls(width: int) -> None:
+    """List the quests."""
+    board = current_board()
+    if output.wants_text():
+        overview = listing.overview(board)
+        output.print_text("\n".join(_list_lines(overview, width)))
+        unreadable = [row.problem for row in overview.rows.values() if row.broken]
+        invalid = [row.id for row in overview.rows.values() if row.problem and not row.broken]
+    else:
+        found, unreadable = listing.whole_quests(board)
+        output.print_json({"quests": [quest.to_dict() for quest in found]})
+        invalid = [quest.id for quest in found if rules.problems(quest)]
+    for reason in sorted(unreadable):
+        output.warn(reason)
+    for quest_id in sorted(invalid):
+        output.warn(f"{quest_id} is invalid: `garnish quest validate` says why")
+
+
+@click.command(cls=Command)
+@quest_argument
+@output.width_option
+def view(name: str, width: int) -> None:
+    """Show a quest and where its gates stand."""
+    board = current_board()
+    seen = views.view(board, name)
+    if output.wants_text():
+        from garnish_tui.layout.plain import quest_text
+
+        output.print_text(quest_text(seen, width, board.clock()).rstrip("\n"))
+    else:
+        output.print_json({"quest": seen.quest.to_dict(), "runtime": _runtime(seen, board.clock())})
+
+
+@click.command(cls=Command)
+@quest_argument
+def validate(name: str) -> None:
+    """Report every rule that a quest breaks."""
+    quest = current_board().load(name)
+    rules.validate(quest)
+    output.report({"quest_id": quest.id, "valid": True}, f"{quest.id} is valid.")
+
+
+@click.command("open", cls=Command)
+@quest_argument
+@click.option("--browser", is_flag=True, help="Show the page in your browser too.")
+def open_page(name: str, browser: bool) -> None:
+    """Rebuild a quest's page and print its path."""
+    board = current_board()
+    path = quests.page(board, name)
+    if chosen_format() == "json":
+        output.print_json({"quest_id": board.load(name).id, "path": str(path)})
+    else:  # Bare even when piped, for "$(garnish quest open ID)".
+        output.print_text(str(path))
+    if browser:
+        desktop.open_page(path)
+
+
+def _runtime(seen: views.QuestView, now: datetime) -> dict[str, object]:
+    runtime: dict[str, object] = {"sessions": None, "adventurers": None, "agent": ""}
+    if runs := [standing.run for standing in seen.standings if standing.run]:
+        runtime["gates"] = {run.gate: run.to_record()["status"] for run in runs}
+        runtime["gates_at"] = {run.gate: run.ran_at for run in runs if run.time}
+    return runtime | {"observed_at": timestamp(now)}
+
+
+def _list_lines(overview: Overview, width: int) -> Iterator[str]:
+    rows = [row for status in _MARKS for row in overview.by_status[status] if not row.broken]
+    rows.sort(key=lambda row: (not row.project, row.project))
+    if not rows:
+        yield "No quests yet. Draft one with `garnish quest new --title TITLE`."
+    for position, (project, members) in enumerate(groupby(rows, lambda row: row.project)):
+        if position:
+            yield ""
+        yield _fitted(project or "Unsorted", width)
+        for row in members:
+            yield _fitted(f"  {_MARKS[row.status]} {row.title}", width)
+            yield _fitted(f"    {' · '.join(_facts(overview, row))}", width)
+
+
+def _facts(overview: Overview, row: Row) -> Iterator[str]:
+    yield row.id
+    yield "draft" if row.status == "wip" else row.status
+    if gates := overview.standings(row):
+        yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
+    if row.open_comments:
+        yield counted(row.open_comments, "open comment")
+
+
+def _fitted(text: str, width: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    line = one_line(text)
+    return line if cell_len(line) <= width else f"{set_cell_size(line, width - 1)}…"

@@ -1,0 +1,50 @@
+"""Commands that write a quest's content."""
+
+import click
+
+from garnish_tui.base import desktop
+from garnish_tui.board import editor, quests, revising
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.sources import read_text
+from garnish_tui.cli.terminal import require_terminal
+from quests_store.codec import loads
+
+
+@click.command(cls=Command)
+@click.option("--title", default="", help="By default, the id.")
+@click.option("--summary", default="", help="What is true once it is done.")
+def new(title: str, summary: str) -> None:
+    """Draft a quest in the current project."""
+    change = quests.new(current_board(), title, summary)
+    quest = change.quest
+    output.report(
+        {"quest_id": quest.id, "path": str(change.path), "status": "wip", "title": quest.title}
+        | ({"project": quest.project} if quest.project else {}),
+        f"Drafted {quest.id}. Fill it in with `garnish quest edit {quest.id}`.",
+    )
+
+
+@click.command(cls=Command)
+@quest_argument
+def edit(name: str) -> None:
+    """Edit a quest's JSON in $VISUAL or $EDITOR."""
+    require_terminal("editing", "in a script, use `garnish quest apply ID --file PATH`")
+    board = current_board()
+    change = editor.edit(board, name, desktop.run_editor)
+    quest = change.quest if change else board.load(name)
+    output.report(
+        {"quest_id": quest.id, "changed": change is not None},
+        f"Saved {quest.id}." if change else f"{quest.id} is unchanged.",
+    )
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--file", required=True, metavar="PATH", help="The quest's JSON; - is stdin.")
+def apply(name: str, file: str) -> None:
+    """Replace a quest's content, keeping its status."""
+    change = revising.apply(current_board(), name, loads(read_text(file)))
+    output.report(
+        {"quest_id": change.quest.id, "path": str(change.path)}, f"Saved {change.quest.id}."
+    )

@@ -1,0 +1,68 @@
+"""The ``garnish`` command: what it offers, and how a failure becomes an exit code."""
+
+from importlib import import_module
+
+import click
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Group
+
+# Each module of this package has a ``command``, and is imported only when that is run.
+COMMANDS = {
+    "board": ("board", "Open the board (the default)."),
+    "demo": ("demo", "Try the board on sample quests and a small real project."),
+    "quest": ("quest", "Draft, read, check and comment on quests."),
+}
+
+
+class LazyGroup(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"garnish_tui.cli.{COMMANDS[name][0]}").command
+    return command
+
+
+@click.group(
+    cls=LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="garnish-tui", message="garnish %(version)s")
+@click.pass_context
+def garnish(context: click.Context) -> None:
+    """A quest board on which done is proven.
+
+    Commands print text on a terminal and JSON when piped. They exit with 0 for success, 1 for a
+    refusal or an unmet gate, and 2 for wrong usage.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(_load("board"))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return garnish.main(arguments, "garnish", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        way_out = f" See `{context.command_path} --help`." if context else ""
+        output.error(f"{error.format_message()}{way_out}")
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except EXPECTED as error:
+        output.error(explain(error))
+        return 1

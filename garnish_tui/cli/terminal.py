@@ -1,0 +1,38 @@
+"""The person at the keyboard, if there is one, and the signals by which they leave."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import one_line
+
+
+def require_terminal(what: str, way_out: str) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refusal(f"{what} needs a terminal: {way_out}")
+
+
+def agrees(question: str) -> bool:
+    """Without a terminal to ask on, giving the command was the answer."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    return click.confirm(one_line(question), err=True)
+
+
+@contextmanager
+def on_stop(react: Callable[[int], None]) -> Iterator[None]:
+    """Call ``react`` with the exit code on Ctrl-C, SIGTERM or a closed terminal."""
+    earlier = {
+        number: signal.signal(number, lambda caught, _: react(128 + caught))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
+    }
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

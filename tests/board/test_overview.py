@@ -1,0 +1,63 @@
+from contextlib import closing
+
+import pytest
+
+from garnish_tui.board import attention, listing, overview, quests
+from garnish_tui.board.feed import Feed
+from quests_store import Store, UnreadableQuest
+from tests.support.world import put, toggle, wait_for
+
+
+def test_only_changed_files_are_parsed_even_after_a_restart(board, monkeypatch):
+    for name in "abc":
+        put(board.home, name)
+    listing.overview(board)
+    parsed, summarise = [], overview.summarise
+    monkeypatch.setattr(overview, "summarise", lambda p: parsed.append(p.stem) or summarise(p))
+    quests.withdraw(board, "b")
+    quests.delete(board, "c")
+    rows = listing.overview(board).rows
+    assert {key: row.status for key, row in rows.items()} == {"a": "active", "b": "wip"}
+    assert parsed == ["b"]
+
+
+def test_a_damaged_cache_changes_no_result(board):
+    put(board.home)
+    before = listing.overview(board).rows
+    caches = list((board.home / "cache").iterdir())
+    for cache in caches:
+        cache.write_text("not a database" * 100)
+    assert caches and listing.overview(board).rows == before
+
+
+def test_a_broken_file_is_listed_and_never_overwritten(board):
+    put(board.home)
+    torn = board.folder.path / "torn.json"
+    torn.write_text("{")
+    broken, sound = listing.overview(board).by_status["active"]
+    assert broken.broken and "bad JSON" in broken.problem and sound.id == "q1"
+    for change in (quests.approve, quests.delete, quests.page):
+        with pytest.raises(UnreadableQuest):
+            change(board, "torn")
+    assert torn.read_text() == "{"
+
+
+def test_what_needs_the_user_comes_most_urgent_first(board):
+    put(board.home, "draft", status="wip")
+    put(board.home, "ready", gates=[toggle("review", checked=True)])
+    put(board.home, "under-way", gates=[toggle("review")])
+    put(board.home, "gateless")
+    needs = attention.needs(listing.overview(board))
+    assert [(need.kind, need.key) for need in needs] == [("proven", "ready"), ("draft", "draft")]
+
+
+def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
+    told = []
+    with closing(Feed(board)) as feed:
+        feed.start(lambda: told.append([row.title for row in feed.overview.rows.values()]))
+        put(board.home)
+        wait_for(lambda: told[-1:] == [["Quest q1"]])
+        Store(board.home).update("q1", lambda quest: quest.replace(title="Renamed"))
+        wait_for(lambda: told[-1] == ["Renamed"])
+        Store(board.home).delete("q1")
+        wait_for(lambda: told[-1] == [])

@@ -1,0 +1,52 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+from garnish_tui import demo
+from garnish_tui.board import attention, checking, listing
+from tests.support.cli import garnish
+from tests.support.world import git
+
+
+def clock():
+    return datetime(2026, 6, 9, 12, tzinfo=UTC)
+
+
+def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
+    board = demo.build(tmp_path / "demo", clock)
+    first = listing.overview(board).by_status["active"][0]
+    runs = checking.check(board, first.id)
+    assert [run.verdict.status for run in runs] == ["pass", "fail", "pass"]
+    assert runs[1].verdict.summary == "AssertionError: total is -150 cents, want 0"
+    assert git(board.cwd, "status", "--porcelain") == ""
+    needs = {need.kind for need in attention.needs(listing.overview(board))}
+    assert needs == {"proven", "failing", "draft"}
+
+    fix = next(block.text for block in board.load(first.id).body if block.type == "code")
+    source = board.cwd / "coupons.py"
+    kept = source.read_text().splitlines()[:-1]
+    source.write_text("\n".join([*kept, f"    {fix.splitlines()[-1]}\n"]))
+    gift_cards = listing.overview(board).by_status["wip"][0]  # Its gate runs every test.
+    assert [run.verdict.status for run in checking.check(board, gift_cards.id)] == ["pass"]
+
+
+def test_the_demo_is_the_same_whatever_the_users_git_settings(tmp_path, monkeypatch):
+    one = demo.build(tmp_path / "one", clock)
+    with monkeypatch.context() as patch:
+        (Path.home() / ".gitconfig").write_text("[commit]\ngpgsign = true\n")
+        patch.setenv("GIT_DIR", str(tmp_path / "theirs"))
+        two = demo.build(tmp_path / "two", clock)
+    assert listing.whole_quests(one) == listing.whole_quests(two)
+    assert git(one.cwd, "rev-parse", "HEAD") == git(two.cwd, "rev-parse", "HEAD")
+    assert all(listing.overview(one).by_status.values())
+
+
+def test_the_demo_leaves_nothing_behind(home, monkeypatch):
+    opened = []
+
+    def look(board):
+        opened.append((board.home.parent, len(board.folder.files())))
+
+    monkeypatch.setattr("garnish_tui.tui.launch.open_board", look)
+    assert garnish("demo", terminal=True).code == 0
+    [(folder, count)] = opened
+    assert count == 10 and not folder.exists() and not home.exists()

@@ -1,0 +1,94 @@
+import os
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from garnish_tui.cli.root import COMMANDS
+from tests.support.cli import garnish, refused, spawn, succeeds
+from tests.support.world import put
+
+
+def imported_by(*arguments):
+    script = (
+        "import sys; from garnish_tui.cli.main import main\n"
+        "assert len(sys.argv) == 1 or main() == 0\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return set(done.stderr.decode().split())
+
+
+def test_the_entry_point_does_not_import_click():
+    assert "click" not in imported_by()
+
+
+def test_help_imports_no_command():
+    commands = {f"garnish_tui.cli.{module}" for module, _ in COMMANDS.values()}
+    assert not imported_by("--help") & {"pydantic", "textual", "rich", *commands}
+
+
+@pytest.mark.parametrize(
+    "line", ["view q1", "view q1 --text", "comment add q1 --anchor quest --body Hi"]
+)
+def test_quest_commands_do_not_import_textual(home, line):
+    put(home)
+    assert "textual" not in imported_by("quest", *line.split())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_is_listed_and_has_help(name):
+    assert f"\n  {name} " in garnish("--help").out
+    assert garnish(name, "-h").out.startswith(f"Usage: garnish {name}")
+
+
+def test_version():
+    assert garnish("--version").out == f"garnish {version('garnish-tui')}\n"
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_home_goes_anywhere_and_beats_the_environment(home, tmp_path, position):
+    put(tmp_path / "other", "elsewhere")
+    line = ["quest", "ls"]
+    line[position:position] = ["--home", tmp_path / "other"]
+    assert succeeds(*line)["quests"][0]["id"] == "elsewhere"
+
+
+@pytest.mark.parametrize("line", ["", "board", "quest board", "demo", "quest edit q1"])
+def test_screens_need_a_terminal(line):
+    assert "needs a terminal" in refused(*line.split())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "nonsense",
+        "quest view",
+        "quest ls --text --json",
+        "quest ls --width 0",
+        "quest ls --home=",
+        "quest check q1 --cwd nowhere",
+        "quest comment add q1 --anchor quest",
+        "quest comment add q1 --anchor quest --body a --body-file b",
+    ],
+)
+def test_wrong_usage_is_one_line_and_exit_2(line):
+    assert "--help" in refused(*line.split(), code=2)
+
+
+def test_a_terminal_gets_text_and_a_pipe_json_unless_told(home):
+    put(home)
+    line = ("quest", "validate", "q1")
+    assert garnish(*line, terminal=True).out == garnish(*line, "--text").out == "q1 is valid.\n"
+    assert succeeds(*line) == succeeds(*line, "--json", terminal=True)
+
+
+def test_a_closed_pipe_is_quiet(home):
+    put(home)
+    reader, writer = os.pipe()
+    os.close(reader)
+    child = spawn("quest", "ls", stdout=writer)
+    os.close(writer)
+    assert (child.communicate()[1], child.returncode) == ("", 0)
