@@ -1,0 +1,49 @@
+"""Highlighted code."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from garnish_tui.base.text import inert
+from garnish_tui.layout.lines import Line, Span, pad, width_of, wrap
+
+_MAX_HIGHLIGHTED = 50_000
+_ROLES = {
+    "Comment": "muted italic",
+    "Keyword": "note",
+    "Operator.Word": "note",
+    "Literal.String": "good",
+    "Literal.Number": "warn",
+    "Name.Builtin": "info",
+    "Name.Class": "info",
+    "Name.Decorator": "info",
+    "Name.Function": "info",
+    "Name.Tag": "info",
+    "Name.Variable": "warn",
+    "Generic.Inserted": "good",
+    "Generic.Deleted": "bad",
+}
+
+
+@lru_cache(maxsize=4096)
+def code_lines(code: str, language: str, width: int) -> list[Line]:
+    """On a slab of its own. Long lines wrap, since the pane does not scroll sideways."""
+    spans = _highlight(inert(code).strip("\n"), language)
+    lines = wrap(((text, f"{role} slab") for text, role in spans), width - 2)
+    slab = [pad([("▏", "faint slab"), *line], width, "slab") for line in lines]
+    if language and width_of(lines[0]) + len(language) + 4 < width:
+        label = pad([(language, "faint slab")], len(language) + 1, "slab")
+        slab[0] = pad([("▏", "faint slab"), *lines[0]], width - width_of(label), "slab") + label
+    return slab
+
+
+def _highlight(code: str, language: str) -> Iterator[Span]:
+    if not language or len(code) > _MAX_HIGHLIGHTED:
+        yield code, ""
+        return
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # Asking for an unknown name would search every installed package for plugins.
+    known = any(language.lower() in aliases for _, aliases, *_ in get_all_lexers(plugins=False))
+    lexer = get_lexer_by_name(language if known else "text", stripnl=False, ensurenl=False)
+    for token, text in lexer.get_tokens(code):
+        yield text, _ROLES.get(".".join(token[:2])) or _ROLES.get(".".join(token[:1]), "")

@@ -1,0 +1,136 @@
+"""One quest in full. Every element is a stop, keyed by its ``Place``."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from garnish_tui.base.text import counted
+from garnish_tui.board.checking import Progress
+from garnish_tui.board.views import QuestView
+from garnish_tui.layout import marks
+from garnish_tui.layout.blocks import block_lines, item_lines
+from garnish_tui.layout.gates import gate_lines
+from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
+from garnish_tui.layout.sheet import Sheet
+from quests_store.model import Comment
+from quests_store.places import OBJECTIVE, Place, comment_places
+from quests_store.stamps import parse_time
+
+
+def detail_sheet(
+    view: QuestView,
+    width: int,
+    now: datetime,
+    *,
+    progress: Progress | None = None,
+    show_resolved: bool = False,
+) -> Sheet:
+    detail = _Detail(view, width, now, show_resolved)
+    detail.objective()
+    detail.gates(progress)
+    detail.links()
+    detail.plan()
+    detail.hidden_comments()
+    return detail.sheet
+
+
+def notice(title: str, paragraphs: list[str], width: int, role: str = "bold") -> Sheet:
+    """What a pane says when it has nothing else to show."""
+    sheet = Sheet(wrap([(title, role)], width))
+    for paragraph in paragraphs:
+        sheet.add([[], *wrap([(paragraph, "muted")], width)])
+    return sheet
+
+
+class _Detail:
+    def __init__(self, view: QuestView, width: int, now: datetime, show_resolved: bool) -> None:
+        self.view, self.quest, self.width, self.now = view, view.quest, width, now
+        self.sheet = Sheet()
+        self.hidden = 0
+        self.comments: dict[Place, list[int]] = defaultdict(list)
+        for position, place in enumerate(comment_places(self.quest)):
+            if show_resolved or self.quest.comments[position].status != "resolved":
+                self.comments[place or OBJECTIVE].append(position)
+            else:
+                self.hidden += 1
+
+    def objective(self) -> None:
+        quest, width = self.quest, self.width
+        status = [marks.STATUS.get(quest.status, (f"? {quest.status}", "warn"))]
+        first, *rest = wrap([(quest.title, "title bold")], width - width_of(status) - 2)
+        facts = joined([(fact, "muted")] for fact in (quest.project, quest.date) if fact)
+        lines = [spread(first, status, width), *rest, *(wrap(facts, width) if facts else [])]
+        self._element(OBJECTIVE, [*lines, [], *wrap([(quest.summary, "")], width)], indent=0)
+        for problem in self.view.problems:
+            self.sheet.add(hang([("⚠ ", "warn")], [(problem, "warn")], width))
+
+    def gates(self, progress: Progress | None) -> None:
+        standings = self.view.standings
+        self._section("Definition of done", marks.gate_progress(standings))
+        if not standings:
+            self.sheet.add(
+                wrap([("No gates: nothing proves this quest done.", "muted")], self.width)
+            )
+        names = (width_of([(s.gate.name, "")]) for s in standings if s.gate.type == "auto")
+        name_width = min(max(names, default=0), self.width // 3)
+        for position, standing in enumerate(standings):
+            lines = gate_lines(standing, progress, name_width, self.width, self.now)
+            self._element(Place("gates", position), lines, indent=4)
+
+    def links(self) -> None:
+        if self.quest.related:
+            self._section("Links")
+        for position, link in enumerate(self.quest.related):
+            lead = [(" ↗  ", "info") if link.url else (" ·  ", "faint")]
+            lines = hang(lead, [(link.title, ""), (f"  {link.type}", "muted")], self.width)
+            if link.url:
+                lines.append(clip([("    ", ""), (link.url, "faint")], self.width))
+            self._element(Place("related", position), lines, indent=4)
+
+    def plan(self) -> None:
+        if self.quest.body:
+            self._section("Plan")
+        body = self.quest.body
+        for position, block in enumerate(body):
+            if position and body[position - 1].type != "heading":
+                self.sheet.gap()
+            if block.type == "list" and block.items:
+                for item in range(len(block.items)):
+                    lines = item_lines(block, item, self.width)
+                    self._element(Place("body", position, item), lines, indent=3)
+                self._comments_on(Place("body", position), indent=0)
+            else:
+                self._element(Place("body", position), block_lines(block, self.width), indent=0)
+
+    def hidden_comments(self) -> None:
+        if self.hidden:
+            self.sheet.gap()
+            note = f"✓ {counted(self.hidden, 'resolved comment')} hidden"
+            self.sheet.add(wrap([(note, "faint")], self.width))
+
+    def _section(self, title: str, aside: Line | None = None) -> None:
+        self.sheet.gap()
+        self.sheet.add([heading(title, self.width, aside)])
+
+    def _element(self, place: Place, lines: list[Line], indent: int) -> None:
+        self.sheet.add(lines, place)
+        self._comments_on(place, indent)
+
+    def _comments_on(self, place: Place, indent: int) -> None:
+        for position in self.comments.get(place, ()):
+            lines = self._comment(self.quest.comments[position], " " * indent)
+            self.sheet.add(lines, Place("comments", position))
+
+    def _comment(self, comment: Comment, indent: str) -> list[Line]:
+        resolved = comment.status == "resolved"
+        mark, role = ("✓", "muted") if resolved else ("✎", "note")
+        written = parse_time(comment.created_at)
+        byline = joined(
+            [
+                [(f"{indent}{mark} {comment.author or 'someone'}", role)],
+                [(marks.local_time(written, self.now) if written else comment.created_at, "faint")],
+                [("resolved", "faint")] if resolved else [],
+            ]
+        )
+        bar = [(f"{indent}│ ", role)]
+        body = hang(bar, [(comment.body, "muted" if resolved else "")], self.width, bar)
+        return [clip(byline, self.width), *body]

@@ -1,0 +1,54 @@
+"""A gate's rows in the detail pane."""
+
+from datetime import datetime
+
+from garnish_tui.board.checking import Progress
+from garnish_tui.board.standing import Standing
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
+
+_INDENT = [("    ", "")]
+_SUMMARY_ROLES = {"fail": "bad", "error": "warn", "pending": "info"}
+
+
+def gate_lines(
+    standing: Standing, progress: Progress | None, name_width: int, width: int, now: datetime
+) -> list[Line]:
+    gate = standing.gate
+    mark, aside, remark = _state(standing, progress, now)
+    aside = joined([[("before PR", "muted")] if gate.before else [], aside])
+    name: Line = [(gate.name, "" if gate.type == "toggle" else "bold")]
+    check: Line = [(gate.check.removeprefix("cmd:").strip(), "muted")] if gate.check else []
+    room = width - 4 - width_of(aside) - 1
+    column = pad(name, max(name_width, width_of(name)) + 2)
+    if width_of(column + check) <= room and "\n" not in gate.check:
+        lines = [spread([mark, (" ", ""), *column, *check], aside, width)]
+    else:
+        *lines, last = hang([mark, (" ", "")], name, width)
+        fits = width_of(last + aside) < width
+        lines += [spread(last, aside, width)] if fits else [last, _INDENT + aside]
+        lines += hang(_INDENT, check, width) if check else []
+    if remark[0]:
+        running = progress is not None and progress.gate == gate.name
+        # Live output keeps to one line, so that the gates below it hold still.
+        lines += (
+            [clip([*_INDENT, remark], width)] if running else hang(_INDENT, [remark], width)[:3]
+        )
+    return lines
+
+
+def _state(standing: Standing, progress: Progress | None, now: datetime) -> tuple[Span, Line, Span]:
+    """The gate's mark, the note at the right edge, and the line beneath."""
+    gate, run, silent = standing.gate, standing.run, ("", "")
+    if progress and progress.gate == gate.name and progress.started:
+        elapsed = marks.duration((now - progress.started).total_seconds())
+        live = (progress.output.last_line() or " ", "muted")
+        return (f" {marks.spinner(now)} ", "info"), [(elapsed, "info")], live
+    if progress and gate.type == "auto" and (not progress.gate or gate.name in progress.waiting):
+        return marks.GATE["unrun"], [("queued", "muted")], silent
+    mark = marks.GATE[standing.state]
+    if run is None:
+        return mark, [("not run", "muted")] if gate.type == "auto" else [], silent
+    role = _SUMMARY_ROLES.get(standing.state)
+    remark = (run.verdict.summary, role) if role else silent
+    return mark, [(marks.ago(run.time, now), "muted")], remark

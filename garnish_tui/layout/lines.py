@@ -1,0 +1,134 @@
+"""Lines of text, measured in terminal cells. Whatever is measured here is made inert first."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len, split_graphemes
+
+from garnish_tui.base.text import inert, one_line
+
+Span = tuple[str, str]  # Text, and its roles separated by spaces. A theme gives them colours.
+Line = list[Span]
+
+_WORD = re.compile(r"\n| +|[^ \n]+")
+_NEVER_FIRST = frozenset("、。，．）」』】！？：；ー…")
+
+
+def width_of(line: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def plain(line: Iterable[Span]) -> str:
+    return "".join(text for text, _ in line)
+
+
+def clip(line: Iterable[Span], width: int) -> Line:
+    """One line that fits, ending in an ellipsis if it had to be cut."""
+    line = [(one_line(text), role) for text, role in line]
+    if width_of(line) <= width:
+        return line
+    clipped: Line = []
+    room = width - 1
+    for text, role in line:
+        if cell_len(text) > room:
+            kept = ""
+            for cluster in _clusters(text[: max(room, 0) * 12]):
+                if (room := room - cell_len(cluster)) < 0:
+                    break
+                kept += cluster
+            return [*clipped, (f"{kept}…", role)] if width > 0 else []
+        clipped.append((text, role))
+        room -= cell_len(text)
+    return clipped
+
+
+def pad(line: Iterable[Span], width: int, role: str = "") -> Line:
+    line = clip(line, width)
+    return [*line, (" " * (width - width_of(line)), role)]
+
+
+def spread(left: Line, right: Line, width: int, filler: Span = (" ", "")) -> Line:
+    """Left and right at the two ends. The left gives way, down to a third of the width."""
+    right = clip(right, max(width * 2 // 3, width - width_of(left) - 1))
+    left = clip(left, width - width_of(right) - bool(right))
+    return [*left, (filler[0] * (width - width_of(left) - width_of(right)), filler[1]), *right]
+
+
+def joined(parts: Iterable[Line], separator: Span = (" · ", "faint")) -> Line:
+    return [span for part in parts if part for span in (separator, *part)][1:]
+
+
+def wrap(spans: Iterable[Span], width: int) -> list[Line]:
+    """Break at spaces, between wide characters, or, for want of either, between any two."""
+    width = max(width, 2)
+    lines: list[Line] = [[]]
+    used, gap = 0, ("", "")
+    for text, role in spans:
+        for piece in _pieces(inert(text), width):
+            if piece == "\n":
+                lines.append([])
+                used, gap = 0, ("", "")
+            elif piece[0] == " ":
+                gap = (gap[0] + piece, role)
+            else:
+                size = cell_len(piece)
+                if used + len(gap[0]) + size > width:
+                    lines += [[]] if used else []
+                    used, gap = 0, ("", "")
+                _extend(lines[-1], *gap)
+                _extend(lines[-1], piece, role)
+                used, gap = used + len(gap[0]) + size, ("", "")
+    return lines
+
+
+def hang(lead: Line, spans: Iterable[Span], width: int, under: Line | None = None) -> list[Line]:
+    """Wrapped text after a marker, with ``under`` or spaces beneath the marker."""
+    indent = width_of(lead)
+    first, *rest = wrap(spans, width - indent)
+    return [lead + first, *((under or [(" " * indent, "")]) + line for line in rest)]
+
+
+def heading(title: str, width: int, aside: Line | None = None) -> Line:
+    right = [(" ", ""), *aside] if aside else []
+    return spread([(f"{title.upper()} ", "muted bold")], right, width, ("─", "rule"))
+
+
+def _extend(line: Line, text: str, role: str) -> None:
+    if line and line[-1][1] == role:
+        line[-1] = (line[-1][0] + text, role)
+    elif text:
+        line.append((text, role))
+
+
+def _pieces(text: str, width: int) -> Iterator[str]:
+    """The parts of a text that stay together."""
+    for word in _WORD.findall(text):
+        if word[0] in " \n" or (word.isascii() and len(word) <= width):
+            yield word
+            continue
+        piece, size, was_wide = "", 0, False
+        for cluster in _clusters(word):
+            cells = cell_len(cluster)
+            may_break = (was_wide or cells > 1) and cluster not in _NEVER_FIRST
+            if piece and (may_break or size + cells > width):
+                yield piece
+                piece, size = "", 0
+            piece, size, was_wide = piece + cluster, size + cells, cells > 1
+        yield piece
+
+
+def _clusters(text: str) -> Iterable[str]:
+    if text.isascii():
+        return text
+    clusters: list[str] = []
+    for start, end, _ in split_graphemes(text)[0]:
+        # Rich leaves the two letters of a flag apart.
+        if clusters and _is_flag_letter(clusters[-1]) and _is_flag_letter(text[start:end]):
+            clusters[-1] += text[start:end]
+        else:
+            clusters.append(text[start:end])
+    return clusters
+
+
+def _is_flag_letter(cluster: str) -> bool:
+    return len(cluster) == 1 and "\U0001f1e6" <= cluster <= "\U0001f1ff"

@@ -1,0 +1,63 @@
+"""The small signs used everywhere. Each has a shape of its own, so colour is never needed."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from garnish_tui.board.standing import Standing, State
+from garnish_tui.layout.lines import Line, Span
+
+STATUS: dict[str, Span] = {
+    "wip": ("○ draft", "warn"),
+    "active": ("◆ active", "accent"),
+    "done": ("● done", "muted"),
+}
+GATE: dict[State, Span] = {
+    "ticked": ("[x]", "good"),
+    "unticked": ("[ ]", ""),
+    "unrun": (" ◇ ", "muted"),
+    "pass": (" ✓ ", "good bold"),
+    "fail": (" ✗ ", "bad bold"),
+    "error": (" ⚠ ", "warn bold"),
+    "pending": (" … ", "info bold"),
+    "stale": (" ~ ", "warn bold"),
+}
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_METER_CELLS = 6
+
+
+def spinner(now: datetime) -> str:
+    return _SPINNER[int(now.timestamp() * 10) % len(_SPINNER)]
+
+
+def meter(done: int, total: int, cells: int) -> Line:
+    """Only a whole job fills the bar, and any progress at all shows."""
+    filled = cells if done >= total else min(cells - 1, -(-done * cells // total))
+    return [("▰" * filled, "good"), ("▱" * (cells - filled), "faint")]
+
+
+def gate_progress(standings: Sequence[Standing]) -> Line:
+    if not standings:
+        return []
+    held, total = sum(standing.holds for standing in standings), len(standings)
+    count = (f" {held}/{total}", "good" if held == total else "muted")
+    return [*meter(held, total, min(total, _METER_CELLS)), count]
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return f"{int(max(seconds, 0))}s"
+
+
+def ago(moment: datetime | None, now: datetime) -> str:
+    if moment is None:
+        return ""
+    seconds = (now - moment).total_seconds()
+    return "just now" if seconds < 60 else f"{duration(seconds)} ago"
+
+
+def local_time(moment: datetime, now: datetime) -> str:
+    local = moment.astimezone()
+    year = "" if local.year == now.astimezone().year else f" {local.year}"
+    return f"{local.day} {local:%b}{year} {local:%H:%M}"

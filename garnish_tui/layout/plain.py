@@ -1,0 +1,17 @@
+"""The board's layouts as plain text, for the command line."""
+
+from datetime import datetime
+
+from garnish_tui.board.views import QuestView
+from garnish_tui.layout.detail import detail_sheet
+from garnish_tui.layout.lines import clip, plain
+from garnish_tui.layout.sheet import Sheet
+
+
+def sheet_text(sheet: Sheet, width: int) -> str:
+    return "\n".join(plain(clip(sheet.line(n), width)).rstrip() for n in range(len(sheet)))
+
+
+def quest_text(view: QuestView, width: int, now: datetime) -> str:
+    name = plain(clip([(view.quest.id, "")], width))
+    return f"{name}\n{sheet_text(detail_sheet(view, width, now), width)}"

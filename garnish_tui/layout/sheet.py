@@ -1,0 +1,47 @@
+"""Lines, and the stretches of them on which a cursor can stop."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from garnish_tui.layout.lines import Line
+
+
+class Stop(NamedTuple):
+    key: Hashable
+    start: int
+    end: int
+
+
+class Sheet:
+    def __init__(self, lines: Iterable[Line] = ()) -> None:
+        self._lines: list[Line] = list(lines)
+        self.stops: list[Stop] = []
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def line(self, number: int) -> Line:
+        return self._lines[number]
+
+    def add(self, lines: Iterable[Line], stop: Hashable = None) -> None:
+        start = len(self._lines)
+        self._lines += lines
+        if stop is not None:
+            self.stops.append(Stop(stop, start, len(self._lines)))
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append([])
+
+
+class LazySheet(Sheet):
+    """For long lists: a line is only made when it comes into view."""
+
+    def __init__(self, length: int, stops: list[Stop], draw: Callable[[int], Line]) -> None:
+        self._length, self.stops, self._draw = length, stops, draw
+
+    def __len__(self) -> int:
+        return self._length
+
+    def line(self, number: int) -> Line:
+        return self._draw(number)

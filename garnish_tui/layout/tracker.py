@@ -1,0 +1,72 @@
+"""The tracker: what needs the user, and what is running."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from garnish_tui.board.attention import Kind, Need
+from garnish_tui.board.checking import Progress
+from garnish_tui.board.overview import Overview
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Span, clip, heading, spread
+from garnish_tui.layout.sheet import Sheet
+
+SHOWN_OF_A_KIND = 8
+
+_MARKS: dict[Kind, Span] = {
+    "proven": ("✓ ", "good"),
+    "tick": ("☐ ", "good"),
+    "failing": ("✗ ", "bad"),
+    "broken": ("⚠ ", "warn"),
+    "draft": ("○ ", "warn"),
+}
+
+
+class Lead(NamedTuple):
+    """A stop of the tracker: the quest, and the gate in it, that the entry leads to."""
+
+    section: str
+    key: str
+    gate: str = ""
+
+
+def tracker_sheet(
+    overview: Overview,
+    needs: Sequence[Need],
+    running: Mapping[str, Progress],
+    width: int,
+    now: datetime,
+) -> Sheet:
+    sheet = Sheet()
+    _running(sheet, overview, running, width, now)
+    _needs(sheet, needs, width)
+    return sheet
+
+
+def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
+    sheet.gap()
+    sheet.add([heading("Needs you", width, [(f"{len(needs):,}", "warn")] if needs else None)])
+    if not needs:
+        sheet.add([[("Nothing right now.", "faint")]])
+    seen: Counter[Kind] = Counter()
+    for need in needs:
+        seen[need.kind] += 1
+        if seen[need.kind] <= SHOWN_OF_A_KIND:
+            lines = [[_MARKS[need.kind], (need.title, "")], [(f"  {need.reason}", "muted")]]
+            sheet.add((clip(line, width) for line in lines), Lead("needs", need.key, need.gate))
+    if more := sum(max(0, count - SHOWN_OF_A_KIND) for count in seen.values()):
+        sheet.add([[(f"  and {more:,} more", "faint")]])
+
+
+def _running(
+    sheet: Sheet, overview: Overview, running: Mapping[str, Progress], width: int, now: datetime
+) -> None:
+    if running:
+        sheet.add([heading("Running", width)])
+    for key, progress in running.items():
+        title = overview.rows[key].title if key in overview.rows else key
+        elapsed = marks.duration((now - (progress.started or now)).total_seconds())
+        gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or "queued", "")]
+        lines = [spread(gate, [(elapsed, "info")], width), clip([(f"  {title}", "muted")], width)]
+        sheet.add(lines, Lead("running", key))

@@ -1,0 +1,96 @@
+"""Everything that a key can do. Keys, footer, help, palette and the key reference read this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from garnish_tui.tui import focus as on
+from garnish_tui.tui.focus import Condition, Focus
+
+LIST, DETAIL, TRACKER = ("list",), ("detail",), ("tracker",)
+QUEST = LIST + DETAIL
+ANYWHERE = QUEST + TRACKER
+
+
+@dataclass(frozen=True)
+class Action:
+    """``id`` is ``module.function`` under ``features``, and the name by which keys are set.
+
+    Of several actions on one key, the first whose condition holds is the one that runs.
+    """
+
+    id: str
+    keys: str
+    panes: tuple[str, ...]
+    help: str
+    condition: Condition = on.always
+    hint: str = ""  # Its word in the footer.
+    hinted: Callable[[Focus], object] = lambda focus: True
+
+
+def _is(status: str) -> Callable[[Focus], bool]:
+    return lambda focus: focus.seen.quest.status == status
+
+
+# fmt: off
+GROUPS: dict[str, tuple[Action, ...]] = {
+    "Gates": (
+        Action("gates.toggle", "space x enter", DETAIL, "Tick or untick the gate", on.toggle,
+               "toggle"),
+        Action("gates.cancel", "C", QUEST, "Cancel the running check", on.running, "cancel"),
+        Action("gates.check", "c", QUEST, "Run the auto gates", on.checkable, "check",
+               lambda focus: not focus.running),
+    ),
+    "Comments": (
+        Action("comments.resolve", "R", DETAIL, "Resolve or reopen the comment", on.comment,
+               "resolve"),
+        Action("comments.edit", "e", DETAIL, "Edit the comment", on.comment, "edit"),
+        Action("comments.delete", "D", DETAIL, "Delete the comment", on.comment, "delete"),
+        Action("comments.add", "m", QUEST, "Comment on the focused element", on.quest, "comment"),
+        Action("comments.show_resolved", "z", QUEST, "Show or hide resolved comments"),
+    ),
+    "Quests": (
+        Action("quests.approve", "a", QUEST, "Approve: make the quest active",
+               on.status_is_not("active", "It is active already."), "approve", _is("wip")),
+        Action("quests.turn_in", "d", QUEST, "Turn the quest in",
+               on.status_is_not("done", "It is done already."), "turn in", _is("active")),
+        Action("quests.withdraw", "w", QUEST, "Withdraw the quest to the drafts",
+               on.status_is_not("wip", "It is a draft already.")),
+        Action("quests.new", "n", ANYWHERE, "New quest", hint="new",
+               hinted=lambda focus: focus.pane == "list"),
+        Action("quests.edit", "e E", QUEST, "Edit the whole quest in $EDITOR", on.file, "edit",
+               lambda focus: focus.pane == "list"),
+        Action("quests.delete", "x", LIST, "Delete the quest", on.quest),
+        Action("quests.open_link", "o enter", DETAIL, "Open the link", on.link, "open link"),
+        Action("quests.open_page", "o", QUEST, "Open the quest's page in a browser", on.quest),
+        Action("quests.copy_id", "y", QUEST, "Copy the quest's id", on.quest),
+        Action("quests.undo", "u", ANYWHERE, "Undo your last change", hint="undo",
+               hinted=lambda focus: focus.view),
+    ),
+    "Moving": (
+        Action("move.down", "j down", ANYWHERE, "Down"),
+        Action("move.up", "k up", ANYWHERE, "Up"),
+        Action("move.into_detail", "l right enter", LIST, "Enter the quest", on.stop, "open"),
+        Action("move.jump", "enter l right", TRACKER, "Go to the entry's quest", on.stop, "go to"),
+        Action("move.back", "h left escape", DETAIL + TRACKER, "Back to the list", hint="back"),
+        Action("move.tracker", "t", ANYWHERE, "To the tracker and back", hint="tracker",
+               hinted=lambda focus: focus.pane == "list"),
+        Action("move.next_tab", "tab", ANYWHERE, "Next tab"),
+        Action("move.previous_tab", "shift+tab", ANYWHERE, "Previous tab"),
+        Action("move.first", "g home", ANYWHERE, "To the top"),
+        Action("move.last", "G end", ANYWHERE, "To the bottom"),
+        Action("move.leap_down", "ctrl+d", ANYWHERE, "Ten down"),
+        Action("move.leap_up", "ctrl+u", ANYWHERE, "Ten up"),
+        Action("move.page_down", "pagedown ctrl+f", ANYWHERE, "Scroll the quest down"),
+        Action("move.page_up", "pageup ctrl+b", ANYWHERE, "Scroll the quest up"),
+    ),
+    "Board": (
+        Action("board.help", "?", ANYWHERE, "Help"),
+        Action("board.palette", "ctrl+p :", ANYWHERE, "Command palette"),
+        Action("board.theme", "T", ANYWHERE, "Next theme: dark, light, terminal"),
+        Action("board.reload", "r", ANYWHERE, "Reload"),
+        Action("board.quit", "q ctrl+c", ANYWHERE, "Quit"),
+    ),
+}
+# fmt: on
+
+ACTIONS = {action.id: action for group in GROUPS.values() for action in group}

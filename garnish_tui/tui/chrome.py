@@ -1,0 +1,53 @@
+"""The header and the footer, fitted to the width."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from garnish_tui.layout.lines import Line, width_of
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap, hint
+from garnish_tui.tui.pane import Chip
+
+
+class TabLabel(NamedTuple):
+    name: str
+    title: str
+    tally: str
+
+
+def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: int) -> list[Chip]:
+    brand: Chip = ([(" ❦ Garnish  ", "accent bold")], "")
+    roomy = [(_tab(tab, tab.name == current, " "), tab.name) for tab in tabs]
+    tight = [(_tab(tab, tab.name == current, ""), tab.name) for tab in tabs]
+    alone = [chip for chip in tight if chip[1] == current]
+    options = [([brand, *roomy], asides), (tight, asides), (tight, []), (alone, [])]
+    left, right = next((o for o in options if _width(o[0] + o[1]) <= width), options[-1])
+    return _apart(left, right, width)
+
+
+def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
+    right: list[Chip] = [(hint(keymap.first_key("board.help"), "help"), "board.help")]
+    if message:
+        left: list[Chip] = [([(" ", ""), *message], "")]
+        return _apart(left, right if _width(left + right) <= width else [], width)
+    left = []
+    for action in keymap.hinted(focus):
+        chip = (hint(keymap.first_key(action.id), action.hint), action.id)
+        if _width([*left, chip, *right]) <= width:
+            left.append(chip)
+    return _apart(left, right, width)
+
+
+def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
+    words = f"{tab.title} {tab.tally}".strip()
+    if current:
+        return [(f" {words} ", "accent reverse bold"), (padding, "")]
+    return [(f"{padding or ' '}{tab.title}", ""), (f" {tab.tally}{padding * 2}", "faint")]
+
+
+def _width(chips: list[Chip]) -> int:
+    return sum(width_of(line) for line, _ in chips)
+
+
+def _apart(left: list[Chip], right: list[Chip], width: int) -> list[Chip]:
+    return [*left, ([(" " * (width - _width(left + right)), "")], ""), *right]

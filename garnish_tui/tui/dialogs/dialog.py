@@ -1,0 +1,95 @@
+"""What every dialog shares: a framed box, a row of key hints, and one answer."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from garnish_tui.base.text import one_line
+from garnish_tui.tui.keymap import hint
+from garnish_tui.tui.pane import Bar
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[None], Generic[T]):
+    DEFAULT_CSS = """
+    Dialog {
+        align: center middle;
+        background: $background 55%;
+
+        & > #box {
+            width: 84;
+            max-width: 100%;
+            height: auto;
+            max-height: 100%;
+            background: $background;
+            border: round $accent;
+            border-title-color: $accent;
+            border-title-style: bold;
+        }
+
+        &.large > #box {
+            width: 94%;
+            height: 94%;
+        }
+    }
+    """
+
+    def __init__(self, title: str, hints: dict[str, str], classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+        self.before_closing: Callable[[], None] = lambda: None
+        self.box = Vertical(id="box")
+        self.bar = Bar("hints")
+        self.caption(title)
+        self.show_hints(hints)
+
+    def contents(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    async def act(self, key: str) -> bool:
+        """Act on a key, or return False to leave it to the focused widget."""
+        return False
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield from self.contents()
+            yield self.bar
+
+    def caption(self, title: str) -> None:
+        self.box.border_title = Content(one_line(title))
+
+    def show_hints(self, hints: dict[str, str]) -> None:
+        self.bar.show([(hint(key, words), key) for key, words in hints.items()])
+
+    async def take(self, key: str) -> bool:
+        if self.focused and len(key) > 1 and key != "space":
+            await self._typing_done(self.focused)
+        if await self.act(key):
+            return True
+        if key in ("escape", "ctrl+c"):
+            self.close(None)
+        return self.answer.done()
+
+    def close(self, answer: T | None) -> None:
+        if not self.answer.done():
+            self.before_closing()
+            self.app.pop_screen()
+            self.answer.set_result(answer)
+
+    async def on_bar_clicked(self, click: Bar.Clicked) -> None:
+        await self.take(click.name)
+
+    async def _typing_done(self, widget: Widget) -> None:
+        """Letters wait in the widget's own queue; Enter must not get ahead of them."""
+        done = asyncio.Event()
+        widget.call_later(done.set)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), 2)

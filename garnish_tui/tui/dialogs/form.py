@@ -1,0 +1,176 @@
+"""A few fields, and a save that may be refused without losing what was typed."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, Static, TextArea
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import inert, one_line
+from garnish_tui.tui.dialogs.dialog import Dialog
+
+Values = dict[str, str]
+
+_NEW_LINE = ("ctrl+j", "alt+enter", "shift+enter")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str = ""
+    value: str = ""
+    multiline: bool = False
+    choices: Sequence[str] = ()
+    help: str = ""
+
+
+class Choice(Static, can_focus=True):
+    """One of a few words. Space and the arrows pick."""
+
+    def __init__(self, choices: Sequence[str], value: str) -> None:
+        super().__init__()
+        self._choices = [*choices] if value in choices else [*choices, value]
+        self.value = value
+
+    def render(self) -> Content:
+        options = (
+            f"{'◉' if c == self.value else '○'} {one_line(c) or 'none'}" for c in self._choices
+        )
+        return Content("  ".join(options))
+
+    def on_key(self, event: events.Key) -> None:
+        if step := {"space": 1, "right": 1, "l": 1, "left": -1, "h": -1}.get(event.key):
+            self._step(step)
+
+    def on_click(self) -> None:
+        self._step(1)
+
+    def _step(self, step: int) -> None:
+        self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
+        self.refresh()
+
+
+class Form(Dialog[bool]):
+    DEFAULT_CSS = """
+    Form {
+        #fields { height: auto; max-height: 80vh; padding: 0 1; scrollbar-size-vertical: 1; }
+        .label, .help { color: $muted; }
+        .label { text-style: bold; }
+        #error { color: $error; padding: 0 1; display: none; }
+
+        #fields > Input, #fields > TextArea, Choice {
+            height: auto;
+            max-height: 10;
+            padding: 0 1;
+            border: none;
+            border-left: outer $rule;
+            background: $surface;
+            scrollbar-size-vertical: 1;
+
+            &:focus { border: none; border-left: outer $accent; }
+        }
+        #fields > TextArea { min-height: 3; }
+    }
+    """
+
+    def __init__(
+        self,
+        title: str,
+        fields: Sequence[Field],
+        save: Callable[[Values], Awaitable[object]],
+        verb: str = "save",
+        hints: dict[str, str] | None = None,
+    ) -> None:
+        keys = {"enter": verb}
+        keys |= {"ctrl+j": "new line"} if any(field.multiline for field in fields) else {}
+        keys |= {"tab": "next field"} if len(fields) > 1 else {}
+        super().__init__(title, keys | (hints or {}) | {"escape": "cancel"})
+        self._fields, self._save, self._saving = fields, save, False
+        self.editors = {field.name: _editor(field) for field in fields}
+        self._untouched = self._typed()
+        self._error = Static(id="error")
+
+    @property
+    def values(self) -> Values:
+        """A field left alone keeps its exact value, though it was shown without its controls."""
+        typed = self._typed()
+        kept = {f.name: f.value for f in self._fields if typed[f.name] == self._untouched[f.name]}
+        return typed | kept
+
+    def contents(self) -> Iterable[Widget]:
+        rows: list[Widget] = []
+        for field in self._fields:
+            rows += [Static(Content(field.label), classes="label")] if field.label else []
+            rows.append(self.editors[field.name])
+            rows += [Static(Content(field.help), classes="help")] if field.help else []
+        yield VerticalScroll(*rows, id="fields", can_focus=False)
+        yield self._error
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self.editors.values())))
+
+    def report(self, message: str) -> None:
+        self._error.update(Content(inert(message)))
+        self._error.display = bool(message)
+
+    async def act(self, key: str) -> bool:
+        if key in ("enter", "ctrl+s"):
+            await self._submit()
+        elif key in _NEW_LINE and isinstance(self.focused, TextArea):
+            self.focused.insert("\n")
+        elif key in ("tab", "shift+tab"):
+            (self.focus_next if key == "tab" else self.focus_previous)()
+        else:
+            return False
+        return True
+
+    async def _submit(self) -> None:
+        if self._saving:
+            return
+        self._saving = True
+        try:
+            await self._save(self.values)
+        except EXPECTED as error:
+            self.report(f"✗ {explain(error)}")
+        else:
+            self.close(True)
+        finally:
+            self._saving = False
+
+    def _typed(self) -> Values:
+        return {
+            name: editor.text if isinstance(editor, TextArea) else editor.value
+            for name, editor in self.editors.items()
+        }
+
+
+class Paragraphs(TextArea):
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.text = _editable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class Words(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        event.text = one_line(" ".join(event.text.splitlines()))
+
+
+def _editable(text: str) -> str:
+    """Inert, but with its tabs: code needs them, and a TextArea draws them safely."""
+    return "\t".join(map(inert, text.split("\t")))
+
+
+def _editor(field: Field) -> Input | TextArea | Choice:
+    if field.choices:
+        return Choice(field.choices, field.value)
+    editor: Input | TextArea
+    if field.multiline:
+        editor = Paragraphs(_editable(field.value), highlight_cursor_line=False)
+        editor.selection = editor.selection.cursor(editor.document.end)
+    else:
+        editor = Words(one_line(field.value), select_on_focus=False)
+    editor.cursor_blink = False
+    return editor

@@ -1,0 +1,69 @@
+"""Type a little, pick one."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar, cast
+
+from textual.widget import Widget
+
+from garnish_tui.layout.lines import Line, spread
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.dialogs.dialog import Dialog
+from garnish_tui.tui.dialogs.form import Words
+from garnish_tui.tui.pane import Pane
+
+T = TypeVar("T", bound=Hashable)
+
+Option = tuple[T, Line, Line]  # The answer, its label, and a note at the right edge.
+
+
+class Picker(Dialog[T]):
+    DEFAULT_CSS = """
+    Picker {
+        #box Input { height: 1; padding: 0 1; border: none; background: $surface; }
+        #box Pane.active { height: 14; max-height: 60vh; border: none; }
+    }
+    """
+
+    def __init__(self, title: str, options: Callable[[str], Sequence[Option[T]]]) -> None:
+        super().__init__(title, {"↑/↓": "choose", "enter": "go", "escape": "close"})
+        self._options = options
+        self._query = Words(placeholder="Type to search")
+        self._query.cursor_blink = False
+        self._pane = Pane("options").add_class("active")
+        self._listed: tuple[str, int] | None = None
+
+    def contents(self) -> Iterable[Widget]:
+        yield self._query
+        yield self._pane
+
+    def on_mount(self) -> None:
+        self.set_focus(self._query)
+
+    def on_input_changed(self) -> None:
+        self._list()
+
+    def on_pane_resized(self) -> None:
+        self._list()
+
+    def on_pane_clicked(self, click: Pane.Clicked) -> None:
+        if click.key is not None:
+            self.close(cast(T, click.key))
+
+    async def act(self, key: str) -> bool:
+        if key not in ("enter", "down", "ctrl+n", "up", "ctrl+p"):
+            return False
+        self._list()
+        if key != "enter":
+            self._pane.move(1 if key in ("down", "ctrl+n") else -1)
+        elif self._pane.key is not None:
+            self.close(cast(T, self._pane.key))
+        return True
+
+    def _list(self) -> None:
+        query, width = self._query.value, self._pane.text_width
+        if self._listed != (query, width):
+            self._listed = query, width
+            sheet = Sheet()
+            for answer, label, note in self._options(query):
+                sheet.add([spread(label, note, width)], answer)
+            self._pane.show(sheet if len(sheet) else Sheet([[("Nothing matches.", "faint")]]))

@@ -1,0 +1,76 @@
+"""The board itself: help, the palette, the theme."""
+
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import hang, heading, pad
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui import themes
+from garnish_tui.tui.actions import ACTIONS, GROUPS
+from garnish_tui.tui.dialogs.picker import Option, Picker
+from garnish_tui.tui.dialogs.reader import Reader
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap, shown
+from garnish_tui.tui.screen import BoardScreen
+
+_LEGEND = [
+    (marks.GATE["pass"], "passed on the code as it is now"),
+    (marks.GATE["fail"], "failed"),
+    (marks.GATE["error"], "could not be read or run"),
+    (marks.GATE["stale"], "stale: the code or the check changed since"),
+    (marks.GATE["pending"], "waiting, as for CI"),
+    (marks.GATE["unrun"], "not run yet"),
+    (marks.GATE["ticked"], "ticked by a person"),
+    ((" ✎ ", "note"), "open comments"),
+]
+
+
+async def help(screen: BoardScreen, focus: Focus) -> None:
+    await screen.flows.ask(Reader("Keys", lambda width: _help(screen.keymap, focus, width)))
+
+
+def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
+    """Every key, with those of other panes dimmed."""
+    sheet, column = Sheet(), min(16, width // 3)
+    for title, actions in GROUPS.items():
+        sheet.gap()
+        sheet.add([heading(title, width)])
+        for action in actions:
+            here = focus.pane in action.panes
+            keys = " ".join(map(shown, keymap.keys[action.id]))
+            where = "" if here else f"  in the {action.panes[0]} pane"
+            words = [(action.help, "" if here else "muted"), (where, "faint")]
+            sheet.add(hang(pad([(keys, "accent bold" if here else "muted")], column), words, width))
+    sheet.gap()
+    sheet.add([heading("Marks", width)])
+    for mark, meaning in _LEGEND:
+        sheet.add(hang(pad([mark], column), [(meaning, "")], width))
+    return sheet
+
+
+async def palette(screen: BoardScreen, focus: Focus) -> None:
+    def options(query: str) -> list[Option[str]]:
+        words = query.casefold().split()
+        return [
+            (action.id, [(action.help, "")], [(screen.keymap.first_key(action.id), "accent")])
+            for action in ACTIONS.values()
+            if focus.pane in action.panes
+            and not action.condition(focus)
+            and all(word in f"{action.help} {action.hint}".casefold() for word in words)
+        ]
+
+    if chosen := await screen.flows.ask(Picker("Palette", options)):
+        screen.call_later(screen.perform, ACTIONS[chosen])
+
+
+def theme(screen: BoardScreen, focus: Focus) -> None:
+    names = themes.NAMES
+    screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]
+    screen.say(f"Theme: {screen.app.theme}.", "muted")
+
+
+async def reload(screen: BoardScreen, focus: Focus) -> None:
+    await screen.catch_up()
+    screen.say("Reloaded.", "muted")
+
+
+def quit(screen: BoardScreen, focus: Focus) -> None:
+    screen.app.exit()

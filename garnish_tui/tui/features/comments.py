@@ -1,0 +1,94 @@
+"""Commenting."""
+
+from collections.abc import Awaitable, Callable
+
+from garnish_tui.board import comments
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.model import Comment, Quest
+from quests_store.places import OBJECTIVE, Place, comment_places, text_at
+
+
+class Composer(Form):
+    """Sits low and leaves the board lit, so that the element stays readable."""
+
+    DEFAULT_CSS = """
+    Composer { align: center bottom; background: transparent; }
+    Composer > #box { width: 100%; }
+    """
+
+    def __init__(
+        self,
+        quest: Quest,
+        place: Place,
+        post: Callable[[Place, str], Awaitable[object]],
+        body: str = "",
+    ) -> None:
+        async def save(values: Values) -> None:
+            await post(self._places[0], values["body"])
+
+        self._quest = quest
+        self._places = [place] if place.item is None else [place, place._replace(item=None)]
+        hints = {"tab": "item or whole list"} if place.item is not None else {}
+        super().__init__("", [Field("body", value=body, multiline=True)], save, "post", hints)
+        self._name_target()
+
+    async def act(self, key: str) -> bool:
+        if key != "tab":
+            return await super().act(key)
+        self._places.reverse()
+        self._name_target()
+        return True
+
+    def _name_target(self) -> None:
+        place = self._places[0]
+        verb = "Edit" if place.section == "comments" else "Comment on"
+        whole = "the list " if len(self._places) > 1 and place.item is None else ""
+        self.caption(f"{verb} {whole}“{text_at(self._quest, place)[:200]}”")
+
+
+async def add(screen: BoardScreen, focus: Focus) -> None:
+    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    if place.section == "comments":  # A reply goes to the same element.
+        place = comment_places(seen)[place.position] or OBJECTIVE
+
+    async def post(target: Place, body: str) -> None:
+        await screen.write(
+            "added a comment", lambda: comments.add_at(screen.board, key, seen, target, body)
+        )
+
+    await screen.flows.ask(Composer(seen, place, post))
+
+
+async def edit(screen: BoardScreen, focus: Focus) -> None:
+    key, comment = focus.seen.key, focus.on(Comment)
+
+    async def post(_: Place, body: str) -> None:
+        await screen.write(
+            "edited a comment", lambda: comments.edit(screen.board, key, comment.id, body)
+        )
+
+    await screen.flows.ask(Composer(focus.seen.quest, focus.place, post, comment.body))
+
+
+async def resolve(screen: BoardScreen, focus: Focus) -> None:
+    key, comment = focus.seen.key, focus.on(Comment)
+    is_open = comment.status != "resolved"
+    verb, use_case = ("resolved", comments.resolve) if is_open else ("reopened", comments.reopen)
+    await screen.write(f"{verb} a comment", lambda: use_case(screen.board, key, comment.id))
+
+
+async def delete(screen: BoardScreen, focus: Focus) -> None:
+    key, comment = focus.seen.key, focus.on(Comment)
+    if await screen.flows.ask(Confirm("Delete this comment?", [[(comment.body, "")]], "delete")):
+        await screen.write(
+            "deleted a comment", lambda: comments.delete(screen.board, key, comment.id)
+        )
+
+
+def show_resolved(screen: BoardScreen, focus: Focus) -> None:
+    shown = screen.quests.show_resolved = not screen.quests.show_resolved
+    screen.open_selected()
+    screen.say(f"Resolved comments are {'shown' if shown else 'hidden'}.", "muted")

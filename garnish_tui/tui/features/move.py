@@ -1,0 +1,81 @@
+"""Moving around."""
+
+from garnish_tui.layout.tracker import Lead
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.places import Place
+
+_LEAP = 10
+_FAR = 10**9
+
+
+def down(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, 1)
+
+
+def up(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, -1)
+
+
+def leap_down(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, _LEAP)
+
+
+def leap_up(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, -_LEAP)
+
+
+def first(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, -_FAR)
+
+
+def last(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, _FAR)
+
+
+def page_down(screen: BoardScreen, focus: Focus) -> None:
+    screen.detail.scroll_lines(max(screen.detail.size.height - 2, 1))
+
+
+def page_up(screen: BoardScreen, focus: Focus) -> None:
+    screen.detail.scroll_lines(-max(screen.detail.size.height - 2, 1))
+
+
+def into_detail(screen: BoardScreen, focus: Focus) -> None:
+    screen.detail.move(-_FAR)
+    screen.activate(screen.detail)
+
+
+def back(screen: BoardScreen, focus: Focus) -> None:
+    screen.activate(screen.list)
+
+
+def tracker(screen: BoardScreen, focus: Focus) -> None:
+    screen.activate(screen.list if screen.pane is screen.tracker else screen.tracker)
+
+
+def jump(screen: BoardScreen, focus: Focus) -> None:
+    lead = focus.stop
+    assert isinstance(lead, Lead)
+    row = screen.quests.overview.rows.get(lead.key)
+    names = [gate.name for gate in row.gates] if row else []
+    screen.go_to(lead.key, Place("gates", names.index(lead.gate)) if lead.gate in names else None)
+
+
+def next_tab(screen: BoardScreen, focus: Focus) -> None:
+    _turn(screen, 1)
+
+
+def previous_tab(screen: BoardScreen, focus: Focus) -> None:
+    _turn(screen, -1)
+
+
+def _turn(screen: BoardScreen, step: int) -> None:
+    names = [tab.name for tab in screen.quests.tabs()]
+    screen.show_tab(names[(names.index(screen.tab) + step) % len(names)])
+
+
+def _step(screen: BoardScreen, steps: int) -> None:
+    screen.pane.move(steps)
+    if screen.pane is screen.list:
+        screen.open_selected()

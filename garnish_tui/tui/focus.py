@@ -1,0 +1,84 @@
+"""What the cursor is on, and the conditions under which an action makes sense there."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from garnish_tui.board.rows import Row
+from garnish_tui.board.views import QuestView
+from quests_store.model import Comment, Gate, Related
+from quests_store.places import OBJECTIVE, Place, element_at
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Focus:
+    pane: str
+    stop: Hashable = None  # The key under the cursor of that pane.
+    row: Row | None = None
+    view: QuestView | None = None  # None for a broken file.
+    running: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.stop if isinstance(self.stop, Place) else OBJECTIVE
+
+    @property
+    def element(self) -> object:
+        return element_at(self.view.quest, self.place) if self.view else None
+
+    @property
+    def seen(self) -> QuestView:
+        """The quest, for an action whose condition has made sure of one."""
+        assert self.view is not None
+        return self.view
+
+    def on(self, kind: type[T]) -> T:
+        element = self.element
+        assert isinstance(element, kind)
+        return element
+
+
+Condition = Callable[[Focus], str]  # Returns why not, or nothing.
+
+
+def always(focus: Focus) -> str:
+    return ""
+
+
+def file(focus: Focus) -> str:
+    return "" if focus.row else "No quest is selected."
+
+
+def quest(focus: Focus) -> str:
+    return file(focus) or ("" if focus.view else "This file cannot be read: repair it first.")
+
+
+def stop(focus: Focus) -> str:
+    return "" if focus.stop is not None else "There is nothing here."
+
+
+def when(test: Callable[[Focus], object], otherwise: str) -> Condition:
+    return lambda focus: quest(focus) or ("" if test(focus) else otherwise)
+
+
+def status_is_not(status: str, otherwise: str) -> Condition:
+    return when(lambda focus: focus.seen.quest.status != status, otherwise)
+
+
+def _gate_type(focus: Focus) -> str:
+    return focus.element.type if isinstance(focus.element, Gate) else ""
+
+
+toggle = when(lambda focus: _gate_type(focus) == "toggle", "Only a [ ] gate can be ticked by hand.")
+auto_gate = when(lambda focus: _gate_type(focus) == "auto", "Move to an auto gate first.")
+comment = when(lambda focus: isinstance(focus.element, Comment), "Move to a comment first.")
+link = when(
+    lambda focus: isinstance(focus.element, Related) and focus.element.url, "Move to a link first."
+)
+checkable = when(
+    lambda focus: any(gate.type == "auto" for gate in focus.seen.quest.gates),
+    "This quest has no auto gates.",
+)
+running = when(lambda focus: focus.running, "Nothing is running for this quest.")

@@ -1,0 +1,22 @@
+"""Opening the board in this terminal."""
+
+import gc
+
+from garnish_tui.board.board import Board
+
+
+def open_board(board: Board) -> None:
+    # Starting up allocates much and frees nothing, so collecting meanwhile is wasted.
+    gc.disable()
+    from garnish_tui.tui.app import GarnishApp
+
+    app = GarnishApp(board)
+    app.call_later(app.call_after_refresh, _resume_collecting)
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+def _resume_collecting() -> None:
+    gc.freeze()
+    gc.enable()

@@ -1,0 +1,217 @@
+"""The board: three panes between a header and a footer. It owns what is shown, and no rules."""
+
+from collections.abc import Callable, Hashable
+from importlib import import_module
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.message import Message
+from textual.screen import Screen
+
+from garnish_tui.board.attention import Need, needs
+from garnish_tui.board.board import Board
+from garnish_tui.board.feed import Feed
+from garnish_tui.board.pool import Pool
+from garnish_tui.board.undo import Journal
+from garnish_tui.layout.lines import Line
+from garnish_tui.layout.tracker import tracker_sheet
+from garnish_tui.tui import chrome
+from garnish_tui.tui.actions import ACTIONS, Action
+from garnish_tui.tui.flows import Flows
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap
+from garnish_tui.tui.pane import Bar, Chip, Pane
+from garnish_tui.tui.shelf import QuestShelf
+from quests_store.folder import Change
+
+THREE_PANES_FROM = 120
+TWO_PANES_FROM = 72
+
+
+class BoardScreen(Screen[None]):
+    class FeedChanged(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, type(self))
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board = board
+        self.feed, self.pool, self.journal = Feed(board), Pool(), Journal(board)
+        self.flows, self.keymap = Flows(self), Keymap()
+        self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
+        self.needs: list[Need] = needs(self.quests.overview)
+        self.list, self.detail = Pane("list", rests=True), Pane("detail")
+        self.tracker = Pane("tracker")
+        self.pane = self.list
+        self.tab = next((t for t in ("active", "wip", "done") if self.quests.rows(t)), "active")
+        self._header, self._footer = Bar("header"), Bar("footer")
+        self._left_at: dict[str, Hashable] = {}
+        self._opened: Hashable = None
+        self._message: Line = []
+
+    def compose(self) -> ComposeResult:
+        self.list.caption("Quests")
+        self.tracker.caption("Tracker")
+        self._arrange()
+        yield self._header
+        yield Horizontal(self.list, self.detail, self.tracker)
+        yield self._footer
+
+    def on_mount(self) -> None:
+        self._spinner = self.set_interval(0.1, self._spin, pause=True)
+        self.set_interval(20, self._spin)  # Ages move on.
+        self.call_after_refresh(self.feed.start, lambda: self.post_message(self.FeedChanged()))
+
+    def on_unmount(self) -> None:
+        self.pool.close()
+        self.flows.close()
+        self.feed.close()
+
+    # What features call.
+
+    @property
+    def here(self) -> Focus:
+        return self.quests.focus(self.pane.id or "", self.pane.key)
+
+    async def write(self, label: str, use_case: Callable[[], Change]) -> Change:
+        """Make a change that can be undone, and show it."""
+        change = await self.flows.off_thread(use_case)
+        self.journal.record(label, [change])
+        await self.catch_up()
+        self.say(f"{label[0].upper()}{label[1:]}.")
+        return change
+
+    async def catch_up(self) -> None:
+        await self.flows.off_thread(self.feed.refresh)
+        self.redraw()
+
+    def say(self, message: str, role: str = "good") -> None:
+        """A word in the footer, until the next key."""
+        self._message = [(message, role)]
+        self._draw_chrome()
+
+    def activate(self, pane: Pane) -> None:
+        self.pane = pane
+        self._arrange()
+        self._draw_chrome()
+
+    def show_tab(self, tab: str) -> None:
+        self._left_at[self.tab], self.tab = self.list.key, tab
+        self.list.show(self.quests.listing(tab, self.list.text_width))
+        self.list.select(self._left_at.get(tab))
+        self.activate(self.list)
+        self.open_selected()
+
+    def go_to(self, key: str, stop: Hashable = None) -> None:
+        """Select a quest, on whichever tab it is, and a stop in it."""
+        if row := self.quests.overview.rows.get(key):
+            self.show_tab(row.status)
+            self.list.select(key)
+            self.open_selected()
+            if stop is not None and self.detail.select(stop):
+                self.activate(self.detail)
+
+    def open_selected(self) -> None:
+        """Bring the detail pane in line with the list, in the same frame."""
+        follow = self.quests.open(self.list.key)
+        sheet = self.quests.detail(self.detail.text_width)
+        if self._opened == self.list.key:
+            self.detail.update(sheet, follow)
+        else:
+            self._opened = self.list.key
+            self.detail.show(sheet)
+            if self.pane is self.detail:
+                self.activate(self.list)  # The next key must not land in another quest.
+        self.detail.caption(self.quests.caption)
+        self._draw_chrome()
+
+    def redraw(self) -> None:
+        if self.quests.overview is not self.feed.overview:
+            self.quests.overview = self.feed.overview
+            self.needs = needs(self.quests.overview)
+        self.list.update(self.quests.listing(self.tab, self.list.text_width))
+        self.open_selected()
+        self._draw_tracker()
+
+    # Keys and the mouse.
+
+    async def take(self, key: str) -> bool:
+        self._message = []
+        if action := self.keymap.action_for(key, self.here):
+            self.perform(action)
+        self._draw_chrome()
+        return True
+
+    def perform(self, action: Action) -> None:
+        focus = self.here
+        if reason := action.condition(focus):
+            self.say(reason, "warn")
+            return
+        module, _, function = action.id.partition(".")
+        handler = getattr(import_module(f"garnish_tui.tui.features.{module}"), function)
+        if flow := handler(self, focus):
+            self.flows.start(flow)
+
+    async def on_pane_clicked(self, click: Pane.Clicked) -> None:
+        self._message = []
+        click.pane.select(click.key)
+        self.activate(click.pane)
+        self.open_selected()
+        if click.double and click.key is not None:
+            await self.take("enter")
+
+    def on_bar_clicked(self, click: Bar.Clicked) -> None:
+        if click.name in ACTIONS:
+            self.perform(ACTIONS[click.name])
+        else:
+            self.show_tab(click.name)
+
+    # Drawing.
+
+    def on_board_screen_feed_changed(self) -> None:
+        if self.quests.overview is not self.feed.overview:
+            self.redraw()
+
+    def on_pane_resized(self) -> None:
+        self.redraw()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width, beside = self.app.size.width, self.detail if self.pane is self.list else self.pane
+        if width >= THREE_PANES_FROM:
+            shown = [self.list, self.detail, self.tracker]
+        else:
+            shown = [self.list, beside] if width >= TWO_PANES_FROM else [self.pane]
+        sizes = {self.list: max(30, min(46, width * 27 // 100)), self.tracker: max(28, width // 5)}
+        for pane in (self.list, self.detail, self.tracker):
+            pane.display = pane in shown
+            pane.set_class(pane is self.pane, "active")
+            fixed = pane in sizes and len(shown) > (1 if pane is self.list else 2)
+            pane.styles.width = sizes[pane] if fixed else "1fr"
+
+    def _spin(self) -> None:
+        self.list.refresh()
+        self.detail.update(self.quests.detail(self.detail.text_width))
+        self._draw_tracker()
+
+    def _draw_tracker(self) -> None:
+        running, width = self.pool.running, self.tracker.text_width
+        overview, now = self.quests.overview, self.board.clock()
+        self.tracker.update(tracker_sheet(overview, self.needs, running, width, now))
+        if running:
+            self._spinner.resume()
+        else:
+            self._spinner.pause()
+
+    def _draw_chrome(self) -> None:
+        width = self.app.size.width
+        asides: list[Chip] = []
+        if unread := self.quests.overview.unread:
+            asides.append(([(f"reading, {unread:,} to go ", "info")], ""))
+        if self.needs and not self.tracker.display:
+            asides.append(([(f"▲ {len(self.needs):,} for you ", "warn")], "move.tracker"))
+        self._header.show(chrome.header(self.quests.tabs(), self.tab, asides, width))
+        self._footer.show(chrome.footer(self.keymap, self.here, self._message, width))

@@ -1,0 +1,111 @@
+"""What the list and the detail pane show on the tabs of board quests."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.board import Board
+from garnish_tui.board.overview import Overview
+from garnish_tui.board.pool import Pool
+from garnish_tui.board.rows import Row
+from garnish_tui.board.views import QuestView
+from garnish_tui.layout.detail import detail_sheet, notice
+from garnish_tui.layout.lines import Line
+from garnish_tui.layout.listing import listing_sheet, row_lines
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.chrome import TabLabel
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap
+from garnish_tui.tui.pane import Follow
+from quests_store.places import Place, Trail
+
+TITLES = {"wip": "Drafts", "active": "Active", "done": "Done"}
+_EMPTY = {
+    "wip": "No drafts wait for review.",
+    "active": "No quest is active. Approve a draft to start on it.",
+    "done": "Nothing has been turned in yet.",
+}
+
+
+@dataclass
+class QuestShelf:
+    board: Board
+    pool: Pool
+    keymap: Keymap
+    overview: Overview
+    show_resolved: bool = False
+    row: Row | None = None
+    view: QuestView | None = None
+    _unreadable: str = ""
+
+    def tabs(self) -> list[TabLabel]:
+        return [TabLabel(tab, title, f"{len(self.rows(tab)):,}") for tab, title in TITLES.items()]
+
+    def rows(self, tab: str) -> list[Row]:
+        return self.overview.by_status[tab]
+
+    def listing(self, tab: str, width: int) -> Sheet:
+        overview = self.overview
+        drawn: dict[str, list[Line]] = {}
+
+        def draw(row: Row) -> list[Line]:
+            running = row.key in self.pool.running
+            if running or row.key not in drawn:
+                standings, now = overview.standings(row), self.board.clock()
+                drawn[row.key] = row_lines(row, standings, width, now, running=running)
+            return drawn.pop(row.key) if running else drawn[row.key]
+
+        if rows := self.rows(tab):
+            return listing_sheet(rows, width, draw)
+        if overview.rows:
+            return notice(_EMPTY[tab], [], width, "muted")
+        new = self.keymap.first_key("quests.new")
+        return notice("No quests yet.", [f"Press {new} to write the first."], width)
+
+    def open(self, key: Hashable) -> Follow:
+        """Load a quest. Returns how the stops of its last revision map to this one."""
+        previous = self.view
+        self.row = self.overview.rows.get(key) if isinstance(key, str) else None
+        self.view = None
+        try:
+            self.view = self.overview.view(self.row) if self.row else None
+        except EXPECTED as error:
+            self._unreadable = explain(error)
+        if previous is None or self.view is None or previous.key != self.view.key:
+            return lambda stop: None
+        trail = Trail(previous.quest, self.view.quest)
+        return lambda stop: trail.follow(stop) if isinstance(stop, Place) else stop
+
+    @property
+    def caption(self) -> str:
+        return self.row.id if self.row else ""
+
+    def detail(self, width: int) -> Sheet:
+        if self.view:
+            return detail_sheet(
+                self.view,
+                width,
+                self.board.clock(),
+                progress=self.pool.running.get(self.view.key),
+                show_resolved=self.show_resolved,
+            )
+        if self.row:
+            edit = self.keymap.first_key("quests.edit")
+            advice = f"Garnish leaves the file as it is. Press {edit} to repair it by hand."
+            return notice("⚠ This file is broken", [self._unreadable, advice], width, "warn bold")
+        return Sheet() if self.overview.rows else self._welcome(width)
+
+    def focus(self, pane: str, stop: Hashable) -> Focus:
+        running = self.row is not None and self.row.key in self.pool.running
+        return Focus(pane, stop, self.row, self.view, running)
+
+    def _welcome(self, width: int) -> Sheet:
+        new = self.keymap.first_key("quests.new")
+        paragraphs = [
+            "A quest is a goal with gates. Machines check the auto gates, you tick the rest, "
+            "and only you turn it in.",
+            f"Press {new} to write one, or run `garnish demo` to look around a full board.",
+            f"Quests are kept in {abbreviate(self.board.folder.path)}.",
+        ]
+        return notice("Done is proven.", paragraphs, width, "accent bold")

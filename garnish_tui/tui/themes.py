@@ -1,0 +1,96 @@
+"""The colours of roles."""
+
+from functools import cache
+
+from rich.style import Style
+from textual.theme import BUILTIN_THEMES, Theme
+
+_COLOURS = {
+    "dark": {
+        "ground": "#14171c",
+        "slab": "#1c2028",
+        "selected": "#273040",
+        "resting": "#1d222b",
+        "text": "#cdd3de",
+        "title": "#eef1f6",
+        "muted": "#939dae",
+        "faint": "#6d778a",
+        "rule": "#333a47",
+        "accent": "#7fd1b9",
+        "good": "#8fd17f",
+        "bad": "#f4827f",
+        "warn": "#e8c06d",
+        "info": "#7fb4f4",
+        "note": "#cba3f0",
+    },
+    "light": {
+        "ground": "#fbfaf7",
+        "slab": "#f0eee8",
+        "selected": "#dde9e6",
+        "resting": "#efeee9",
+        "text": "#2c313a",
+        "title": "#14171c",
+        "muted": "#5c6573",
+        "faint": "#7b8390",
+        "rule": "#d3d1ca",
+        "accent": "#0b7562",
+        "good": "#2a7a22",
+        "bad": "#bf2f2b",
+        "warn": "#8f6200",
+        "info": "#1f62b8",
+        "note": "#7c3fb5",
+    },
+}
+_TERMINAL_STYLES = {
+    **dict.fromkeys(("ground", "text", "title", "slab", "resting"), "none"),
+    **dict.fromkeys(("muted", "faint", "rule"), "dim"),
+    "selected": "bold",
+    "accent": "cyan",
+    "good": "green",
+    "bad": "red",
+    "warn": "yellow",
+    "info": "blue",
+    "note": "magenta",
+}
+_BACKGROUNDS = ("ground", "slab", "selected", "resting")
+
+NAMES = ("dark", "light", "terminal")
+
+
+@cache
+def style_of(roles: str, theme: str) -> Style:
+    """A word that is not a role is a Rich style, such as ``bold`` or a colour of gate output."""
+    style = Style()
+    words = iter(f"ground text {roles}".split())
+    for word in words:
+        if word == "on":
+            word = f"on {next(words)}"
+        elif theme == "terminal":
+            word = _TERMINAL_STYLES.get(word, word)
+        elif colour := _COLOURS[theme].get(word):
+            word = f"on {colour}" if word in _BACKGROUNDS else colour
+        style += Style.parse(word)
+    return style
+
+
+def textual_theme(name: str) -> Theme:
+    """The same colours for what Textual draws: borders, inputs and toasts."""
+    if name == "terminal":
+        stock = BUILTIN_THEMES["ansi-dark"]
+        variables = {**stock.variables, "rule": "ansi_bright_black", "muted": "ansi_default"}
+        return Theme(**{**vars(stock), "name": name, "accent": "ansi_cyan", "variables": variables})
+    colours = _COLOURS[name]
+    return Theme(
+        name=name,
+        dark=name == "dark",
+        primary=colours["accent"],
+        accent=colours["accent"],
+        success=colours["good"],
+        warning=colours["warn"],
+        error=colours["bad"],
+        foreground=colours["text"],
+        background=colours["ground"],
+        surface=colours["slab"],
+        panel=colours["selected"],
+        variables={"rule": colours["rule"], "muted": colours["muted"]},
+    )
