@@ -1,6 +1,9 @@
 """The ``garnish`` command: what it offers, and how a failure becomes an exit code."""
 
+import os
+import sys
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -51,6 +54,9 @@ def garnish(context: click.Context) -> None:
 
 
 def run(arguments: list[str]) -> int:
+    for stream in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream) is None:  # Closed by the caller, as with >&-.
+            setattr(sys, stream, Path(os.devnull).open("r+"))  # noqa: SIM115
     try:
         return garnish.main(arguments, "garnish", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:

@@ -12,13 +12,13 @@ from garnish_tui.base.text import one_line
 
 
 def require_terminal(what: str, way_out: str) -> None:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal(f"{what} needs a terminal: {way_out}")
 
 
 def agrees(question: str) -> bool:
     """Without a terminal to ask on, giving the command was the answer."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return True
     return click.confirm(one_line(question), err=True)
 

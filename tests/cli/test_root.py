@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pytest
 
 from garnish_tui.cli.root import COMMANDS
-from tests.support.cli import garnish, refused, spawn, succeeds
+from tests.support.cli import GARNISH, garnish, refused, spawn, succeeds
 from tests.support.world import put
 
 
@@ -92,3 +92,10 @@ def test_a_closed_pipe_is_quiet(home):
     child = spawn("quest", "ls", stdout=writer)
     os.close(writer)
     assert (child.communicate()[1], child.returncode) == ("", 0)
+
+
+def test_closed_streams_are_like_empty_ones(home):
+    put(home)
+    line = [*GARNISH, "quest", "apply", "q1", "--file", "-"]
+    done = subprocess.run(["sh", "-c", '"$@" <&- >&-', "sh", *line], capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("Error: bad JSON")
