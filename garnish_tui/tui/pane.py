@@ -128,7 +128,7 @@ class Pane(Widget):
         if stop and stop.start <= number < stop.end and (active or self._rests):
             bar, backdrop = (("▌", "accent"), "selected") if active else (("▏", "muted"), "resting")
         body = pad(line, max(self.size.width - _GUTTERS, 0))
-        return _strip([bar, *body, (self._thumb(y), "faint")], self.app.theme, backdrop)
+        return _strip([bar, *body, (self._thumb(y), "muted")], self.app.theme, backdrop)
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -162,7 +162,7 @@ class Pane(Widget):
             return " "
         size = max(1, height * height // length)
         start = self.top * (height - size) // (length - height)
-        return "▐" if start <= y < start + size else " "
+        return "▕" if start <= y < start + size else " "
 
 
 Chip = tuple[Line, str]  # What is shown, and the name that a click on it reports.

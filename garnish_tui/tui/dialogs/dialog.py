@@ -76,7 +76,12 @@ class Dialog(ModalScreen[None], Generic[T]):
             return True
         if key in ("escape", "ctrl+c"):
             self.close(None)
-        return self.answer.done()
+            return True
+        # Left to Textual, a backspace would only act after the letters typed behind it.
+        bound = self.active_bindings.get(key)
+        if bound and bound.node is self.focused:
+            return await self.app.run_action(bound.binding.action, bound.node)
+        return False
 
     def close(self, answer: T | None) -> None:
         if not self.answer.done():

@@ -1,0 +1,91 @@
+"""Uses the board as a person does: press keys, read the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from rich.cells import cell_len
+from textual import events
+from textual.keys import _character_to_key
+
+from garnish_tui.board.board import Board
+from garnish_tui.layout.lines import plain
+from garnish_tui.tui.app import GarnishApp
+
+_CHARACTERS = {"space": " ", "enter": "\r", "tab": "\t"}
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.board = pilot, pilot.app, pilot.app.board_screen
+
+    async def press(self, *keys):
+        """In one burst, as a fast typist's keys arrive."""
+        for key in keys:
+            character = key if len(key) == 1 else _CHARACTERS.get(key)
+            name = "space" if key == " " else _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, character))
+        await self.idle()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def idle(self):
+        taken = asyncio.Event()
+        if self.app.call_later(taken.set):
+            await self.until(lambda: taken.is_set() or not self.app.is_running)
+        if self.app.is_running:
+            await self.pilot.pause(0)
+            await self.pilot.pause(0)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline, f"never came true; the screen is\n{self.screen}"
+            await asyncio.sleep(0.01)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def stops_seeing(self, text):
+        await self.until(lambda: text not in self.screen)
+
+    async def moves_to(self, text):
+        """Step down until the cursor is on an element with this text."""
+        for _ in self.board.pane.sheet.stops:
+            if text in self.cursor:
+                return
+            await self.press("j")
+        assert text in self.cursor, self.screen
+
+    async def click(self, text, times=1):
+        await self.sees(text)
+        y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
+        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y), times=times)
+        await self.idle()
+
+    @property
+    def screen(self):
+        """The characters on the terminal, dialogs and toasts included."""
+        with self.app._context():
+            update = self.app.screen._compositor.render_update(
+                full=True, screen_stack=self.app._background_screens
+            )
+        return "\n".join("".join(strip.text for strip in line) for line in update.strips)
+
+    @property
+    def cursor(self):
+        """The text under the cursor of the active pane."""
+        pane = self.board.pane
+        lines = range(pane.stop.start, pane.stop.end) if pane.stop else ()
+        return "\n".join(plain(pane.sheet.line(number)) for number in lines)
+
+
+@asynccontextmanager
+async def using(board, size=(160, 48)):
+    """Open the board on a ``Board`` or a home."""
+    app = GarnishApp(board if isinstance(board, Board) else Board(board))
+    async with app.run_test(size=size, notifications=True) as pilot:
+        user = User(pilot)
+        await user.idle()
+        yield user
