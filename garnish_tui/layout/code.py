@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from garnish_tui.base.text import inert
+from garnish_tui.base.text import inert, one_line
 from garnish_tui.layout.lines import Line, Span, pad, width_of, wrap
 
 _MAX_HIGHLIGHTED = 50_000
@@ -30,8 +30,8 @@ def code_lines(code: str, language: str, width: int) -> list[Line]:
     spans = _highlight(inert(code).strip("\n"), language)
     lines = wrap(((text, f"{role} slab") for text, role in spans), width - 2)
     slab = [pad([("▏", "faint slab"), *line], width, "slab") for line in lines]
-    if language and width_of(lines[0]) + len(language) + 4 < width:
-        label = pad([(language, "faint slab")], len(language) + 1, "slab")
+    label = [(f"{one_line(language)} ", "faint slab")]
+    if language and width_of(lines[0] + label) + 3 < width:
         slab[0] = pad([("▏", "faint slab"), *lines[0]], width - width_of(label), "slab") + label
     return slab
 

@@ -71,7 +71,12 @@ def wrap(spans: Iterable[Span], width: int) -> list[Line]:
             elif piece[0] == " ":
                 gap = (gap[0] + piece, role)
             else:
-                size = cell_len(piece)
+                size, room = cell_len(piece), width - len(gap[0])
+                if not used and size > room >= 2 and gap[0]:
+                    # Indentation means something in code, so the word gives way.
+                    head = next(_pieces(piece, room))
+                    lines[-1] += gap, (head, role)
+                    piece, size, used = piece[len(head) :], size - cell_len(head), width
                 if used + len(gap[0]) + size > width:
                     lines += [[]] if used else []
                     used, gap = 0, ("", "")

@@ -73,8 +73,9 @@ def table_lines(rows: Sequence[Sequence[str]], has_header: bool, width: int) -> 
     if room < _NARROWEST_COLUMN * len(columns):
         return _records(rows, has_header, width)
     natural = [max(width_of(wrap([(cell, "")], 999)[0]) for cell in column) for column in columns]
+    natural = [max(1, size) for size in natural]  # An empty column takes a cell too.
     widest = next(n for n in range(room, 0, -1) if sum(min(w, n) for w in natural) <= room)
-    widths = [max(1, min(size, widest)) for size in natural]
+    widths = [min(size, widest) for size in natural]
 
     def rule(left: str, middle: str, right: str) -> Line:
         return [(left + middle.join("─" * (size + 2) for size in widths) + right, "faint")]

@@ -1,0 +1,30 @@
+import re
+
+from garnish_tui.board.board import Board
+from garnish_tui.tui.keymap import shown
+from tests.support.driver import using
+from tests.support.world import auto, comment, quest, toggle
+
+
+async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, repo):
+    board = Board(home)
+    everything = {
+        "project": "shop",
+        "gates": [toggle("reviewed"), auto("tests", "cmd:true")],
+        "related": [{"title": "Report", "url": "https://example.com"}],
+        "comments": [comment("c1")],
+    }
+    board.create(lambda _: quest(**everything))
+
+    async with using(board, (80, 24)) as user:
+        for key in "gljjjjt":
+            await user.press(key)
+            keymap, footer = user.board.keymap, user.screen.splitlines()[-1]
+            hints = [
+                f"{shown(keymap.first_key(action.id))} {action.hint}"
+                for action in keymap.hinted(user.board.here)
+            ]
+            *offered, last = re.split(" {2,}", footer.strip())
+            assert last == "? help"
+            assert offered[:4] == hints[:4]
+            assert set(offered) <= set(hints)
