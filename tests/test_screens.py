@@ -1,0 +1,86 @@
+"""The demo's screens, compared with the pictures in snapshots/. `make snapshots` redraws them."""
+
+import re
+import shutil
+from datetime import UTC, datetime
+from functools import cache
+from html import unescape
+from typing import NamedTuple
+
+import pytest
+from rich.cells import cell_len
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+
+from garnish_tui import demo
+from garnish_tui.board import checking
+from garnish_tui.board.board import Board
+from quests_store import Store
+from tests.support.driver import using
+
+NOW = datetime(2026, 6, 15, 14, 30, tzinfo=UTC)
+SIZES = [(160, 48), (80, 24)]
+FEATURED = "Coupons never make a total negative"
+
+
+class Scene(NamedTuple):
+    keys: str  # Pressed with the featured quest checked and selected.
+    shows: str
+    theme: str = "dark"
+
+
+SCENES = {
+    "board-dark": Scene("l j j", "✗  coupon-tests"),
+    "board-light": Scene("l j j", "✗  coupon-tests", "light"),
+    "composer": Scene("l j j m W h y ?", "Why?"),
+    "help": Scene("?", "Tick or untick the gate"),
+}
+
+
+class Picture(SingleFileSnapshotExtension):
+    file_extension = "svg"
+    _write_mode = WriteMode.TEXT
+
+
+@cache
+def checked_demo(folder):
+    """Its gates really run, so all scenes share one."""
+    board = demo.build(folder, clock=lambda: NOW)
+    featured = next(quest for quest in Store(board.home).list() if quest.title == FEATURED)
+    checking.check(board, featured.id)
+    return board, featured
+
+
+@pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
+@pytest.mark.parametrize("name", SCENES)
+async def test_screen(name, size, home, tmp_path_factory, snapshot):
+    scene, scratch = SCENES[name], tmp_path_factory.getbasetemp()
+    original, featured = checked_demo(scratch / "demo")
+    board = Board(shutil.copytree(original.home, home), cwd=original.cwd, clock=original.clock)
+
+    async with using(board, size) as user:
+        user.app.theme = scene.theme
+        user.board.go_to(featured.id)
+        await user.press(*scene.keys.split())
+        await user.sees(scene.shows)
+        for field in user.app.screen.query("Input, TextArea"):
+            field.cursor_blink = False
+        await user.pilot.pause()
+        picture = self_contained(user.app.export_screenshot(simplify=True))
+
+    assert scratch.name not in picture
+    assert picture == snapshot(extension_class=Picture)
+
+
+def self_contained(svg):
+    """Without Rich's web font and link, and with ids that stay put when the content changes."""
+    svg = re.sub(r"\s*(@font-face \{.*?\}|<!--.*?-->)", "", svg, flags=re.DOTALL)
+    svg = re.sub(r"terminal-\d+-", "", svg)
+    svg = re.sub(r'(?<=textLength=")([\d.]+)("[^>]*>)([^<]+)', _measure_in_cells, svg)
+    return "".join(f"{line.strip()}\n" for line in svg.splitlines() if line.strip())
+
+
+def _measure_in_cells(match):
+    """Rich counts characters, which squeezes wide ones together."""
+    length, attributes, markup = match.groups()
+    text = unescape(markup)
+    return f"{float(length) * cell_len(text) / len(text):g}{attributes}{markup}"
