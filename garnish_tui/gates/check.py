@@ -28,12 +28,21 @@ class Site:
     cancel: Event = field(default_factory=Event)
     output: Output = field(default_factory=Output)  # Filled while the check runs.
     environment: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)  # agent_dir and sandbox.
 
 
 class Check(Protocol):
     @property
     def runs_commands(self) -> bool:
         """Whether the check's author chooses what is executed, so that it needs trust."""
+
+    @property
+    def remote(self) -> bool:
+        """Whether it judges what a server holds instead of the folder."""
+
+    @property
+    def cheap(self) -> bool:
+        """Whether it only looks at local files, so that it can be rerun unasked."""
 
     def describe(self) -> str:
         """What must be true, in plain words."""
@@ -46,7 +55,7 @@ def run_check(check: Check, site: Site) -> Verdict:
     started = time.monotonic()
     try:
         verdict = check.examine(site)
-    except (Unfinished, Refusal, OSError) as error:
+    except (Unfinished, Refusal, OSError, UnicodeError) as error:
         reason = explain(error)
         verdict = Verdict("error", reason, check.describe(), reason, output=site.output.text())
     seconds = round(time.monotonic() - started, 3)

@@ -44,9 +44,25 @@ class Output:
         gap = f"\n… {dropped:,} bytes left out …\n".encode() if self.clipped else b""
         return (self._head + gap + self._tail).decode(errors="replace")
 
+    def ends(self) -> tuple[str, str]:
+        """The head and the tail of clipped output, without the note between them."""
+        return self._head.decode(errors="ignore"), self._tail.decode(errors="ignore")
+
     def last_line(self) -> str:
         end = (self._head[-500:] + self._tail[-500:])[-500:].decode(errors="replace")
         return without_escapes(end).strip().rpartition("\n")[2].strip()
+
+
+class Tee(Output):
+    """One stream, kept apart and also passed on to the output that people watch."""
+
+    def __init__(self, shown: Output, head: int, tail: int) -> None:
+        super().__init__(head, tail)
+        self._shown = shown
+
+    def feed(self, chunk: bytes) -> None:
+        super().feed(chunk)
+        self._shown.feed(chunk)
 
 
 def telling_line(output: str) -> str:

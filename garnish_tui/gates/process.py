@@ -30,14 +30,18 @@ def run(
     stdout: Output,
     stderr: Output | None = None,
     stdin: IO[bytes] | None = None,
-    environment: Mapping[str, str] | None = None,
+    environment: Mapping[str, str | None] | None = None,
 ) -> int:
-    """The exit code. Without ``stderr`` the two streams merge. ``environment`` adds to ours."""
+    """The exit code. Without ``stderr`` the two streams merge.
+
+    ``environment`` adds to ours, and None takes a variable away.
+    """
+    variables = {**os.environ, **(environment or {})}
     try:
         child = subprocess.Popen(
             argv,
             cwd=folder,
-            env={**os.environ, **(environment or {})},
+            env={name: value for name, value in variables.items() if value is not None},
             stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if stderr else subprocess.STDOUT,
@@ -65,6 +69,10 @@ def run(
     return child.returncode
 
 
+def ending(code: int) -> str:
+    return f"exit {code}" if code >= 0 else f"killed by signal {-code}"
+
+
 def _pump(streams: selectors.BaseSelector, wait: float) -> bool:
     ready = streams.select(wait)
     for stream, _ in ready:
@@ -76,18 +84,25 @@ def _pump(streams: selectors.BaseSelector, wait: float) -> bool:
 
 
 @contextmanager
-def _group_of(child: subprocess.Popen[bytes]) -> Iterator[None]:
-    """End the child's process group on the way out, even if we are killed outright.
+def guarded(group: int) -> Iterator[None]:
+    """Kill a process group on the way out, even if we are killed outright.
 
     The guard waits on a pipe that only we hold, so it acts as soon as we are gone.
     """
     with subprocess.Popen(
-        ["/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"', str(child.pid)],
+        ["/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"', str(group)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     ):
+        yield
+
+
+@contextmanager
+def _group_of(child: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Give the child's group a moment to end by itself before the guard kills it."""
+    with guarded(child.pid):
         try:
             yield
         finally:

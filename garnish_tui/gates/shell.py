@@ -14,6 +14,8 @@ COULD_NOT_RUN = (126, 127)
 class ShellCheck:
     command: str
     runs_commands = True
+    remote = False
+    cheap = False
 
     def describe(self) -> str:
         return f"`{self.command}` exits with 0"
@@ -28,7 +30,7 @@ class ShellCheck:
             environment=site.environment,
         )
         output = site.output.text()
-        found = f"exit {code}" if code >= 0 else f"killed by signal {-code}"
+        found = process.ending(code)
         status: Status = "pass" if code == 0 else "error" if code in COULD_NOT_RUN else "fail"
         summary = site.output.last_line() if code == 0 else telling_line(output)
         return Verdict(status, summary or found, "exit 0", found, output=output)

@@ -17,3 +17,4 @@ class Verdict:
     where: str = ""
     output: str = ""
     seconds: float = 0.0
+    head: str = ""  # The commit that was judged, when that is an unmerged pull request's.

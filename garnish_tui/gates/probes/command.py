@@ -1,0 +1,95 @@
+"""The probe of a command's exit code and output."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Discriminator, Field, Tag
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.schema import Positive, Text, Whole
+from garnish_tui.gates import process
+from garnish_tui.gates.check import Site
+from garnish_tui.gates.matchers import Str, shown, str_rules
+from garnish_tui.gates.output import Output, Tee, telling_line
+from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
+from garnish_tui.gates.shell import COULD_NOT_RUN
+from garnish_tui.gates.templates import fill, fill_script
+
+KEPT_BYTES = 512 * 1024  # At each end of each stream.
+
+CommandLine = Annotated[
+    Annotated[Text, Tag("<script>")] | Annotated[list[Text], Field(min_length=1), Tag("<argv>")],
+    Discriminator(lambda value: "<argv>" if isinstance(value, list) else "<script>"),
+]
+
+
+class Command(Probe):
+    runs_commands: ClassVar[bool] = True
+    cheap: ClassVar[bool] = False
+
+    type: Literal["command"]
+    command: CommandLine
+    exit_code: Whole = 0
+    stdout: Str | None = None
+    stderr: Str | None = None
+    timeout_ms: Positive | None = None
+
+    def describe(self) -> str:
+        command = self.command if isinstance(self.command, str) else shlex.join(self.command)
+        goals = [f"{name} {str_rules(rule).describe()}" for name, rule in self._matchers().items()]
+        return ", and ".join([f"`{command}` exits with {self.exit_code}", *goals])
+
+    def where(self, site: Site) -> Path:
+        return site.folder
+
+    def look(self, site: Site) -> str:
+        streams = {name: Tee(site.output, KEPT_BYTES, KEPT_BYTES) for name in ("stdout", "stderr")}
+        argv, variables = self._argv(site)
+        code = process.run(
+            argv,
+            folder=site.folder,
+            seconds=seconds_for(self.timeout_ms, site),
+            cancel=site.cancel,
+            stdout=streams["stdout"],
+            stderr=streams["stderr"],
+            environment={**site.environment, **variables},
+        )
+        if code != self.exit_code:
+            found = ": ".join(
+                filter(None, [process.ending(code), telling_line(site.output.text())])
+            )
+            raise Refusal(found) if code in COULD_NOT_RUN else Unmet(found)
+        results = {name: _holds(rule, streams[name]) for name, rule in self._matchers().items()}
+        seen = {name: f"{name} is {shown(streams[name].text())}" for name in results}
+        if wrong := [seen[name] for name, result in results.items() if result is False]:
+            raise Unmet(", ".join(wrong))
+        for name, result in results.items():
+            if result is None:
+                raise Refusal(
+                    f"{name} was clipped ({streams[name].size:,} bytes), and what is left does "
+                    "not decide the match: make the command print less"
+                )
+        return ", ".join([process.ending(code), *seen.values()])
+
+    def _matchers(self) -> dict[str, Str]:
+        both = {"stdout": self.stdout, "stderr": self.stderr}
+        return {name: matcher for name, matcher in both.items() if matcher is not None}
+
+    def _argv(self, site: Site) -> tuple[list[str], dict[str, str]]:
+        if isinstance(self.command, str):
+            script, variables = fill_script(self.command, site)
+            return ["/bin/sh", "-c", script], variables
+        argv = [fill(word, site) for word in self.command]
+        if argv[0] == "garnish":
+            chosen = site.environment.get("GARNISH_BIN") or os.environ.get("GARNISH_BIN")
+            # -P keeps the folder's own modules from standing in for ours.
+            argv[:1] = [chosen] if chosen else [sys.executable, "-P", "-m", "garnish_tui"]
+        return argv, {}
+
+
+def _holds(matcher: Str, output: Output) -> bool | None:
+    rules = str_rules(matcher)
+    return rules.holds_on_ends(*output.ends()) if output.clipped else rules.holds(output.text())

@@ -1,0 +1,57 @@
+"""What the probes share."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.schema import Strict
+from garnish_tui.gates.check import Site
+from garnish_tui.gates.verdict import Verdict
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_MILLISECONDS = 10**12
+
+
+class Unmet(Exception):
+    """What was found instead. It blames the work, so the verdict is ``fail``."""
+
+
+class Probe(Strict):
+    runs_commands: ClassVar[bool] = False
+    remote: ClassVar[bool] = False
+    cheap: ClassVar[bool] = True
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    @abstractmethod
+    def where(self, site: Site) -> Path: ...
+
+    @abstractmethod
+    def look(self, site: Site) -> str:
+        """What was found, if it will do. Otherwise raises Unmet."""
+
+    def examine(self, site: Site) -> Verdict:
+        where = str(self.where(site))
+        try:
+            met, found = True, self.look(site)
+        except Unmet as unmet:
+            met, found = False, str(unmet)
+        output = site.output.text()
+        return Verdict("pass" if met else "fail", found, self.describe(), found, where, output)
+
+
+def seconds_for(timeout_ms: int | None, site: Site) -> float:
+    return min(timeout_ms, MAX_MILLISECONDS) / 1000 if timeout_ms else site.seconds
+
+
+def read_text(path: Path) -> str:
+    if not path.is_file():  # Opening a pipe would hang.
+        raise Unmet(f"{path.name} {'is not a file' if path.exists() else 'does not exist'}")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise Refusal(f"{path.name} is over {MAX_FILE_BYTES >> 20} MB: check it with cmd:")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unmet(f"{path.name} is not UTF-8 text") from None

@@ -1,0 +1,90 @@
+"""The probe of a configured MCP server."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.schema import Positive, Text, problems
+from garnish_tui.gates.check import Site
+from garnish_tui.gates.matchers import Str, str_rules
+from garnish_tui.gates.probes.documents import read_json
+from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
+
+SECONDS = 30.0
+
+
+class _Launch(BaseModel, defer_build=True):
+    """An entry of ``mcpServers``. Each agent adds keys of its own."""
+
+    command: Text
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str = "."
+
+
+class McpHandshake(Probe):
+    runs_commands: ClassVar[bool] = True
+    cheap: ClassVar[bool] = False
+
+    type: Literal["mcp_handshake"]
+    server: Str
+    timeout_ms: Positive | None = None
+
+    def describe(self) -> str:
+        if isinstance(self.server, str):
+            return f"the MCP server {self.server} answers"
+        return f"an MCP server whose name {self.server.describe()} answers"
+
+    def where(self, site: Site) -> Path:
+        files = [site.folder / ".mcp.json", site.folder / "mcp.json"]
+        if agent_dir := site.variables.get("agent_dir"):
+            files.insert(0, Path(agent_dir, "mcp.json"))
+        return next(filter(Path.exists, files), files[0]).absolute()
+
+    def look(self, site: Site) -> str:
+        name, launch = self._configured(self.where(site))
+        from garnish_tui.gates.probes.handshake import shake_hands
+
+        inherited = {**os.environ, **site.environment}
+        own = {key: _expand(value, inherited) for key, value in launch.env.items()}
+        seconds = seconds_for(self.timeout_ms, site)
+        answer = shake_hands(
+            [_expand(word, inherited) for word in (launch.command, *launch.args)],
+            folder=site.folder / launch.cwd,
+            environment=inherited | own,
+            seconds=seconds if self.timeout_ms else min(seconds, SECONDS),
+            site=site,
+        )
+        return f"{name} answered as {answer}"
+
+    def _configured(self, file: Path) -> tuple[str, _Launch]:
+        config = read_json(file)
+        servers: Any = config.get("mcpServers") if isinstance(config, dict) else None
+        if not isinstance(servers, dict) or not servers:
+            raise Unmet(f"{file.name} has no servers under mcpServers")
+        name = next(filter(str_rules(self.server).holds, servers), None)
+        if name is None:
+            raise Unmet(f"{file.name} has no such server, only {', '.join(servers)}")
+        entry = servers[name]
+        if isinstance(entry, dict) and "url" in entry and "command" not in entry:
+            raise Refusal(f"{name} is reached by URL: only stdio servers can be checked")
+        try:
+            return name, _Launch.model_validate(entry)
+        except ValidationError as error:
+            raise Unmet(f"{file.name}, server {name}: {problems(error, entry)[0]}") from None
+
+
+def _expand(text: str, environment: Mapping[str, str]) -> str:
+    """``${NAME}`` and ``${NAME:-default}``, with which these files keep secrets out."""
+
+    def value(match: re.Match[str]) -> str:
+        if match[2] is not None:
+            return environment.get(match[1]) or match[2]
+        return environment.get(match[1], match[0])
+
+    return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", value, text)

@@ -1,0 +1,50 @@
+"""``{agent_dir}`` and ``{sandbox}`` in paths and commands."""
+
+import re
+from pathlib import Path
+
+from garnish_tui.gates.check import BadCheck, Site
+
+_VARIABLE = r"\{(agent_dir|sandbox)\}"
+_SHELL_TOKEN = re.compile(rf"{_VARIABLE}|\$\{{\w+\}}|\\[\\\"$`']|\$\(|.", re.DOTALL)
+
+
+def fill(template: str, site: Site) -> str:
+    if "\0" in template:
+        raise BadCheck(f"{template!r} holds a NUL character")
+    return re.sub(_VARIABLE, lambda match: _value(match[1], site), template)
+
+
+def locate(template: str, site: Site) -> Path:
+    return (site.folder / fill(template, site)).absolute()
+
+
+def fill_script(script: str, site: Site) -> tuple[str, dict[str, str]]:
+    """A shell script and the environment that it needs.
+
+    Values travel in variables, so the shell never reads one as code. Quotes are followed only
+    to keep each value one word.
+    """
+    environment, parts, within = {}, [], ["("]
+    for token in _SHELL_TOKEN.finditer(script):
+        text, quote = token[0], within[-1]
+        if token[1]:
+            name = f"GARNISH_CHECK_{token[1].upper()}"
+            environment[name] = _value(token[1], site)
+            before = {'"': "", "'": "'\""}.get(quote, '"')
+            text = f"{before}${{{name}}}{before[::-1]}"
+        elif quote == "'":
+            if text.endswith("'"):
+                within.pop()
+        elif text == {"(": ")"}.get(quote, quote) and len(within) > 1:
+            within.pop()
+        elif text in ("$(", "`") or (quote != '"' and text in ("'", '"', "(")):
+            within.append(text[-1])
+        parts.append(text)
+    return "".join(parts), environment
+
+
+def _value(name: str, site: Site) -> str:
+    if name not in site.variables:
+        raise BadCheck(f"{{{name}}} has no value here: use a path relative to the folder")
+    return site.variables[name]
