@@ -44,6 +44,10 @@ class Element(BaseModel):
         # Not dict(self), which takes an unknown key called "keys" for a method.
         return self.model_validate(vars(self) | (self.model_extra or {}) | changes)
 
+    def without(self, *keys: str) -> Self:
+        """A copy with some keys left out."""
+        return self.model_validate({key: value for key, value in self if key not in keys})
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON form: keys in canonical order, empty optional ones left out."""
         written = {

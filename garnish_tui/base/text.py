@@ -1,6 +1,7 @@
 """Making outside text safe to show."""
 
 import re
+from collections.abc import Sequence
 
 # Controls, the bidi overrides that reorder a line, and surrogates, which cannot be encoded.
 _ACTIVE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,6 +30,11 @@ def without_escapes(output: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def _stand_in(match: re.Match[str]) -> str:

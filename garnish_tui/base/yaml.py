@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base.errors import Refusal
 
@@ -129,7 +130,7 @@ class _Document:
             self.lines[(*place, key.value)] = line
             mapping[key.value] = self._value(next(self._stream), (*place, key.value))
         merged = mapping.get("<<")
-        bases = merged if isinstance(merged, list) else [merged]
+        bases: list[Any] = merged if isinstance(merged, list) else [merged]
         if all(isinstance(base, dict) for base in bases):
             del mapping["<<"]
             for base in bases:

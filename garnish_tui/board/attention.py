@@ -6,8 +6,8 @@ from garnish_tui.base.text import counted
 from garnish_tui.board.overview import Overview
 from garnish_tui.board.rows import Row
 
-Kind = Literal["broken", "proven", "tick", "failing", "draft"]
-_URGENCY: tuple[Kind, ...] = ("proven", "tick", "failing", "broken", "draft")
+Kind = Literal["broken", "proven", "tick", "failing", "drift", "draft"]
+_URGENCY: tuple[Kind, ...] = ("drift", "proven", "tick", "failing", "broken", "draft")
 
 
 class Need(NamedTuple):
@@ -30,12 +30,16 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("broken", row.key, row.title, "cannot be read" if row.broken else "is invalid")
     if row.status == "wip":
         return Need("draft", row.key, row.title, "draft to review")
+    if overview.has_drifted(row):
+        return Need("drift", row.key, row.title, "gates changed since approval")
     if row.status == "done" or (row.unticked and row.id not in overview.packed_runs):
         return None
     gates = overview.standings(row)
-    if failing := [standing.gate.name for standing in gates if standing.failing]:
-        reason = f"{failing[0]} fails" if len(failing) == 1 else f"{len(failing)} gates fail"
-        return Need("failing", row.key, row.title, reason, failing[0])
+    if failing := [standing for standing in gates if standing.failing]:
+        name, state = failing[0].gate.name, failing[0].state
+        first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
+        reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
+        return Need("failing", row.key, row.title, reason, name)
     unmet = [standing for standing in gates if not standing.holds]
     if gates and not unmet:
         return Need("proven", row.key, row.title, "all gates hold")

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board import trust
 from quests_store import stamps
 from quests_store.errors import QuestNotFound
 from quests_store.folder import Change, Edit, QuestFolder, read
@@ -36,8 +37,11 @@ class Board:
     def load(self, name: str) -> Quest:
         return read(self.folder.find(name))
 
+    def key(self, name: str) -> str:
+        return self.folder.find(name).stem
+
     def create(self, draft: Callable[[str], Quest], *, note: str = "") -> Change:
-        return self.folder.create(draft, author=self.author, note=note)
+        return self._vouched(self.folder.create(draft, author=self.author, note=note))
 
     def change(self, name: str, edit: Callable[[Quest], Quest | None], *, note: str = "") -> Change:
         """Store ``edit(quest)``, or delete the quest if that is None."""
@@ -47,7 +51,23 @@ class Board:
                 raise QuestNotFound(f"{name} has just been deleted")
             return edit(stored)
 
-        return self.write(self.folder.find(name), edit_existing, note=note)
+        return self._vouched(self.write(self.folder.find(name), edit_existing, note=note))
 
     def write(self, path: Path, edit: Edit, *, note: str = "") -> Change:
-        return self.folder.write(path, edit, author=self.author, note=note)
+        """For content that is not the user's own writing, such as an old revision."""
+
+        def guarded(stored: Quest | None) -> Quest | None:
+            edited = edit(stored)
+            if stored and edited and stored.status == "active" and edited.gates != stored.gates:
+                trust.assume_approval(self.home, path.stem, stored.gates)
+            return edited
+
+        return self.folder.write(path, guarded, author=self.author, note=note)
+
+    def _vouched(self, change: Change) -> Change:
+        """Whoever wrote a command trusts it."""
+        old, new = (
+            {g.check for g in q.gates} if q else set() for q in (change.before, change.after)
+        )
+        trust.vouch(self.home, change.key, new - old)
+        return change

@@ -13,6 +13,10 @@ BATCH = 1000
 POLL_SECONDS = 0.5
 # While file events arrive, the poll is a safety net and may take this share of one core.
 IDLE_SHARE = 0.003
+# Working trees are polled too: this often at most, and more rarely where git is slow.
+CODE_SECONDS = 1.5
+CODE_SHARE = 0.01
+_FOLDERS = ("quests", "runtime", "trust")
 
 
 class Feed:
@@ -21,6 +25,7 @@ class Feed:
         self._catalog = Catalog(board)
         self._lock = Lock()
         self._wake, self._stop, self._watching = Event(), Event(), Event()
+        self._wake_code = Event()
         self._threads: list[Thread] = []
         self._catalog.refresh(FIRST_BATCH)
 
@@ -32,6 +37,7 @@ class Feed:
         """``on_change`` is called from another thread whenever ``overview`` is a new one."""
         self._threads = [
             Thread(target=self._poll, args=(on_change,), name="poll", daemon=True),
+            Thread(target=self._poll_code, name="code", daemon=True),
             Thread(target=self._watch, name="watch", daemon=True),
         ]
         for thread in self._threads:
@@ -42,8 +48,13 @@ class Feed:
         with self._lock:
             return self._catalog.refresh(BATCH)
 
+    def nudge(self) -> None:
+        """Look at the working trees soon: they may have changed, or the user is back."""
+        self._wake_code.set()
+
     def close(self) -> None:
         self._stop.set()
+        self._wake_code.set()
         self._wake.set()
         for thread in self._threads:
             thread.join()
@@ -51,13 +62,19 @@ class Feed:
             self._catalog.close()
 
     def _poll(self, on_change: Callable[[], None]) -> None:
-        told = None
+        told: Overview | None = None
         while not self._stop.is_set():
             self._wake.clear()
             started = time.thread_time()
             with self._lock, suppress(OSError):
                 self._catalog.refresh(BATCH, scan=not self.overview.unread)
             if told is not self.overview:
+                if (
+                    told is None
+                    or told.packed_runs != self.overview.packed_runs
+                    or (self.overview.checked_folders - self.overview.code.keys())
+                ):
+                    self.nudge()
                 told = self.overview
                 on_change()
             elif not told.unread:
@@ -65,14 +82,25 @@ class Feed:
                 patience = min(cost / IDLE_SHARE, 60) if self._watching.is_set() else 0
                 self._wake.wait(max(POLL_SECONDS, patience))
 
+    def _poll_code(self) -> None:
+        while not self._stop.is_set():
+            self._wake_code.clear()
+            started = time.monotonic()
+            code = self._catalog.read_code()
+            cost = time.monotonic() - started
+            with self._lock:
+                if self.overview is not self._catalog.set_code(code):
+                    self._wake.set()
+            self._wake_code.wait(min(max(CODE_SECONDS, cost / CODE_SHARE), 30))
+
     def _watch(self) -> None:
         import watchfiles
 
         home = self._board.home
         while not self._stop.is_set():
             # The home is watched too, to learn that a folder in it was made or replaced.
-            folders = [path for path in (home / "quests", home / "runtime") if path.is_dir()]
-            names = {str(home / name) for name in ("", "quests", "runtime")}
+            folders = [home / name for name in _FOLDERS if (home / name).is_dir()]
+            names = {str(home / name) for name in ("", *_FOLDERS)}
             with suppress(OSError, RuntimeError):
                 for events in watchfiles.watch(
                     home,

@@ -14,7 +14,8 @@ def overview(board: Board) -> Overview:
     if not board.folder.path.is_dir():
         return Overview(board.folder.path)
     with closing(Catalog(board)) as catalog:
-        return catalog.refresh()
+        catalog.refresh()
+        return catalog.set_code(catalog.read_code())
 
 
 def whole_quests(board: Board) -> tuple[list[Quest], list[str]]:

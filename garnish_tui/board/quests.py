@@ -1,8 +1,10 @@
 """A quest's life: drafting, approving, ticking, turning in, deleting."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.projects import current_project
 from quests_store.errors import QuestNotFound
@@ -43,16 +45,17 @@ def draft(board: Board, quest: Quest, project: str | None = None) -> Change:
     )
 
 
-def approve(board: Board, name: str) -> Change:
-    return board.change(name, lambda quest: quest.replace(status="active"))
+def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
+    """Make the quest active and trust its commands: those ``shown``, if it has changed since."""
+    change = board.change(name, lambda quest: quest.replace(status="active").without("override"))
+    gates = change.quest.gates if shown is None else shown
+    trust.vouch(board.home, change.key, (gate.check for gate in gates))
+    trust.note_approval(board.home, change.key, gates)
+    return change
 
 
 def withdraw(board: Board, name: str) -> Change:
-    return board.change(name, lambda quest: quest.replace(status="wip"))
-
-
-def turn_in(board: Board, name: str) -> Change:
-    return board.change(name, lambda quest: quest.replace(status="done"))
+    return board.change(name, lambda quest: quest.replace(status="wip").without("override"))
 
 
 def delete(board: Board, name: str) -> Change:

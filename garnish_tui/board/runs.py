@@ -13,6 +13,12 @@ from quests_store.stamps import parse_time
 
 KEPT_RUNS = 5
 
+# In place of a tree's digest.
+MERGED = "merged"  # Holds for any code.
+UNREADABLE = "unreadable"  # Holds for none.
+
+_BINDING = ("folder", "tree", "commit", "artefacts", "doubt")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -24,6 +30,13 @@ class Run:
     ran_at: str
     folder: str = ""
     tree: str = ""  # Empty outside git.
+    commit: str = ""  # For people. A final + stands for uncommitted changes.
+    artefacts: str = ""
+    doubt: str = ""  # Why the code at hand may be other than ``tree``, if we knew at the time.
+
+    @property
+    def was_disturbed(self) -> bool:
+        return bool(self.doubt) and not self.verdict.head and self.tree != UNREADABLE
 
     @property
     def time(self) -> datetime | None:
@@ -38,8 +51,7 @@ class Run:
             "ran_at": self.ran_at,
             "verdict": status,
             "check": self.check,
-            "folder": self.folder,
-            "tree": self.tree,
+            **{key: value for key in _BINDING if (value := getattr(self, key))},
             **{key: value for key, value in evidence.items() if value},
         }
 
@@ -52,10 +64,8 @@ class Run:
             field(record, "summary", "") or telling_line(evidence["output"]),
             **evidence,
         )
-        check, ran_at, folder, tree = (
-            field(record, key, "") for key in ("check", "ran_at", "folder", "tree")
-        )
-        return cls(gate, check, verdict, ran_at, folder, tree)
+        check, ran_at, *binding = (field(record, key, "") for key in ("check", "ran_at", *_BINDING))
+        return cls(gate, check, verdict, ran_at, *binding)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:
@@ -72,7 +82,9 @@ def latest(home: Path, quest_id: str) -> dict[str, Run]:
 
 def recent(home: Path, quest_id: str, gate: str) -> list[Run]:
     """The last few runs of a gate, newest first."""
-    newest = _gates(read_record(sidecar(home, quest_id))).get(gate)
+    newest = (
+        None if id_problem(quest_id) else _gates(read_record(sidecar(home, quest_id))).get(gate)
+    )
     return [Run.from_record(gate, run) for run in _with_earlier(newest)]
 
 

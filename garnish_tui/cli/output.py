@@ -54,6 +54,11 @@ def print_json(data: Mapping[str, object]) -> None:
     _write(sys.stdout, _RAW.sub(lambda raw: f"\\u{ord(raw[0]):04x}", text))
 
 
+def note(text: str) -> None:
+    """For the person watching, beside the command's output."""
+    _write(sys.stderr, inert(text))
+
+
 def warn(reason: str) -> None:
     _write(sys.stderr, f"Warning: {one_line(reason)}")
 

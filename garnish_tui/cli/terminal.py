@@ -4,6 +4,8 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Event
+from typing import Self
 
 import click
 
@@ -16,9 +18,13 @@ def require_terminal(what: str, way_out: str) -> None:
         raise Refusal(f"{what} needs a terminal: {way_out}")
 
 
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def agrees(question: str) -> bool:
     """Without a terminal to ask on, giving the command was the answer."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not can_ask():
         return True
     return click.confirm(one_line(question), err=True)
 
@@ -36,3 +42,23 @@ def on_stop(react: Callable[[int], None]) -> Iterator[None]:
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+class Interruption:
+    """Sets an event on Ctrl-C, SIGTERM or a closed terminal, so that work can end in order."""
+
+    def __init__(self, stop: Event) -> None:
+        self.exit_code = 0
+        self._stop = stop
+        self._handlers = on_stop(self._react)
+
+    def __enter__(self) -> Self:
+        self._handlers.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._handlers.__exit__(None, None, None)
+
+    def _react(self, exit_code: int) -> None:
+        self.exit_code = exit_code
+        self._stop.set()

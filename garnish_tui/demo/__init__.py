@@ -8,8 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
+from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from quests_store import stamps
@@ -29,7 +28,7 @@ def build(folder: Path, clock: Callable[[], datetime] = stamps.now) -> Board:
 
 
 def _load(name: str) -> Any:
-    return YAML(typ="safe").load(files(__name__).joinpath(name).read_bytes())
+    return yaml.load(files(__name__).joinpath(name).read_text("utf-8"))
 
 
 def _write_quest(home: Path, project: Path, entry: dict[str, Any], now: datetime) -> None:

@@ -15,6 +15,8 @@ from garnish_tui.gates.output import Output
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
+# Inside a git hook these would point every git command at the hook's repository.
+_GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 class Unfinished(Exception):
@@ -36,7 +38,7 @@ def run(
 
     ``environment`` adds to ours, and None takes a variable away.
     """
-    variables = {**os.environ, **(environment or {})}
+    variables = {**os.environ, **dict.fromkeys(_GIT_HOOK_VARIABLES), **(environment or {})}
     try:
         child = subprocess.Popen(
             argv,

@@ -8,10 +8,10 @@ from garnish_tui.board.checking import Progress
 from garnish_tui.board.views import QuestView
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
-from garnish_tui.layout.gates import gate_lines
+from garnish_tui.layout.gates import drift_lines, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sheet import Sheet
-from quests_store.model import Comment
+from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.stamps import parse_time
 
@@ -41,6 +41,13 @@ def notice(title: str, paragraphs: list[str], width: int, role: str = "bold") ->
     return sheet
 
 
+def _override(quest: Quest) -> str:
+    match (quest.model_extra or {}).get("override"):
+        case {"by": str(person), "gates": list(gates)} if quest.status == "done":
+            return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
+    return ""
+
+
 class _Detail:
     def __init__(self, view: QuestView, width: int, now: datetime, show_resolved: bool) -> None:
         self.view, self.quest, self.width, self.now = view, view.quest, width, now
@@ -60,7 +67,7 @@ class _Detail:
         facts = joined([(fact, "muted")] for fact in (quest.project, quest.date) if fact)
         lines = [spread(first, status, width), *rest, *(wrap(facts, width) if facts else [])]
         self._element(OBJECTIVE, [*lines, [], *wrap([(quest.summary, "")], width)], indent=0)
-        for problem in self.view.problems:
+        for problem in [*self.view.problems, *self.view.warnings]:
             self.sheet.add(hang([("⚠ ", "warn")], [(problem, "warn")], width))
 
     def gates(self, progress: Progress | None) -> None:
@@ -73,8 +80,19 @@ class _Detail:
         names = (width_of([(s.gate.name, "")]) for s in standings if s.gate.type == "auto")
         name_width = min(max(names, default=0), self.width // 3)
         for position, standing in enumerate(standings):
-            lines = gate_lines(standing, progress, name_width, self.width, self.now)
+            lines = gate_lines(
+                standing,
+                progress,
+                name_width,
+                self.width,
+                self.now,
+                trusted=standing.gate not in self.view.untrusted,
+            )
             self._element(Place("gates", position), lines, indent=4)
+        if self.view.drift:
+            self.sheet.add(drift_lines(self.view.drift, self.width))
+        if override := _override(self.quest):
+            self.sheet.add(hang([(" !  ", "warn bold")], [(override, "warn")], self.width))
 
     def links(self) -> None:
         if self.quest.related:

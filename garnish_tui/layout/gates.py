@@ -1,21 +1,30 @@
 """A gate's rows in the detail pane."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from garnish_tui.board.checking import Progress
 from garnish_tui.board.standing import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
+from quests_store.model import Gate
 
 _INDENT = [("    ", "")]
 _SUMMARY_ROLES = {"fail": "bad", "error": "warn", "pending": "info"}
 
 
 def gate_lines(
-    standing: Standing, progress: Progress | None, name_width: int, width: int, now: datetime
+    standing: Standing,
+    progress: Progress | None,
+    name_width: int,
+    width: int,
+    now: datetime,
+    *,
+    trusted: bool = True,
 ) -> list[Line]:
     gate = standing.gate
     mark, aside, remark = _state(standing, progress, now)
+    aside = aside if trusted else [("untrusted", "warn")]
     aside = joined([[("before PR", "muted")] if gate.before else [], aside])
     name: Line = [(gate.name, "" if gate.type == "toggle" else "bold")]
     check: Line = [(gate.check.removeprefix("cmd:").strip(), "muted")] if gate.check else []
@@ -26,7 +35,7 @@ def gate_lines(
     else:
         *lines, last = hang([mark, (" ", "")], name, width)
         fits = width_of(last + aside) < width
-        lines += [spread(last, aside, width)] if fits else [last, _INDENT + aside]
+        lines += [spread(last, aside, width)] if fits else [last, *hang(_INDENT, aside, width)]
         lines += hang(_INDENT, check, width) if check else []
     if remark[0]:
         running = progress is not None and progress.gate == gate.name
@@ -49,6 +58,25 @@ def _state(standing: Standing, progress: Progress | None, now: datetime) -> tupl
     mark = marks.GATE[standing.state]
     if run is None:
         return mark, [("not run", "muted")] if gate.type == "auto" else [], silent
-    role = _SUMMARY_ROLES.get(standing.state)
-    remark = (run.verdict.summary, role) if role else silent
-    return mark, [(marks.ago(run.time, now), "muted")], remark
+    verdict, age = run.verdict, [(marks.ago(run.time, now), "muted")]
+    if standing.state == "stale":
+        was = "passed" if verdict.status == "pass" else f"{verdict.status}: {verdict.summary}"
+        return mark, age, (f"stale, {standing.caveat} · last {was}", "warn")
+    role = _SUMMARY_ROLES.get(verdict.status)
+    return mark, age, (verdict.summary, role) if role else (standing.caveat, "faint")
+
+
+def command_paragraphs(lead: str, gates: Iterable[Gate]) -> list[Line]:
+    """Commands in full, for someone deciding whether to trust them."""
+    paragraphs: list[Line] = [[(lead, "")]]
+    for gate in gates:
+        paragraphs += [[], [(gate.name, "bold")], [(gate.check, "warn")]]
+    return paragraphs
+
+
+def drift_lines(drift: Iterable[str], width: int) -> list[Line]:
+    lines = hang([(" ±  ", "warn bold")], [("Gates changed since approval:", "warn")], width)
+    for change in drift:
+        role = "good" if change.startswith("+") else "bad"
+        lines += hang([(f"    {change[:2]}", role)], [(change[2:], role)], width)
+    return lines

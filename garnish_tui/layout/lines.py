@@ -93,6 +93,23 @@ def hang(lead: Line, spans: Iterable[Span], width: int, under: Line | None = Non
     return [lead + first, *((under or [(" " * indent, "")]) + line for line in rest)]
 
 
+def highlighted(line: Line, words: Iterable[str]) -> Line:
+    """The line with every occurrence of the words marked, in any case."""
+    if not (
+        pattern := "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
+    ):
+        return line
+    found = re.finditer(pattern, plain(line), re.IGNORECASE)
+    marked = {position for match in found for position in range(*match.span())}
+    if not marked:
+        return line
+    result: Line = []
+    characters = ((character, role) for text, role in line for character in text)
+    for position, (character, role) in enumerate(characters):
+        _extend(result, character, f"{role} warn reverse" if position in marked else role)
+    return result
+
+
 def heading(title: str, width: int, aside: Line | None = None) -> Line:
     right = [(" ", ""), *aside] if aside else []
     return spread([(f"{title.upper()} ", "muted bold")], right, width, ("─", "rule"))

@@ -52,6 +52,8 @@ def _flag(row: Row, standings: Sequence[Standing], now: datetime, running: bool)
         return []
     if any(standing.failing for standing in standings):
         return [("✗", "bad")]
+    if any(standing.state == "stale" for standing in standings):
+        return [("~", "warn")]
     return [("✓", "good")] if all(standing.holds for standing in standings) else []
 
 

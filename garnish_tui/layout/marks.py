@@ -43,6 +43,12 @@ def gate_progress(standings: Sequence[Standing]) -> Line:
     return [*meter(held, total, min(total, _METER_CELLS)), count]
 
 
+def commit(label: str) -> str:
+    if label == "+":
+        return "uncommitted files"
+    return f"{label[:-1]} with uncommitted changes" if label.endswith("+") else label
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= size:

@@ -9,16 +9,17 @@ from garnish_tui.board.attention import Kind, Need
 from garnish_tui.board.checking import Progress
 from garnish_tui.board.overview import Overview
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Span, clip, heading, spread
+from garnish_tui.layout.lines import Line, Span, clip, heading, spread
 from garnish_tui.layout.sheet import Sheet
 
-SHOWN_OF_A_KIND = 8
+SHOWN_OF_A_KIND = 5
 
 _MARKS: dict[Kind, Span] = {
     "proven": ("✓ ", "good"),
     "tick": ("☐ ", "good"),
     "failing": ("✗ ", "bad"),
     "broken": ("⚠ ", "warn"),
+    "drift": ("± ", "warn"),
     "draft": ("○ ", "warn"),
 }
 
@@ -35,12 +36,19 @@ def tracker_sheet(
     overview: Overview,
     needs: Sequence[Need],
     running: Mapping[str, Progress],
+    watched: Sequence[str],
     width: int,
     now: datetime,
 ) -> Sheet:
     sheet = Sheet()
-    _running(sheet, overview, running, width, now)
     _needs(sheet, needs, width)
+    if running or watched:
+        sheet.gap()
+        sheet.add([heading("Running", width)])
+    for key in dict.fromkeys([*watched, *running]):
+        title = overview.rows[key].title if key in overview.rows else key
+        lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
+        sheet.add(lines, Lead("running", key))
     return sheet
 
 
@@ -59,14 +67,9 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
         sheet.add([[(f"  and {more:,} more", "faint")]])
 
 
-def _running(
-    sheet: Sheet, overview: Overview, running: Mapping[str, Progress], width: int, now: datetime
-) -> None:
-    if running:
-        sheet.add([heading("Running", width)])
-    for key, progress in running.items():
-        title = overview.rows[key].title if key in overview.rows else key
-        elapsed = marks.duration((now - (progress.started or now)).total_seconds())
-        gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or "queued", "")]
-        lines = [spread(gate, [(elapsed, "info")], width), clip([(f"  {title}", "muted")], width)]
-        sheet.add(lines, Lead("running", key))
+def _activity(progress: Progress | None, width: int, now: datetime) -> Line:
+    if progress is None:
+        return [("◉ ", "info"), ("watching files", "")]
+    elapsed = marks.duration((now - (progress.started or now)).total_seconds())
+    gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or "queued", "")]
+    return spread(gate, [(elapsed, "info")], width)

@@ -42,6 +42,9 @@ class GarnishApp(App[None], inherit_bindings=False):
             # A hang-up needs no handler: there is no terminal to restore, and gates die with us.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
+    def on_app_focus(self) -> None:
+        self.board_screen.feed.nudge()
+
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, one after another. Bindings would let them overtake each other."""
         if isinstance(event, events.Key) and not event.is_forwarded and not self._exit:

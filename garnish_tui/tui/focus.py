@@ -82,3 +82,7 @@ checkable = when(
     "This quest has no auto gates.",
 )
 running = when(lambda focus: focus.running, "Nothing is running for this quest.")
+approvable = when(
+    lambda focus: focus.seen.quest.status != "active" or focus.seen.drift or focus.seen.untrusted,
+    "It is active already.",
+)

@@ -30,14 +30,14 @@ TWO_PANES_FROM = 72
 
 
 class BoardScreen(Screen[None]):
-    class FeedChanged(Message):
+    class Changed(Message):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, type(self))
 
     def __init__(self, board: Board) -> None:
         super().__init__()
         self.board = board
-        self.feed, self.pool, self.journal = Feed(board), Pool(), Journal(board)
+        self.feed, self.pool, self.journal = Feed(board), Pool(self._announce), Journal(board)
         self.flows, self.keymap = Flows(self), Keymap()
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
         self.needs: list[Need] = needs(self.quests.overview)
@@ -61,7 +61,7 @@ class BoardScreen(Screen[None]):
     def on_mount(self) -> None:
         self._spinner = self.set_interval(0.1, self._spin, pause=True)
         self.set_interval(20, self._spin)  # Ages move on.
-        self.call_after_refresh(self.feed.start, lambda: self.post_message(self.FeedChanged()))
+        self.call_after_refresh(self.feed.start, self._announce)
 
     def on_unmount(self) -> None:
         self.pool.close()
@@ -169,9 +169,12 @@ class BoardScreen(Screen[None]):
 
     # Drawing.
 
-    def on_board_screen_feed_changed(self) -> None:
-        if self.quests.overview is not self.feed.overview:
-            self.redraw()
+    def _announce(self) -> None:
+        """From any thread."""
+        self.post_message(self.Changed())
+
+    def on_board_screen_changed(self) -> None:
+        self.redraw()
 
     def on_pane_resized(self) -> None:
         self.redraw()
@@ -200,7 +203,8 @@ class BoardScreen(Screen[None]):
     def _draw_tracker(self) -> None:
         running, width = self.pool.running, self.tracker.text_width
         overview, now = self.quests.overview, self.board.clock()
-        self.tracker.update(tracker_sheet(overview, self.needs, running, width, now))
+        watched = self.pool.keeping("watch")
+        self.tracker.update(tracker_sheet(overview, self.needs, running, watched, width, now))
         if running:
             self._spinner.resume()
         else:

@@ -1,18 +1,14 @@
-import json
 import signal
 from pathlib import Path
 
 import pytest
 
 from tests.support.cli import garnish, spawn, succeeds
-from tests.support.world import auto, is_alive, put, toggle, wait_for
+from tests.support.world import auto, is_alive, put, toggle, wait_for, write
 
 
 def put_gates(home, **checks):
-    """Gates of the user's own writing."""
-    draft = put(home).to_dict() | {"gates": [auto(*gate) for gate in checks.items()]}
-    Path("quest.json").write_text(json.dumps(draft))
-    succeeds("quest", "apply", "q1", "--file", "quest.json")
+    write(home, gates=[auto(*gate) for gate in checks.items()])
 
 
 def test_check_exits_1_unless_all_pass_and_view_remembers(home):
@@ -20,7 +16,7 @@ def test_check_exits_1_unless_all_pass_and_view_remembers(home):
     result = garnish("quest", "check", "q1")
     good, _, odd = result.json["results"]
     assert result.code == 1
-    assert list(good) == ["gate", "status", "output", "ran_at"]
+    assert list(good)[:4] == ["gate", "status", "output", "ran_at"]
     assert "no kind of check" in odd["output"]
     gates = succeeds("quest", "view", "q1")["runtime"]["gates"]
     assert gates == {"good": "pass", "bad": "fail", "odd": "error"}
@@ -35,12 +31,12 @@ def test_check_runs_where_it_is_told(home, tmp_path):
 def test_check_tells_people_why(home):
     put_gates(home, tests="cmd:echo 'want 1, got 2'; false")
     out = garnish("quest", "check", "q1", "--text").out
-    assert out == "✗ tests  want 1, got 2\n0 of 1 auto gate passed.\n"
+    assert out == "✗ tests  want 1, got 2\n0 of 1 gate passed.\n"
 
 
 def test_no_auto_gates_is_no_failure(home):
     put(home, gates=[toggle("review")])
-    assert succeeds("quest", "check", "q1") == {"quest_id": "q1", "results": []}
+    assert succeeds("quest", "check", "q1") == {"quest_id": "q1", "results": [], "unmet": []}
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from quests_store import Store, dumps
 from tests.support.cli import garnish, refused, succeeds
-from tests.support.world import auto, comment, put, quest, toggle
+from tests.support.world import auto, comment, put, quest, toggle, write
 
 HOSTILE = "[/api] \x1b]0;title\x07 \x9b2J \u202e list[int]"
 
@@ -142,7 +142,8 @@ def test_outside_text_cannot_steer_the_terminal(home, line, form):
         comment("c", body=HOSTILE, author=HOSTILE),
         auto(HOSTILE, f"cmd:echo '{HOSTILE}'"),
     )
-    put(home, title=HOSTILE, project=HOSTILE, comments=[remark], gates=[gate])
+    write(home, title=HOSTILE, project=HOSTILE, comments=[remark], gates=[gate])
+    line += " --cwd ." * line.startswith("check")
     out = garnish("quest", *line.split(), form, terminal=True).out
     assert "[/api]" in out and not set(out) & set("\x1b\x07\x9b\u202e")
     if form == "--json":
@@ -155,7 +156,7 @@ def test_a_store_of_questmaster_reads_as_it_does_there(home, samples):
     expected = json.loads((theirs / "view-quest-1781000000.json").read_text())
     seen = succeeds("quest", "view", "quest-1781000000")
     assert seen["quest"] == expected["quest"]
-    assert list(seen["runtime"]) == [key for key in expected["runtime"] if key != "loop"]
+    assert seen["runtime"].keys() >= expected["runtime"].keys() - {"loop"}
     for key in ("gates", "gates_at"):
         assert seen["runtime"][key] == expected["runtime"][key]
     listed = succeeds("quest", "ls")["quests"]

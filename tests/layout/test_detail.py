@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from garnish_tui.board.runs import Run
+from garnish_tui.board.trust import Trust
 from garnish_tui.board.views import assemble
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.detail import detail_sheet
@@ -20,17 +21,18 @@ NOW = datetime(2026, 6, 15, 14, 30, tzinfo=UTC)
 
 
 def detail(width=60, runs=None, **fields):
-    sheet = detail_sheet(assemble(Path("q1.html"), quest(**fields), runs or {}), width, NOW)
+    view = assemble(Path("q1.html"), quest(**fields), runs or {}, None, Trust())
+    sheet = detail_sheet(view, width, NOW)
     return [sheet.line(number) for number in range(len(sheet))]
 
 
-def detail_with_everywhere(text, width, gates=True):
+def detail_with_everywhere(text, width):
     table = f"<tr><th>{escape(text)}<th>b<tr><td>c<td>{escape(text)}"
     return detail(
         width,
         {text: Run(text, f"cmd:{text}", Verdict("fail", text), "2026-06-15T14:00:00Z")},
         **dict.fromkeys(("title", "summary", "project", "date", "status"), text),
-        gates=[auto(text, f"cmd:{text}", before="pr"), toggle(f"{text}!", before="pr")] * gates,
+        gates=[auto(text, f"cmd:{text}", before="pr"), toggle(f"{text}!", before="pr")],
         related=[{"title": text, "type": text, "url": text}],
         body=[
             {"type": "heading", "level": 2, "text": text},
@@ -53,13 +55,8 @@ def detail_with_everywhere(text, width, gates=True):
 @settings(max_examples=150)
 @given(anything, st.integers(8, 100))
 def test_any_text_in_any_field_fits_the_pane(text, width):
-    lines = detail_with_everywhere(text, width, gates=width >= 24)
+    lines = detail_with_everywhere(text, width)
     assert [plain(line) for line in lines if width_of(line) > width] == []
-
-
-@pytest.mark.xfail(strict=True, reason="the note beside a gate does not wrap")
-def test_gates_fit_a_very_narrow_pane():
-    assert max(map(width_of, detail_with_everywhere("tests", 8))) <= 8
 
 
 @settings(max_examples=150)

@@ -5,6 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from garnish_tui.board.board import Board
 from quests_store import Quest, Store
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +20,11 @@ def quest(id="q1", **fields):
 def put(home, id="q1", **fields):
     """Store a quest as another program would, so that nothing in it is trusted."""
     return Store(home, author="outsider").create(quest(id, **fields))
+
+
+def write(home, id="q1", **fields):
+    """Store a quest as the user would through Garnish, so that its commands are trusted."""
+    return Board(home).create(lambda _: quest(id, **fields)).quest
 
 
 def auto(name, check, **fields):

@@ -1,18 +1,29 @@
 """Commands that tick and check gates."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from garnish_tui.base.text import counted, one_line, without_escapes
-from garnish_tui.board import checking, quests
+from garnish_tui.board import checking, projects, quests, views
+from garnish_tui.board.board import Board
 from garnish_tui.board.runs import Run
+from garnish_tui.board.standing import standings
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
-from garnish_tui.cli.terminal import on_stop
+from garnish_tui.cli.terminal import Interruption, agrees, can_ask
+from quests_store.model import Gate
 
 SHOWN_LINES = 12
 _MARKS = {"pass": "✓", "fail": "✗", "pending": "…", "error": "⚠"}
+
+cwd_option = click.option(
+    "--cwd",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="FOLDER",
+    help="Run there instead of in the project's folder.",
+)
 
 
 @click.command("gate-toggle", cls=Command)
@@ -30,48 +41,97 @@ def gate_toggle(name: str, gate: str) -> None:
 
 @click.command(cls=Command)
 @quest_argument
+@cwd_option
+@click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
 @click.option(
-    "--cwd",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    metavar="FOLDER",
-    help="Run the checks there instead of here.",
+    "--before", type=click.Choice(["pr"]), help="Judge only the gates that guard a PR, toggles too."
 )
-@click.pass_context
-def check(context: click.Context, name: str, cwd: Path | None) -> None:
+@click.option("--watch", is_flag=True, help="Check again whenever the project's files change.")
+def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: bool) -> None:
     """Run the auto gates. Exits with 1 unless all pass."""
-    board, progress = current_board(), checking.Progress()
-    quest_id = board.load(name).id
-    stopped_with = 0
+    board = current_board()
 
-    def stop(code: int) -> None:
-        nonlocal stopped_with
-        stopped_with = code
-        progress.cancel.set()
+    def judged(gate: Gate) -> bool:
+        return gate.before == before if before else gate.type == "auto"
 
-    with on_stop(stop):
-        show = _print_run if output.wants_text() else None
-        runs = checking.check(board, name, folder=cwd, progress=progress, on_run=show)
-    passed = sum(run.verdict.status == "pass" for run in runs)
-    tally = f"{passed} of {counted(len(runs), 'auto gate')} passed."
-    output.report(
-        {"quest_id": quest_id, "results": [_result(run) for run in runs]},
-        "Stopped." if stopped_with else tally if runs else f"{quest_id} has no auto gates.",
-    )
-    context.exit(stopped_with or int(passed < len(runs)))
+    settle_trust(board, name, judged, granted=trust)
+    if cwd is None and (
+        watch or any(g.type == "auto" and judged(g) for g in board.load(name).gates)
+    ):
+        cwd = folder_or_here(board, name)
+    progress, proven = checking.Progress(), False
+
+    def once() -> list[Run]:
+        show = print_run if output.wants_text() else None
+        return checking.check(
+            board, name, folder=cwd, only=judged, progress=progress, on_run=show, watching=watch
+        )
+
+    def report(runs: list[Run]) -> None:
+        nonlocal proven
+        proven = _report(board, name, runs, judged, stopped=progress.cancel.is_set())
+
+    with Interruption(progress.cancel) as interruption:
+        if watch and cwd:
+            from garnish_tui.board.watching import watch as keep_checking
+
+            keep_checking(board, cwd, progress.cancel, once, report)
+        else:
+            report(once())
+    click.get_current_context().exit(interruption.exit_code or int(not proven))
 
 
-def _result(run: Run) -> dict[str, object]:
-    record = run.to_record()
-    if run.verdict.status == "error" and run.verdict.summary not in run.verdict.output:
-        # Questmaster's keys have no other place for the reason.
-        record["output"] = f"{run.verdict.output}\n{run.verdict.summary}".lstrip("\n")
-    return {key: record[key] for key in ("gate", "status", "output", "ran_at") if key in record}
+def folder_or_here(board: Board, name: str) -> Path:
+    """Whoever checks a quest of no project from a shell means the folder that they are in."""
+    try:
+        return checking.folder_for(board, name)
+    except projects.NoFolder:
+        if board.load(name).project:
+            raise
+        return board.cwd
 
 
-def _print_run(run: Run) -> None:
+def settle_trust(board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool) -> None:
+    unknown = [gate for gate in checking.untrusted(board, name) if wanted(gate)]
+    if unknown and not granted and can_ask():
+        output.note("These commands are new or changed, and would run as you:")
+        show_commands(unknown)
+        granted = agrees("Trust them?")
+    if granted:
+        checking.grant_trust(board, name, unknown)
+
+
+def show_commands(gates: list[Gate]) -> None:
+    for gate in gates:
+        output.note(f"  {one_line(gate.name)}: {gate.check}".replace("\n", "\n    "))
+
+
+def print_run(run: Run) -> None:
     verdict = run.verdict
     lines = [one_line(f"{_MARKS[verdict.status]} {run.gate}  {verdict.summary}")]
     printed = without_escapes(verdict.output).strip("\n").splitlines()
     if verdict.status != "pass" and printed != [verdict.summary]:
         lines += (f"    {line}".rstrip() for line in printed[-SHOWN_LINES:])
     output.print_text("\n".join(lines))
+
+
+def _report(
+    board: Board, name: str, runs: list[Run], judged: Callable[[Gate], bool], *, stopped: bool
+) -> bool:
+    quest, fresh = board.load(name), {run.gate: run for run in runs}
+    gates = standings([*filter(judged, quest.gates)], fresh, views.code_for(board.home, fresh))
+    unmet = [standing for standing in gates if not standing.holds]
+    if not output.wants_text():
+        results = [standing.to_result() for standing in gates if standing.run]
+        names = [standing.gate.name for standing in unmet]
+        output.print_json({"quest_id": quest.id, "results": results, "unmet": names})
+    elif stopped:
+        output.print_text("Stopped.")
+    elif not gates:
+        output.print_text(f"{quest.id} has no gates to check.")
+    else:
+        notes = [s.describe() for s in unmet if s.state in ("stale", "unticked")]
+        notes += {s.caveat for s in gates if s.holds and s.caveat}
+        tally = f"{len(gates) - len(unmet)} of {counted(len(gates), 'gate')} passed."
+        output.print_text("\n".join(map(one_line, [*notes, tally])))
+    return not unmet

@@ -42,11 +42,16 @@ def ls(width: int) -> None:
 @click.command(cls=Command)
 @quest_argument
 @output.width_option
-def view(name: str, width: int) -> None:
+@click.option("--markdown", is_flag=True, help="Print Markdown, with the evidence for each gate.")
+def view(name: str, width: int, markdown: bool) -> None:
     """Show a quest and where its gates stand."""
     board = current_board()
     seen = views.view(board, name)
-    if output.wants_text():
+    if markdown:
+        from garnish_tui.layout.markdown import quest_markdown
+
+        output.print_text(quest_markdown(seen))
+    elif output.wants_text():
         from garnish_tui.layout.plain import quest_text
 
         output.print_text(quest_text(seen, width, board.clock()).rstrip("\n"))
@@ -59,6 +64,8 @@ def view(name: str, width: int) -> None:
 def validate(name: str) -> None:
     """Report every rule that a quest breaks."""
     quest = current_board().load(name)
+    for warning in views.check_warnings(quest):
+        output.warn(warning)
     rules.validate(quest)
     output.report({"quest_id": quest.id, "valid": True}, f"{quest.id} is valid.")
 
@@ -83,6 +90,12 @@ def _runtime(seen: views.QuestView, now: datetime) -> dict[str, object]:
     if runs := [standing.run for standing in seen.standings if standing.run]:
         runtime["gates"] = {run.gate: run.to_record()["status"] for run in runs}
         runtime["gates_at"] = {run.gate: run.ran_at for run in runs if run.time}
+    if seen.standings:
+        runtime["states"] = {standing.gate.name: standing.state for standing in seen.standings}
+    if caveats := {s.gate.name: s.caveat for s in seen.standings if s.caveat}:
+        runtime["caveats"] = caveats
+    if seen.drift:
+        runtime["changed_since_approval"] = seen.drift
     return runtime | {"observed_at": timestamp(now)}
 
 

@@ -1,11 +1,16 @@
 """Commands that move a quest through its life."""
 
+from collections.abc import Mapping
+
 import click
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import quests
+from garnish_tui.base.text import counted
+from garnish_tui.board import quests, turning_in, views
+from garnish_tui.board.trust import needs_trust
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.quest.gates import show_commands
 from garnish_tui.cli.terminal import agrees
 from quests_store.model import Quest
 
@@ -13,8 +18,15 @@ from quests_store.model import Quest
 @click.command(cls=Command)
 @quest_argument
 def approve(name: str) -> None:
-    """Make a quest active."""
-    _report(quests.approve(current_board(), name).quest, "is active")
+    """Make a quest active, and trust its commands."""
+    board = current_board()
+    seen = views.view(board, name)
+    quest = quests.approve(board, name, seen.quest.gates).quest
+    commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]
+    if commands and output.wants_text():
+        output.note("These commands are now trusted:")
+        show_commands(commands)
+    _report(quest, "is active", {"trusted": [gate.check for gate in commands]} if commands else {})
 
 
 @click.command(cls=Command)
@@ -26,9 +38,19 @@ def withdraw(name: str) -> None:
 
 @click.command(cls=Command)
 @quest_argument
-def done(name: str) -> None:
-    """Turn a quest in."""
-    _report(quests.turn_in(current_board(), name).quest, "is turned in")
+@click.option("--force", is_flag=True, help="Override unmet gates. The quest records it.")
+def done(name: str, force: bool) -> None:
+    """Turn a quest in, if its gates hold."""
+    board = current_board()
+    seen = views.view(board, name)
+    if seen.open_comments:
+        output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
+    if seen.drift:
+        output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
+    quest = turning_in.turn_in(board, name, force=force).quest
+    override = quest.to_dict().get("override")
+    state = "is turned in, unproven" if override else "is turned in"
+    _report(quest, state, {"override": override} if override else {})
 
 
 @click.command(cls=Command)
@@ -43,5 +65,6 @@ def delete(name: str) -> None:
     output.report({"quest_id": quest.id, "deleted": True}, f"Deleted {quest.id}.")
 
 
-def _report(quest: Quest, state: str) -> None:
-    output.report({"quest_id": quest.id, "status": quest.status}, f"{quest.id} {state}.")
+def _report(quest: Quest, state: str, more: Mapping[str, object] | None = None) -> None:
+    data = {"quest_id": quest.id, "status": quest.status, **(more or {})}
+    output.report(data, f"{quest.id} {state}.")

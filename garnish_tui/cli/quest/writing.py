@@ -3,7 +3,7 @@
 import click
 
 from garnish_tui.base import desktop
-from garnish_tui.board import editor, quests, revising
+from garnish_tui.board import editor, quests, revising, views
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
@@ -33,6 +33,8 @@ def edit(name: str) -> None:
     board = current_board()
     change = editor.edit(board, name, desktop.run_editor)
     quest = change.quest if change else board.load(name)
+    for warning in views.check_warnings(quest):
+        output.warn(warning)
     output.report(
         {"quest_id": quest.id, "changed": change is not None},
         f"Saved {quest.id}." if change else f"{quest.id} is unchanged.",
@@ -45,6 +47,8 @@ def edit(name: str) -> None:
 def apply(name: str, file: str) -> None:
     """Replace a quest's content, keeping its status."""
     change = revising.apply(current_board(), name, loads(read_text(file)))
+    for warning in views.check_warnings(change.quest):
+        output.warn(warning)
     output.report(
         {"quest_id": change.quest.id, "path": str(change.path)}, f"Saved {change.quest.id}."
     )

@@ -7,8 +7,11 @@ from textual.app import SuspendNotSupported
 
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal
-from garnish_tui.board import editor, quests
+from garnish_tui.base.text import counted
+from garnish_tui.board import editor, quests, turning_in
 from garnish_tui.board.projects import current_project
+from garnish_tui.layout import marks
+from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
@@ -39,8 +42,18 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
     view = focus.seen
+    if view.untrusted or view.drift:
+        lead = "Approving lets these commands run as you." if view.untrusted else ""
+        question = command_paragraphs(lead, view.untrusted)[not lead :]
+        if view.drift:
+            question = [*drift_lines(view.drift, 10**6), [], *question]
+        if not await screen.flows.ask(
+            Confirm(f"Approve “{view.quest.title}”?", question, "approve")
+        ):
+            return
     await screen.write(
-        f"approved “{view.quest.title}”", lambda: quests.approve(screen.board, view.key)
+        f"approved “{view.quest.title}”",
+        lambda: quests.approve(screen.board, view.key, view.quest.gates),
     )
 
 
@@ -52,10 +65,23 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
-    view = focus.seen
-    await screen.write(
-        f"turned in “{view.quest.title}”", lambda: quests.turn_in(screen.board, view.key)
-    )
+    view, board = focus.seen, screen.board
+    label = f"turned in “{view.quest.title}”"
+    remark = f"It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
+    if view.drift:
+        question = Confirm("Turn it in all the same?", drift_lines(view.drift, 10**6), "turn in")
+        if not await screen.flows.ask(question):
+            return
+    try:
+        await screen.write(label, lambda: turning_in.turn_in(board, view.key))
+    except turning_in.Unproven as refusal:
+        unmet = [[marks.GATE[gate.state], (f" {gate.describe()}", "")] for gate in refusal.unmet]
+        closing = [(f"{remark} An override is recorded in the quest.".strip(), "muted")]
+        question = Confirm("Not proven. Turn it in anyway?", [*unmet, [], closing], "override")
+        if not await screen.flows.ask(question):
+            return
+        await screen.write(label, lambda: turning_in.turn_in(board, view.key, force=True))
+    screen.say(f"Turned in “{view.quest.title}”. {remark}")
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:

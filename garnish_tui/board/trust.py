@@ -1,0 +1,83 @@
+"""What a person on this machine has vouched for: a quest's commands, and its approved gates."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.standing import GateOutline
+from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.grammar import parse_check
+from quests_store.model import Gate
+
+Terms = tuple[str, str, str]  # A gate's name, check and "before". A tick is not a term.
+
+
+class Trust(NamedTuple):
+    checks: Sequence[str] = ()
+    approved: Sequence[Sequence[str]] | None = None
+
+    def allows(self, check: str) -> bool:
+        return check.strip() in self.checks or not needs_trust(check)
+
+    def untrusted(self, gates: Iterable[Gate]) -> list[Gate]:
+        return [gate for gate in gates if gate.type == "auto" and not self.allows(gate.check)]
+
+    def drift(self, gates: Iterable[Gate | GateOutline]) -> list[str]:
+        """How the gates differ from those approved, as the lines of a diff."""
+        if self.approved is None:
+            return []
+        then, now = {tuple(terms) for terms in self.approved}, set(_terms(gates))
+        changes = [(terms, "-") for terms in then - now] + [(terms, "+") for terms in now - then]
+        return [
+            f"{sign} {name}: {check or 'toggle'}{' (before PR)' if before else ''}"
+            for (name, check, before), sign in sorted(changes, key=lambda c: (c[0][0], c[1] == "+"))
+        ]
+
+
+def needs_trust(check: str) -> bool:
+    try:
+        return parse_check(check).runs_commands
+    except BadCheck:
+        return False  # It will not run at all.
+
+
+def read_trust(path: Path) -> Trust:
+    record = read_record(path)
+    approved = record.get("approved")
+    well_formed = isinstance(approved, list) and all(
+        isinstance(terms, list) and [*map(type, terms)] == [str] * 3 for terms in approved
+    )
+    checks = [check for check in field(record, "checks", []) if isinstance(check, str)]
+    return Trust(checks, approved if well_formed else None)
+
+
+def trust_in(home: Path, key: str) -> Trust:
+    return read_trust(_path(home, key))
+
+
+def vouch(home: Path, key: str, checks: Iterable[str]) -> None:
+    if new := {check.strip() for check in checks if check} - set(trust_in(home, key).checks):
+        with updating(_path(home, key)) as record:
+            record["checks"] = sorted({*trust_in(home, key).checks, *new})
+
+
+def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
+    with updating(_path(home, key)) as record:
+        record["approved"] = _terms(gates)
+
+
+def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
+    """For a quest made active elsewhere, the gates that we first see stand as the approved ones."""
+    if trust_in(home, key).approved is None:
+        with updating(_path(home, key), durable=False) as record:
+            if trust_in(home, key).approved is None:
+                record["approved"] = _terms(gates)
+
+
+def _terms(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
+    return [(gate.name, gate.check.strip(), gate.before) for gate in gates]
+
+
+def _path(home: Path, key: str) -> Path:
+    return home / "trust" / f"{key}.json"

@@ -1,0 +1,110 @@
+"""A gate's output: the run under way, and the last few."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from textual import events
+
+from garnish_tui.board.checking import Progress
+from garnish_tui.board.runs import Run
+from garnish_tui.layout.lines import Line, heading, highlighted, plain, wrap
+from garnish_tui.layout.output import coloured, evidence_lines
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.dialogs.reader import Reader
+from garnish_tui.tui.keymap import hint
+from garnish_tui.tui.prompt import Prompt
+
+_HINTS = {"/": "search", "n": "next", "h": "older", "l": "newer", "escape": "close"}
+_FAR = 10**9
+
+
+class OutputReader(Reader[None]):
+    """``live`` gives the gate's progress while it runs; ``recent`` its runs, newest first."""
+
+    def __init__(
+        self,
+        gate: str,
+        caveat: str,
+        live: Callable[[], Progress | None],
+        recent: Callable[[], list[Run]],
+        clock: Callable[[], datetime],
+    ) -> None:
+        super().__init__(gate, self._lay_out, _HINTS, "large")
+        self._gate, self._caveat, self._live, self._recent = gate, caveat, live, recent
+        self._clock = clock
+        self._progress, self._runs, self._shown = live(), recent(), 0
+        self._search, self._hits, self._hit = Prompt(), list[int](), 0
+        self._drawn_size = -1
+
+    def on_mount(self) -> None:
+        self.set_interval(0.25, self._follow)
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self._search.is_open:
+            self._search.paste(event.text)
+            self._seek(0)
+
+    async def act(self, key: str) -> bool:
+        if self._search.is_open and self._search.take(key):
+            self._hit = 0
+            self._seek(0)
+        elif key == "/":
+            self._search = Prompt(is_open=True)
+            self._seek(0)
+        elif key in ("n", "N"):
+            self._seek(1 if key == "n" else -1)
+        elif key in ("h", "left", "l", "right"):
+            step, count = 1 if key in ("h", "left") else -1, len(self._runs) + bool(self._progress)
+            self._shown = max(0, min(self._shown + step, count - 1))
+            self.pane.show(self._lay_out(self.pane.text_width))
+        else:
+            return await super().act(key)
+        return True
+
+    def _follow(self) -> None:
+        progress = self._live()
+        if progress is not self._progress:
+            self._progress, self._runs, self._shown, self._caveat = progress, self._recent(), 0, ""
+            self.redraw()
+        elif progress and not self._shown and progress.output.size != self._drawn_size:
+            at_end = self.pane.top + self.pane.size.height >= len(self.pane.sheet)
+            self._drawn_size = progress.output.size
+            self.redraw()
+            self.pane.scroll_lines(_FAR if at_end else 0)
+
+    def _seek(self, step: int) -> None:
+        self.redraw()
+        found = "no match"
+        if self._hits:
+            self._hit = (self._hit + step) % len(self._hits)
+            self.pane.scroll_lines(
+                self._hits[self._hit] - self.pane.size.height // 3 - self.pane.top
+            )
+            found = f"{self._hit + 1} of {len(self._hits)}"
+        if self._search.text or self._search.is_open:
+            tally: Line = [(f" {found} " if self._search.text else "", "muted")]
+            self.bar.show([(self._search.line() + tally, ""), (hint("n", "next"), "n")])
+        else:
+            self.show_hints(_HINTS)
+
+    def _lay_out(self, width: int) -> Sheet:
+        position, sheet = self._shown - bool(self._progress), Sheet()
+        if self._progress and position < 0:
+            self.caption(f"{self._gate} · running")
+            output = self._progress.output.text()
+        elif self._runs:
+            self.caption(f"{self._gate} · run {len(self._runs) - position} of {len(self._runs)}")
+            run, caveat = self._runs[position], "" if position else self._caveat
+            sheet.add(evidence_lines(run, caveat, width, self._clock()))
+            sheet.gap()
+            output = run.verdict.output
+        else:
+            return Sheet([[("This gate has not run yet.", "muted")]])
+        sheet.add([heading("Output" if output else "No output", width)])
+        self._hits, sought = [], self._search.text.lower()
+        for line in coloured(output):
+            if sought and sought in plain(line).lower():
+                self._hits.append(len(sheet))
+                line = highlighted(line, [sought])
+            sheet.add(wrap(line, width))
+        return sheet
