@@ -1,0 +1,189 @@
+"""What an agent is told about a quest. Hooks import this, so the model is loaded late."""
+
+import json
+import shlex
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from garnish_tui.base.text import inert, one_line
+
+if TYPE_CHECKING:
+    from quests_store.model import Block, Comment, Gate, Quest
+
+_QUOTED_CHARACTERS = 300
+
+EXAMPLE = {
+    "title": "Reject expired coupons",
+    "summary": "An expired code leaves the total alone and says when it ran out.",
+    "related": [{"title": "Pricing rules", "url": "https://example.com/pricing"}],
+    "gates": [
+        {"name": "tests", "type": "auto", "check": "cmd:make test", "before": "pr"},
+        {"name": "ci", "type": "auto", "check": "github:checks"},
+        {"name": "wording-approved", "type": "toggle"},
+    ],
+    "body": [
+        {"type": "heading", "level": 2, "text": "Approach"},
+        {"type": "text", "id": "context", "text": "Checkout never reads a code's expiry."},
+        {"type": "list", "id": "steps", "ordered": True, "items": ["Add a test", "Compare dates"]},
+        {"type": "code", "lang": "python", "text": "def is_expired(code, today): ..."},
+    ],
+}
+
+_RULES = """\
+## Rules
+- The work is finished when every auto gate passes. `garnish quest check {id}` runs them.
+- Make a gate pass by fixing the work, never by weakening the gate or what it tests.
+- The status, the toggles and the gates are a person's to change. If a gate is wrong, or you \
+are stuck, say so: `garnish quest comment add {id} --anchor quest --body TEXT`.
+- Open no pull request until the gates marked "before the PR" hold.
+- Act on each open comment, then run `garnish quest comment resolve {id} COMMENT`.
+- The quest may change while you work. `garnish quest brief {id}` prints it afresh."""
+
+_AUTHORING = """\
+# Writing a quest
+
+A quest is a goal, the gates that prove it, and a plan. You draft it; a person approves it.
+
+## Steps
+1. Read the project first: its Makefile, package scripts and CI files say how it is tested.
+2. `garnish quest new --title TITLE` makes a draft and prints its id.
+3. `garnish quest apply ID --file PATH` replaces the draft with your JSON (PATH - is stdin). \
+Start from the `quest` object of `garnish quest view ID --json`, so that its id, date, project \
+and comments stay.
+4. A refusal names the fields at fault: fix them and try again. `garnish quest validate ID` \
+also warns of checks that cannot be read.
+5. Tell the person the id, and wait. Never approve a quest, tick a toggle, turn a quest in or \
+touch its file.
+
+Over MCP, `draft_quest` does steps 2 to 4 in one call, and `update_draft` revises the result.
+
+## Content
+```json
+{example}
+```
+- `title` and `summary` are required. The summary says what is true once the work is done.
+- A gate has a unique `name`. An `auto` gate needs a `check`; a `toggle` has none, and a person \
+ticks it. `"before": "pr"` marks a gate that must hold before a pull request is opened.
+- Blocks are `heading` (`level` 1 to 6), `text`, `list` and `code`. Their text is plain, not \
+Markdown. Give a block a unique `id` so that comments can point at it.
+
+## Real gates
+- At least one auto gate should fail today and pass only once the goal is reached.
+- Use commands that the project really has. They run in its folder, unattended, and only after \
+a person has trusted them.
+- A check that cannot fail, such as `cmd:true`, proves nothing.
+- Use `github:` checks only when the work will have a pull request.
+- Keep toggles for what no machine can judge.
+
+## Checks
+{checks}"""
+
+
+def quest_stamp(home: Path, key: str) -> int:
+    """A number that changes whenever the quest's file does. 0 if there is no file."""
+    for suffix in (".json", ".html"):
+        with suppress(OSError, ValueError):
+            stat = (home / "quests" / f"{key}{suffix}").stat()
+            facts = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            return zlib.crc32(repr(facts).encode()) + 1
+    return 0
+
+
+def authoring() -> str:
+    from garnish_tui.gates.grammar import HELP
+
+    return _AUTHORING.format(
+        example=json.dumps(EXAMPLE, indent=2), checks=HELP.replace("    ", "\n")
+    )
+
+
+def working(quest: "Quest", states: Mapping[str, str], most: int | None = None) -> str:
+    """``states`` says in words where each gate stands. Only the plan gives way to ``most``."""
+    name = one_line(shlex.quote(quest.id))
+    gates = "\n".join(_gate(gate, states[gate.name]) for gate in quest.gates)
+    links = "\n".join(one_line(f"- {link.title} {link.url}").rstrip() for link in quest.related)
+    remarks = _comments(quest, {c.id for c in quest.comments if c.status == "open"})
+
+    def with_plan(plan: str) -> str:
+        sections = {
+            "Goal": inert(quest.summary),
+            "Gates": gates,
+            "Plan": plan,
+            "Open comments": remarks,
+        }
+        parts = (f"## {heading}\n{text}" for heading, text in sections.items() if text)
+        title = one_line(f"# Quest {quest.id}: {quest.title}")
+        return "\n\n".join([title, *_not_active(quest), *parts, _RULES.format(id=name)])
+
+    blocks = [*map(_block, quest.body), links and f"Links:\n{links}"]
+    plan = inert("\n\n".join(filter(None, blocks)))
+    whole = with_plan(plan)
+    if most is None or len(whole) <= most:
+        return whole
+    pointer = f"\n[The plan is cut short. Read all of it first: `garnish quest brief {name}`]"
+    room = max(0, most - len(with_plan(pointer)))
+    return min(whole, with_plan(plan[:room] + pointer), key=len)
+
+
+def new_comments(quest: "Quest", ids: Collection[str]) -> str:
+    name = one_line(shlex.quote(quest.id))
+    return (
+        f"New or changed comments on quest {name}:\n\n{_comments(quest, ids)}\n\n"
+        f"Act on each, then run `garnish quest comment resolve {name} COMMENT`."
+    )
+
+
+def _not_active(quest: "Quest") -> Iterator[str]:
+    if quest.status == "done":
+        yield "This quest has been turned in: there is nothing left to do."
+    elif quest.status != "active":
+        yield "This quest is a draft: do not start on it until a person approves it."
+
+
+def _gate(gate: "Gate", state: str) -> str:
+    how = f"`{gate.check}`" if gate.type == "auto" else "a person ticks it"
+    return _bullet("-", f"{state}: {how}{', before the PR' if gate.before else ''}")
+
+
+def _block(block: "Block") -> str:
+    match block.type:
+        case "heading":
+            return f"### {block.text}"
+        case "text":
+            return block.text
+        case "code":
+            fence = "```"
+            while fence in block.text:
+                fence += "`"
+            return f"{fence}{block.lang}\n{block.text}\n{fence}"
+        case "list":
+            items = enumerate(block.items, 1)
+            return "\n".join(_bullet(f"{n}." if block.ordered else "-", item) for n, item in items)
+    return f"[{block.format or block.type}] {block.fallback}".rstrip()
+
+
+def _bullet(mark: str, text: str) -> str:
+    return f"{mark} {inert(text)}".replace("\n", "\n" + " " * (len(mark) + 1))
+
+
+def _comments(quest: "Quest", ids: Collection[str]) -> str:
+    from quests_store.places import OBJECTIVE, comment_places, text_at
+
+    return "\n".join(
+        _comment(comment, text_at(quest, place) if place and place != OBJECTIVE else "")
+        for comment, place in zip(quest.comments, comment_places(quest), strict=True)
+        if comment.id in ids
+    )
+
+
+def _comment(comment: "Comment", target: str) -> str:
+    if len(target) > _QUOTED_CHARACTERS:
+        target = f"{target[:_QUOTED_CHARACTERS]}…"
+    by = f" by {comment.author}" if comment.author else ""
+    about = f" (“{target}”)" if target else ""
+    head = one_line(f"- {comment.id}{by}, on {comment.anchor}{about}:")
+    return f"{head}\n{indent(inert(comment.body), '  ')}"
