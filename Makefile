@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PI_VERSION := 1.10.0
 
-.PHONY: demo test lint snapshots
+.PHONY: demo test lint snapshots pi
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -17,6 +18,18 @@ lint: .venv/installed
 
 snapshots: .venv/installed
 	$(BIN)/pytest -q tests/test_screens.py --snapshot-update
+
+# The real Pi, for the tests that drive it.
+pi: .tools/pi/$(PI_VERSION)
+
+.tools/pi/$(PI_VERSION): export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+.tools/pi/$(PI_VERSION):
+	node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < 22019))' \
+	  || micromamba create --yes --quiet --prefix $(CURDIR)/.tools/node --channel conda-forge 'nodejs>=22.19,<23'
+	mkdir -p $(@D)
+	env npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
+	  --save-exact @earendil-works/pi-coding-agent@$(PI_VERSION)
+	touch $@
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
