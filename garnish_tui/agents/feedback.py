@@ -1,0 +1,78 @@
+"""What the loop tells an agent that stopped too early."""
+
+import re
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from garnish_tui.base.text import without_escapes
+
+END_LINES = 12
+END_CHARACTERS = 2000
+
+_ORDERS = (
+    "Fix the work itself, and leave the gates and the quest's status as they are. If a gate only "
+    "waits for someone else, such as the reviewer of a pull request, say so instead. The gates "
+    "run again when your turn ends."
+)
+# What differs between two runs of one failure. Counts are not here: they show progress.
+_NOISE = re.compile(
+    r"""
+    \d{4}[-/]\d\d[-/]\d\d | (?<![\d:])\d\d?:\d\d(:\d\d)?([.,]\d+)?       # dates and clocks
+    | \b(\d+h)?(\d+m\ ?)?\d+([.,]\d+)?\ ?([nuµm]?s|secs?|(milli)?seconds?|m|min(ute)?s?)\b
+    | \b(pid|seed|port|duration\w*|elapsed|time|took)\W{1,3}\d+(\.\d+)?
+    | \b0x[0-9a-f]{6,} | \b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}     # addresses and UUIDs
+    | (localhost|127\.0\.0\.1):\d+
+    | \bpytest-\d+ | \bgo-build\d+ | /tmp\.?\w{6,} | (?<=/tmp/)[^\s/]+   # scratch folders
+    | [=\-_\ ]{2,}                                                       # padding around them
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Failure(NamedTuple):
+    gate: str
+    check: str
+    reason: str
+    output: str = ""
+
+
+def for_failures(failures: Sequence[Failure], news: str = "") -> str:
+    ordered = sorted(failures)
+    names = ", ".join(failure.gate for failure in ordered)
+    parts = [f"The quest is not done. Unmet gates: {names}.", _ORDERS, *map(_section, ordered)]
+    return without_escapes("\n\n".join(filter(None, [*parts, news])))
+
+
+def for_comments(news: str) -> str:
+    return f"The auto gates pass, but there are comments that you have not seen.\n\n{news}"
+
+
+def clipped(output: str) -> str:
+    """Both ends, since a cause tends to come first and a tally last."""
+    lines = without_escapes(output).strip("\n").split("\n")
+    if (hidden := len(lines) - 2 * END_LINES) > 1:
+        lines[END_LINES:-END_LINES] = [f"… {hidden:,} lines left out …"]
+    text = "\n".join(lines)
+    if (hidden := len(text) - 2 * END_CHARACTERS) > 0:
+        gap = f"\n… {hidden:,} characters left out …\n"
+        return text[:END_CHARACTERS] + gap + text[-END_CHARACTERS:]
+    return text
+
+
+def fingerprint(failures: Iterable[Failure]) -> str:
+    """Equal for the same failure, whatever the timings and the order of its lines."""
+
+    def gist(failure: Failure) -> tuple[str, list[str]]:
+        text = _NOISE.sub(" ", without_escapes(f"{failure.reason}\n{failure.output}"))
+        return failure.gate, sorted(" ".join(line.split()) for line in text.split("\n"))
+
+    return sha256(ascii(sorted(map(gist, failures))).encode()).hexdigest()[:16]
+
+
+def _section(failure: Failure) -> str:
+    output = clipped(failure.output)
+    lines = [f"## {failure.gate} ({failure.check})", failure.reason]
+    if output.strip() not in ("", failure.reason):
+        lines += ["Output:", *(f"    {line}".rstrip() for line in output.split("\n"))]
+    return "\n".join(lines)
