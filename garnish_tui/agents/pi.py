@@ -1,0 +1,118 @@
+"""Pi, as ``pi_extension.js`` reports it."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from garnish_tui.agents.adapter import Reply, Signal
+from garnish_tui.agents.wiring import Wire
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.records import field
+
+EXTENSION = ".pi/extensions/garnish.js"
+
+_OUR_HEADER = "// Written by `garnish connect pi`"
+_HOOK = ["hook", "pi"]
+_SIGNALS = {
+    "session_start": "session_start",
+    "before_agent_start": "agent_start",
+    "tool_call": "tool_call",
+    "tool_result": "tool_result",
+    "agent_end": "agent_end",
+    "session_shutdown": "session_shutdown",
+}
+_TOOLS = {"find": "glob"}
+
+
+def hear(payload: Mapping[str, Any]) -> Signal | None:
+    event = dict(payload)
+    name, session = _SIGNALS.get(field(event, "type", "")), field(event, "session", "")
+    # A reload restarts the extension, and the session goes on.
+    if not name or not session or (name == "session_shutdown" and event.get("reason") == "reload"):
+        return None
+    return Signal(
+        name,
+        session,
+        field(event, "cwd", ""),
+        _facts(name, event),
+        pid=field(event, "pid", 0),
+        sent_back=field(event, "sentBack", False),
+    )
+
+
+def can_tell(payload: Mapping[str, Any]) -> bool:
+    return payload.get("type") in ("before_agent_start", "tool_result")
+
+
+def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
+    said = {"notice": reply.notice}
+    if can_tell(payload):
+        said["context"] = reply.context
+    elif payload.get("type") == "tool_call":
+        said["block"] = reply.refusal
+    elif payload.get("type") == "agent_end" and reply.refusal:
+        said["followUp"] = f"{reply.refusal}\n\n{reply.context}".strip()
+    return {key: text for key, text in said.items() if text}
+
+
+def wiring(command: list[str]) -> list[Wire]:
+    def connect(present: str | None) -> str:
+        if present and not _is_ours(present):
+            raise Refusal(f"{EXTENSION} was not written by Garnish; rename it and try again")
+        source = Path(__file__).with_name("pi_extension.js").read_text(encoding="utf-8")
+        return source.replace(json.dumps(["garnish", *_HOOK]), json.dumps([*command, *_HOOK]))
+
+    def disconnect(present: str | None) -> str | None:
+        return None if present and _is_ours(present) else present
+
+    return [Wire(EXTENSION, connect, disconnect)]
+
+
+def _is_ours(source: str) -> bool:
+    return _OUR_HEADER in source.strip().partition("\n")[0]
+
+
+def _facts(name: str, event: dict[str, Any]) -> dict[str, Any]:
+    reason = field(event, "reason", "")
+    match name:
+        case "session_start":
+            # `pi -c` says "startup" too, so only the earlier messages tell.
+            return {"resumed": field(event, "messages", 0) > 0 and reason != "reload"}
+        case "tool_call":
+            return _call(event)
+        case "tool_result":
+            return _call(event) | _outcome(event)
+        case "agent_end":
+            return _ending([r for r in field(event, "replies", []) if isinstance(r, dict)])
+        case "session_shutdown":
+            return {"reason": reason}
+    return {}
+
+
+def _call(event: dict[str, Any]) -> dict[str, Any]:
+    tool = field(event, "toolName", "")
+    facts = {"tool": _TOOLS.get(tool, tool)}
+    facts |= {key: text for key in ("path", "command") if (text := field(event, key, ""))}
+    if served := re.fullmatch(r"mcp__(.+?)__.+", tool):
+        facts |= {"source": "mcp", "server": served[1]}
+    return facts
+
+
+def _outcome(event: dict[str, Any]) -> dict[str, Any]:
+    success = not event.get("isError")
+    code = event.get("exitCode")
+    if not isinstance(code, int):
+        stated = re.search(r"Command exited with code (\d+)\s*\Z", field(event, "tail", ""))
+        code = 0 if success else stated and int(stated[1])
+    has_code = event.get("toolName") == "bash" and code is not None
+    return {"success": success} | ({"exit_code": code} if has_code else {})
+
+
+def _ending(replies: list[dict[str, Any]]) -> dict[str, Any]:
+    facts: dict[str, Any] = {"assistant_turns": sum(bool(r.get("parts")) for r in replies)}
+    # Escape, or a failed model call, is no claim to be done.
+    if replies and (reason := replies[-1].get("stopReason")) in ("aborted", "error"):
+        facts |= {"interrupted": True, "reason": reason}
+    return facts

@@ -1,0 +1,108 @@
+// Written by `garnish connect pi`, which replaces any edits.
+// It only carries events to Garnish and applies the answers. Garnish decides everything.
+import { execFile } from "node:child_process";
+
+const HOOK = ["garnish", "hook", "pi"];
+const BRIEF_WAIT_MS = 30_000;
+const GATES_WAIT_MS = 3_600_000;
+
+// Kept for the whole process: Pi loads this file anew for each session, and by then the
+// variable holds what we exported for the last one.
+const givenSession = (globalThis[Symbol.for("garnish.session")] ??=
+  process.env.GARNISH_SESSION ?? "");
+
+const note = (content) => ({ customType: "garnish", content, display: true });
+const call = ({ toolName, input }) => ({ toolName, path: input?.path, command: input?.command });
+
+function notify(ctx, text, level) {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
+  else console.error(text);
+}
+
+function ask(ctx, payload, timeout) {
+  const session = (process.env.GARNISH_SESSION =
+    givenSession || ctx.sessionManager.getSessionId());
+  const options = { timeout, signal: ctx.signal?.aborted ? undefined : ctx.signal };
+  return new Promise((resolve, reject) => {
+    const settle = (error, printed) => (error ? reject(error) : resolve(printed));
+    const { stdin } = execFile(HOOK[0], HOOK.slice(1), options, settle);
+    stdin.on("error", () => {}); // An early exit is reported to `settle` too.
+    stdin.end(JSON.stringify({ ...payload, session, cwd: ctx.cwd, pid: process.pid }));
+  }).then((printed) => JSON.parse(printed.trim() || "{}"));
+}
+
+export default function (pi) {
+  let sentBack = false;
+  let warned = false;
+
+  /** Sends what `describe` picks from an event, and gives Pi what `apply` makes of the answer. */
+  function forward(type, { describe, apply, timeout = BRIEF_WAIT_MS }) {
+    async function handle(event, ctx) {
+      try {
+        const answer = await ask(ctx, { type, ...describe?.(event, ctx) }, timeout);
+        if (answer.notice) notify(ctx, answer.notice, "info");
+        return apply?.(answer);
+      } catch (error) {
+        // Pi blocks a tool call whose handler throws, so no fault of ours may get out.
+        if (error.name === "AbortError") return type === "agent_end" ? escaped(ctx) : undefined;
+        if (warned) return;
+        warned = true;
+        const cause = String(error.message).split("\n")[0];
+        notify(ctx, `Garnish did not answer, so Pi goes on without it: ${cause}`, "warning");
+      }
+    }
+    pi.on(type, (event, ctx) => handle(event, ctx).catch(() => {}));
+  }
+
+  /** Escape during the checks ends the run without another event. */
+  async function escaped(ctx) {
+    await ask(ctx, { type: "agent_end", replies: [{ stopReason: "aborted" }] }, BRIEF_WAIT_MS);
+  }
+
+  forward("session_start", {
+    describe: ({ reason }, ctx) => ({
+      reason,
+      messages: ctx.sessionManager.getEntries().filter(({ type }) => type === "message").length,
+    }),
+  });
+
+  pi.on("before_agent_start", () => void (sentBack = false));
+  forward("before_agent_start", {
+    apply: ({ context }) => context && { message: note(context) },
+  });
+
+  forward("tool_call", {
+    describe: call,
+    apply: ({ block }) => block && { block: true, reason: block },
+    timeout: GATES_WAIT_MS,
+  });
+
+  forward("tool_result", {
+    describe: (event) => ({
+      ...call(event),
+      isError: event.isError,
+      exitCode: event.structuredContent?.exit_code,
+      tail: event.isError ? event.content.at(-1)?.text?.slice(-80) : undefined,
+    }),
+    apply({ context }) {
+      if (context) pi.sendMessage(note(context), { triggerTurn: false });
+    },
+  });
+
+  // Not agent_before_settle: there Escape has no signal with which to end the checks.
+  forward("agent_end", {
+    describe: ({ messages }) => ({
+      sentBack,
+      replies: messages
+        .filter(({ role }) => role === "assistant")
+        .map(({ content, stopReason }) => ({ parts: content.length, stopReason })),
+    }),
+    apply({ followUp }) {
+      sentBack = Boolean(followUp);
+      if (followUp) pi.sendMessage(note(followUp), { deliverAs: "followUp", triggerTurn: true });
+    },
+    timeout: GATES_WAIT_MS,
+  });
+
+  forward("session_shutdown", { describe: ({ reason }) => ({ reason }) });
+}
