@@ -4,8 +4,10 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+from garnish_tui.agents.caller import Caller
+from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import trust
+from garnish_tui.board import authority, trust
 from quests_store import stamps
 from quests_store.errors import QuestNotFound
 from quests_store.folder import Change, Edit, QuestFolder, read
@@ -22,17 +24,28 @@ class Board:
         *,
         cwd: Path | None = None,
         clock: Callable[[], datetime] = stamps.now,
+        caller: Caller | None = None,
     ) -> None:
         if home.exists() and not home.is_dir():
             raise Refusal(f"the home {home} is not a folder: choose another with --home")
         self.home = home
         self.cwd = cwd or Path.cwd()
         self.clock = clock
+        self.caller = caller  # None for a person.
         self.folder = QuestFolder(home, clock)
 
     @property
     def author(self) -> str:
-        return default_author() or "someone"
+        if self.caller is None:
+            return default_author() or "someone"
+        session = read_session(self.home, self.caller.session) if self.caller.session else None
+        agent = (session and session.agent) or self.caller.agent
+        return f"{agent} (agent)" if agent else "agent"
+
+    def person_only(self, deed: str) -> None:
+        """For what changes no quest. Changes to quests are judged as they are written."""
+        if self.caller:
+            raise authority.PersonOnly(deed)
 
     def load(self, name: str) -> Quest:
         return read(self.folder.find(name))
@@ -41,7 +54,11 @@ class Board:
         return self.folder.find(name).stem
 
     def create(self, draft: Callable[[str], Quest], *, note: str = "") -> Change:
-        return self._vouched(self.folder.create(draft, author=self.author, note=note))
+        def permitted(quest_id: str) -> Quest:
+            self._permit(None, quest := draft(quest_id))
+            return quest
+
+        return self._vouched(self.folder.create(permitted, author=self.author, note=note))
 
     def change(self, name: str, edit: Callable[[Quest], Quest | None], *, note: str = "") -> Change:
         """Store ``edit(quest)``, or delete the quest if that is None."""
@@ -57,15 +74,21 @@ class Board:
         """For content that is not the user's own writing, such as an old revision."""
 
         def guarded(stored: Quest | None) -> Quest | None:
-            edited = edit(stored)
+            self._permit(stored, edited := edit(stored))
             if stored and edited and stored.status == "active" and edited.gates != stored.gates:
                 trust.assume_approval(self.home, path.stem, stored.gates)
             return edited
 
         return self.folder.write(path, guarded, author=self.author, note=note)
 
+    def _permit(self, before: Quest | None, after: Quest | None) -> None:
+        if self.caller and before != after:
+            authority.check_change(before, after, self.author)
+
     def _vouched(self, change: Change) -> Change:
-        """Whoever wrote a command trusts it."""
+        """A person who wrote a command trusts it."""
+        if self.caller:
+            return change
         old, new = (
             {g.check for g in q.gates} if q else set() for q in (change.before, change.after)
         )

@@ -9,6 +9,7 @@ from threading import Event
 from garnish_tui.base.text import listed
 from garnish_tui.board import freshness, projects, runs, trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.roster import read_roster
 from garnish_tui.board.runs import MERGED, UNREADABLE, Run
 from garnish_tui.gates.check import BadCheck, Check, Site, run_check
 from garnish_tui.gates.grammar import parse_check
@@ -37,11 +38,15 @@ def untrusted(board: Board, name: str) -> list[Gate]:
 
 def grant_trust(board: Board, name: str, shown: Iterable[Gate]) -> None:
     """Trust just the commands that the person saw, whatever the quest holds by now."""
+    board.person_only("trust commands")
     trust.vouch(board.home, board.key(name), (gate.check for gate in shown))
 
 
 def folder_for(board: Board, name: str) -> Path:
-    return projects.folder_for(board, board.load(name))
+    quest, roster = board.load(name), read_roster(board.home)
+    crew = sorted(roster.on(board.key(name), quest.id), key=lambda s: (roster.is_live(s), s.seen))
+    folders = (Path(session.cwd) for session in reversed(crew) if session.cwd)
+    return projects.folder_for(board, quest, folders)
 
 
 def check(
@@ -61,7 +66,7 @@ def check(
     if not gates:
         return []
     folder = (folder or folder_for(board, name)).resolve()
-    if projects.remembered(board, quest) is None:
+    if not board.caller and projects.remembered(board, quest) is None:
         projects.remember(board, quest, folder)
     if quest.status == "active":
         trust.assume_approval(board.home, key, quest.gates)

@@ -9,13 +9,13 @@ from quests_store.folder import read
 from quests_store.model import Quest
 
 
-def overview(board: Board) -> Overview:
+def overview(board: Board, *, with_code: bool = True) -> Overview:
     """Summaries, through the cache. Looking at a home that is not there does not create it."""
     if not board.folder.path.is_dir():
         return Overview(board.folder.path)
     with closing(Catalog(board)) as catalog:
         catalog.refresh()
-        return catalog.set_code(catalog.read_code())
+        return catalog.set_code(catalog.read_code() if with_code else {})
 
 
 def whole_quests(board: Board) -> tuple[list[Quest], list[str]]:

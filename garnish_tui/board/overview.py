@@ -12,6 +12,7 @@ from garnish_tui.board import runs
 from garnish_tui.board.board import Board
 from garnish_tui.board.freshness import Code, code_in
 from garnish_tui.board.index import Index
+from garnish_tui.board.roster import Roster, read_roster
 from garnish_tui.board.rows import Row, summarise
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import Standing, standings
@@ -40,6 +41,7 @@ class Overview:
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
     trust: Mapping[str, Trust] = field(default_factory=dict)  # By key.
     code: Mapping[str, Code] = field(default_factory=dict)  # By folder.
+    roster: Roster = field(default_factory=Roster)
     unread: int = 0
 
     @cached_property
@@ -57,6 +59,14 @@ class Overview:
     def standings(self, row: Row) -> list[Standing]:
         return standings(row.gates, self.runs(row.id), self._code_for(row.status))
 
+    def named(self, name: str) -> Row | None:
+        """By key or, failing that, by id."""
+        return self.rows.get(name) or self._renamed.get(name)
+
+    @cached_property
+    def _renamed(self) -> dict[str, Row]:
+        return {row.id: row for row in self.rows.values() if row.id != row.key}
+
     def has_drifted(self, row: Row) -> bool:
         trust = self.trust.get(row.key)
         return row.status == "active" and trust is not None and bool(trust.drift(row.gates))
@@ -66,7 +76,7 @@ class Overview:
         path = self.folder / row.file
         quest = read(path)
         code, trust = self._code_for(quest.status), self.trust.get(row.key, Trust())
-        return assemble(path, quest, self.runs(quest.id), code, trust)
+        return assemble(path, quest, self.runs(quest.id), code, trust, self.roster)
 
     @cached_property
     def checked_folders(self) -> set[str]:
@@ -109,6 +119,11 @@ class Catalog:
                 trust=dict(self._trust.summaries),
                 unread=max(len(index.unparsed) for index in self._indexes),
             )
+        return self.overview
+
+    def refresh_roster(self) -> Overview:
+        if (roster := read_roster(self._board.home)) != self.overview.roster:
+            self.overview = replace(self.overview, roster=roster)
         return self.overview
 
     def read_code(self) -> dict[str, Code]:

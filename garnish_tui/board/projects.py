@@ -29,7 +29,7 @@ def folder_for(board: Board, quest: Quest, sessions: Iterable[Path] = ()) -> Pat
         known and known == worktree_of(known) and _main_worktree(known) == main
     ):
         return here
-    if folder := next((folder for folder in sessions if folder.is_dir()), known):
+    if folder := next((worktree_of(each) or each for each in sessions if each.is_dir()), known):
         return folder
     what = f"the project {quest.project!r}" if quest.project else quest.id
     raise NoFolder(f"where is {what}? Run this inside it, or name its folder once with --cwd")
@@ -42,6 +42,7 @@ def remembered(board: Board, quest: Quest) -> Path | None:
 
 
 def remember(board: Board, quest: Quest, folder: Path) -> None:
+    board.person_only("choose a project's folder")
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder")
     section, name = _entry(quest)

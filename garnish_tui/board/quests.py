@@ -47,6 +47,7 @@ def draft(board: Board, quest: Quest, project: str | None = None) -> Change:
 
 def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
     """Make the quest active and trust its commands: those ``shown``, if it has changed since."""
+    board.person_only("approve a quest")
     change = board.change(name, lambda quest: quest.replace(status="active").without("override"))
     gates = change.quest.gates if shown is None else shown
     trust.vouch(board.home, change.key, (gate.check for gate in gates))

@@ -31,6 +31,7 @@ def recheck_probes(board: Board, name: str) -> None:
 
 
 def turn_in(board: Board, name: str, *, force: bool = False) -> Change:
+    board.person_only("turn a quest in")
     if board.load(name).status == "done":
         return board.change(name, lambda quest: quest)
     recheck_probes(board, name)

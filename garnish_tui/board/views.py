@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
+from garnish_tui.agents.sessions import Session
 from garnish_tui.board import runs
 from garnish_tui.board.board import Board
 from garnish_tui.board.freshness import Code, code_in
+from garnish_tui.board.roster import Roster, read_roster
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import Standing, standings
 from garnish_tui.board.trust import Trust, trust_in
@@ -15,6 +18,7 @@ from garnish_tui.gates.grammar import parse_check
 from quests_store.folder import read
 from quests_store.model import Gate, Quest
 from quests_store.rules import problems
+from quests_store.stamps import timestamp
 
 
 @dataclass(frozen=True)
@@ -26,14 +30,57 @@ class QuestView:
     warnings: list[str]
     untrusted: list[Gate]
     drift: list[str]  # How the gates changed since approval.
+    roster: Roster
 
     @property
     def key(self) -> str:
         return self.path.stem
 
     @property
+    def sessions(self) -> list[Session]:
+        return self.roster.on(self.key, self.quest.id)
+
+    @property
     def open_comments(self) -> int:
         return sum(comment.status == "open" for comment in self.quest.comments)
+
+    def runtime(self, now: datetime) -> dict[str, object]:
+        """What was observed, as JSON: Questmaster's keys, and ours."""
+        crew = [self._adventurer(session) for session in self.sessions]
+        runtime: dict[str, object] = {
+            "sessions": [session.id for session in self.sessions] or None,
+            "adventurers": crew or None,
+            "agent": next((session.agent for session in self.sessions if session.agent), ""),
+        }
+        if ran := [standing.run for standing in self.standings if standing.run]:
+            runtime["gates"] = {run.gate: run.to_record()["status"] for run in ran}
+            runtime["gates_at"] = {run.gate: run.ran_at for run in ran if run.time}
+        ours = {
+            "loop": next((member["loop"] for member in crew if "loop" in member), None),
+            "states": {standing.gate.name: standing.state for standing in self.standings},
+            "caveats": {s.gate.name: s.caveat for s in self.standings if s.caveat},
+            "changed_since_approval": self.drift,
+        }
+        return runtime | _given(ours) | {"observed_at": timestamp(now)}
+
+    def _adventurer(self, session: Session) -> dict[str, object]:
+        member = {
+            "id": session.id,
+            "agent": session.agent,
+            "state": "done" if session.state == "waiting" else session.state,
+            "since": timestamp(datetime.fromtimestamp(session.since, UTC)),
+            "presence": self.roster.presence[session.id],
+        }
+        if (loop := session.loop) is None:
+            return _given(member)
+        facts = _given({"last_verdict": loop.last_verdict, "phase": loop.phase, "stop": loop.stop})
+        return _given(member) | {
+            "loop": {"session_id": session.id, "iterations": loop.iterations, **facts}
+        }
+
+
+def _given(facts: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in facts.items() if value}
 
 
 def view(board: Board, name: str) -> QuestView:
@@ -42,7 +89,9 @@ def view(board: Board, name: str) -> QuestView:
     quest = read(path)
     latest = runs.latest(board.home, quest.id)
     code = None if quest.status == "done" else code_for(board.home, latest)
-    return assemble(path, quest, latest, code, trust_in(board.home, path.stem))
+    return assemble(
+        path, quest, latest, code, trust_in(board.home, path.stem), read_roster(board.home)
+    )
 
 
 def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, Code]:
@@ -56,6 +105,7 @@ def assemble(
     latest: Mapping[str, Run],
     code: Mapping[str, Code] | None,
     trust: Trust,
+    roster: Roster | None = None,
 ) -> QuestView:
     return QuestView(
         path,
@@ -65,6 +115,7 @@ def assemble(
         check_warnings(quest),
         trust.untrusted(quest.gates),
         trust.drift(quest.gates) if quest.status == "active" else [],
+        roster or Roster(),
     )
 
 

@@ -31,10 +31,12 @@ quest_argument = click.argument("name", metavar="ID")
 
 
 def current_board() -> "Board":
+    from garnish_tui.agents.caller import calling_agent
     from garnish_tui.base.home import find_home
     from garnish_tui.board.board import Board
 
-    return Board(find_home(click.get_current_context().meta.get(_HOME)))
+    home = find_home(click.get_current_context().meta.get(_HOME))
+    return Board(home, caller=calling_agent())
 
 
 def chosen_format() -> str | None:

@@ -93,7 +93,7 @@ def folder_or_here(board: Board, name: str) -> Path:
 
 def settle_trust(board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool) -> None:
     unknown = [gate for gate in checking.untrusted(board, name) if wanted(gate)]
-    if unknown and not granted and can_ask():
+    if unknown and not granted and can_ask() and not board.caller:
         output.note("These commands are new or changed, and would run as you:")
         show_commands(unknown)
         granted = agrees("Trust them?")

@@ -1,7 +1,6 @@
 """Commands that show quests."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from itertools import groupby
 
 import click
@@ -14,7 +13,6 @@ from garnish_tui.board.rows import Row
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store import rules
-from quests_store.stamps import timestamp
 
 _MARKS = {"active": "◆", "wip": "○", "done": "●"}  # In the order of the list.
 
@@ -56,7 +54,7 @@ def view(name: str, width: int, markdown: bool) -> None:
 
         output.print_text(quest_text(seen, width, board.clock()).rstrip("\n"))
     else:
-        output.print_json({"quest": seen.quest.to_dict(), "runtime": _runtime(seen, board.clock())})
+        output.print_json({"quest": seen.quest.to_dict(), "runtime": seen.runtime(board.clock())})
 
 
 @click.command(cls=Command)
@@ -83,20 +81,6 @@ def open_page(name: str, browser: bool) -> None:
         output.print_text(str(path))
     if browser:
         desktop.open_page(path)
-
-
-def _runtime(seen: views.QuestView, now: datetime) -> dict[str, object]:
-    runtime: dict[str, object] = {"sessions": None, "adventurers": None, "agent": ""}
-    if runs := [standing.run for standing in seen.standings if standing.run]:
-        runtime["gates"] = {run.gate: run.to_record()["status"] for run in runs}
-        runtime["gates_at"] = {run.gate: run.ran_at for run in runs if run.time}
-    if seen.standings:
-        runtime["states"] = {standing.gate.name: standing.state for standing in seen.standings}
-    if caveats := {s.gate.name: s.caveat for s in seen.standings if s.caveat}:
-        runtime["caveats"] = caveats
-    if seen.drift:
-        runtime["changed_since_approval"] = seen.drift
-    return runtime | {"observed_at": timestamp(now)}
 
 
 def _list_lines(overview: Overview, width: int) -> Iterator[str]:

@@ -1,0 +1,55 @@
+"""The seam between Garnish and one kind of agent. Nothing outside an adapter knows its dialect."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from garnish_tui.agents.wiring import Wire
+
+NAMES = ("claude", "pi")
+
+
+class Signal(NamedTuple):
+    """What an agent just did, in the words of pack events.
+
+    ``name`` is session_start, agent_start (a prompt), tool_call, tool_approval_requested,
+    tool_approval_resolved, tool_result, agent_end (it wants to stop) or session_shutdown.
+    ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
+    approved, reason and assistant_turns.
+    """
+
+    name: str
+    session: str
+    cwd: str
+    facts: Mapping[str, Any]
+    pid: int = 0
+    sent_back: bool = False  # This turn is one that we asked for.
+
+
+class Reply(NamedTuple):
+    context: str = ""  # For the model to read.
+    refusal: str = ""  # Why the tool call, or the stop, may not happen.
+    notice: str = ""  # For the person.
+
+
+class Adapter(Protocol):
+    """A module of this package, named as in ``NAMES``."""
+
+    def hear(self, payload: Mapping[str, Any]) -> Signal | None:
+        """None for an event that means nothing to us."""
+
+    def can_tell(self, payload: Mapping[str, Any]) -> bool:
+        """Whether a reply's ``context`` would reach the model at this event."""
+
+    def answer(self, payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
+        """What to print, as JSON. Empty for nothing."""
+
+    def wiring(self, command: list[str]) -> "list[Wire]":
+        """What connects a project to the Garnish that ``command`` runs."""
+
+
+def adapter_for(name: str) -> Adapter:
+    assert name in NAMES
+    adapter: Adapter = import_module(f"garnish_tui.agents.{name}")
+    return adapter

@@ -1,0 +1,138 @@
+"""One agent at work: what it is doing, and on which quest."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.records import Record, field, read_record, updating
+
+State = Literal["working", "blocked", "waiting", "stopped"]
+Presence = State | Literal["silent", "dead"]
+
+# Without a sign of life for this long, we no longer believe what a session last said.
+_BELIEVED_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
+_FORGOTTEN_SECONDS = 7 * 86400
+
+
+class Loop(NamedTuple):
+    """Where a session stands in the gate loop. Times are in seconds since the epoch."""
+
+    since: float = 0.0
+    iterations: int = 0
+    last_verdict: str = ""  # green, fail, pending or misconfigured.
+    phase: str = ""  # waiting, checking or paused.
+    stop: str = ""  # Why it ended, once it has.
+    failure: str = ""  # A digest of the last failure,
+    repeats: int = 0  # and how many times running it was seen.
+
+
+class Session(NamedTuple):
+    id: str
+    agent: str = ""
+    state: State = "waiting"
+    activity: str = ""
+    since: float = 0.0  # When the state began.
+    seen: float = 0.0  # The last sign of life.
+    cwd: str = ""
+    quest: str = ""  # The key of the quest that it is attached to.
+    pid: int = 0  # The agent's process, where that is known.
+    loop: Loop | None = None
+    briefed: bool = False
+    told: tuple[str, ...] = ()  # Digests of the comments that it has been given.
+    quest_stamp: int = 0  # The quest file as it was then, so that a hook need not parse it.
+    foreign: bool = False  # Questmaster's, and not ours to change.
+
+    def presence(self, now: float) -> Presence:
+        if self.state == "stopped":
+            return "stopped"
+        if self.pid:
+            return self.state if _is_running(self.pid) else "dead"
+        return self.state if now - self.seen < _BELIEVED_SECONDS[self.state] else "silent"
+
+    def is_live(self, now: float) -> bool:
+        return self.presence(now) in _BELIEVED_SECONDS
+
+    def doing(self, state: State, activity: str | None = None) -> "Session":
+        """The session after a sign of life."""
+        now = time.time()
+        return self._replace(
+            state=state,
+            activity=self.activity if activity is None else activity,
+            since=self.since if state == self.state and self.since else now,
+            seen=now,
+        )
+
+    def attached_to(self, key: str) -> "Session":
+        if key == self.quest:
+            return self
+        return self._replace(quest=key, loop=None, briefed=False, told=(), quest_stamp=0)
+
+
+def read_session(home: Path, session_id: str) -> Session | None:
+    return _from_record(read_record(_path(home, session_id)))
+
+
+def change_session(home: Path, session_id: str, change: Callable[[Session], Session]) -> Session:
+    """Under the session's lock. An unknown id is created."""
+    with updating(_path(home, session_id), durable=False) as record:
+        session = change(_from_record(record) or Session(session_id).doing("waiting"))
+        record |= session._asdict() | {"loop": session.loop and session.loop._asdict()}
+    return session
+
+
+def own_sessions(home: Path) -> list[Session]:
+    sessions = []
+    for path in sorted((home / "sessions").glob("*.json")):
+        try:
+            sessions.append(_from_record(read_record(path)))
+        except (Refusal, OSError):
+            continue
+    return [session for session in sessions if session]
+
+
+def forget_old_sessions(home: Path) -> None:
+    now = time.time()
+    for session in own_sessions(home):
+        if now - session.seen > _FORGOTTEN_SECONDS and not session.is_live(now):
+            path = _path(home, session.id)
+            path.unlink(missing_ok=True)
+            path.with_name(f"{path.name}.lock").unlink(missing_ok=True)
+
+
+def _from_record(record: Record) -> Session | None:
+    if not (session_id := field(record, "id", "")):
+        return None
+    session = Session(session_id, **_typed(record, Session._field_defaults))
+    loop = field(record, "loop", {})
+    return session._replace(
+        state=session.state if session.state in _BELIEVED_SECONDS else "stopped",
+        loop=Loop(**_typed(loop, Loop._field_defaults)) if loop else None,
+        told=tuple(map(str, field(record, "told", []))),
+    )
+
+
+def _typed(record: Record, defaults: dict[str, Any]) -> dict[str, Any]:
+    return {key: field(record, key, default) for key, default in defaults.items()}
+
+
+def _path(home: Path, session_id: str) -> Path:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", session_id):
+        from hashlib import sha256
+
+        session_id = f"_{sha256(json.dumps(session_id).encode()).hexdigest()[:32]}"
+    return home / "sessions" / f"{session_id}.json"
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except PermissionError:
+        return True
+    except (OSError, OverflowError):
+        return False
+    return True

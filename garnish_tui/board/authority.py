@@ -1,0 +1,54 @@
+"""What an agent may change. It is judged by the difference, so the route does not matter."""
+
+from garnish_tui.base.errors import Refusal
+from quests_store.model import Comment, Quest
+
+# What stays an agent's to revise once a person has approved the quest.
+_PLAN = ("title", "summary", "body", "related", "comments")
+
+
+class PersonOnly(Refusal):
+    def __init__(self, deed: str) -> None:
+        super().__init__(f"only a person may {deed}: say what you need in a comment, or ask them")
+
+
+def check_change(before: Quest | None, after: Quest | None, author: str) -> None:
+    """Refuse unless the agent known as ``author`` may make this change."""
+    if after is None:
+        raise PersonOnly("delete a quest")
+    before = before or Quest(status="wip")
+    old, new = before.to_dict(), after.to_dict()
+    changed = {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)} - {"agent"}
+    if changed & {"status", "override"}:
+        raise PersonOnly("change a quest's status")
+    if _ticked(before) != _ticked(after):
+        raise PersonOnly("tick or untick a toggle")
+    if before.status != "wip" and (settled := sorted(changed.difference(_PLAN))):
+        raise PersonOnly(f"change the {' and '.join(settled)} of a quest that is not a draft")
+    _check_comments(before, after, author)
+
+
+def _ticked(quest: Quest) -> set[str]:
+    return {gate.name for gate in quest.gates if gate.checked}
+
+
+def _check_comments(before: Quest, after: Quest, author: str) -> None:
+    old, new = (
+        {c.id: c for c in quest.comments if c.author != author} for quest in (before, after)
+    )
+    if new.keys() - old.keys():
+        raise PersonOnly(f"write a comment under another name than {author!r}")
+    for name, comment in old.items():
+        if name not in new or not _left_alone(comment, new[name]):
+            raise PersonOnly(f"change or remove someone else's comment ({name})")
+
+
+def _left_alone(old: Comment, new: Comment) -> bool:
+    """It may be resolved, and follow its element or quote it when the plan is revised."""
+    orphaned = old.anchor.kind != "quest" and new.anchor.kind == "quest"
+    quotation, _, rest = new.body.partition("\n\n")
+    moved: dict[str, object] = {"anchor": new.anchor} if new.anchor.kind == old.anchor.kind else {}
+    if orphaned and quotation.startswith("> ") and rest == old.body:
+        moved = {"anchor": new.anchor, "body": new.body}
+    resolved = {"status": "resolved", "resolved_at": new.resolved_at}
+    return new in (old.replace(**moved), old.replace(**moved, **resolved))
