@@ -8,13 +8,15 @@ if TYPE_CHECKING:
     from garnish_tui.agents.wiring import Wire
 
 NAMES = ("claude", "pi")
+HOOK_SECONDS = 30 * 60  # How long an agent must wait for a hook that may run gates.
 
 
 class Signal(NamedTuple):
     """What an agent just did, in the words of pack events.
 
     ``name`` is session_start, agent_start (a prompt), tool_call, tool_approval_requested,
-    tool_approval_resolved, tool_result, agent_end (it wants to stop) or session_shutdown.
+    tool_approval_resolved, tool_result, agent_end (it wants to stop), session_shutdown or
+    session_compact (the model lost its context; packs have no such event).
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
     approved, reason and assistant_turns.
     """
@@ -25,12 +27,15 @@ class Signal(NamedTuple):
     facts: Mapping[str, Any]
     pid: int = 0
     sent_back: bool = False  # This turn is one that we asked for.
+    agent: str = ""  # The adapter's name. The hook command fills in this and the next.
+    driven: bool = False  # `quest loop` started the agent, and runs the loop itself.
 
 
 class Reply(NamedTuple):
     context: str = ""  # For the model to read.
     refusal: str = ""  # Why the tool call, or the stop, may not happen.
     notice: str = ""  # For the person.
+    exports: Mapping[str, str] = {}  # Variables for the commands that the agent runs.
 
 
 class Adapter(Protocol):

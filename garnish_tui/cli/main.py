@@ -7,8 +7,25 @@ def main(arguments: list[str] | None = None) -> int:
     """The exit code."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        words, home = _without_shared_options(arguments)
+        if words[:1] == ["hook"]:
+            from garnish_tui.cli import hook
+
+            return hook.run(words[1:], home)
         from garnish_tui.cli.root import run
 
         return run(arguments)
     except KeyboardInterrupt:
         return 130
+
+
+def _without_shared_options(arguments: list[str]) -> tuple[list[str], str | None]:
+    """The other words, and the value of ``--home``."""
+    words, home, rest = [], None, iter(arguments)
+    for word in rest:
+        flag, joined, value = word.partition("=")
+        if flag == "--home":
+            home = value if joined else next(rest, "")
+        elif word not in ("--text", "--json"):
+            words.append(word)
+    return words, home

@@ -14,7 +14,10 @@ from garnish_tui.cli.options import Group
 # Each module of this package has a ``command``, and is imported only when that is run.
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
+    "connect": ("connect", "Set this project up for Claude Code or Pi."),
     "demo": ("demo", "Try the board on sample quests and a small real project."),
+    "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.
+    "mcp": ("mcp", "Serve the quests to an agent over MCP."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
 }
 
@@ -24,7 +27,7 @@ class LazyGroup(Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in COMMANDS else None
+        return _load(cmd_name) if cmd_name in COMMANDS and COMMANDS[cmd_name][0] else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -1,0 +1,84 @@
+"""``garnish hook``. It goes without click: for speed, and since exit 2 would block the agent."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Event
+
+from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.home import find_home
+from garnish_tui.board.hooks import respond
+
+USAGE = f"garnish hook {'|'.join(NAMES)} [--home FOLDER]"
+HELP = f"""Usage: {USAGE}
+
+  Answer one hook event of an agent, given as JSON on stdin. `garnish connect`
+  sets this up. It always exits with 0, so that a fault never stops the agent.
+"""
+
+
+def run(words: list[str], home: str | None) -> int:
+    try:
+        if "--help" in words or "-h" in words:
+            sys.stdout.write(HELP)
+        elif len(words) != 1 or words[0] not in NAMES or home == "":
+            raise Refusal(f"the usage is `{USAGE}`")
+        else:
+            _answer(words[0], find_home(home))
+        sys.stdout.flush()
+    except BrokenPipeError:  # Python would flush again at exit, and fail with 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as fault:
+        _report(fault)
+    return 0
+
+
+def _answer(agent: str, home: Path) -> None:
+    adapter, payload = adapter_for(agent), _read_payload()
+    if (heard := adapter.hear(payload)) is None:
+        return
+    heard = heard._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
+    try:
+        with _cancelled_by_signals() as cancel:
+            reply = respond(home, heard, can_tell=adapter.can_tell(payload), cancel=cancel)
+    except Exception as fault:
+        reason = _report(fault)
+        # Once a turn is enough, and there silence would look like a pass.
+        unchecked = heard.name == "agent_end"
+        reply = Reply(notice=f"Garnish checked nothing: {reason}" if unchecked else "")
+    if output := adapter.answer(payload, reply):
+        print(json.dumps(output))
+
+
+def _read_payload() -> dict[str, object]:
+    with suppress(ValueError):
+        if not sys.stdin.isatty() and isinstance(payload := json.load(sys.stdin.buffer), dict):
+            return payload
+    raise Refusal("a hook needs the agent's event on stdin, as one JSON object")
+
+
+@contextmanager
+def _cancelled_by_signals() -> Iterator[Event]:
+    """An interrupted agent ends its hook, and the running gate must end with it."""
+    cancel = Event()
+    stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    earlier = {number: signal.signal(number, lambda *_: cancel.set()) for number in stops}
+    try:
+        yield cancel
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _report(fault: Exception) -> str:
+    from garnish_tui.base.text import one_line
+
+    reason = one_line(explain(fault) if isinstance(fault, EXPECTED) else repr(fault))
+    with suppress(OSError, AttributeError):  # Closed by the caller.
+        sys.stderr.write(f"Error: {reason}\n")
+    return reason
