@@ -1,85 +1,134 @@
-"""The part of answering a hook that reads quests and runs gates."""
+"""Driving a Questmaster session through the gate loop: watch its state, and type to it."""
 
+import os
 import time
+from collections.abc import Callable
 from pathlib import Path
-from threading import Event, Timer
+from threading import Event
 
-from garnish_tui.agents.adapter import HOOK_SECONDS, Reply
-from garnish_tui.agents.caller import Caller
-from garnish_tui.agents.sessions import Session, change_session
-from garnish_tui.board import briefing, checking, loop, views
+from garnish_tui.agents import tmux
+from garnish_tui.agents.questmaster import Sighting, sight, state_root
+from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board import driving, loop
 from garnish_tui.board.board import Board
-from garnish_tui.board.standing import Standing
-from quests_store.errors import QuestError, QuestNotFound
+from garnish_tui.board.checking import Progress
+from garnish_tui.board.loop import Judgement, Limits
 
-# A hook that times out lets the agent through, so we answer with time to spare.
-PATIENCE_SECONDS: float = HOOK_SECONDS - 60
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 5.0  # With a state file that cannot be read.
 
 
-def news(home: Path, session: Session) -> str:
-    """A quest that cannot be read has none; the person hears of that when the turn ends."""
+def quest_of(board: Board, session_id: str) -> str:
+    """The key of the quest that a Questmaster session is on, by its link or by ours."""
+    if (seen := sight(session_id)) is None:
+        raise Refusal(f"there is no Questmaster session {session_id} in {state_root()}")
+    ours = read_session(board.home, session_id)
+    if not (name := seen.session.quest or (ours and ours.quest)):
+        raise Refusal(f"{session_id} is not on a quest: attach it to an active one first")
+    return board.key(name)
+
+
+def run_questmaster(
+    board: Board,
+    session_id: str,
+    limits: Limits,
+    *,
+    stop: Event,
+    force: bool = False,
+    folder: Path | None = None,
+    progress: Progress | None = None,
+    on_turn: Callable[[Judgement], None] | None = None,
+) -> Judgement:
+    """Judge each turn that ends from now on. The loop's record is in our file of the same id."""
+    board.person_only("start a loop")
+    key = quest_of(board, session_id)
+    driving.check_ready(board, key)
+    if (seen := sight(session_id)) is None or not (cwd := folder or seen.session.cwd):
+        raise Refusal(f"{session_id} has no folder on record: name one with --cwd")
+    if not Path(cwd).is_dir():
+        raise Refusal(f"{cwd}, the folder of {session_id}, is gone: name another with --cwd")
+    tmux.primary_pane(session_id)
+    _claim(board, seen.session, key, force)
+    spill = board.home / "sessions" / f"{session_id}.feedback.md"
+    judgement, judged = loop.STOPPED, seen
     try:
-        return briefing.news(_board(home, session), session.id)
-    except QuestError:
-        return ""
-
-
-def end_of_turn(home: Path, session: Session, sent_back: bool, cancel: Event) -> Reply:
-    reply = Reply()
-    try:
-        reply = _judged(_board(home, session), session, sent_back, cancel)
+        while True:
+            ended = _await_turn(board, judged, limits, stop)
+            if isinstance(ended, Judgement):
+                judgement = ended
+                return judgement
+            judged = ended
+            judgement = loop.judge_turn(
+                board, session_id, limits, cancel=stop, progress=progress, folder=Path(cwd)
+            )
+            if judgement.stop:
+                return judgement
+            tmux.deliver(session_id, judgement.feedback, spill)
+            if on_turn:
+                on_turn(judgement)
     finally:
-        change_session(home, session.id, lambda stored: _after_turn(stored, reply))
-    return reply
+        _release(board, seen.session, judgement.stop or "stopped")
 
 
-def _judged(board: Board, session: Session, sent_back: bool, cancel: Event) -> Reply:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    if not sent_back or session.loop is None or session.loop.stop in ("green", "idle"):
-        loop.begin(board, session.id)
-    elif session.loop.stop:  # Someone else's hook kept the agent going: that earns no new budget.
-        return Reply()
-    limits = loop.limits_for(board)
-    judgement = loop.judge_turn(board, session.id, limits, cancel=cancel, deadline=deadline)
-    if not judgement.stop:
-        return Reply(refusal=judgement.feedback)
-    return Reply(notice="" if judgement.stop == "idle" else f"Garnish: {judgement.summary}")
+def _claim(board: Board, theirs: Session, key: str, force: bool) -> None:
+    def claim(ours: Session) -> Session:
+        now = time.time()
+        looping = ours.pid and ours.is_live(now) and ours.loop and not ours.loop.stop
+        if (theirs.loop or looping) and not force:
+            raise Refusal(f"{theirs.id} already has a loop: end it, or take over with --force")
+        return (
+            ours.attached_to(key)
+            .doing("waiting")
+            ._replace(
+                agent=theirs.agent,
+                cwd=theirs.cwd,
+                pid=os.getpid(),
+                loop=Loop(since=now, phase="waiting"),
+                briefed=ours.briefed or bool(theirs.quest),  # Questmaster briefs whom it attaches.
+            )
+        )
+
+    change_session(board.home, theirs.id, claim)
 
 
-def _after_turn(session: Session, reply: Reply) -> Session:
-    return session.doing("working" if reply.refusal else "waiting", "")
+def _release(board: Board, theirs: Session, stop: str) -> None:
+    def release(ours: Session) -> Session:
+        if ours.pid != os.getpid():
+            return ours
+        return ours.doing("stopped")._replace(
+            pid=0,
+            loop=ours.loop and ours.loop._replace(stop=stop, phase=""),
+            quest="" if theirs.quest else ours.quest,  # A copy of its link would outlive it.
+        )
+
+    change_session(board.home, theirs.id, release)
 
 
-def before_pull_request(home: Path, session: Session, cancel: Event) -> Reply:
-    board = _board(home, session)
-    try:
-        quest = board.load(session.quest)
-    except QuestNotFound:
-        return Reply()
-    guarding = {gate.name for gate in quest.gates if gate.before == "pr"}
-    if quest.status == "done" or not guarding:
-        return Reply()
-    alarm = Timer(PATIENCE_SECONDS, cancel.set)
-    alarm.start()
-    try:
-        progress = checking.Progress(cancel)
-        checking.check(board, session.quest, only=lambda g: g.name in guarding, progress=progress)
-    finally:
-        alarm.cancel()
-    standings = views.view(board, session.quest).standings
-    if not (unmet := [s for s in standings if s.gate.name in guarding and not s.holds]):
-        return Reply()
-    heading = f"The quest {quest.id} has gates that must hold before a pull request is opened:"
-    return Reply(refusal="\n".join([heading, *map(_why, unmet)]))
-
-
-def _why(standing: Standing) -> str:
-    if standing.gate.type != "auto":
-        return f"- {standing.describe()}: only a person can tick it, so ask them"
-    evidence = f": {standing.run.verdict.summary}" if standing.run else ""
-    return f"- {standing.describe()}{evidence}"
-
-
-def _board(home: Path, session: Session) -> Board:
-    cwd = Path(session.cwd) if session.cwd else None
-    return Board(home, cwd=cwd, caller=Caller(session.id, session.agent))
+def _await_turn(
+    board: Board, judged: Sighting, limits: Limits, stop: Event
+) -> Sighting | Judgement:
+    session_id, blocked_since, last_read = judged.session.id, 0.0, time.monotonic()
+    while not stop.wait(_POLL_SECONDS):
+        ours, seen = read_session(board.home, session_id), sight(session_id)
+        if ours is None or ours.loop is None:
+            return Judgement("idle", summary="the session was detached")
+        if ours.pid != os.getpid():
+            return Judgement("stopped", summary="another loop took the session over")
+        if seen is None or seen.event < judged.event:
+            if time.monotonic() - last_read > _PATIENCE_SECONDS:
+                return Judgement("failed", summary="the session's state is gone")
+            continue
+        last_read, state = time.monotonic(), seen.session.state
+        if seen.session.quest != judged.session.quest:
+            return Judgement("idle", summary="the session left the quest")
+        if state == "stopped":
+            return Judgement("failed", summary="the session has stopped")
+        if seen.turn_ended and seen.event > judged.event:
+            return seen
+        blocked_since = (blocked_since or time.time()) if state == "blocked" else 0.0
+        if (phase := "paused" if blocked_since else "waiting") != ours.loop.phase:
+            loop.note(board, session_id, phase=phase)
+        if late := loop.overdue(ours.loop, limits, blocked_since):
+            return late
+    return loop.STOPPED

@@ -2,7 +2,7 @@
 
 from garnish_tui.cli import board
 from garnish_tui.cli.options import Group
-from garnish_tui.cli.quest import comment, gates, reading, status, writing
+from garnish_tui.cli.quest import comment, crew, gates, loop, reading, status, writing
 
 command = Group(
     "quest",
@@ -10,8 +10,13 @@ command = Group(
     commands=[
         board.command,
         comment.command,
+        crew.attach,
+        crew.brief,
+        crew.detach,
+        crew.next_quest,
         gates.check,
         gates.gate_toggle,
+        loop.command,
         reading.ls,
         reading.open_page,
         reading.validate,

@@ -1,0 +1,135 @@
+"""``garnish quest loop``: keep an agent at work until the auto gates pass."""
+
+import codecs
+import re
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board
+from garnish_tui.cli.quest.gates import cwd_option, folder_or_here, settle_trust
+from garnish_tui.cli.terminal import Interruption
+
+if TYPE_CHECKING:
+    from garnish_tui.board.board import Board
+    from garnish_tui.board.loop import Judgement
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_PART = r"(\d+(?:\.\d+)?) ?(ms|s|m|h) ?"
+_LONGEST_LINE = 8192
+
+
+class Duration(click.ParamType[float]):
+    name = "duration"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: Any) -> float:
+        text = str(value).strip().lower()
+        if text != "0" and not re.fullmatch(f"(?:{_PART})+", text):
+            self.fail(f"{value!r} is not a time such as 90s, 20m or 1h30m.", param, ctx)
+        return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
+
+
+class Echo:
+    """Shows the agent's output beside ours, line by line and without its escapes."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._rest = ""
+
+    def feed(self, chunk: bytes) -> None:
+        *lines, self._rest = (self._rest + self._decoder.decode(chunk)).split("\n")
+        if lines:
+            output.note("\n".join(f"│ {without_escapes(line)}" for line in lines))
+        if len(self._rest) > _LONGEST_LINE:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._rest:
+            output.note(f"│ {without_escapes(self._rest)}")
+        self._rest = ""
+
+
+_COUNT: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
+
+
+@click.command("loop", cls=Command)
+@click.argument("name", metavar="ID|SESSION")
+@click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
+@click.option("--max-iters", **_COUNT, help="Stop after this many turns (6).")
+@click.option("--max-time", type=Duration(), help="Stop after this long (20m).")
+@click.option("--stuck-after", **_COUNT, help="Stop at this many equal failures in a row (3).")
+@click.option("--blocked-timeout", type=Duration(), help="Stop if it is blocked this long (10m).")
+@click.option("--force", is_flag=True, help="Take over a session that already has a loop.")
+@click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
+@cwd_option
+def command(
+    name: str, argv: tuple[str, ...], force: bool, trust: bool, cwd: Path | None, **given: Any
+) -> None:
+    """Send an agent back until the auto gates pass. Exits with 1 unless they do.
+
+    With a quest, runs COMMAND (by default the `agent` of config.yml) once for each turn, with the
+    brief on stdin or in place of {prompt}. With a Questmaster session, watches that session and
+    types to it through tmux. 0 lifts a limit.
+    """
+    from garnish_tui.board import driving, loop, supervising
+
+    board, stop, echo = current_board(), Event(), Echo()
+    board.person_only("start a loop")
+    limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
+    supervised = not argv and _is_session(board, name)
+    key = supervising.quest_of(board, name) if supervised else board.key(name)
+    quest_id = board.load(key).id
+    agent = [] if supervised else list(argv) or _configured_agent(board)
+    settle_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
+
+    def sent_back(judgement: "Judgement") -> None:
+        echo.flush()
+        output.note(one_line(f"↻ Sent back: {judgement.summary}"))
+
+    with Interruption(stop) as interruption:
+        if supervised:
+            if output.wants_text():
+                output.note(f"Waiting for {name} to end a turn. Ctrl-C stops.")
+            end = supervising.run_questmaster(
+                board, name, limits, stop=stop, force=force, folder=cwd, on_turn=sent_back
+            )
+        else:
+            end = driving.run_headless(
+                board,
+                key,
+                agent,
+                limits,
+                stop=stop,
+                folder=cwd or folder_or_here(board, key),
+                on_output=echo.feed,
+                on_turn=sent_back,
+            )
+    echo.flush()
+    output.report(
+        {"quest_id": quest_id, "stop": end.stop, "summary": end.summary},
+        f"{'✓' if end.stop == 'green' else '✗'} {end.stop}: {end.summary}",
+    )
+    click.get_current_context().exit(interruption.exit_code or int(end.stop != "green"))
+
+
+def _is_session(board: "Board", name: str) -> bool:
+    """A quest whose id merely looks like a session's is still a quest."""
+    from garnish_tui.agents.questmaster import sight
+    from garnish_tui.board.loop import why_idle
+
+    return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
+
+
+def _configured_agent(board: "Board") -> list[str]:
+    from garnish_tui.base.config import read_config
+
+    if not (agent := read_config(board.home).agent):
+        settings = abbreviate(board.home / "config.yml")
+        raise Refusal(f"name the agent's command after --, or set `agent` in {settings}")
+    return agent
