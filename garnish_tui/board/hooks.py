@@ -1,4 +1,4 @@
-"""Answering an agent's hooks. This runs on every tool call, so whatever reads a quest loads late."""
+"""Answering an agent's hooks. Every tool call pays for this, so what reads a quest loads late."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,16 +20,38 @@ class Call(NamedTuple):
     cancel: Event
 
 
-def respond(home: Path, signal: Signal, *, can_tell: bool, cancel: Event | None = None) -> Reply:
-    """``can_tell`` is whether the reply's context will reach the model. If not, news waits."""
-    session = change_session(home, signal.session, lambda stored: _noted(stored, signal))
-    handler = _HANDLERS.get(signal.name)
-    reply = handler(Call(home, signal, session, cancel or Event())) if handler else Reply()
-    if can_tell and _may_have_news(home, session):
+def respond(
+    home: Path,
+    signal: Signal,
+    *,
+    can_tell: bool,
+    room: int | None = None,
+    cancel: Event | None = None,
+) -> Reply:
+    """News waits for an event at which we ``can_tell`` the model, in ``room`` characters."""
+    earlier: list[Signal] = []
+
+    def note(stored: Session) -> Session:
+        earlier.extend(implied(stored, signal))
+        return _noted(stored, signal)
+
+    session, cancel = change_session(home, signal.session, note), cancel or Event()
+    for each in (*earlier, signal):
+        handler = _HANDLERS.get(each.name)
+        reply = handler(Call(home, each, session, cancel)) if handler else Reply()
+    if can_tell and session.quest and session.quest_stamp != quest_stamp(home, session.quest):
         from garnish_tui.board import supervising
 
-        reply = reply._replace(context=supervising.news(home, session))
+        reply = reply._replace(context=supervising.news(home, session, room))
     return reply
+
+
+def implied(session: Session, signal: Signal) -> list[Signal]:
+    """Not every agent reports the answer to an approval, but what it does next shows it."""
+    if session.state != "blocked" or signal.name not in ("tool_result", "agent_start", "agent_end"):
+        return []
+    facts = {**signal.facts, "approved": signal.name == "tool_result"}
+    return [signal._replace(name="tool_approval_resolved", facts=facts)]
 
 
 def _noted(session: Session, signal: Signal) -> Session:
@@ -47,6 +69,8 @@ def _noted(session: Session, signal: Signal) -> Session:
             return session.doing("working", _activity(signal))
         case "tool_approval_requested":
             return session.doing("blocked", _activity(signal))
+        case "agent_end" if signal.facts.get("interrupted") and not signal.driven:
+            return _out_of_the_loop(session).doing("waiting", "")
         case "agent_end" if not (session.quest or signal.driven):
             return session.doing("waiting", "")
         case "session_shutdown" if not signal.driven:
@@ -55,7 +79,7 @@ def _noted(session: Session, signal: Signal) -> Session:
 
 
 def _unbriefed(session: Session) -> Session:
-    return session._replace(briefed=False, told=())
+    return session._replace(briefed=False, told=(), quest_stamp=0)
 
 
 def _out_of_the_loop(session: Session) -> Session:
@@ -68,12 +92,6 @@ def _activity(signal: Signal) -> str:
     facts = signal.facts
     subject = facts.get("command") or facts.get("path", "").removeprefix(f"{signal.cwd}/")
     return " ".join(f"{facts.get('tool', '')} {subject}".split())[:_LONGEST_ACTIVITY]
-
-
-def _may_have_news(home: Path, session: Session) -> bool:
-    if not session.quest:
-        return False
-    return not session.briefed or session.quest_stamp != quest_stamp(home, session.quest)
 
 
 def _on_session_start(call: Call) -> Reply:
@@ -95,7 +113,7 @@ def _on_tool_call(call: Call) -> Reply:
 
 
 def _on_agent_end(call: Call) -> Reply:
-    if call.signal.driven or not call.session.quest:
+    if call.signal.driven or call.signal.facts.get("interrupted") or not call.session.quest:
         return Reply()
     from garnish_tui.board import supervising
 
