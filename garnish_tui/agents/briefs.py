@@ -59,7 +59,7 @@ also warns of checks that cannot be read.
 5. Tell the person the id, and wait. Never approve a quest, tick a toggle, turn a quest in or \
 touch its file.
 
-Over MCP, `draft_quest` does steps 2 to 4 in one call, and `update_draft` revises the result.
+Over MCP, `draft_quest` does steps 2 to 4 in one call, and `revise_quest` revises the result.
 
 ## Content
 ```json

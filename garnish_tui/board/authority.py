@@ -1,7 +1,11 @@
 """What an agent may change. It is judged by the difference, so the route does not matter."""
 
+from collections.abc import Iterator
+
 from garnish_tui.base.errors import Refusal
+from quests_store.comments import quoting
 from quests_store.model import Comment, Quest
+from quests_store.places import ON_QUEST, Place, Trail, comment_places
 
 # What stays an agent's to revise once a person has approved the quest.
 _PLAN = ("title", "summary", "body", "related", "comments")
@@ -38,17 +42,26 @@ def _check_comments(before: Quest, after: Quest, author: str) -> None:
     )
     if new.keys() - old.keys():
         raise PersonOnly(f"write a comment under another name than {author!r}")
+    trail, was, now = Trail(before, after), _places(before), _places(after)
+
+    def fair_forms(comment: Comment) -> Iterator[Comment]:
+        """It may follow its element, or quote one that the revision removed."""
+        yield comment
+        place = was[comment.id]
+        moved = trail.follow(place) if place else None
+        if moved in (None, now[comment.id]):
+            yield comment.replace(anchor=new[comment.id].anchor)
+        if place and moved is None:
+            yield comment.replace(anchor=ON_QUEST, body=quoting(before, place, comment.body))
+
     for name, comment in old.items():
-        if name not in new or not _left_alone(comment, new[name]):
+        if name not in new or not any(_same_or_resolved(c, new[name]) for c in fair_forms(comment)):
             raise PersonOnly(f"change or remove someone else's comment ({name})")
 
 
-def _left_alone(old: Comment, new: Comment) -> bool:
-    """It may be resolved, and follow its element or quote it when the plan is revised."""
-    orphaned = old.anchor.kind != "quest" and new.anchor.kind == "quest"
-    quotation, _, rest = new.body.partition("\n\n")
-    moved: dict[str, object] = {"anchor": new.anchor} if new.anchor.kind == old.anchor.kind else {}
-    if orphaned and quotation.startswith("> ") and rest == old.body:
-        moved = {"anchor": new.anchor, "body": new.body}
-    resolved = {"status": "resolved", "resolved_at": new.resolved_at}
-    return new in (old.replace(**moved), old.replace(**moved, **resolved))
+def _places(quest: Quest) -> dict[str, Place | None]:
+    return dict(zip((c.id for c in quest.comments), comment_places(quest), strict=True))
+
+
+def _same_or_resolved(old: Comment, new: Comment) -> bool:
+    return new in (old, old.replace(status="resolved", resolved_at=new.resolved_at))

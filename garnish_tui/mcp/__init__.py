@@ -1,0 +1,1 @@
+"""The quest board as MCP tools. Every call is an agent's."""

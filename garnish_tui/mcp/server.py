@@ -1,0 +1,160 @@
+"""Serving the tools to one agent."""
+
+import json
+import os
+import signal
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from secrets import token_hex
+from threading import Event
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from pydantic import ValidationError
+
+from garnish_tui.agents.caller import SESSION_VARIABLE, Caller
+from garnish_tui.agents.sessions import change_session, read_session
+from garnish_tui.base import schema
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import one_line
+from garnish_tui.board.board import Board
+from garnish_tui.mcp.tools import TOOLS, Call, Data, Tool
+from quests_store.errors import InvalidQuest
+
+INSTRUCTIONS = (
+    "Garnish is a quest board on which done is proven. To plan work, read get_authoring_brief and "
+    "call draft_quest. To do work, call attach_quest, follow the brief, and call check_quest until "
+    "nothing is unmet. Only a person approves a quest, ticks its toggles and turns it in."
+)
+
+# Clients whose hooks know them by another name.
+_AGENTS = {"claude-code": "claude"}
+
+
+class QuestServer:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        given = os.environ.get(SESSION_VARIABLE, "")
+        self._session_id, self._owns_session = given or f"mcp-{token_hex(4)}", not given
+        self._calls: set[Event] = set()
+        self.protocol: Server[None] = Server(
+            "garnish",
+            version=version("garnish-tui"),
+            instructions=INSTRUCTIONS,
+            lifespan=self._lifespan,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+
+    async def serve(self) -> None:
+        """Until the client closes stdin, or a signal comes."""
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._exit_on_signal)
+            async with stdio_server() as (reader, writer):
+                options = self.protocol.create_initialization_options()
+                await self.protocol.run(reader, writer, options)
+            tasks.cancel_scope.cancel()
+
+    async def _exit_on_signal(self) -> None:
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+            number = await anext(signals)
+            await self._close()
+            os._exit(128 + number)  # The SDK's read of stdin cannot be interrupted.
+
+    @asynccontextmanager
+    async def _lifespan(self, _: Server[None]) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            with anyio.CancelScope(shield=True):
+                await self._close()
+
+    async def _close(self) -> None:
+        """No gate's process outlives the server."""
+        with anyio.move_on_after(10):
+            while self._calls:
+                for cancel in [*self._calls]:
+                    cancel.set()
+                await anyio.sleep(0.02)
+        if self._owns_session and read_session(self._home, self._session_id):
+            change_session(self._home, self._session_id, lambda session: session.doing("stopped"))
+
+    async def _list_tools(
+        self, _: ServerRequestContext[None], __: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(*entry) for entry in TOOLS.items()])
+
+    async def _call_tool(
+        self, context: ServerRequestContext[None], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if (tool := TOOLS.get(request.name)) is None:
+            return _refused([f"there is no tool {request.name!r}; there are {', '.join(TOOLS)}"])
+        try:
+            given = tool.takes.model_validate(request.arguments or {})
+        except ValidationError as error:
+            return _refused(map(str, schema.problems(error, request.arguments or {})))
+        client = context.session.client_params
+        name = one_line(client.client_info.name).strip()[:40] if client else ""
+        cancel = Event()
+        try:
+            return await anyio.to_thread.run_sync(
+                self._run, tool, given, _AGENTS.get(name, name), cancel, abandon_on_cancel=True
+            )
+        finally:
+            cancel.set()
+
+    def _run(self, tool: Tool, given: object, agent: str, cancel: Event) -> types.CallToolResult:
+        self._calls.add(cancel)
+        try:
+            board = Board(self._home, caller=Caller(self._session_id, agent))
+            answer = tool.run(Call(board, self._session_id, cancel), given)
+            self._note_activity()
+            return _answered(answer)
+        except InvalidQuest as error:
+            return _refused(error.problems)
+        except EXPECTED as error:
+            return _refused([explain(error)])
+        finally:
+            self._calls.discard(cancel)
+
+    def _note_activity(self) -> None:
+        """No hook reports on a session of our own, so it lives as long as this process."""
+        if self._owns_session and read_session(self._home, self._session_id):
+            change_session(
+                self._home,
+                self._session_id,
+                lambda session: session.doing(session.state)._replace(pid=os.getpid()),
+            )
+
+
+def _described(name: str, tool: Tool) -> types.Tool:
+    takes: dict[str, Any] = tool.takes.model_json_schema()
+    for part in (takes, *takes["properties"].values()):
+        part.pop("title", None)
+    return types.Tool(
+        name=name,
+        description=takes.pop("description"),
+        input_schema=takes,
+        annotations=types.ToolAnnotations(read_only_hint=tool.reads_only),
+    )
+
+
+def _answered(answer: Data | str) -> types.CallToolResult:
+    if isinstance(answer, str):
+        return types.CallToolResult(content=[_text(answer)])
+    text = _text(json.dumps(answer, ensure_ascii=False))
+    return types.CallToolResult(content=[text], structured_content=json.loads(text.text))
+
+
+def _refused(reasons: Iterable[str]) -> types.CallToolResult:
+    return types.CallToolResult(content=[_text("\n".join(reasons))], is_error=True)
+
+
+def _text(text: str) -> types.TextContent:
+    """A file name can hold bytes that UTF-8, and so the protocol, cannot."""
+    return types.TextContent(text=text.encode(errors="replace").decode())

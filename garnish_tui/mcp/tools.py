@@ -1,0 +1,163 @@
+"""The tools: each translates its arguments for a use case, and the outcome for the agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+from typing import Any, NamedTuple
+
+from garnish_tui.base.schema import Strict
+from garnish_tui.base.text import without_escapes
+from garnish_tui.board import briefing, checking, comments, crew, listing, quests, revising, views
+from garnish_tui.board.board import Board
+from garnish_tui.board.projects import NoFolder
+from garnish_tui.board.roster import read_roster
+from garnish_tui.board.standing import Standing, standings
+from garnish_tui.mcp import arguments
+from quests_store import codec, rules
+from quests_store.comments import reanchor
+from quests_store.errors import InvalidQuest, QuestNotFound
+from quests_store.model import Quest
+from quests_store.places import anchors, comment_places
+
+OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    board: Board
+    session_id: str
+    cancel: Event
+
+
+def list_quests(call: Call, given: arguments.ListQuests) -> Data:
+    overview, roster = listing.overview(call.board), read_roster(call.board.home)
+    rows = (row for tab in overview.by_status.values() for row in tab)
+    found = []
+    for row in (row for row in rows if given.status in ("any", row.status)):
+        gates, sessions = overview.standings(row), roster.on(row.key, row.id)
+        found.append(
+            {
+                "quest_id": row.id,
+                "title": row.title,
+                "status": row.status,
+                "project": row.project,
+                "gates_met": sum(gate.holds for gate in gates),
+                "gates_total": len(gates),
+                "open_comments": row.open_comments,
+                "sessions": [each.id for each in sessions if roster.is_live(each)],
+            }
+            | ({"problem": row.problem} if row.problem else {})
+        )
+    return {"quests": found}
+
+
+def view_quest(call: Call, given: arguments.ViewQuest) -> Data:
+    seen = views.view(call.board, given.quest_id)
+    return {
+        "quest": seen.quest.to_dict(),
+        "runtime": seen.runtime(call.board.clock()),
+        "anchors": [str(anchor) for anchor, _ in anchors(seen.quest)],
+        "problems": [*seen.problems, *seen.warnings],
+    }
+
+
+def get_brief(call: Call, given: arguments.GetBrief) -> str:
+    return briefing.working_brief(call.board, given.quest_id)
+
+
+def get_authoring_brief(call: Call, given: arguments.GetAuthoringBrief) -> str:
+    return briefing.authoring_brief()
+
+
+def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
+    quest = codec.from_dict(given.model_dump() | {"id": "new", "status": "wip"})
+    _vet(quest, checks=True)
+    return _saved(quests.draft(call.board, quest).quest)
+
+
+def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
+    base = call.board.load(given.quest_id)
+    parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
+    origins = (place and (base, place) for place in comment_places(base))
+    revised = reanchor(codec.from_dict(base.to_dict() | parts), origins)
+    _vet(revised, checks="gates" in parts)
+    return _saved(revising.apply(call.board, given.quest_id, revised, base=base).quest)
+
+
+def add_comment(call: Call, given: arguments.AddComment) -> Data:
+    quest = comments.add(call.board, given.quest_id, given.anchor, given.body).quest
+    return {"quest_id": quest.id, "comment_id": quest.comments[-1].id, "status": "open"}
+
+
+def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
+    still_open = [c.id for c in call.board.load(given.quest_id).comments if c.status == "open"]
+    try:
+        quest = comments.resolve(call.board, given.quest_id, given.comment_id).quest
+    except QuestNotFound as error:
+        raise QuestNotFound(f"{error}; open comments: {', '.join(still_open) or 'none'}") from None
+    return {"quest_id": quest.id, "comment_id": given.comment_id, "status": "resolved"}
+
+
+def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
+    board, name = call.board, given.quest_id
+    progress = checking.Progress(call.cancel)
+    try:
+        runs = checking.check(board, name, progress=progress)
+    except NoFolder:
+        if board.load(name).project:
+            raise
+        runs = checking.check(board, name, folder=board.cwd, progress=progress)
+    quest, fresh = board.load(name), {run.gate: run for run in runs}
+    gates = standings(quest.gates, fresh, views.code_for(board.home, fresh))
+    return {
+        "quest_id": quest.id,
+        "results": [_result(standing) for standing in gates if standing.run],
+        "unmet": [s.gate.name for s in gates if s.gate.type == "auto" and not s.holds],
+        "unticked": [s.gate.name for s in gates if s.state == "unticked"],
+    }
+
+
+def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
+    crew.attach(call.board, given.quest_id, call.session_id)
+    briefing.news(call.board, call.session_id)  # So that a hook does not repeat the brief.
+    return briefing.working_brief(call.board, given.quest_id)
+
+
+def _vet(quest: Quest, *, checks: bool) -> None:
+    """A check that cannot be read is legal in a file, but here its author can mend it at once."""
+    if found := [*rules.problems(quest), *(views.check_warnings(quest) if checks else ())]:
+        raise InvalidQuest(found)
+
+
+def _saved(quest: Quest) -> Data:
+    return {"quest_id": quest.id, "status": quest.status}
+
+
+def _result(standing: Standing) -> Data:
+    result = standing.to_result()
+    output = without_escapes(str(result.get("output", "")))
+    if (extra := len(output) - OUTPUT_HEAD - OUTPUT_TAIL) > 0:
+        output = f"{output[:OUTPUT_HEAD]}\n… {extra:,} characters cut …\n{output[-OUTPUT_TAIL:]}"
+    return result | {"output": output}
+
+
+class Tool(NamedTuple):
+    takes: type[Strict]
+    run: Callable[[Call, Any], Data | str]
+    reads_only: bool = False
+
+
+TOOLS = {
+    "list_quests": Tool(arguments.ListQuests, list_quests, reads_only=True),
+    "view_quest": Tool(arguments.ViewQuest, view_quest, reads_only=True),
+    "get_brief": Tool(arguments.GetBrief, get_brief, reads_only=True),
+    "get_authoring_brief": Tool(arguments.GetAuthoringBrief, get_authoring_brief, reads_only=True),
+    "draft_quest": Tool(arguments.DraftQuest, draft_quest),
+    "revise_quest": Tool(arguments.ReviseQuest, revise_quest),
+    "add_comment": Tool(arguments.AddComment, add_comment),
+    "resolve_comment": Tool(arguments.ResolveComment, resolve_comment),
+    "check_quest": Tool(arguments.CheckQuest, check_quest),
+    "attach_quest": Tool(arguments.AttachQuest, attach_quest),
+}

@@ -1,0 +1,170 @@
+import asyncio
+import json
+import os
+import time
+
+import pytest
+from mcp import Client, StdioServerParameters, types
+
+from garnish_tui.agents.briefs import EXAMPLE
+from garnish_tui.agents.sessions import own_sessions
+from garnish_tui.board.board import Board
+from garnish_tui.mcp.server import QuestServer
+from tests.support.cli import GARNISH, spawn, succeeds
+from tests.support.world import auto, comment, is_alive, toggle, wait_for, write
+
+STEPS = {"type": "list", "id": "steps", "items": ["Parse the code", "Check its expiry"]}
+SLOW = auto("slow", "cmd:echo $$ > ../pid.new; mv ../pid.new ../pid; exec sleep 60")
+
+
+def connect(home):
+    return Client(QuestServer(home).protocol)
+
+
+async def answer(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content or result.content[0].text
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error, result.content
+    return result.content[0].text
+
+
+def slow_pid(repo):
+    wait_for((repo.parent / "pid").exists)
+    return int((repo.parent / "pid").read_text())
+
+
+async def test_the_whole_job_over_stdio(home, repo):
+    server = StdioServerParameters(
+        command=GARNISH[0], args=[*GARNISH[1:], "mcp"], env=dict(os.environ), cwd=repo
+    )
+    gates = [auto("tests", "cmd:cat app.txt; grep -q two app.txt"), toggle("review")]
+    async with Client(server, client_info=types.Implementation(name="scout", version="1")) as agent:
+        drafted = await answer(agent, "draft_quest", title="Two", summary="Say two.", gates=gates)
+        on = {"quest_id": drafted["quest_id"]}
+        assert "approve" in await refusal(agent, "attach_quest", **on)
+        succeeds("quest", "approve", on["quest_id"])
+        assert "Say two." in await answer(agent, "attach_quest", **on)
+        [session] = own_sessions(home)
+        assert (session.agent, session.presence(time.time() + 10**6)) == ("scout", "waiting")
+        red = await answer(agent, "check_quest", **on)
+        assert (red["unmet"], red["results"][0]["output"].strip()) == (["tests"], "one")
+        (repo / "app.txt").write_text("two\n")
+        green = await answer(agent, "check_quest", **on)
+        assert (green["unmet"], green["unticked"]) == ([], ["review"])
+        await answer(agent, "add_comment", **on, anchor="gate:review", body="Ready.")
+        seen = await answer(agent, "view_quest", **on)
+        assert seen["quest"]["comments"][0]["author"] == "scout (agent)"
+        [row] = (await answer(agent, "list_quests", status="active"))["quests"]
+        assert (row["project"], row["gates_met"], row["sessions"]) == ("shop", 1, [session.id])
+        assert await answer(agent, "list_quests", status="wip") == {"quests": []}
+    assert own_sessions(home)[0].state == "stopped"
+
+
+async def test_the_tools_and_their_arguments_are_kept(home):
+    async with connect(home) as agent:
+        tools = (await agent.list_tools()).tools
+    assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
+        "list_quests": "status",
+        "view_quest": "quest_id",
+        "get_brief": "quest_id",
+        "get_authoring_brief": "",
+        "draft_quest": "title summary gates body related project",
+        "revise_quest": "quest_id title summary gates body related",
+        "add_comment": "quest_id body anchor",
+        "resolve_comment": "quest_id comment_id",
+        "check_quest": "quest_id",
+        "attach_quest": "quest_id",
+    }
+    for tool in tools:
+        assert all(part["description"] for part in tool.input_schema["properties"].values())
+
+
+async def test_the_authoring_example_can_be_drafted(home):
+    async with connect(home) as agent:
+        assert EXAMPLE["title"] in await answer(agent, "get_authoring_brief")
+        assert (await answer(agent, "draft_quest", **EXAMPLE))["status"] == "wip"
+
+
+async def test_refusals_say_how_to_do_better(home):
+    write(home, body=[STEPS], comments=[comment("c1")])
+    gates = [{"name": "a", "type": "auto"}, auto("b", "cdm:make")]
+    async with connect(home) as agent:
+        faults = await refusal(agent, "draft_quest", title="", summary="S", gates=gates)
+        fields = [line.partition(":")[0] for line in faults.splitlines()]
+        assert fields == ["title", "gates[0].check", "gates[1].check"]
+        assert "did you mean quest_id?" in await refusal(agent, "view_quest", questid="q1")
+        on = {"quest_id": "q1"}
+        assert "body[0]: must be an object" in await refusal(agent, "revise_quest", **on, body=[1])
+        offer = await refusal(agent, "add_comment", **on, anchor="block:plan", body="Hm.")
+        assert "block:steps#item:1" in offer
+        assert "comments: c1" in await refusal(agent, "resolve_comment", **on, comment_id="c9")
+        assert "check_quest" in await refusal(agent, "approve_quest", **on)
+    assert len(Board(home).folder.files()) == 1
+
+
+async def test_comments_follow_a_revised_plan(home):
+    on_steps = [comment(f"c{n}", {"kind": "block", "id": "steps", "item": n}) for n in (0, 1)]
+    write(home, body=[STEPS], comments=on_steps, gates=[toggle("review")], mine="kept")
+    async with connect(home) as agent:
+        body = [STEPS | {"items": ["Check its expiry"]}]
+        await answer(agent, "revise_quest", quest_id="q1", body=body)
+    quest = Board(home).load("q1")
+    assert [(str(c.anchor), c.body) for c in quest.comments] == [
+        ("quest", "> Parse the code\n\nA remark."),
+        ("block:steps#item:0", "A remark."),
+    ]
+    assert (quest.title, len(quest.gates), quest.mine) == ("Quest q1", 1, "kept")
+
+
+async def test_a_given_session_is_used_and_outlives_the_server(home, monkeypatch):
+    write(home)
+    monkeypatch.setenv("GARNISH_SESSION", "s1")
+    async with connect(home) as agent:
+        await answer(agent, "attach_quest", quest_id="q1")
+    assert [(s.id, s.quest, s.state) for s in own_sessions(home)] == [("s1", "q1", "waiting")]
+
+
+async def test_long_output_keeps_both_ends(home, repo):
+    write(home, gates=[auto("loud", "cmd:seq 9000; exit 1")])
+    async with connect(home) as agent:
+        output = (await answer(agent, "check_quest", quest_id="q1"))["results"][0]["output"]
+    assert output.startswith("1\n2\n") and "\n9000" in output and len(output) < 6100
+
+
+async def test_a_check_leaves_the_server_free_and_can_be_cancelled(home, repo):
+    write(home, gates=[SLOW])
+    async with connect(home) as agent:
+        check = asyncio.create_task(agent.call_tool("check_quest", {"quest_id": "q1"}))
+        pid = await asyncio.to_thread(slow_pid, repo)
+        assert "## Rules" in await answer(agent, "get_brief", quest_id="q1")
+        assert is_alive(pid)
+        check.cancel()
+        await asyncio.to_thread(wait_for, lambda: not is_alive(pid))
+
+
+@pytest.mark.parametrize("signalled", [True, False])
+def test_no_gate_outlives_the_server_and_stdout_is_all_protocol(home, repo, signalled):
+    write(home, gates=[auto("noisy", "cmd:echo noise"), SLOW])
+    client = {"name": "raw", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    check = {"name": "check_quest", "arguments": {"quest_id": "q1"}}
+    with spawn("mcp", stdin=-1) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "garnish"
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params=check)
+        pid = slow_pid(repo)
+        server.terminate() if signalled else server.stdin.close()
+        assert server.wait(30) == (143 if signalled else 0)
+        assert not is_alive(pid)
+        assert all(json.loads(line)["jsonrpc"] == "2.0" for line in server.stdout)
+        assert server.stderr.read() == ""
