@@ -18,7 +18,7 @@ class Signal(NamedTuple):
     tool_approval_resolved, tool_result, agent_end (it wants to stop), session_shutdown or
     session_compact (the model lost its context; packs have no such event).
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
-    approved, reason and assistant_turns.
+    approved, reason, assistant_turns and interrupted (an end that is no claim to be done).
     """
 
     name: str
@@ -39,7 +39,7 @@ class Reply(NamedTuple):
 
 
 class Adapter(Protocol):
-    """A module of this package, named as in ``NAMES``."""
+    """A module of this package, named as in ``NAMES``. ``LONGEST_TEXT`` may limit a context."""
 
     def hear(self, payload: Mapping[str, Any]) -> Signal | None:
         """None for an event that means nothing to us."""

@@ -40,9 +40,9 @@ def respond(
         handler = _HANDLERS.get(each.name)
         reply = handler(Call(home, each, session, cancel)) if handler else Reply()
     if can_tell and session.quest and session.quest_stamp != quest_stamp(home, session.quest):
-        from garnish_tui.board import supervising
+        from garnish_tui.board import hook_work
 
-        reply = reply._replace(context=supervising.news(home, session, room))
+        reply = reply._replace(context=hook_work.news(home, session, room))
     return reply
 
 
@@ -107,17 +107,17 @@ def _on_tool_call(call: Call) -> Reply:
 
     if not opens_pull_request(command):
         return Reply()
-    from garnish_tui.board import supervising
+    from garnish_tui.board import hook_work
 
-    return supervising.before_pull_request(call.home, call.session, call.cancel)
+    return hook_work.before_pull_request(call.home, call.session, call.cancel)
 
 
 def _on_agent_end(call: Call) -> Reply:
     if call.signal.driven or call.signal.facts.get("interrupted") or not call.session.quest:
         return Reply()
-    from garnish_tui.board import supervising
+    from garnish_tui.board import hook_work
 
-    return supervising.end_of_turn(call.home, call.session, call.signal.sent_back, call.cancel)
+    return hook_work.end_of_turn(call.home, call.session, call.signal.sent_back, call.cancel)
 
 
 _HANDLERS: dict[str, Callable[[Call], Reply]] = {

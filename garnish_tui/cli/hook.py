@@ -45,7 +45,8 @@ def _answer(agent: str, home: Path) -> None:
     heard = heard._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
     try:
         with _cancelled_by_signals() as cancel:
-            reply = respond(home, heard, can_tell=adapter.can_tell(payload), cancel=cancel)
+            can_tell, room = adapter.can_tell(payload), getattr(adapter, "LONGEST_TEXT", None)
+            reply = respond(home, heard, can_tell=can_tell, room=room, cancel=cancel)
     except Exception as fault:
         reason = _report(fault)
         # Once a turn is enough, and there silence would look like a pass.
