@@ -17,6 +17,7 @@ _OUR_HEADER = "// Written by `garnish connect pi`"
 _HOOK = ["hook", "pi"]
 _SIGNALS = {
     "session_start": "session_start",
+    "session_compact": "session_compact",
     "before_agent_start": "agent_start",
     "tool_call": "tool_call",
     "tool_result": "tool_result",
@@ -47,20 +48,20 @@ def can_tell(payload: Mapping[str, Any]) -> bool:
 
 
 def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
-    said = {"notice": reply.notice}
+    said: dict[str, object] = {"notice": reply.notice, "exports": dict(reply.exports)}
     if can_tell(payload):
         said["context"] = reply.context
     elif payload.get("type") == "tool_call":
         said["block"] = reply.refusal
     elif payload.get("type") == "agent_end" and reply.refusal:
         said["followUp"] = f"{reply.refusal}\n\n{reply.context}".strip()
-    return {key: text for key, text in said.items() if text}
+    return {key: value for key, value in said.items() if value}
 
 
 def wiring(command: list[str]) -> list[Wire]:
     def connect(present: str | None) -> str:
         if present and not _is_ours(present):
-            raise Refusal(f"{EXTENSION} was not written by Garnish; rename it and try again")
+            raise Refusal("it was not written by Garnish; rename it")
         source = Path(__file__).with_name("pi_extension.js").read_text(encoding="utf-8")
         return source.replace(json.dumps(["garnish", *_HOOK]), json.dumps([*command, *_HOOK]))
 

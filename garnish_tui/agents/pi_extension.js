@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 
 const HOOK = ["garnish", "hook", "pi"];
-const BRIEF_WAIT_MS = 30_000;
+const USUAL_WAIT_MS = 30_000;
 const GATES_WAIT_MS = 3_600_000;
 
 // Kept for the whole process: Pi loads this file anew for each session, and by then the
@@ -36,27 +36,22 @@ export default function (pi) {
   let warned = false;
 
   /** Sends what `describe` picks from an event, and gives Pi what `apply` makes of the answer. */
-  function forward(type, { describe, apply, timeout = BRIEF_WAIT_MS }) {
+  function forward(type, { describe, apply, timeout = USUAL_WAIT_MS }) {
     async function handle(event, ctx) {
       try {
         const answer = await ask(ctx, { type, ...describe?.(event, ctx) }, timeout);
+        Object.assign(process.env, answer.exports);
         if (answer.notice) notify(ctx, answer.notice, "info");
         return apply?.(answer);
       } catch (error) {
         // Pi blocks a tool call whose handler throws, so no fault of ours may get out.
-        if (error.name === "AbortError") return type === "agent_end" ? escaped(ctx) : undefined;
-        if (warned) return;
+        if (warned || error.name === "AbortError") return;
         warned = true;
         const cause = String(error.message).split("\n")[0];
         notify(ctx, `Garnish did not answer, so Pi goes on without it: ${cause}`, "warning");
       }
     }
     pi.on(type, (event, ctx) => handle(event, ctx).catch(() => {}));
-  }
-
-  /** Escape during the checks ends the run without another event. */
-  async function escaped(ctx) {
-    await ask(ctx, { type: "agent_end", replies: [{ stopReason: "aborted" }] }, BRIEF_WAIT_MS);
   }
 
   forward("session_start", {
@@ -104,5 +99,6 @@ export default function (pi) {
     timeout: GATES_WAIT_MS,
   });
 
+  forward("session_compact", {});
   forward("session_shutdown", { describe: ({ reason }) => ({ reason }) });
 }

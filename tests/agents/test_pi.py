@@ -65,11 +65,8 @@ def test_exit_codes(result, code):
 
 def test_a_failed_model_call_is_neither_a_turn_nor_a_claim():
     replies = [{"parts": 2, "stopReason": "toolUse"}, {"parts": 0, "stopReason": "error"}]
-    assert facts("agent_end", replies=replies) == {
-        "assistant_turns": 1,
-        "interrupted": True,
-        "reason": "error",
-    }
+    heard = facts("agent_end", replies=replies)
+    assert heard == {"assistant_turns": 1, "interrupted": True, "reason": "error"}
 
 
 @pytest.mark.parametrize(
