@@ -32,6 +32,7 @@ SCENES = {
     "board-dark": Scene("l j j", "✗  coupon-tests"),
     "board-light": Scene("l j j", "✗  coupon-tests", "light"),
     "composer": Scene("l j j m W h y ?", "Why?"),
+    "override": Scene("d", "y override"),
     "help": Scene("?", "Tick or untick the gate"),
 }
 

@@ -18,7 +18,8 @@ class Signal(NamedTuple):
     tool_approval_resolved, tool_result, agent_end (it wants to stop), session_shutdown or
     session_compact (the model lost its context; packs have no such event).
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
-    approved, reason, assistant_turns and interrupted (an end that is no claim to be done).
+    approved, reason, assistant_turns, interrupted (an end that is no claim to be done) and
+    attaches (the quest that our own MCP tool was asked for).
     """
 
     name: str

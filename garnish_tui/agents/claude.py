@@ -92,6 +92,8 @@ def _tool(event: dict[str, Any]) -> dict[str, Any]:
     }
     if served := re.match("mcp__(.+?)__", name):
         facts |= {"source": "mcp", "server": served[1]}
+    if name == "mcp__garnish__attach_quest":
+        facts["attaches"] = field(given, "quest_id", "")
     return {key: value for key, value in facts.items() if value}
 
 

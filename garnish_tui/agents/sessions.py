@@ -100,8 +100,8 @@ def forget_old_sessions(home: Path) -> None:
     for session in own_sessions(home):
         if now - session.seen > _FORGOTTEN_SECONDS and not session.is_live(now):
             path = _path(home, session.id)
-            path.unlink(missing_ok=True)
-            path.with_name(f"{path.name}.lock").unlink(missing_ok=True)
+            for suffix in (".json", ".json.lock", ".log", ".feedback.md"):
+                path.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def _from_record(record: Record) -> Session | None:

@@ -1,13 +1,21 @@
 """What needs the user."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted
 from garnish_tui.board.overview import Overview
 from garnish_tui.board.rows import Row
 
-Kind = Literal["broken", "proven", "tick", "failing", "drift", "draft"]
-_URGENCY: tuple[Kind, ...] = ("drift", "proven", "tick", "failing", "broken", "draft")
+Kind = Literal["blocked", "drift", "proven", "tick", "halted", "failing", "broken", "draft"]
+_URGENCY = get_args(Kind)
+_HALTS = {
+    "stuck": "is stuck on one failure",
+    "budget": "ran out of turns or time",
+    "misconfigured": "stopped: a gate cannot run",
+    "failed": "exited with an error",
+    "blocked": "stopped: it was blocked",
+}
 
 
 class Need(NamedTuple):
@@ -16,13 +24,25 @@ class Need(NamedTuple):
     title: str
     reason: str
     gate: str = ""  # The gate to look at.
+    session: str = ""
 
 
 def needs(overview: Overview) -> list[Need]:
     """Most urgent first."""
     rows = (row for tab in overview.by_status.values() for row in tab)
     found = [need for row in rows if (need := _need(overview, row))]
+    found += (
+        _blocked(overview, session)
+        for session in overview.roster.sessions
+        if overview.roster.presence[session.id] == "blocked"
+    )
     return sorted(found, key=lambda need: _URGENCY.index(need.kind))
+
+
+def _blocked(overview: Overview, session: Session) -> Need:
+    row, title = overview.named(session.quest), f"{session.agent or 'an agent'} is blocked"
+    reason = session.activity or (row.title if row else "it waits for an answer")
+    return Need("blocked", row.key if row else "", title, reason, session=session.id)
 
 
 def _need(overview: Overview, row: Row) -> Need | None:
@@ -37,6 +57,12 @@ def _need(overview: Overview, row: Row) -> Need | None:
     gates = overview.standings(row)
     if failing := [standing for standing in gates if standing.failing]:
         name, state = failing[0].gate.name, failing[0].state
+        crew = overview.roster.on(row.key, row.id)
+        if any(overview.roster.is_at_work(session) for session in crew):
+            return None  # Red gates are the agent's business for now.
+        latest = max(crew, key=lambda session: session.seen, default=None)
+        if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
+            return Need("halted", row.key, row.title, f"{latest.agent or 'agent'} {halt}", name)
         first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
         reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
         return Need("failing", row.key, row.title, reason, name)

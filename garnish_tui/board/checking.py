@@ -49,6 +49,16 @@ def folder_for(board: Board, name: str) -> Path:
     return projects.folder_for(board, quest, folders)
 
 
+def folder_or_here(board: Board, name: str) -> Path:
+    """Whoever checks a quest of no project from a shell means the folder that they are in."""
+    try:
+        return folder_for(board, name)
+    except projects.NoFolder:
+        if board.load(name).project:
+            raise
+        return board.cwd
+
+
 def check(
     board: Board,
     name: str,
@@ -65,7 +75,7 @@ def check(
     gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
     if not gates:
         return []
-    folder = (folder or folder_for(board, name)).resolve()
+    folder = (folder or folder_or_here(board, name)).resolve()
     if not board.caller and projects.remembered(board, quest) is None:
         projects.remember(board, quest, folder)
     if quest.status == "active":

@@ -9,7 +9,13 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.agents.caller import SESSION_VARIABLE
-from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.agents.sessions import (
+    Loop,
+    Session,
+    change_session,
+    forget_old_sessions,
+    read_session,
+)
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import briefing, checking, crew, loop, views
 from garnish_tui.board.board import Board
@@ -43,11 +49,11 @@ def run_headless(
         raise Refusal("no agent command was given")
     check_ready(board, key)
     folder = (folder or checking.folder_for(board, key)).resolve()
+    forget_old_sessions(board.home)
     session_id = f"loop-{os.urandom(4).hex()}"
     crew.attach(board, key, session_id, Path(argv[0]).name)
     change_session(board.home, session_id, lambda session: session._replace(cwd=str(folder)))
     loop.begin(board, session_id)
-    _drop_orphaned_logs(board.home)
     agent = _Agent(board, session_id, argv, folder, on_output)
     judgement = loop.STOPPED
     try:
@@ -170,9 +176,3 @@ class _Agent:
             return Judgement("idle", summary="the session was detached")
         blocked_since = session.since if session.state == "blocked" else 0.0
         return loop.overdue(session.loop or Loop(math.inf), limits, blocked_since)
-
-
-def _drop_orphaned_logs(home: Path) -> None:
-    for log in (home / "sessions").glob("loop-*.log"):
-        if not log.with_suffix(".json").exists():
-            log.unlink(missing_ok=True)

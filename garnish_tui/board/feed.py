@@ -16,6 +16,7 @@ IDLE_SHARE = 0.003
 # Working trees are polled too: this often at most, and more rarely where git is slow.
 CODE_SECONDS = 1.5
 CODE_SHARE = 0.01
+ROSTER_SECONDS = 1.0
 _FOLDERS = ("quests", "runtime", "trust")
 
 
@@ -28,6 +29,7 @@ class Feed:
         self._wake_code = Event()
         self._threads: list[Thread] = []
         self._catalog.refresh(FIRST_BATCH)
+        self._catalog.refresh_roster()
 
     @property
     def overview(self) -> Overview:
@@ -38,6 +40,7 @@ class Feed:
         self._threads = [
             Thread(target=self._poll, args=(on_change,), name="poll", daemon=True),
             Thread(target=self._poll_code, name="code", daemon=True),
+            Thread(target=self._poll_roster, args=(on_change,), name="roster", daemon=True),
             Thread(target=self._watch, name="watch", daemon=True),
         ]
         for thread in self._threads:
@@ -92,6 +95,13 @@ class Feed:
                 if self.overview is not self._catalog.set_code(code):
                     self._wake.set()
             self._wake_code.wait(min(max(CODE_SECONDS, cost / CODE_SHARE), 30))
+
+    def _poll_roster(self, on_change: Callable[[], None]) -> None:
+        """Sessions die and fall silent without any file changing."""
+        while not self._stop.wait(ROSTER_SECONDS):
+            with self._lock, suppress(OSError):
+                if self.overview is not self._catalog.refresh_roster():
+                    on_change()
 
     def _watch(self) -> None:
         import watchfiles

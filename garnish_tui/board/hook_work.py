@@ -7,7 +7,7 @@ from threading import Event, Timer
 from garnish_tui.agents.adapter import HOOK_SECONDS, Reply
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import Session, change_session
-from garnish_tui.board import briefing, checking, loop, views
+from garnish_tui.board import briefing, checking, crew, loop, views
 from garnish_tui.board.board import Board
 from garnish_tui.board.standing import Standing
 from quests_store.errors import QuestError, QuestNotFound
@@ -22,6 +22,10 @@ def news(home: Path, session: Session, room: int | None) -> str:
         return briefing.news(_board(home, session), session.id, room)
     except QuestError:
         return ""
+
+
+def attach(home: Path, session: Session, name: str) -> None:
+    crew.attach(_board(home, session), name, session.id)
 
 
 def end_of_turn(home: Path, session: Session, sent_back: bool, cancel: Event) -> Reply:

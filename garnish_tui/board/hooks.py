@@ -112,6 +112,15 @@ def _on_tool_call(call: Call) -> Reply:
     return hook_work.before_pull_request(call.home, call.session, call.cancel)
 
 
+def _on_tool_result(call: Call) -> Reply:
+    # An MCP server is not told its agent's session, so its attach alone would bind no hook.
+    if (name := call.signal.facts.get("attaches")) and call.signal.facts.get("success"):
+        from garnish_tui.board import hook_work
+
+        hook_work.attach(call.home, call.session, name)
+    return Reply()
+
+
 def _on_agent_end(call: Call) -> Reply:
     if call.signal.driven or call.signal.facts.get("interrupted") or not call.session.quest:
         return Reply()
@@ -123,5 +132,6 @@ def _on_agent_end(call: Call) -> Reply:
 _HANDLERS: dict[str, Callable[[Call], Reply]] = {
     "session_start": _on_session_start,
     "tool_call": _on_tool_call,
+    "tool_result": _on_tool_result,
     "agent_end": _on_agent_end,
 }

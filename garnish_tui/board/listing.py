@@ -14,6 +14,7 @@ def overview(board: Board, *, with_code: bool = True) -> Overview:
     if not board.folder.path.is_dir():
         return Overview(board.folder.path)
     with closing(Catalog(board)) as catalog:
+        catalog.refresh_roster()
         catalog.refresh()
         return catalog.set_code(catalog.read_code() if with_code else {})
 

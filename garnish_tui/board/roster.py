@@ -55,9 +55,8 @@ def read_roster(home: Path) -> Roster:
     for foreign in questmaster_sessions():
         # Under its id we keep only what we add: our loop, and perhaps our link to a quest.
         ours = sessions.get(foreign.id, foreign)
-        sessions[foreign.id] = foreign._replace(
-            loop=ours.loop or foreign.loop, quest=foreign.quest or ours.quest
-        )
+        loop = max(filter(None, (ours.loop, foreign.loop)), key=lambda x: x.since, default=None)
+        sessions[foreign.id] = foreign._replace(loop=loop, quest=foreign.quest or ours.quest)
     now = time()
     presence = {name: session.presence(now) for name, session in sessions.items()}
     return Roster(tuple(sessions.values()), presence)

@@ -27,6 +27,7 @@ def recheck_probes(board: Board, name: str) -> None:
     folders = (Path(run.folder) for run in reversed(latest) if run.folder)
     with suppress(NoFolder):
         folder = next(filter(Path.is_dir, folders), None)
+        folder = folder or checking.folder_for(board, name)
         checking.check(board, name, folder=folder, only=checking.is_cheap)
 
 

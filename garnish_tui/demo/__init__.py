@@ -1,5 +1,6 @@
 """A scratch home with believable quests, and a small real project for their gates to check."""
 
+import json
 import os
 import subprocess
 from collections.abc import Callable
@@ -24,6 +25,10 @@ def build(folder: Path, clock: Callable[[], datetime] = stamps.now) -> Board:
     _make_project(project, now - timedelta(hours=3))
     for entry in _load("quests.yml"):
         _write_quest(home, project, entry, now)
+    script, stand_in = files(__name__).joinpath("stand_in.py").read_text(), folder / "stand-in"
+    stand_in.write_text(f"#!/usr/bin/env python3\n{script}")
+    stand_in.chmod(0o700)
+    (home / "config.yml").write_text(f"agent: [{json.dumps(str(stand_in))}]\n")
     return Board(home, cwd=project, clock=clock)
 
 

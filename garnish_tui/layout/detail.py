@@ -8,6 +8,7 @@ from garnish_tui.board.checking import Progress
 from garnish_tui.board.views import QuestView
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
+from garnish_tui.layout.crew import session_lines
 from garnish_tui.layout.gates import drift_lines, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sheet import Sheet
@@ -26,6 +27,7 @@ def detail_sheet(
 ) -> Sheet:
     detail = _Detail(view, width, now, show_resolved)
     detail.objective()
+    detail.crew()
     detail.gates(progress)
     detail.links()
     detail.plan()
@@ -69,6 +71,15 @@ class _Detail:
         self._element(OBJECTIVE, [*lines, [], *wrap([(quest.summary, "")], width)], indent=0)
         for problem in [*self.view.problems, *self.view.warnings]:
             self.sheet.add(hang([("⚠ ", "warn")], [(problem, "warn")], width))
+
+    def crew(self) -> None:
+        roster = self.view.roster
+        shown = [s for s in roster.in_sight(self.now.timestamp()) if s in self.view.sessions]
+        if shown:
+            self._section("On it")
+        for session in shown:
+            lines = session_lines(session, roster.presence[session.id], self.width - 1, self.now)
+            self.sheet.add([(" ", ""), *line] for line in lines)
 
     def gates(self, progress: Progress | None) -> None:
         standings = self.view.standings

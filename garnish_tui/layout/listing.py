@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from garnish_tui.board.overview import Overview
 from garnish_tui.board.rows import Row
 from garnish_tui.board.standing import Standing
 from garnish_tui.layout import marks
+from garnish_tui.layout.crew import crew_mark
 from garnish_tui.layout.lines import Line, joined, spread
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
@@ -34,13 +36,15 @@ def listing_sheet(rows: Sequence[Row], width: int, draw: Callable[[Row], list[Li
 
 
 def row_lines(
-    row: Row, standings: Sequence[Standing], width: int, now: datetime, *, running: bool
+    overview: Overview, row: Row, width: int, now: datetime, *, running: bool
 ) -> list[Line]:
-    title = spread([(row.title, "title")], _flag(row, standings, now, running), width)
+    standings, roster = overview.standings(row), overview.roster
+    crew = crew_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
+    flags = joined([crew, _flag(row, standings, now, running)], (" ", ""))
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
     facts = joined([comments, marks.gate_progress(standings)], ("  ", ""))
     name = "cannot be read" if row.broken else row.id
-    return [title, spread([(name, "faint")], facts, width)]
+    return [spread([(row.title, "title")], flags, width), spread([(name, "faint")], facts, width)]
 
 
 def _flag(row: Row, standings: Sequence[Standing], now: datetime, running: bool) -> Line:

@@ -1,4 +1,4 @@
-"""The tracker: what needs the user, and what is running."""
+"""The tracker: what needs the user, what is running, and who is at work."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,12 +9,15 @@ from garnish_tui.board.attention import Kind, Need
 from garnish_tui.board.checking import Progress
 from garnish_tui.board.overview import Overview
 from garnish_tui.layout import marks
+from garnish_tui.layout.crew import session_lines
 from garnish_tui.layout.lines import Line, Span, clip, heading, spread
 from garnish_tui.layout.sheet import Sheet
 
 SHOWN_OF_A_KIND = 5
 
 _MARKS: dict[Kind, Span] = {
+    "blocked": ("▲ ", "warn"),
+    "halted": ("↻ ", "bad"),
     "proven": ("✓ ", "good"),
     "tick": ("☐ ", "good"),
     "failing": ("✗ ", "bad"),
@@ -30,6 +33,7 @@ class Lead(NamedTuple):
     section: str
     key: str
     gate: str = ""
+    session: str = ""
 
 
 def tracker_sheet(
@@ -49,7 +53,18 @@ def tracker_sheet(
         title = overview.rows[key].title if key in overview.rows else key
         lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
         sheet.add(lines, Lead("running", key))
+    _agents(sheet, overview, width, now)
     return sheet
+
+
+def _agents(sheet: Sheet, overview: Overview, width: int, now: datetime) -> None:
+    if sessions := overview.roster.in_sight(now.timestamp()):
+        sheet.gap()
+        sheet.add([heading("Agents", width)])
+    for session in sessions:
+        row, presence = overview.named(session.quest), overview.roster.presence[session.id]
+        lines = session_lines(session, presence, width, now, row.title if row else session.quest)
+        sheet.add(lines, Lead("agents", row.key if row else "", session=session.id))
 
 
 def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
@@ -62,7 +77,8 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
         seen[need.kind] += 1
         if seen[need.kind] <= SHOWN_OF_A_KIND:
             lines = [[_MARKS[need.kind], (need.title, "")], [(f"  {need.reason}", "muted")]]
-            sheet.add((clip(line, width) for line in lines), Lead("needs", need.key, need.gate))
+            lead = Lead("needs", need.key, need.gate, need.session)
+            sheet.add((clip(line, width) for line in lines), lead)
     if more := sum(max(0, count - SHOWN_OF_A_KIND) for count in seen.values()):
         sheet.add([[(f"  and {more:,} more", "faint")]])
 

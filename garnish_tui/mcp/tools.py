@@ -9,8 +9,6 @@ from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
 from garnish_tui.board import briefing, checking, comments, crew, listing, quests, revising, views
 from garnish_tui.board.board import Board
-from garnish_tui.board.projects import NoFolder
-from garnish_tui.board.roster import read_roster
 from garnish_tui.board.standing import Standing, standings
 from garnish_tui.mcp import arguments
 from quests_store import codec, rules
@@ -32,7 +30,8 @@ class Call:
 
 
 def list_quests(call: Call, given: arguments.ListQuests) -> Data:
-    overview, roster = listing.overview(call.board), read_roster(call.board.home)
+    overview = listing.overview(call.board)
+    roster = overview.roster
     rows = (row for tab in overview.by_status.values() for row in tab)
     found = []
     for row in (row for row in rows if given.status in ("any", row.status)):
@@ -103,12 +102,7 @@ def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
 def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
     progress = checking.Progress(call.cancel)
-    try:
-        runs = checking.check(board, name, progress=progress)
-    except NoFolder:
-        if board.load(name).project:
-            raise
-        runs = checking.check(board, name, folder=board.cwd, progress=progress)
+    runs = checking.check(board, name, progress=progress)
     quest, fresh = board.load(name), {run.gate: run for run in runs}
     gates = standings(quest.gates, fresh, views.code_for(board.home, fresh))
     return {

@@ -71,6 +71,11 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.undo", "u", ANYWHERE, "Undo your last change", hint="undo",
                hinted=lambda focus: focus.view),
     ),
+    "Agents": (
+        Action("agents.loop", "L", QUEST, "Loop your agent on the quest until green, or stop it",
+               on.workable),
+        Action("agents.copy_brief", "Y", QUEST, "Copy the brief for an agent", on.quest),
+    ),
     "Moving": (
         Action("move.down", "j down", ANYWHERE, "Down"),
         Action("move.up", "k up", ANYWHERE, "Up"),

@@ -86,3 +86,7 @@ approvable = when(
     lambda focus: focus.seen.quest.status != "active" or focus.seen.drift or focus.seen.untrusted,
     "It is active already.",
 )
+workable = when(
+    lambda focus: focus.seen.quest.status == "active" and not checkable(focus),
+    "A loop needs an active quest with an auto gate.",
+)

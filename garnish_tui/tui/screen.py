@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
 
+from garnish_tui.base.config import read_config
 from garnish_tui.board.attention import Need, needs
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
@@ -18,6 +19,7 @@ from garnish_tui.layout.lines import Line
 from garnish_tui.layout.tracker import tracker_sheet
 from garnish_tui.tui import chrome
 from garnish_tui.tui.actions import ACTIONS, Action
+from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
@@ -36,11 +38,13 @@ class BoardScreen(Screen[None]):
 
     def __init__(self, board: Board) -> None:
         super().__init__()
-        self.board = board
+        self.board, self.config = board, read_config(board.home)
         self.feed, self.pool, self.journal = Feed(board), Pool(self._announce), Journal(board)
         self.flows, self.keymap = Flows(self), Keymap()
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
         self.needs: list[Need] = needs(self.quests.overview)
+        self.alerts = Alerts(self, self.config.bell)
+        self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", rests=True), Pane("detail")
         self.tracker = Pane("tracker")
         self.pane = self.list
@@ -60,7 +64,7 @@ class BoardScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._spinner = self.set_interval(0.1, self._spin, pause=True)
-        self.set_interval(20, self._spin)  # Ages move on.
+        self.set_interval(10, self._spin)  # Ages move on.
         self.call_after_refresh(self.feed.start, self._announce)
 
     def on_unmount(self) -> None:
@@ -76,15 +80,17 @@ class BoardScreen(Screen[None]):
 
     async def write(self, label: str, use_case: Callable[[], Change]) -> Change:
         """Make a change that can be undone, and show it."""
-        change = await self.flows.off_thread(use_case)
-        self.journal.record(label, [change])
-        await self.catch_up()
+        with self.alerts.hushed():
+            change = await self.flows.off_thread(use_case)
+            self.journal.record(label, [change])
+            await self.catch_up()
         self.say(f"{label[0].upper()}{label[1:]}.")
         return change
 
     async def catch_up(self) -> None:
-        await self.flows.off_thread(self.feed.refresh)
-        self.redraw()
+        with self.alerts.hushed():
+            await self.flows.off_thread(self.feed.refresh)
+            self.redraw()
 
     def say(self, message: str, role: str = "good") -> None:
         """A word in the footer, until the next key."""
@@ -130,6 +136,7 @@ class BoardScreen(Screen[None]):
         if self.quests.overview is not self.feed.overview:
             self.quests.overview = self.feed.overview
             self.needs = needs(self.quests.overview)
+            self.alerts.review(self.needs, self.quests.overview)
         self.list.update(self.quests.listing(self.tab, self.list.text_width))
         self.open_selected()
         self._draw_tracker()

@@ -52,8 +52,8 @@ class QuestShelf:
         def draw(row: Row) -> list[Line]:
             running = row.key in self.pool.running
             if running or row.key not in drawn:
-                standings, now = overview.standings(row), self.board.clock()
-                drawn[row.key] = row_lines(row, standings, width, now, running=running)
+                now = self.board.clock()
+                drawn[row.key] = row_lines(overview, row, width, now, running=running)
             return drawn.pop(row.key) if running else drawn[row.key]
 
         if rows := self.rows(tab):

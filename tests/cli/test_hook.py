@@ -102,6 +102,15 @@ def test_stop_is_blocked_until_the_gates_pass(on_quest, home, repo):
     assert read_session(home, "s1").state == "waiting"
 
 
+def test_attaching_over_mcp_binds_the_hooks_too(home, repo):
+    write(home, project="shop", gates=[TESTS])
+    call = {"tool_name": "mcp__garnish__attach_quest", "tool_input": {"quest_id": "q1"}}
+    hook("PostToolUseFailure", error="Refused", **call)
+    assert hook("Stop") == {}
+    hook("PostToolUse", **call)
+    assert hook("Stop")["decision"] == "block"
+
+
 def test_only_a_new_prompt_earns_a_new_budget(on_quest, home):
     on_quest(TESTS)
     answers = [hook("Stop", stop_hook_active=again) for again in (False, True, True, True)]

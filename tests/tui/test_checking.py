@@ -112,7 +112,7 @@ async def test_turning_in_unproven_takes_a_recorded_override(home):
     put(home, gates=[toggle("review")], comments=[comment("c1")])
     async with using(home) as user:
         await user.press("d")
-        await user.sees("review is not ticked", "1 open comment")
+        await user.sees("review is not ticked", "1 open comment", "y override")
         await user.press("n")
         assert Store(home).load("q1").status == "active"
         await user.press("d", "y", "tab")

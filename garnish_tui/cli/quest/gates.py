@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from garnish_tui.base.text import counted, one_line, without_escapes
-from garnish_tui.board import checking, projects, quests, views
+from garnish_tui.board import checking, quests, views
 from garnish_tui.board.board import Board
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import standings
@@ -58,7 +58,7 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     if cwd is None and (
         watch or any(g.type == "auto" and judged(g) for g in board.load(name).gates)
     ):
-        cwd = folder_or_here(board, name)
+        cwd = checking.folder_or_here(board, name)
     progress, proven = checking.Progress(), False
 
     def once() -> list[Run]:
@@ -79,16 +79,6 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
         else:
             report(once())
     click.get_current_context().exit(interruption.exit_code or int(not proven))
-
-
-def folder_or_here(board: Board, name: str) -> Path:
-    """Whoever checks a quest of no project from a shell means the folder that they are in."""
-    try:
-        return checking.folder_for(board, name)
-    except projects.NoFolder:
-        if board.load(name).project:
-            raise
-        return board.cwd
 
 
 def settle_trust(board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool) -> None:

@@ -11,9 +11,10 @@ import click
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.board import checking
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
-from garnish_tui.cli.quest.gates import cwd_option, folder_or_here, settle_trust
+from garnish_tui.cli.quest.gates import cwd_option, settle_trust
 from garnish_tui.cli.terminal import Interruption
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def command(
                 agent,
                 limits,
                 stop=stop,
-                folder=cwd or folder_or_here(board, key),
+                folder=cwd or checking.folder_or_here(board, key),
                 on_output=echo.feed,
                 on_turn=sent_back,
             )

@@ -20,6 +20,9 @@ _LEGEND = [
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
     ((" ✎ ", "note"), "open comments"),
+    ((" ⚔ ", "info"), "an agent is working on it"),
+    ((" ▲ ", "warn"), "its agent is blocked"),
+    ((" ◌ ", "muted"), "its agent waits for a prompt"),
 ]
 
 

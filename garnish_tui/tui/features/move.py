@@ -57,6 +57,8 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
 def jump(screen: BoardScreen, focus: Focus) -> None:
     lead = focus.stop
     assert isinstance(lead, Lead)
+    if not lead.key:
+        screen.say("That agent is not on a quest.", "muted")
     row = screen.quests.overview.rows.get(lead.key)
     names = [gate.name for gate in row.gates] if row else []
     screen.go_to(lead.key, Place("gates", names.index(lead.gate)) if lead.gate in names else None)

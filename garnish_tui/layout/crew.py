@@ -1,0 +1,54 @@
+"""Agent sessions, in the tracker and on their quests."""
+
+from datetime import datetime
+
+from garnish_tui.agents.sessions import Loop, Presence, Session
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Line, Span, clip, joined, spread
+
+_MARKS: dict[Presence, Span] = {
+    "working": ("⚔", "info"),
+    "blocked": ("▲", "warn"),
+    "waiting": ("◌", "muted"),
+    "silent": ("?", "faint"),
+    "dead": ("†", "faint"),
+    "stopped": ("■", "faint"),
+}
+_LOOP_ROLES = {"green": "good", "fail": "bad", "pending": "info", "stopped": "muted"}
+
+
+def crew_mark(presences: list[Presence]) -> Line:
+    """For a quest's row: the state of the agent on it that matters most."""
+    shown = (state for state in ("blocked", "working", "waiting") if state in presences)
+    return next(([_MARKS[state]] for state in shown), [])
+
+
+def session_lines(
+    session: Session, presence: Presence, width: int, now: datetime, quest: str = ""
+) -> list[Line]:
+    mark, role = _MARKS[presence]
+    live = presence == session.state != "stopped"
+    start = session.since if live else session.seen
+    lasted = marks.duration(now.timestamp() - start) if start else ""
+    past = " ago" if lasted and not live and presence != "silent" else ""
+    name: Line = [(f"{mark} ", role), (session.agent or "agent", "bold" if live else "muted")]
+    beneath: list[Line] = [
+        [(session.activity, "muted" if live else "faint")] if session.activity else [],
+        [("⚑ ", "accent"), (quest, "")] if quest else [],
+        _loop_label(session.loop, live) if session.loop else [],
+    ]
+    return [
+        spread(name, [(f"{presence} {lasted}{past}".strip(), role)], width),
+        *(clip([("  ", ""), *line], width) for line in beneath if line),
+    ]
+
+
+def _loop_label(loop: Loop, live: bool) -> Line:
+    outcome = loop.stop or loop.last_verdict
+    return joined(
+        [
+            [(f"↻ loop {loop.iterations}" if loop.iterations else "↻ loop", "note")],
+            [(outcome, _LOOP_ROLES.get(outcome, "warn"))] if outcome else [],
+            [(loop.phase, "muted")] if live and not loop.stop and loop.phase != "waiting" else [],
+        ]
+    )

@@ -1,0 +1,44 @@
+"""Saying so when something starts to need the user."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from textual.screen import Screen
+
+from garnish_tui.base.text import one_line
+from garnish_tui.board.attention import Need
+from garnish_tui.board.overview import Overview
+
+_SINGLY = 3
+
+
+class Alerts:
+    """What the board finds on opening is no news, and neither is what the user just did."""
+
+    def __init__(self, screen: Screen[None], bell: bool) -> None:
+        self._screen, self._bell = screen, bell
+        self._known: set[tuple[str, str]] = set()
+        self._opened, self._hushes = False, 0
+
+    @contextmanager
+    def hushed(self) -> Iterator[None]:
+        self._hushes += 1
+        try:
+            yield
+        finally:
+            self._hushes -= 1
+
+    def review(self, needs: Iterable[Need], overview: Overview) -> None:
+        current = {(need.kind, need.session or need.key): need for need in needs}
+        fresh = [need for name, need in current.items() if name not in self._known]
+        self._known = set(current)
+        if self._opened and fresh and not self._hushes:
+            self._announce(fresh)
+        self._opened |= not overview.unread and overview.checked_folders <= overview.code.keys()
+
+    def _announce(self, fresh: list[Need]) -> None:
+        messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in fresh]
+        for message in messages if len(fresh) <= _SINGLY else [f"{len(fresh):,} new things"]:
+            self._screen.notify(message, title="Needs you", timeout=6, markup=False)
+        if self._bell:
+            self._screen.app.bell()

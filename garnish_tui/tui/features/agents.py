@@ -1,0 +1,48 @@
+"""Setting an agent to work, and looking over its shoulder."""
+
+import asyncio
+from pathlib import Path
+from threading import Event
+
+from garnish_tui.base.config import read_config
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board import briefing, driving
+from garnish_tui.board.loop import Judgement, limits_for
+from garnish_tui.tui.features.gates import ready_to_run
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+
+
+async def loop(screen: BoardScreen, focus: Focus) -> None:
+    board, pool, view = screen.board, screen.pool, focus.seen
+    if view.key in pool.keeping("loop"):
+        pool.stop("loop", view.key)
+        screen.say("Stopping the agent.", "muted")
+        return
+    if not (command := read_config(board.home).agent):
+        settings = abbreviate(board.home / "config.yml")
+        raise Refusal(f"no agent is set: add a line such as `agent: pi -p` to {settings}")
+    if not (folder := await ready_to_run(screen, view)):
+        return
+
+    def vigil(stop: Event) -> Judgement:
+        limits = limits_for(board)
+        return driving.run_headless(board, view.key, command, limits, stop=stop, folder=folder)
+
+    async def report() -> None:
+        end = await asyncio.wrap_future(job)
+        screen.say(f"{view.quest.title}: {end.summary}", "good" if end.stop == "green" else "warn")
+
+    job = pool.keep("loop", view.key, vigil)
+    screen.flows.background(report())
+    key = screen.keymap.first_key("agents.loop")
+    screen.say(f"Started {Path(command[0]).name} in {abbreviate(folder)}. {key} stops it.")
+
+
+async def copy_brief(screen: BoardScreen, focus: Focus) -> None:
+    brief = await screen.flows.off_thread(
+        lambda: briefing.working_brief(screen.board, focus.seen.key)
+    )
+    screen.app.copy_to_clipboard(brief)
+    screen.say("Copied the brief: paste it to any agent.")
