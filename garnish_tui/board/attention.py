@@ -40,7 +40,7 @@ def needs(overview: Overview) -> list[Need]:
 
 
 def _blocked(overview: Overview, session: Session) -> Need:
-    row, title = overview.named(session.quest), f"{session.agent or 'an agent'} is blocked"
+    row, title = overview.rows.named(session.quest), f"{session.agent or 'an agent'} is blocked"
     reason = session.activity or (row.title if row else "it waits for an answer")
     return Need("blocked", row.key if row else "", title, reason, session=session.id)
 

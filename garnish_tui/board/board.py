@@ -7,9 +7,9 @@ from pathlib import Path
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import authority, trust
-from quests_store import stamps
-from quests_store.errors import QuestNotFound
+from garnish_tui.board import authority, dependencies, trust
+from quests_store import stamps, triage
+from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.folder import Change, Edit, QuestFolder, read
 from quests_store.model import Quest
 from quests_store.store import default_author
@@ -84,6 +84,10 @@ class Board:
     def _permit(self, before: Quest | None, after: Quest | None) -> None:
         if self.caller and before != after:
             authority.check_change(before, after, self.author)
+        if after is not None:
+            if problems := list(triage.new_problems(before, after)):
+                raise InvalidQuest(problems)
+            dependencies.refuse_cycle(self.folder, before, after)
 
     def _vouched(self, change: Change) -> Change:
         """A person who wrote a command trusts it."""

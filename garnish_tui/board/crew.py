@@ -42,9 +42,9 @@ def detach(board: Board, session_id: str) -> Session:
 
 
 def next_quest(board: Board, session_id: str = "") -> Row | None:
-    """The first ready quest that no one is on. A session is attached to it in the same step."""
+    """The most urgent ready quest that no one is on. A session is attached in the same step."""
     overview = listing.overview(board, with_code=False)
-    ready = [row for row in overview.by_status["active"] if not row.problem]
+    ready = list(filter(overview.is_ready, overview.rows.by_status("priority")["active"]))
     if not ready:
         return None
     with locked(_claims(board.home)):

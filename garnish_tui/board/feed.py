@@ -1,7 +1,7 @@
 """Keeping an overview current: a poll, which file events can trigger early."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from threading import Event, Lock, Thread
 
@@ -50,6 +50,10 @@ class Feed:
         """Catch up now, as after a write of one's own."""
         with self._lock:
             return self._catalog.refresh(BATCH)
+
+    def seek(self, words: Set[str]) -> Overview:
+        with self._lock:
+            return self._catalog.seek(words)
 
     def nudge(self) -> None:
         """Look at the working trees soon: they may have changed, or the user is back."""

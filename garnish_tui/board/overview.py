@@ -1,7 +1,7 @@
 """The read model: every quest in a home at one moment."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import runs
 from garnish_tui.board.board import Board
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.freshness import Code, code_in
 from garnish_tui.board.index import Index
 from garnish_tui.board.roster import Roster, read_roster
-from garnish_tui.board.rows import Row, summarise
+from garnish_tui.board.rows import Row, Rows, summarise
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import Standing, standings
 from garnish_tui.board.trust import Trust, read_trust
 from garnish_tui.board.views import QuestView, assemble
 from quests_store.folder import SUFFIXES, read
-from quests_store.model import STATUSES
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 
 
 class PackedRuns(NamedTuple):
@@ -37,20 +37,18 @@ class Overview:
     """Immutable, so one thread can draw it while another makes the next."""
 
     folder: Path
-    rows: Mapping[str, Row] = field(default_factory=dict)  # By key.
+    rows: Rows = field(default_factory=Rows)
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
     trust: Mapping[str, Trust] = field(default_factory=dict)  # By key.
     code: Mapping[str, Code] = field(default_factory=dict)  # By folder.
     roster: Roster = field(default_factory=Roster)
+    hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
     unread: int = 0
 
-    @cached_property
+    @property
     def by_status(self) -> dict[str, list[Row]]:
-        """In board order: by project, those without one last, then by id."""
-        tabs: dict[str, list[Row]] = {status: [] for status in STATUSES}
-        for row in sorted(self.rows.values(), key=_board_order):
-            tabs[row.status].append(row)
-        return tabs
+        """By project, those without one last, then by id."""
+        return self.rows.by_status("id")
 
     def runs(self, quest_id: str) -> dict[str, Run]:
         packed = self.packed_runs.get(quest_id, _NO_RUNS).runs
@@ -59,13 +57,16 @@ class Overview:
     def standings(self, row: Row) -> list[Standing]:
         return standings(row.gates, self.runs(row.id), self._code_for(row.status))
 
-    def named(self, name: str) -> Row | None:
-        """By key or, failing that, by id."""
-        return self.rows.get(name) or self._renamed.get(name)
+    def dependencies(self, row: Row) -> list[Dependency]:
+        found = ((name, self.rows.named(name)) for name in row.depends_on)
+        return [Dependency(n, r.key, r.title, r.status) if r else Dependency(n) for n, r in found]
 
-    @cached_property
-    def _renamed(self) -> dict[str, Row]:
-        return {row.id: row for row in self.rows.values() if row.id != row.key}
+    def is_blocked(self, row: Row) -> bool:
+        waits = row.depends_on and row.status != "done"
+        return bool(waits) and any(dependency.blocks for dependency in self.dependencies(row))
+
+    def is_ready(self, row: Row) -> bool:
+        return row.status == "active" and not row.problem and not self.is_blocked(row)
 
     def has_drifted(self, row: Row) -> bool:
         trust = self.trust.get(row.key)
@@ -76,7 +77,8 @@ class Overview:
         path = self.folder / row.file
         quest = read(path)
         code, trust = self._code_for(quest.status), self.trust.get(row.key, Trust())
-        return assemble(path, quest, self.runs(quest.id), code, trust, self.roster)
+        latest, waits = self.runs(quest.id), self.dependencies(row)
+        return assemble(path, quest, latest, code, trust, self.roster, waits)
 
     @cached_property
     def checked_folders(self) -> set[str]:
@@ -107,18 +109,28 @@ class Catalog:
 
     def refresh(self, most: int | None = None, *, scan: bool = True) -> Overview:
         """The same object as before if nothing changed. ``most`` bounds the files parsed."""
-        changed = self.overview.rows.keys() != self.quests.summaries.keys()
-        for index in self._indexes:
-            changed |= scan and index.scan()
-            changed |= bool(index.parse(most))
-        if changed:
+        old = self.overview
+        quests, sidecars, trust = (
+            (scan and index.scan()) | bool(index.parse(most)) for index in self._indexes
+        )
+        first = old.rows.keys() != self.quests.summaries.keys()
+        if quests or first:
+            hits = {word: self.quests.containing(word) for word in old.hits}
+            self.overview = replace(old, rows=Rows(self.quests.summaries), hits=hits)
+        if quests or sidecars or trust or first:
             self.overview = replace(
                 self.overview,
-                rows=dict(self.quests.summaries),
                 packed_runs=dict(self._sidecars.summaries),
                 trust=dict(self._trust.summaries),
                 unread=max(len(index.unparsed) for index in self._indexes),
             )
+        return self.overview
+
+    def seek(self, words: Set[str]) -> Overview:
+        """From now on, overviews know which quests hold these words."""
+        if (known := self.overview.hits).keys() != words:
+            hits = {w: known[w] if w in known else self.quests.containing(w) for w in words}
+            self.overview = replace(self.overview, hits=hits)
         return self.overview
 
     def refresh_roster(self) -> Overview:
@@ -144,10 +156,6 @@ class Catalog:
 
 def _cache(home: Path, name: str) -> Path:
     return home / "cache" / f"{name}-{CACHE_VERSION}.db"
-
-
-def _board_order(row: Row) -> tuple[bool, bool, str, str]:
-    return not row.broken, not row.project, row.project, row.id
 
 
 def _pack_runs(path: Path) -> tuple[PackedRuns, str]:

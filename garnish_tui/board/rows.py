@@ -1,14 +1,19 @@
 """What the list needs to know of a quest, small enough to hold for every quest."""
 
 import json
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.board.query import fold
 from garnish_tui.board.standing import GateOutline
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
 from quests_store.rules import problems
+from quests_store.triage import dependencies_of, labels_of, priority_of
 
 
 class Row(NamedTuple):
@@ -23,16 +28,62 @@ class Row(NamedTuple):
     open_comments: int = 0
     problem: str = ""
     broken: bool = False
+    priority: str = ""
+    labels: Sequence[str] = ()
+    depends_on: Sequence[str] = ()
+    changed: float = 0.0  # In seconds since the epoch.
 
     @property
     def gates(self) -> list[GateOutline]:
         return [GateOutline(*gate) for gate in json.loads(self.packed_gates)]
 
 
+# A quest that no one has given a priority goes before one that someone has called low.
+_RANKS = {"high": 0, "medium": 1, "": 2, "low": 3}
+ORDERS: dict[str, Callable[[Row], Any]] = {
+    "id": lambda row: (not row.broken, not row.project, row.project, row.id),
+    "priority": lambda row: (not row.broken, _RANKS[row.priority], row.id),
+    "recent": lambda row: (not row.broken, -row.changed, row.id),
+}
+
+
+class Rows(dict[str, Row]):
+    """Every row, by key. It is never changed, so what is derived from it can be kept."""
+
+    def by_status(self, order: str) -> dict[str, list[Row]]:
+        if order not in self._sorted:
+            tabs: dict[str, list[Row]] = {status: [] for status in STATUSES}
+            for row in sorted(self.values(), key=ORDERS[order]):
+                tabs[row.status].append(row)
+            self._sorted[order] = tabs
+        return self._sorted[order]
+
+    def named(self, name: str) -> Row | None:
+        """By key or, failing that, by id."""
+        return self.get(name) or self._renamed.get(name)
+
+    @cached_property
+    def title_words(self) -> dict[str, list[str]]:
+        """The keys of the quests with each word in their title."""
+        keys: dict[str, list[str]] = {}
+        for row in self.values():
+            for word in re.findall(r"\w+", fold(row.title)):
+                keys.setdefault(word, []).append(row.key)
+        return keys
+
+    @cached_property
+    def _renamed(self) -> dict[str, Row]:
+        return {row.id: row for row in self.values() if row.id != row.key}
+
+    @cached_property
+    def _sorted(self) -> dict[str, dict[str, list[Row]]]:
+        return {}
+
+
 def summarise(path: Path) -> tuple[Row, str]:
     """The row of a quest file, and its searchable text."""
     try:
-        quest = read(path)
+        quest, changed = read(path), path.stat().st_mtime
     except EXPECTED as error:
         stem, reason = path.stem, explain(error)
         return Row(path.name, stem, stem, path.name, "active", problem=reason, broken=True), ""
@@ -48,9 +99,21 @@ def summarise(path: Path) -> tuple[Row, str]:
         unticked=sum(not gate.checked for gate in quest.gates),
         open_comments=sum(comment.status == "open" for comment in quest.comments),
         problem="; ".join(problems(quest)),
+        priority=priority_of(quest),
+        labels=labels_of(quest),
+        depends_on=dependencies_of(quest),
+        changed=changed,
     )
     return row, _words(quest)
 
 
 def _words(quest: Quest) -> str:
-    return "\n".join((quest.id, quest.title, quest.summary))
+    words = [quest.id, quest.title, quest.summary, *labels_of(quest)]
+    words += (f"{gate.name}\n{gate.check}" for gate in quest.gates)
+    words += (link.title for link in quest.related)
+    for block in quest.body:
+        words += block.text, block.fallback, *block.items
+        if block.content and block.format != "image":
+            words.append(re.sub(r"<[^<>]*>", " ", block.content))
+    words += (comment.body for comment in quest.comments)
+    return fold("\n".join(filter(None, words)))

@@ -1,6 +1,6 @@
 """One quest with everything that is known about it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from garnish_tui.agents.sessions import Session
 from garnish_tui.board import runs
 from garnish_tui.board.board import Board
+from garnish_tui.board.dependencies import Dependency, look_up
 from garnish_tui.board.freshness import Code, code_in
 from garnish_tui.board.roster import Roster, read_roster
 from garnish_tui.board.runs import Run
@@ -19,6 +20,7 @@ from quests_store.folder import read
 from quests_store.model import Gate, Quest
 from quests_store.rules import problems
 from quests_store.stamps import timestamp
+from quests_store.triage import dependencies_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class QuestView:
     untrusted: list[Gate]
     drift: list[str]  # How the gates changed since approval.
     roster: Roster
+    dependencies: Sequence[Dependency]
 
     @property
     def key(self) -> str:
@@ -59,6 +62,7 @@ class QuestView:
             "loop": next((member["loop"] for member in crew if "loop" in member), None),
             "states": {standing.gate.name: standing.state for standing in self.standings},
             "caveats": {s.gate.name: s.caveat for s in self.standings if s.caveat},
+            "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
         }
         return runtime | _given(ours) | {"observed_at": timestamp(now)}
@@ -89,9 +93,9 @@ def view(board: Board, name: str) -> QuestView:
     quest = read(path)
     latest = runs.latest(board.home, quest.id)
     code = None if quest.status == "done" else code_for(board.home, latest)
-    return assemble(
-        path, quest, latest, code, trust_in(board.home, path.stem), read_roster(board.home)
-    )
+    trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
+    waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
+    return assemble(path, quest, latest, code, trust, roster, waits)
 
 
 def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, Code]:
@@ -106,6 +110,7 @@ def assemble(
     code: Mapping[str, Code] | None,
     trust: Trust,
     roster: Roster | None = None,
+    dependencies: Sequence[Dependency] = (),
 ) -> QuestView:
     return QuestView(
         path,
@@ -116,6 +121,7 @@ def assemble(
         trust.untrusted(quest.gates),
         trust.drift(quest.gates) if quest.status == "active" else [],
         roster or Roster(),
+        dependencies,
     )
 
 

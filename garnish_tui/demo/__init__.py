@@ -23,8 +23,11 @@ def build(folder: Path, clock: Callable[[], datetime] = stamps.now) -> Board:
     """Fill an empty folder. The same time gives the same quests and the same commit."""
     home, project, now = folder / "home", folder / PROJECT, clock()
     _make_project(project, now - timedelta(hours=3))
+    ids: dict[str, str] = {}
     for entry in _load("quests.yml"):
-        _write_quest(home, project, entry, now)
+        if "after" in entry:
+            entry["depends_on"] = [ids[entry.pop("after")]]
+        ids[entry["title"]] = _write_quest(home, project, entry, now)
     script, stand_in = files(__name__).joinpath("stand_in.py").read_text(), folder / "stand-in"
     stand_in.write_text(f"#!/usr/bin/env python3\n{script}")
     stand_in.chmod(0o700)
@@ -36,12 +39,12 @@ def _load(name: str) -> Any:
     return yaml.load(files(__name__).joinpath(name).read_text("utf-8"))
 
 
-def _write_quest(home: Path, project: Path, entry: dict[str, Any], now: datetime) -> None:
+def _write_quest(home: Path, project: Path, entry: dict[str, Any], now: datetime) -> str:
     written = now - timedelta(**entry.pop("age"))
     entry["date"] = written.astimezone().date().isoformat()
     entry["comments"] = [_comment(remark, now) for remark in entry.get("comments", [])]
     board = Board(home, cwd=project, clock=lambda: written)
-    board.create(lambda new_id: from_dict(entry | {"id": new_id}))
+    return board.create(lambda new_id: from_dict(entry | {"id": new_id})).key
 
 
 def _comment(remark: dict[str, Any], now: datetime) -> dict[str, Any]:

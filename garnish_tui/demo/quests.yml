@@ -5,6 +5,8 @@
   project: checkout
   status: active
   age: {days: 4}
+  priority: high
+  labels: [money, bug]
   summary: A coupon worth more than the cart brings the total to zero, and no lower.
   gates:
     - {name: cart-tests, type: auto, check: "cmd:python3 -m unittest tests.test_cart"}
@@ -65,6 +67,7 @@
   project: checkout
   status: wip
   age: {hours: 6}
+  after: Coupons never make a total negative
   summary: A gift card pays for part or all of an order, and keeps the rest for later.
   gates:
     - {name: tests, type: auto, check: "cmd:python3 -m unittest"}
@@ -147,6 +150,8 @@
   project: storefront
   status: active
   age: {hours: 30}
+  priority: medium
+  labels: [a11y]
   summary: Every step from cart to receipt works without a mouse and reads well aloud.
   gates:
     - {name: focus-order, type: toggle, checked: true}

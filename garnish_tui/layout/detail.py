@@ -15,6 +15,7 @@ from garnish_tui.layout.sheet import Sheet
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.stamps import parse_time
+from quests_store.triage import labels_of, priority_of
 
 
 def detail_sheet(
@@ -29,6 +30,7 @@ def detail_sheet(
     detail.objective()
     detail.crew()
     detail.gates(progress)
+    detail.dependencies()
     detail.links()
     detail.plan()
     detail.hidden_comments()
@@ -41,6 +43,14 @@ def notice(title: str, paragraphs: list[str], width: int, role: str = "bold") ->
     for paragraph in paragraphs:
         sheet.add([[], *wrap([(paragraph, "muted")], width)])
     return sheet
+
+
+def _facts(quest: Quest) -> Line:
+    facts = [[(fact, "muted")] for fact in (quest.project, quest.date) if fact]
+    if priority := priority_of(quest):
+        mark, role = marks.PRIORITY[priority]
+        facts.append([(f"{mark} {priority}", role)])
+    return joined([*facts, marks.labels(labels_of(quest))])
 
 
 def _override(quest: Quest) -> str:
@@ -66,7 +76,7 @@ class _Detail:
         quest, width = self.quest, self.width
         status = [marks.STATUS.get(quest.status, (f"? {quest.status}", "warn"))]
         first, *rest = wrap([(quest.title, "title bold")], width - width_of(status) - 2)
-        facts = joined([(fact, "muted")] for fact in (quest.project, quest.date) if fact)
+        facts = _facts(quest)
         lines = [spread(first, status, width), *rest, *(wrap(facts, width) if facts else [])]
         self._element(OBJECTIVE, [*lines, [], *wrap([(quest.summary, "")], width)], indent=0)
         for problem in [*self.view.problems, *self.view.warnings]:
@@ -104,6 +114,16 @@ class _Detail:
             self.sheet.add(drift_lines(self.view.drift, self.width))
         if override := _override(self.quest):
             self.sheet.add(hang([(" !  ", "warn bold")], [(override, "warn")], self.width))
+
+    def dependencies(self) -> None:
+        waits = self.view.dependencies
+        if waits:
+            self._section("Blocked by" if any(other.blocks for other in waits) else "Depends on")
+        for other in waits:
+            mark = (" ⊘  ", "warn") if other.blocks else (" ✓  ", "good")
+            status = marks.STATUS.get(other.status, ("missing", "warn"))
+            line = spread([mark, (other.title or other.id, "")], [status], self.width)
+            self.sheet.add([line], other)
 
     def links(self) -> None:
         if self.quest.related:

@@ -21,6 +21,7 @@ GATE: dict[State, Span] = {
     "pending": (" … ", "info bold"),
     "stale": (" ~ ", "warn bold"),
 }
+PRIORITY: dict[str, Span] = {"high": ("↑", "bad"), "medium": ("→", "warn"), "low": ("↓", "faint")}
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _METER_CELLS = 6
 
@@ -41,6 +42,10 @@ def gate_progress(standings: Sequence[Standing]) -> Line:
     held, total = sum(standing.holds for standing in standings), len(standings)
     count = (f" {held}/{total}", "good" if held == total else "muted")
     return [*meter(held, total, min(total, _METER_CELLS)), count]
+
+
+def labels(names: Sequence[str]) -> Line:
+    return [(" ".join(f"#{name}" for name in names), "info")] if names else []
 
 
 def commit(label: str) -> str:

@@ -1,9 +1,9 @@
 """Lines, and the stretches of them on which a cursor can stop."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from garnish_tui.layout.lines import Line
+from garnish_tui.layout.lines import Line, highlighted
 
 
 class Stop(NamedTuple):
@@ -45,3 +45,9 @@ class LazySheet(Sheet):
 
     def line(self, number: int) -> Line:
         return self._draw(number)
+
+
+def with_highlights(sheet: Sheet, words: Sequence[str]) -> Sheet:
+    if not words:
+        return sheet
+    return LazySheet(len(sheet), sheet.stops, lambda n: highlighted(sheet.line(n), words))

@@ -62,7 +62,7 @@ def _agents(sheet: Sheet, overview: Overview, width: int, now: datetime) -> None
         sheet.gap()
         sheet.add([heading("Agents", width)])
     for session in sessions:
-        row, presence = overview.named(session.quest), overview.roster.presence[session.id]
+        row, presence = overview.rows.named(session.quest), overview.roster.presence[session.id]
         lines = session_lines(session, presence, width, now, row.title if row else session.quest)
         sheet.add(lines, Lead("agents", row.key if row else "", session=session.id))
 

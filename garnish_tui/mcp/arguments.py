@@ -58,6 +58,11 @@ class ListQuests(Strict):
     status: Literal["wip", "active", "done", "any"] = Field(
         "any", description="wip is a draft; only an active quest may be worked on."
     )
+    filter: str = Field(
+        "",
+        description="Words to find, and project:NAME, label:NAME, priority:high|medium|low, "
+        "is:ready|blocked|failing|stale|commented. A leading - negates a term.",
+    )
 
 
 class ViewQuest(Strict):

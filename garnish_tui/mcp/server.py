@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from garnish_tui.agents.caller import SESSION_VARIABLE, Caller
-from garnish_tui.agents.sessions import change_session, read_session
+from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base import schema
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
@@ -39,8 +39,7 @@ _AGENTS = {"claude-code": "claude"}
 class QuestServer:
     def __init__(self, home: Path) -> None:
         self._home = home
-        given = os.environ.get(SESSION_VARIABLE, "")
-        self._session_id, self._owns_session = given or f"mcp-{token_hex(4)}", not given
+        self._session_id = f"mcp-{token_hex(4)}"  # Used only for want of the agent's own.
         self._calls: set[Event] = set()
         self.protocol: Server[None] = Server(
             "garnish",
@@ -81,7 +80,7 @@ class QuestServer:
                 for cancel in [*self._calls]:
                     cancel.set()
                 await anyio.sleep(0.02)
-        if self._owns_session and read_session(self._home, self._session_id):
+        if read_session(self._home, self._session_id):
             change_session(self._home, self._session_id, lambda session: session.doing("stopped"))
 
     async def _list_tools(
@@ -111,8 +110,9 @@ class QuestServer:
     def _run(self, tool: Tool, given: object, agent: str, cancel: Event) -> types.CallToolResult:
         self._calls.add(cancel)
         try:
-            board = Board(self._home, caller=Caller(self._session_id, agent))
-            answer = tool.run(Call(board, self._session_id, cancel), given)
+            session = self._agents_session() or self._session_id
+            board = Board(self._home, caller=Caller(session, agent))
+            answer = tool.run(Call(board, session, cancel), given)
             self._note_activity()
             return _answered(answer)
         except InvalidQuest as error:
@@ -122,9 +122,15 @@ class QuestServer:
         finally:
             self._calls.discard(cancel)
 
+    def _agents_session(self) -> str:
+        """The one that we were told of, or else the one that hooks keep for our parent process."""
+        parents = (s for s in own_sessions(self._home) if s.pid == os.getppid())
+        live = (session.id for session in parents if session.state != "stopped")
+        return os.environ.get(SESSION_VARIABLE) or next(live, "")
+
     def _note_activity(self) -> None:
         """No hook reports on a session of our own, so it lives as long as this process."""
-        if self._owns_session and read_session(self._home, self._session_id):
+        if read_session(self._home, self._session_id):
             change_session(
                 self._home,
                 self._session_id,

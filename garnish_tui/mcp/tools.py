@@ -18,6 +18,7 @@ from quests_store.model import Quest
 from quests_store.places import anchors, comment_places
 
 OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
+_IF_ANY = ("priority", "labels", "depends_on", "problem")
 
 Data = dict[str, Any]
 
@@ -30,9 +31,8 @@ class Call:
 
 
 def list_quests(call: Call, given: arguments.ListQuests) -> Data:
-    overview = listing.overview(call.board)
+    overview, rows = listing.found(call.board, given.filter)
     roster = overview.roster
-    rows = (row for tab in overview.by_status.values() for row in tab)
     found = []
     for row in (row for row in rows if given.status in ("any", row.status)):
         gates, sessions = overview.standings(row), roster.on(row.key, row.id)
@@ -47,7 +47,7 @@ def list_quests(call: Call, given: arguments.ListQuests) -> Data:
                 "open_comments": row.open_comments,
                 "sessions": [each.id for each in sessions if roster.is_live(each)],
             }
-            | ({"problem": row.problem} if row.problem else {})
+            | {key: value for key in _IF_ANY if (value := getattr(row, key))}
         )
     return {"quests": found}
 

@@ -27,8 +27,8 @@ class Action:
     hinted: Callable[[Focus], object] = lambda focus: True
 
 
-def _is(status: str) -> Callable[[Focus], bool]:
-    return lambda focus: focus.seen.quest.status == status
+def _is(*statuses: str) -> Callable[[Focus], bool]:
+    return lambda focus: any(row.status in statuses for row in focus.targets)
 
 
 # fmt: off
@@ -56,11 +56,12 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     ),
     "Quests": (
         Action("quests.approve", "a", QUEST, "Approve the quest and trust its commands",
-               on.approvable, "approve", lambda focus: not _is("done")(focus)),
+               on.or_marked(on.approvable), "approve", _is("wip", "active")),
         Action("quests.turn_in", "d", QUEST, "Turn the quest in",
-               on.status_is_not("done", "It is done already."), "turn in", _is("active")),
+               on.or_marked(on.status_is_not("done", "It is done already.")), "turn in",
+               _is("active")),
         Action("quests.withdraw", "w", QUEST, "Withdraw the quest to the drafts",
-               on.status_is_not("wip", "It is a draft already.")),
+               on.or_marked(on.status_is_not("wip", "It is a draft already."))),
         Action("quests.new", "n", ANYWHERE, "New quest", hint="new",
                hinted=lambda focus: focus.pane == "list"),
         Action("quests.edit", "e E", QUEST, "Edit the whole quest in $EDITOR", on.file),
@@ -70,6 +71,21 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.copy_id", "y", QUEST, "Copy the quest's id", on.quest),
         Action("quests.undo", "u", ANYWHERE, "Undo your last change", hint="undo",
                hinted=lambda focus: focus.view),
+    ),
+    "Finding and sorting": (
+        Action("finding.search", "/", ANYWHERE, "Search and filter"),
+        Action("finding.clear", "escape", LIST, "Drop the marks, or else the search", on.narrowed,
+               "clear"),
+        Action("finding.sort", "s", QUEST, "Sort by id, priority or recent change"),
+        Action("finding.mark", "space v", LIST, "Mark the quest, to change several at once",
+               on.quest),
+        Action("finding.mark_all", "V", LIST, "Mark every quest in the list", on.file),
+        Action("triage.priority", "p", QUEST, "Set the priority", on.or_marked(on.quest),
+               "priority", lambda focus: focus.marked),
+        Action("triage.labels", "#", QUEST, "Change the labels", on.or_marked(on.quest), "labels",
+               lambda focus: focus.marked),
+        Action("triage.depend", "b", QUEST, "Add or remove a quest that blocks this one", on.quest),
+        Action("move.follow", "enter", DETAIL, "Go to the dependency", on.dependency, "go to"),
     ),
     "Agents": (
         Action("agents.loop", "L", QUEST, "Loop your agent on the quest until green, or stop it",

@@ -26,7 +26,8 @@ def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: in
 
 
 def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
-    right: list[Chip] = [(hint(keymap.first_key("board.help"), "help"), "board.help")]
+    fixed = [("finding.search", "search"), ("board.help", "help")][width < 100 :]
+    right: list[Chip] = [(hint(keymap.first_key(name), word), name) for name, word in fixed]
     if message:
         left: list[Chip] = [([(" ", ""), *message], "")]
         return _apart(left, right if _width(left + right) <= width else [], width)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.rows import Row
 from garnish_tui.board.views import QuestView
 from quests_store.model import Comment, Gate, Related
@@ -19,6 +20,8 @@ class Focus:
     row: Row | None = None
     view: QuestView | None = None  # None for a broken file.
     running: bool = False
+    marked: tuple[Row, ...] = ()
+    narrowed: bool = False  # By a search, or by marks.
 
     @property
     def place(self) -> Place:
@@ -26,7 +29,14 @@ class Focus:
 
     @property
     def element(self) -> object:
+        if isinstance(self.stop, Dependency):
+            return self.stop
         return element_at(self.view.quest, self.place) if self.view else None
+
+    @property
+    def targets(self) -> tuple[Row, ...]:
+        """The marked quests or, failing those, the selected one."""
+        return self.marked or ((self.row,) if self.row else ())
 
     @property
     def seen(self) -> QuestView:
@@ -63,6 +73,14 @@ def when(test: Callable[[Focus], object], otherwise: str) -> Condition:
     return lambda focus: quest(focus) or ("" if test(focus) else otherwise)
 
 
+def or_marked(condition: Condition) -> Condition:
+    return lambda focus: "" if focus.marked else condition(focus)
+
+
+def narrowed(focus: Focus) -> str:
+    return "" if focus.narrowed else "Nothing is marked or searched for."
+
+
 def status_is_not(status: str, otherwise: str) -> Condition:
     return when(lambda focus: focus.seen.quest.status != status, otherwise)
 
@@ -90,3 +108,4 @@ workable = when(
     lambda focus: focus.seen.quest.status == "active" and not checkable(focus),
     "A loop needs an active quest with an auto gate.",
 )
+dependency = when(lambda focus: isinstance(focus.stop, Dependency), "Move to a dependency first.")

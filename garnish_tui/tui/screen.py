@@ -1,6 +1,6 @@
 """The board: three panes between a header and a footer. It owns what is shown, and no rules."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from importlib import import_module
 
 from textual import events
@@ -14,6 +14,7 @@ from garnish_tui.board.attention import Need, needs
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
 from garnish_tui.board.pool import Pool
+from garnish_tui.board.query import Query
 from garnish_tui.board.undo import Journal
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.tracker import tracker_sheet
@@ -24,6 +25,7 @@ from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.pane import Bar, Chip, Pane
+from garnish_tui.tui.search_bar import SearchBar
 from garnish_tui.tui.shelf import QuestShelf
 from quests_store.folder import Change
 
@@ -40,7 +42,7 @@ class BoardScreen(Screen[None]):
         super().__init__()
         self.board, self.config = board, read_config(board.home)
         self.feed, self.pool, self.journal = Feed(board), Pool(self._announce), Journal(board)
-        self.flows, self.keymap = Flows(self), Keymap()
+        self.flows, self.keymap, self.search = Flows(self), Keymap(), SearchBar(self)
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
         self.needs: list[Need] = needs(self.quests.overview)
         self.alerts = Alerts(self, self.config.bell)
@@ -55,7 +57,6 @@ class BoardScreen(Screen[None]):
         self._message: Line = []
 
     def compose(self) -> ComposeResult:
-        self.list.caption("Quests")
         self.tracker.caption("Tracker")
         self._arrange()
         yield self._header
@@ -80,12 +81,23 @@ class BoardScreen(Screen[None]):
 
     async def write(self, label: str, use_case: Callable[[], Change]) -> Change:
         """Make a change that can be undone, and show it."""
+        return (await self.write_all(label, [use_case]))[0]
+
+    async def write_all(
+        self, label: str, use_cases: Sequence[Callable[[], Change]]
+    ) -> list[Change]:
+        """Several changes as one step. Those made before a failure stay, and can be undone."""
+        changes: list[Change] = []
         with self.alerts.hushed():
-            change = await self.flows.off_thread(use_case)
-            self.journal.record(label, [change])
-            await self.catch_up()
+            try:
+                await self.flows.off_thread(lambda: changes.extend(each() for each in use_cases))
+            finally:
+                self.journal.record(label, changes)
+                if len(use_cases) > 1 or self.quests.marked == {c.key for c in changes}:
+                    self.quests.marked -= {change.key for change in changes}
+                await self.catch_up()
         self.say(f"{label[0].upper()}{label[1:]}.")
-        return change
+        return changes
 
     async def catch_up(self) -> None:
         with self.alerts.hushed():
@@ -112,6 +124,8 @@ class BoardScreen(Screen[None]):
     def go_to(self, key: str, stop: Hashable = None) -> None:
         """Select a quest, on whichever tab it is, and a stop in it."""
         if row := self.quests.overview.rows.get(key):
+            if row not in self.quests.rows(row.status):
+                self.search.prompt.text, self.quests.query = "", Query()
             self.show_tab(row.status)
             self.list.select(key)
             self.open_selected()
@@ -145,10 +159,17 @@ class BoardScreen(Screen[None]):
 
     async def take(self, key: str) -> bool:
         self._message = []
-        if action := self.keymap.action_for(key, self.here):
+        typed = self.search.prompt.is_open and await self.search.take(key)
+        if not typed and (action := self.keymap.action_for(key, self.here)):
             self.perform(action)
         self._draw_chrome()
         return True
+
+    async def on_paste(self, event: events.Paste) -> None:
+        if self.search.prompt.is_open:
+            self.search.prompt.paste(event.text)
+            await self.search.apply()
+            self._draw_chrome()
 
     def perform(self, action: Action) -> None:
         focus = self.here
@@ -161,7 +182,7 @@ class BoardScreen(Screen[None]):
             self.flows.start(flow)
 
     async def on_pane_clicked(self, click: Pane.Clicked) -> None:
-        self._message = []
+        self._message, self.search.prompt.is_open = [], False
         click.pane.select(click.key)
         self.activate(click.pane)
         self.open_selected()
@@ -222,7 +243,14 @@ class BoardScreen(Screen[None]):
         asides: list[Chip] = []
         if unread := self.quests.overview.unread:
             asides.append(([(f"reading, {unread:,} to go ", "info")], ""))
+        if marked := self.here.marked:
+            asides.append(([(f"◉ {len(marked):,} marked  ", "accent")], "finding.clear"))
         if self.needs and not self.tracker.display:
             asides.append(([(f"▲ {len(self.needs):,} for you ", "warn")], "move.tracker"))
         self._header.show(chrome.header(self.quests.tabs(), self.tab, asides, width))
-        self._footer.show(chrome.footer(self.keymap, self.here, self._message, width))
+        prompt = self.search.prompt
+        self.list.caption(f"Quests /{prompt.text}" if prompt.text else "Quests")
+        if prompt.is_open:
+            self._footer.show([(self.search.line(width), "")])
+        else:
+            self._footer.show(chrome.footer(self.keymap, self.here, self._message, width))

@@ -1,19 +1,22 @@
 """What the list and the detail pane show on the tabs of board quests."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
 from garnish_tui.board.overview import Overview
 from garnish_tui.board.pool import Pool
+from garnish_tui.board.query import Query
 from garnish_tui.board.rows import Row
+from garnish_tui.board.search import highlights, matching
 from garnish_tui.board.views import QuestView
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.listing import listing_sheet, row_lines
-from garnish_tui.layout.sheet import Sheet
+from garnish_tui.layout.listing import grouping, listing_sheet, row_lines
+from garnish_tui.layout.sheet import Sheet, with_highlights
 from garnish_tui.tui.chrome import TabLabel
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
@@ -28,6 +31,12 @@ _EMPTY = {
 }
 
 
+class _Found(NamedTuple):
+    source: tuple[Overview, Query, str]
+    by_status: dict[str, list[Row]]
+    words: list[str]
+
+
 @dataclass
 class QuestShelf:
     board: Board
@@ -35,15 +44,23 @@ class QuestShelf:
     keymap: Keymap
     overview: Overview
     show_resolved: bool = False
+    order: str = "id"
+    query: Query = field(default_factory=Query)
+    marked: set[str] = field(default_factory=set)
     row: Row | None = None
     view: QuestView | None = None
     _unreadable: str = ""
+    _found: "_Found | None" = None
 
     def tabs(self) -> list[TabLabel]:
         return [TabLabel(tab, title, f"{len(self.rows(tab)):,}") for tab, title in TITLES.items()]
 
     def rows(self, tab: str) -> list[Row]:
-        return self.overview.by_status[tab]
+        return self._search().by_status[tab]
+
+    def chosen(self) -> list[Row]:
+        """The marked quests that are still there."""
+        return [row for key in sorted(self.marked) if (row := self.overview.rows.get(key))]
 
     def listing(self, tab: str, width: int) -> Sheet:
         overview = self.overview
@@ -52,12 +69,20 @@ class QuestShelf:
         def draw(row: Row) -> list[Line]:
             running = row.key in self.pool.running
             if running or row.key not in drawn:
-                now = self.board.clock()
-                drawn[row.key] = row_lines(overview, row, width, now, running=running)
+                now, marked = self.board.clock(), row.key in self.marked
+                drawn[row.key] = row_lines(
+                    overview, row, width, now, running=running, marked=marked
+                )
             return drawn.pop(row.key) if running else drawn[row.key]
 
         if rows := self.rows(tab):
-            return listing_sheet(rows, width, draw)
+            sheet = listing_sheet(rows, width, grouping(self.order, self.board.clock()), draw)
+            return with_highlights(sheet, self._search().words)
+        if self.query.terms:
+            others = [
+                f"{len(self.rows(t)):,} in {name}" for t, name in TITLES.items() if self.rows(t)
+            ]
+            return notice("No match here.", [", ".join(others)] if others else [], width, "muted")
         if overview.rows:
             return notice(_EMPTY[tab], [], width, "muted")
         new = self.keymap.first_key("quests.new")
@@ -83,13 +108,14 @@ class QuestShelf:
 
     def detail(self, width: int) -> Sheet:
         if self.view:
-            return detail_sheet(
+            sheet = detail_sheet(
                 self.view,
                 width,
                 self.board.clock(),
                 progress=self.pool.running.get(self.view.key),
                 show_resolved=self.show_resolved,
             )
+            return with_highlights(sheet, self._search().words)
         if self.row:
             edit = self.keymap.first_key("quests.edit")
             advice = f"Garnish leaves the file as it is. Press {edit} to repair it by hand."
@@ -98,7 +124,16 @@ class QuestShelf:
 
     def focus(self, pane: str, stop: Hashable) -> Focus:
         running = self.row is not None and self.row.key in self.pool.running
-        return Focus(pane, stop, self.row, self.view, running)
+        narrowed = bool(self.marked or self.query.terms)
+        return Focus(pane, stop, self.row, self.view, running, tuple(self.chosen()), narrowed)
+
+    def _search(self) -> _Found:
+        overview, query, order = source = self.overview, self.query, self.order
+        if self._found is None or self._found.source != source:
+            tabs = overview.rows.by_status(order).items()
+            by_status = {tab: matching(overview, rows, query) for tab, rows in tabs}
+            self._found = _Found(source, by_status, highlights(overview.rows, query))
+        return self._found
 
     def _welcome(self, width: int) -> Sheet:
         new = self.keymap.first_key("quests.new")

@@ -12,6 +12,7 @@ from quests_store.page.blocks import render_block
 from quests_store.page.markup import escape, link, tag
 from quests_store.page.threads import threads
 from quests_store.places import OBJECTIVE, Place
+from quests_store.triage import dependencies_of, labels_of, priority_of
 
 _STATUS_LABELS = dict(zip(STATUSES, ("○ Draft", "◆ Active", "● Done"), strict=True))
 
@@ -94,6 +95,9 @@ def _header(quest: Quest) -> str:
     facts = (
         status,
         tag("b", "project", quest.project),
+        tag("span", "dim", f"{priority} priority" if (priority := priority_of(quest)) else ""),
+        *(tag("span", "dim", f"#{label}") for label in labels_of(quest)),
+        *(tag("span", "dim", f"after {other}") for other in dependencies_of(quest)),
         tag("code", "dim", quest.id),
         tag("span", "dim", quest.date),
         tag("span", "waiting", f"✎ {waiting} open" if waiting else ""),

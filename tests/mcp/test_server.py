@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from garnish_tui.agents.briefs import EXAMPLE
-from garnish_tui.agents.sessions import own_sessions
+from garnish_tui.agents.sessions import change_session, own_sessions
 from garnish_tui.board.board import Board
 from garnish_tui.mcp.server import QuestServer
 from tests.support.cli import GARNISH, spawn, succeeds
@@ -69,7 +69,7 @@ async def test_the_tools_and_their_arguments_are_kept(home):
     async with connect(home) as agent:
         tools = (await agent.list_tools()).tools
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
-        "list_quests": "status",
+        "list_quests": "status filter",
         "view_quest": "quest_id",
         "get_brief": "quest_id",
         "get_authoring_brief": "",
@@ -168,3 +168,13 @@ def test_no_gate_outlives_the_server_and_stdout_is_all_protocol(home, repo, sign
         assert not is_alive(pid)
         assert all(json.loads(line)["jsonrpc"] == "2.0" for line in server.stdout)
         assert server.stderr.read() == ""
+
+
+async def test_the_server_joins_the_session_that_hooks_keep_for_its_parent(home):
+    write(home, labels=["ui"])
+    write(home, "q2")
+    change_session(home, "hooked", lambda session: session._replace(pid=os.getppid()))
+    async with connect(home) as agent:
+        [found] = (await answer(agent, "list_quests", filter="label:ui is:ready"))["quests"]
+        await answer(agent, "attach_quest", quest_id=found["quest_id"])
+    assert [(s.id, s.quest, s.state) for s in own_sessions(home)] == [("hooked", "q1", "waiting")]

@@ -14,21 +14,24 @@ from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store import rules
 
-_MARKS = {"active": "◆", "wip": "○", "done": "●"}  # In the order of the list.
+_MARKS = {"active": "◆", "wip": "○", "done": "●"}
 
 
 @click.command(cls=Command)
 @output.width_option
-def ls(width: int) -> None:
+@click.option(
+    "--filter", "query", default="", metavar="QUERY", help="Such as 'label:ui is:ready -cache'."
+)
+def ls(width: int, query: str) -> None:
     """List the quests."""
     board = current_board()
     if output.wants_text():
-        overview = listing.overview(board)
-        output.print_text("\n".join(_list_lines(overview, width)))
-        unreadable = [row.problem for row in overview.rows.values() if row.broken]
-        invalid = [row.id for row in overview.rows.values() if row.problem and not row.broken]
+        overview, rows = listing.found(board, query)
+        output.print_text("\n".join(_list_lines(overview, rows, width)))
+        unreadable = [row.problem for row in rows if row.broken]
+        invalid = [row.id for row in rows if row.problem and not row.broken]
     else:
-        found, unreadable = listing.whole_quests(board)
+        found, unreadable = listing.whole_quests(board, query)
         output.print_json({"quests": [quest.to_dict() for quest in found]})
         invalid = [quest.id for quest in found if rules.problems(quest)]
     for reason in sorted(unreadable):
@@ -83,11 +86,11 @@ def open_page(name: str, browser: bool) -> None:
         desktop.open_page(path)
 
 
-def _list_lines(overview: Overview, width: int) -> Iterator[str]:
-    rows = [row for status in _MARKS for row in overview.by_status[status] if not row.broken]
-    rows.sort(key=lambda row: (not row.project, row.project))
+def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str]:
+    rows = sorted((r for r in rows if not r.broken), key=lambda r: (not r.project, r.project))
     if not rows:
-        yield "No quests yet. Draft one with `garnish quest new --title TITLE`."
+        first = "No quests yet. Draft one with `garnish quest new --title TITLE`."
+        yield "No quest matches." if overview.rows else first
     for position, (project, members) in enumerate(groupby(rows, lambda row: row.project)):
         if position:
             yield ""
@@ -102,6 +105,11 @@ def _facts(overview: Overview, row: Row) -> Iterator[str]:
     yield "draft" if row.status == "wip" else row.status
     if gates := overview.standings(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
+    if overview.is_blocked(row):
+        yield "blocked"
+    if row.priority:
+        yield f"{row.priority} priority"
+    yield from (f"#{label}" for label in row.labels)
     if row.open_comments:
         yield counted(row.open_comments, "open comment")
 

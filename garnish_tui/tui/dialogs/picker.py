@@ -13,6 +13,8 @@ from garnish_tui.tui.pane import Pane
 
 T = TypeVar("T", bound=Hashable)
 
+SHOWN_OPTIONS = 50
+
 Option = tuple[T, Line, Line]  # The answer, its label, and a note at the right edge.
 
 

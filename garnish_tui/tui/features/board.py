@@ -1,11 +1,14 @@
 """The board itself: help, the palette, the theme."""
 
+from itertools import islice
+
+from garnish_tui.board.search import by_title
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import hang, heading, pad
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import themes
-from garnish_tui.tui.actions import ACTIONS, GROUPS
-from garnish_tui.tui.dialogs.picker import Option, Picker
+from garnish_tui.tui.actions import ACTIONS, GROUPS, Action
+from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
@@ -20,6 +23,8 @@ _LEGEND = [
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
     ((" ✎ ", "note"), "open comments"),
+    ((" ↑ ", "bad"), "high priority; → is medium and ↓ low"),
+    ((" ⊘ ", "warn"), "waits for another quest"),
     ((" ⚔ ", "info"), "an agent is working on it"),
     ((" ▲ ", "warn"), "its agent is blocked"),
     ((" ◌ ", "muted"), "its agent waits for a prompt"),
@@ -50,18 +55,23 @@ def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
 
 
 async def palette(screen: BoardScreen, focus: Focus) -> None:
-    def options(query: str) -> list[Option[str]]:
+    def options(query: str) -> list[Option[Action | str]]:
         words = query.casefold().split()
-        return [
-            (action.id, [(action.help, "")], [(screen.keymap.first_key(action.id), "accent")])
+        actions: list[Option[Action | str]] = [
+            (action, [(action.help, "")], [(screen.keymap.first_key(action.id), "accent")])
             for action in ACTIONS.values()
             if focus.pane in action.panes
             and not action.condition(focus)
             and all(word in f"{action.help} {action.hint}".casefold() for word in words)
         ]
+        rows = islice(by_title(screen.quests.overview.rows, query), SHOWN_OPTIONS)
+        return actions + [(r.key, [(r.title, "title")], [marks.STATUS[r.status]]) for r in rows]
 
-    if chosen := await screen.flows.ask(Picker("Palette", options)):
-        screen.call_later(screen.perform, ACTIONS[chosen])
+    chosen = await screen.flows.ask(Picker("Commands and quests", options))
+    if isinstance(chosen, Action):
+        screen.call_later(screen.perform, chosen)
+    elif chosen:
+        screen.go_to(chosen)
 
 
 def theme(screen: BoardScreen, focus: Focus) -> None:

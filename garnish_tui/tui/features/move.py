@@ -1,5 +1,6 @@
 """Moving around."""
 
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.layout.tracker import Lead
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -62,6 +63,14 @@ def jump(screen: BoardScreen, focus: Focus) -> None:
     row = screen.quests.overview.rows.get(lead.key)
     names = [gate.name for gate in row.gates] if row else []
     screen.go_to(lead.key, Place("gates", names.index(lead.gate)) if lead.gate in names else None)
+
+
+def follow(screen: BoardScreen, focus: Focus) -> None:
+    other = focus.on(Dependency)
+    screen.go_to(other.key)
+    if not other.key:
+        key = screen.keymap.first_key("triage.depend")
+        screen.say(f"There is no quest {other.id}. {key} removes the dependency.", "warn")
 
 
 def next_tab(screen: BoardScreen, focus: Focus) -> None:

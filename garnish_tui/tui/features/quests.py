@@ -14,6 +14,7 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.features import bulk
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from quests_store.model import Related
@@ -41,6 +42,9 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
+    if focus.marked:
+        await bulk.approve(screen, focus)
+        return
     view = focus.seen
     if view.untrusted or view.drift:
         lead = "Approving lets these commands run as you." if view.untrusted else ""
@@ -58,6 +62,9 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
+    if focus.marked:
+        await bulk.withdraw(screen, focus)
+        return
     view = focus.seen
     await screen.write(
         f"withdrew “{view.quest.title}”", lambda: quests.withdraw(screen.board, view.key)
@@ -65,6 +72,9 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
+    if focus.marked:
+        await bulk.turn_in(screen, focus)
+        return
     view, board = focus.seen, screen.board
     label = f"turned in “{view.quest.title}”"
     remark = f"It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""

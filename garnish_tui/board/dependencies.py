@@ -1,0 +1,61 @@
+"""Quests that wait for other quests."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from garnish_tui.base.errors import EXPECTED, Refusal
+from quests_store.folder import QuestFolder, read
+from quests_store.model import Quest
+from quests_store.triage import dependencies_of
+
+
+class Dependency(NamedTuple):
+    """One that is missing has an id alone. It blocks, since it is not done."""
+
+    id: str
+    key: str = ""
+    title: str = ""
+    status: str = ""
+
+    @property
+    def blocks(self) -> bool:
+        return self.status != "done"
+
+
+def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
+    try:
+        quest = read(path := folder.find(quest_id))
+    except EXPECTED:
+        return Dependency(quest_id)
+    return Dependency(quest_id, path.stem, quest.title, quest.status)
+
+
+def refuse_cycle(folder: QuestFolder, before: Quest | None, after: Quest) -> None:
+    """Only new dependencies are judged, so that a cycle made elsewhere can be undone here."""
+
+    def waits_for(quest_id: str) -> list[str]:
+        try:
+            return dependencies_of(read(folder.find(quest_id)))
+        except EXPECTED:
+            return []
+
+    known = dependencies_of(before) if before else []
+    added = [name for name in dependencies_of(after) if name not in known]
+    if path := _path_back(after.id, added, waits_for):
+        raise Refusal(f"depends_on: that would make a cycle: {' → '.join(path)}")
+
+
+def _path_back(start: str, first: Iterable[str], onward: Callable[[str], list[str]]) -> list[str]:
+    reached_from = dict.fromkeys(first, start)
+    queue = list(reached_from)
+    for name in queue:
+        if name == start:
+            path = [start, reached_from[start]]
+            while path[-1] != start:
+                path.append(reached_from[path[-1]])
+            return path[::-1]
+        for following in onward(name):
+            if following not in reached_from:
+                reached_from[following] = name
+                queue.append(following)
+    return []

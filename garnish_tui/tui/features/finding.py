@@ -1,0 +1,38 @@
+"""Narrowing the list down: searching, sorting, marking."""
+
+from garnish_tui.board.rows import ORDERS
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+
+_ORDER_NAMES = {"id": "project and id", "priority": "priority", "recent": "recent change"}
+
+
+def search(screen: BoardScreen, focus: Focus) -> None:
+    screen.search.prompt.is_open = True
+    screen.activate(screen.list)
+
+
+async def clear(screen: BoardScreen, focus: Focus) -> None:
+    if screen.quests.marked:
+        screen.quests.marked.clear()
+        screen.redraw()
+    else:
+        await screen.search.take("escape")
+
+
+def sort(screen: BoardScreen, focus: Focus) -> None:
+    orders = list(ORDERS)
+    order = screen.quests.order = orders[(orders.index(screen.quests.order) + 1) % len(orders)]
+    screen.redraw()
+    screen.say(f"Sorted by {_ORDER_NAMES[order]}.", "muted")
+
+
+def mark(screen: BoardScreen, focus: Focus) -> None:
+    screen.quests.marked ^= {focus.seen.key}
+    screen.list.move(1)
+    screen.redraw()
+
+
+def mark_all(screen: BoardScreen, focus: Focus) -> None:
+    screen.quests.marked |= {row.key for row in screen.quests.rows(screen.tab) if not row.broken}
+    screen.redraw()

@@ -1,0 +1,81 @@
+"""Priority, labels and dependencies."""
+
+from collections import Counter
+from functools import partial
+from itertools import islice
+
+from garnish_tui.base.text import counted
+from garnish_tui.board import triage
+from garnish_tui.board.search import by_title
+from garnish_tui.layout import marks
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.triage import PRIORITIES
+
+
+def whom(focus: Focus) -> str:
+    first, *others = focus.targets
+    return counted(len(others) + 1, "quest") if others else f"“{first.title}”"
+
+
+async def priority(screen: BoardScreen, focus: Focus) -> None:
+    def options(text: str) -> list[Option[str]]:
+        return [
+            (word, [marks.PRIORITY.get(word, (" ", "")), (f" {word}", "")], [])
+            for word in (*PRIORITIES, "none")
+            if word.startswith(text.strip().lower())
+        ]
+
+    if word := await screen.flows.ask(Picker(f"Priority of {whom(focus)}", options)):
+        value = word if word in PRIORITIES else ""
+        writes = [partial(triage.prioritise, screen.board, r.key, value) for r in focus.targets]
+        await screen.write_all(f"set the priority of {whom(focus)} to {word}", writes)
+
+
+async def labels(screen: BoardScreen, focus: Focus) -> None:
+    """The field holds the labels that all the quests share. Their others are left alone."""
+    rows = focus.targets
+    shared = [name for name in rows[0].labels if all(name in row.labels for row in rows)]
+
+    async def save(values: Values) -> None:
+        wanted = _split(values["labels"])
+        unwanted = [name for name in shared if name not in wanted] + _split(values.get("drop", ""))
+        writes = [partial(triage.relabel, screen.board, r.key, wanted, unwanted) for r in rows]
+        await screen.write_all(f"changed the labels of {whom(focus)}", writes)
+
+    used = Counter(name for row in screen.quests.overview.rows.values() for name in row.labels)
+    advice = f"In use: {', '.join(name for name, _ in used.most_common(12))}" if used else ""
+    fields = [Field("labels", "Labels, with commas between", ", ".join(shared), help=advice)]
+    if mixed := sorted({name for row in rows for name in row.labels}.difference(shared)):
+        fields.append(Field("drop", "Remove too", help=f"On some of them: {', '.join(mixed)}"))
+    await screen.flows.ask(Form(f"Labels of {whom(focus)}", fields, save))
+
+
+async def depend(screen: BoardScreen, focus: Focus) -> None:
+    view, rows = focus.seen, screen.quests.overview.rows
+    current = {other.id: other.title or other.id for other in view.dependencies}
+
+    def options(text: str) -> list[Option[str]]:
+        found = (r for r in by_title(rows, text) if r.key != view.key and r.id not in current)
+        removable: list[Option[str]] = [
+            (name, [(title, "")], [("remove", "warn")])
+            for name, title in current.items()
+            if text.casefold() in f"{title} {name}".casefold()
+        ]
+        return removable + [
+            (row.id, [(row.title, "")], [marks.STATUS[row.status]])
+            for row in islice(found, SHOWN_OPTIONS)
+        ]
+
+    if other := await screen.flows.ask(Picker(f"“{view.quest.title}” waits for", options)):
+        wanted = other not in current
+        await screen.write(
+            f"{'added' if wanted else 'removed'} a dependency",
+            lambda: triage.depend(screen.board, view.key, other, wanted=wanted),
+        )
+
+
+def _split(text: str) -> list[str]:
+    return [name for part in text.replace("，", ",").split(",") if (name := part.strip(" #"))]
