@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable, Set
 from contextlib import suppress
+from pathlib import Path
 from threading import Event, Lock, Thread
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.overview import Catalog, Overview
+from garnish_tui.board.witness import Witness
 
 FIRST_BATCH = 150
 BATCH = 1000
@@ -21,14 +23,18 @@ _FOLDERS = ("quests", "runtime", "trust")
 
 
 class Feed:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, first: str = "") -> None:
+        """The quest with the key ``first`` is in the first overview, however many there are."""
         self._board = board
         self._catalog = Catalog(board)
+        self._witness = Witness(board)
         self._lock = Lock()
         self._wake, self._stop, self._watching = Event(), Event(), Event()
         self._wake_code = Event()
         self._threads: list[Thread] = []
         self._catalog.refresh(FIRST_BATCH)
+        if self._catalog.quests.favour(lambda key: key == first):
+            self._catalog.refresh(1, scan=False)
         self._catalog.refresh_roster()
 
     @property
@@ -42,6 +48,7 @@ class Feed:
             Thread(target=self._poll_code, name="code", daemon=True),
             Thread(target=self._poll_roster, args=(on_change,), name="roster", daemon=True),
             Thread(target=self._watch, name="watch", daemon=True),
+            Thread(target=self._witness.run, args=(self._wake.set,), name="witness", daemon=True),
         ]
         for thread in self._threads:
             thread.start()
@@ -63,8 +70,10 @@ class Feed:
         self._stop.set()
         self._wake_code.set()
         self._wake.set()
+        self._witness.stop()
         for thread in self._threads:
-            thread.join()
+            # The witness may be waiting for a lock that another program holds.
+            thread.join(2 if thread.name == "witness" else None)
         with self._lock:
             self._catalog.close()
 
@@ -83,6 +92,7 @@ class Feed:
                 ):
                     self.nudge()
                 told = self.overview
+                self._witness.show(told.rows)
                 on_change()
             elif not told.unread:
                 cost = time.thread_time() - started
@@ -107,6 +117,10 @@ class Feed:
                 if self.overview is not self._catalog.refresh_roster():
                     on_change()
 
+    def _is_news(self, path: str) -> bool:
+        """The witness may record thousands of approvals. It tells us once, when it has done."""
+        return not self._witness.busy or Path(path).parent.name != "trust"
+
     def _watch(self) -> None:
         import watchfiles
 
@@ -127,7 +141,10 @@ class Feed:
                     rust_timeout=1000,
                     yield_on_timeout=True,
                 ):
-                    if events or not self._watching.is_set():
+                    if (
+                        any(self._is_news(path) for _, path in events)
+                        or not self._watching.is_set()
+                    ):
                         self._watching.set()
                         self._wake.set()
                     if any(path in names for _, path in events):

@@ -2,7 +2,7 @@
 
 from garnish_tui.cli import board
 from garnish_tui.cli.options import Group
-from garnish_tui.cli.quest import comment, crew, gates, loop, reading, status, writing
+from garnish_tui.cli.quest import comment, crew, gates, history, loop, reading, status, writing
 
 command = Group(
     "quest",
@@ -16,6 +16,8 @@ command = Group(
         crew.next_quest,
         gates.check,
         gates.gate_toggle,
+        history.history,
+        history.restore,
         loop.command,
         reading.ls,
         reading.open_page,

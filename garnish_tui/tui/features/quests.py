@@ -96,7 +96,7 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:
     view = focus.seen
-    undo_key = screen.keymap.first_key("quests.undo")
+    undo_key = screen.keymap.first_key("history.undo")
     question = [
         [(view.quest.title, "bold")],
         [(f"Its history is kept, and {undo_key} brings it back.", "muted")],
@@ -148,13 +148,3 @@ async def open_page(screen: BoardScreen, focus: Focus) -> None:
 def copy_id(screen: BoardScreen, focus: Focus) -> None:
     screen.app.copy_to_clipboard(focus.seen.quest.id)
     screen.say(f"Copied {focus.seen.quest.id}")
-
-
-async def undo(screen: BoardScreen, focus: Focus) -> None:
-    try:
-        step = await screen.flows.off_thread(screen.journal.undo)
-    finally:
-        await screen.catch_up()
-    if screen.list.key != step.changes[0].key:
-        screen.go_to(step.changes[0].key)
-    screen.say(f"Undone: {step.label}.")

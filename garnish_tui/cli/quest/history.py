@@ -1,0 +1,66 @@
+"""Commands for a quest's past."""
+
+import click
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board import restoring, trust
+from garnish_tui.board.timeline import Entry, timeline
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board, quest_argument
+from quests_store.stamps import timestamp
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--revision", type=int, metavar="N", help="Show this revision's diff.")
+@output.width_option
+def history(name: str, revision: int | None, width: int) -> None:
+    """Show who changed a quest, when, and how."""
+    from garnish_tui.layout.plain import sheet_text
+    from garnish_tui.layout.timeline import entry_sheet, revisions_sheet
+
+    board = current_board()
+    past, now = timeline(board, name), board.clock()
+    entries = [entry for entry in past.entries if revision in (None, entry.number)]
+    if revision is not None and not entries:
+        raise Refusal(f"{name} has no revision {revision}: leave out --revision to list them")
+    if not output.wants_text():
+        quest_id = past.last_known.id if past.last_known else past.path.stem
+        output.print_json({"quest_id": quest_id, "revisions": [_record(e) for e in entries]})
+    elif revision is None:
+        output.print_text(sheet_text(revisions_sheet(entries, width, now), width))
+    else:
+        output.print_text(sheet_text(entry_sheet(entries[0], width, now), width))
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--revision", type=int, metavar="N", help="As numbered by `quest history`.")
+def restore(name: str, revision: int | None) -> None:
+    """Bring back a deleted quest or an earlier revision.
+
+    Without --revision, that is a deleted or broken quest's last state, and else the previous one.
+    """
+    board = current_board()
+    change, number, reopened, copy = restoring.restore(board, timeline(board, name), revision)
+    quest, changed = change.quest, change.before != change.after
+    if reopened:
+        output.warn(f"revision {number} was done, but {quest.id} has to be turned in again")
+    if copy:
+        output.warn(f"the broken file is kept as {copy}")
+    if untrusted := trust.trust_in(board.home, change.key).untrusted(quest.gates):
+        output.warn(f"not trusted until you approve: {', '.join(g.name for g in untrusted)}")
+    output.report(
+        {"quest_id": quest.id, "revision": number, "status": quest.status, "changed": changed},
+        f"Restored {quest.id} to revision {number}." if changed else "Nothing changed.",
+    )
+
+
+def _record(entry: Entry) -> dict[str, object]:
+    return {
+        "revision": entry.number,
+        "at": timestamp(entry.when) if entry.when else None,
+        "author": entry.who or None,
+        "what": entry.what,
+        "diff": [f"{sign} {text}".rstrip() for sign, text in entry.diff],
+    }

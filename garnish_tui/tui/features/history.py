@@ -1,0 +1,107 @@
+"""Going back: undo, redo, a quest's timeline, deleted quests."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import listed
+from garnish_tui.board import changes, restoring, timeline
+from garnish_tui.board.query import fold
+from garnish_tui.board.timeline import Entry, Timeline
+from garnish_tui.board.undo import Step
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Line
+from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.dialogs.timeline import TimelineDialog
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.folder import Change
+from quests_store.model import Quest
+from quests_store.stamps import parse_time
+
+
+async def undo(screen: BoardScreen, focus: Focus) -> None:
+    await _reverse(screen, screen.journal.undo, "Undone")
+
+
+async def redo(screen: BoardScreen, focus: Focus) -> None:
+    await _reverse(screen, screen.journal.redo, "Redone")
+
+
+async def show(screen: BoardScreen, focus: Focus) -> None:
+    assert focus.row is not None
+    await _browse(screen, screen.board.folder.path / focus.row.file)
+
+
+async def deleted(screen: BoardScreen, focus: Focus) -> None:
+    gone = await screen.flows.off_thread(lambda: timeline.deleted(screen.board))
+    now = screen.board.clock()
+
+    def options(query: str) -> list[Option[Path]]:
+        words = fold(query).split()
+        return [
+            (
+                path,
+                [(last.quest.title, "title"), (f"  {last.quest.id}", "faint")],
+                [(marks.ago(parse_time(last.at), now), "muted")],
+            )
+            for path, last in gone.items()
+            if all(word in fold(f"{last.quest.title} {last.quest.id}") for word in words)
+        ][:SHOWN_OPTIONS]
+
+    if not gone:
+        screen.say("No quest has been deleted.", "muted")
+    elif path := await screen.flows.ask(Picker("Deleted quests", options)):
+        await _browse(screen, path)
+
+
+async def _reverse(screen: BoardScreen, reverse: Callable[[], Step], word: str) -> None:
+    try:
+        step = await screen.flows.off_thread(reverse)
+    finally:
+        await screen.catch_up()
+    if screen.list.key != step.changes[0].key:
+        screen.go_to(step.changes[0].key)
+    screen.say(f"{word}: {step.label}.")
+
+
+async def _browse(screen: BoardScreen, path: Path) -> None:
+    past = await screen.flows.off_thread(lambda: timeline.timeline_at(screen.board, path))
+    entry = None if past.present else past.previous
+    while past.entries and (
+        entry := await screen.flows.ask(TimelineDialog(past, screen.board.clock(), entry))
+    ):
+        if entry.quest is None:
+            screen.flows.complain("That is no revision: choose one with a number.")
+        elif restoring.as_restored(entry.quest, past.last_known) == past.present:
+            screen.notify("Restoring that would change nothing.")
+        elif await screen.flows.ask(
+            Confirm(f"Restore revision {entry.number}?", _effects(past, entry.quest), "restore")
+        ):
+            await _restore(screen, past, entry)
+            return
+
+
+def _effects(past: Timeline, old: Quest) -> list[Line]:
+    quest = restoring.as_restored(old, past.last_known)
+    lines: list[Line] = [[(quest.title, "bold")]]
+    if past.present:
+        lines.append([(f"As if you had {listed(changes.deeds(past.present, quest), 6)}.", "")])
+    if quest.status != old.status:
+        lines.append([("It was done then. It comes back active, to be turned in again.", "warn")])
+    return [*lines, [("Later revisions stay in the history.", "muted")]]
+
+
+async def _restore(screen: BoardScreen, past: Timeline, entry: Entry) -> None:
+    copies: list[Path | None] = []
+
+    def restore() -> Change:
+        restored = restoring.restore(screen.board, past, entry.number)
+        copies.append(restored.broken_copy)
+        return restored.change
+
+    change = await screen.write(f"restored revision {entry.number}", restore)
+    screen.go_to(change.key)
+    for copy in filter(None, copies):
+        screen.notify(f"The broken file is kept as {abbreviate(str(copy))}", markup=False)

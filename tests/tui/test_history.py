@@ -1,0 +1,36 @@
+from garnish_tui.board import quests
+from garnish_tui.board.board import Board
+from tests.support.driver import using
+from tests.support.world import toggle, write
+
+
+async def test_restore_a_revision_then_undo_and_redo_it(home):
+    board = Board(home)
+    write(home, gates=[toggle("review")])
+    quests.toggle(board, "q1", "review")
+    async with using(board, (80, 24)) as user:
+        await user.press("H")
+        await user.sees("ticked review", "+ gate [x] review")
+        await user.press("j", "enter")
+        await user.sees("Restore revision 1?", "unticked review")
+        for key, word, ticked in (
+            ("y", "Restored", False),
+            ("u", "Undone", True),
+            ("U", "Redone", False),
+        ):
+            await user.press(key)
+            await user.sees(word)
+            assert board.load("q1").gates[0].checked == ticked
+
+
+async def test_find_and_restore_a_deleted_quest(home):
+    board = Board(home)
+    for name, title in ("q1", "Mend the [b]roof"), ("q2", "Paint the door"):
+        write(home, name, title=title)
+        quests.delete(board, name)
+    async with using(board, (80, 24)) as user:
+        await user.press("X", *"roof", "enter")
+        await user.sees("History of “Mend the [b]roof”")
+        await user.press("enter", "y")
+        await user.sees("Restored revision 2")
+    assert [path.stem for path in board.folder.files()] == ["q1"]
