@@ -49,7 +49,7 @@ def test_a_session_from_start_to_quit(home, repo, tmp_path, monkeypatch):
         terminal.send("Read it twice, 二回", ENTER)
         terminal.sees("✎ tester", "│ Read it twice, 二回")
 
-        terminal.send("e")
+        terminal.send("E")
         terminal.sees("New title?")
         assert is_restored(terminal)
         terminal.send("Ship vouchers", ENTER)

@@ -12,10 +12,9 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.standing import Standing, standings
 from garnish_tui.mcp import arguments
 from quests_store import codec, rules
-from quests_store.comments import reanchor
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Quest
-from quests_store.places import anchors, comment_places
+from quests_store.places import anchors
 
 OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
 _IF_ANY = ("priority", "labels", "depends_on", "problem")
@@ -79,9 +78,8 @@ def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
 def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
     base = call.board.load(given.quest_id)
     parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
-    origins = (place and (base, place) for place in comment_places(base))
-    revised = reanchor(codec.from_dict(base.to_dict() | parts), origins)
-    _vet(revised, checks="gates" in parts)
+    revised = codec.from_dict(base.to_dict() | parts)
+    _vet(revised.replace(comments=()), checks="gates" in parts)
     return _saved(revising.apply(call.board, given.quest_id, revised, base=base).quest)
 
 

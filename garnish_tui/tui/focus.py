@@ -65,6 +65,13 @@ def quest(focus: Focus) -> str:
     return file(focus) or ("" if focus.view else "This file cannot be read: repair it first.")
 
 
+def editable(focus: Focus) -> str:
+    """A broken file is, in the user's editor. A comment has its own action."""
+    return file(focus) or (
+        "Move off the comment first." if focus.place.section == "comments" else ""
+    )
+
+
 def stop(focus: Focus) -> str:
     return "" if focus.stop is not None else "There is nothing here."
 
@@ -94,6 +101,10 @@ auto_gate = when(lambda focus: _gate_type(focus) == "auto", "Move to an auto gat
 comment = when(lambda focus: isinstance(focus.element, Comment), "Move to a comment first.")
 link = when(
     lambda focus: isinstance(focus.element, Related) and focus.element.url, "Move to a link first."
+)
+movable = when(
+    lambda focus: focus.place.section in ("gates", "related", "body"),
+    "Move to a gate, a link or a part of the plan first.",
 )
 checkable = when(
     lambda focus: any(gate.type == "auto" for gate in focus.seen.quest.gates),

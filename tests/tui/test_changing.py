@@ -116,7 +116,7 @@ async def test_the_editor_repairs_an_invalid_quest(home, tmp_path, monkeypatch):
     monkeypatch.setenv("EDITOR", """fixer '"summary": "Mended."'""")
     async with using(home) as user:
         await user.sees("summary: is required", "is invalid")
-        await user.press("e")
+        await user.press("E")
         await user.sees("Mended.")
         assert "is invalid" not in user.screen
 
@@ -125,7 +125,7 @@ async def test_a_missing_editor_is_reported(home, monkeypatch):
     put(home)
     monkeypatch.setenv("VISUAL", "no-such-editor")
     async with using(home) as user:
-        await user.press("e")
+        await user.press("E")
         await user.sees("cannot start no-such-editor")
 
 

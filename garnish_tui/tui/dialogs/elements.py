@@ -1,0 +1,92 @@
+"""The fields of each kind of element, and the keys that typing in them stands for."""
+
+import re
+from typing import Any
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.tui.dialogs.form import Field, Values
+from quests_store.model import RICH_FORMATS, Block, Gate, Quest, Related
+
+_BULLET = re.compile(r"^\s*([-*+•]|\d+[.)])(\s+|$)")
+_VERBATIM = ("code", "content")
+
+
+def fields_for(element: object, item: int | None = None) -> list[Field]:
+    match element:
+        case Quest():
+            return [
+                Field("title", "Title", element.title),
+                Field("summary", "Objective", element.summary, multiline=True),
+                Field("project", "Project", element.project),
+            ]
+        case Gate(check=check):
+            when = "before PR" if element.before else "before turning in"
+            return [
+                Field("name", "Name", element.name),
+                Field("check", "Check (empty for a toggle)", check, multiline="\n" in check),
+                Field("before", "Due", when, choices=("before turning in", "before PR")),
+            ]
+        case Related():
+            return [
+                Field("title", "Title", element.title),
+                Field("url", "URL", element.url),
+                Field("type", "Kind, such as issue or doc", element.type),
+            ]
+    assert isinstance(element, Block)
+    return _block_fields(element, item)
+
+
+def _block_fields(block: Block, item: int | None) -> list[Field]:
+    match block.type:
+        case "heading":
+            level = Field("level", "Level", str(block.level), choices=tuple("123456"))
+            return [Field("text", "Heading", block.text), level]
+        case "code":
+            code = Field("code", "Code", block.text, multiline=True)
+            return [code, Field("lang", "Language", block.lang)]
+        case "list":
+            style = "numbers" if block.ordered else "bullets"
+            marks = Field("ordered", "The list has", style, choices=("bullets", "numbers"))
+            if item is None:
+                return [Field("items", "Items, one a line", multiline=True), marks]
+            return [item_field(block.items[item]), marks]
+        case "rich":
+            return [
+                Field("fallback", "Caption", block.fallback),
+                Field("content", "Content", block.content, multiline=True),
+                Field("format", "Format", block.format, choices=RICH_FORMATS),
+            ]
+    if block.type != "text" and block.fallback:
+        return [Field("fallback", "Text", block.fallback, multiline=True)]
+    return [Field("text", "Text", block.text, multiline=True)]
+
+
+def item_field(text: str = "") -> Field:
+    return Field("item", "Item", text, multiline=True)
+
+
+def keys_typed(fields: list[Field], values: Values) -> dict[str, Any]:
+    """The keys whose fields were changed. The first field is the one that cannot be blank."""
+    first = fields[0]
+    keys = {
+        "text" if field.name == "code" else field.name: _read(field.name, values[field.name])
+        for field in fields
+        if _read(field.name, values[field.name]) != _read(field.name, field.value)
+    }
+    if not values[first.name].strip() or not _read(first.name, values[first.name]):
+        raise Refusal(f"“{first.label}” cannot be empty")
+    return keys
+
+
+def _read(name: str, typed: str) -> object:
+    match name:
+        case "before":
+            return "pr" if typed == "before PR" else ""
+        case "ordered":
+            return typed == "numbers"
+        case "level":
+            return int(typed)
+        case "items":
+            lines = (_BULLET.sub("", line).strip() for line in typed.splitlines())
+            return tuple(filter(None, lines))
+    return typed.strip("\n") if name in _VERBATIM else typed.strip()

@@ -1,0 +1,107 @@
+"""The form for a gate: it says what the check means as you type, and can try it."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from threading import Event
+
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import one_line
+from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.grammar import HELP, parse_check
+from garnish_tui.gates.verdict import Verdict
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+
+Trial = Callable[[str, Event], Awaitable[Verdict | None]]  # None if the user backs out.
+
+_MARKS = {"pass": "✓", "fail": "✗", "pending": "…", "error": "⚠"}
+
+
+class GateForm(Form):
+    DEFAULT_CSS = """
+    GateForm {
+        #meaning, #trial, #grammar { padding: 0 1; }
+        #meaning, #trial { max-height: 2; }
+        #grammar { color: $muted; border-top: solid $rule; }
+        .pass { color: $success; }
+        .fail { color: $error; }
+        .pending, .error { color: $warning; }
+    }
+    """
+
+    def __init__(
+        self,
+        title: str,
+        fields: list[Field],
+        save: Callable[[Values], Awaitable[object]],
+        verb: str,
+        trial: Trial,
+    ) -> None:
+        super().__init__(title, fields, save, verb, {"ctrl+t": "try"})
+        self._try, self._cancel = trial, Event()
+        self._meaning, self._outcome = Static(id="meaning"), Static(id="trial")
+        self._explained: str | None = None
+
+    def contents(self) -> Iterable[Widget]:
+        yield from super().contents()
+        yield from (self._meaning, self._outcome, Static(Content(HELP), id="grammar"))
+
+    def on_mount(self) -> None:
+        self._explain()
+
+    def on_unmount(self) -> None:
+        self._cancel.set()
+
+    def on_input_changed(self) -> None:
+        self._explain()
+
+    def on_text_area_changed(self) -> None:
+        self._explain()
+
+    async def act(self, key: str) -> bool:
+        if key != "ctrl+t":
+            return await super().act(key)
+        self._explain()
+        self._cancel.set()
+        self._cancel = Event()
+        self.run_worker(self._run(self.values["check"].strip(), self._cancel))
+        return True
+
+    def _explain(self) -> None:
+        check = self.values["check"].strip()
+        if check == self._explained:
+            return
+        self._explained = check
+        self._cancel.set()  # Its verdict would be about another check.
+        _show(self._outcome, "")
+        try:
+            meaning = parse_check(check).describe() if check else ""
+        except BadCheck as error:
+            _show(self._meaning, f"⚠ {error}", "error")
+        else:
+            toggle = "A toggle: a person ticks it."
+            _show(self._meaning, f"Passes when: {meaning}" if check else toggle)
+
+    async def _run(self, check: str, cancel: Event) -> None:
+        if not check:
+            _show(self._outcome, "Type a check to try.", "pending")
+            return
+        _show(self._outcome, "… trying", "pending")
+        try:
+            verdict = await self._try(check, cancel)
+        except EXPECTED as error:
+            verdict = Verdict("error", explain(error))
+        if cancel.is_set():
+            return
+        if verdict is None:
+            _show(self._outcome, "Not run.", "pending")
+        else:
+            words = f"{_MARKS[verdict.status]} {verdict.status}: {verdict.summary}"
+            _show(self._outcome, words, verdict.status)
+
+
+def _show(line: Static, text: str, role: str = "") -> None:
+    line.update(Content(one_line(text)))
+    line.set_classes(role)

@@ -1,0 +1,182 @@
+"""Editing a quest in place, one element at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from threading import Event
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import counted
+from garnish_tui.board import checking, elements, projects, trying
+from garnish_tui.board.elements import Addition, Edited
+from garnish_tui.gates.check import Site
+from garnish_tui.gates.verdict import Verdict
+from garnish_tui.layout.gates import command_paragraphs
+from garnish_tui.tui.dialogs.elements import fields_for, item_field, keys_typed
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.gate import GateForm
+from garnish_tui.tui.dialogs.picker import Option, Picker
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.features import quests
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.model import Block, Gate, Quest, Related
+from quests_store.places import OBJECTIVE, Place, comment_places, element_at, text_at
+
+# What can be added: how each starts out, and a word about it.
+_KINDS: dict[str, tuple[Addition, str]] = {
+    "gate": (Gate(type="toggle"), "a check, or a box to tick"),
+    "link": (Related(), "an issue, a document"),
+    "text": (Block(type="text"), "a paragraph"),
+    "heading": (Block(type="heading", level=2), "a title in the plan"),
+    "list item": ("", "in this list"),
+    "list": (Block(type="list"), "bullets or numbers"),
+    "code": (Block(type="code"), "a snippet"),
+}
+
+
+async def edit(screen: BoardScreen, focus: Focus) -> None:
+    if focus.view is None:
+        await quests.edit(screen, focus)
+        return
+    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    element, kind = element_at(seen, place), _kind_at(seen, place)
+    fields = fields_for(element, place.item)
+
+    async def save(values: Values) -> None:
+        if keys := keys_typed(fields, values):
+            await _write(
+                screen,
+                f"edited the {kind}",
+                lambda: elements.change(screen.board, key, seen, place, keys),
+                follow=place != OBJECTIVE,
+            )
+
+    await screen.flows.ask(_form(screen, key, element, f"Edit the {kind}", fields, save, "save"))
+
+
+async def add(screen: BoardScreen, focus: Focus) -> None:
+    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    if place.section == "comments":
+        place = comment_places(seen)[place.position] or OBJECTIVE
+    kinds = _likeliest_first(seen, place)
+
+    def options(query: str) -> list[Option[str]]:
+        typed = query.strip().lower()
+        found = sorted((k for k in kinds if typed in k), key=lambda k: not k.startswith(typed))
+        return [(kind, [(kind, "")], [(_KINDS[kind][1], "muted")]) for kind in found]
+
+    if not (kind := await screen.flows.ask(Picker("Add what?", options))):
+        return
+    blank = _KINDS[kind][0]
+    fields = [item_field()] if isinstance(blank, str) else fields_for(blank)
+
+    async def save(values: Values) -> None:
+        keys = keys_typed(fields, values)
+        keys |= {"type": "auto"} if "check" in keys else {}
+        new = keys["item"] if isinstance(blank, str) else blank.replace(**keys)
+        await _write(
+            screen, f"added the {kind}", lambda: elements.add(screen.board, key, seen, place, new)
+        )
+
+    await screen.flows.ask(_form(screen, key, blank, f"New {kind}", fields, save, "add"))
+
+
+async def remove(screen: BoardScreen, focus: Focus) -> None:
+    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    kind = _kind_at(seen, place)
+    if lost := elements.open_comments_lost(seen, place):
+        fate = f"Its {counted(lost, 'open comment')} will move to the quest, with a quotation."
+        question = [[(text_at(seen, place)[:200], "bold")], [(fate, "muted")]]
+        if not await screen.flows.ask(Confirm(f"Remove this {kind}?", question, "remove")):
+            return
+    await screen.write(
+        f"removed the {kind}", lambda: elements.remove(screen.board, key, seen, place)
+    )
+
+
+async def move_down(screen: BoardScreen, focus: Focus) -> None:
+    await _move(screen, focus, 1)
+
+
+async def move_up(screen: BoardScreen, focus: Focus) -> None:
+    await _move(screen, focus, -1)
+
+
+async def _move(screen: BoardScreen, focus: Focus, step: int) -> None:
+    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    kind = _kind_at(seen, place)
+    if place.item is not None and not 0 <= place.item + step < len(seen.body[place.position].items):
+        kind = "whole list"
+    moved = await _write(
+        screen, f"moved the {kind}", lambda: elements.move(screen.board, key, seen, place, step)
+    )
+    if moved.before == moved.after:
+        screen.say(f"It is {'last' if step > 0 else 'first'} already.", "muted")
+
+
+async def _write(
+    screen: BoardScreen, label: str, use_case: Callable[[], Edited], *, follow: bool = True
+) -> Edited:
+    edited = await screen.write(label, use_case)
+    assert isinstance(edited, Edited)
+    # A list is no stop of its own, so the cursor takes its first item.
+    stops = (edited.place, edited.place._replace(item=0))
+    if follow and screen.list.key == edited.key and any(map(screen.detail.select, stops)):
+        screen.activate(screen.detail)
+    return edited
+
+
+def _kind_at(quest: Quest, place: Place) -> str:
+    if place.item is not None:
+        return "list item"
+    if place.section != "body":
+        return {"gates": "gate", "related": "link"}.get(place.section, "quest")
+    kind = quest.body[place.position].type
+    return kind if kind in ("heading", "text", "list", "code") else "block"
+
+
+def _likeliest_first(quest: Quest, place: Place) -> list[str]:
+    here = _kind_at(quest, place)
+    first = here if here in ("gate", "link", "list item") else "gate" if here == "quest" else "text"
+    kinds = [kind for kind in _KINDS if kind != "list item" or place.item is not None]
+    in_plan = place.section == "body"
+    return sorted(kinds, key=lambda kind: (kind != first, in_plan and kind in ("gate", "link")))
+
+
+def _form(
+    screen: BoardScreen,
+    key: str,
+    element: object,
+    title: str,
+    fields: list[Field],
+    save: Callable[[Values], Awaitable[None]],
+    verb: str,
+) -> Form:
+    if not isinstance(element, Gate):
+        return Form(title, fields, save, verb)
+    return GateForm(
+        title, fields, save, verb, lambda check, cancel: _try(screen, key, element, check, cancel)
+    )
+
+
+async def _try(
+    screen: BoardScreen, key: str, gate: Gate, check: str, cancel: Event
+) -> Verdict | None:
+    board = screen.board
+    try:
+        folder = await screen.flows.off_thread(lambda: checking.folder_or_here(board, key))
+    except projects.NoFolder:
+        way_out = f"set it with {screen.keymap.first_key('gates.folder')} on the board"
+        raise Refusal(f"the project's folder is not known: {way_out}") from None
+    if trying.needs_consent(board, key, check, gate.check):
+        shown = [gate.replace(check=check)]
+        lead = f"This comes from someone else. It will run as you, in {abbreviate(folder)}."
+        question = Confirm("Trust this command?", command_paragraphs(lead, shown), "trust and run")
+        # Not flows.ask: after the answer, keys would wait for a flow that is still in its form.
+        await screen.app.push_screen(question)
+        if not await question.answer:
+            return None
+        await screen.flows.off_thread(lambda: checking.grant_trust(board, key, shown))
+    site = Site(folder.resolve(), cancel=cancel)
+    return await asyncio.to_thread(trying.try_check, board, key, check, gate.check, site)
