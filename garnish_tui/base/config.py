@@ -1,43 +1,48 @@
-"""The user's settings: ``config.yml`` in the home."""
+"""The user's settings. Only a home that has a ``config.yml`` pays for parsing one."""
 
-import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import NamedTuple
 
-from pydantic import BeforeValidator, ValidationError
-
-from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.schema import Strict, Text, Whole, problems
+from garnish_tui.base.home import abbreviate
+
+FILE = "config.yml"
 
 
-def _words(value: Any) -> Any:
-    return shlex.split(value) if isinstance(value, str) else value
-
-
-class LoopLimits(Strict):
+class LoopLimits(NamedTuple):
     """Times are in seconds. 0 lifts a limit."""
 
-    max_iters: Whole = 6
-    max_time: Whole = 20 * 60
-    stuck_after: Whole = 3
-    blocked_timeout: Whole = 10 * 60
+    max_iters: int = 6
+    max_time: float = 20 * 60
+    stuck_after: int = 3
+    blocked_timeout: float = 10 * 60
 
 
-class Config(Strict):
-    agent: Annotated[list[Text], BeforeValidator(_words)] = []  # noqa: RUF012 - pydantic copies it
+class Timeouts(NamedTuple):
+    gate: float = 10 * 60
+
+
+class Config(NamedTuple):
+    author: str = ""
+    theme: str = "dark"
     bell: bool = False
-    loop: LoopLimits = LoopLimits.model_construct()
+    agent: Sequence[str] = ()
+    keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
+    timeouts: Timeouts = Timeouts()
+    loop: LoopLimits = LoopLimits()
+
+
+class BadConfig(Refusal):
+    def __init__(self, path: Path, faults: Iterable[tuple[int, str]]) -> None:
+        self.problems = [f"{abbreviate(path)}:{line}: {what}" for line, what in sorted(faults)]
+        super().__init__("; ".join(self.problems))
 
 
 def read_config(home: Path) -> Config:
-    path = home / "config.yml"
-    if not path.is_file():
-        return Config.model_construct()
-    text = path.read_text("utf-8-sig", "replace")
-    data = yaml.load(text) or {}
-    try:
-        return Config.model_validate(data)
-    except ValidationError as error:
-        found = (f"{path}:{yaml.line_of(text, p.location)}: {p}" for p in problems(error, data))
-        raise Refusal("; ".join(found)) from None
+    """Raises BadConfig."""
+    if not (home / FILE).exists():
+        return Config()
+    from garnish_tui.base.config_file import ConfigFile
+
+    return ConfigFile(home).settings()

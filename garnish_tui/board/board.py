@@ -1,17 +1,20 @@
 """One user's hold on one home. Every change to a quest goes through here."""
 
+import os
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
+from garnish_tui.base.config import BadConfig, Config, read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import authority, dependencies, trust
 from quests_store import stamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.folder import Change, Edit, QuestFolder, read
 from quests_store.model import Quest
+from quests_store.rules import validate
 from quests_store.store import default_author
 
 
@@ -33,11 +36,23 @@ class Board:
         self.clock = clock
         self.caller = caller  # None for a person.
         self.folder = QuestFolder(home, clock)
+        self.forgives_config = False  # For a front end that shows the problem itself.
+
+    @property
+    def config(self) -> Config:
+        try:
+            return read_config(self.home)
+        except BadConfig:
+            if self.forgives_config:
+                return Config()
+            raise
 
     @property
     def author(self) -> str:
+        """A person is $QUESTMASTER_AUTHOR, else the setting, else $GIT_AUTHOR_NAME or $USER."""
         if self.caller is None:
-            return default_author() or "someone"
+            named = os.environ.get("QUESTMASTER_AUTHOR", "").strip()
+            return named or self.config.author or default_author() or "someone"
         session = read_session(self.home, self.caller.session) if self.caller.session else None
         agent = (session and session.agent) or self.caller.agent
         return f"{agent} (agent)" if agent else "agent"
@@ -53,12 +68,32 @@ class Board:
     def key(self, name: str) -> str:
         return self.folder.find(name).stem
 
-    def create(self, draft: Callable[[str], Quest], *, note: str = "") -> Change:
+    def create(
+        self, draft: Callable[[str], Quest], *, note: str = "", own_writing: bool = True
+    ) -> Change:
         def permitted(quest_id: str) -> Quest:
             self._permit(None, quest := draft(quest_id))
             return quest
 
-        return self._vouched(self.folder.create(permitted, author=self.author, note=note))
+        change = self.folder.create(permitted, author=self.author, note=note)
+        return self._vouched(change) if own_writing else change
+
+    def add(self, quest: Quest, *, note: str = "", awaited: bool = True) -> Change:
+        """Store a quest from elsewhere under its own id, trusting none of its commands.
+
+        One that no quest has ``awaited`` can close no cycle, which spares an import the search.
+        """
+        unlinked = quest if awaited else triage.with_key(quest, "depends_on", [])
+        self._permit(None, unlinked)
+        validate(quest)
+
+        def first(stored: Quest | None) -> Quest:
+            if stored or self.folder.history(quest.id).numbers():
+                raise Refusal(f"the id {quest.id!r} has been used before: choose another")
+            return quest
+
+        path = self.folder.path / f"{quest.id}.html"
+        return self.folder.write(path, first, author=self.author, note=note)
 
     def change(self, name: str, edit: Callable[[Quest], Quest | None], *, note: str = "") -> Change:
         """Store ``edit(quest)``, or delete the quest if that is None."""

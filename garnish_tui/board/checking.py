@@ -75,6 +75,7 @@ def check(
     gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
     if not gates:
         return []
+    seconds = board.config.timeouts.gate
     folder = (folder or folder_or_here(board, name)).resolve()
     if not board.caller and projects.remembered(board, quest) is None:
         projects.remember(board, quest, folder)
@@ -87,7 +88,7 @@ def check(
         progress.output, progress.started = Output(), board.clock()
         progress.gate = gate.name
         progress.waiting = tuple(later.name for later in gates[position + 1 :])
-        site = Site(folder, cancel=progress.cancel, output=progress.output)
+        site = Site(folder, seconds, cancel=progress.cancel, output=progress.output)
         finished.append(_run(board, key, quest, gate, site, watching))
         runs.record(board.home, quest.id, finished[-1])
         if on_run:

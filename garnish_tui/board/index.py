@@ -68,6 +68,11 @@ class Index(Generic[Summary]):
         )
         return bool(gone)
 
+    def favour(self, wanted: Callable[[str], bool]) -> int:
+        """Have the files with these keys parsed next. Returns how many wait."""
+        self.unparsed.sort(key=lambda file: wanted(file[0]))
+        return sum(wanted(key) for key, *_ in self.unparsed)
+
     def parse(self, most: int | None = None) -> list[str]:
         """Parse some of the files that the last scan found changed, and return their keys."""
         keys: list[str] = []

@@ -4,17 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from garnish_tui.cli import completion
+
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
 
 _HOME, _FORMAT = "garnish.home", "garnish.format"
+_FOLDER: dict[str, Any] = {"metavar": "FOLDER", "shell_complete": completion.folders}
 
 
 class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for flag, about, callback, shape in (
-            ("--home", "Where the quests are kept.", _keep_home, {"metavar": "FOLDER"}),
+            ("--home", "Where the quests are kept.", _keep_home, _FOLDER),
             ("--text", "Print text, even when piped.", _keep_format, {"is_flag": True}),
             ("--json", "Print JSON, even on a terminal.", _keep_format, {"is_flag": True}),
         ):
@@ -27,7 +30,7 @@ class Group(Command, click.Group):
     group_class = type
 
 
-quest_argument = click.argument("name", metavar="ID")
+quest_argument = click.argument("name", metavar="ID", shell_complete=completion.quest_ids)
 
 
 def current_board() -> "Board":
@@ -35,8 +38,12 @@ def current_board() -> "Board":
     from garnish_tui.base.home import find_home
     from garnish_tui.board.board import Board
 
-    home = find_home(click.get_current_context().meta.get(_HOME))
+    home = find_home(chosen_home(click.get_current_context()))
     return Board(home, caller=calling_agent())
+
+
+def chosen_home(context: click.Context) -> str | None:
+    return context.meta.get(_HOME)
 
 
 def chosen_format() -> str | None:

@@ -11,6 +11,7 @@ from textual.screen import Screen
 from garnish_tui.board.board import Board
 from garnish_tui.tui import themes
 from garnish_tui.tui.keymap import key_name
+from garnish_tui.tui.preferences import read_preferences
 from garnish_tui.tui.screen import BoardScreen
 
 
@@ -30,11 +31,13 @@ class GarnishApp(App[None], inherit_bindings=False):
         self.animation_level = "none"
         for name in themes.NAMES:
             self.register_theme(themes.textual_theme(name))
-        self.theme = "terminal" if self.no_color else "dark"
+        self._preferences = read_preferences(board.home)
+        board.forgives_config = True
+        self.theme = "terminal" if self.no_color else self._preferences.config.theme
         self._board = board
 
     def get_default_screen(self) -> Screen[None]:
-        self.board_screen = BoardScreen(self._board)
+        self.board_screen = BoardScreen(self._board, self._preferences)
         return self.board_screen
 
     def on_mount(self) -> None:

@@ -1,10 +1,14 @@
 """Which key runs which action."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from textual.events import Key
+from textual.keys import Keys
 
+from garnish_tui.base.spelling import suggest
 from garnish_tui.layout.lines import Line
+from garnish_tui.tui import focus as on
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.focus import Focus
 
@@ -17,6 +21,32 @@ _SHOWN = {
     "pageup": "pgup",
     "pagedown": "pgdn",
 }
+_SPELLINGS = {
+    **{short: key for key, short in _SHOWN.items()},
+    "return": "enter",
+    "ret": "enter",
+    "cr": "enter",
+    "spc": "space",
+    " ": "space",
+    "del": "delete",
+    "ins": "insert",
+    "bs": "backspace",
+    "pgdown": "pagedown",
+    "backtab": "shift+tab",
+}
+_MODIFIER = re.compile(r"(?:(?P<ctrl>(?:ctrl|control|ctl|c)[-+ ]|\^)|(?:shift|s)[-+ ])(?=.)", re.I)
+_NAMED = {key.value for key in Keys if re.fullmatch(r"[a-z0-9+]+", key.value)} - {"return"}
+_SENT_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace", "ctrl+[": "escape"}
+# An action for one kind of element leaves its key to later actions on the other kinds.
+_ON_ONE_KIND = (on.toggle, on.auto_gate, on.comment, on.link, on.dependency)
+
+Fault = tuple[tuple[str | int, ...], str]  # Where under ``keys``, and what is wrong there.
+
+
+class BadKeys(ValueError):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__(faults)
+        self.faults = faults
 
 
 def key_name(event: Key) -> str:
@@ -26,6 +56,30 @@ def key_name(event: Key) -> str:
         if event.is_printable and event.character and event.key != "space"
         else event.key
     )
+
+
+def parse_key(written: str) -> str:
+    """The name under which a key arrives. Raises ValueError with words for the user."""
+    rest, held = re.sub(r"^<(.+)>$", r"\1", written.strip() or " "), set()
+    while modifier := _MODIFIER.match(rest):
+        held.add("ctrl" if modifier["ctrl"] else "shift")
+        rest = rest[modifier.end() :]
+    if len(rest) > 1:
+        rest = re.sub(r"(?<=^page)[-_ ]", "", rest.lower())
+    rest = _SPELLINGS.get(rest, rest)
+    if len(rest) == 1 and rest.isprintable():
+        if not held:
+            return rest
+        if held == {"shift"} and rest.isalpha():
+            return rest.upper()
+    key = "+".join([*sorted(held), rest.lower()])
+    if key in _SENT_AS:
+        raise ValueError(f"terminals send {written} as {_SENT_AS[key]}: choose another key")
+    if key not in _NAMED:
+        forms = "write a character, a name such as enter or f5, or ctrl+ and a letter"
+        hint = forms if re.match("(alt|meta|m|cmd)[-+]", key) else suggest(key, _NAMED, forms)
+        raise ValueError(f"{written!r:.40} is not a key; {hint}")
+    return key
 
 
 def shown(key: str) -> str:
@@ -38,8 +92,11 @@ def hint(key: str, words: str) -> Line:
 
 class Keymap:
     def __init__(self, overrides: Mapping[str, Sequence[str]] | None = None) -> None:
-        defaults = {action.id: action.keys.split() for action in ACTIONS.values()}
-        self.keys: dict[str, Sequence[str]] = {**defaults, **(overrides or {})}
+        """Raises BadKeys. A chosen key is taken from an action that has another left."""
+        self.keys = {action.id: action.keys.split() for action in ACTIONS.values()}
+        self._chosen = overrides or {}
+        if faults := [*self._assign(), *self._settle()]:
+            raise BadKeys(faults)
 
     def action_for(self, key: str, focus: Focus) -> Action | None:
         """The action that can run; else one that cannot, to tell the user why."""
@@ -60,3 +117,42 @@ class Keymap:
             and not action.condition(focus)
             and action.hinted(focus)
         ]
+
+    def _assign(self) -> Iterator[Fault]:
+        for name, written in self._chosen.items():
+            if name not in ACTIONS:
+                yield (name,), f"unknown action; {suggest(name, ACTIONS, 'see docs/settings.md')}"
+                continue
+            self.keys[name] = []
+            for position, each in enumerate(written):
+                try:
+                    if (key := parse_key(each)) not in self.keys[name]:
+                        self.keys[name].append(key)
+                except ValueError as error:
+                    yield (name, position) if len(written) > 1 else (name,), str(error)
+
+    def _settle(self) -> Iterator[Fault]:
+        for name in filter(ACTIONS.__contains__, self._chosen):
+            for other in _rivals(ACTIONS[name]):
+                theirs = self.keys[other.id]
+                for key in [key for key in self.keys[name] if key in theirs]:
+                    theirs.remove(key)
+                    if other.id in self._chosen:
+                        yield (name,), f"{key} is also given to {other.id}, in the same pane"
+                    elif not theirs:
+                        yield (
+                            (name,),
+                            f"{key} would leave {other.id} without a key: give it one, or []",
+                        )
+
+
+def _rivals(action: Action) -> Iterator[Action]:
+    """The actions that could not share a key with this one."""
+    order = list(ACTIONS)
+    for other in ACTIONS.values():
+        first, second = sorted((action, other), key=lambda each: order.index(each.id))
+        take_turns = set(action.keys.split()) & set(other.keys.split()) or (
+            first.condition in _ON_ONE_KIND and first.condition is not second.condition
+        )
+        if other is not action and set(action.panes) & set(other.panes) and not take_turns:
+            yield other

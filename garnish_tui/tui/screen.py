@@ -9,7 +9,6 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
 
-from garnish_tui.base.config import read_config
 from garnish_tui.board.attention import Need, needs
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
@@ -23,10 +22,11 @@ from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
-from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.pane import Bar, Chip, Pane
+from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.search_bar import SearchBar
 from garnish_tui.tui.shelf import QuestShelf
+from garnish_tui.tui.whereabouts import Whereabouts, fingerprint, recall, remember
 from quests_store.folder import Change
 
 THREE_PANES_FROM = 120
@@ -38,19 +38,22 @@ class BoardScreen(Screen[None]):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, type(self))
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, preferences: Preferences) -> None:
         super().__init__()
-        self.board, self.config = board, read_config(board.home)
-        self.feed, self.pool, self.journal = Feed(board), Pool(self._announce), Journal(board)
-        self.flows, self.keymap, self.search = Flows(self), Keymap(), SearchBar(self)
+        self.board, self.preferences, left = board, preferences, recall(board.home)
+        self.feed = Feed(board, first=left.quest)
+        self.pool, self.journal = Pool(self._announce), Journal(board)
+        self.flows, self.keymap, self.search = Flows(self), preferences.keymap, SearchBar(self)
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
         self.needs: list[Need] = needs(self.quests.overview)
-        self.alerts = Alerts(self, self.config.bell)
+        self.alerts = Alerts(self, preferences.config.bell)
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", rests=True), Pane("detail")
         self.tracker = Pane("tracker")
-        self.pane = self.list
-        self.tab = next((t for t in ("active", "wip", "done") if self.quests.rows(t)), "active")
+        self._left = left.among(self.quests)
+        self.tab, self.quests.order = self._left.tab, self._left.order
+        self.pane = {"detail": self.detail, "tracker": self.tracker}.get(self._left.pane, self.list)
+        self._unseen: set[Pane] | None = None  # Panes yet to be given a size; None until resumed.
         self._header, self._footer = Bar("header"), Bar("footer")
         self._left_at: dict[str, Hashable] = {}
         self._opened: Hashable = None
@@ -66,12 +69,16 @@ class BoardScreen(Screen[None]):
     def on_mount(self) -> None:
         self._spinner = self.set_interval(0.1, self._spin, pause=True)
         self.set_interval(10, self._spin)  # Ages move on.
+        self.set_interval(2, self._note_whereabouts)  # A closed terminal gives no warning.
+        if self.preferences.complaint:
+            self.flows.complain(self.preferences.complaint)
         self.call_after_refresh(self.feed.start, self._announce)
 
     def on_unmount(self) -> None:
         self.pool.close()
         self.flows.close()
         self.feed.close()
+        remember(self.board.home, self._whereabouts())
 
     # What features call.
 
@@ -195,6 +202,29 @@ class BoardScreen(Screen[None]):
         else:
             self.show_tab(click.name)
 
+    # Reopening where it was left.
+
+    def _resume(self) -> None:
+        self.list.show(self.quests.listing(self.tab, self.list.text_width))
+        self.list.select(self._left.quest)
+        self._opened = self.list.key
+        self.redraw()
+        if self.pane is not self.list:
+            found = self.pane.select(self._left.stop_in(self.pane, self.quests.view))
+            self.activate(self.pane if found or self.pane is self.tracker else self.list)
+
+    def _whereabouts(self) -> Whereabouts:
+        if self._unseen is None:
+            return self._left
+        pane, quest = self.pane, self.quests.row.key if self.quests.row else ""
+        element = fingerprint(pane.key, self.quests.view)
+        return Whereabouts(self.tab, quest, self.quests.order, pane.id or "", element, pane.cursor)
+
+    def _note_whereabouts(self) -> None:
+        if (place := self._whereabouts()) != self._left:
+            self._left = place
+            self.flows.background(self.flows.off_thread(lambda: remember(self.board.home, place)))
+
     # Drawing.
 
     def _announce(self) -> None:
@@ -205,7 +235,15 @@ class BoardScreen(Screen[None]):
         self.redraw()
 
     def on_pane_resized(self) -> None:
-        self.redraw()
+        if self._unseen is None:
+            self._unseen = {self.list, self.detail, self.tracker}
+            self._resume()
+        else:
+            self.redraw()
+        for pane in [pane for pane in self._unseen if pane.size.height]:
+            self._unseen.remove(pane)
+            if pane.cursor:
+                pane.select(pane.key)  # Only now can it scroll there.
 
     def on_resize(self, event: events.Resize) -> None:
         self._arrange()

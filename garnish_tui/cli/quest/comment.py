@@ -7,7 +7,7 @@ import click
 
 from garnish_tui.base.text import inert, one_line
 from garnish_tui.board import comments
-from garnish_tui.cli import output
+from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Group, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
 from quests_store.comments import find
@@ -16,7 +16,9 @@ from quests_store.stamps import parse_time
 
 command = Group("comment", help="List, add, edit, resolve, reopen and delete comments.")
 
-comment_argument = click.argument("comment_id", metavar="COMMENT")
+comment_argument = click.argument(
+    "comment_id", metavar="COMMENT", shell_complete=completion.comment_ids
+)
 
 
 def body_options(callback: Callable[..., None]) -> Callable[..., None]:
@@ -45,6 +47,7 @@ def list_comments(name: str, only_open: bool) -> None:
     "--anchor",
     required=True,
     metavar="ANCHOR",
+    shell_complete=completion.anchor_names,
     help="quest, gate:NAME, related:ID, block:ID or block:ID#item:N, with N from 0.",
 )
 @body_options

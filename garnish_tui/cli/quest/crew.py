@@ -7,7 +7,7 @@ from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import briefing, crew
 from garnish_tui.board.board import Board
-from garnish_tui.cli import output
+from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store.errors import QuestError
 
@@ -17,7 +17,7 @@ session_option = click.option(
 
 
 @click.command(cls=Command)
-@click.argument("name", metavar="[ID]", required=False)
+@click.argument("name", metavar="[ID]", required=False, shell_complete=completion.quest_ids)
 @click.option("--authoring", is_flag=True, help="Explain how to write a quest instead.")
 def brief(name: str | None, authoring: bool) -> None:
     """Print what an agent needs to work on a quest.

@@ -10,7 +10,7 @@ from garnish_tui.board import checking, quests, views
 from garnish_tui.board.board import Board
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import standings
-from garnish_tui.cli import output
+from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
 from quests_store.model import Gate
@@ -28,7 +28,7 @@ cwd_option = click.option(
 
 @click.command("gate-toggle", cls=Command)
 @quest_argument
-@click.argument("gate", metavar="NAME")
+@click.argument("gate", metavar="NAME", shell_complete=completion.toggle_names)
 def gate_toggle(name: str, gate: str) -> None:
     """Tick or untick a toggle gate."""
     quest = quests.toggle(current_board(), name, gate).quest

@@ -1,18 +1,19 @@
 """``garnish quest loop``: keep an agent at work until the auto gates pass."""
 
 import codecs
-import re
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from garnish_tui.base.config import read_config
+from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line, without_escapes
 from garnish_tui.board import checking
-from garnish_tui.cli import output
+from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import cwd_option, settle_trust
 from garnish_tui.cli.terminal import Interruption
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from garnish_tui.board.board import Board
     from garnish_tui.board.loop import Judgement
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_PART = r"(\d+(?:\.\d+)?) ?(ms|s|m|h) ?"
 _LONGEST_LINE = 8192
 
 
@@ -30,10 +29,10 @@ class Duration(click.ParamType[float]):
     name = "duration"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: Any) -> float:
-        text = str(value).strip().lower()
-        if text != "0" and not re.fullmatch(f"(?:{_PART})+", text):
-            self.fail(f"{value!r} is not a time such as 90s, 20m or 1h30m.", param, ctx)
-        return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
+        try:
+            return parse_duration(str(value))
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
 
 
 class Echo:
@@ -60,7 +59,7 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
 
 
 @click.command("loop", cls=Command)
-@click.argument("name", metavar="ID|SESSION")
+@click.argument("name", metavar="ID|SESSION", shell_complete=completion.quest_ids)
 @click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
 @click.option("--max-iters", **_COUNT, help="Stop after this many turns (6).")
 @click.option("--max-time", type=Duration(), help="Stop after this long (20m).")
@@ -128,9 +127,7 @@ def _is_session(board: "Board", name: str) -> bool:
 
 
 def _configured_agent(board: "Board") -> list[str]:
-    from garnish_tui.base.config import read_config
-
     if not (agent := read_config(board.home).agent):
         settings = abbreviate(board.home / "config.yml")
         raise Refusal(f"name the agent's command after --, or set `agent` in {settings}")
-    return agent
+    return list(agent)

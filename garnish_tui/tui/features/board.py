@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.search import by_title
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import hang, heading, pad
@@ -74,10 +75,20 @@ async def palette(screen: BoardScreen, focus: Focus) -> None:
         screen.go_to(chosen)
 
 
-def theme(screen: BoardScreen, focus: Focus) -> None:
+async def theme(screen: BoardScreen, focus: Focus) -> None:
+    from garnish_tui.base.config_file import save_setting
+
     names = themes.NAMES
     screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]
-    screen.say(f"Theme: {screen.app.theme}.", "muted")
+    name = screen.app.theme
+    if screen.app.no_color:
+        screen.say(f"Theme: {name}. Not saved, since NO_COLOR is set.", "muted")
+        return
+    try:
+        await screen.flows.off_thread(lambda: save_setting(screen.board.home, "theme", name))
+    except EXPECTED as error:
+        screen.flows.complain(f"The theme was not saved: {explain(error)}")
+    screen.say(f"Theme: {name}.", "muted")
 
 
 async def reload(screen: BoardScreen, focus: Focus) -> None:

@@ -1,0 +1,180 @@
+"""Reading and writing ``config.yml``."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from garnish_tui.base import yaml
+from garnish_tui.base.config import FILE, BadConfig, Config, LoopLimits, Timeouts
+from garnish_tui.base.durations import parse_duration
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
+from quests_store.files import locked, write_atomically
+
+VERSION = 1
+
+_BOM = "\ufeff"
+_SECTIONS = ("keys", "timeouts", "loop")
+
+
+def _seconds(value: Any) -> float:
+    text = str(value).strip()
+    return parse_duration(f"{text}s" if re.fullmatch(r"\d+(\.\d+)?", text) else text)
+
+
+def _not_zero(seconds: float) -> float:
+    if not seconds:
+        raise ValueError("must be longer than 0")
+    return seconds
+
+
+def _trimmed(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _command(value: Any) -> Any:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+def _digits(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _keys(value: Any) -> Any:
+    if value is None:
+        raise ValueError('has no value: give a key (a mark such as "#" in quotes), or [] for none')
+    return value if isinstance(value, list) else [value]
+
+
+Duration = Annotated[float, BeforeValidator(_seconds)]
+Word = Annotated[Text, BeforeValidator(_digits)]
+
+
+# These say what may be written. What is left out takes its default from ``Config``.
+class _Loop(Strict):
+    max_iters: Whole | None = None
+    max_time: Duration | None = None
+    stuck_after: Whole | None = None
+    blocked_timeout: Duration | None = None
+
+
+class _Timeouts(Strict):
+    gate: Annotated[Duration, AfterValidator(_not_zero)] | None = None
+
+
+class _Written(Strict):
+    version: Positive | None = None
+    author: Annotated[Text, BeforeValidator(_trimmed)] | None = None
+    theme: Annotated[Literal["dark", "light", "terminal"], BeforeValidator(_lower)] | None = None
+    bell: bool | None = None
+    agent: Annotated[list[Word], BeforeValidator(_command)] | None = None
+    keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
+    timeouts: _Timeouts | None = None
+    loop: _Loop | None = None
+
+
+class ConfigFile:
+    """The file as it is now. Every failure is a ``BadConfig``."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = path = home / FILE
+        if path.exists() and not path.is_file():
+            raise BadConfig(path, [(1, "is not a file")])
+        try:
+            content = path.read_bytes() if path.exists() else b""
+            self._text = content.decode("utf-8-sig")
+        except OSError as error:
+            raise BadConfig(path, [(1, f"cannot be read: {error.strerror}")]) from None
+        except UnicodeDecodeError as error:
+            line = 1 + error.object.count(b"\n", 0, error.start)
+            raise BadConfig(path, [(line, "is not UTF-8 text: save it as UTF-8")]) from None
+        self._bom = _BOM if content.startswith(_BOM.encode()) else ""
+
+    def settings(self) -> Config:
+        try:
+            found = _parse(self._text)
+        except yaml.BadYaml as error:
+            raise BadConfig(self.path, [(error.line, _cause(self._text, error))]) from None
+        if isinstance(found, Config):
+            return found
+        raise self.blamed_for(found)
+
+    def blamed_for(self, faults: Iterable[Problem]) -> BadConfig:
+        return BadConfig(
+            self.path, ((yaml.line_of(self._text, p.location), str(p)) for p in faults)
+        )
+
+    def with_setting(self, key: str, word: str) -> bytes:
+        """The file with one top-level setting changed, and every other byte as it was."""
+        expected = self.settings()._asdict() | {key: word}
+        with suppress(yaml.BadYaml, YAMLError):
+            text = _spliced(self._text, key, word)
+            if isinstance(found := _parse(text), Config) and found._asdict() == expected:
+                return (self._bom + text).encode()
+        raise Refusal(f"{FILE} is laid out in a way that Garnish cannot edit: set {key} by hand")
+
+
+def save_setting(home: Path, key: str, word: str) -> None:
+    path = home / FILE
+    if path.exists() and not os.access(path, os.W_OK):
+        raise Refusal(f"{FILE} is read-only")
+    with locked(path):
+        write_atomically(path, ConfigFile(home).with_setting(key, word))
+
+
+@lru_cache(maxsize=1)
+def _parse(text: str) -> Config | list[Problem]:
+    data = yaml.load(text)
+    if data is None:
+        return Config()
+    if isinstance(data, dict):
+        if isinstance(version := data.get("version"), int | float) and version > VERSION:
+            return [Problem(("version",), f"{version} is for a newer Garnish: upgrade to use it")]
+        # A section whose lines are all commented out is empty, not wrong.
+        data = {k: v for k, v in data.items() if v is not None or k not in _SECTIONS}
+    try:
+        given = _Written.model_validate(data).model_dump(exclude_none=True, exclude={"version"})
+    except ValidationError as error:
+        return problems(error, data)
+    timeouts, loop = Timeouts(**given.pop("timeouts", {})), LoopLimits(**given.pop("loop", {}))
+    return Config(**given, timeouts=timeouts, loop=loop)
+
+
+def _cause(text: str, error: yaml.BadYaml) -> str:
+    """The parser's reason, unless it stumbled on something that the user cannot see."""
+    lines = text.split("\n")[max(error.line - 2, 0) : error.line]
+    if lines and re.match(r" *\t", lines[-1]):
+        return "indent with spaces, not tabs"
+    if any(":\xa0" in line for line in lines):
+        return "a no-break space follows a colon here or just above: use a plain space"
+    return error.reason
+
+
+def _spliced(text: str, key: str, word: str) -> str:
+    """Dumping the document again would keep its comments, but not its spacing or line ends."""
+    root = YAML(typ="safe", pure=True).compose(text)
+    pairs = root.value if root and isinstance(root.value, list) else []
+    for name, value in pairs:
+        if name.value == key:
+            old = text[value.start_mark.index : value.end_mark.index].rstrip()
+            return text[: value.start_mark.index] + word + text[value.start_mark.index + len(old) :]
+    if getattr(root, "flow_style", False):
+        at = root.start_mark.index + 1
+        return f"{text[:at]}{key}: {word}{', ' if pairs else ''}{text[at:]}"
+    at, indent = (root.end_mark.index, pairs[0][0].start_mark.column) if pairs else (len(text), 0)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    gap = newline if text[:at] and not text[:at].endswith("\n") else ""
+    return f"{text[:at]}{gap}{' ' * indent}{key}: {word}{newline}{text[at:]}"

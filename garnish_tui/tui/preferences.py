@@ -1,0 +1,34 @@
+"""The settings as the board takes them: a fault in them is shown, and never keeps it shut."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.base.config import BadConfig, Config, read_config
+from garnish_tui.tui.keymap import BadKeys, Keymap
+
+
+class Preferences(NamedTuple):
+    config: Config
+    keymap: Keymap
+    complaint: str = ""
+
+
+def read_preferences(home: Path) -> Preferences:
+    config = Config()
+    try:
+        config = read_config(home)
+        return Preferences(config, _keymap(home, config))
+    except BadConfig as error:
+        instead = f"The default {'keys' if config.keys else 'settings'} apply until this is fixed."
+        return Preferences(config, Keymap(), "\n".join([*error.problems, instead]))
+
+
+def _keymap(home: Path, config: Config) -> Keymap:
+    try:
+        return Keymap(config.keys)
+    except BadKeys as error:
+        from garnish_tui.base.config_file import ConfigFile
+        from garnish_tui.base.schema import Problem
+
+        faults = (Problem(("keys", *place), what) for place, what in error.faults)
+        raise ConfigFile(home).blamed_for(faults) from None
