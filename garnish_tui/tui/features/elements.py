@@ -178,5 +178,5 @@ async def _try(
         if not await question.answer:
             return None
         await screen.flows.off_thread(lambda: checking.grant_trust(board, key, shown))
-    site = Site(folder.resolve(), cancel=cancel)
+    site = Site(folder.resolve(), board.config.timeouts.gate, cancel=cancel)
     return await asyncio.to_thread(trying.try_check, board, key, check, gate.check, site)
