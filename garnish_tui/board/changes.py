@@ -121,18 +121,22 @@ def _name(quest: Quest, place: Place | None) -> str:
 
 
 def _outline(quest: Quest) -> Iterator[str]:
-    """The whole quest as text. Keys with no wording of their own are shown as they are."""
+    """The quest as text, less the bookkeeping of its elements: their ids and times."""
     document = quest.to_dict()
     sections = {section: document.pop(section, []) for section in _SECTIONS}
     for key, value in document.items():
         yield from f"{'objective' if key == 'summary' else key}: {_value(value)}".split("\n")
-    for section, elements in sections.items():
-        for element in elements:
+    for section in ("gates", "related", "body"):
+        for element in sections[section]:
             yield from "\n".join(_element(section, element)).split("\n")
+    for comment, place in zip(quest.comments, comment_places(quest), strict=True):
+        yield f"{comment.status} comment by {comment.author or 'someone'} on {_name(quest, place)}"
+        yield from (f"  {line}" for line in comment.body.split("\n"))
 
 
 def _element(section: str, fields: dict[str, Any]) -> Iterator[str]:
     take = fields.pop
+    take("id", None)
     if section == "gates":
         mark = "[x] " if take("checked", False) else "[ ] " if fields["type"] == "toggle" else ""
         check = f": {take('check')}" if "check" in fields else ""
@@ -141,10 +145,6 @@ def _element(section: str, fields: dict[str, Any]) -> Iterator[str]:
         yield f"gate {mark}{take('name')}{check}{_aside(fields)}"
     elif section == "related":
         yield f"link {take('title')} {take('url', '')}".rstrip() + _aside(fields)
-    elif section == "comments":
-        body, anchor = take("body"), ":".join(map(str, take("anchor").values()))
-        yield f"comment by {take('author', 'someone')} on {anchor}{_aside(fields)}"
-        yield from (f"  {line}" for line in body.split("\n"))
     else:
         texts = [take(key) for key in ("text", "fallback", "content") if key in fields]
         items, ordered = take("items", []), take("ordered", False)

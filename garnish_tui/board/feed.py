@@ -94,7 +94,10 @@ class Feed:
                 told = self.overview
                 self._witness.show(told.rows)
                 on_change()
-            elif not told.unread:
+                # While the witness writes, every look finds something, so looking again would spin.
+                if not self._witness.busy:
+                    continue
+            if not told.unread:
                 cost = time.thread_time() - started
                 patience = min(cost / IDLE_SHARE, 60) if self._watching.is_set() else 0
                 self._wake.wait(max(POLL_SECONDS, patience))

@@ -14,14 +14,13 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.rows import Row
-from quests_store.files import make_private
 from quests_store.folder import read
 from quests_store.history import History, Revision
 from quests_store.model import Quest
 from quests_store.stamps import timestamp
 
 # It works in slices too short to be felt behind a key, for this share of the time.
-SLICE_SECONDS = 0.004
+SLICE_SECONDS = 0.003
 SHARE = 0.1
 _LONGEST_REST = 0.5
 
@@ -33,6 +32,7 @@ class Witness:
         self._rows: Mapping[str, Row] = {}
         self._noticed: Mapping[str, Row] = {}
         self._waiting: dict[str, Row] = {}  # The last goes first.
+        self._kept: dict[str, float] = {}  # By earlier runs: when each file had last changed.
         self._wake, self._stop = Event(), Event()
         self._approved = False
 
@@ -49,17 +49,18 @@ class Witness:
     def run(self, on_approvals: Callable[[], None]) -> None:
         """Until stopped. ``on_approvals`` is called after a spell of work that recorded any."""
         with closing(_Ledger(self._board.home / "cache" / "witnessed-1.db")) as ledger:
+            self._kept = ledger.load(self._board.home / "history")
             while self._wake.wait() and not self._stop.is_set():
                 self.busy = True
                 while not self._stop.is_set() and (self._wake.is_set() or self._waiting):
-                    started = time.monotonic()
+                    started = time.thread_time()
                     self._notice()
-                    while self._waiting and time.monotonic() - started < SLICE_SECONDS:
+                    while self._waiting and time.thread_time() - started < SLICE_SECONDS:
                         # What fails, as in a read-only home, is tried again at the next start.
                         with suppress(*EXPECTED):
                             self._keep(self._waiting.popitem()[1], ledger)
                     ledger.save()
-                    self._stop.wait(min((time.monotonic() - started) / SHARE, _LONGEST_REST))
+                    self._stop.wait(min((time.thread_time() - started) / SHARE, _LONGEST_REST))
                 self.busy = False
                 if self._stop.is_set():
                     return
@@ -73,6 +74,7 @@ class Witness:
         self._wake.clear()
         known, self._noticed = self._noticed, self._rows
         fresh = [row for key, row in self._noticed.items() if known.get(key) is not row]
+        fresh = [row for row in fresh if self._kept.pop(row.key, None) != row.changed]
         # A file that changed under our eyes is the likeliest to change again.
         for row in sorted(fresh, key=lambda row: (row.key in known, row.changed)):
             self._waiting.pop(row.key, None)
@@ -82,20 +84,15 @@ class Witness:
     def _keep(self, row: Row, ledger: "_Ledger") -> None:
         folder = self._board.folder
         path, history = folder.path / row.file, folder.history(row.key)
-        stat = path.stat()
-        stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
-        has_history = history.folder.is_dir()
-        if has_history and ledger.has(row.key, stamp):
-            return
         quest = read(path)
-        if not has_history:
-            _begin(history, path, quest, datetime.fromtimestamp(stat.st_mtime, UTC))
+        if not history.folder.is_dir():
+            _begin(history, path, quest, datetime.fromtimestamp(row.changed, UTC))
         elif (latest := history.latest()) is None or latest.deleted or latest.quest != quest:
             folder.snapshot(path)
         if quest.status == "active" and quest.gates:
             trust.assume_approval(self._board.home, row.key, quest.gates)
             self._approved = True
-        ledger.note(row.key, stamp)
+        ledger.note(row.key, row.changed)
 
 
 def _begin(history: History, path: Path, quest: Quest, changed: datetime) -> None:
@@ -120,17 +117,19 @@ class _Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._database: sqlite3.Connection | None = None
-        self._unsaved: list[tuple[bytes, int]] = []
+        self._unsaved: list[tuple[bytes, float]] = []
 
-    def has(self, key: str, stamp: int) -> bool:
-        query = "SELECT 1 FROM kept WHERE key = ? AND stamp = ?"
+    def load(self, histories: Path) -> dict[str, float]:
+        """Leaves out the quests whose history someone has removed."""
         try:
-            return bool(self._open().execute(query, (os.fsencode(key), stamp)).fetchall())
+            rows = self._open().execute("SELECT key, changed FROM kept").fetchall()
+            present = {os.fsencode(folder.name) for folder in histories.iterdir()}
         except (sqlite3.Error, OSError):
-            return False
+            return {}
+        return {os.fsdecode(key): changed for key, changed in rows if key in present}
 
-    def note(self, key: str, stamp: int) -> None:
-        self._unsaved.append((os.fsencode(key), stamp))
+    def note(self, key: str, changed: float) -> None:
+        self._unsaved.append((os.fsencode(key), changed))
 
     def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
@@ -144,12 +143,12 @@ class _Ledger:
 
     def _open(self) -> sqlite3.Connection:
         if self._database is None:
-            make_private(self._path.parent)
+            self._path.parent.mkdir(mode=0o700, exist_ok=True)
             database = sqlite3.connect(self._path, timeout=0.2)
             try:
                 database.executescript(
                     "PRAGMA synchronous = OFF;"
-                    "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, stamp INTEGER);"
+                    "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, changed REAL);"
                 )
             except sqlite3.Error:
                 database.close()
