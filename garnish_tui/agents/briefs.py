@@ -50,8 +50,10 @@ A quest is a goal, the gates that prove it, and a plan. You draft it; a person a
 
 ## Steps
 1. Read the project first: its Makefile, package scripts and CI files say how it is tested.
-2. `garnish quest new --title TITLE` makes a draft and prints its id.
-3. `garnish quest apply ID --file PATH` replaces the draft with your JSON (PATH - is stdin). \
+2. `garnish quest new --from PATH` makes a draft from your JSON and prints its id (PATH - is \
+stdin). It takes Markdown too: the first heading is the title, the first paragraph the summary, \
+and each task item a gate, such as ``- [ ] tests: `cmd:make test` ``. Leave every box empty.
+3. To revise it, `garnish quest apply ID --file PATH` replaces the draft with your JSON. \
 Start from the `quest` object of `garnish quest view ID --json`, so that its id, date, project \
 and comments stay.
 4. A refusal names the fields at fault: fix them and try again. `garnish quest validate ID` \
@@ -70,6 +72,9 @@ Over MCP, `draft_quest` does steps 2 to 4 in one call, and `revise_quest` revise
 ticks it. `"before": "pr"` marks a gate that must hold before a pull request is opened.
 - Blocks are `heading` (`level` 1 to 6), `text`, `list` and `code`. Their text is plain, not \
 Markdown. Give a block a unique `id` so that comments can point at it.
+- Optional: `priority` (`high`, `medium` or `low`), `labels` (a list of strings) and \
+`depends_on` (a list of the ids of quests that must be done first, without a cycle). In \
+Markdown they go in YAML front matter.
 
 ## Real gates
 - At least one auto gate should fail today and pass only once the goal is reached.

@@ -83,8 +83,7 @@ class Board:
 
         One that no quest has ``awaited`` can close no cycle, which spares an import the search.
         """
-        unlinked = quest if awaited else triage.with_key(quest, "depends_on", [])
-        self._permit(None, unlinked)
+        self._permit(None, quest, cycles=awaited or quest.id in triage.dependencies_of(quest))
         validate(quest)
 
         def first(stored: Quest | None) -> Quest:
@@ -116,13 +115,14 @@ class Board:
 
         return self.folder.write(path, guarded, author=self.author, note=note)
 
-    def _permit(self, before: Quest | None, after: Quest | None) -> None:
+    def _permit(self, before: Quest | None, after: Quest | None, *, cycles: bool = True) -> None:
         if self.caller and before != after:
             authority.check_change(before, after, self.author)
         if after is not None:
             if problems := list(triage.new_problems(before, after)):
                 raise InvalidQuest(problems)
-            dependencies.refuse_cycle(self.folder, before, after)
+            if cycles:
+                dependencies.refuse_cycle(self.folder, before, after)
 
     def _vouched(self, change: Change) -> Change:
         """A person who wrote a command trusts it."""

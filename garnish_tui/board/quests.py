@@ -33,7 +33,9 @@ def new(board: Board, title: str = "", summary: str = "", project: str | None = 
     )
 
 
-def draft(board: Board, quest: Quest, project: str | None = None) -> Change:
+def draft(
+    board: Board, quest: Quest, project: str | None = None, *, own_writing: bool = True
+) -> Change:
     """Store any content as a new draft, filling in what it leaves out."""
     if project is None:
         project = quest.project or current_project(board.cwd)
@@ -41,7 +43,8 @@ def draft(board: Board, quest: Quest, project: str | None = None) -> Change:
     return board.create(
         lambda new_id: quest.replace(
             id=new_id, title=quest.title or new_id, status="wip", date=date, project=project
-        )
+        ),
+        own_writing=own_writing,
     )
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "connect": ("connect", "Set this project up for Claude Code or Pi."),
     "demo": ("demo", "Try the board on sample quests and a small real project."),
     "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.
+    "import": ("importing", "Bring in quests from Backlog.md."),
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
 }

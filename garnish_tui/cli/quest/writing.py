@@ -14,14 +14,24 @@ from quests_store.codec import loads
 @click.command(cls=Command)
 @click.option("--title", default="", help="By default, the id.")
 @click.option("--summary", default="", help="What is true once it is done.")
-def new(title: str, summary: str) -> None:
+@click.option("--from", "source", metavar="FILE", help="A Markdown plan or JSON; - is stdin.")
+def new(title: str, summary: str, source: str | None) -> None:
     """Draft a quest in the current project."""
-    change = quests.new(current_board(), title, summary)
+    board = current_board()
+    if source is None:
+        change, next_step = quests.new(board, title, summary), "Fill it in with `garnish quest edit"
+    else:
+        from garnish_tui.board.importing.plans import draft_from
+
+        change, warnings = draft_from(board, read_text(source), source, title, summary)
+        for warning in (*warnings, *views.check_warnings(change.quest)):
+            output.warn(warning)
+        next_step = "Read it with `garnish quest view"
     quest = change.quest
     output.report(
         {"quest_id": quest.id, "path": str(change.path), "status": "wip", "title": quest.title}
         | ({"project": quest.project} if quest.project else {}),
-        f"Drafted {quest.id}. Fill it in with `garnish quest edit {quest.id}`.",
+        f"Drafted {quest.id}. {next_step} {quest.id}`.",
     )
 
 

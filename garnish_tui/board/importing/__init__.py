@@ -1,0 +1,1 @@
+"""Quests from what people already have: Markdown plans, JSON, and Backlog.md projects."""

@@ -1,0 +1,69 @@
+"""``garnish import``."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.board.importing.backlog import Progress, Report, import_backlog
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Group, current_board
+
+
+@click.group("import", cls=Group)
+def command() -> None:
+    """Bring in quests from another tool."""
+
+
+@command.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Say what would be imported, and change nothing.")
+def backlog(folder: Path, dry_run: bool) -> int:
+    """Import a Backlog.md project. DIR is the project or its backlog folder.
+
+    A second run adds only the tasks that are new. Exits with 1 if a file could not be read.
+    """
+    with _progress() as progress:
+        report = import_backlog(current_board(), folder, dry_run=dry_run, progress=progress)
+    for warning in report.warnings:
+        output.warn(warning)
+    for path, reason in report.unreadable.items():
+        output.warn(f"{path} was not imported: {reason}")
+    if output.wants_text():
+        output.print_text("\n".join(map(one_line, _lines(report, dry_run))))
+    else:
+        added = [{"quest_id": q.id, "title": q.title, "status": q.status} for q in report.added]
+        failed = [{"path": str(path), "reason": why} for path, why in report.unreadable.items()]
+        output.print_json(
+            {"dry_run": dry_run, "added": added, "skipped": report.skipped, "unreadable": failed}
+        )
+    return 1 if report.unreadable else 0
+
+
+def _lines(report: Report, dry_run: bool) -> Iterator[str]:
+    if dry_run:
+        yield from (f"{quest.status:<6}  {quest.id}  {quest.title}" for quest in report.added)
+    facts = [f"{'Would import' if dry_run else 'Imported'} {counted(len(report.added), 'quest')}."]
+    if report.skipped:
+        facts.append(f"Skipped {counted(len(report.skipped), 'task')} imported before.")
+    if report.unreadable:
+        facts.append(f"Could not read {counted(len(report.unreadable), 'file')}.")
+    yield " ".join(facts)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn
+    from rich.progress import Progress as Bar
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn())
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+        row = bar.add_task("Reading", total=None)
+        yield lambda doing, done, of: bar.update(row, description=doing, completed=done, total=of)
