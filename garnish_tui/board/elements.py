@@ -136,12 +136,9 @@ def _save(
 
 
 def _amend_approval(board: Board, saved: Change) -> None:
-    """A person approves of their own edit, but that must not cover for anyone else's."""
     before, after = saved.before, saved.quest
-    if board.caller or not before or before.status != "active" or before.gates == after.gates:
-        return
-    if not trust.trust_in(board.home, saved.key).drift(before.gates):
-        trust.note_approval(board.home, saved.key, after.gates)
+    if not board.caller and before and before.status == "active" and before.gates != after.gates:
+        trust.amend_approval(board.home, saved.key, before.gates, after.gates)
 
 
 def _find(seen: Quest, place: Place, quest: Quest) -> Place:

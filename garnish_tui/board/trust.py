@@ -1,6 +1,8 @@
 """What a person on this machine has vouched for: a quest's commands, and its approved gates."""
 
+import json
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,8 @@ from garnish_tui.board.standing import GateOutline
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.grammar import parse_check
 from quests_store.model import Gate
+
+KEPT_AMENDMENTS = 100
 
 Terms = tuple[str, str, str]  # A gate's name, check and "before". A tick is not a term.
 
@@ -65,6 +69,24 @@ def vouch(home: Path, key: str, checks: Iterable[str]) -> None:
 def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     with updating(_path(home, key)) as record:
         record["approved"] = _terms(gates)
+
+
+def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
+    """A person approves of their own edit, but that must not cover for anyone else's."""
+    if not trust_in(home, key).drift(old):
+        with updating(_path(home, key)) as record:
+            earlier = field(record, "amended", [])[-KEPT_AMENDMENTS:]
+            record.update(approved=_terms(new), amended=[*earlier, _amendment(old, new)])
+
+
+def reverse_amendment(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
+    """Undoing an edit that moved the approval moves it back."""
+    if _amendment(new, old) in field(read_record(_path(home, key)), "amended", []):
+        amend_approval(home, key, old, new)
+
+
+def _amendment(old: Iterable[Gate], new: Iterable[Gate]) -> str:
+    return sha256(json.dumps([_terms(old), _terms(new)]).encode()).hexdigest()[:16]
 
 
 def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from quests_store.errors import QuestError
 from quests_store.folder import Change
@@ -67,4 +68,7 @@ class Journal:
                 raise Refusal(f"someone has changed {conflicts[0].field} since")
             return reverted
 
-        return self._board.write(change.path, revert, note=note)
+        done = self._board.write(change.path, revert, note=note)
+        if done.before and done.after:
+            trust.reverse_amendment(self._board.home, done.key, done.before.gates, done.after.gates)
+        return done

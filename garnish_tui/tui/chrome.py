@@ -27,7 +27,9 @@ def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: in
 
 def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
     fixed = [("finding.search", "search"), ("board.help", "help")][width < 100 :]
-    right: list[Chip] = [(hint(keymap.first_key(name), word), name) for name, word in fixed]
+    right: list[Chip] = [
+        (hint(keymap.first_key(name), word), name) for name, word in fixed if keymap.keys[name]
+    ]
     if message:
         left: list[Chip] = [([(" ", ""), *message], "")]
         return _apart(left, right if _width(left + right) <= width else [], width)

@@ -2,6 +2,7 @@ import pytest
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import checking, elements, quests, revising, trust, trying
+from garnish_tui.board.undo import Journal
 from garnish_tui.gates.check import Site
 from quests_store import Store
 from quests_store.errors import InvalidQuest
@@ -112,3 +113,18 @@ def test_apply_carries_anchors_that_were_valid_and_refuses_others(board):
     saved = revising.apply(board, "q1", revised).quest
     assert anchors(saved) == ["gate:reviews", "quest", "block:steps#item:0"]
     assert saved.comments[1].body.startswith("> Parse\n")
+
+
+def test_undo_moves_the_approval_only_where_the_edit_had(board):
+    write(board.home, gates=[toggle("review")])
+    seen, journal = quests.approve(board, "q1").quest, Journal(board)
+    journal.record("add", [elements.add(board, "q1", seen, FIRST_GATE, Gate(**toggle("mine")))])
+    journal.undo()
+    assert drift(board) == []
+    journal.redo()
+    assert drift(board) == []
+    approved = board.load("q1").gates
+    meanwhile(board, gates=[])
+    journal.record("mend", [revising.apply(board, "q1", seen.replace(gates=approved))])
+    journal.undo()
+    assert "- review: toggle" in drift(board)
