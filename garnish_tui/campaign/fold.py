@@ -1,0 +1,172 @@
+"""Progress as a pure function of the log and the packs. Each type of event has one rule."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from dataclasses import field as fresh
+from typing import Any, NamedTuple
+
+from garnish_tui.base.records import field
+from garnish_tui.campaign.log import Entry
+from garnish_tui.campaign.model import FeatureId, Level, LevelId, Library, QuestId
+
+EPOCH = "1970-01-01T00:00:00.000Z"
+SHORTCUTS = ("speedrun", "cheat")
+
+
+class Badge(NamedTuple):
+    name: str
+    level: str = ""
+    quest: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("no_hint", "no-hint").replace("_", " ").capitalize()
+
+
+class Clearing(NamedTuple):
+    """When a level was completed, and by which quest."""
+
+    at: str
+    quest: str = ""
+
+
+@dataclass
+class State:
+    """Only the fold changes it. The dicts are in the order of the log."""
+
+    xp: int = 0
+    completed: dict[QuestId, str] = fresh(default_factory=dict)  # With the time.
+    completed_levels: dict[LevelId, Clearing] = fresh(default_factory=dict)
+    features: set[FeatureId] = fresh(default_factory=set)
+    levels: set[LevelId] = fresh(default_factory=set)  # Those unlocked.
+    badges: list[Badge] = fresh(default_factory=list)
+    awarded: set[Badge] = fresh(default_factory=set)  # The badges that the log itself names.
+    hints: dict[QuestId, set[str]] = fresh(default_factory=dict)
+    hinted_levels: set[LevelId] = fresh(default_factory=set)
+    answers: dict[tuple[str, str], bool] = fresh(default_factory=dict)  # By quest and key.
+    folders: dict[str, str] = fresh(default_factory=dict)  # By pack.
+    took_shortcut: bool = False
+    last_played: str = ""  # A quest's id.
+
+    def current_level(self, track: Iterable[Level]) -> Level | None:
+        return next((level for level in track if level.id not in self.completed_levels), None)
+
+    def to_json(self, library: Library) -> dict[str, Any]:
+        """The original Garnish's keys. The current level is the course's, while it lasts."""
+        current = self.current_level(level for track in library.tracks[::-1] for level in track)
+        return {
+            "completedQuests": list(self.completed),
+            "xpTotal": self.xp,
+            "completedLevels": list(self.completed_levels),
+            "currentLevel": current.id if current else None,
+            "unlockSet": {"features": sorted(self.features), "levels": sorted(self.levels)},
+            "badges": [given(badge=b.name, levelId=b.level, questId=b.quest) for b in self.badges],
+            "hintsOpened": {"quests": sorted(self.hints), "levels": sorted(self.hinted_levels)},
+            "levelCompletions": [
+                given(levelId=level, at=clearing.at, sourceQuestId=clearing.quest)
+                for level, clearing in self.completed_levels.items()
+            ],
+        }
+
+
+def given(**fields: Any) -> Entry:
+    return {key: value for key, value in fields.items() if value != ""}
+
+
+def fold(events: Iterable[Entry], library: Library) -> State:
+    """An event of an unknown type, or one that lacks what its type needs, changes nothing."""
+    tally = _Tally(library)
+    for event in events:
+        if rule := _RULES.get(field(event, "type", "")):
+            rule(tally, event)
+    return tally.close()
+
+
+class _Tally:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.state = State(levels={track[0].id for track in library.tracks})
+        self.badges: dict[Badge, None] = {}
+        self.required = {
+            level.id: [each for each in level.quests if library.quests[each].required]
+            for level in library.levels.values()
+        }
+        self.left = {level: len(quests) for level, quests in self.required.items()}
+        self.undone = {level.id: len(level.quests) for level in library.levels.values()}
+        for level in (level for level, left in self.left.items() if not left):
+            self.state.completed_levels[level] = Clearing(EPOCH)
+
+    def quest_completed(self, event: Entry) -> None:
+        state, quest_id = self.state, field(event, "quest_id", "")
+        if not quest_id or quest_id in state.completed:
+            return
+        state.completed[quest_id] = at = field(event, "at", "")
+        state.last_played = quest_id
+        if (quest := self.library.quests.get(quest_id)) is None:
+            state.xp += _amount(event.get("xp"))
+            return
+        state.xp += quest.xp
+        self.left[quest.level] -= quest.required
+        self.undone[quest.level] -= 1
+        if quest.required and not self.left[quest.level]:
+            state.completed_levels[quest.level] = Clearing(at, quest_id)
+            if state.hints.keys().isdisjoint(self.required[quest.level]):
+                self.badges[Badge("no_hint_clear", quest.level)] = None
+        if not self.undone[quest.level]:
+            self.badges[Badge("completionist", quest.level)] = None
+
+    def unlock(self, event: Entry) -> None:
+        target = field(event, "target", {})
+        if (name := field(target, "id", "")) and target.get("type") in ("feature", "level"):
+            (self.state.features if target["type"] == "feature" else self.state.levels).add(name)
+            self.state.took_shortcut |= event.get("reason") in SHORTCUTS
+
+    def xp_award(self, event: Entry) -> None:
+        if not event.get("quest_id"):  # A quest's XP comes with its completion.
+            self.state.xp += _amount(event.get("amount"))
+
+    def badge_award(self, event: Entry) -> None:
+        badge = Badge(*(field(event, key, "") for key in ("badge", "level_id", "quest_id")))
+        if badge.name:
+            self.badges[badge] = None
+            self.state.awarded.add(badge)
+
+    def hint_opened(self, event: Entry) -> None:
+        if quest_id := field(event, "quest_id", ""):
+            self.state.hints.setdefault(quest_id, set()).add(field(event, "hint_id", ""))
+            self.state.last_played = quest_id
+            if level := field(event, "level_id", ""):
+                self.state.hinted_levels.add(level)
+
+    def confirm_answered(self, event: Entry) -> None:
+        if quest_id := field(event, "quest_id", ""):
+            self.state.answers[quest_id, field(event, "key", "")] = field(event, "yes", False)
+            self.state.last_played = quest_id
+
+    def folder_chosen(self, event: Entry) -> None:
+        if folder := field(event, "folder", ""):
+            self.state.folders[field(event, "pack_id", "")] = folder
+
+    def close(self) -> State:
+        if self.library.quests and not any(self.undone.values()):
+            self.badges[Badge("completionist")] = None
+        if self.state.took_shortcut and any(self.required.values()) and not any(self.left.values()):
+            self.badges[Badge("speedrunner")] = None
+        self.state.badges = list(self.badges)
+        return self.state
+
+
+_RULES: dict[str, Callable[[_Tally, Entry], None]] = {
+    "quest_completed": _Tally.quest_completed,
+    "unlock": _Tally.unlock,
+    "xp_award": _Tally.xp_award,
+    "badge_award": _Tally.badge_award,
+    "hint_opened": _Tally.hint_opened,
+    "confirm_answered": _Tally.confirm_answered,
+    "folder_chosen": _Tally.folder_chosen,
+}
+
+
+def _amount(value: Any) -> int:
+    whole = type(value) is int or (type(value) is float and value.is_integer())
+    return max(int(value), 0) if whole else 0

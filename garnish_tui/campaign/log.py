@@ -1,0 +1,66 @@
+"""Files of one JSON object a line, which only grow. A crash costs at most the line in hand."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from quests_store.files import locked
+
+Entry = dict[str, Any]
+
+_REMEMBERED = 4
+_parsed: dict[Path, tuple[bytes, list[Entry]]] = {}  # Whole lines, and what they hold.
+
+
+def read_log(path: Path) -> list[Entry]:
+    """Lines that cannot be read are passed over. The entries are shared: do not change them."""
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    known, entries = _parsed.get(path, (b"", []))
+    if not content.startswith(known):
+        known, entries = b"", []
+    end = content.rfind(b"\n") + 1
+    entries = [*entries, *_entries(content[len(known) : end])]
+    if path not in _parsed and len(_parsed) >= _REMEMBERED:
+        _parsed.clear()
+    _parsed[path] = content[:end], entries
+    return [*entries, *_entries(content[end:])]
+
+
+def append(path: Path, entries: Iterable[Entry], *, durable: bool = True) -> None:
+    with locked(path):
+        append_locked(path, entries, durable=durable)
+
+
+def append_locked(path: Path, entries: Iterable[Entry], *, durable: bool = True) -> None:
+    """For a caller that holds the lock, because what it writes depends on what it has read."""
+    lines = "".join(f"{json.dumps(entry, separators=(',', ':'))}\n" for entry in entries).encode()
+    if not lines:
+        return
+    with path.open("a+b") as file:
+        torn = (size := file.tell()) and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        file.write(b"\n" + lines if torn else lines)
+        file.flush()
+        if durable:
+            os.fsync(file.fileno())
+
+
+def stamp(path: Path) -> list[int]:
+    """Changes whenever the file does."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return []
+    return [facts.st_size, facts.st_mtime_ns, facts.st_ino]
+
+
+def _entries(content: bytes) -> Iterator[Entry]:
+    for line in content.decode("utf-8-sig", errors="replace").split("\n"):
+        with suppress(ValueError, RecursionError):
+            if isinstance(entry := json.loads(line), dict):
+                yield entry
