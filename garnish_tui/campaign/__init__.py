@@ -1,0 +1,1 @@
+"""Packs of quests that check themselves, and the progress made through them."""

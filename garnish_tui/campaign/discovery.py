@@ -1,0 +1,60 @@
+"""Finding packs and their files. Dot names and symbolic links inside a pack do not count."""
+
+import os
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+MANIFESTS = ("pack.yml", "pack.yaml", "pack.json")
+QUEST_SUFFIX = ".md"
+
+
+def shipped_root() -> Path:
+    package = Path(__file__).parents[1]
+    in_wheel = package / "_data" / "packs"
+    return in_wheel if in_wheel.is_dir() else package.parent / "packs"
+
+
+def added_root(home: Path) -> Path:
+    return home / "packs"
+
+
+def is_pack(folder: Path | str) -> bool:
+    return any(os.path.lexists(f"{folder}/{name}") for name in MANIFESTS)
+
+
+def pack_folders(root: Path) -> list[Path]:
+    """The root and its direct subfolders, where they are packs."""
+    try:
+        inside = sorted(name for name in os.listdir(root) if not name.startswith("."))  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [folder for folder in (root, *(root / name for name in inside)) if is_pack(folder)]
+
+
+def pack_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each plain file with its path within the pack. A pack inside this one keeps its own."""
+    waiting = [("", str(folder))]
+    while waiting:
+        prefix, path = waiting.pop()
+        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            if entry.name.startswith("."):
+                continue
+            if entry.is_file(follow_symlinks=False):
+                yield prefix + entry.name, entry
+            elif entry.is_dir(follow_symlinks=False) and not is_pack(entry.path):
+                waiting.append((f"{prefix}{entry.name}/", entry.path))
+
+
+def folder_stamp(folder: Path) -> str:
+    """Changes when any file does, without reading one."""
+    try:
+        facts = [(name, file_stamp(entry)) for name, entry in pack_files(folder)]
+    except OSError as error:
+        facts = [("", str(error))]
+    return sha256(repr((str(folder), facts)).encode()).hexdigest()
+
+
+def file_stamp(file: Path | os.DirEntry[str]) -> str:
+    status = file.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

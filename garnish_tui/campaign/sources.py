@@ -1,0 +1,116 @@
+"""One file of a pack, and its faults by line."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from garnish_tui.base import yaml
+from garnish_tui.base.errors import explain
+from garnish_tui.base.schema import Problem, Strict, problems
+
+MOST_FAULTS = 50  # In one file. Finding the line of each parses it again.
+
+# Markdown for a repository's visitors. Any other file without front matter is a broken quest.
+_ABOUT = re.compile(
+    r"(readme|changelog|contributing|licen[cs]e|notice|code_of_conduct|security|agents|claude)"
+    r"(\.[\w-]+)?\.md",
+    re.IGNORECASE,
+)
+
+Model = TypeVar("Model", bound=Strict)
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.fields: dict[str, Any] | None = None  # None if the file could not be parsed.
+        self.is_about = False  # Such as a README: no part of the game.
+        self._yaml, self._first_line = "", 1
+        self._faults: list[tuple[int, str]] = []
+        self._unlisted = 0
+
+    @property
+    def problems(self) -> list[str]:
+        faults = sorted(self._faults, key=lambda fault: fault[0])
+        if self._unlisted:
+            faults.append((faults[-1][0], f"and {self._unlisted:,} more problems in this file"))
+        return [f"{self.path}:{line}: {message}" for line, message in faults]
+
+    def line(self, location: yaml.Location) -> int:
+        return yaml.line_of(self._yaml, location, first_line=self._first_line)
+
+    def blame(self, location: yaml.Location, message: str) -> None:
+        if len(self._faults) < MOST_FAULTS:
+            self._faults.append((self.line(location), str(Problem(location, message))))
+        else:
+            self._unlisted += 1
+
+    def read_manifest(self) -> None:
+        if (text := self._text()) is not None:
+            self._parse(text, 1)
+
+    def read_quest(self) -> None:
+        text = self._text()
+        parts = yaml.front_matter(text or "")
+        has_checks = parts and re.search(r"^checks\s*:", parts[0], re.MULTILINE)
+        self.is_about = bool(_ABOUT.fullmatch(self.path.name)) and not has_checks
+        if self.is_about or text is None:
+            return
+        if not parts:
+            self._faults.append((1, "a quest starts with its fields between two --- lines"))
+            return
+        self._parse(parts[0], 2)
+        if not parts[1]:
+            last = text.rstrip().count("\n") + 1
+            self._faults.append((last, "the quest's instructions are missing after this line"))
+        elif self.fields is not None:
+            self.fields["description"] = parts[1]
+
+    def validate(self, model: type[Model]) -> Model | None:
+        if self.fields is None:
+            return None
+        try:
+            return model.model_validate(self.fields)
+        except ValidationError as error:
+            for problem in problems(error, self.fields):
+                self.blame(problem.location, problem.message)
+            return None
+
+    def _text(self) -> str | None:
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            self._faults.append((line, "this is not UTF-8 text: save the file as UTF-8"))
+        except OSError as error:
+            self._faults.append((1, error.strerror or explain(error)))
+        return None
+
+    def _parse(self, text: str, first_line: int) -> None:
+        self._yaml, self._first_line = text, first_line
+        try:
+            fields = self._decode()
+        except yaml.BadYaml as error:
+            self._faults.append((error.line, error.reason))
+            return
+        if isinstance(fields, dict):
+            self.fields = fields
+        else:
+            self._faults.append((first_line, "expected fields such as id and title here"))
+
+    def _decode(self) -> Any:
+        text = self._yaml
+        if self.path.suffix == ".json":
+            # YAML takes JSON, but for tabs and the escapes of characters beyond U+FFFF.
+            text = self._yaml = _PAIR.sub(_joined, text.replace("\t", " "))
+        return yaml.load(text, first_line=self._first_line)
+
+
+_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+
+
+def _joined(escape: re.Match[str]) -> str:
+    return str(json.loads(f'"{escape[1]}"')) if escape[1] else escape[0]
