@@ -1,7 +1,8 @@
 """The seam between Garnish and one kind of agent. Nothing outside an adapter knows its dialect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ class Signal(NamedTuple):
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
     approved, reason, assistant_turns, interrupted (an end that is no claim to be done) and
     attaches (the quest that our own MCP tool was asked for).
+
+    A learner's agent may add headless, name, extension_loaded and size_reduced, and has two more
+    signals: look (the progress log has changed) and command (``/quest``, with its ``words``).
     """
 
     name: str
@@ -32,15 +36,45 @@ class Signal(NamedTuple):
     driven: bool = False  # `quest loop` started the agent, and runs the loop itself.
 
 
+class Guidance(NamedTuple):
+    """How things stand for a learner, after each signal."""
+
+    tutor: str  # For the model, at every call.
+    progress: str  # One line for the person.
+    hidden: Sequence[str]  # Tools, as in ``gating.hidden_tools``.
+    questions: Mapping[str, str] = {}  # Confirms to put to the person, by their keys.
+
+
+class Classroom(NamedTuple):
+    """What a learner's agent is started in."""
+
+    home: Path
+    agent_dir: Path
+    hook: list[str]  # The command that runs Garnish.
+    framing: Path | None  # A file to add to the system prompt.
+    locks: frozenset[str]
+    in_sandbox: bool
+
+
+class Launch(NamedTuple):
+    command: list[str]
+    environment: Mapping[str, str]
+
+
 class Reply(NamedTuple):
     context: str = ""  # For the model to read.
     refusal: str = ""  # Why the tool call, or the stop, may not happen.
     notice: str = ""  # For the person.
     exports: Mapping[str, str] = {}  # Variables for the commands that the agent runs.
+    approval: str = ""  # What the person must allow before the tool call goes ahead.
+    guidance: Guidance | None = None
 
 
 class Adapter(Protocol):
     """A module of this package, named as in ``NAMES``. ``LONGEST_TEXT`` may limit a context."""
+
+    OPENS_LIVE: frozenset[str]  # The abilities that need no relaunch.
+    RELAUNCH: str  # How a learner gets the others.
 
     def hear(self, payload: Mapping[str, Any]) -> Signal | None:
         """None for an event that means nothing to us."""
@@ -53,6 +87,9 @@ class Adapter(Protocol):
 
     def wiring(self, command: list[str]) -> "list[Wire]":
         """What connects a project to the Garnish that ``command`` runs."""
+
+    def launch(self, room: Classroom, arguments: Sequence[str]) -> Launch:
+        """How to start the agent for a learner, with their own ``arguments``."""
 
 
 def adapter_for(name: str) -> Adapter:

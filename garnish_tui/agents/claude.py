@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from garnish_tui.agents.adapter import Reply, Signal
+from garnish_tui.agents.adapter import Classroom, Launch, Reply, Signal
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.base.records import field
 
@@ -24,6 +24,8 @@ SIGNALS = {
     "SessionEnd": "session_shutdown",
 }
 LONGEST_TEXT = 10_000
+OPENS_LIVE: frozenset[str] = frozenset()
+RELAUNCH = "quit, then `garnish learn --agent claude -- --continue`"
 
 _TAKE_CONTEXT = {"session_start", "agent_start", "tool_call", "tool_result"}
 _CUT = "\n\n[Cut to fit. `garnish quest brief ID` and `garnish quest check ID` give it all.]\n\n"
@@ -51,7 +53,9 @@ def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     if reply.exports and (env_file := os.environ.get("CLAUDE_ENV_FILE")):
         _export(Path(env_file), reply.exports)
     output: dict[str, Any] = {"systemMessage": _fitted(reply.notice)} if reply.notice else {}
-    specific = {"additionalContext": _fitted(reply.context)} if reply.context else {}
+    tutor = reply.guidance.tutor if reply.guidance and _precedes_model_call(payload) else ""
+    context = "\n\n".join(filter(None, (reply.context, tutor)))
+    specific = {"additionalContext": _fitted(context)} if context else {}
     if reply.refusal and event == "Stop":
         output |= {"decision": "block", "reason": _fitted(reply.refusal)}
     elif reply.refusal:
@@ -66,6 +70,17 @@ def wiring(command: list[str]) -> "list[Wire]":
     from garnish_tui.agents.claude_settings import wires
 
     return wires(command, list(SIGNALS))
+
+
+def launch(room: Classroom, arguments: Sequence[str]) -> Launch:
+    from garnish_tui.agents.claude_settings import for_learner
+
+    return for_learner(room, list(SIGNALS), arguments)
+
+
+def _precedes_model_call(payload: Mapping[str, Any]) -> bool:
+    name = SIGNALS[payload["hook_event_name"]]
+    return name in ("agent_start", "tool_result") and can_tell(payload)
 
 
 def _facts(name: str, event: dict[str, Any]) -> dict[str, Any]:

@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.agents.adapter import Reply, Signal
+from garnish_tui.agents.adapter import Classroom, Launch, Reply, Signal
 from garnish_tui.agents.wiring import Wire
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import field
 
 EXTENSION = ".pi/extensions/garnish.js"
+OPENS_LIVE = frozenset({"files", "shell", "subagents"})
+RELAUNCH = "/quest relaunch"
 
 _OUR_HEADER = "// Written by `garnish connect pi`"
 _HOOK = ["hook", "pi"]
@@ -23,8 +25,33 @@ _SIGNALS = {
     "tool_result": "tool_result",
     "agent_end": "agent_end",
     "session_shutdown": "session_shutdown",
+    # These come from ``pi_learner.js`` alone.
+    "tool_approval_resolved": "tool_approval_resolved",
+    "look": "look",
+    "command": "command",
 }
 _TOOLS = {"find": "glob"}
+_LEARNER_FACTS = (
+    "headless",
+    "extension_loaded",
+    "size_reduced",
+    "approved",
+    "source",
+    "name",
+    "words",
+)
+_SUBCOMMANDS = ("install", "remove", "uninstall", "update", "list", "config", "auth", "mcp")
+_LOCKING_FLAGS = {
+    "context": ["--no-context-files"],
+    "skills": ["--no-skills"],
+    "mcp": ["--no-mcp"],
+    # That flag takes Pi's own extensions too, and they are not what is locked.
+    "extensions": [
+        "--no-extensions",
+        *("-e", "builtin:llama.cpp", "-e", "builtin:codemode"),
+        *("-e", "builtin:tool-search", "-e", "builtin:mcp"),
+    ],
+}
 
 
 def hear(payload: Mapping[str, Any]) -> Signal | None:
@@ -37,7 +64,7 @@ def hear(payload: Mapping[str, Any]) -> Signal | None:
         name,
         session,
         field(event, "cwd", ""),
-        _facts(name, event),
+        {key: event[key] for key in _LEARNER_FACTS if key in event} | _facts(name, event),
         pid=field(event, "pid", 0),
         sent_back=field(event, "sentBack", False),
     )
@@ -52,9 +79,13 @@ def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     if can_tell(payload):
         said["context"] = reply.context
     elif payload.get("type") == "tool_call":
-        said["block"] = reply.refusal
+        said |= {"block": reply.refusal, "approval": reply.approval}
     elif payload.get("type") == "agent_end" and reply.refusal:
         said["followUp"] = f"{reply.refusal}\n\n{reply.context}".strip()
+    if guidance := reply.guidance:
+        own_names = {ours: theirs for theirs, ours in _TOOLS.items()}
+        hidden = [own_names.get(tool, tool) for tool in guidance.hidden]
+        said["guidance"] = guidance._replace(hidden=hidden)._asdict()
     return {key: value for key, value in said.items() if value}
 
 
@@ -71,6 +102,25 @@ def wiring(command: list[str]) -> list[Wire]:
     return [Wire(EXTENSION, connect, disconnect)]
 
 
+def launch(room: Classroom, arguments: Sequence[str]) -> Launch:
+    from garnish_tui.agents import installing, runtime
+
+    if not runtime.program(room.home).exists():
+        raise Refusal("Pi is not installed in this home: run `garnish init`")
+    command = [installing.find_node(), str(runtime.program(room.home))]
+    if not (arguments and arguments[0] in _SUBCOMMANDS):  # A subcommand has to come first.
+        command += ["-e", str(Path(__file__).with_name("pi_learner.js"))]
+        command += ["--append-system-prompt", str(room.framing)] if room.framing else []
+        command += ["--approve"] if room.in_sandbox else []  # Its .pi folder is the learner's.
+        command += (flag for lock in sorted(room.locks) for flag in _LOCKING_FLAGS.get(lock, ()))
+    environment = {
+        "PI_CODING_AGENT_DIR": str(room.agent_dir),
+        "PI_SKIP_VERSION_CHECK": "1",  # The version is pinned, so an offer to update misleads.
+        "GARNISH_HOOK": json.dumps([*room.hook, *_HOOK, "--learner"]),
+    }
+    return Launch([*command, *arguments], environment)
+
+
 def _is_ours(source: str) -> bool:
     return _OUR_HEADER in source.strip().partition("\n")[0]
 
@@ -81,7 +131,7 @@ def _facts(name: str, event: dict[str, Any]) -> dict[str, Any]:
         case "session_start":
             # `pi -c` says "startup" too, so only the earlier messages tell.
             return {"resumed": field(event, "messages", 0) > 0 and reason != "reload"}
-        case "tool_call":
+        case "tool_call" | "tool_approval_resolved":
             return _call(event)
         case "tool_result":
             return _call(event) | _outcome(event)

@@ -14,43 +14,56 @@ const givenSession = (globalThis[Symbol.for("garnish.session")] ??=
 const note = (content) => ({ customType: "garnish", content, display: true });
 const call = ({ toolName, input }) => ({ toolName, path: input?.path, command: input?.command });
 
-function notify(ctx, text, level) {
+export function notify(ctx, text, level) {
   if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
 }
 
-function ask(ctx, payload, timeout) {
-  const session = (process.env.GARNISH_SESSION =
-    givenSession || ctx.sessionManager.getSessionId());
+function ask(hook, session, ctx, payload, timeout) {
+  process.env.GARNISH_SESSION = session;
   const options = { timeout, signal: ctx.signal?.aborted ? undefined : ctx.signal };
   return new Promise((resolve, reject) => {
     const settle = (error, printed) => (error ? reject(error) : resolve(printed));
-    const { stdin } = execFile(HOOK[0], HOOK.slice(1), options, settle);
+    const { stdin } = execFile(hook[0], hook.slice(1), options, settle);
     stdin.on("error", () => {}); // An early exit is reported to `settle` too.
     stdin.end(JSON.stringify({ ...payload, session, cwd: ctx.cwd, pid: process.pid }));
   }).then((printed) => JSON.parse(printed.trim() || "{}"));
 }
 
 export default function (pi) {
+  bridge(pi, { hook: HOOK, session: givenSession });
+}
+
+/** A learner's extension `adds` to each payload, and `reacts` to each answer before we do. */
+export function bridge(pi, { hook, session, adds, reacts }) {
   let sentBack = false;
   let warned = false;
 
-  /** Sends what `describe` picks from an event, and gives Pi what `apply` makes of the answer. */
-  function forward(type, { describe, apply, timeout = USUAL_WAIT_MS }) {
-    async function handle(event, ctx) {
-      try {
-        const answer = await ask(ctx, { type, ...describe?.(event, ctx) }, timeout);
-        Object.assign(process.env, answer.exports);
-        if (answer.notice) notify(ctx, answer.notice, "info");
-        return apply?.(answer);
-      } catch (error) {
-        // Pi blocks a tool call whose handler throws, so no fault of ours may get out.
-        if (warned || error.name === "AbortError") return;
-        warned = true;
-        const cause = String(error.message).split("\n")[0];
-        notify(ctx, `Garnish did not answer, so Pi goes on without it: ${cause}`, "warning");
-      }
+  /** Garnish's answer, which is empty after a fault. */
+  async function send(ctx, payload, timeout = USUAL_WAIT_MS, event = {}) {
+    try {
+      const id = session || ctx.sessionManager.getSessionId();
+      const answer = await ask(hook, id, ctx, { ...payload, ...adds?.(event, ctx) }, timeout);
+      Object.assign(process.env, answer.exports);
+      if (answer.notice) notify(ctx, answer.notice, "info");
+      await reacts?.(answer, payload, ctx);
+      return answer;
+    } catch (error) {
+      if (warned || error.name === "AbortError") return {};
+      warned = true;
+      const cause = String(error.message).split("\n")[0];
+      notify(ctx, `Garnish did not answer, so Pi goes on without it: ${cause}`, "warning");
+      return {};
     }
+  }
+
+  /** Sends what `describe` picks from an event, and gives Pi what `apply` makes of the answer. */
+  function forward(type, { describe, apply, timeout }) {
+    async function handle(event, ctx) {
+      const answer = await send(ctx, { type, ...describe?.(event, ctx) }, timeout, event);
+      return apply?.(answer);
+    }
+    // Pi blocks a tool call whose handler throws, so no fault of ours may get out.
     pi.on(type, (event, ctx) => handle(event, ctx).catch(() => {}));
   }
 
@@ -101,4 +114,5 @@ export default function (pi) {
 
   forward("session_compact", {});
   forward("session_shutdown", { describe: ({ reason }) => ({ reason }) });
+  return send;
 }

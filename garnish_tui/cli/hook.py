@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -23,13 +24,14 @@ HELP = f"""Usage: {USAGE}
 
 
 def run(words: list[str], home: str | None) -> int:
+    learner = words[1:] == ["--learner"]  # Only `garnish learn` sets a hook up like that.
     try:
         if "--help" in words or "-h" in words:
             sys.stdout.write(HELP)
-        elif len(words) != 1 or words[0] not in NAMES or home == "":
+        elif len(words) != 1 + learner or words[0] not in NAMES or home == "":
             raise Refusal(f"the usage is `{USAGE}`")
         else:
-            _answer(words[0], find_home(home))
+            _answer(words[0], find_home(home), learner)
         sys.stdout.flush()
     except BrokenPipeError:  # Python would flush again at exit, and fail with 120.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -38,7 +40,7 @@ def run(words: list[str], home: str | None) -> int:
     return 0
 
 
-def _answer(agent: str, home: Path) -> None:
+def _answer(agent: str, home: Path, learner: bool) -> None:
     adapter, payload = adapter_for(agent), _read_payload()
     if (heard := adapter.hear(payload)) is None:
         return
@@ -46,11 +48,17 @@ def _answer(agent: str, home: Path) -> None:
     try:
         with _cancelled_by_signals() as cancel:
             can_tell, room = adapter.can_tell(payload), getattr(adapter, "LONGEST_TEXT", None)
-            reply = respond(home, heard, can_tell=can_tell, room=room, cancel=cancel)
+            pass_on = partial(respond, home, can_tell=can_tell, room=room, cancel=cancel)
+            if learner:
+                from garnish_tui.board.tutoring import attend
+
+                reply = attend(home, heard, pass_on)
+            else:
+                reply = pass_on(heard)
     except Exception as fault:
         reason = _report(fault)
         # Once a turn is enough, and there silence would look like a pass.
-        unchecked = heard.name == "agent_end"
+        unchecked = heard.name in ("agent_end", "command")
         reply = Reply(notice=f"Garnish checked nothing: {reason}" if unchecked else "")
     if output := adapter.answer(payload, reply):
         print(json.dumps(output))

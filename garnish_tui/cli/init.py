@@ -1,0 +1,71 @@
+"""``garnish init``."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import click
+
+from garnish_tui.agents import runtime
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import one_line
+from garnish_tui.cli import learn, output
+from garnish_tui.cli.options import Command, current_board
+from garnish_tui.cli.terminal import can_ask
+
+Answer = TypeVar("Answer")
+
+
+@click.command("init", cls=Command)
+@learn.agent_option
+@click.option("--no-launch", is_flag=True, help="Set up, and do not start the agent.")
+@click.pass_context
+def command(context: click.Context, agent: str, no_launch: bool) -> None:
+    """Set up an agent to learn with, and a repository to practise in.
+
+    It asks for the provider, a level to skip to, and the sandbox's folder. The answers can be
+    piped, one a line; a blank or missing one takes the default. Running it again repairs the
+    set-up, and keeps your progress and your work.
+    """
+    from garnish_tui.board import setting_up
+    from garnish_tui.campaign.folders import agent_dir, sandbox
+
+    board = current_board()
+    setting_up.check_machine(board, agent)
+    choices = setting_up.Choices(
+        _ask(
+            "Provider: anthropic, openai or other:KEY_VARIABLE",
+            str(setting_up.current_provider(board.home) or "anthropic"),
+            setting_up.read_provider,
+        ),
+        _ask("Skip ahead: n, all or a level", "n", partial(setting_up.read_skip, board)),
+        _ask("Sandbox", abbreviate(sandbox(board.home)), partial(setting_up.read_sandbox, board)),
+    )
+    setting_up.set_up(board, agent, choices, output.note)
+    if not os.environ.get(variable := choices.provider.variable):
+        output.warn(f"{variable} is not set: export your key in it, or use /login in the agent")
+    start = "garnish learn" if agent == "pi" else f"garnish learn --agent {agent}"
+    facts = {
+        "agent": agent,
+        "agent_dir": str(agent_dir(board.home)),
+        "sandbox": str(choices.sandbox),
+        "key_variable": variable,
+        "pi_version": runtime.installed_version(board.home) or None,
+    }
+    output.report(facts, f"Ready. `{start}` starts the agent in {abbreviate(choices.sandbox)}.")
+    if not no_launch and can_ask() and sys.stdout.isatty():
+        context.invoke(learn.command, agent=agent)
+
+
+def _ask(question: str, default: str, read: Callable[[str], Answer]) -> Answer:
+    if not can_ask():
+        line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
+        return read(line.strip() or default)
+    while True:
+        try:
+            return read(click.prompt(question, one_line(default), err=True).strip() or default)
+        except Refusal as refusal:
+            output.error(str(refusal))

@@ -1,0 +1,33 @@
+"""``garnish learn``."""
+
+import click
+
+from garnish_tui.agents.adapter import NAMES
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board
+from garnish_tui.cli.terminal import on_stop
+
+agent_option = click.option(
+    "--agent",
+    type=click.Choice(NAMES, case_sensitive=False),
+    default="pi",
+    show_default=True,
+    help="The agent to learn with.",
+)
+
+
+@click.command("learn", cls=Command)
+@agent_option
+@click.argument("arguments", nargs=-1, metavar="[-- AGENT_ARGUMENTS]")
+@click.pass_context
+def command(context: click.Context, agent: str, arguments: tuple[str, ...]) -> None:
+    """Start the learner's agent in the sandbox, with what you have unlocked so far.
+
+    What follows -- goes to the agent, as in `garnish learn -- --continue`. The exit code is the
+    agent's. Inside Pi, /quest shows what to do next.
+    """
+    from garnish_tui.board.launching import Sitting
+
+    sitting = Sitting(current_board(), agent, output.note)
+    with on_stop(lambda code: sitting.stop(code - 128)):
+        context.exit(sitting.run(arguments))
