@@ -168,7 +168,9 @@ def _block(block: "Block") -> str:
         case "list":
             items = enumerate(block.items, 1)
             return "\n".join(_bullet(f"{n}." if block.ordered else "-", item) for n, item in items)
-    return f"[{block.format or block.type}] {block.fallback}".rstrip()
+    # A model reads a table or a diagram well enough from its source.
+    source = f"\n{block.content}" if block.format in ("table", "mermaid") else ""
+    return f"[{block.format or block.type}] {block.fallback}{source}".rstrip()
 
 
 def _bullet(mark: str, text: str) -> str:

@@ -47,6 +47,10 @@ def pad(line: Iterable[Span], width: int, role: str = "") -> Line:
     return [*line, (" " * (width - width_of(line)), role)]
 
 
+def centred(line: Line, width: int) -> Line:
+    return [(" " * ((width - width_of(line)) // 2), ""), *line]
+
+
 def spread(left: Line, right: Line, width: int, filler: Span = (" ", "")) -> Line:
     """Left and right at the two ends. The left gives way, down to a third of the width."""
     right = clip(right, max(width * 2 // 3, width - width_of(left) - 1))

@@ -1,9 +1,9 @@
 """The list of quests: two lines each, under headings."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Protocol, TypeVar
 
 from garnish_tui.board.overview import Overview
 from garnish_tui.board.rows import Row
@@ -16,36 +16,44 @@ from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 _AGES = {"Last hour": 3600, "Last day": 86400, "Last week": 7 * 86400}
 
 
-class Entry(Protocol):
-    @property
-    def key(self) -> str: ...
-
-
-E = TypeVar("E", bound=Entry)
-
-
 def listing_sheet(
-    entries: Sequence[E], width: int, group: Callable[[E], str], draw: Callable[[E], list[Line]]
+    keys: Sequence[str],
+    groups: Sequence[str],
+    title: Callable[[str, int], Line],
+    draw: Callable[[str], list[Line]],
+    banners: Mapping[str, Line] | None = None,
 ) -> Sheet:
-    """Stops are keyed by the entry's key. ``draw`` is only asked for entries in view."""
-    slots: list[E | str] = []
-    stops = []
-    groups = list(map(group, entries))
-    sizes, last = Counter(groups), None
-    for entry, name in zip(entries, groups, strict=True):
-        if name != last:
-            slots += ["", last := name] if slots else [last := name]
-        stops.append(Stop(entry.key, len(slots), len(slots) + 2))
-        slots += entry, entry
+    """Entries, each in its group, whose ``title`` is told its size. Only what shows is drawn.
+
+    ``banners`` has a line to stand above some of the groups.
+    """
+    headings: dict[int, str] = {}
+    above: dict[int, Line] = {}
+    stops, length, last = [], 0, None
+    for key, group in zip(keys, groups, strict=True):
+        if group != last:
+            length += 2 if length else 1
+            if banners and group in banners:
+                above[length - 1] = banners[group]
+                length += 1
+            headings[length - 1] = last = group
+        stops.append(Stop(key, length, length := length + 2))
+    sizes = Counter(groups)
 
     def line(number: int) -> Line:
-        slot = slots[number]
-        if not isinstance(slot, str):
-            return draw(slot)[slots[number - 1] is slot]
-        size = [(f" {sizes[slot]:,}", "faint")]
-        return spread([(f"{slot} ", "accent bold")], size, width, ("─", "rule")) if slot else []
+        if number in headings:
+            return title(headings[number], sizes[headings[number]])
+        if number in above:
+            return above[number]
+        position = bisect_right(stops, number, key=lambda stop: stop.start) - 1
+        stop = stops[position]
+        return draw(keys[position])[number - stop.start] if number < stop.end else []
 
-    return LazySheet(len(slots), stops, line)
+    return LazySheet(length, stops, line)
+
+
+def group_heading(name: str, size: int, width: int) -> Line:
+    return spread([(f"{name} ", "accent bold")], [(f" {size:,}", "faint")], width, ("─", "rule"))
 
 
 def grouping(order: str, now: datetime) -> Callable[[Row], str]:

@@ -31,6 +31,14 @@ def _is(*statuses: str) -> Callable[[Focus], bool]:
     return lambda focus: any(row.status in statuses for row in focus.targets)
 
 
+def _is_open(focus: Focus) -> bool:
+    return focus.studied.standing == "open"
+
+
+def _is_asking(focus: Focus) -> bool:
+    return _is_open(focus) and any(check.gate.type == "toggle" for check in focus.studied.checks)
+
+
 # fmt: off
 GROUPS: dict[str, tuple[Action, ...]] = {
     "Gates": (
@@ -105,6 +113,17 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("agents.loop", "L", QUEST, "Loop your agent on the quest until green, or stop it",
                on.workable),
         Action("agents.copy_brief", "Y", QUEST, "Copy the brief for an agent", on.quest),
+    ),
+    "Packs": (
+        Action("packs.confirm", "space x", QUEST, "Tick what only you can confirm", on.lesson,
+               "confirm", _is_asking),
+        Action("packs.evidence", "enter", DETAIL, "Show what the check found", on.lesson_check,
+               "evidence"),
+        Action("packs.check", "c", QUEST, "Check the pack quest now", on.lesson, "check", _is_open),
+        Action("packs.hint", "H", QUEST, "Open the next hint", on.lesson, "hint",
+               lambda focus: _is_open(focus) and focus.studied.quest.hints),
+        Action("packs.map", "M", QUEST, "Show the pack's map", on.lesson, "map"),
+        Action("packs.folder", "F", QUEST, "Choose the folder that the pack checks", on.lesson),
     ),
     "Moving": (
         Action("move.down", "j down", ANYWHERE, "Down"),

@@ -41,7 +41,7 @@ class Flows:
         self._settled.clear()
         self._screen.run_worker(run())
 
-    def background(self, flow: Awaitable[None]) -> None:
+    def background(self, flow: Awaitable[object]) -> None:
         """For what keys must not wait for."""
         self._screen.run_worker(self._reporting(flow), group="background")
 
@@ -66,7 +66,7 @@ class Flows:
     def close(self) -> None:
         self._writer.shutdown()
 
-    async def _reporting(self, flow: Awaitable[None]) -> None:
+    async def _reporting(self, flow: Awaitable[object]) -> None:
         try:
             await flow
         except EXPECTED as error:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.rows import Row
 from garnish_tui.board.views import QuestView
 from quests_store.model import Comment, Gate, Related
 from quests_store.places import OBJECTIVE, Place, element_at
+
+if TYPE_CHECKING:
+    from garnish_tui.board.campaign import Lesson
 
 T = TypeVar("T")
 
@@ -22,6 +25,7 @@ class Focus:
     running: bool = False
     marked: tuple[Row, ...] = ()
     narrowed: bool = False  # By a search, or by marks.
+    lesson: "Lesson | None" = None  # On the Packs tab, in place of a row.
 
     @property
     def place(self) -> Place:
@@ -44,6 +48,11 @@ class Focus:
         assert self.view is not None
         return self.view
 
+    @property
+    def studied(self) -> "Lesson":
+        assert self.lesson is not None
+        return self.lesson
+
     def on(self, kind: type[T]) -> T:
         element = self.element
         assert isinstance(element, kind)
@@ -58,7 +67,22 @@ def always(focus: Focus) -> str:
 
 
 def file(focus: Focus) -> str:
+    if focus.lesson:
+        return "That is for quests of the board, not of a pack."
     return "" if focus.row else "No quest is selected."
+
+
+def lesson(focus: Focus) -> str:
+    return "" if focus.lesson else "That is for the Packs tab."
+
+
+def lesson_check(focus: Focus) -> str:
+    on_check = getattr(focus.stop, "section", "") == "check"
+    return lesson(focus) or ("" if on_check else "Move to a check first.")
+
+
+def dependency(focus: Focus) -> str:
+    return "" if isinstance(focus.stop, Dependency) else "Move to a dependency first."
 
 
 def quest(focus: Focus) -> str:
@@ -119,4 +143,3 @@ workable = when(
     lambda focus: focus.seen.quest.status == "active" and not checkable(focus),
     "A loop needs an active quest with an auto gate.",
 )
-dependency = when(lambda focus: isinstance(focus.stop, Dependency), "Move to a dependency first.")

@@ -13,15 +13,15 @@ from garnish_tui.board.attention import Need, needs
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
 from garnish_tui.board.pool import Pool
-from garnish_tui.board.query import Query
 from garnish_tui.board.undo import Journal
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.tracker import tracker_sheet
-from garnish_tui.tui import chrome
+from garnish_tui.tui import chrome, pack_shelf
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.pack_shelf import PackShelf
 from garnish_tui.tui.pane import Bar, Chip, Pane
 from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.search_bar import SearchBar
@@ -45,6 +45,7 @@ class BoardScreen(Screen[None]):
         self.pool, self.journal = Pool(self._announce), Journal(board)
         self.flows, self.keymap, self.search = Flows(self), preferences.keymap, SearchBar(self)
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
+        self.packs = PackShelf(board, self.keymap)
         self.needs: list[Need] = needs(self.quests.overview)
         self.alerts = Alerts(self, preferences.config.bell)
         self.alerts.review(self.needs, self.quests.overview)
@@ -72,19 +73,32 @@ class BoardScreen(Screen[None]):
         self.set_interval(2, self._note_whereabouts)  # A closed terminal gives no warning.
         if self.preferences.complaint:
             self.flows.complain(self.preferences.complaint)
-        self.call_after_refresh(self.feed.start, self._announce)
+        self.call_after_refresh(self._come_alive)
+
+    def _come_alive(self) -> None:
+        self.feed.start(self._announce)
+        self.flows.background(self.flows.off_thread(lambda: self.packs.start(self._announce)))
 
     def on_unmount(self) -> None:
         self.pool.close()
         self.flows.close()
+        self.packs.close()
         self.feed.close()
         remember(self.board.home, self._whereabouts())
 
     # What features call.
 
     @property
+    def shelf(self) -> QuestShelf | PackShelf:
+        return self.packs if self.tab == pack_shelf.TAB else self.quests
+
+    @property
+    def tabs(self) -> list[chrome.TabLabel]:
+        return [*self.quests.tabs(), self.packs.tab()]
+
+    @property
     def here(self) -> Focus:
-        return self.quests.focus(self.pane.id or "", self.pane.key)
+        return self.shelf.focus(self.pane.id or "", self.pane.key)
 
     async def write(self, label: str, use_case: Callable[[], Change]) -> Change:
         """Make a change that can be undone, and show it."""
@@ -123,8 +137,8 @@ class BoardScreen(Screen[None]):
 
     def show_tab(self, tab: str) -> None:
         self._left_at[self.tab], self.tab = self.list.key, tab
-        self.list.show(self.quests.listing(tab, self.list.text_width))
-        self.list.select(self._left_at.get(tab))
+        self.list.show(self.shelf.listing(tab, self.list.text_width))
+        self.list.select(self._left_at.get(tab) or self._first_stop())
         self.activate(self.list)
         self.open_selected()
 
@@ -132,17 +146,30 @@ class BoardScreen(Screen[None]):
         """Select a quest, on whichever tab it is, and a stop in it."""
         if row := self.quests.overview.rows.get(key):
             if row not in self.quests.rows(row.status):
-                self.search.prompt.text, self.quests.query = "", Query()
+                self.search.drop()
             self.show_tab(row.status)
             self.list.select(key)
             self.open_selected()
             if stop is not None and self.detail.select(stop):
                 self.activate(self.detail)
 
+    def go_to_lesson(self, quest_id: str) -> None:
+        if all(quest.id != quest_id for quest in self.packs.found()):
+            self.search.drop()
+        self.show_tab(pack_shelf.TAB)
+        self.list.select(quest_id)
+        self.open_selected()
+
+    def _first_stop(self) -> str | None:
+        campaign = self.packs.campaign if self.shelf is self.packs else None
+        return campaign.next.id if campaign and campaign.next else None
+
     def open_selected(self) -> None:
         """Bring the detail pane in line with the list, in the same frame."""
-        follow = self.quests.open(self.list.key)
-        sheet = self.quests.detail(self.detail.text_width)
+        if self.shelf is self.packs and self.packs.referee:
+            self.packs.referee.engage()
+        follow = self.shelf.open(self.list.key)
+        sheet = self.shelf.detail(self.detail.text_width)
         if self._opened == self.list.key:
             self.detail.update(sheet, follow)
         else:
@@ -150,7 +177,7 @@ class BoardScreen(Screen[None]):
             self.detail.show(sheet)
             if self.pane is self.detail:
                 self.activate(self.list)  # The next key must not land in another quest.
-        self.detail.caption(self.quests.caption)
+        self.detail.caption(self.shelf.caption)
         self._draw_chrome()
 
     def redraw(self) -> None:
@@ -158,9 +185,17 @@ class BoardScreen(Screen[None]):
             self.quests.overview = self.feed.overview
             self.needs = needs(self.quests.overview)
             self.alerts.review(self.needs, self.quests.overview)
-        self.list.update(self.quests.listing(self.tab, self.list.text_width))
+        before = self.packs.campaign
+        after = self.packs.campaign = self.packs.referee.campaign if self.packs.referee else None
+        self.list.update(self.shelf.listing(self.tab, self.list.text_width))
+        if after and not before and self.shelf is self.packs:
+            self.list.select(self._left.quest or self._first_stop())
         self.open_selected()
         self._draw_tracker()
+        if before and after and before is not after:
+            from garnish_tui.tui.features.packs import celebrate
+
+            celebrate(self, before, after)
 
     # Keys and the mouse.
 
@@ -205,7 +240,7 @@ class BoardScreen(Screen[None]):
     # Reopening where it was left.
 
     def _resume(self) -> None:
-        self.list.show(self.quests.listing(self.tab, self.list.text_width))
+        self.list.show(self.shelf.listing(self.tab, self.list.text_width))
         self.list.select(self._left.quest)
         self._opened = self.list.key
         self.redraw()
@@ -216,8 +251,8 @@ class BoardScreen(Screen[None]):
     def _whereabouts(self) -> Whereabouts:
         if self._unseen is None:
             return self._left
-        pane, quest = self.pane, self.quests.row.key if self.quests.row else ""
-        element = fingerprint(pane.key, self.quests.view)
+        pane, quest = self.pane, str(self.list.key or self._left.quest)
+        element = fingerprint(pane.key, self.here.view)
         return Whereabouts(self.tab, quest, self.quests.order, pane.id or "", element, pane.cursor)
 
     def _note_whereabouts(self) -> None:
@@ -263,14 +298,19 @@ class BoardScreen(Screen[None]):
 
     def _spin(self) -> None:
         self.list.refresh()
-        self.detail.update(self.quests.detail(self.detail.text_width))
+        self.detail.update(self.shelf.detail(self.detail.text_width))
         self._draw_tracker()
 
     def _draw_tracker(self) -> None:
         running, width = self.pool.running, self.tracker.text_width
         overview, now = self.quests.overview, self.board.clock()
         watched = self.pool.keeping("watch")
-        self.tracker.update(tracker_sheet(overview, self.needs, running, watched, width, now))
+        sheet = tracker_sheet(overview, self.needs, running, watched, width, now)
+        if self.packs.campaign:
+            from garnish_tui.layout.campaign import add_progress
+
+            add_progress(sheet, self.packs.campaign, width)
+        self.tracker.update(sheet)
         if running:
             self._spinner.resume()
         else:
@@ -285,7 +325,7 @@ class BoardScreen(Screen[None]):
             asides.append(([(f"◉ {len(marked):,} marked  ", "accent")], "finding.clear"))
         if self.needs and not self.tracker.display:
             asides.append(([(f"▲ {len(self.needs):,} for you ", "warn")], "move.tracker"))
-        self._header.show(chrome.header(self.quests.tabs(), self.tab, asides, width))
+        self._header.show(chrome.header(self.tabs, self.tab, asides, width))
         prompt = self.search.prompt
         self.list.caption(f"Quests /{prompt.text}" if prompt.text else "Quests")
         if prompt.is_open:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.query import parse_query
+from garnish_tui.board.query import Query, parse_query
 from garnish_tui.layout.lines import Line, spread
 from garnish_tui.tui.prompt import Prompt
 
@@ -34,8 +34,12 @@ class SearchBar:
             self.prompt.is_open, self._problem = True, str(refusal)
             return
         await screen.flows.off_thread(lambda: screen.feed.seek(query.words))
-        screen.quests.query = query
+        screen.quests.query = screen.packs.query = query
         screen.redraw()
+
+    def drop(self) -> None:
+        self.prompt = Prompt()
+        self._screen.quests.query = self._screen.packs.query = Query()
 
     def line(self, width: int) -> Line:
         aside = (f"{self._problem} ", "warn") if self._problem else (_REMINDER, "faint")

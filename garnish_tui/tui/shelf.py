@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
@@ -15,7 +16,7 @@ from garnish_tui.board.search import highlights, matching
 from garnish_tui.board.views import QuestView
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.listing import grouping, listing_sheet, row_lines
+from garnish_tui.layout.listing import group_heading, grouping, listing_sheet, row_lines
 from garnish_tui.layout.sheet import Sheet, with_highlights
 from garnish_tui.tui.chrome import TabLabel
 from garnish_tui.tui.focus import Focus
@@ -66,7 +67,8 @@ class QuestShelf:
         overview = self.overview
         drawn: dict[str, list[Line]] = {}
 
-        def draw(row: Row) -> list[Line]:
+        def draw(key: str) -> list[Line]:
+            row = overview.rows[key]
             running = row.key in self.pool.running
             if running or row.key not in drawn:
                 now, marked = self.board.clock(), row.key in self.marked
@@ -76,7 +78,9 @@ class QuestShelf:
             return drawn.pop(row.key) if running else drawn[row.key]
 
         if rows := self.rows(tab):
-            sheet = listing_sheet(rows, width, grouping(self.order, self.board.clock()), draw)
+            groups = [*map(grouping(self.order, self.board.clock()), rows)]
+            title = partial(group_heading, width=width)
+            sheet = listing_sheet([row.key for row in rows], groups, title, draw)
             return with_highlights(sheet, self._search().words)
         if self.query.terms:
             others = [
@@ -140,7 +144,8 @@ class QuestShelf:
         paragraphs = [
             "A quest is a goal with gates. Machines check the auto gates, you tick the rest, "
             "and only you turn it in.",
-            f"Press {new} to write one, or run `garnish demo` to look around a full board.",
+            f"Press {new} to write one, take the tour on the Packs tab, or run `garnish demo` to "
+            "look around a full board.",
             f"Quests are kept in {abbreviate(self.board.folder.path)}.",
         ]
         return notice("Done is proven.", paragraphs, width, "accent bold")

@@ -10,6 +10,7 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.rows import ORDERS
 from garnish_tui.board.views import QuestView
+from garnish_tui.tui import pack_shelf
 from garnish_tui.tui.pane import Pane
 from garnish_tui.tui.shelf import TITLES, QuestShelf
 from quests_store.places import OBJECTIVE, Place, text_at
@@ -28,6 +29,8 @@ class Whereabouts(NamedTuple):
     def among(self, quests: QuestShelf) -> "Whereabouts":
         """The nearest place that exists today. A quest that changed its tab is followed."""
         order = self.order if self.order in ORDERS else "id"
+        if self.tab == pack_shelf.TAB:
+            return Whereabouts(self.tab, self.quest, order)
         if row := quests.overview.rows.get(self.quest):
             return self._replace(tab=row.status, order=order)
         filled = {row.status for row in quests.overview.rows.values()}

@@ -75,7 +75,7 @@ async def test_a_pass_goes_stale_on_screen_when_the_code_changes(home, repo):
         await user.sees("✓  tests", "all gates hold")
         (repo / "app.txt").write_text("two\n")
         await user.sees("~  tests", "the code changed", "0/1")
-        assert "all gates hold" not in user.screen
+        assert not user.board.needs
 
 
 async def test_watching_checks_again_after_an_edit(home, repo):

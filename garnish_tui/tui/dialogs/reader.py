@@ -1,6 +1,6 @@
 """Dialogs that show a sheet: to read, or to say yes to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from textual.widget import Widget
@@ -59,7 +59,7 @@ class Reader(Dialog[T]):
                 self.pane.scroll_lines(page)
             case "pageup" | "ctrl+b" | "ctrl+u":
                 self.pane.scroll_lines(-page)
-            case "q" | "?":
+            case "q" | "?" | "enter":
                 self.close(None)
             case _:
                 return False
@@ -78,3 +78,26 @@ class Confirm(Reader[bool]):
             self.close(key not in ("n", "N"))
             return True
         return await super().act(key)
+
+
+class Chooser(Reader[Hashable]):
+    """Answers with the stop on which Enter is pressed."""
+
+    def __init__(self, title: str, lay_out: Callable[[int], Sheet], start: Hashable) -> None:
+        super().__init__(title, lay_out, {"j/k": "move", "enter": "go to", "escape": "close"})
+        self._start = start
+
+    def redraw(self) -> None:
+        start = self.pane.key or self._start
+        super().redraw()
+        self.pane.select(start)
+
+    def on_pane_clicked(self, click: Pane.Clicked) -> None:
+        if click.key is not None:
+            self.close(click.key)
+
+    async def act(self, key: str) -> bool:
+        if key != "enter":
+            return await super().act(key)
+        self.close(self.pane.key)
+        return True

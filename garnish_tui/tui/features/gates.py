@@ -2,6 +2,9 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from os.path import expanduser
 from pathlib import Path
 from threading import Event
 
@@ -80,7 +83,7 @@ async def output(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def folder(screen: BoardScreen, focus: Focus) -> None:
-    if chosen := await _ask_for_folder(screen, focus.seen):
+    if chosen := await _ask_for_project(screen, focus.seen):
         screen.say(f"Remembered {abbreviate(chosen)}.")
 
 
@@ -92,7 +95,7 @@ async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
             lambda: checking.folder_for(board, view.key)
         )
     except projects.NoFolder:
-        where = await _ask_for_folder(screen, view)
+        where = await _ask_for_project(screen, view)
     if where and (unknown := checking.untrusted(board, view.key)):
         lead = f"Someone else wrote these. They will run as you, in {abbreviate(where)}."
         question = Confirm(
@@ -104,19 +107,23 @@ async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
     return where
 
 
-async def _ask_for_folder(screen: BoardScreen, view: QuestView) -> Path | None:
-    from os.path import expanduser
+async def _ask_for_project(screen: BoardScreen, view: QuestView) -> Path | None:
+    board, quest = screen.board, view.quest
+    title = f"Where is {quest.project}?" if quest.project else "Where is this quest's code?"
+    guess = projects.remembered(board, quest) or board.cwd
+    saved = await ask_for_folder(screen, title, guess, partial(projects.remember, board, quest))
+    return projects.remembered(board, quest) if saved else None
 
+
+async def ask_for_folder(
+    screen: BoardScreen, title: str, guess: Path, remember: Callable[[Path], None]
+) -> bool:
     from garnish_tui.tui.dialogs.form import Field, Form, Values
 
-    board, quest = screen.board, view.quest
-
     async def save(values: Values) -> None:
-        typed = board.cwd / expanduser(values["folder"].strip())  # noqa: PTH111 - never raises
-        await screen.flows.off_thread(lambda: projects.remember(board, quest, typed))
+        typed = expanduser(values["folder"].strip())  # noqa: PTH111 - never raises
+        await screen.flows.off_thread(lambda: remember(screen.board.cwd / typed))
 
-    guess = abbreviate(projects.remembered(board, quest) or board.cwd)
-    field = Field("folder", "Folder", guess, help="Its gates run there. Garnish remembers it.")
-    title = f"Where is {quest.project}?" if quest.project else "Where is this quest's code?"
-    saved = await screen.flows.ask(Form(title, [field], save))
-    return projects.remembered(board, quest) if saved else None
+    about = "Its checks run there. Garnish remembers it."
+    field = Field("folder", "Folder", abbreviate(guess), help=about)
+    return bool(await screen.flows.ask(Form(title, [field], save)))

@@ -58,6 +58,9 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
 def jump(screen: BoardScreen, focus: Focus) -> None:
     lead = focus.stop
     assert isinstance(lead, Lead)
+    if lead.section == "packs":
+        screen.go_to_lesson(lead.key)
+        return
     if not lead.key:
         screen.say("That agent is not on a quest.", "muted")
     row = screen.quests.overview.rows.get(lead.key)
@@ -67,7 +70,7 @@ def jump(screen: BoardScreen, focus: Focus) -> None:
 
 def follow(screen: BoardScreen, focus: Focus) -> None:
     other = focus.on(Dependency)
-    screen.go_to(other.key)
+    (screen.go_to_lesson if focus.lesson else screen.go_to)(other.key)
     if not other.key:
         key = screen.keymap.first_key("triage.depend")
         screen.say(f"There is no quest {other.id}. {key} removes the dependency.", "warn")
@@ -82,7 +85,7 @@ def previous_tab(screen: BoardScreen, focus: Focus) -> None:
 
 
 def _turn(screen: BoardScreen, step: int) -> None:
-    names = [tab.name for tab in screen.quests.tabs()]
+    names = [tab.name for tab in screen.tabs]
     screen.show_tab(names[(names.index(screen.tab) + step) % len(names)])
 
 

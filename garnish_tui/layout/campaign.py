@@ -1,0 +1,97 @@
+"""The campaign at large: its place in the tracker, its map, and its high points."""
+
+from collections.abc import Iterator
+
+from garnish_tui.base.text import counted
+from garnish_tui.board.campaign import Campaign, Triumph
+from garnish_tui.campaign.model import Level, Pack, QuestId
+from garnish_tui.layout import marks
+from garnish_tui.layout.lessons import MARKS, TITLE_ROLES, level_heading
+from garnish_tui.layout.lines import Line, centred, clip, hang, heading, spread, wrap
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.layout.tracker import Lead
+
+_DEEPEST = 12  # A longer chain of prerequisites stops indenting.
+
+
+def add_progress(sheet: Sheet, campaign: Campaign, width: int) -> None:
+    """The level at hand, the XP earned in it, and the next quest."""
+    library, quest = campaign.library, campaign.next
+    if not library.packs:
+        return
+    sheet.gap()
+    sheet.add([heading("Packs", width, [(f"{campaign.state.xp:,} XP", "note")])])
+    if quest is None:
+        sheet.add([[("Nothing is open.", "faint")]])
+        return
+    level = library.levels[quest.level]
+    members = [library.quests[name] for name in level.quests]
+    earned = sum(each.xp for each in members if campaign.standing(each.id) == "done")
+    worth = sum(each.xp for each in members)
+    tally = (f" {earned:,}/{worth:,}", "muted")
+    bar = marks.meter(earned, worth or 1, max(width - len(tally[0]), 1))
+    sheet.add([clip([(level.title, "")], width), clip([*bar, tally], width)])
+    sheet.add([clip([("◆ ", "accent"), (quest.title, "")], width)], Lead("packs", quest.id))
+
+
+def map_sheet(campaign: Campaign, pack: Pack, width: int) -> Sheet:
+    """Each quest hangs under its last prerequisite in the level, and names the others."""
+    sheet, quests = Sheet(), campaign.library.quests
+    for level in pack.levels:
+        sheet.gap()
+        sheet.add([level_heading(campaign, level, width)])
+        for branches, name, parent in _tree(campaign, level):
+            quest, standing = quests[name], campaign.standing(name)
+            others = [quests[each].title for each in quest.prereqs if each != parent]
+            line = [
+                (branches, "faint"),
+                MARKS[standing],
+                (f" {quest.title}", TITLE_ROLES[standing]),
+            ]
+            line.append((f"  also after {', '.join(others)}" if others else "", "faint"))
+            sheet.add([spread(line, [(f"{quest.xp:,} XP", "faint")], width)], name)
+        if level.unlocks:
+            sheet.add(hang([("⇒ ", "note")], [(", ".join(level.unlocks), "note")], width))
+    return sheet
+
+
+def _tree(campaign: Campaign, level: Level) -> Iterator[tuple[str, QuestId, QuestId | None]]:
+    order = {name: position for position, name in enumerate(level.quests)}
+    children: dict[QuestId | None, list[QuestId]] = {}
+    for name in level.quests:
+        near = (each for each in campaign.library.quests[name].prereqs if each in order)
+        children.setdefault(max(near, key=order.__getitem__, default=None), []).append(name)
+    stack: list[tuple[str, QuestId, QuestId | None]] = []
+    stack += (("", name, None) for name in reversed(children.get(None, [])))
+    while stack:
+        above, name, parent = stack.pop()
+        last = name == children[parent][-1]
+        yield above + ("" if parent is None else "└─" if last else "├─"), name, parent
+        below = above + ("" if parent is None else "  " if last else "│ ")
+        stack += ((below[-2 * _DEEPEST :], child, name) for child in children.get(name, [])[::-1])
+
+
+def triumph_words(campaign: Campaign, triumph: Triumph) -> str:
+    """For a toast."""
+    first, *others = triumph.quests
+    what = counted(len(others) + 1, "quest") if others else first.title
+    upcoming = f"\nNext: {campaign.next.title}" if campaign.next else ""
+    return f"{what}  +{triumph.xp:,} XP{upcoming}"
+
+
+def fanfare(campaign: Campaign, triumph: Triumph, width: int) -> Sheet:
+    """For a finished level."""
+    lines: list[Line] = [[], [("✦   ★   ✦", "warn bold")], []]
+    lines += ([(level.title, "title bold")] for level in triumph.levels)
+    lines += (
+        [(f"+{triumph.xp:,} XP", "note bold"), (f"   {campaign.state.xp:,} in all", "muted")],
+        [],
+    )
+    if triumph.features:
+        lines.append([("Unlocked  ", "muted"), (", ".join(triumph.features), "good")])
+    if names := dict.fromkeys(badge.title for badge in triumph.badges):
+        lines.append([("Badges  ", "muted"), (", ".join(names), "warn")])
+    if campaign.next:
+        lines.append([("Next  ", "muted"), (campaign.next.title, "accent")])
+    wrapped = (part for line in lines for part in wrap(line, width))
+    return Sheet(centred(line, width) for line in wrapped)
