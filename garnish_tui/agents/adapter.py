@@ -43,6 +43,7 @@ class Guidance(NamedTuple):
     progress: str  # One line for the person.
     hidden: Sequence[str]  # Tools, as in ``gating.hidden_tools``.
     questions: Mapping[str, str] = {}  # Confirms to put to the person, by their keys.
+    as_of: int = 0  # The size of the progress log that it was made from.
 
 
 class Classroom(NamedTuple):
@@ -75,6 +76,7 @@ class Adapter(Protocol):
 
     OPENS_LIVE: frozenset[str]  # The abilities that need no relaunch.
     RELAUNCH: str  # How a learner gets the others.
+    KEEPS_GUIDANCE: bool  # It remembers the last, and asks again when the progress log grows.
 
     def hear(self, payload: Mapping[str, Any]) -> Signal | None:
         """None for an event that means nothing to us."""

@@ -25,6 +25,7 @@ SIGNALS = {
 }
 LONGEST_TEXT = 10_000
 OPENS_LIVE: frozenset[str] = frozenset()
+KEEPS_GUIDANCE = False
 RELAUNCH = "quit, then `garnish learn --agent claude -- --continue`"
 
 _TAKE_CONTEXT = {"session_start", "agent_start", "tool_call", "tool_result"}

@@ -13,6 +13,7 @@ from garnish_tui.base.records import field
 
 EXTENSION = ".pi/extensions/garnish.js"
 OPENS_LIVE = frozenset({"files", "shell", "subagents"})
+KEEPS_GUIDANCE = True
 RELAUNCH = "/quest relaunch"
 
 _OUR_HEADER = "// Written by `garnish connect pi`"

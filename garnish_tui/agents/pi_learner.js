@@ -21,7 +21,7 @@ function tokens({ sessionManager }) {
 }
 
 export default function (pi) {
-  let guidance = { hidden: [] };
+  let guidance = { hidden: [], as_of: 0 };
   let wanted = []; // The tools that Pi would offer, in its order, while we withhold any.
   let withheld = [];
   let seenLog = -1;
@@ -64,8 +64,10 @@ export default function (pi) {
   }
 
   async function reacts(answer, payload, ctx) {
-    if (answer.guidance) {
+    // Answers can overtake each other, and the log only grows.
+    if (answer.guidance?.as_of >= guidance.as_of) {
       guidance = answer.guidance;
+      seenLog = Math.max(seenLog, guidance.as_of);
       hideTools();
       if (ctx.hasUI) ctx.ui.setWidget("garnish", [guidance.progress]);
     }
@@ -119,8 +121,11 @@ export default function (pi) {
 
   pi.registerCommand("quest", {
     description: `Show your quest; also ${VERBS.join(", ")}`,
-    getArgumentCompletions: (typed) =>
-      VERBS.filter((v) => v.startsWith(typed) && v !== typed).map((v) => ({ value: v, label: v })),
+    getArgumentCompletions(typed) {
+      // An open menu takes the Enter, so a command that is already whole gets none.
+      const verbs = VERBS.filter((verb) => typed && verb.startsWith(typed) && verb !== typed);
+      return verbs.length ? verbs.map((verb) => ({ value: verb, label: verb })) : null;
+    },
     async handler(typed, ctx) {
       const words = typed.split(/\s+/).filter(Boolean);
       if (words[0] === "relaunch") return relaunch(ctx);

@@ -14,7 +14,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.campaign import Campaign, runs_commands, triumph
 from garnish_tui.campaign.fold import fold
 from garnish_tui.campaign.folders import log_path
-from garnish_tui.campaign.log import read_log
+from garnish_tui.campaign.log import read_log, stamp
 from garnish_tui.campaign.model import PackQuest
 
 _VERBS = ("check", "hint", "confirm", "yes")
@@ -28,10 +28,12 @@ def guide(home: Path, signal: Signal, reply: Reply, locked_at_start: Iterable[st
             said, questions = _obey(board, campaign, [*map(str, signal.facts.get("words", ()))])
         except Refusal as refusal:
             said = one_line(str(refusal))
-        campaign = learning.read_campaign(board)
     elif signal.name not in ("look", "agent_start"):
-        campaign = _judged_at_once(board, campaign)
+        _judge_at_once(board, campaign)
 
+    # Measured first, so that a racing append earns another look.
+    as_of = next(iter(stamp(log_path(home))), 0)
+    campaign = learning.read_campaign(board)
     adapter, locks = adapter_for(signal.agent), gating.locked(campaign.state.features)
     progress, news = tutor.progress(campaign), fresh_news(home, campaign)
     if waiting := sorted(set(locked_at_start) - locks - adapter.OPENS_LIVE):
@@ -39,7 +41,9 @@ def guide(home: Path, signal: Signal, reply: Reply, locked_at_start: Iterable[st
         news = news and f"{news}\nTo switch on {', '.join(waiting)}: {adapter.RELAUNCH}"
     return reply._replace(
         notice="\n\n".join(filter(None, (reply.notice, news, said))),
-        guidance=Guidance(tutor.payload(campaign), progress, gating.hidden_tools(locks), questions),
+        guidance=Guidance(
+            tutor.payload(campaign), progress, gating.hidden_tools(locks), questions, as_of
+        ),
     )
 
 
@@ -63,14 +67,14 @@ def awaits_approval(home: Path) -> bool:
     return any(event.startswith("tool_approval") for event in events)
 
 
-def _judged_at_once(board: Board, campaign: Campaign) -> Campaign:
+def _judge_at_once(board: Board, campaign: Campaign) -> None:
     """Before the agent's next step can undo the deed. Commands are slow, and the referee's."""
     while True:
         quick = {quest.id for quest in tutor.open_in_course(campaign) if not runs_commands(quest)}
         before = len(campaign.state.completed)
         campaign = learning.verify(board, only=quick) if quick else campaign
         if len(campaign.state.completed) == before:
-            return campaign
+            return
 
 
 def _obey(board: Board, campaign: Campaign, words: Sequence[str]) -> tuple[str, dict[str, str]]:

@@ -141,7 +141,7 @@ def _sandbox(board: Board) -> Iterator[Finding]:
 
 def _has_pi(home: Path) -> bool:
     """Or should have. Someone who learns with Claude Code needs neither Pi nor Node."""
-    return field(field(folders.setup(home), "runtime", {}), "agent", "pi") == "pi"
+    return bool(field(field(folders.setup(home), "runtime", {}), "agent", "pi") == "pi")
 
 
 def _parsed(content: bytes) -> dict[str, object] | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from garnish_tui.agents import gating
-from garnish_tui.agents.adapter import Guidance, Reply, Signal
+from garnish_tui.agents.adapter import Guidance, Reply, Signal, adapter_for
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.records import field
 from garnish_tui.base.text import inert
@@ -34,7 +34,9 @@ def attend(home: Path, signal: Signal, pass_on: Callable[[Signal], Reply]) -> Re
     if signal.name == "tool_call":
         return _gated(home, signal, pass_on)
     reply = pass_on(signal)
-    if signal.name in ("session_shutdown", "tool_approval_requested"):
+    if signal.name in ("session_shutdown", "tool_approval_requested", "tool_approval_resolved"):
+        return reply
+    if signal.name == "agent_start" and adapter_for(signal.agent).KEEPS_GUIDANCE:
         return reply
     return _guided(home, signal, reply)
 

@@ -105,3 +105,25 @@ def new_learner(home, monkeypatch, answers=""):
         result = garnish("init", "--no-launch", stdin=answers)
         assert result.code == 0, result
         yield Learner(home, pi.model)
+
+
+def add_short_course(home):
+    """Three levels that shadow the shipped course, so that its wording is free to change."""
+    folder = home / "packs" / "agent-course"
+    folder.mkdir(parents=True)
+    unlocks = {"talk": ["tool:file", "tool:shell"], "work": ["context"], "reach": ["mcp"]}
+    levels = [
+        {"id": name, "title": name.title(), "order": order, "unlocks": features}
+        for order, (name, features) in enumerate(unlocks.items())
+    ]
+    pack = {"id": "agent-course", "title": "Short", "version": "1.0.0", "levels": levels}
+    (folder / "pack.json").write_text(json.dumps(pack))
+    for name, level, check in [
+        ("arrive", "talk", {"type": "event", "match": {"event": "session_start"}}),
+        ("vouch", "talk", {"type": "confirm", "prompt": "I have looked around"}),
+        ("write", "work", {"type": "file_exists", "path": "note.txt"}),
+        ("call", "reach", {"type": "event", "match": {"event": "tool_result", "source": "mcp"}}),
+    ]:
+        quest = {"id": name, "level": level, "title": name.title(), "xp": 10, "required": True}
+        quest |= {"checks": [check], "hints": ["Just try."]}
+        (folder / f"{name}.md").write_text(f"---\n{json.dumps(quest)}\n---\nGo and {name}.\n")

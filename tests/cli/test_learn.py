@@ -1,0 +1,193 @@
+"""``init``, ``learn`` and the learner's hook, with stand-ins for Node, npm and the agents."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from garnish_tui.agents import gating, runtime
+from garnish_tui.board import learning, tutor
+from garnish_tui.board.board import Board
+from garnish_tui.campaign.deeds import read_deeds
+from tests.support.claude import bash, hook, payload
+from tests.support.cli import garnish, refused, succeeds
+from tests.support.learner import add_short_course
+from tests.support.world import git, program
+
+NPM = f"""#!/bin/sh
+echo "$@" >> "$HOME/npm.log"
+cd "$3" && mkdir -p node_modules/.bin node_modules/{runtime.PACKAGE} && touch node_modules/.bin/pi
+echo '{{"version": "{runtime.VERSION}"}}' > node_modules/{runtime.PACKAGE}/package.json
+"""
+STAND_IN = f"""#!{sys.executable}
+import json, os, sys
+with open({{record!r}}, "w") as file:
+    json.dump([sys.argv[1:], dict(os.environ), os.getcwd()], file)
+sys.exit(7)
+"""
+
+
+@pytest.fixture
+def tools(home, tmp_path, monkeypatch):
+    def put(name, source):
+        return program(monkeypatch, tmp_path / "tools", name, source)
+
+    put("node", '#!/bin/sh\necho "22.19.0 $0"')
+    put("npm", NPM)
+    add_short_course(home)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-secret")
+    return put
+
+
+@pytest.fixture
+def begun(home, tools):
+    assert garnish("init", "--no-launch").code == 0
+    return home
+
+
+def learner_hook(event, **fields):
+    result = garnish("hook", "claude", "--learner", stdin=json.dumps(payload(event, **fields)))
+    assert (result.code, result.err) == (0, ""), result
+    return result.json if result.out else {}
+
+
+def problems():
+    return [(each["subject"], each["repair"]) for each in garnish("doctor").json["findings"]]
+
+
+def test_init_can_be_repeated_and_stores_no_key(home, tools, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "sk-secret")
+    assert garnish("init", stdin="\ufeffOther: $MY_KEY\r\n\r\n").json["key_variable"] == "MY_KEY"
+    (home / "sandbox" / "pantry.txt").write_text("mine")
+
+    assert succeeds("init")["key_variable"] == "MY_KEY"
+    assert (home / "sandbox" / "pantry.txt").read_text() == "mine"
+    assert git(home / "sandbox", "log", "--format=%an").split() == ["Learner"]
+    [install] = (Path.home() / "npm.log").read_text().splitlines()
+    assert "--ignore-scripts" in install and install.endswith(f"@{runtime.VERSION}")
+    assert not any(b"sk-secret" in p.read_bytes() for p in home.rglob("*") if p.is_file())
+    assert succeeds("doctor")["healthy"]
+
+
+def test_init_can_skip_ahead_and_put_the_sandbox_elsewhere(home, tools, tmp_path):
+    assert garnish("init", stdin=f"anthropic\n1\n{tmp_path / 'yard'}\n").code == 0
+    state = learning.read_campaign(Board(home)).state
+    assert (state.xp, state.features) == (
+        0,
+        {"tool:file", "tool:shell", "context"},
+    )
+    assert (tmp_path / "yard" / ".git").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ("other:sk-secret", "not the key itself"),
+        ("\n99", "no level '99'"),
+        ("\n\n..", "new or empty folder"),
+    ],
+)
+def test_a_bad_answer_sets_nothing_up(home, tools, answers, cause):
+    assert cause in (error := refused("init", stdin=answers)) and "sk-secret" not in error
+    assert not (home / "agent").exists()
+
+
+def test_init_says_what_the_machine_lacks(home, tools, monkeypatch, tmp_path):
+    (tmp_path / "tools" / "git").symlink_to(shutil.which("git"))
+    tools("npm", "#!/bin/sh\necho 'npm error code ENOTFOUND' >&2; exit 1")
+    assert "(npm error code ENOTFOUND)" in garnish("init").err
+    assert not runtime.is_set_up(home)
+    tools("node", '#!/bin/sh\necho "20.20.1 $0"')
+    assert "is 20.20.1" in refused("init")
+    tools("node", '#!/bin/sh\necho "24.0.0 $0"')
+    monkeypatch.setenv("PATH", str(tmp_path / "tools"))
+    for name in ("npm", "node"):
+        (tmp_path / "tools" / name).unlink()
+        assert f"no `{name}` on the PATH" in refused("init")
+
+
+def test_only_a_person_sets_up_and_learning_needs_that(home, tools, monkeypatch):
+    assert "run `garnish init`" in refused("learn")
+    monkeypatch.setenv("GARNISH_SESSION", "s1")
+    assert "only a person" in refused("init")
+
+
+def test_doctor_finds_what_init_then_repairs(begun):
+    manifest = runtime.prefix(begun) / "node_modules" / runtime.PACKAGE / "package.json"
+    manifest.write_text('{"version": "9.0.0"}')
+    shutil.rmtree(begun / "sandbox")
+    (begun / "agent" / "config.yml").unlink()
+
+    assert "paused" in tutor.progress(learning.read_campaign(Board(begun)))
+    assert [subject for subject, _ in problems()] == ["agent", "version", "sandbox"]
+    assert all("garnish init" in repair for _, repair in problems())
+    assert garnish("init").code == 0 and problems() == []
+
+
+def test_claude_code_starts_in_a_world_of_its_own(begun, tools, tmp_path, monkeypatch):
+    tools("claude", STAND_IN.format(record=str(record := tmp_path / "launch.json")))
+    monkeypatch.setenv("XDG_CONFIG_HOME", os.environ["HOME"])
+    assert garnish("learn", "--agent", "claude", "--", "--continue").code == 7
+
+    arguments, environment, folder = json.loads(record.read_text())
+    settings = json.loads(Path(arguments[1]).read_text())
+    assert {"Bash", "Write", "Agent"} <= set(settings["permissions"]["deny"])
+    assert settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].endswith("claude --learner")
+    assert Path(arguments[3]).read_text() == tutor.FRAMING
+    assert arguments[4:] == ["--strict-mcp-config", "--disable-slash-commands", "--continue"]
+    assert folder == str(begun / "sandbox") and "XDG_CONFIG_HOME" not in environment
+    assert environment["GARNISH_SESSION"] and environment["HOME"] == str(begun / "home")
+    assert environment["CLAUDE_CONFIG_DIR"] == str(begun / "agent" / "claude")
+
+
+def test_only_a_learners_hook_gates_records_and_tutors(begun):
+    assert (hook("PreToolUse", **bash("ls")), read_deeds(begun)) == ({}, [])
+
+    denied = learner_hook("PreToolUse", **bash("ls"))["hookSpecificOutput"]
+    assert denied["permissionDecision"] == "deny" and "tool:shell" in str(denied)
+    assert "Quest complete" in str(learner_hook("UserPromptSubmit") | learner_hook("SessionStart"))
+    told = learner_hook("UserPromptSubmit")["hookSpecificOutput"]["additionalContext"]
+    assert told == tutor.payload(learning.read_campaign(Board(begun)))
+
+    learning.unlock(Board(begun), reason="cheat")
+    assert learner_hook("PreToolUse", **bash("echo sk-secret")) == {}
+    learner_hook("PermissionRequest", **bash("echo sk-secret"))
+    learner_hook("Stop")
+    [answer] = [deed for deed in read_deeds(begun) if deed.name == "tool_approval_resolved"]
+    assert answer.facts["approved"] is False and "sk-secret" not in str(read_deeds(begun))
+
+
+features = st.sets(st.sampled_from([*gating.FEATURES, "unheard-of"]))
+
+
+@given(features, features)
+def test_more_features_never_lock_more(some, more):
+    fewer = gating.locked(some | more)
+    assert fewer <= gating.locked(some)
+    assert set(gating.hidden_tools(fewer)) <= set(gating.hidden_tools(gating.locked(some)))
+
+
+@pytest.mark.parametrize(
+    ("tool", "feature"),
+    [("bash", "tool:bash"), ("glob", "tool:file"), ("mcp__a__b", "mcp"), ("task", "subagents")],
+)
+def test_a_feature_opens_its_tools(tool, feature):
+    assert gating.refusal(gating.locked([]), tool)
+    assert not gating.refusal(gating.locked([feature]), tool)
+
+
+@pytest.mark.parametrize("title", ["短", "長い題" * 200])
+@pytest.mark.parametrize("padding", ["", "a", "ab"])
+def test_the_payload_is_cut_by_bytes_and_the_instructions_go_first(begun, title, padding):
+    campaign = learning.read_campaign(Board(begun))
+    quest = campaign.next_in_course._replace(title=title, description=padding + "説明🌿" * 500)
+    vars(campaign)["next_in_course"] = quest
+
+    text = tutor.payload(campaign)
+    assert tutor.PAYLOAD_BYTES - 4 <= len(text.encode()) <= tutor.PAYLOAD_BYTES
+    assert ("説明" in text) == text.endswith("badge.") == (title == "短")
