@@ -17,6 +17,7 @@ GIT_DIRTY = "gitDirty"  # The anchor of the moment when the working tree got its
 
 EventName = Literal[
     "session_start",
+    "session_compact",
     "session_shutdown",
     "agent_start",
     "agent_end",
@@ -30,6 +31,7 @@ EventName = Literal[
 
 _HAPPENINGS: dict[EventName, str] = {
     "session_start": "a session starts",
+    "session_compact": "a session is compacted",
     "session_shutdown": "a session ends",
     "agent_start": "the agent starts on a prompt",
     "agent_end": "the agent finishes its answer",
