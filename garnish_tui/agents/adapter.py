@@ -17,7 +17,7 @@ class Signal(NamedTuple):
 
     ``name`` is session_start, agent_start (a prompt), tool_call, tool_approval_requested,
     tool_approval_resolved, tool_result, agent_end (it wants to stop), session_shutdown or
-    session_compact (the model lost its context; packs have no such event).
+    session_compact (the model lost its context).
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
     approved, reason, assistant_turns, interrupted (an end that is no claim to be done) and
     attaches (the quest that our own MCP tool was asked for).

@@ -15,9 +15,7 @@ const note = (content) => ({ customType: "garnish", content, display: true });
 const call = ({ toolName, input }) => ({ toolName, path: input?.path, command: input?.command });
 
 export function notify(ctx, text, level) {
-  // Pi dims a notice, and ours are there to be read.
-  const lit = ctx.mode === "tui" && level === "info";
-  if (ctx.hasUI) ctx.ui.notify(lit ? ctx.ui.theme.fg("text", text) : text, level);
+  if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
 }
 
