@@ -18,7 +18,7 @@ from garnish_tui.campaign.names import (
 
 class Requires(Strict):
     adapters: list[Literal["pi"]] = Field(["pi"], description="[] if the pack needs no agent.")
-    features: list[FeatureName] = []
+    features: list[FeatureName] = Field([], description="A note for readers: not enforced.")
 
 
 class LevelEntry(Strict):
@@ -56,6 +56,6 @@ class QuestFile(Strict):
     xp: Whole
     required: bool = Field(description="Whether the level waits for this quest.")
     prereqs: list[QuestReference] = Field([], description="Quests to finish first.")
-    unlocks: list[FeatureName] = []
+    unlocks: list[FeatureName] = Field([], description="Each must be some level's too.")
     hints: list[Text] = Field([], description="Shown one at a time, on request.")
     checks: list[AnyCheck] = Field(min_length=1)

@@ -10,7 +10,7 @@ Prerequisites = Mapping[QuestId, Sequence[QuestId]]
 
 
 def cycles(needs: Prerequisites) -> Iterator[list[QuestId]]:
-    """Cycles as ``[a, b, a]``, at most one from each start. Quests that are not keys are ignored."""
+    """Cycles as ``[a, b, a]``, at most one from each start. Unknown quests are ignored."""
     seen: set[QuestId] = set()
     for start in sorted(needs):
         if start in seen:

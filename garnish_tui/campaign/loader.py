@@ -110,7 +110,7 @@ class _Reading:
                 self.manifest.blame((*place, number), message)
 
     def _follow(self, source: Source, quest: QuestFile) -> list[QuestId]:
-        """Check the quests that this one mentions, and give those in this pack that it waits for."""
+        """Check the quests that this one mentions, and give those that are in this pack."""
         own = ("", (self.manifest.fields or {}).get("id"))
         needs = []
         for place, reference in _mentions(source, quest):

@@ -19,6 +19,7 @@ _ABOUT = re.compile(
     r"(\.[\w-]+)?\.md",
     re.IGNORECASE,
 )
+_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 Model = TypeVar("Model", bound=Strict)
 
@@ -107,9 +108,6 @@ class Source:
             # YAML takes JSON, but for tabs and the escapes of characters beyond U+FFFF.
             text = self._yaml = _PAIR.sub(_joined, text.replace("\t", " "))
         return yaml.load(text, first_line=self._first_line)
-
-
-_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
 def _joined(escape: re.Match[str]) -> str:

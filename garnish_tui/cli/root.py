@@ -22,7 +22,9 @@ COMMANDS = {
     "init": ("init", "Set up an agent to learn with."),
     "learn": ("learn", "Start that agent in the practice repository."),
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),
+    "pack": ("pack", "Write, add and list packs of quests that check themselves."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
+    "schema": ("schema", "Print the JSON Schema of a file format."),
 }
 
 

@@ -1,0 +1,47 @@
+"""``garnish schema``."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command
+
+MODELS = {
+    "quest": "quests_store.model:Quest",
+    "pack": "garnish_tui.campaign.formats:PackFile",
+    "pack-quest": "garnish_tui.campaign.formats:QuestFile",
+}
+
+
+class _ForEditors(GenerateJsonSchema):
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        """An optional key is left out, not set to null."""
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        described = super().default_schema(schema)
+        return {key: v for key, v in described.items() if (key, v) != ("default", None)}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        if schema["cls"].__name__ == "Related":  # A link may be just its title.
+            return {"anyOf": [described, {"type": "string"}]}
+        return described
+
+
+@click.command("schema", cls=Command)
+@click.argument("kind", type=click.Choice(list(MODELS)))
+def command(kind: str) -> None:
+    """Print a JSON Schema for your editor.
+
+    pack is a pack.yml, and pack-quest the front matter of a quest in a pack.
+    """
+    schema = resolve_name(MODELS[kind]).model_json_schema(schema_generator=_ForEditors)
+    output.print_json({"$schema": _ForEditors.schema_dialect, **schema})
