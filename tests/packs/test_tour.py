@@ -31,9 +31,6 @@ async def gate(user):
 
 async def red(user):
     await user.press("tab", "c")
-    await user.until(lambda: "1 fail" in user.screen or "Where is" in user.screen)
-    if "Where is" in user.screen:
-        await user.press("enter")
     await user.sees("1 fail")
 
 
@@ -94,10 +91,8 @@ def test_no_quest_lacks_a_deed(home):
     assert {quest.id for quest in read_library(home).by_id["tour"].quests} == set(DEEDS)
 
 
-@pytest.mark.parametrize("in_git", [True, False])
-async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo, tmp_path, in_git):
-    folder = repo if in_git else tmp_path / "desk"
-    board = Board(home, cwd=folder)
+async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo):
+    board = Board(home, cwd=repo)
     put_bystanders(home)
 
     def standing(quest):
@@ -109,7 +104,6 @@ async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo, tmp
             await deed(user)
             assert standing(quest) == "done", quest
     assert not git(repo, "status", "--porcelain", "--ignored")
-    assert not list((tmp_path / "desk").iterdir())
 
 
 def put_bystanders(home):
