@@ -1,7 +1,5 @@
 """The tour, played with the keys that its quests name."""
 
-import pytest
-
 from garnish_tui.board import learning
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.library import read_library
