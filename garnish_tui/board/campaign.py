@@ -151,7 +151,6 @@ def evidence_key(quest: PackQuest, position: int) -> str:
 
 
 def runs_commands(quest: PackQuest) -> bool:
-    from garnish_tui.gates.probes.union import read_probe
+    from garnish_tui.campaign.checks import read_check
 
-    probes = (check for check in quest.checks if check["type"] not in ("event", "confirm"))
-    return any(read_probe(probe).runs_commands for probe in probes)
+    return any(read_check(check).runs_commands for check in quest.checks)

@@ -124,7 +124,7 @@ class Referee:
         return files != judged.files
 
     def _judge(self, campaign: Campaign, pack: Pack) -> None:
-        """Referees take turns and share the last signal, or each would answer the other's writes."""
+        """Referees take turns and share the signal, or each would answer the other's writes."""
         shared = evidence_path(self._board.home).with_name(f"judged-{pack.id}.json")
         with updating(shared, durable=False) as record:
             signal = _Signal(self._logs(), self._files(campaign, pack))

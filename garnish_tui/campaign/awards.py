@@ -3,15 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
+from garnish_tui.agents.gating import FEATURES
 from garnish_tui.campaign.fold import State, given
 from garnish_tui.campaign.log import Entry
 from garnish_tui.campaign.model import Level, Library, PackQuest
-
-# All that an agent starts without, whether or not a pack awards it.
-CATALOG = (
-    *("context", "extensions", "mcp", "skills", "subagents"),
-    *("tool:bash", "tool:file", "tool:shell"),
-)
 
 
 def completion(quest: PackQuest) -> Entry:
@@ -40,7 +35,7 @@ def shortcut(state: State, library: Library, goal: Level | None, reason: str) ->
     if goal:
         track = next(track for track in library.tracks if goal in track)
         levels = track[: track.index(goal) + 1]
-    features: set[str] = set() if goal else set(CATALOG)
+    features: set[str] = set() if goal else set(FEATURES)
     for level in levels:
         features.update(level.unlocks, *(library.quests[each].unlocks for each in level.quests))
     unlocks = [_unlock("feature", feature, reason) for feature in sorted(features)]
@@ -64,7 +59,7 @@ def _unlock(kind: str, name: str, reason: str) -> Entry:
 
 
 def _missing(state: State, unlocks: Iterable[Entry]) -> list[Entry]:
-    held = {"feature": set(state.features), "level": set(state.levels)}
+    held: dict[str, set[str]] = {"feature": set(state.features), "level": set(state.levels)}
     missing = []
     for unlock in unlocks:
         kind, name = unlock["target"]["type"], unlock["target"]["id"]

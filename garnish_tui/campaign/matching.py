@@ -6,11 +6,11 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from garnish_tui.base.text import counted
+from garnish_tui.campaign.checks import GIT_DIRTY
 from garnish_tui.campaign.deeds import QUEST_COMPLETED, Deed
+from garnish_tui.campaign.model import local_id
 from garnish_tui.gates.matchers import IntRules, StrRules, shown
 from garnish_tui.gates.verdict import Verdict
-
-GIT_DIRTY = "gitDirty"
 
 _TEXTS = ("tool", "source", "server", "name", "path", "reason")
 
@@ -96,7 +96,7 @@ def _anchors(after: Any, deeds: Sequence[Deed], completed: Container[str]) -> It
     if not after:
         yield Anchor(0, _session_at(deeds, len(deeds)))
     elif isinstance(after, str):
-        if (quest_id := after.rpartition("/")[2]) in completed:
+        if (quest_id := local_id(after)) in completed:
             yield from _completion(quest_id, deeds)
     else:
         ref, name = after["ref"], after.get("event")
@@ -149,7 +149,7 @@ def _occasion(after: Any) -> str:
 
 
 def _awaited(after: Any, completed: Container[str]) -> str:
-    if isinstance(after, str) and after.rpartition("/")[2] not in completed:
+    if isinstance(after, str) and local_id(after) not in completed:
         return f"{after} is not completed yet"
     if not isinstance(after, dict):
         return "the agent has had no session yet"

@@ -19,15 +19,18 @@ WIDEST = 100
 # What json.dumps leaves raw although a terminal acts on it, or UTF-8 cannot hold it.
 _RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+
+def text_width() -> int:
+    if not sys.stdout.isatty():
+        return PIPED_WIDTH
+    return max(20, min(shutil.get_terminal_size().columns, WIDEST))
+
+
 width_option = click.option(
     "--width",
     type=click.IntRange(20, 1000),
     metavar="COLUMNS",
-    default=lambda: (
-        max(20, min(shutil.get_terminal_size().columns, WIDEST))
-        if sys.stdout.isatty()
-        else PIPED_WIDTH
-    ),
+    default=text_width,
     help=f"Width of the text. By default the terminal's, or {PIPED_WIDTH} when piped.",
 )
 

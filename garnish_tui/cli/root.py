@@ -11,9 +11,10 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group
 
-# Each module of this package has a ``command``, and is imported only when that is run.
+# Each module of this package is imported only when its ``command``, or the one named, is run.
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
+    "cheat": ("campaign:unlock", "Another name for unlock."),
     "connect": ("connect", "Set this project up for Claude Code or Pi."),
     "demo": ("demo", "Try the board on sample quests and a small real project."),
     "doctor": ("doctor", "Look for faults, and say how to repair each."),
@@ -24,6 +25,8 @@ COMMANDS = {
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),
     "pack": ("pack", "Write, add and list packs of quests that check themselves."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
+    "status": ("campaign:status", "Check the pack quests and show your progress."),
+    "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
     "schema": ("schema", "Print the JSON Schema of a file format."),
 }
 
@@ -41,7 +44,8 @@ class LazyGroup(Group):
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"garnish_tui.cli.{COMMANDS[name][0]}").command
+    module, _, named = COMMANDS[name][0].partition(":")
+    command: click.Command = getattr(import_module(f"garnish_tui.cli.{module}"), named or "command")
     return command
 
 

@@ -1,12 +1,25 @@
 """``garnish quest``: Questmaster's commands, with its flags and JSON keys."""
 
-from garnish_tui.cli import board
+import click
+
+from garnish_tui.cli import board, output
 from garnish_tui.cli.options import Group
 from garnish_tui.cli.quest import comment, crew, gates, history, loop, reading, status, writing
 
+
+@click.pass_context
+def _alone(context: click.Context) -> None:
+    if context.invoked_subcommand is None:
+        from garnish_tui.cli.campaign import show_next_quest
+
+        show_next_quest(output.text_width())
+
+
 command = Group(
     "quest",
-    help="Draft, read, check and comment on quests.",
+    help="Draft, read, check and comment on quests. Alone, it shows the next pack quest.",
+    callback=_alone,
+    invoke_without_command=True,
     commands=[
         board.command,
         comment.command,

@@ -1,0 +1,87 @@
+"""The campaign as plain text, for the command line."""
+
+from collections.abc import Iterator
+
+from garnish_tui.base.text import inert
+from garnish_tui.board.campaign import Campaign, Lesson, Triumph
+from garnish_tui.campaign.fold import Badge
+from garnish_tui.campaign.model import Level, LevelId, Library
+from garnish_tui.layout.lines import hang, plain, spread
+
+_QUEST_MARKS = {"done": "✓", "open": "○", "locked": "·"}
+_CHECK_MARKS = {"pass": "✓", "ticked": "✓", "fail": "✗", "error": "⚠", "pending": "…"}
+
+
+def status_text(campaign: Campaign, width: int) -> str:
+    state, library = campaign.state, campaign.library
+    done = sum(quest in state.completed for quest in library.quests)
+    lines = [f"{state.xp:,} XP · {done:,} of {len(library.quests):,} quests done"]
+    if state.features:
+        lines += _hung("Unlocked: ", ", ".join(sorted(state.features)), width)
+    if state.badges:
+        lines += _hung("Badges: ", ", ".join(_badge(b, library) for b in state.badges), width)
+    for track in library.tracks:
+        packs = dict.fromkeys(level.pack for level in track)
+        lines += ["", *_hung("", " + ".join(library.by_id[each].title for each in packs), width)]
+        for reason in dict.fromkeys(campaign.paused[p] for p in packs if p in campaign.paused):
+            lines += _hung("  ! ", reason, width)
+        for level in track:
+            lines += _level(campaign, level, width)
+    if quest := campaign.next:
+        lines += ["", *_hung("Next: ", f"{quest.title}. `garnish quest` shows how.", width)]
+    return "\n".join(lines)
+
+
+def lesson_text(campaign: Campaign, lesson: Lesson, width: int) -> str:
+    quest, level = lesson.quest, campaign.library.levels[lesson.quest.level]
+    place = f"Level {level.order}, {level.title} · {quest.xp:,} XP"
+    lines = [*_hung("", quest.title, width), place + ("" if quest.required else " · optional"), ""]
+    for line in inert(quest.description).split("\n"):
+        text = line.lstrip(" ")
+        lines += _hung(" " * min(len(line) - len(text), width // 2), text, width)
+    lines += ["", "Done when:"]
+    for check in lesson.checks:
+        lines += _hung(f"  {_CHECK_MARKS.get(check.state, '○')} ", check.gate.name, width)
+        if check.run:
+            lines += _hung("    ", check.run.verdict.summary, width)
+    for hint in lesson.hints:
+        lines += ["", *_hung("Hint: ", hint, width)]
+    if lesson.obstacle:
+        lines += ["", *_hung("! ", lesson.obstacle, width)]
+    return "\n".join(lines)
+
+
+def triumph_text(won: Triumph, library: Library) -> str:
+    lines = [f"✓ {quest.title}  +{quest.xp:,} XP" for quest in won.quests]
+    lines += [f"★ Level {level.order} complete: {level.title}" for level in won.levels]
+    lines += [f"★ Unlocked {feature}" for feature in won.features]
+    return "\n".join(lines + [f"★ Badge: {_badge(badge, library)}" for badge in won.badges])
+
+
+def _level(campaign: Campaign, level: Level, width: int) -> Iterator[str]:
+    """Its quests are listed while there is one to play."""
+    standings = {each: campaign.standing(each) for each in level.quests}
+    done, playable = list(standings.values()).count("done"), "open" in standings.values()
+    cleared = level.id in campaign.state.completed_levels
+    standing = "done" if cleared else "open" if level.id in campaign.state.levels else "locked"
+    title = f"  {_QUEST_MARKS[standing]} Level {level.order}  {level.title}"
+    yield _row(title, "locked" if standing == "locked" else f"{done}/{len(standings)}", width)
+    if playable:
+        for quest in map(campaign.quest, standings):
+            name = quest.title + ("" if quest.required else " (optional)")
+            yield _row(f"      {_QUEST_MARKS[standings[quest.id]]} {name}", f"{quest.xp} XP", width)
+
+
+def _badge(badge: Badge, library: Library) -> str:
+    level = library.levels.get(LevelId(badge.level))
+    return (
+        f"{badge.title} ({level.title if level else badge.level})" if badge.level else badge.title
+    )
+
+
+def _row(left: str, right: str, width: int) -> str:
+    return plain(spread([(left, "")], [(right, "")], min(width, 64)))
+
+
+def _hung(lead: str, text: str, width: int) -> list[str]:
+    return [plain(line).rstrip() for line in hang([(lead, "")], [(text, "")], width)]
