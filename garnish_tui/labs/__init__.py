@@ -1,0 +1,1 @@
+"""Throwaway machines for missions, behind one seam."""

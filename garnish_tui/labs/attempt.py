@@ -1,0 +1,48 @@
+"""One go at a mission: a lab, and which outcomes hold in it."""
+
+from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.labs.environment import Editor, Factory, Result, environment_for
+
+
+class Attempt:
+    def __init__(
+        self, mission: Mission, editor: Editor, factory: Factory = environment_for
+    ) -> None:
+        self.lab = factory(mission, editor)
+        self._conditions = mission.validation.all
+        self.met = [False] * len(self._conditions)
+        self.won = False
+
+    async def open(self) -> None:
+        await self.lab.open()
+        self.met = await self._judge(None)
+
+    async def enter(self, line: str) -> Result:
+        """A line that ends in a command error may change what holds, but cannot win."""
+        result = await self.lab.execute(line)
+        self.met = await self._judge(None if result.failed else result.stdout)
+        self.won = not result.failed and all(self.met)
+        return result
+
+    async def _judge(self, output: str | None) -> list[bool]:
+        return [
+            output is not None and _shown_in(output, condition)
+            if condition.type.startswith("output_")
+            else await self.lab.observe(condition)
+            for condition in self._conditions
+        ]
+
+
+def trimmed(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
+def _shown_in(output: str, condition: Condition) -> bool:
+    match condition.type:
+        case "output_equals":
+            return trimmed(output) == trimmed(condition.value)
+        case "output_contains":
+            return condition.value in output
+        case "output_not_contains":
+            return condition.value not in output
+    return all(value in output for value in condition.values)

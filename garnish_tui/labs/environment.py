@@ -1,0 +1,60 @@
+"""The seam: all that a mission's session knows of its lab."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, Protocol
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.campaign.mission import Condition, Mission
+
+# Given a file's path and text, it returns the text to save, or None to leave the file alone.
+Editor = Callable[[str, str], Awaitable[str | None]]
+
+
+class LabError(Refusal):
+    """The lab cannot be set up, used or cleaned up. The message says what is missing."""
+
+
+class Result(NamedTuple):
+    """What one typed line did."""
+
+    stdout: str = ""
+    stderr: str = ""
+    failed: bool = False  # A command error. A grep that finds nothing is none.
+    commands: tuple[str, ...] = ()  # The names of those that succeeded.
+    pipeline: int = 0  # The stages of the longest pipeline that succeeded.
+    clears: bool = False  # The screen is to be cleared first.
+
+
+class Environment(Protocol):
+    async def open(self) -> None:
+        """Set the lab up. If this fails half way, ``close`` still cleans up."""
+
+    def prompt(self) -> str: ...
+
+    async def execute(self, line: str) -> Result:
+        """Cancelling the task interrupts the command, and leaves the lab usable."""
+
+    async def observe(self, condition: Condition) -> bool:
+        """Any condition of the lab's track. Those on output are not the lab's to judge."""
+
+    async def complete(self, line: str) -> list[str]:
+        """The ways to finish the line's last word, each as the whole line."""
+
+    async def close(self) -> None:
+        """Raises LabError if something is left, and may then be called again."""
+
+
+Factory = Callable[[Mission, Editor], Environment]
+
+
+def environment_for(mission: Mission, editor: Editor) -> Environment:
+    """Each lab is imported only when a mission needs it."""
+    if mission.track == "linux":
+        from garnish_tui.labs.linux.lab import LinuxLab
+
+        return LinuxLab(mission, editor)
+    if mission.track == "docker":
+        from garnish_tui.labs.docker.lab import DockerLab
+
+        return DockerLab(mission)
+    raise LabError(f"{mission.title} needs a Kubernetes lab, which Garnish does not have")
