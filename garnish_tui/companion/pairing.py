@@ -1,0 +1,32 @@
+"""Who may look: a single-use token is traded for a cookie."""
+
+import secrets
+import threading
+
+
+class Pairing:
+    def __init__(self) -> None:
+        self.cookie = secrets.token_urlsafe(32)
+        self._token: str | None = None
+        self._lock = threading.Lock()
+
+    def offer(self) -> str:
+        """A fresh token, which replaces one that was never used."""
+        with self._lock:
+            self._token = secrets.token_urlsafe(32)
+            return self._token
+
+    def redeem(self, token: str) -> bool:
+        with self._lock:
+            if self._token is None or not _same(token, self._token):
+                return False
+            self._token = None
+            return True
+
+    def admits(self, cookie: str) -> bool:
+        return _same(cookie, self.cookie)
+
+
+def _same(given: str, secret: str) -> bool:
+    # As bytes, because compare_digest raises on text that is not ASCII.
+    return secrets.compare_digest(given.encode(), secret.encode())
