@@ -52,7 +52,7 @@ class Campaign:
         return "open" if ready and not self._level_locked(quest) else "locked"
 
     def lesson(self, quest_id: str) -> Lesson:
-        from garnish_tui.campaign.checks import read_check
+        from garnish_tui.campaign.checks import in_words
 
         quest, standing = self.quest(quest_id), self.standing(quest_id)
         unmet = (each for each in quest.prereqs if each not in self.state.completed)
@@ -62,7 +62,7 @@ class Campaign:
             [self.library.quests[each] for each in unmet if each in self.library.quests],
             standing == "locked" and self._level_locked(quest),
             list(quest.hints[: len(self.state.hints.get(quest.id, ()))]),
-            [self._check(quest, n, read_check(c).describe()) for n, c in enumerate(quest.checks)],
+            [self._check(quest, n, in_words(c)) for n, c in enumerate(quest.checks)],
             "" if standing == "done" else self.obstacle(quest),
         )
 

@@ -30,7 +30,7 @@ def examine(
     board: Board, campaign: Campaign, quest: PackQuest, deeds: Sequence[Deed], cancel: Event
 ) -> dict[str, Run]:
     """Every check but the confirms, in order. The caller has made sure of trust."""
-    from garnish_tui.campaign.checks import read_check
+    from garnish_tui.campaign.checks import in_words
     from garnish_tui.campaign.matching import judge
     from garnish_tui.gates.probes.union import read_probe
 
@@ -46,7 +46,7 @@ def examine(
     for position, check in enumerate(quest.checks):
         if check["type"] == "confirm":
             continue
-        name = read_check(check).describe()
+        name = in_words(check)
         if check["type"] == "event":
             verdict = replace(judge(check, deeds, campaign.state.completed), expected=name)
         else:

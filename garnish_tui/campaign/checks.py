@@ -132,6 +132,7 @@ class EventCheck(Strict):
     runs_commands: ClassVar[bool] = False
 
     type: Literal["event"]
+    label: Text | None = None
     match: Match
     after: Anchor | None = None
     same_session: bool = Field(False, alias="sameSession")
@@ -182,6 +183,10 @@ AnyCheck = Annotated[Checks, Field(discriminator="type")]
 def read_check(fields: Mapping[str, Any]) -> Checks:
     """Raises ValidationError, which ``schema.problems`` puts into words."""
     return _adapter().validate_python(dict(fields))
+
+
+def in_words(fields: Mapping[str, Any]) -> str:
+    return str(fields.get("label") or read_check(fields).describe())
 
 
 @cache

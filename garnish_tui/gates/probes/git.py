@@ -63,8 +63,8 @@ class Git(Probe):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if not self.model_fields_set - {"type", "repo"}:
-            names = [name for name in type(self).model_fields if name not in ("type", "repo")]
+        if not self.model_fields_set - {"type", "repo", "label"}:
+            names = [n for n in type(self).model_fields if n not in ("type", "repo", "label")]
             raise ValueError(f"needs one of {', '.join(names)}")
         if self.dirty is not None and self.dirty == self.clean_tree:
             raise ValueError("clean_tree and dirty contradict each other")

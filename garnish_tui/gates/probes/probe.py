@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.schema import Strict
+from garnish_tui.base.schema import Strict, Text
 from garnish_tui.gates.check import Site
 from garnish_tui.gates.verdict import Verdict
 
@@ -21,6 +21,8 @@ class Probe(Strict):
     runs_commands: ClassVar[bool] = False
     remote: ClassVar[bool] = False
     cheap: ClassVar[bool] = True
+
+    label: Text | None = None  # What a learner reads in place of the description.
 
     @abstractmethod
     def describe(self) -> str: ...
