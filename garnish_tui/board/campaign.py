@@ -13,6 +13,8 @@ from garnish_tui.campaign.model import FeatureId, Level, Library, PackId, PackQu
 
 QuestStanding = Literal["locked", "open", "done"]
 
+UNSUPPORTED = "This mission is unsupported: it needs a Kubernetes lab, which Garnish does not have."
+
 
 class Lesson(NamedTuple):
     quest: PackQuest
@@ -52,8 +54,6 @@ class Campaign:
         return "open" if ready and not self._level_locked(quest) else "locked"
 
     def lesson(self, quest_id: str) -> Lesson:
-        from garnish_tui.campaign.checks import in_words
-
         quest, standing = self.quest(quest_id), self.standing(quest_id)
         unmet = (each for each in quest.prereqs if each not in self.state.completed)
         return Lesson(
@@ -62,11 +62,13 @@ class Campaign:
             [self.library.quests[each] for each in unmet if each in self.library.quests],
             standing == "locked" and self._level_locked(quest),
             list(quest.hints[: len(self.state.hints.get(quest.id, ()))]),
-            [self._check(quest, n, in_words(c)) for n, c in enumerate(quest.checks)],
+            self._outcomes(quest) if quest.mission else self._checks(quest),
             "" if standing == "done" else self.obstacle(quest),
         )
 
     def obstacle(self, quest: PackQuest) -> str:
+        if quest.unsupported:
+            return UNSUPPORTED
         pack = self.library.by_id[quest.pack]
         if pack.id in self.paused or pack.trusted or not runs_commands(quest):
             return self.paused.get(pack.id, "")
@@ -77,11 +79,15 @@ class Campaign:
 
     @cached_property
     def open_quests(self) -> list[PackQuest]:
-        return self._open_in(self.library.levels.values())
+        """Those that their checks can complete, so no missions."""
+        return self._open_in(level for ladder in self.library.ladders for level in ladder)
 
     @cached_property
     def next(self) -> PackQuest | None:
-        """In the track last played while it has a required quest open, else in another."""
+        """In the track last played while it has a required quest open, else in another.
+
+        Missions come last, unless one was the last thing played.
+        """
         last = self.library.quests.get(QuestId(self.state.last_played))
         course_ready = any(p.needs_agent and p.id not in self.paused for p in self.library.packs)
 
@@ -90,8 +96,17 @@ class Campaign:
             played = last is not None and any(level.id == last.level for level in track)
             return not played, pack.id in self.paused, course_ready != pack.needs_agent
 
-        tracks = sorted(self.library.tracks, key=preference)
-        return self._first(level for track in tracks for level in track)
+        tracks = sorted(self.library.ladders, key=preference)
+        quest = self._first(level for track in tracks for level in track)
+        return (self.next_mission or quest) if last and last.mission else quest or self.next_mission
+
+    @cached_property
+    def next_mission(self) -> PackQuest | None:
+        """The first unsolved one that can be played: in the pack last played, if it has any."""
+        last = self.library.quests.get(QuestId(self.state.last_played))
+        packs = sorted(self.library.mission_packs, key=lambda p: not last or p.id != last.pack)
+        unsolved = self._open_in(level for pack in packs for level in pack.levels)
+        return next((quest for quest in unsolved if not quest.unsupported), None)
 
     @cached_property
     def next_in_course(self) -> PackQuest | None:
@@ -107,7 +122,23 @@ class Campaign:
         return [self.library.quests[each] for each in ids if self.standing(each) == "open"]
 
     def _level_locked(self, quest: PackQuest) -> bool:
-        return not (quest.level in self.state.levels or quest.level in self.state.completed_levels)
+        reached = quest.level in self.state.levels or quest.level in self.state.completed_levels
+        return not (reached or quest.mission)
+
+    def _outcomes(self, quest: PackQuest) -> list[Standing]:
+        from garnish_tui.campaign.mission import Mission
+        from garnish_tui.campaign.outcomes import describe_all
+
+        done = quest.id in self.state.completed
+        return [
+            Standing(GateOutline(outcome, "auto", "", "", False), "pass" if done else "unrun")
+            for outcome in describe_all(Mission.model_validate(quest.mission))
+        ]
+
+    def _checks(self, quest: PackQuest) -> list[Standing]:
+        from garnish_tui.campaign.checks import in_words
+
+        return [self._check(quest, n, in_words(c)) for n, c in enumerate(quest.checks)]
 
     def _check(self, quest: PackQuest, position: int, name: str) -> Standing:
         check, done = quest.checks[position], quest.id in self.state.completed
@@ -136,7 +167,7 @@ def triumph(before: Campaign | None, after: Campaign) -> Triumph | None:
             if clearing.quest in quests
         ],
         sorted(new.features - old.features),
-        [badge for badge in new.badges if badge not in old.badges],
+        [badge for badge in new.honours if badge not in old.honours],
         max(new.xp - old.xp, 0),
     )
     return won if any(won) else None

@@ -25,7 +25,7 @@ from garnish_tui.campaign.deeds import CHECKING_VARIABLE, QUEST_COMPLETED, read_
 from garnish_tui.campaign.fold import State, fold
 from garnish_tui.campaign.folders import log_path, sandbox, setup
 from garnish_tui.campaign.library import read_library
-from garnish_tui.campaign.model import Level, LevelId, Library, Pack, PackId, PackQuest
+from garnish_tui.campaign.model import Level, Library, Pack, PackId, PackQuest
 from garnish_tui.campaign.snapshot import read_state
 from quests_store.files import locked
 from quests_store.stamps import timestamp
@@ -40,10 +40,13 @@ __all__ = [
     "find_level",
     "open_hint",
     "read_campaign",
+    "record",
     "triumph",
     "unlock",
     "verify",
 ]
+
+Decision = Callable[[State], Iterable[log.Entry]]
 
 
 def read_campaign(board: Board) -> Campaign:
@@ -121,6 +124,8 @@ def open_hint(board: Board, quest_id: str) -> Campaign:
         raise Refusal(f"{quest.title} is locked, and so are its hints")
 
     def opening(state: State) -> list[log.Entry]:
+        if quest.mission and quest.id in state.wins:
+            raise Refusal(f"{quest.title} is solved: replay it, and its hints are free")
         opened = state.hints.get(quest.id, set())
         if len(opened) >= len(quest.hints):
             raise Refusal(f"{quest.title} has no {'more ' if quest.hints else ''}hints")
@@ -157,9 +162,10 @@ def unlock(board: Board, level: str | int | None = None, *, reason: str) -> Camp
 
 def find_level(library: Library, name: str) -> Level:
     """Each track has its own orders, and the course's come first."""
-    levels = [level for track in library.tracks[::-1] for level in track]
+    levels = [level for track in library.ladders[::-1] for level in track]
     by_order = (level for level in levels if str(level.order) == name)
-    if found := library.levels.get(LevelId(name)) or next(by_order, None):
+    by_id = (level for level in levels if level.id == name)
+    if found := next(by_id, None) or next(by_order, None):
         return found
     known = listed([f"{level.id} ({level.order})" for level in levels], 12) or "none"
     raise Refusal(f"there is no level {name!r}. The levels are: {known}")
@@ -183,16 +189,22 @@ def _complete(board: Board, library: Library, quest: PackQuest) -> Campaign:
     return _record(board, library, completing)
 
 
-def _record(
-    board: Board, library: Library, decide: Callable[[State], Iterable[log.Entry]]
-) -> Campaign:
-    """Log what ``decide`` makes of the latest state, with the unlocks and badges that follow."""
+def record(board: Board, library: Library, decide: Decision) -> tuple[State, State]:
+    """Log what ``decide`` makes of the latest state, with the unlocks and badges that follow.
+
+    Gives the states before and after, which differ by no other process's doing.
+    """
     with locked(path := log_path(board.home)):
         events = log.read_log(path)
-        news = list(decide(fold(events, library)))
-        news += awards.owed(fold([*events, *news], library), library)
+        news = list(decide(before := fold(events, library)))
+        news += awards.owed(after := fold([*events, *news], library), library)
         at = timestamp(board.clock())
         log.append_locked(path, ({"type": event["type"], "at": at} | event for event in news))
+    return before, after
+
+
+def _record(board: Board, library: Library, decide: Decision) -> Campaign:
+    record(board, library, decide)
     return _campaign(board, library)
 
 

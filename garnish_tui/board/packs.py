@@ -1,5 +1,6 @@
 """Inspecting, adding and removing packs."""
 
+import json
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -30,14 +31,19 @@ class Addition(NamedTuple):
 
 
 def inspect(path: Path, *, called: str = "") -> list[Found]:
-    """Each pack at ``path``, judged on its own."""
+    """Each pack at ``path``, judged on its own. A plain folder of missions is one too."""
+    from garnish_tui.campaign import worlds
     from garnish_tui.campaign.loader import load_pack
 
     if path.name in discovery.MANIFESTS and path.is_file():
         path = path.parent
+    if path.suffix.lower() == discovery.MISSION_SUFFIX and path.is_file() and not called:
+        return [worlds.load_missions(path.parent, None, [worlds.read_source(path)], path.stem)]
     if not path.is_dir():
         raise Refusal(f"{path} is not a folder: name a pack's folder, or a folder of packs")
     if not (folders := discovery.pack_folders(path)):
+        if worlds.mission_sources(path, (file.name for file in path.glob("[!.]*"))):
+            return [load_pack(path, called=_folder_name(path, called))]
         raise Refusal(
             f"there is no pack.yml in {called or path} or directly below it: "
             "start a pack with `garnish pack new`"
@@ -74,7 +80,7 @@ def add(
         updated = {name for name, place in places.items() if place.exists()}
         with locked(discovery.added_root(home) / ".changes"):
             for pack in packs:
-                _install(pack.folder, places[pack.id])
+                _install(pack, places[pack.id])
     for pack in agreed:
         trust.trust_pack(home, pack)
     additions = [
@@ -106,6 +112,13 @@ def remove(board: Board, name: str) -> Path:
     return folders[name]
 
 
+def _folder_name(path: Path, source: str) -> str:
+    """A clone goes by the name of its repository."""
+    if not source or Path(source).name in ("", "..", "~"):
+        return path.resolve().name
+    return Path(source).name.rpartition(":")[2].removesuffix(".git")
+
+
 def _relocated(problem: str, root: Path, source: str) -> str:
     within = problem.removeprefix(f"{root}/")
     return problem if within == problem else f"{source.rstrip('/')}/{within}"
@@ -126,8 +139,9 @@ def _place(home: Path, pack: Pack, added: Sequence[Found]) -> Path:
     return root / pack.id
 
 
-def _install(source: Path, place: Path) -> None:
+def _install(pack: Pack, place: Path) -> None:
     """The copy is made aside, so that no reader sees half of it."""
+    source = pack.folder
     if place.exists() and place.samefile(source):
         return
     files = [name for name, _ in discovery.pack_files(source)]
@@ -136,6 +150,9 @@ def _install(source: Path, place: Path) -> None:
         for name in files:
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source / name, new / name, follow_symlinks=False)
+        if not discovery.is_pack(new):
+            about = {"id": pack.id, "title": pack.title, "version": pack.version}
+            (new / "pack.json").write_text(json.dumps(about, indent=2) + "\n")
         if place.exists():
             place.rename(Path(scratch, "old"))
         new.rename(place)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from garnish_tui.agents.gating import FEATURES
+from garnish_tui.campaign.career import Win
 from garnish_tui.campaign.fold import State, given
 from garnish_tui.campaign.log import Entry
-from garnish_tui.campaign.model import Level, Library, PackQuest
+from garnish_tui.campaign.model import Level, Library, PackQuest, QuestId
 
 
 def completion(quest: PackQuest) -> Entry:
@@ -19,21 +20,41 @@ def completion(quest: PackQuest) -> Entry:
     )
 
 
+def win(mission: QuestId, won: Win) -> Entry:
+    return {"type": "mission_completed", "quest_id": mission, **won._asdict()}
+
+
+def mission_hints(state: State, mission: QuestId, count: int) -> list[Entry]:
+    """Those of its first ``count`` hints that are not open yet."""
+    hints = (f"hint-{number + 1}" for number in range(count))
+    return [
+        {"type": "hint_opened", "quest_id": mission, "hint_id": hint}
+        for hint in hints
+        if hint not in state.hints.get(mission, ())
+    ]
+
+
+def achievements(state: State, names: Iterable[str]) -> list[Entry]:
+    new = (name for name in names if name not in state.logged_achievements)
+    return [{"type": "achievement_award", "achievement": name} for name in new]
+
+
 def owed(state: State, library: Library) -> list[Entry]:
-    """Once logged, an unlock or a badge stays, whatever becomes of the packs."""
+    """Once logged, an unlock, badge or achievement stays, whatever becomes of the packs."""
     badges = [
         given(type="badge_award", badge=badge.name, level_id=badge.level, quest_id=badge.quest)
         for badge in state.badges
         if badge not in state.awarded
     ]
-    return [*_missing(state, _earned(state, library)), *badges]
+    unlocks = _missing(state, _earned(state, library))
+    return [*unlocks, *badges, *achievements(state, state.achievements)]
 
 
 def shortcut(state: State, library: Library, goal: Level | None, reason: str) -> list[Entry]:
     """Open a level and those before it, each with its features. Without a goal, everything."""
-    levels = list(library.levels.values())
+    levels = [level for ladder in library.ladders for level in ladder]
     if goal:
-        track = next(track for track in library.tracks if goal in track)
+        track = next(track for track in library.ladders if goal in track)
         levels = track[: track.index(goal) + 1]
     features: set[str] = set() if goal else set(FEATURES)
     for level in levels:
@@ -43,7 +64,7 @@ def shortcut(state: State, library: Library, goal: Level | None, reason: str) ->
 
 
 def _earned(state: State, library: Library) -> Iterator[Entry]:
-    for track in library.tracks:
+    for track in library.ladders:
         for level, following in zip_longest(track, track[1:]):
             if clearing := state.completed_levels.get(level.id):
                 done = (library.quests[each] for each in level.quests if each in state.completed)

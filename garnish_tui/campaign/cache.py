@@ -21,7 +21,7 @@ def load_cached(home: Path, folder: Path) -> Loaded | Rejected:
             return _revive(folder, content)
     from garnish_tui.campaign.loader import load_pack
 
-    result = load_pack(folder)
+    result = load_pack(folder, called=folder.name)
     if home.is_dir():
         content = json.dumps(result[1:], separators=(",", ":")).encode()
         with suppress(OSError):
@@ -48,5 +48,6 @@ def _revive(folder: Path, content: bytes) -> Loaded | Rejected:
 @cache
 def _loader_stamp() -> str:
     """Stands for the cache's version: every installation of Garnish writes these files anew."""
-    modules = ("cache", "canonical", "checks", "formats", "loaded", "loader", "sources")
+    modules = ["cache", "canonical", "checks", "formats", "loaded", "loader", "sources"]
+    modules += ["mission", "mission_rules", "worlds"]
     return " ".join(file_stamp(Path(__file__).with_name(f"{name}.py")) for name in modules)

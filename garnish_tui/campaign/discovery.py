@@ -7,6 +7,7 @@ from pathlib import Path
 
 MANIFESTS = ("pack.yml", "pack.yaml", "pack.json")
 QUEST_SUFFIX = ".md"
+MISSION_SUFFIX = ".json"
 
 
 def shipped_root() -> Path:
@@ -23,13 +24,21 @@ def is_pack(folder: Path | str) -> bool:
     return any(os.path.lexists(f"{folder}/{name}") for name in MANIFESTS)
 
 
-def pack_folders(root: Path) -> list[Path]:
-    """The root and its direct subfolders, where they are packs."""
+def pack_folders(root: Path, *, plain: bool = False) -> list[Path]:
+    """The root and its direct subfolders, where they are packs.
+
+    With ``plain``, so is a subfolder that has JSON files, which may be missions.
+    """
     try:
         inside = sorted(name for name in os.listdir(root) if not name.startswith("."))  # noqa: PTH208
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return [folder for folder in (root, *(root / name for name in inside)) if is_pack(folder)]
+    plain = plain and not is_pack(root)
+    return [
+        folder
+        for folder in (root, *(root / name for name in inside))
+        if is_pack(folder) or (plain and folder != root and any(folder.glob(f"*{MISSION_SUFFIX}")))
+    ]
 
 
 def pack_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:

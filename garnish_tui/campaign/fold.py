@@ -1,16 +1,19 @@
 """Progress as a pure function of the log and the packs. Each type of event has one rule."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from dataclasses import field as fresh
 from typing import Any, NamedTuple
 
 from garnish_tui.base.records import field
+from garnish_tui.campaign import career
 from garnish_tui.campaign.log import Entry
 from garnish_tui.campaign.model import FeatureId, Level, LevelId, Library, QuestId
 
 EPOCH = "1970-01-01T00:00:00.000Z"
 SHORTCUTS = ("speedrun", "cheat")
+IMPORTED = "opsquest"  # The source of events that came from a profile.
 
 
 class Badge(NamedTuple):
@@ -20,6 +23,8 @@ class Badge(NamedTuple):
 
     @property
     def title(self) -> str:
+        if self.name in career.ACHIEVEMENTS:
+            return career.achievement_title(self.name)
         return self.name.replace("no_hint", "no-hint").replace("_", " ").capitalize()
 
 
@@ -47,13 +52,33 @@ class State:
     folders: dict[str, str] = fresh(default_factory=dict)  # By pack.
     took_shortcut: bool = False
     last_played: str = ""  # A quest's id.
+    wins: dict[QuestId, career.Win] = fresh(default_factory=dict)  # Of missions, in play or not.
+    commands: Counter[str] = fresh(default_factory=Counter)  # Those practised in labs.
+    pipeline: int = 0  # The stages of the longest.
+    achievements: list[str] = fresh(default_factory=list)
+    logged_achievements: set[str] = fresh(default_factory=set)
+    imported_xp: int = 0  # Apart from that of wins.
+    imported_commands: Counter[str] = fresh(default_factory=Counter)
+
+    @property
+    def rank(self) -> str:
+        return career.rank(self.xp)
+
+    @property
+    def player_level(self) -> int:
+        return self.xp // career.XP_PER_LEVEL + 1
+
+    @property
+    def honours(self) -> list[Badge]:
+        """The badges and the achievements, which are shown together."""
+        return [*self.badges, *map(Badge, self.achievements)]
 
     def current_level(self, track: Iterable[Level]) -> Level | None:
         return next((level for level in track if level.id not in self.completed_levels), None)
 
     def to_json(self, library: Library) -> dict[str, Any]:
         """The original Garnish's keys. The current level is the course's, while it lasts."""
-        current = self.current_level(level for track in library.tracks[::-1] for level in track)
+        current = self.current_level(level for track in library.ladders[::-1] for level in track)
         return {
             "completedQuests": list(self.completed),
             "xpTotal": self.xp,
@@ -85,14 +110,15 @@ def fold(events: Iterable[Entry], library: Library) -> State:
 class _Tally:
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.state = State(levels={track[0].id for track in library.tracks})
+        self.state = State(levels={track[0].id for track in library.ladders})
         self.badges: dict[Badge, None] = {}
+        levels = [level for ladder in library.ladders for level in ladder]
         self.required = {
             level.id: [each for each in level.quests if library.quests[each].required]
-            for level in library.levels.values()
+            for level in levels
         }
         self.left = {level: len(quests) for level, quests in self.required.items()}
-        self.undone = {level.id: len(level.quests) for level in library.levels.values()}
+        self.undone = {level.id: len(level.quests) for level in levels}
         for level in (level for level, left in self.left.items() if not left):
             self.state.completed_levels[level] = Clearing(EPOCH)
 
@@ -100,9 +126,11 @@ class _Tally:
         state, quest_id = self.state, field(event, "quest_id", "")
         if not quest_id or quest_id in state.completed:
             return
+        if (quest := self.library.quests.get(quest_id)) and quest.mission:
+            return  # Another pack's quest once had this id.
         state.completed[quest_id] = at = field(event, "at", "")
         state.last_played = quest_id
-        if (quest := self.library.quests.get(quest_id)) is None:
+        if quest is None:
             state.xp += _amount(event.get("xp"))
             return
         state.xp += quest.xp
@@ -115,6 +143,34 @@ class _Tally:
         if not self.undone[quest.level]:
             self.badges[Badge("completionist", quest.level)] = None
 
+    def mission_completed(self, event: Entry) -> None:
+        """The XP is the event's: what the hints had left of the reward at the time."""
+        state, quest_id = self.state, field(event, "quest_id", "")
+        if not quest_id or quest_id in state.wins:
+            return
+        win = career.Win(_amount(event.get("xp")), _amount(event.get("hints_used")))
+        state.wins[quest_id] = win
+        state.xp += win.xp
+        if (quest := self.library.quests.get(quest_id)) and quest.mission:
+            state.completed[quest_id] = at = field(event, "at", "")
+            state.last_played = quest_id
+            if all(each in state.wins for each in self.library.levels[quest.level].quests):
+                state.completed_levels[quest.level] = Clearing(at, quest_id)
+
+    def commands_practised(self, event: Entry) -> None:
+        counts = {name: _amount(count) for name, count in field(event, "commands", {}).items()}
+        practised = {name: count for name, count in counts.items() if count}
+        self.state.commands.update(practised)
+        self.state.pipeline = max(self.state.pipeline, _amount(event.get("pipeline")))
+        if event.get("source") == IMPORTED:
+            self.state.imported_commands.update(practised)
+
+    def achievement_award(self, event: Entry) -> None:
+        name = field(event, "achievement", "")
+        if name in career.ACHIEVEMENTS and name not in self.state.logged_achievements:
+            self.state.achievements.append(name)
+            self.state.logged_achievements.add(name)
+
     def unlock(self, event: Entry) -> None:
         target = field(event, "target", {})
         if (name := field(target, "id", "")) and target.get("type") in ("feature", "level"):
@@ -124,6 +180,8 @@ class _Tally:
     def xp_award(self, event: Entry) -> None:
         if not event.get("quest_id"):  # A quest's XP comes with its completion.
             self.state.xp += _amount(event.get("amount"))
+            if event.get("source") == IMPORTED:
+                self.state.imported_xp += _amount(event.get("amount"))
 
     def badge_award(self, event: Entry) -> None:
         badge = Badge(*(field(event, key, "") for key in ("badge", "level_id", "quest_id")))
@@ -148,16 +206,23 @@ class _Tally:
             self.state.folders[field(event, "pack_id", "")] = folder
 
     def close(self) -> State:
-        if self.library.quests and not any(self.undone.values()):
+        has_quests = any(self.library.levels[each].quests for each in self.undone)
+        if has_quests and not any(self.undone.values()):
             self.badges[Badge("completionist")] = None
         if self.state.took_shortcut and any(self.required.values()) and not any(self.left.values()):
             self.badges[Badge("speedrunner")] = None
-        self.state.badges = list(self.badges)
-        return self.state
+        state = self.state
+        state.badges = list(self.badges)
+        earned = career.achieved(state.wins, state.commands, state.pipeline, self.library)
+        state.achievements += (name for name in earned if name not in state.logged_achievements)
+        return state
 
 
 _RULES: dict[str, Callable[[_Tally, Entry], None]] = {
     "quest_completed": _Tally.quest_completed,
+    "mission_completed": _Tally.mission_completed,
+    "commands_practised": _Tally.commands_practised,
+    "achievement_award": _Tally.achievement_award,
     "unlock": _Tally.unlock,
     "xp_award": _Tally.xp_award,
     "badge_award": _Tally.badge_award,

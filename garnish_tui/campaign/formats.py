@@ -1,4 +1,4 @@
-"""The two files that a pack's author writes. The descriptions reach editors as JSON Schema."""
+"""The files that a pack's author writes. The descriptions reach editors as JSON Schema."""
 
 from typing import Literal
 
@@ -30,13 +30,18 @@ class LevelEntry(Strict):
     unlocks: list[FeatureName] = Field([], description="Opened when the level is complete.")
 
 
-class PackFile(Strict):
-    """A pack's pack.yml."""
+class MissionPackFile(Strict):
+    """The pack.yml of a pack of missions, whose levels are their worlds."""
 
     id: PackName
     title: Text
     description: Text | None = None
     version: Version
+
+
+class PackFile(MissionPackFile):
+    """A pack's pack.yml."""
+
     levels: list[LevelEntry] = Field(min_length=1)
     requires: Requires | None = None
     folder: Literal["ask"] | None = Field(

@@ -25,8 +25,7 @@ def read_library(home: Path) -> Library:
 
 def library_stamp(home: Path) -> str:
     """Changes when any pack does, or the trust in one. It reads no file."""
-    roots = discovery.shipped_root(), discovery.added_root(home)
-    stamps = [discovery.folder_stamp(f) for root in roots for f in discovery.pack_folders(root)]
+    stamps = [discovery.folder_stamp(each) for folders in _folders(home) for each in folders]
     with suppress(OSError):
         stamps.append(discovery.file_stamp(trust_path(home)))
     return sha256(" ".join(stamps).encode()).hexdigest()
@@ -34,11 +33,13 @@ def library_stamp(home: Path) -> str:
 
 def find_packs(home: Path) -> tuple[list[Found], list[Found]]:
     """The shipped packs and the added ones, each judged on its own."""
-    shipped, added = (
-        [load_cached(home, folder) for folder in discovery.pack_folders(root)]
-        for root in (discovery.shipped_root(), discovery.added_root(home))
-    )
+    shipped, added = ([load_cached(home, each) for each in folders] for folders in _folders(home))
     return shipped, added
+
+
+def _folders(home: Path) -> tuple[list[Path], list[Path]]:
+    shipped = discovery.pack_folders(discovery.shipped_root())
+    return shipped, discovery.pack_folders(discovery.added_root(home), plain=True)
 
 
 class _Entry(NamedTuple):

@@ -38,6 +38,7 @@ class Loaded(NamedTuple):
                 tuple(dict.fromkeys(map(local_id, quest["prereqs"]))),
                 tuple(quest["unlocks"]),
                 tuple(quest.get("hints", ())),
+                quest.get("mission"),
             )
             for quest in self.graph["quests"]
         }

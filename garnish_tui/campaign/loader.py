@@ -6,7 +6,7 @@ from pathlib import Path
 
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.yaml import Location
-from garnish_tui.campaign import graph
+from garnish_tui.campaign import graph, worlds
 from garnish_tui.campaign.canonical import canonical
 from garnish_tui.campaign.checks import GIT_DIRTY, After, Checks, EventCheck
 from garnish_tui.campaign.discovery import MANIFESTS, QUEST_SUFFIX, pack_files
@@ -19,12 +19,16 @@ from garnish_tui.gates.probes.command import Command
 MOST_SUGGESTIONS = 25  # Each compares a word with every id in the pack.
 
 
-def load_pack(folder: Path) -> Loaded | Rejected:
+def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
+    """A plain folder of missions needs no manifest if it is ``called`` something."""
     try:
         names = [name for name, _ in pack_files(folder)]
     except OSError as error:
         return Rejected(folder, [f"{error.filename}:1: {error.strerror}"])
     manifests = [folder / name for name in MANIFESTS if name in names]
+    missions = worlds.mission_sources(folder, names)
+    if not manifests and called and missions:
+        return worlds.load_missions(folder, None, missions, called)
     if not manifests:
         return Rejected(folder, [f"{folder / MANIFESTS[0]}:1: is missing, or is not a plain file"])
     if len(manifests) > 1:
@@ -34,7 +38,14 @@ def load_pack(folder: Path) -> Loaded | Rejected:
     sources = [Source(folder / name) for name in names if name.lower().endswith(QUEST_SUFFIX)]
     for source in sources:
         source.read_quest()
-    return _Reading(manifest, [source for source in sources if not source.is_about]).result()
+    quests = [source for source in sources if not source.is_about]
+    has_levels = "levels" in (manifest.fields or {})
+    if missions and not has_levels and not any(source.fields for source in quests):
+        return worlds.load_missions(folder, manifest, missions, folder.name)
+    if stray := next(filter(worlds.is_surely_one, missions), None):
+        advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"
+        return Rejected(folder, [f"{stray.path}:1: this is a mission: {advice}"])
+    return _Reading(manifest, quests).result()
 
 
 class _Reading:

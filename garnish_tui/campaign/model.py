@@ -11,6 +11,8 @@ LevelId = NewType("LevelId", str)
 QuestId = NewType("QuestId", str)
 FeatureId = NewType("FeatureId", str)
 
+TRACKS = ("linux", "docker", "kubernetes")  # Of missions, in playing order.
+
 
 def local_id(reference: str) -> QuestId:
     """The quest's own id, from either ``quest-id`` or ``pack-id/quest-id``."""
@@ -29,6 +31,16 @@ class PackQuest(NamedTuple):
     prereqs: Sequence[QuestId] = ()  # Those in other packs included.
     unlocks: Sequence[FeatureId] = ()
     hints: Sequence[str] = ()
+    mission: Mapping[str, Any] | None = None  # As written. It is won in a lab, and has no checks.
+
+    @property
+    def track(self) -> str:
+        """A mission's, or nothing."""
+        return self.mission.get("track", TRACKS[0]) if self.mission else ""
+
+    @property
+    def unsupported(self) -> bool:
+        return self.track == "kubernetes"
 
 
 class Level(NamedTuple):
@@ -54,6 +66,11 @@ class Pack(NamedTuple):
     shipped: bool = False
     trusted: bool = False  # Whether its commands, as they are now, may run.
     commands: Sequence[str] = ()  # What its checks would run, as a person is shown it.
+
+    @property
+    def holds_missions(self) -> bool:
+        """A pack has either missions or other quests."""
+        return any(quest.mission for quest in self.quests[:1])
 
 
 class Rejected(NamedTuple):
@@ -82,13 +99,23 @@ class Library:
         return {level.id: level for track in self.tracks for level in track}
 
     @cached_property
+    def mission_packs(self) -> list[Pack]:
+        packs = (pack for pack in self.packs if pack.holds_missions)
+        return sorted(packs, key=lambda pack: TRACKS.index(pack.quests[0].track))
+
+    @cached_property
     def tracks(self) -> list[list[Level]]:
+        """The ladders, and then the worlds of each pack of missions, which are never locked."""
+        return [*self.ladders, *(list(pack.levels) for pack in self.mission_packs)]
+
+    @cached_property
+    def ladders(self) -> list[list[Level]]:
         """Sequences of levels, each opening the next.
 
         The packs that need an agent form one, so that a course can come in parts. Every other
         pack stands alone, and can be played at once.
         """
         course = [level for pack in self.packs if pack.needs_agent for level in pack.levels]
-        alone = [pack.levels for pack in self.packs if not pack.needs_agent]
+        alone = [p.levels for p in self.packs if not (p.needs_agent or p.holds_missions)]
         tracks = (levels for levels in (*alone, course) if levels)
         return [sorted(levels, key=lambda level: (level.order, level.id)) for levels in tracks]

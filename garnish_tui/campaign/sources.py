@@ -20,6 +20,7 @@ _ABOUT = re.compile(
     re.IGNORECASE,
 )
 _PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+_UNPRINTABLE = re.compile("[\t\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 Model = TypeVar("Model", bound=Strict)
 
@@ -41,7 +42,10 @@ class Source:
         return [f"{self.path}:{line}: {message}" for line, message in faults]
 
     def line(self, location: yaml.Location) -> int:
-        return yaml.line_of(self._yaml, location, first_line=self._first_line)
+        try:
+            return yaml.line_of(self._yaml, location, first_line=self._first_line)
+        except yaml.BadYaml:  # JSON that is no YAML.
+            return self._first_line
 
     def blame(self, location: yaml.Location, message: str) -> None:
         if len(self._faults) < MOST_FAULTS:
@@ -52,6 +56,31 @@ class Source:
     def read_manifest(self) -> None:
         if (text := self._text()) is not None:
             self._parse(text, 1)
+
+    def read_json(self) -> None:
+        """The data is JSON's own reading. YAML's only finds the lines."""
+        if (text := self._text()) is None:
+            return
+        self._yaml = _UNPRINTABLE.sub(" ", _PAIR.sub(_joined, text))
+        try:
+            data = json.loads(text, object_pairs_hook=_each_key_once)
+            json.dumps(data, ensure_ascii=False).encode()
+        except json.JSONDecodeError as error:
+            reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            self._faults.append((error.lineno, f"this is not JSON: {reason}"))
+        except UnicodeEncodeError as error:
+            half = f"\\u{ord(error.object[error.start]):x}"
+            line = text.count("\n", 0, max(self._yaml.lower().find(half), 0)) + 1
+            self._faults.append((line, f"{half} is half of a character"))
+        except (ValueError, RecursionError) as error:
+            self._parse(self._yaml, 1)  # It names the line of a repeated key, or of deep nesting.
+            self.fields, self._faults = None, self._faults or [(1, str(error))]
+        else:
+            self.is_about = not isinstance(data, dict)
+            if self.is_about:
+                self._faults.append((1, "expected one object, with fields such as id and title"))
+            else:
+                self.fields = data
 
     def read_quest(self) -> None:
         text = self._text()
@@ -108,6 +137,12 @@ class Source:
             # YAML takes JSON, but for tabs and the escapes of characters beyond U+FFFF.
             text = self._yaml = _PAIR.sub(_joined, text.replace("\t", " "))
         return yaml.load(text, first_line=self._first_line)
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return fields
 
 
 def _joined(escape: re.Match[str]) -> str:
