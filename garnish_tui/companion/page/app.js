@@ -9,9 +9,17 @@ const CONNECTION = {
 
 const byId = (id) => document.getElementById(id);
 
+const written = new WeakMap();
+
+const code = (text) => Object.assign(document.createElement("code"), { textContent: text });
+
 // Text that has not changed is left alone, so a selection in it survives an update.
+// What stands between backticks is set as code.
 function write(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (written.get(node) === text) return;
+  written.set(node, text);
+  const parts = text.split(/`([^`\n]+)`/);
+  node.replaceChildren(...parts.map((part, index) => (index % 2 ? code(part) : part)));
 }
 
 // Items are kept from one snapshot to the next, so only what is new animates.
@@ -61,6 +69,7 @@ function drawOutcomes({ outcomes, satisfied_outcomes: met }) {
     write(item.lastChild, description);
   });
   write(byId("tally"), `${met} of ${outcomes.length}`);
+  write(byId("pips"), outcomes.map(({ satisfied }) => (satisfied ? "●" : "○")).join(""));
   Object.assign(byId("progress"), { max: outcomes.length || 1, value: met });
 }
 
@@ -120,6 +129,8 @@ function draw({ type, snapshot: mission }) {
   const next = `${mission.mission_id} ${mission.state}`;
   if (next !== chapter) scrollTo(0, 0);
   chapter = next;
+  // The player's hands are in the terminal, so a new hint comes to them.
+  if (type === "hint_revealed") byId("hints").lastChild?.scrollIntoView({ block: "nearest" });
 }
 
 function showConnection(state) {

@@ -1,0 +1,11 @@
+import pytest
+
+from garnish_tui.companion.server import Companion
+
+
+@pytest.fixture
+def companion():
+    companion = Companion()
+    companion.start()
+    yield companion
+    companion.close()
