@@ -26,7 +26,8 @@ def scratch_world(tmp_path, monkeypatch):
     user, desk = tmp_path / "user", tmp_path / "desk"
     user.mkdir()
     desk.mkdir()
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    fence = Path(__file__).parent / "support" / "fence"  # It hides the real docker.
+    path = os.pathsep.join([str(fence), str(Path(sys.executable).parent), os.environ["PATH"]])
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
@@ -61,6 +62,15 @@ def repo(tmp_path, monkeypatch):
     path = make_repo(tmp_path / "shop")
     monkeypatch.chdir(path)
     return path
+
+
+@pytest.fixture
+def engine(tmp_path, monkeypatch):
+    """A scripted Docker engine, with its ``docker`` on PATH."""
+    from tests.support.docker import scripted_docker
+
+    with scripted_docker(monkeypatch, tmp_path / "docker-bin") as engine:
+        yield engine
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Looking a home over. Each examination stands alone, and changes nothing of the user's."""
 
+import asyncio
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.deeds import read_deeds
 from garnish_tui.campaign.library import read_library
+from garnish_tui.labs.docker.checkup import check_up
 from quests_store import rules, triage
 from quests_store.folder import read
 from quests_store.model import Quest
@@ -33,6 +35,12 @@ class Finding(NamedTuple):
     repair: str
 
 
+class DockerReport(NamedTuple):
+    findings: list[Finding]
+    advice: tuple[str, ...]
+    removed: tuple[str, ...]
+
+
 Examination = Callable[[Board], Iterator[Finding]]
 
 
@@ -42,6 +50,13 @@ def examine(board: Board) -> dict[str, list[Finding]]:
     begun = runtime.is_set_up(home) or folders.setup_path(home).exists()
     examinations = EXAMINATIONS | LEARNER_EXAMINATIONS if begun else EXAMINATIONS
     return {subject: list(_findings(each, board)) for subject, each in examinations.items()}
+
+
+def examine_docker(cleanup: bool) -> DockerReport:
+    """Docker is optional, so the only fault is a clean-up that was asked for and failed."""
+    advice, removed, stuck = asyncio.run(check_up(cleanup))
+    repair = "Put that right, then run `garnish doctor --cleanup` again."
+    return DockerReport([Finding(problem, repair) for problem in stuck], advice, removed)
 
 
 def _findings(examination: Examination, board: Board) -> Iterator[Finding]:

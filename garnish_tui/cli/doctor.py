@@ -8,12 +8,16 @@ from garnish_tui.cli.options import Command, current_board
 
 
 @click.command("doctor", cls=Command)
+@click.option("--cleanup", is_flag=True, help="Remove what Docker missions left behind.")
 @click.pass_context
-def command(context: click.Context) -> None:
+def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
-    from garnish_tui.board.doctor import examine
+    from garnish_tui.board.doctor import examine, examine_docker
 
     results = examine(current_board())
+    docker = examine_docker(cleanup)
+    if not docker.advice:
+        results["Docker"] = docker.findings
     found = [
         {"subject": subject, **finding._asdict()}
         for subject, findings in results.items()
@@ -24,7 +28,12 @@ def command(context: click.Context) -> None:
             output.print_text(f"{'✗' if findings else '✓'} {subject}")
             for problem, repair in findings:
                 output.print_text(f"    {one_line(problem)}\n    → {one_line(repair)}")
+        for name in docker.removed:
+            output.print_text(f"    removed {name}")
+        for advice in docker.advice:
+            output.print_text(f"· Docker (optional)\n    {one_line(advice)}")
         output.print_text(f"\n{counted(len(found), 'fault')}." if found else "\nAll is well.")
     else:
-        output.print_json({"healthy": not found, "examined": list(results), "findings": found})
+        report = {"healthy": not found, "examined": list(results), "findings": found}
+        output.print_json(report | {"advice": docker.advice, "removed": docker.removed})
     context.exit(int(bool(found)))

@@ -1,0 +1,1 @@
+"""The Docker lab: real containers, reached only through fixed ``docker`` arguments."""
