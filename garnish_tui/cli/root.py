@@ -23,6 +23,7 @@ COMMANDS = {
     "init": ("init", "Set up an agent to learn with."),
     "learn": ("learn", "Start that agent in the practice repository."),
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),
+    "mission": ("mission", "Play hands-on missions in a throwaway lab."),
     "pack": ("pack", "Write, add and list packs of quests that check themselves."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
     "status": ("campaign:status", "Check the pack quests and show your progress."),

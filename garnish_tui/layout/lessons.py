@@ -55,7 +55,9 @@ def lesson_sheet(campaign: Campaign, lesson: Lesson, width: int, hint_key: str) 
     sheet.gap()
     sheet.add([heading("Done when", width, marks.gate_progress(lesson.checks))])
     for position, check in enumerate(lesson.checks):
-        sheet.add(_check_lines(check, width), Part("check", position))
+        written = quest.checks[position] if quest.checks else {}
+        plain = not ("label" in written and written["type"] == "command")
+        sheet.add(_check_lines(check, width, plain=plain), Part("check", position))
     _hints(sheet, lesson, width, hint_key)
     if features := [*quest.unlocks, *campaign.library.levels[quest.level].unlocks]:
         sheet.gap()
@@ -64,11 +66,11 @@ def lesson_sheet(campaign: Campaign, lesson: Lesson, width: int, hint_key: str) 
     return sheet
 
 
-def _check_lines(check: Standing, width: int) -> list[Line]:
-    """A deed that is not done yet is no failure, so it is not shown in red."""
+def _check_lines(check: Standing, width: int, *, plain: bool) -> list[Line]:
+    """A deed not yet done is no failure. Evidence that is not ``plain`` waits behind Enter."""
     mark = marks.GATE["unrun" if check.state == "fail" else check.state]
     lines = hang([mark, (" ", "")], [(check.gate.name, "")], width)
-    if check.run and (found := check.run.verdict.summary):
+    if check.run and (found := check.run.verdict.summary) and (plain or check.state == "error"):
         role = "warn" if check.state == "error" else "faint"
         lines.append(clip([("    ", ""), (found, role)], width))
     return lines
@@ -102,7 +104,8 @@ def _locks(sheet: Sheet, campaign: Campaign, lesson: Lesson, width: int) -> None
 
 def _hints(sheet: Sheet, lesson: Lesson, width: int, key: str) -> None:
     total, opened = len(lesson.quest.hints), len(lesson.hints)
-    if not opened and not (total and lesson.standing == "open"):
+    on_offer = opened < total and lesson.standing == "open" and not lesson.quest.mission
+    if not opened and not on_offer:
         return
     sheet.gap()
     sheet.add([heading("Hints", width, [(f"{opened}/{total}", "muted")])])
@@ -110,6 +113,6 @@ def _hints(sheet: Sheet, lesson: Lesson, width: int, key: str) -> None:
         first, *rest = prose_lines(hint, width - 4) or [[]]
         lines = [[(f" {position + 1}. ", "note"), *first], *([("    ", ""), *x] for x in rest)]
         sheet.add(lines, Part("hint", position))
-    if opened < total and lesson.standing == "open":
+    if on_offer:
         offer = f"{key} opens {'the next' if opened else 'a hint'}."
         sheet.add(wrap([(offer, "faint")], width))

@@ -32,7 +32,7 @@ def _is(*statuses: str) -> Callable[[Focus], bool]:
 
 
 def _is_open(focus: Focus) -> bool:
-    return focus.studied.standing == "open"
+    return focus.studied.standing == "open" and not focus.studied.quest.mission
 
 
 def _is_asking(focus: Focus) -> bool:
@@ -115,6 +115,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("agents.copy_brief", "Y", QUEST, "Copy the brief for an agent", on.quest),
     ),
     "Packs": (
+        Action("missions.play", "enter", QUEST, "Play the mission", on.mission, "play"),
         Action("packs.confirm", "space x", QUEST, "Tick what only you can confirm", on.lesson,
                "confirm", _is_asking),
         Action("packs.evidence", "enter", DETAIL, "Show what the check found", on.lesson_check,

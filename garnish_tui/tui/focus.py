@@ -76,6 +76,10 @@ def lesson(focus: Focus) -> str:
     return "" if focus.lesson else "That is for the Packs tab."
 
 
+def mission(focus: Focus) -> str:
+    return "" if focus.lesson and focus.lesson.quest.mission else "Move to a mission first."
+
+
 def lesson_check(focus: Focus) -> str:
     on_check = getattr(focus.stop, "section", "") == "check"
     return lesson(focus) or ("" if on_check else "Move to a check first.")

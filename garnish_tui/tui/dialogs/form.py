@@ -150,7 +150,7 @@ class Form(Dialog[bool]):
 
 class Paragraphs(TextArea):
     async def _on_paste(self, event: events.Paste) -> None:
-        event.text = _editable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        event.text = editable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 class Words(Input):
@@ -158,7 +158,7 @@ class Words(Input):
         event.text = one_line(" ".join(event.text.splitlines()))
 
 
-def _editable(text: str) -> str:
+def editable(text: str) -> str:
     """Inert, but with its tabs: code needs them, and a TextArea draws them safely."""
     return "\t".join(map(inert, text.split("\t")))
 
@@ -168,7 +168,7 @@ def _editor(field: Field) -> Input | TextArea | Choice:
         return Choice(field.choices, field.value)
     editor: Input | TextArea
     if field.multiline:
-        editor = Paragraphs(_editable(field.value), highlight_cursor_line=False)
+        editor = Paragraphs(editable(field.value), highlight_cursor_line=False)
         editor.selection = editor.selection.cursor(editor.document.end)
     else:
         editor = Words(one_line(field.value), select_on_focus=False)

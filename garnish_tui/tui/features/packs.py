@@ -100,6 +100,8 @@ def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
     """A dialog would swallow keys that were meant for something else, so only Packs gets one."""
     if (triumph := learning.triumph(before, after)) is None or not triumph.quests:
         return
+    if all(quest.mission for quest in triumph.quests):
+        return  # Its console has said so.
     watching = (
         screen.tab == pack_shelf.TAB and screen.is_current and not screen.search.prompt.is_open
     )
@@ -121,6 +123,8 @@ def _campaign(screen: BoardScreen) -> Campaign:
 
 
 def _open_lesson(focus: Focus) -> Lesson:
+    if focus.studied.quest.mission:
+        raise Refusal("a mission is played in its lab: press Enter")
     if (standing := focus.studied.standing) != "open":
         raise Refusal(f"this quest is {standing}")
     return focus.studied

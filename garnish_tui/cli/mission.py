@@ -1,0 +1,151 @@
+"""``garnish mission``."""
+
+import asyncio
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import click
+
+from garnish_tui.base import desktop
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.board import missions
+from garnish_tui.board.playing import Play, Turn
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Group, chosen_format, current_board
+from garnish_tui.cli.terminal import can_ask
+from garnish_tui.layout.lines import Line, plain, wrap
+from garnish_tui.layout.missions import catalog_lines, told
+
+command = Group("mission", help="Play hands-on missions in a throwaway lab.")
+
+
+@command.command()
+@output.width_option
+def ls(width: int) -> None:
+    """List the missions by world."""
+    catalog = missions.catalog(current_board())
+    if output.wants_text():
+        _print(catalog_lines(catalog, width), width)
+        return
+    listed = [
+        {
+            key: getattr(each.mission, key)
+            for key in ("id", "number", "title", "track", "difficulty")
+        }
+        | {"world": each.world_name, "stage": each.stage_number, "solved": each.solved}
+        | {"supported": each.mission.track != "kubernetes"}
+        for each in catalog
+    ]
+    output.print_json({"missions": listed})
+
+
+@command.command()
+@click.argument("name", required=False, metavar="[ID|NUMBER|FILE]")
+@click.option("--web", is_flag=True, help="Show the mission in a browser too, read-only.")
+@output.width_option
+def play(name: str | None, web: bool, width: int) -> None:
+    """Play a mission line by line; by default the next unsolved one. Exits with 0 if won.
+
+    It prints a transcript even when piped. With --json it prints only the final state.
+    """
+    board = current_board()
+    sitting = Play(board, missions.find(board, name), _edit)
+    with ExitStack() as leaving:
+        if web:
+            from garnish_tui.companion.server import Companion
+
+            companion = Companion()
+            output.note(f"Open {companion.start()} in a browser. The link works once.")
+            leaving.callback(companion.close)
+            sitting.listeners.append(companion.publish)
+        runner = leaving.enter_context(asyncio.Runner())
+        try:
+            _converse(runner, sitting, width)
+        finally:
+            _show(sitting, runner.run(sitting.leave()), width)
+    if chosen_format() == "json":
+        output.print_json(sitting.snapshot())
+    click.get_current_context().exit(0 if sitting.award else 1)
+
+
+def _converse(runner: asyncio.Runner, sitting: Play, width: int) -> None:
+    _show(sitting, runner.run(sitting.start()), width)
+    for line in _typed(runner, sitting) if can_ask() else _piped(sitting):
+        try:
+            turn = runner.run(sitting.enter(line))
+        except Refusal as refusal:
+            output.note(one_line(str(refusal)))
+            continue
+        except KeyboardInterrupt:
+            if not can_ask():
+                raise
+            output.note("")
+            continue
+        _show(sitting, turn, width)
+        if turn.topic in ("won", "left"):
+            return
+
+
+def _piped(sitting: Play) -> Iterator[str]:
+    for raw in sys.stdin.buffer:
+        line = raw.decode("utf-8-sig", "replace").rstrip("\r\n")
+        if chosen_format() != "json":
+            output.print_text(f"{sitting.prompt}{line}")
+        yield line
+
+
+def _typed(runner: asyncio.Runner, sitting: Play) -> Iterator[str]:
+    with suppress(ImportError):
+        import readline
+
+        def complete(line: str, number: int) -> str | None:
+            return [*runner.run(sitting.complete(line)), None][number]
+
+        readline.set_completer_delims("")
+        readline.set_completer(complete)
+        libedit = "libedit" in (readline.__doc__ or "")
+        readline.parse_and_bind("bind ^I rl_complete" if libedit else "tab: complete")
+    while True:
+        try:
+            yield input(one_line(sitting.prompt))
+        except KeyboardInterrupt:
+            output.note("")
+        except EOFError:
+            output.note("")
+            return
+
+
+def _show(sitting: Play, turn: Turn, width: int) -> None:
+    if chosen_format() == "json":
+        return
+    if turn.result.clears:
+        click.clear()
+    for text, write in ((turn.result.stdout, output.print_text), (turn.result.stderr, output.note)):
+        if text:
+            write(without_escapes(text.removesuffix("\n")))
+    _print(told(sitting, turn), width)
+
+
+def _print(paragraphs: Iterable[Line], width: int) -> None:
+    for paragraph in paragraphs:
+        output.print_text("\n".join(plain(line) for line in wrap(paragraph, width)))
+
+
+async def _edit(path: str, text: str) -> str | None:
+    if not can_ask():
+        output.note("The editor needs a terminal. From a pipe, change files with sed or >.")
+        return None
+    with tempfile.TemporaryDirectory(prefix="garnish-") as folder:
+        copy = Path(folder, Path(path).name or "file")
+        copy.write_bytes(text.encode(errors="replace"))
+        try:
+            desktop.run_editor(copy)
+        except Refusal as refusal:
+            output.note(str(refusal))
+            return None
+        edited = copy.read_bytes().decode(errors="replace")
+    return edited if edited != text else None

@@ -1,0 +1,168 @@
+"""A mission's screen: the lab's console beside the story."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+from os.path import commonprefix
+
+from textual import events
+from textual.containers import Container
+from textual.widget import Widget
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import one_line
+from garnish_tui.board.playing import Play, Turn
+from garnish_tui.labs.environment import Result
+from garnish_tui.layout.lines import Line, wrap
+from garnish_tui.layout.missions import mission_sheet, told
+from garnish_tui.layout.output import coloured
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.command_line import CommandLine
+from garnish_tui.tui.dialogs.dialog import Dialog
+from garnish_tui.tui.pane import Pane
+
+KEPT_PARAGRAPHS = 2000
+SIDE_BY_SIDE_FROM = 100
+_LONGEST = 4000  # Characters of one line of output.
+_FAR = 10**9
+_HINTS = {"tab": "complete", "ctrl+c": "interrupt", "ctrl+o": "web page", "ctrl+d": "leave"}
+
+
+class Console(Dialog[None]):
+    DEFAULT_CSS = """
+    Console > #box { width: 100%; height: 100%; border: none; }
+    Console #panes { height: 1fr; layout: horizontal; }
+    Console #panes Pane { height: 100%; border: round $rule; border-title-color: $muted; }
+    Console #panes #story { width: 40%; max-width: 64; }
+    Console #panes #lab { width: 1fr; border: round $accent; border-title-color: $accent; }
+    Console.narrow #panes { layout: vertical; }
+    Console.narrow #panes #story { width: 100%; max-width: 100%; max-height: 45%; }
+    Console.narrow #panes #lab { height: 1fr; }
+    """
+
+    def __init__(self, play: Play, share: Callable[[], str]) -> None:
+        """``share`` starts the web companion and says where it is."""
+        super().__init__("", _HINTS)
+        self._play, self._share, self._input = play, share, CommandLine()
+        self._story, self._lab = Pane("story"), Pane("lab")
+        self._said: deque[Line] = deque(maxlen=KEPT_PARAGRAPHS)
+        self._wrapped: tuple[int, list[Line]] | None = None
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
+        self._running_deed: asyncio.Future[Turn] | None = None
+
+    def contents(self) -> Iterable[Widget]:
+        yield Container(self._story, self._lab, id="panes")
+
+    def on_mount(self) -> None:
+        self._story.caption("Mission")
+        self._lab.caption("Lab")
+        self.set_class(self.app.size.width < SIDE_BY_SIDE_FROM, "narrow")
+        self.run_worker(self._converse())
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width < SIDE_BY_SIDE_FROM, "narrow")
+
+    def on_pane_resized(self) -> None:
+        self._redraw()
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Pasted lines are joined, so that nothing runs before Enter."""
+        self._input.before += one_line("; ".join(event.text.strip().splitlines()))
+        self._redraw()
+
+    async def act(self, key: str) -> bool:
+        typed = self._input.before + self._input.after
+        if key == "enter":
+            self._lines.put_nowait(self._input.cut(remember=True))
+        elif key == "ctrl+c":
+            self._interrupt()
+        elif key == "ctrl+d" and not typed:
+            self._interrupt()
+            self.close(None)
+        elif key in ("pageup", "pagedown"):
+            self._lab.scroll_lines((self._lab.size.height - 1) * (1 if key == "pagedown" else -1))
+            return True
+        elif key == "tab" and not self._running_deed:
+            await self._complete()
+        elif key == "ctrl+o":
+            self._say([[(self._share(), "info")]])
+        elif key == "ctrl+l":
+            self._said.clear()
+            self._say([])
+        else:
+            self._input.take(key)
+        self._redraw()
+        return True
+
+    def _interrupt(self) -> None:
+        while not self._lines.empty():
+            self._lines.get_nowait()
+        if self._running_deed:
+            self._running_deed.cancel()
+        else:
+            self._say([self._echo(f"{self._input.cut(remember=False)}^C")])
+
+    async def _complete(self) -> None:
+        line = self._input.before
+        options = await self._play.complete(line)
+        self._input.before = max(commonprefix(options), line, key=len)
+        if len(options) == 1 and not options[0].endswith(("/", " ")):
+            self._input.before += " "
+        elif len(options) > 1 and self._input.before == line:
+            start = max(line.rfind(" "), line.rfind("/")) + 1
+            self._say([self._echo(line), [("  ".join(each[start:] for each in options), "muted")]])
+
+    async def _converse(self) -> None:
+        """Lines typed ahead wait their turn."""
+        await self._answer(self._play.start())
+        while not self.answer.done():
+            line = await self._lines.get()
+            self._say([self._echo(line)])
+            won = self._play.award and not line.strip()
+            await self._answer(self._play.enter("next" if won else line))
+
+    async def _answer(self, deed: Awaitable[Turn]) -> None:
+        running = self._running_deed = asyncio.ensure_future(deed)
+        self._redraw()
+        try:
+            await asyncio.wait([running])
+            self._report(Turn(Result(stderr="^C")) if running.cancelled() else running.result())
+        except EXPECTED as error:
+            self._say([[(explain(error), "warn")]])
+        finally:
+            running.cancel()
+            self._running_deed = None
+        self._redraw()
+
+    def _report(self, turn: Turn) -> None:
+        if turn.result.clears or turn.topic == "briefing":
+            self._said.clear()
+        for text, role in ((turn.result.stdout, ""), (turn.result.stderr, "bad")):
+            lines = text.removesuffix("\n").split("\n")[-KEPT_PARAGRAPHS:] if text else []
+            for line in (line for each in lines for line in coloured(each[:_LONGEST] or " ")):
+                self._say([[(words, style or role) for words, style in line]])
+        if turn.topic == "left":
+            self.close(None)
+        elif turn.topic == "briefing" and not self.has_class("narrow"):
+            self._say([[("The lab is ready. Type ? for the controls.", "faint")]])
+        else:
+            self._say(told(self._play, turn))
+        if turn.topic == "won":
+            self._say([[], [("Enter starts the next mission, and Ctrl-D leaves.", "faint")]])
+
+    def _echo(self, line: str) -> Line:
+        return [(self._play.prompt, "accent"), (line, "title")]
+
+    def _say(self, paragraphs: Iterable[Line]) -> None:
+        self._said += paragraphs
+        self._wrapped = None
+
+    def _redraw(self) -> None:
+        width, narrow = self._lab.text_width, self.has_class("narrow")
+        if not self._wrapped or self._wrapped[0] != width:
+            self._wrapped = width, [line for each in self._said for line in wrap(each, width)]
+        prompt = [] if self._running_deed else [(self._play.prompt, "accent")]
+        self._lab.show(Sheet([*self._wrapped[1], *wrap(prompt + self._input.line(), width)]))
+        self._lab.scroll_lines(_FAR)
+        self._story.update(mission_sheet(self._play, self._story.text_width, brief=narrow))
+        self._story.styles.height = len(self._story.sheet) + 2 if narrow else "100%"

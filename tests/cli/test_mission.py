@@ -1,0 +1,49 @@
+import json
+import re
+import urllib.request
+
+from tests.support.cli import garnish, refused, spawn, succeeds
+from tests.support.mission import MISSION, ROUTE, add_chores
+
+
+def play(name, lines, *flags):
+    return garnish("mission", "play", name, *flags, stdin="".join(f"{x}\n" for x in lines))
+
+
+def test_a_route_saved_on_windows_wins_and_is_listed_as_solved(home):
+    add_chores(home)
+    won = garnish("mission", "play", "901", stdin="\ufeff" + "\r\n\r\n".join(["status", *ROUTE]))
+    assert won.code == 0 and "+40 XP" in won.out and "Less is more." in won.out
+    solved = [each["id"] for each in succeeds("mission", "ls")["missions"] if each["solved"]]
+    assert solved == ["tidy-up"]
+
+
+def test_leaving_first_exits_with_1_and_output_cannot_steer_the_terminal(home, tmp_path):
+    (file := tmp_path / "loose.json").write_text(json.dumps(MISSION))
+    lost = play(file, [r"printf 'a\033]0;x\007b\n'", "nonsense", "?", "list", ROUTE[0]])
+    assert lost.code == 1 and "\nab\n" in lost.out and "nonsense" in lost.err
+    assert play(file, ROUTE[:1], "--json").json["satisfied_outcomes"] == 1
+    assert "mission" in refused("mission", "play", "no-such")
+
+
+def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples):
+    routes = json.loads((samples / "opsquest" / "solutions.json").read_text())
+    assert garnish("pack", "add", samples / "opsquest").code == 0
+    linux = {name: ways for name, ways in routes.items() if name.startswith("linux")}
+    codes = {
+        name: {way: play(name, ways[way]).code for way in ways} for name, ways in linux.items()
+    }
+    assert list(codes.values()) == [{"solve": 0, "alternative": 0, "incomplete": 1}] * 8
+
+
+def test_the_web_companion_follows_the_game(home):
+    add_chores(home)
+    with spawn("mission", "play", "tidy-up", "--web", stdin=-1) as game:
+        link = re.search(r"http://\S+", game.stderr.readline())[0]
+        browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+        browser.open(link).close()
+        with browser.open(link.partition("/pair")[0] + "/api/events", timeout=30) as events:
+            game.stdin.write("".join(f"{line}\n" for line in ROUTE))
+            game.stdin.close()
+            assert any(b"attempt_completed" in line for line in events)
+    assert game.returncode == 0

@@ -1,0 +1,51 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tests.support.driver import using
+from tests.support.mission import ROUTE, add_chores
+
+
+@asynccontextmanager
+async def playing(home, size=(160, 48)):
+    add_chores(home)
+    async with using(home, size) as user:
+        await user.until(lambda: user.board.packs.campaign)
+        user.board.go_to_lesson("tidy-up")
+        await user.press("enter")
+        await user.sees("Type ? for the controls", "/desk")
+        yield user
+
+
+@pytest.mark.parametrize("size", [(160, 48), (80, 24)])
+async def test_outcomes_tick_and_the_win_reaches_the_board(home, size):
+    async with playing(home, size) as user:
+        await user.press(*"rm ju", "tab", "enter")
+        await user.sees("rm junk.txt", " ✓ ")
+        await user.press(*"hint", "enter", *ROUTE[1], "enter")
+        await user.sees("Mission complete", "+30 XP")
+        await user.press("enter")
+        await user.sees("Again")
+        await user.press("ctrl+d")
+        await user.until(lambda: user.board.is_current and user.board.list.key == "tidy-again")
+        assert user.board.packs.campaign.standing("tidy-up") == "done"
+
+
+async def test_vi_edits_a_file_of_the_lab(home):
+    async with playing(home) as user:
+        await user.press(*ROUTE[0], "enter", *"vi notes.txt", "enter")
+        await user.sees("vi /desk/notes.txt", "untidy")
+        await user.press(*"ddxxxit", "escape", *":q", "enter")
+        await user.sees("there are changes")
+        await user.press(*":wq", "enter")
+        await user.sees("Mission complete")
+
+
+async def test_ctrl_c_interrupts_the_command_and_history_brings_it_back(home):
+    async with playing(home) as user:
+        await user.press(*"sleep 600", "enter")
+        await user.until(lambda: user.app.screen._running_deed)
+        await user.press("ctrl+c")
+        await user.sees("^C")
+        await user.press("up", "ctrl+a", *"echo [/not] ", "enter")
+        await user.until(lambda: user.screen.count("[/not] sleep 600") == 2)
