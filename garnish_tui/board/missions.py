@@ -33,6 +33,13 @@ class Briefing(NamedTuple):
     solved: bool
     pack: str = ""
 
+    @property
+    def reward(self) -> int:
+        """The XP that winning now would earn: none for a replay or a loose file."""
+        if self.solved or self.quest_id is None:
+            return 0
+        return reward(self.mission, self.hints_used)
+
 
 class Award(NamedTuple):
     xp: int
