@@ -12,6 +12,7 @@ from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_plac
 from quests_store.stamps import free_name
 
 _NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
+_SETS = ("labels", "depends_on")
 _ABSENT: Any = object()
 _BASE, _OURS, _THEIRS = range(3)
 
@@ -54,6 +55,8 @@ class _Merger:
             if _holds_elements(section, key):
                 lists = (side.get(key, []) for side in sides)
                 value = self.lists(*lists, field=path, section=key) or _ABSENT
+            elif section == "quest" and key in _SETS and _are_names(sides, key):
+                value = _united(*(side.get(key, []) for side in sides)) or _ABSENT
             else:
                 values = (side.get(key, _ABSENT) for side in sides)
                 value = self.values(
@@ -119,6 +122,16 @@ class _Merger:
 
 def _holds_elements(section: str, key: str) -> bool:
     return key in _NAMED_BY if section == "quest" else (section, key) == ("body", "items")
+
+
+def _are_names(sides: tuple[Any, ...], key: str) -> bool:
+    values = [side.get(key, []) for side in sides]
+    return all(isinstance(v, list) and all(isinstance(name, str) for name in v) for v in values)
+
+
+def _united(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
+    removed = set(base) - (set(ours) & set(theirs))
+    return [name for name in dict.fromkeys([*theirs, *ours]) if name not in removed]
 
 
 def _reshaped(section: str, *sides: Any) -> bool:

@@ -23,6 +23,10 @@ class Timeouts(NamedTuple):
     gate: float = 10 * 60
 
 
+class Sync(NamedTuple):
+    every: float = 0  # Never by itself.
+
+
 class Config(NamedTuple):
     author: str = ""
     theme: str = "dark"
@@ -31,6 +35,7 @@ class Config(NamedTuple):
     keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
     timeouts: Timeouts = Timeouts()
     loop: LoopLimits = LoopLimits()
+    sync: Sync = Sync()
 
 
 class BadConfig(Refusal):

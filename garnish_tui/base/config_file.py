@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base import yaml
-from garnish_tui.base.config import FILE, BadConfig, Config, LoopLimits, Timeouts
+from garnish_tui.base.config import FILE, BadConfig, Config, LoopLimits, Sync, Timeouts
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
@@ -23,7 +23,7 @@ from quests_store.files import locked, write_atomically
 VERSION = 1
 
 _BOM = "\ufeff"
-_SECTIONS = ("keys", "timeouts", "loop")
+_SECTIONS = {"keys": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}
 
 
 def _seconds(value: Any) -> float:
@@ -75,6 +75,10 @@ class _Timeouts(Strict):
     gate: Annotated[Duration, AfterValidator(_not_zero)] | None = None
 
 
+class _Sync(Strict):
+    every: Duration | None = None
+
+
 class _Written(Strict):
     version: Positive | None = None
     author: Annotated[Text, BeforeValidator(_trimmed)] | None = None
@@ -84,6 +88,7 @@ class _Written(Strict):
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None
     loop: _Loop | None = None
+    sync: _Sync | None = None
 
 
 class ConfigFile:
@@ -149,8 +154,8 @@ def _parse(text: str) -> Config | list[Problem]:
         given = _Written.model_validate(data).model_dump(exclude_none=True, exclude={"version"})
     except ValidationError as error:
         return problems(error, data)
-    timeouts, loop = Timeouts(**given.pop("timeouts", {})), LoopLimits(**given.pop("loop", {}))
-    return Config(**given, timeouts=timeouts, loop=loop)
+    sections = {name: shape(**given.pop(name, {})) for name, shape in _SECTIONS.items()}
+    return Config(**given, **sections)
 
 
 def _cause(text: str, error: yaml.BadYaml) -> str:

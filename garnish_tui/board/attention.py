@@ -7,7 +7,9 @@ from garnish_tui.base.text import counted
 from garnish_tui.board.overview import Overview
 from garnish_tui.board.rows import Row
 
-Kind = Literal["blocked", "drift", "proven", "tick", "halted", "failing", "broken", "draft"]
+Kind = Literal[
+    "blocked", "conflict", "drift", "proven", "tick", "halted", "failing", "broken", "draft"
+]
 _URGENCY = get_args(Kind)
 _HALTS = {
     "stuck": "is stuck on one failure",
@@ -48,6 +50,10 @@ def _blocked(overview: Overview, session: Session) -> Need:
 def _need(overview: Overview, row: Row) -> Need | None:
     if row.problem:
         return Need("broken", row.key, row.title, "cannot be read" if row.broken else "is invalid")
+    if row.conflicts:
+        return Need(
+            "conflict", row.key, row.title, f"{counted(row.conflicts, 'conflict')} to settle"
+        )
     if row.status == "wip":
         return Need("draft", row.key, row.title, "draft to review")
     if overview.has_drifted(row):

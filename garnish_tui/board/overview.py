@@ -21,7 +21,7 @@ from garnish_tui.board.trust import Trust, read_trust
 from garnish_tui.board.views import QuestView, assemble
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 
 
 class PackedRuns(NamedTuple):

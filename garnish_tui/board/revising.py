@@ -10,9 +10,11 @@ from quests_store import comments
 from quests_store.errors import QuestNotFound
 from quests_store.folder import Change
 from quests_store.merge import Conflict, merge
-from quests_store.model import STATUSES, Quest
+from quests_store.model import STATUSES, Comment, Quest
 from quests_store.places import OBJECTIVE, comment_places
 from quests_store.rules import validate
+
+_CONFLICT = "Conflict: two edits changed"
 
 
 def apply(board: Board, name: str, revised: Quest, *, base: Quest | None = None) -> Change:
@@ -74,6 +76,10 @@ def with_conflicts_noted(
             other = f"The other said:\n\n{conflict.dropped}"
         else:
             other = f"The other said:\n\n{json.dumps(conflict.dropped, ensure_ascii=False)}"
-        body = f"Conflict: two edits changed {conflict.field} at once. {other}"
+        body = f"{_CONFLICT} {conflict.field} at once. {other}"
         quest = comments.add(quest, OBJECTIVE, body, author, now)
     return quest
+
+
+def is_open_conflict(comment: Comment) -> bool:
+    return comment.status == "open" and comment.body.startswith(_CONFLICT)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.query import fold
+from garnish_tui.board.revising import is_open_conflict
 from garnish_tui.board.standing import GateOutline
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
@@ -32,6 +33,7 @@ class Row(NamedTuple):
     labels: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     changed: float = 0.0  # In seconds since the epoch.
+    conflicts: int = 0  # Open comments that hold the losing side of one.
 
     @property
     def gates(self) -> list[GateOutline]:
@@ -103,6 +105,7 @@ def summarise(path: Path) -> tuple[Row, str]:
         labels=labels_of(quest),
         depends_on=dependencies_of(quest),
         changed=changed,
+        conflicts=sum(map(is_open_conflict, quest.comments)),
     )
     return row, _words(quest)
 

@@ -57,31 +57,31 @@ def read_trust(path: Path) -> Trust:
 
 
 def trust_in(home: Path, key: str) -> Trust:
-    return read_trust(_path(home, key))
+    return read_trust(trust_path(home, key))
 
 
 def vouch(home: Path, key: str, checks: Iterable[str]) -> None:
     if new := {check.strip() for check in checks if check} - set(trust_in(home, key).checks):
-        with updating(_path(home, key)) as record:
+        with updating(trust_path(home, key)) as record:
             record["checks"] = sorted({*trust_in(home, key).checks, *new})
 
 
 def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
-    with updating(_path(home, key)) as record:
+    with updating(trust_path(home, key)) as record:
         record["approved"] = _terms(gates)
 
 
 def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
     """A person approves of their own edit, but that must not cover for anyone else's."""
     if not trust_in(home, key).drift(old):
-        with updating(_path(home, key)) as record:
+        with updating(trust_path(home, key)) as record:
             earlier = field(record, "amended", [])[-KEPT_AMENDMENTS:]
             record.update(approved=_terms(new), amended=[*earlier, _amendment(old, new)])
 
 
 def reverse_amendment(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
     """Undoing an edit that moved the approval moves it back."""
-    if _amendment(new, old) in field(read_record(_path(home, key)), "amended", []):
+    if _amendment(new, old) in field(read_record(trust_path(home, key)), "amended", []):
         amend_approval(home, key, old, new)
 
 
@@ -92,7 +92,7 @@ def _amendment(old: Iterable[Gate], new: Iterable[Gate]) -> str:
 def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     """For a quest made active elsewhere, the gates that we first see stand as the approved ones."""
     if trust_in(home, key).approved is None:
-        with updating(_path(home, key), durable=False) as record:
+        with updating(trust_path(home, key), durable=False) as record:
             if trust_in(home, key).approved is None:
                 record["approved"] = _terms(gates)
 
@@ -101,5 +101,5 @@ def _terms(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
     return [(gate.name, gate.check.strip(), gate.before) for gate in gates]
 
 
-def _path(home: Path, key: str) -> Path:
+def trust_path(home: Path, key: str) -> Path:
     return home / "trust" / f"{key}.json"

@@ -13,6 +13,13 @@ from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
 
 CLONE_SECONDS = 120.0
+# Git runs with no terminal, and these close its other ways to ask for a password.
+NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://|\w[\w.-]*@[\w.-]+:")
 
@@ -38,19 +45,13 @@ def without_login(source: str) -> str:
 def _clone(url: str, clone: Path) -> None:
     said = Output()
     try:
-        # It runs with no terminal, and these close the other ways to ask for a password.
         code = process.run(
             ["git", "clone", "--quiet", "--depth=1", "--", url, str(clone)],
             folder=clone.parent,
             seconds=CLONE_SECONDS,
             cancel=Event(),
             stdout=said,
-            environment={
-                "GIT_TERMINAL_PROMPT": "0",
-                "GIT_ASKPASS": "",
-                "SSH_ASKPASS_REQUIRE": "never",
-                "GCM_INTERACTIVE": "never",
-            },
+            environment=NO_PROMPTS,
         )
         reason = said.text().strip().partition("\n")[0].removeprefix("fatal: ")
     except process.Unfinished as error:

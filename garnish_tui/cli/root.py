@@ -26,9 +26,10 @@ COMMANDS = {
     "mission": ("mission", "Play hands-on missions in a throwaway lab."),
     "pack": ("pack", "Write, add and list packs of quests that check themselves."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
-    "status": ("campaign:status", "Check the pack quests and show your progress."),
-    "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
     "schema": ("schema", "Print the JSON Schema of a file format."),
+    "status": ("campaign:status", "Check the pack quests and show your progress."),
+    "sync": ("sync", "Share the board with other machines through git."),
+    "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
 }
 
 

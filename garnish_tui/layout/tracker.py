@@ -8,9 +8,10 @@ from typing import NamedTuple
 from garnish_tui.board.attention import Kind, Need
 from garnish_tui.board.checking import Progress
 from garnish_tui.board.overview import Overview
+from garnish_tui.board.sync.keeper import Link
 from garnish_tui.layout import marks
 from garnish_tui.layout.crew import session_lines
-from garnish_tui.layout.lines import Line, Span, clip, heading, spread
+from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
 from garnish_tui.layout.sheet import Sheet
 
 SHOWN_OF_A_KIND = 5
@@ -23,8 +24,15 @@ _MARKS: dict[Kind, Span] = {
     "failing": ("✗ ", "bad"),
     "broken": ("⚠ ", "warn"),
     "drift": ("± ", "warn"),
+    "conflict": ("≠ ", "warn"),
     "draft": ("○ ", "warn"),
 }
+_LINK_STATES: dict[str, Span] = {
+    "syncing": ("⇅ syncing", "info"),
+    "offline": ("⊘ offline", "warn"),
+    "failed": ("✗ sync failed", "bad"),
+}
+_PROBLEM_LINES = 5
 
 
 class Lead(NamedTuple):
@@ -55,6 +63,27 @@ def tracker_sheet(
         sheet.add(lines, Lead("running", key))
     _agents(sheet, overview, width, now)
     return sheet
+
+
+def add_link(sheet: Sheet, link: Link, width: int, now: datetime) -> None:
+    sheet.gap()
+    then = datetime.fromtimestamp(link.synced, now.tzinfo)
+    sheet.add([heading("Sync", width, [(marks.ago(then, now), "faint")] if link.synced else None)])
+    sheet.add(wrap(link_news(link, in_words=True) or [("✓ ", "good"), ("in step", "")], width))
+    if link.state == "failed":
+        sheet.add(wrap([(link.problem, "muted")], width)[:_PROBLEM_LINES])
+
+
+def link_news(link: Link, *, in_words: bool = False) -> Line:
+    """Nothing when the home is in step with its remote."""
+    counts = (("↑", link.ahead, "ahead"), ("↓", link.behind, "behind"))
+    news = [[_LINK_STATES[link.state]]] if link.state else []
+    news += (
+        [(f"{mark} {count:,} {word}" if in_words else f"{mark}{count:,}", "info")]
+        for mark, count, word in counts
+        if count
+    )
+    return joined(news)
 
 
 def _agents(sheet: Sheet, overview: Overview, width: int, now: datetime) -> None:

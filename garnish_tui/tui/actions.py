@@ -147,6 +147,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("board.help", "?", ANYWHERE, "Help"),
         Action("board.palette", "ctrl+p :", ANYWHERE, "Command palette"),
         Action("board.theme", "T", ANYWHERE, "Next theme: dark, light, terminal"),
+        Action("sync.now", "S", ANYWHERE, "Sync with the other machines"),
         Action("board.reload", "r", ANYWHERE, "Reload"),
         Action("board.quit", "q ctrl+c", ANYWHERE, "Quit"),
     ),

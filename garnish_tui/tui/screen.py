@@ -13,9 +13,10 @@ from garnish_tui.board.attention import Need, needs
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
 from garnish_tui.board.pool import Pool
+from garnish_tui.board.sync.keeper import Keeper
 from garnish_tui.board.undo import Journal
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.tracker import tracker_sheet
+from garnish_tui.layout.tracker import add_link, link_news, tracker_sheet
 from garnish_tui.tui import chrome, pack_shelf
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
@@ -42,6 +43,7 @@ class BoardScreen(Screen[None]):
         super().__init__()
         self.board, self.preferences, left = board, preferences, recall(board.home)
         self.feed = Feed(board, first=left.quest)
+        self.keeper = Keeper(board, preferences.config.sync.every, lambda: self.feed.overview.rows)
         self.pool, self.journal = Pool(self._announce), Journal(board)
         self.flows, self.keymap, self.search = Flows(self), preferences.keymap, SearchBar(self)
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
@@ -77,9 +79,11 @@ class BoardScreen(Screen[None]):
 
     def _come_alive(self) -> None:
         self.feed.start(self._announce)
+        self.keeper.start(self._announce)
         self.flows.background(self.flows.off_thread(lambda: self.packs.start(self._announce)))
 
     def on_unmount(self) -> None:
+        self.keeper.close()
         self.pool.close()
         self.flows.close()
         self.packs.close()
@@ -306,6 +310,8 @@ class BoardScreen(Screen[None]):
         overview, now = self.quests.overview, self.board.clock()
         watched = self.pool.keeping("watch")
         sheet = tracker_sheet(overview, self.needs, running, watched, width, now)
+        if self.keeper.link:
+            add_link(sheet, self.keeper.link, width, now)
         if self.packs.campaign:
             from garnish_tui.layout.campaign import add_progress
 
@@ -323,6 +329,8 @@ class BoardScreen(Screen[None]):
             asides.append(([(f"reading, {unread:,} to go ", "info")], ""))
         if marked := self.here.marked:
             asides.append(([(f"◉ {len(marked):,} marked  ", "accent")], "finding.clear"))
+        if self.keeper.link and not self.tracker.display and (news := link_news(self.keeper.link)):
+            asides.append(([*news, ("  ", "")], "sync.now"))
         if self.needs and not self.tracker.display:
             asides.append(([(f"▲ {len(self.needs):,} for you ", "warn")], "move.tracker"))
         self._header.show(chrome.header(self.tabs, self.tab, asides, width))

@@ -105,7 +105,8 @@ class Console(Dialog[None]):
     async def _complete(self) -> None:
         line = self._input.before
         options = await self._play.complete(line)
-        self._input.before = max(commonprefix(options), line, key=len)
+        shared = commonprefix(options)  # noqa: RUF071 - by character, as a shell completes.
+        self._input.before = max(shared, line, key=len)
         if len(options) == 1 and not options[0].endswith(("/", " ")):
             self._input.before += " "
         elif len(options) > 1 and self._input.before == line:

@@ -1,0 +1,1 @@
+"""One board on several machines, through a git repository of its own."""

@@ -1,0 +1,57 @@
+"""A quest as it travels, and which parcel each quest of a home would make."""
+
+import json
+from contextlib import closing
+from hashlib import sha1
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.board.index import Index
+from quests_store import codec
+from quests_store.folder import SUFFIXES, read
+from quests_store.model import Quest
+from quests_store.rules import id_problem, validate
+
+
+class Parcel(NamedTuple):
+    file: str
+    blob: str = ""
+    problem: str = ""  # Why the quest cannot travel.
+
+
+def pack(quest: Quest) -> bytes:
+    """Keys are sorted, so that equal quests are equal files on every machine."""
+    document = quest.model_copy(update={"agent": ""}).to_dict()
+    return f"{json.dumps(document, indent=2, ensure_ascii=False, sort_keys=True)}\n".encode()
+
+
+def unpack(content: bytes) -> Quest:
+    validate(quest := codec.loads(content))
+    return quest
+
+
+def blob_of(quest: Quest | None) -> str:
+    """The id that git gives the parcel."""
+    if quest is None:
+        return ""
+    content = pack(quest)
+    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def parcels_in(home: Path) -> dict[str, Parcel]:
+    cache = home / "cache" / "parcels-1.db"
+    with closing(Index(home / "quests", SUFFIXES, cache, _summarise, Parcel._make)) as index:
+        index.scan()
+        index.parse()
+        return index.summaries
+
+
+def _summarise(path: Path) -> tuple[Parcel, str]:
+    if reason := id_problem(path.stem):
+        return Parcel(path.name, problem=f"its file name {reason}"), ""
+    try:
+        validate(quest := read(path))
+    except EXPECTED as error:
+        return Parcel(path.name, problem=explain(error)), ""
+    return Parcel(path.name, blob_of(quest)), ""

@@ -1,0 +1,161 @@
+"""A sync: fetch, merge quest by quest, commit on top of the remote, push. History stays a line."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.board.board import Board
+from garnish_tui.board.sync import linking
+from garnish_tui.board.sync.git import GitFailed
+from garnish_tui.board.sync.ledger import Ledger, differing, ledger_path
+from garnish_tui.board.sync.parcels import pack, parcels_in
+from garnish_tui.board.sync.receiving import Outcome, Receiver, settle_merges
+from garnish_tui.board.sync.repository import Blobs, Repository
+from garnish_tui.campaign.fetching import without_login
+from quests_store.errors import QuestError
+from quests_store.files import locked
+from quests_store.folder import read
+from quests_store.model import Quest
+from quests_store.rules import validate
+
+ROUNDS = 8
+_NAMED_IN_A_COMMIT = 50
+
+
+class Offline(Refusal):
+    """The remote is out of reach. All else that goes wrong is a plain refusal."""
+
+
+def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -> Outcome:
+    """With ``remote``, link the home to it first."""
+    board.person_only("sync the board")
+    cancel, outcome = cancel or Event(), Outcome()
+    with _exchange(board, remote, cancel) as (repository, ledger):
+        receiver = Receiver(board, repository, ledger, outcome, cancel)
+        for attempt in range(ROUNDS):
+            theirs = _fetch(board, repository, ledger)
+            unsettled, outcome.skipped = outcome.skipped, {}
+            receiver.receive(theirs)
+            left = differing(theirs, ledger.base)
+            ledger.behind = len(left)
+            if not _send(board, repository, ledger, left, outcome):
+                cancel.wait(random.uniform(0, 0.05 * 2**attempt))
+            elif not left or (outcome.skipped == unsettled and attempt > 1):
+                break
+        else:
+            raise Refusal("others kept pushing first, or the branch is locked: sync again")
+        ledger.synced = board.clock().timestamp()
+        ledger.save(board.home)
+    return outcome
+
+
+def peek(board: Board, cancel: Event) -> None:
+    """Learn how far behind the home is, and change no quest."""
+    with _exchange(board, None, cancel) as (repository, ledger):
+        ledger.behind = len(differing(_fetch(board, repository, ledger), ledger.base))
+        ledger.save(board.home)
+
+
+def unsent(board: Board, ledger: Ledger) -> set[str]:
+    """The keys of the quests that were changed here. A broken file is no deletion."""
+    parcels = parcels_in(board.home)
+    changed = differing({key: parcel.blob for key, parcel in parcels.items()}, ledger.base)
+    return changed - {key for key, parcel in parcels.items() if parcel.problem}
+
+
+@contextmanager
+def _exchange(
+    board: Board, remote: str | None, cancel: Event
+) -> Iterator[tuple[Repository, Ledger]]:
+    folder = ledger_path(board.home).with_name("repository")
+    if remote is None and not Ledger.of(board.home).remote:
+        raise Refusal("this board has no remote: link one with `garnish sync --remote URL`")
+    with locked(folder):
+        ledger = Ledger.of(board.home)
+        url = ledger.remote if remote is None else linking.address(remote, board.cwd)
+        shown = without_login(url)
+        if (path := linking.on_disk(url)) and not path.exists() and url == ledger.remote:
+            raise Offline(f"{shown} is not there: your changes wait for the next sync")
+        try:
+            repository = Repository(folder, url, cancel)
+            if url != ledger.remote:
+                linking.refuse_a_project(repository, board.cwd, cancel)
+                ledger.remote = url  # It is saved only once the remote has answered.
+            yield repository, ledger
+        except GitFailed as failure:
+            if failure.is_offline:
+                raise Offline(f"cannot reach {shown} ({failure}): sync again later") from None
+            advice = "check that `git ls-remote` and `git push` work there without asking"
+            raise Refusal(f"cannot sync with {shown} ({failure}): {advice}") from None
+
+
+def _fetch(board: Board, repository: Repository, ledger: Ledger) -> Blobs:
+    """The remote's quests. The ledger then says which of their contents this home includes."""
+    tip = repository.fetch()
+    settle_merges(board, ledger)
+    for commit, parent in [*ledger.pushing.items()]:
+        if repository.descends(tip, commit):
+            sent = repository.quests(commit)
+            for key in differing(sent, repository.quests(parent)):
+                ledger.agree(key, sent.get(key))
+        if parent != tip:  # Or else a git that outlived its sync may still deliver it.
+            del ledger.pushing[commit]
+    was_rewritten = ledger.tip not in ("", tip) and not repository.descends(tip, ledger.tip)
+    if was_rewritten or not board.folder.path.is_dir():
+        ledger.base = {}  # What is missing on that side was not deleted on purpose.
+    ledger.tip = tip
+    return repository.quests(tip)
+
+
+def _send(
+    board: Board, repository: Repository, ledger: Ledger, held_back: set[str], outcome: Outcome
+) -> bool:
+    """False if the push lost a race."""
+    parcels = parcels_in(board.home)
+    outcome.skipped |= {key: parcel.problem for key, parcel in parcels.items() if parcel.problem}
+    quests: dict[str, Quest | None] = {}
+    for key in sorted(unsent(board, ledger) - held_back):
+        with suppress(QuestError):  # It has only just gone or broken.
+            if quest := read(board.folder.path / parcels[key].file) if key in parcels else None:
+                validate(quest)
+            quests[key] = quest
+    if not quests:
+        return True
+    contents = {key: quest and pack(quest) for key, quest in quests.items()}
+    commit = repository.commit(ledger.tip, contents, _message(quests), board.author, board.clock())
+    ledger.pushing = dict([*ledger.pushing.items(), (commit, ledger.tip)][-ROUNDS:])
+    ledger.save(board.home)
+    if not repository.push(commit):
+        return False
+    published = repository.quests(commit)
+    for key in quests:
+        ledger.agree(key, published.get(key))
+    ledger.tip, ledger.pushing = commit, {}
+    outcome.sent |= quests.keys()
+    return True
+
+
+def _message(quests: dict[str, Quest | None]) -> str:
+    lines = [one_line(f"{key}: {q.title}" if q else f"{key}: deleted") for key, q in quests.items()]
+    if len(lines) == 1:
+        return lines[0]
+    return "\n".join([f"Change {counted(len(lines), 'quest')}", "", *lines[:_NAMED_IN_A_COMMIT]])
+
+
+def summary(outcome: Outcome) -> str:
+    counts = {"received": outcome.received, "sent": outcome.sent, "skipped": outcome.skipped}
+    parts = [f"{len(keys):,} {word}" for word, keys in counts.items() if keys]
+    parts += [f"{len(outcome.conflicts):,} in conflict"] if outcome.conflicts else []
+    return f"Synced: {', '.join(parts) or 'nothing had changed'}."
+
+
+def warnings(outcome: Outcome) -> Iterator[str]:
+    for old, new in outcome.renamed.items():
+        yield f"two quests had the id {old}: yours is now {new}"
+    for key in sorted(outcome.conflicts):
+        yield f"{key} was changed on both sides: yours is kept, and theirs is in a comment"
+    for key, reason in outcome.skipped.items():
+        yield f"{key} was skipped ({reason})"

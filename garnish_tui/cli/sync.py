@@ -1,0 +1,24 @@
+"""``garnish sync``."""
+
+import click
+
+from garnish_tui.board.sync import syncing
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board
+
+
+@click.command("sync", cls=Command)
+@click.option("--remote", metavar="URL", help="Link the board to this git repository first.")
+def command(remote: str | None) -> None:
+    """Exchange quests with a git repository of their own."""
+    outcome = syncing.sync(current_board(), remote)
+    for warning in syncing.warnings(outcome):
+        output.warn(warning)
+    facts = {
+        "received": sorted(outcome.received),
+        "sent": sorted(outcome.sent),
+        "conflicts": sorted(outcome.conflicts),
+        "renamed": outcome.renamed,
+        "skipped": outcome.skipped,
+    }
+    output.report(facts, syncing.summary(outcome))

@@ -1,0 +1,32 @@
+"""Syncing from the board."""
+
+import asyncio
+
+from garnish_tui.base.text import one_line
+from garnish_tui.board.sync import syncing
+from garnish_tui.board.sync.ledger import Ledger
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+
+_ADVICE = "The address or path of a git repository for quests alone. It may be empty."
+
+
+async def now(screen: BoardScreen, focus: Focus) -> None:
+    async def link(values: Values) -> None:
+        screen.flows.background(_sync(screen, values["remote"]))
+
+    screen.board.person_only("sync the board")
+    if (await screen.flows.off_thread(lambda: Ledger.of(screen.board.home))).remote:
+        screen.flows.background(_sync(screen, None))
+    else:
+        fields = [Field("remote", "Remote", help=_ADVICE)]
+        await screen.flows.ask(Form("Share this board", fields, link, "link and sync"))
+
+
+async def _sync(screen: BoardScreen, remote: str | None) -> None:
+    outcome = await asyncio.wrap_future(screen.keeper.request(remote))
+    await screen.catch_up()
+    if warnings := [one_line(warning) for warning in syncing.warnings(outcome)]:
+        screen.notify("\n".join(warnings[:5]), title="Sync", severity="warning", markup=False)
+    screen.say(syncing.summary(outcome))
