@@ -22,6 +22,8 @@ from quests_store.folder import read
 from quests_store.merge import merge
 from quests_store.model import Quest
 
+OVERTAKEN = "it changed here during the sync"
+
 
 @dataclass
 class Outcome:
@@ -114,7 +116,7 @@ class Receiver:
 
         def replace(stored: Quest | None) -> Quest | None:
             if stored != before:
-                raise Refusal("it changed here during the sync")
+                raise Refusal(OVERTAKEN)
             if stored and after and stored.status == "active" and stored.gates != after.gates:
                 trust.assume_approval(self._board.home, key, stored.gates)
             return after

@@ -12,7 +12,7 @@ from garnish_tui.board.sync import linking
 from garnish_tui.board.sync.git import GitFailed
 from garnish_tui.board.sync.ledger import Ledger, differing, ledger_path
 from garnish_tui.board.sync.parcels import pack, parcels_in
-from garnish_tui.board.sync.receiving import Outcome, Receiver, settle_merges
+from garnish_tui.board.sync.receiving import OVERTAKEN, Outcome, Receiver, settle_merges
 from garnish_tui.board.sync.repository import Blobs, Repository
 from garnish_tui.campaign.fetching import without_login
 from quests_store.errors import QuestError
@@ -37,13 +37,13 @@ def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -
         receiver = Receiver(board, repository, ledger, outcome, cancel)
         for attempt in range(ROUNDS):
             theirs = _fetch(board, repository, ledger)
-            unsettled, outcome.skipped = outcome.skipped, {}
+            outcome.skipped = {}
             receiver.receive(theirs)
             left = differing(theirs, ledger.base)
             ledger.behind = len(left)
             if not _send(board, repository, ledger, left, outcome):
                 cancel.wait(random.uniform(0, 0.05 * 2**attempt))
-            elif not left or (outcome.skipped == unsettled and attempt > 1):
+            elif OVERTAKEN not in outcome.skipped.values() or attempt == ROUNDS - 1:
                 break
         else:
             raise Refusal("others kept pushing first, or the branch is locked: sync again")
@@ -124,7 +124,7 @@ def _send(
             quests[key] = quest
     if not quests:
         return True
-    contents = {key: quest and pack(quest) for key, quest in quests.items()}
+    contents = {key: pack(quest) if quest else None for key, quest in quests.items()}
     commit = repository.commit(ledger.tip, contents, _message(quests), board.author, board.clock())
     ledger.pushing = dict([*ledger.pushing.items(), (commit, ledger.tip)][-ROUNDS:])
     ledger.save(board.home)

@@ -1,0 +1,167 @@
+"""Which remotes are taken, and what happens when one misbehaves."""
+
+import json
+import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.sync.ledger import Ledger
+from garnish_tui.board.sync.syncing import Offline, sync
+from tests.support.cli import garnish, refused, succeeds
+from tests.support.team import Machine, bare_repository, converge, hook
+from tests.support.world import git, make_repo, write
+
+
+def commit_by_hand(remote, tmp_path, files):
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", "-b", "quests", str(remote), str(clone))
+    for name, text in files.items():
+        (clone / name).write_text(text)
+    git(clone, "add", ".")
+    git(clone, "commit", "-qm", "By hand")
+    git(clone, "push", "-q")
+
+
+def test_the_command_links_once_and_reports_what_moved(home, remote):
+    write(home)
+    assert "garnish sync --remote URL" in refused("sync")
+    assert succeeds("sync", "--remote", "../quests.git")["sent"] == ["q1"]
+    assert Ledger.of(home).remote == str(remote)
+    assert garnish("sync", terminal=True).out == "Synced: nothing had changed.\n"
+
+
+def test_an_agent_cannot_sync(home, remote, monkeypatch):
+    monkeypatch.setenv("GARNISH_SESSION", "s1")
+    assert "sync the board" in garnish("sync", "--remote", remote).err
+    assert not Ledger.of(home).remote
+
+
+def test_a_project_is_refused_however_it_is_named(home, repo, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", str(repo), "shop.git")
+    git(repo, "remote", "add", "origin", str(bare_repository(tmp_path / "unpushed.git")))
+    for project in (".", repo / ".git", tmp_path / "shop.git", tmp_path / "unpushed.git"):
+        assert "a project's repository" in refused("sync", "--remote", project)
+    assert not Ledger.of(home).remote
+
+
+def test_a_new_repository_may_have_a_readme(desk, remote, tmp_path):
+    start = make_repo(tmp_path / "start")
+    git(start, "mv", "app.txt", "README.md")
+    git(start, "commit", "-qm", "Readme")
+    git(start, "push", "-q", str(remote), "main")
+    desk.make()
+    assert desk.sync().sent == {"q1"}
+
+
+@pytest.mark.parametrize("typed", ["nowhere.git", "--upload-pack=touch ran", " "])
+def test_a_mistyped_remote_leaves_the_link_as_it_was(home, remote, typed):
+    succeeds("sync", "--remote", remote)
+    refused("sync", f"--remote={typed}")
+    assert Ledger.of(home).remote == str(remote)
+    assert not list(remote.parent.rglob("ran"))
+
+
+def test_changes_wait_while_the_remote_is_away(shared, desk, laptop, remote):
+    away = remote.rename(remote.with_name("away"))
+    desk.say("Written offline.")
+    with pytest.raises(Offline):
+        desk.sync()
+    away.rename(remote)
+    converge(desk, laptop)
+    assert laptop.said == ["Written offline."]
+
+
+def test_a_closed_port_is_offline_and_the_password_is_not_shown(desk):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(Offline) as offline:
+            sync(desk.board, f"http://me:hunter2@127.0.0.1:{unused.getsockname()[1]}/q.git")
+    assert "hunter2" not in str(offline.value)
+
+
+def test_git_asks_for_no_password(desk, tmp_path, monkeypatch):
+    class WantsLogin(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="quests"')
+            self.end_headers()
+
+    asker = hook(tmp_path, "ask", f"touch {tmp_path}/asked")
+    monkeypatch.setenv("GIT_ASKPASS", str(asker))
+    with HTTPServer(("127.0.0.1", 0), WantsLogin) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            with pytest.raises(Refusal, match="without asking"):
+                sync(desk.board, f"http://127.0.0.1:{server.server_port}/q.git")
+        finally:
+            server.shutdown()
+    assert not (tmp_path / "asked").exists()
+
+
+def test_a_refused_push_gives_the_remotes_reason(shared, desk, laptop, remote):
+    guard = hook(remote, "pre-receive", "echo 'frozen for the release'; exit 1")
+    desk.say("Later, then.")
+    with pytest.raises(Refusal, match="frozen for the release"):
+        desk.sync()
+    guard.unlink()
+    converge(desk, laptop)
+    assert laptop.said == ["Later, then."]
+
+
+def test_global_git_settings_break_nothing(desk, laptop, tmp_path, monkeypatch):
+    for name in ("pre-commit", "pre-push", "post-checkout"):
+        hook(tmp_path, name, "exit 1")
+    (tmp_path / "ignored").write_text("*.json\n")
+    (Path.home() / ".gitconfig").write_text(
+        f"[core]\nautocrlf = true\nhooksPath = {tmp_path}/hooks\n"
+        f"excludesFile = {tmp_path}/ignored\n"
+        "[commit]\ngpgSign = true\n[push]\ngpgSign = true\ndefault = nothing\n"
+        "[init]\ndefaultBranch = trunk\n[user]\nuseConfigOnly = true\n[color]\nui = always\n"
+        "[safe]\nbareRepository = explicit\n[transfer]\nfsckObjects = true\n"
+    )
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "another"))
+    made = desk.make(summary="Two\nlines")
+    assert converge(desk, laptop) == {"q1": made}
+
+
+def test_a_remote_that_was_emptied_deletes_nothing(shared, desk, laptop, remote):
+    shutil.rmtree(remote)
+    bare_repository(remote)
+    newcomer = Machine(remote.with_name("new"), remote)
+    newcomer.make("q2")
+    assert converge(newcomer, desk, laptop).keys() == {"q1", "q2"}
+
+
+@pytest.mark.parametrize("lost", ["quests", "sync", "sync/repository", "cache"])
+def test_a_lost_folder_deletes_and_doubles_nothing(shared, desk, laptop, lost):
+    shutil.rmtree(desk.home / lost)
+    laptop.say("Still here.")
+    assert converge(laptop, desk).keys() == {"q1"}
+    assert desk.said == ["Still here."]
+
+
+def test_a_broken_file_here_is_no_deletion(shared, desk, laptop):
+    (desk.home / "quests" / "q1.html").write_text("<p>half a")
+    desk.make("q2")
+    assert desk.sync().skipped.keys() == {"q1"}
+    laptop.sync()
+    assert laptop.quests.keys() == {"q1", "q2"}
+
+
+def test_a_broken_file_there_is_skipped_and_the_rest_arrives(shared, desk, remote, tmp_path):
+    good = json.dumps({"id": "q2", "title": "T", "status": "wip", "summary": "S"})
+    commit_by_hand(remote, tmp_path, {"quests/q1.json": "<<<<<<<", "quests/q2.json": good})
+    outcome = desk.sync()
+    assert (outcome.skipped.keys(), outcome.received) == ({"q1"}, {"q2"})
+    assert desk.quests["q1"].title == "Quest q1"
+
+
+def test_a_remote_from_a_newer_garnish_is_left_alone(shared, desk, remote, tmp_path):
+    commit_by_hand(remote, tmp_path, {"garnish.json": '{"version": 2}'})
+    with pytest.raises(Refusal, match="upgrade"):
+        desk.sync()
