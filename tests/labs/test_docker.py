@@ -73,7 +73,9 @@ def test_no_test_meets_the_real_client_by_accident():
 
 
 @pytest.mark.skipif(not REAL_CLIENT, reason="the docker client is not installed")
-def test_the_real_client_knows_every_command_and_flag():
+def test_the_real_client_knows_every_command_and_flag(monkeypatch):
+    # Even for help the client pings its engine, so it is given a socket that does not exist.
+    monkeypatch.setenv("DOCKER_HOST", "unix://absent.sock")
     for command, flags in FLAGS.items():
         asked = [REAL_CLIENT, *command.split(), "--help"]
         text = subprocess.run(asked, capture_output=True, text=True, check=True).stdout

@@ -27,7 +27,7 @@ printf %s "$out"; printf %s "$err" >&2; exit "${code:-1}"
 FLAGS = {
     "": "context=",
     "version": "format=",
-    "context show": "",
+    "context inspect": "format=",
     "image inspect": "format=",
     "container create": "name= network= label= pull= read-only tmpfs= user= cap-drop= "
     "security-opt= pids-limit= memory= memory-swap= cpus= ulimit= stop-timeout= restart= "
@@ -78,7 +78,7 @@ class Engine:
             length = 1 if words[0] in FLAGS else 2
             command = " ".join(words[:length])
             options, operands = getopt.getopt(words[length:], "", FLAGS[command].split())
-            if command == "context show":
+            if command == "context inspect":
                 return 0, f"{self.current_context}\n", ""
             if self.down or dict(chosen).get("--context", self.current_context) != self.context:
                 raise Refused(self.down or STOPPED)

@@ -22,7 +22,8 @@ async def connect(client: Client) -> None:
             "Install Docker Desktop, OrbStack or Docker Engine. Linux missions need none of them.",
         )
     try:
-        client.context = (await client.call("context", "show")).strip()
+        # Not `context show`, which clients before version 23 lack.
+        client.context = (await client.call("context", "inspect", "--format={{.Name}}")).strip()
         system = (await client.call("version", "--format={{.Server.Os}}")).strip()
     except Failed as error:
         problem = f"Docker missions need an engine, and none answers ({str(error).rstrip('.')})"
