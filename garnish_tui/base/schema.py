@@ -131,6 +131,8 @@ def _words(fault: ErrorDetails) -> str:
         return f"{found!r} is unknown; " + suggest(found, choices.replace("'", "").split(", "))
     if kind in ("string_too_short", "too_short") and context["min_length"] == 1:
         return "must not be empty"
+    if kind == "too_long":
+        return f"has {context['actual_length']:,} items, and the limit is {context['max_length']:,}"
     if kind in _EXPECTED:
         return f"must be {_EXPECTED[kind]}, not {fault['input']!r:.60}"
     return fault["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)

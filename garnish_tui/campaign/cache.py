@@ -49,5 +49,5 @@ def _revive(folder: Path, content: bytes) -> Loaded | Rejected:
 def _loader_stamp() -> str:
     """Stands for the cache's version: every installation of Garnish writes these files anew."""
     modules = ["cache", "canonical", "checks", "formats", "loaded", "loader", "sources"]
-    modules += ["mission", "mission_rules", "worlds"]
+    modules += ["mission", "mission_rules", "names", "worlds"]
     return " ".join(file_stamp(Path(__file__).with_name(f"{name}.py")) for name in modules)

@@ -38,6 +38,11 @@ def rank(xp: int) -> str:
     return RANKS[max(floor for floor in RANKS if floor <= xp)]
 
 
+def next_rank(xp: int) -> tuple[str, int] | None:
+    """With the XP that it takes."""
+    return next(((name, floor) for floor, name in RANKS.items() if floor > xp), None)
+
+
 def achievement_title(name: str) -> str:
     return name.replace("-", " ").title()
 

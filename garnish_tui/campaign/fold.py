@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from garnish_tui.base.records import field
 from garnish_tui.campaign import career
 from garnish_tui.campaign.log import Entry
-from garnish_tui.campaign.model import FeatureId, Level, LevelId, Library, QuestId
+from garnish_tui.campaign.model import FeatureId, Level, LevelId, Library, PackQuest, QuestId
 
 EPOCH = "1970-01-01T00:00:00.000Z"
 SHORTCUTS = ("speedrun", "cheat")
@@ -73,11 +73,17 @@ class State:
         """The badges and the achievements, which are shown together."""
         return [*self.badges, *map(Badge, self.achievements)]
 
+    def earned(self, quest: PackQuest) -> int:
+        """A mission's XP is what its hints had left."""
+        if quest.id not in self.completed:
+            return 0
+        return self.wins[quest.id].xp if quest.mission else quest.xp
+
     def current_level(self, track: Iterable[Level]) -> Level | None:
         return next((level for level in track if level.id not in self.completed_levels), None)
 
     def to_json(self, library: Library) -> dict[str, Any]:
-        """The original Garnish's keys. The current level is the course's, while it lasts."""
+        """The original Garnish's keys, and the career. The course's level is current first."""
         current = self.current_level(level for track in library.ladders[::-1] for level in track)
         return {
             "completedQuests": list(self.completed),
@@ -91,6 +97,12 @@ class State:
                 given(levelId=level, at=clearing.at, sourceQuestId=clearing.quest)
                 for level, clearing in self.completed_levels.items()
             ],
+            "career": {
+                "rank": self.rank,
+                "level": self.player_level,
+                "achievements": self.achievements,
+                "commands": dict(self.commands.most_common()),
+            },
         }
 
 

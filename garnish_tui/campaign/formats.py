@@ -1,8 +1,8 @@
 """The files that a pack's author writes. The descriptions reach editors as JSON Schema."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from garnish_tui.base.schema import Strict, Text, Whole
 from garnish_tui.campaign.checks import AnyCheck
@@ -39,8 +39,16 @@ class MissionPackFile(Strict):
     version: Version
 
 
+def _or_of_missions(schema: dict[str, Any]) -> None:
+    """An editor cannot tell the two kinds of pack apart, so one schema serves both."""
+    schema["required"].remove("levels")
+    schema["dependentRequired"] = {"requires": ["levels"], "folder": ["levels"]}
+
+
 class PackFile(MissionPackFile):
-    """A pack's pack.yml."""
+    """A pack's pack.yml. That of a pack of missions has no levels."""
+
+    model_config = ConfigDict(json_schema_extra=_or_of_missions)
 
     levels: list[LevelEntry] = Field(min_length=1)
     requires: Requires | None = None

@@ -27,17 +27,20 @@ class Shape:
     ) -> dict[str, Any]:
         return build(schema) | {"pattern": f"^{self.pattern}$"}
 
+    def fault(self, text: str) -> str | None:
+        return None if re.fullmatch(self.pattern, text) else f"{text!r:.60} must be {self.words}"
+
     def _check(self, text: str) -> str:
-        if not re.fullmatch(self.pattern, text):
-            raise ValueError(f"{text!r:.60} must be {self.words}")
+        if fault := self.fault(text):
+            raise ValueError(fault)
         return text
 
 
-_ID = Shape(_SLUG, "lower-case letters and digits joined by -, such as first-steps")
+ID = Shape(_SLUG, "lower-case letters and digits joined by -, such as first-steps")
 
-PackName = Annotated[PackId, _ID]
-LevelName = Annotated[LevelId, _ID]
-QuestName = Annotated[QuestId, _ID]
+PackName = Annotated[PackId, ID]
+LevelName = Annotated[LevelId, ID]
+QuestName = Annotated[QuestId, ID]
 QuestReference = Annotated[
     str, Shape(f"(?:{_SLUG}/)?{_SLUG}", "a quest's id, or pack-id/quest-id for another pack's")
 ]

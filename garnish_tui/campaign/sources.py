@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import explain
-from garnish_tui.base.schema import Problem, Strict, problems
+from garnish_tui.base.schema import Problem, problems
 
 MOST_FAULTS = 50  # In one file. Finding the line of each parses it again.
 
@@ -22,7 +22,7 @@ _ABOUT = re.compile(
 _PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\t\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
-Model = TypeVar("Model", bound=Strict)
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Source:

@@ -67,7 +67,8 @@ def load_missions(
     if problems := [each for file in (manifest, *sources) if file for each in file.problems]:
         return Rejected(folder, problems)
     about: dict[str, Any] = (manifest and manifest.fields) or implied_manifest(name)
-    levels, quests = [], []
+    levels: list[dict[str, Any]] = []
+    quests: list[dict[str, Any]] = []
     for track, group in groupby(worlds, lambda world: missions[world[0]].track):
         for number, world in enumerate(group, 1):
             level, title = f"{about['id']}-{track}-{number}", missions[world[0]].campaign

@@ -24,7 +24,7 @@ from garnish_tui.layout.progress import lesson_text, status_text, triumph_text
 )
 @output.width_option
 def status(folder: tuple[str, Path] | None, width: int) -> None:
-    """Check the open pack quests, and show your XP, levels and badges."""
+    """Check the open pack quests, and show your XP, rank, levels, badges and achievements."""
     board = current_board()
     if folder:
         learning.choose_folder(board, *folder)

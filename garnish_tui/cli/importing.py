@@ -1,5 +1,6 @@
 """``garnish import``."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,15 +8,17 @@ from pathlib import Path
 
 import click
 
-from garnish_tui.base.text import counted, one_line
+from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.board.importing.backlog import Progress, Report, import_backlog
+from garnish_tui.board.importing.opsquest import Gains, import_profile
+from garnish_tui.campaign.career import achievement_title
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, current_board
 
 
 @click.group("import", cls=Group)
 def command() -> None:
-    """Bring in quests from another tool."""
+    """Bring in quests or progress from another tool."""
 
 
 @command.command()
@@ -41,6 +44,43 @@ def backlog(folder: Path, dry_run: bool) -> int:
             {"dry_run": dry_run, "added": added, "skipped": report.skipped, "unreadable": failed}
         )
     return 1 if report.unreadable else 0
+
+
+@command.command()
+@click.argument("file", required=False, metavar="[FILE]")
+def opsquest(file: str | None) -> None:
+    """Import your progress from an OpsQuest profile.json.
+
+    By default it is the one in $OPSQUEST_HOME, or else in OpsQuest's configuration folder. A second
+    run adds only what is new.
+    """
+    if file == "":  # An unset shell variable must not select another profile.
+        raise click.BadParameter("it is empty.", param_hint="FILE")
+    folder = os.environ.get("OPSQUEST_HOME") or click.get_app_dir("opsquest")
+    gains = import_profile(current_board(), Path(file or folder))
+    if gains.unknown_achievements:
+        output.warn(f"unknown achievements were left out: {listed(gains.unknown_achievements)}")
+    if output.wants_text():
+        output.print_text("\n".join(_gained(gains)))
+    else:
+        output.print_json(gains._asdict())
+
+
+def _gained(gains: Gains) -> Iterator[str]:
+    amounts = {
+        "solved mission": len(gains.missions),
+        "practised command": len(gains.commands),
+        "opened hint": gains.hints,
+    }
+    news = [counted(amount, noun) for noun, amount in amounts.items() if amount]
+    news += [f"{gains.xp:,} XP"] if gains.xp else []
+    if news:
+        yield f"Imported {', '.join(news)}. Your rank is {gains.rank}."
+    elif not gains.achievements:
+        yield "The profile has nothing new."
+    yield from (f"★ Achievement: {achievement_title(name)}" for name in gains.achievements)
+    if absent := gains.absent_missions:
+        yield f"In no pack yet: {listed(absent)}. `garnish pack add` takes OpsQuest's missions."
 
 
 def _lines(report: Report, dry_run: bool) -> Iterator[str]:

@@ -39,7 +39,7 @@ def new(path: Path) -> None:
 @command.command()
 @path_argument
 def validate(path: Path) -> int:
-    """List what is wrong with a pack, or with each in a folder of packs."""
+    """List what is wrong with a pack, a folder of packs or of missions, or a mission's file."""
     found = packs.inspect(path)
     sound = [each.as_pack() for each in found if isinstance(each, Loaded)]
     problems = packs.problems_in(found)
@@ -70,7 +70,8 @@ def graph(path: Path) -> int:
 def add(source: str, trust: bool) -> int:
     """Add or update the packs in a folder or a git repository.
 
-    The commands in a pack are shown, and run only once you trust them.
+    A plain folder of missions is a pack too. The commands in a pack are shown, and run only once
+    you trust them.
     """
 
     def trusts(pack: Pack) -> bool:
@@ -134,7 +135,15 @@ def _reject(problems: Sequence[str], outcome: str) -> int:
 
 
 def _size(pack: Pack) -> str:
-    return f"{counted(len(pack.quests), 'quest')} in {counted(len(pack.levels), 'level')}"
+    quest, level = ("mission", "world") if pack.holds_missions else ("quest", "level")
+    size = f"{counted(len(pack.quests), quest)} in {counted(len(pack.levels), level)}"
+    return (
+        f"{size}, {len(unsupported):,} unsupported" if (unsupported := _unsupported(pack)) else size
+    )
+
+
+def _unsupported(pack: Pack) -> list[str]:
+    return [quest.id for quest in pack.quests if quest.unsupported]
 
 
 def _standing(pack: Pack) -> str:
@@ -155,6 +164,8 @@ def _facts(pack: Pack) -> dict[str, object]:
         "folder": str(pack.folder),
         "levels": len(pack.levels),
         "quests": len(pack.quests),
+        "missions": len(pack.quests) if pack.holds_missions else 0,
+        "unsupported": _unsupported(pack),
         "shipped": pack.shipped,
         "trusted": pack.trusted,
         "commands": pack.commands,

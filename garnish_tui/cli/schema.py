@@ -14,6 +14,7 @@ MODELS = {
     "quest": "quests_store.model:Quest",
     "pack": "garnish_tui.campaign.formats:PackFile",
     "pack-quest": "garnish_tui.campaign.formats:QuestFile",
+    "mission": "garnish_tui.campaign.mission:Mission",
 }
 
 
@@ -41,7 +42,8 @@ class _ForEditors(GenerateJsonSchema):
 def command(kind: str) -> None:
     """Print a JSON Schema for your editor.
 
-    pack is a pack.yml, and pack-quest the front matter of a quest in a pack.
+    pack is a pack.yml, pack-quest the front matter of a quest in a pack, and mission a mission's
+    JSON file.
     """
     schema = resolve_name(MODELS[kind]).model_json_schema(schema_generator=_ForEditors)
     output.print_json({"$schema": _ForEditors.schema_dialect, **schema})

@@ -15,18 +15,19 @@ _DEEPEST = 12  # A longer chain of prerequisites stops indenting.
 
 
 def add_progress(sheet: Sheet, campaign: Campaign, width: int) -> None:
-    """The level at hand, the XP earned in it, and the next quest."""
+    """The rank, the level at hand, the XP earned in it, and the next quest."""
     library, quest = campaign.library, campaign.next
     if not library.packs:
         return
     sheet.gap()
     sheet.add([heading("Packs", width, [(f"{campaign.state.xp:,} XP", "note")])])
+    sheet.add([clip([("★ ", "warn"), (campaign.state.rank, "muted")], width)])
     if quest is None:
         sheet.add([[("Nothing is open.", "faint")]])
         return
     level = library.levels[quest.level]
     members = [library.quests[name] for name in level.quests]
-    earned = sum(each.xp for each in members if campaign.standing(each.id) == "done")
+    earned = sum(map(campaign.state.earned, members))
     worth = sum(each.xp for each in members)
     tally = (f" {earned:,}/{worth:,}", "muted")
     bar = marks.meter(earned, worth or 1, max(width - len(tally[0]), 1))

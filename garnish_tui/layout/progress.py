@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from garnish_tui.base.text import inert
 from garnish_tui.board.campaign import Campaign, Lesson, Triumph
-from garnish_tui.campaign.fold import Badge
+from garnish_tui.campaign import career
+from garnish_tui.campaign.fold import Badge, State
 from garnish_tui.campaign.model import Level, LevelId, Library
 from garnish_tui.layout.lines import hang, plain, spread
 
@@ -15,7 +16,10 @@ _CHECK_MARKS = {"pass": "✓", "ticked": "✓", "fail": "✗", "error": "⚠", "
 def status_text(campaign: Campaign, width: int) -> str:
     state, library = campaign.state, campaign.library
     done = sum(quest in state.completed for quest in library.quests)
-    lines = [f"{state.xp:,} XP · {done:,} of {len(library.quests):,} quests done"]
+    lines = [
+        f"{state.xp:,} XP · {done:,} of {len(library.quests):,} quests done",
+        *_career(state, width),
+    ]
     if state.features:
         lines += _hung("Unlocked: ", ", ".join(sorted(state.features)), width)
     if state.badges:
@@ -26,15 +30,19 @@ def status_text(campaign: Campaign, width: int) -> str:
         for reason in dict.fromkeys(campaign.paused[p] for p in packs if p in campaign.paused):
             lines += _hung("  ! ", reason, width)
         for level in track:
-            lines += _level(campaign, level, width)
+            is_world = library.by_id[level.pack].holds_missions
+            lines += (
+                [_world(campaign, level, width)] if is_world else _level(campaign, level, width)
+            )
     if quest := campaign.next:
-        lines += ["", *_hung("Next: ", f"{quest.title}. `garnish quest` shows how.", width)]
+        way = "`garnish mission play` starts it" if quest.mission else "`garnish quest` shows how"
+        lines += ["", *_hung("Next: ", f"{quest.title}. {way}.", width)]
     return "\n".join(lines)
 
 
 def lesson_text(campaign: Campaign, lesson: Lesson, width: int) -> str:
     quest, level = lesson.quest, campaign.library.levels[lesson.quest.level]
-    place = f"Level {level.order}, {level.title} · {quest.xp:,} XP"
+    place = f"{_numbered(level, campaign.library)}, {level.title} · {quest.xp:,} XP"
     lines = [*_hung("", quest.title, width), place + ("" if quest.required else " · optional"), ""]
     for line in inert(quest.description).split("\n"):
         text = line.lstrip(" ")
@@ -48,14 +56,50 @@ def lesson_text(campaign: Campaign, lesson: Lesson, width: int) -> str:
         lines += ["", *_hung("Hint: ", hint, width)]
     if lesson.obstacle:
         lines += ["", *_hung("! ", lesson.obstacle, width)]
+    elif quest.mission:
+        lines += ["", *_hung("", f"`garnish mission play {quest.id}` starts it.", width)]
     return "\n".join(lines)
 
 
 def triumph_text(won: Triumph, library: Library) -> str:
     lines = [f"✓ {quest.title}  +{quest.xp:,} XP" for quest in won.quests]
-    lines += [f"★ Level {level.order} complete: {level.title}" for level in won.levels]
+    lines += [f"★ {_numbered(level, library)} complete: {level.title}" for level in won.levels]
     lines += [f"★ Unlocked {feature}" for feature in won.features]
     return "\n".join(lines + [f"★ Badge: {_badge(badge, library)}" for badge in won.badges])
+
+
+def _career(state: State, width: int) -> Iterator[str]:
+    rank = f"{state.rank}, player level {state.player_level:,}"
+    if above := career.next_rank(state.xp):
+        rank += f" · {above[1] - state.xp:,} XP to {above[0]}"
+    yield from _hung("Rank: ", rank, width)
+    if state.achievements:
+        titles = map(career.achievement_title, state.achievements)
+        yield from _hung("Achievements: ", ", ".join(titles), width)
+    if state.commands:
+        uses = (f"{name}×{count:,}" for name, count in state.commands.most_common())
+        yield from _hung("Practised: ", ", ".join(uses), width)
+
+
+def _numbered(level: Level, library: Library) -> str:
+    """Worlds are counted within their pack and track."""
+    pack = library.by_id[level.pack]
+    if not pack.holds_missions:
+        return f"Level {level.order}"
+    tracks = [library.quests[each.quests[0]].track for each in pack.levels]
+    track = tracks[level.order - 1]
+    world = "World" if len(set(tracks)) == 1 else f"{track.title()} world"
+    return f"{world} {tracks[: level.order].count(track)}"
+
+
+def _world(campaign: Campaign, level: Level, width: int) -> str:
+    """It is never locked, and its missions are left to ``mission ls``."""
+    done = sum(each in campaign.state.completed for each in level.quests)
+    mark, tally = "done" if done == len(level.quests) else "open", f"{done}/{len(level.quests)}"
+    if mark == "open" and campaign.quest(level.quests[0]).unsupported:
+        mark, tally = "locked", "unsupported"
+    title = f"  {_QUEST_MARKS[mark]} {_numbered(level, campaign.library)}  {level.title}"
+    return _row(title, tally, width)
 
 
 def _level(campaign: Campaign, level: Level, width: int) -> Iterator[str]:

@@ -1,9 +1,8 @@
 """The Docker lab, as the seam sees it."""
 
-import re
 from contextlib import suppress
 
-from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.campaign.mission import DOCKER_NAME, RESERVED_NETWORKS, Condition, Mission
 from garnish_tui.labs.docker import grammar, readiness, resources
 from garnish_tui.labs.docker.client import Client, Failed
 from garnish_tui.labs.docker.grammar import Request
@@ -12,8 +11,6 @@ from garnish_tui.labs.docker.stage import Stage
 from garnish_tui.labs.environment import LabError, Result
 
 _MOST_PLAYER_NETWORKS = 4
-_NETWORK_NAME = re.compile("[a-z0-9]+([._-][a-z0-9]+)*")
-_RESERVED_NAMES = ("bridge", "default", "host", "none")
 
 
 class DockerLab:
@@ -112,9 +109,9 @@ class DockerLab:
         return "".join(f"{alias}\n" for alias in chosen)
 
     async def _create_network(self, name: str, scene: Scene) -> str:
-        if len(name) > 63 or not _NETWORK_NAME.fullmatch(name):
+        if len(name) > 63 or DOCKER_NAME.fault(name):
             raise LabError("a name is up to 63 small letters and digits, joined by . _ or -")
-        if name in _RESERVED_NAMES or name in scene.networks:
+        if name in RESERVED_NETWORKS or name in scene.networks:
             raise LabError(f"the network name {name} is taken")
         declared = len(self._setup.networks)
         if (
