@@ -1,98 +1,156 @@
 """A mission's throwaway Linux machine."""
 
-import io
-import posixpath
-import tarfile
+from collections import deque
+from contextlib import suppress
 
-from bashkit import Bash, BuiltinContext
-
+from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.campaign.mission import Condition, Mission
 from garnish_tui.labs.attempt import trimmed
-from garnish_tui.labs.environment import Editor, Result
+from garnish_tui.labs.environment import Editor, LabError, Result
+from garnish_tui.labs.linux import archives, files, listing, manual
+from garnish_tui.labs.linux.call import Call, Command, CommandError
+from garnish_tui.labs.linux.completion import completions
+from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
+from garnish_tui.labs.linux.furnishing import furnish
+from garnish_tui.labs.linux.processes import Processes
+from garnish_tui.labs.linux.shell import HOST, Shell
+
+_REMEMBERED_LINES = 100
+_LARGEST_EDIT = 256 * 1024
 
 
 class LinuxLab:
     def __init__(self, mission: Mission, editor: Editor) -> None:
-        self._setup = setup = mission.setup
-        self._owners = {file.path: file.owner for file in setup.files}
-        self._running = {each.pid: each.command for each in setup.processes if each.running}
-        self._bash = Bash(
-            username="operator",
-            cwd=mission.start_dir,
-            env={"HOME": "/home/operator", "USER": "operator", **setup.environment},
-            files={file.path: file.content for file in setup.files},
-            timeout_seconds=10,
-            custom_builtins={"ps": self._ps, "kill": self._kill, "chown": self._chown},
-        )
+        self._mission, self._editor = mission, editor
+        self._disk = Disk()
+        self._processes = Processes(mission.setup.processes)
+        self._typed: deque[tuple[int, str]] = deque(maxlen=_REMEMBERED_LINES)
+        env = {"HOME": HOME, "USER": USER, **mission.setup.environment}
+        self._shell = Shell(self._disk, mission.start_dir or HOME, env, self._commands())
 
     async def open(self) -> None:
-        fs = self._bash.fs()
-        for directory in self._setup.directories:
-            fs.mkdir(directory.path, recursive=True)
-        for file in self._setup.files:
-            fs.chmod(file.path, int(file.mode, 8))
-        for archive in self._setup.archives:
-            packed = io.BytesIO()
-            with tarfile.open(fileobj=packed, mode="w") as tar:
-                for entry in archive.entries:
-                    member = tarfile.TarInfo(entry.path)
-                    member.size = len(entry.content.encode())
-                    tar.addfile(member, io.BytesIO(entry.content.encode()))
-            fs.mkdir(posixpath.dirname(archive.path), recursive=True)
-            fs.write_file(archive.path, packed.getvalue())
+        try:
+            furnish(self._disk, self._mission.setup, self._shell.programs)
+        except (DiskError, RuntimeError, ValueError) as error:
+            raise LabError(f"the files of {self._mission.title} do not fit: {error}") from None
+        start = self._disk.find(self._shell.state.cwd)
+        if not start or start.kind != "directory":
+            raise LabError(f"{self._mission.title} starts in a directory that it does not set up")
 
     def prompt(self) -> str:
-        return f"operator@lab:{self._bash.shell_state().cwd}$ "
+        return f"{USER}@{HOST}:{self._shell.state.cwd}$ "
 
     async def execute(self, line: str) -> Result:
-        ran = await self._bash.execute(line)
-        return Result(ran.stdout, ran.stderr, bool(ran.exit_code and ran.stderr))
+        self._typed.append((self._typed[-1][0] + 1 if self._typed else 1, line))
+        return await self._shell.run(line)
 
     async def observe(self, condition: Condition) -> bool:
-        bash, path, value = self._bash, condition.path, condition.value
-        kind = bash.stat(path)["file_type"] if path and bash.exists(path) else None
+        state, running = self._shell.state, self._processes.running
         match condition.type:
             case "cwd_equals":
-                return bash.shell_state().cwd == value
+                return condition.value in (state.cwd, self._disk.resolve(state.cwd))
             case "env_equals":
-                name, _, text = value.partition("=")
-                return bash.shell_state().env.get(name) == text
-            case "process_running" | "process_stopped":
-                return (condition.pid in self._running) == (condition.type == "process_running")
-            case "dir_exists":
-                return bool(kind == "directory")
+                name, _, text = condition.value.partition("=")
+                return state.env.get(name) == text
+            case "process_running":
+                return condition.pid in running
+            case "process_stopped":
+                return condition.pid in self._processes.declared - running.keys()
             case "path_missing":
-                return kind is None
-            case _ if kind != "file":
-                return False
-            case "file_content_equals":
-                return trimmed(bash.read_file(path)) == trimmed(value)
-            case "file_content_contains":
-                return value in bash.read_file(path)
-            case "file_lines_equal":
-                lines = trimmed(bash.read_file(path)).split("\n")
-                return [each.split() for each in lines] == [v.split() for v in condition.values]
-            case "file_mode_equals":
-                return bool(bash.stat(path)["mode"] == int(value, 8))
-            case "file_owner_equals":
-                return self._owners.get(path, "operator") == value
-        return True
+                return not self._disk.find(condition.path, follow=False)
+        entry = self._disk.find(condition.path)
+        kind = "directory" if condition.type == "dir_exists" else "file"
+        return entry is not None and entry.kind == kind and self._holds(condition, entry)
 
     async def complete(self, line: str) -> list[str]:
-        return []
+        state = self._shell.state
+        home = state.env.get("HOME", HOME)
+        return completions(line, self._shell.programs, self._disk, state.cwd, home)
 
     async def close(self) -> None:
         """Nothing outlives the object."""
 
-    def _ps(self, call: BuiltinContext) -> str:
-        return "".join(f"{pid:>7} {command}\n" for pid, command in self._running.items())
+    def _holds(self, condition: Condition, entry: Entry) -> bool:
+        match condition.type:
+            case "file_content_equals":
+                return trimmed(self._text(entry)) == trimmed(condition.value)
+            case "file_content_contains":
+                return condition.value in self._text(entry)
+            case "file_lines_equal":
+                lines = trimmed(self._text(entry)).split("\n")
+                return [each.split() for each in lines] == [v.split() for v in condition.values]
+            case "file_mode_equals":
+                return entry.rights.mode == int(condition.value, 8)
+            case "file_owner_equals":
+                return entry.rights.owner == condition.value
+        return condition.type in ("file_exists", "dir_exists")
 
-    def _kill(self, call: BuiltinContext) -> str:
-        for pid in filter(str.isdigit, call.argv):
-            self._running.pop(int(pid), None)
-        return ""
+    def _text(self, entry: Entry) -> str:
+        content = self._disk.read(entry.path)
+        if archives.has_gzip_name(entry.path):
+            with suppress(DiskError):
+                content = archives.expanded(content)
+        return content.decode(errors="surrogateescape")
 
-    def _chown(self, call: BuiltinContext) -> str:
-        for name in call.argv[1:]:
-            self._owners[posixpath.normpath(posixpath.join(call.cwd, name))] = call.argv[0]
-        return ""
+    def _commands(self) -> dict[str, Command]:
+        processes = self._processes
+        return {
+            **dict.fromkeys(("chown", "chgrp"), files.chown),
+            **dict.fromkeys(("rm", "rmdir", "unlink"), files.remove),
+            **dict.fromkeys(("gzip", "gunzip", "zcat"), archives.squeeze),
+            **dict.fromkeys(("help", "man"), manual.man),
+            **dict.fromkeys(("vi", "vim"), self._vi),
+            "chmod": files.chmod,
+            "cp": files.cp,
+            "history": self._history,
+            "kill": processes.kill,
+            "ls": listing.ls,
+            "mv": files.mv,
+            "nano": _nano,
+            "pgrep": processes.pgrep,
+            "pkill": processes.pkill,
+            "ps": processes.ps,
+            "stat": listing.stat,
+            "tar": archives.tar,
+        }
+
+    async def _history(self, call: Call) -> None:
+        match call.args:
+            case ["-c"]:
+                self._typed.clear()
+            case [] | [_] if all(map(str.isdecimal, call.args)):
+                count = int(call.args[0]) if call.args else _REMEMBERED_LINES
+                recent = [*self._typed][max(len(self._typed) - count, 0) :]
+                call.say(*(f"{number:>5}  {line}" for number, line in recent))
+            case _:
+                raise CommandError("give a number of lines, or -c")
+
+    async def _vi(self, call: Call) -> None:
+        _, words = call.options("")
+        if len(words) != 1:
+            raise CommandError("name one file to edit")
+        with call.about(words[0]):
+            path = self._disk.resolve(call.path(words[0]))
+            self._disk.check_writable(path)
+            content = _editable(self._disk.read(path) if self._disk.find(path) else b"")
+            try:
+                with self._shell.unhurried():
+                    edited = await self._editor(path, content.decode())
+            except UnicodeDecodeError:
+                raise DiskError("not a text file") from None
+            except EXPECTED as error:
+                raise CommandError(explain(error)) from None
+            if edited is not None:
+                self._disk.write(path, _editable(edited.encode(errors="replace")))
+
+
+def _editable(content: bytes) -> bytes:
+    if len(content) > _LARGEST_EDIT:
+        raise DiskError(f"too large to edit: the limit is {_LARGEST_EDIT // 1024} KiB")
+    if b"\0" in content:
+        raise DiskError("not a text file")
+    return content
+
+
+async def _nano(call: Call) -> None:
+    raise CommandError("the editor here is vi, and man vi gets you started")

@@ -1,0 +1,146 @@
+"""bashkit, made to behave as one interactive shell that can be interrupted."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from bashkit import Bash, BashError, CommandContext, CommandStatus, ExecResult, ScriptAnalysis
+
+from garnish_tui.labs.environment import Result
+from garnish_tui.labs.linux import manual
+from garnish_tui.labs.linux.call import Call, Command, CommandError
+from garnish_tui.labs.linux.disk import USER, Disk, DiskError
+from garnish_tui.labs.linux.tally import tally
+
+HOST = "lab"
+SECONDS_A_LINE = 10.0
+_LONGEST_LINE = 64 * 1024
+_NEVER = 365 * 24 * 3600  # bashkit's clock cannot be paused for the editor, so we keep our own.
+_CLEAR = "\x1b[2J\x1b[H"
+_INTERRUPTED = 130
+_SETTLE = "_settle"
+_STOPPED = "bash: stopped: {}\n"
+_FLOOD = _STOPPED.format("too much output. Narrow it down with head or grep")
+
+
+class Shell:
+    def __init__(
+        self, disk: Disk, cwd: str, env: Mapping[str, str], commands: Mapping[str, Command]
+    ) -> None:
+        self._disk, self._commands = disk, commands
+        self._bash = self._start(cwd, env)
+        self._status = 0
+        self._deadline = asyncio.timeout(None)
+        self._calls: set[asyncio.Task[object] | None] = set()
+        self.state = self._bash.shell_state()
+        names = {*self._bash.capabilities().builtins, *commands}
+        self.programs = {name for name in names if name[0].isalpha()}
+
+    async def run(self, line: str) -> Result:
+        try:
+            script = self._prelude(self._analysed(line)) + line
+        except CommandError as error:
+            self._status = 2
+            return Result(stderr=f"bash: {error}\n", failed=True)
+        before = self._bash.snapshot(exclude_filesystem=True)
+        try:
+            async with asyncio.timeout(SECONDS_A_LINE) as self._deadline:
+                ran = await self._bash.execute(script)
+        except TimeoutError:
+            return self._abandon(before, f"a line may run for {SECONDS_A_LINE:g} seconds")
+        except asyncio.CancelledError:
+            self._abandon(before, "interrupted")
+            raise
+        finally:
+            self._disk.settle()
+        if ran.error:
+            return self._abandon(before, _reason(ran.error))
+        self._status, self.state = ran.exit_code, self._bash.shell_state()
+        return self._result(line, ran)
+
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """The line's clock stops, and starts afresh afterwards."""
+        deadline = self._deadline
+        deadline.reschedule(None)
+        try:
+            yield
+        finally:
+            with suppress(RuntimeError):  # The line was interrupted meanwhile.
+                deadline.reschedule(asyncio.get_running_loop().time() + SECONDS_A_LINE)
+
+    def _start(self, cwd: str, env: Mapping[str, str]) -> Bash:
+        bash = Bash(username=USER, hostname=HOST, cwd=cwd, env=env, timeout_seconds=_NEVER)
+        # Another in-memory file system, in place of one with read-only stock files.
+        bash.mount("/", self._disk.fs)
+        for name, command in {**self._commands, _SETTLE: _nothing}.items():
+            bash.add_command(name, self._adapted(command))
+        return bash
+
+    def _analysed(self, line: str) -> ScriptAnalysis:
+        if re.search("[\0\ud800-\udfff]", line):
+            raise CommandError("the line is not text")
+        if len(line.encode()) > _LONGEST_LINE:
+            raise CommandError(f"a line may be {_LONGEST_LINE // 1024} KiB long")
+        try:
+            return self._bash.analyze(line)
+        except BashError as error:
+            raise CommandError(str(error)) from None
+
+    def _prelude(self, line: ScriptAnalysis) -> str:
+        """bashkit forgets ``$?``. And a line may need a mode back at once, as in ``>x; ./x``."""
+        names = line.command_names
+        writes = "tee" in names or any(each.is_write for each in line.redirects)
+        needs_modes = any("/" in name or name in ("test", "[", "find") for name in names)
+        trap = f"trap {_SETTLE} DEBUG; " if writes and needs_modes else ""
+        return trap + (f"(exit {self._status}) && :; " if self._status else "")
+
+    def _abandon(self, before: bytes, reason: str) -> Result:
+        """Cut short, bashkit stays in the directory and scope of whatever script it was in."""
+        self._bash.cancel()
+        for task in filter(None, self._calls):
+            task.cancel()
+        self._bash, self._status = self._start(self.state.cwd, {}), _INTERRUPTED
+        self._bash.restore_snapshot(before)
+        return Result(stderr=_STOPPED.format(reason), failed=True)
+
+    def _result(self, line: str, ran: ExecResult) -> Result:
+        _, cleared, stdout = ran.stdout.rpartition(_CLEAR)
+        stderr = re.sub("(?m)^bash: line 1: ", "bash: ", ran.stderr)
+        if ran.stdout_truncated or ran.stderr_truncated:
+            return Result(stdout, stderr + "\n" * bool(stderr) + _FLOOD, failed=True)
+        statuses = sorted(self.state.arrays.get("PIPESTATUS", {}).items())
+        stages = [int(status) for _, status in statuses if status.isdecimal()]
+        result = tally(line, stdout, stderr, ran.exit_code, stages, self.programs)
+        return result._replace(clears=bool(cleared))
+
+    def _adapted(self, command: Command) -> Callable[[CommandContext], Awaitable[CommandStatus]]:
+        async def run(context: CommandContext) -> CommandStatus:
+            call = Call(context.name, context.argv, context.cwd, context.stdin, self._disk)
+            self._calls.add(task := asyncio.current_task())
+            self._disk.settle()
+            try:
+                if call.args == ["--help"]:
+                    await manual.describe(call, call.name)
+                else:
+                    await command(call)
+            except (CommandError, DiskError) as error:
+                call.complain(str(error))
+            finally:
+                self._calls.discard(task)
+                self._disk.settle()
+            await context.stderr.write(bytes(call.stderr))
+            await context.stdout.write(bytes(call.stdout))
+            return CommandStatus(call.status)
+
+        return run
+
+
+async def _nothing(call: Call) -> None:
+    """The disk is settled around every command of ours, even this one."""
+
+
+def _reason(error: str) -> str:
+    reason = error.removeprefix("resource limit exceeded: ")
+    return f"{reason}. Is a loop endless?" if re.search("command count|loop", reason) else reason

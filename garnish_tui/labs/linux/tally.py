@@ -1,0 +1,91 @@
+"""What a line came to: whether it failed, and which of its commands succeeded.
+
+bashkit tells only how the last pipeline ended, so the rest is worked out from the line and its
+complaints. A command that may not have run is not counted.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import regex
+
+from garnish_tui.labs.environment import Result
+
+_TOKEN = regex.compile(
+    r"""\#.*|\|\||&&|\|&?|[;\n]|&(?!>)|
+    (?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|(\((?:[^()]++|(?1))*\))|[<>]&|&>|[^\s|&;])+""",
+    regex.VERBOSE,
+)
+_COMPLAINT = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning)", re.MULTILINE)
+_PREAMBLE = re.compile(r"\w+=.*|do|time|\{|!", re.DOTALL)
+_BRANCHES = re.compile(r"if|case|while|until|function|exit|set|\w+\(\).*|\(\)")
+_SEARCHES = {"grep", "egrep", "fgrep", "pgrep"}
+_QUIET_FAILERS = {*_SEARCHES, "test", "cmp", "diff", "pkill", "sh", "bash"}
+_BROKEN_PIPE = 141
+
+
+class _Pipeline(NamedTuple):
+    joint: str  # What ties it to the one before: ; && or ||
+    names: list[str]
+
+
+def tally(
+    line: str, stdout: str, stderr: str, status: int, stages: list[int], known: Collection[str]
+) -> Result:
+    """``stages`` are the statuses in the last pipeline that ran."""
+    pipelines = _pipelines(line)
+    blamed = {
+        found[1]
+        for found in _COMPLAINT.finditer(stderr)
+        if found[1] in known or found[0].startswith(("bash:", "sh:"))
+    }
+    handled = not status and any(each.joint == "||" for each in pipelines)
+    if stderr and (status or any(stages) or blamed) and not handled:
+        return Result(stdout, stderr, failed=True)
+    good = list(_succeeded(pipelines, blamed, status, stages, known))
+    commands = tuple(name for names in good for name in names if name in known)
+    return Result(stdout, stderr, False, commands, max(map(len, good), default=0))
+
+
+def _pipelines(line: str) -> list[_Pipeline]:
+    pipelines = [_Pipeline(";", [])]
+    expects_name = True
+    for token in (found[0] for found in _TOKEN.finditer(line)):
+        if token in (";", "&", "\n", "&&", "||"):
+            pipelines.append(_Pipeline(token if len(token) == 2 else ";", []))
+            expects_name = True
+        elif token in ("|", "|&"):
+            expects_name = True
+        elif expects_name and not token.startswith("#") and not _PREAMBLE.fullmatch(token):
+            pipelines[-1].names.append(re.split("[<>]", token)[0].removeprefix("/bin/"))
+            expects_name = False
+    return [each for each in pipelines if each.names]
+
+
+def _succeeded(
+    pipelines: list[_Pipeline],
+    blamed: set[str],
+    status: int,
+    stages: list[int],
+    known: Collection[str],
+) -> Iterator[list[str]]:
+    went_well: bool | None = True  # None when there is no telling.
+    for number, (joint, names) in enumerate(pipelines, 1):
+        later = {each.joint for each in pipelines[number:]}
+        if any(map(_BRANCHES.fullmatch, names)):
+            return
+        if joint != ";" and went_well is not (joint == "&&"):
+            continue
+        broken = bool({"false", *blamed} & {*names})
+        if not later and len(stages) == len(names):
+            broken |= not all(map(_is_fine, names, stages))
+        if not broken:
+            yield names
+        proven = not status and later == {"&&"}
+        unsure = names[-1] in _QUIET_FAILERS or names[-1] not in known
+        went_well = False if broken else None if unsure and not proven else True
+
+
+def _is_fine(name: str, status: int) -> bool:
+    return status in (0, _BROKEN_PIPE) or (status == 1 and name in _SEARCHES)
