@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 from pydantic import ValidationError
 
 from quests_store.errors import UnreadableQuest
+from quests_store.files import MAX_BYTES, TOO_LARGE
 from quests_store.model import Quest
 
-MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 
 _QUEST_ID = re.compile(r'\bid="quest"')
@@ -29,7 +29,7 @@ _EXPECTED = {
 def loads(text: str | bytes) -> Quest:
     """Parse a quest from its JSON or from a whole page, without validating it."""
     if len(text) > MAX_BYTES:
-        raise UnreadableQuest(f"it is larger than the limit of {MAX_BYTES // 2**20} MiB")
+        raise UnreadableQuest(TOO_LARGE)
     try:
         text = text.decode() if isinstance(text, bytes) else text
     except UnicodeDecodeError as error:

@@ -1,10 +1,21 @@
 """Locks and atomic writes. Every file that Garnish stores goes through here."""
 
+import errno
 import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+MAX_BYTES = 32 * 2**20
+TOO_LARGE = f"it is larger than the limit of {MAX_BYTES // 2**20} MiB"
+
+
+def bounded(path: Path) -> Path:
+    """The path, if the file is small enough to be read whole."""
+    if path.stat().st_size > MAX_BYTES:
+        raise OSError(errno.EFBIG, TOO_LARGE, str(path))
+    return path
 
 
 def make_private(folder: Path) -> None:

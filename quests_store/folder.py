@@ -10,7 +10,7 @@ from pathlib import Path
 
 from quests_store import codec, stamps
 from quests_store.errors import InvalidQuest, QuestError, QuestNotFound, UnreadableQuest
-from quests_store.files import lock_path, locked, sync_folder, write_atomically
+from quests_store.files import MAX_BYTES, bounded, lock_path, locked, sync_folder, write_atomically
 from quests_store.history import History, Revision
 from quests_store.model import Quest
 from quests_store.rules import id_problem, validate
@@ -42,8 +42,8 @@ class Change:
 def read(path: Path) -> Quest:
     try:
         with path.open("rb") as file:
-            oversize = os.fstat(file.fileno()).st_size > codec.MAX_BYTES
-            return codec.loads(file.read(codec.MAX_BYTES + 1 if oversize else -1))
+            oversize = os.fstat(file.fileno()).st_size > MAX_BYTES
+            return codec.loads(file.read(MAX_BYTES + 1 if oversize else -1))
     except FileNotFoundError:
         raise QuestNotFound(f"there is no quest {path.stem!r}") from None
     except UnreadableQuest as error:
@@ -170,7 +170,7 @@ class QuestFolder:
         needle = json.dumps(quest_id).encode() if quest_id.isascii() else b""
         for path in self.files():
             with suppress(QuestError, OSError):
-                if needle in path.read_bytes() and read(path).id == quest_id:
+                if needle in bounded(path).read_bytes() and read(path).id == quest_id:
                     return path
         return None
 
@@ -197,6 +197,6 @@ def _encode(quest: Quest, path: Path) -> bytes:
     from quests_store.page import render  # Readers need not pay for the sanitiser.
 
     content = (codec.dumps(quest) if path.suffix == ".json" else render(quest)).encode()
-    if len(content) > codec.MAX_BYTES:
-        raise InvalidQuest([f"quest: its file would exceed {codec.MAX_BYTES // 2**20} MiB"])
+    if len(content) > MAX_BYTES:
+        raise InvalidQuest([f"quest: its file would exceed {MAX_BYTES // 2**20} MiB"])
     return content

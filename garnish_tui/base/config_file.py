@@ -18,7 +18,7 @@ from garnish_tui.base.config import FILE, BadConfig, Config, LoopLimits, Sync, T
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
-from quests_store.files import locked, write_atomically
+from quests_store.files import bounded, locked, write_atomically
 
 VERSION = 1
 
@@ -99,7 +99,7 @@ class ConfigFile:
         if path.exists() and not path.is_file():
             raise BadConfig(path, [(1, "is not a file")])
         try:
-            content = path.read_bytes() if path.exists() else b""
+            content = bounded(path).read_bytes() if path.exists() else b""
             self._text = content.decode("utf-8-sig")
         except OSError as error:
             raise BadConfig(path, [(1, f"cannot be read: {error.strerror}")]) from None

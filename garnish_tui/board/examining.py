@@ -1,6 +1,7 @@
 """Running a pack quest's checks, and keeping what they found."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -71,5 +72,6 @@ def read_evidence(home: Path) -> dict[str, Run]:
 
 def keep_evidence(home: Path, runs: Mapping[str, Run]) -> None:
     if runs:
-        with updating(evidence_path(home), durable=False) as stored:
+        # It is a cache, so a home that cannot be written does without.
+        with suppress(OSError), updating(evidence_path(home), durable=False) as stored:
             stored["runs"] = field(stored, "runs", {}) | {k: r.to_record() for k, r in runs.items()}

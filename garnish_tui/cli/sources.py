@@ -1,15 +1,20 @@
 """Reading what a ``PATH|-`` option names."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+from quests_store.files import MAX_BYTES, TOO_LARGE
 
 
 def read_text(source: str) -> str:
-    content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    name = "standard input" if source == "-" else source
+    with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise Refusal(f"{name} cannot be read: {TOO_LARGE}")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        name = "standard input" if source == "-" else source
         raise Refusal(f"{name} is not UTF-8 text: save it as UTF-8") from None

@@ -14,6 +14,7 @@ from garnish_tui.board.importing.blocks import BlockReader
 from garnish_tui.board.importing.prose import Document
 from garnish_tui.board.importing.tasks import Checklist
 from quests_store import stamps
+from quests_store.files import bounded
 from quests_store.model import Block, Comment, Quest, Related
 from quests_store.places import ON_QUEST
 from quests_store.triage import with_key
@@ -125,7 +126,7 @@ def read_task(project: Project, path: Path, now: str) -> Task:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return bounded(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal("it is not UTF-8 text: save it as UTF-8") from None
 

@@ -8,8 +8,8 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict, Text
 from garnish_tui.gates.check import Site
 from garnish_tui.gates.verdict import Verdict
+from quests_store.files import MAX_BYTES
 
-MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_MILLISECONDS = 10**12
 
 
@@ -51,8 +51,8 @@ def seconds_for(timeout_ms: int | None, site: Site) -> float:
 def read_text(path: Path) -> str:
     if not path.is_file():  # Opening a pipe would hang.
         raise Unmet(f"{path.name} {'is not a file' if path.exists() else 'does not exist'}")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise Refusal(f"{path.name} is over {MAX_FILE_BYTES >> 20} MB: check it with cmd:")
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"{path.name} is over {MAX_BYTES >> 20} MiB: check it with cmd:")
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
