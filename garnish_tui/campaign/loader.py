@@ -40,7 +40,8 @@ def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
         source.read_quest()
     quests = [source for source in sources if not source.is_about]
     has_levels = "levels" in (manifest.fields or {})
-    if missions and not has_levels and not any(source.fields for source in quests):
+    has_checks = any("checks" in (source.fields or {}) for source in quests)
+    if missions and not (has_levels or has_checks):
         return worlds.load_missions(folder, manifest, missions, folder.name)
     if stray := next(filter(worlds.is_surely_one, missions), None):
         advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"

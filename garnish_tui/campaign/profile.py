@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from garnish_tui.base.schema import Whole
 from garnish_tui.campaign import awards, career
 from garnish_tui.campaign.fold import IMPORTED, State, given
 from garnish_tui.campaign.log import Entry
@@ -27,7 +28,11 @@ def _utc(text: str) -> str:
     raise ValueError(f"{text!r:.60} must be a time such as 2026-01-31T09:30:00Z")
 
 
-Count = Annotated[int, Field(le=2**63), AfterValidator(lambda count: max(count, 0))]
+def _zeroed(count: Any) -> Any:
+    return 0 if isinstance(count, int | float) and count < 0 else count
+
+
+Count = Annotated[Whole, Field(le=2**63), BeforeValidator(_zeroed)]
 Time = Annotated[str, AfterValidator(_utc)]
 
 
@@ -49,7 +54,7 @@ class Completion(_Saved):
 
 
 class Profile(_Saved):
-    version: int = VERSION
+    version: Count = VERSION
     xp: Count = 0
     completed: dict[QuestName, Completion] = Field({})
     commands: dict[str, Count] = Field({})

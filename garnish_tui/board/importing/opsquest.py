@@ -42,8 +42,8 @@ def import_profile(board: Board, path: Path) -> Gains:
         sorted(after.commands - before.commands),
         sum(map(len, after.hints.values())) - sum(map(len, before.hints.values())),
         after.rank,
-        [mission for mission in profile.completed if mission not in in_play],
-        [name for name in profile.achievements if name not in career.ACHIEVEMENTS],
+        sorted(profile.completed.keys() - in_play),
+        sorted(profile.achievements.keys() - career.ACHIEVEMENTS),
     )
 
 
@@ -55,7 +55,7 @@ def _read(path: Path) -> Profile:
     fields = source.fields or {}
     if source.is_about or not (source.problems or fields.keys() & {"completed", "xp"}):
         raise Refusal(f"{path} is not an OpsQuest profile: it has neither completed nor xp")
-    if isinstance(version := fields.get("version"), int) and version > VERSION:
+    if isinstance(version := fields.get("version"), int | float) and version > VERSION:
         raise Refusal(f"{path} has version {version}, and Garnish reads profiles up to {VERSION}")
     if (profile := source.validate(Profile)) is None:
         first, *others = source.problems
