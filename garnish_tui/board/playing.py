@@ -8,7 +8,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board import missions
 from garnish_tui.board.board import Board
 from garnish_tui.board.missions import Award, Briefing
-from garnish_tui.campaign.outcomes import describe
+from garnish_tui.campaign.outcomes import describe_all
 from garnish_tui.labs.attempt import Attempt
 from garnish_tui.labs.environment import Editor, Factory, Result, environment_for
 
@@ -57,7 +57,7 @@ class Play:
 
     @property
     def outcomes(self) -> list[tuple[str, bool]]:
-        return list(zip(map(describe, self.briefing.mission.validation.all), self.met, strict=True))
+        return list(zip(describe_all(self.briefing.mission), self.met, strict=True))
 
     async def start(self, kind: str = "attempt_started") -> Turn:
         await self._close()
