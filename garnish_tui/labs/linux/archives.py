@@ -63,6 +63,8 @@ async def squeeze(call: Call) -> None:
     convert = expanded if expands else compressed
     for word in words or ["-"]:
         with call.about("stdin" if word == "-" else word):
+            if expands and word != "-" and not call.disk.find(call.path(word)):
+                word += ".gz" * (not has_gzip_name(word))
             content = convert(await call.read() if word == "-" else call.disk.read(call.path(word)))
             if "t" in options:
                 continue

@@ -44,7 +44,10 @@ class Call:
         return posixpath.join(self._cwd, word)
 
     def entry(self, word: str, follow: bool = True) -> Entry:
-        return self.disk.entry(self.path(word), follow)
+        entry = self.disk.entry(self.path(word), follow)
+        if word.endswith("/") and entry.kind != "directory":
+            raise DiskError("Not a directory")
+        return entry
 
     async def read(self) -> bytes:
         content = bytearray()
@@ -67,19 +70,13 @@ class Call:
         try:
             yield
         except (DiskError, RuntimeError) as error:  # The second is bashkit's.
-            self.complain(f"{subject}: {error}")
+            self.complain(f"{subject}: {str(error).removeprefix('io error: ')}")
 
     async def stock(self, *words: str) -> ExecResult:
         """Run bashkit's own version of a command, on the same files."""
         bash = Bash(cwd=self._cwd)
         bash.mount("/", self.disk.fs)
         return await bash.execute(shlex.join(words))
-
-    async def delegate(self, *args: str) -> None:
-        ran = await self.stock(self.name, *args)
-        self.stdout += ran.stdout.encode()
-        self.stderr += ran.stderr.encode()
-        self.status = self.status or ran.exit_code
 
 
 Command = Callable[[Call], Awaitable[None]]

@@ -80,9 +80,12 @@ class Disk:
             raise DiskError("Is a directory")
         return self.fs.read_file(entry.path)
 
-    def check_writable(self, path: str) -> None:
-        if self.entry(posixpath.dirname(self.resolve(path))).kind != "directory":
+    def check_parent(self, path: str) -> None:
+        if self.entry(posixpath.dirname(path)).kind != "directory":
             raise DiskError("Not a directory")
+
+    def check_writable(self, path: str) -> None:
+        self.check_parent(self.resolve(path))
         if (old := self.find(path)) and old.kind == "directory":
             raise DiskError("Is a directory")
 
@@ -90,15 +93,23 @@ class Disk:
         """Without ``rights``, a file that exists keeps its own."""
         self.check_writable(path)
         old, path = self.find(path), self.resolve(path)
-        self.fs.write_file(path, content)
-        self.grant(path, rights or (old.rights if old else Rights()))
+        if path != "/dev/null":
+            self.fs.write_file(path, content)
+            self.grant(path, rights or (old.rights if old else Rights()))
 
     def make_directory(self, path: str) -> None:
         self.fs.mkdir(self.resolve(path), recursive=True)
 
     def remove(self, path: str) -> None:
-        self.fs.remove(path)
-        self._rights.pop(path, None)
+        self.fs.remove(path, recursive=True)
+        for gone in self._tracked_from(path):
+            del self._rights[gone]
+
+    def move(self, source: str, target: str) -> None:
+        self.fs.rename(source, target)
+        self._rights.pop(target, None)
+        for path in self._tracked_from(source):
+            self._rights[target + path.removeprefix(source)] = self._rights.pop(path)
 
     def grant(self, path: str, rights: Rights) -> None:
         self.fs.chmod(path, rights.mode)
@@ -114,6 +125,9 @@ class Disk:
                 del self._rights[path]
             elif entry.rights.mode == _FRESH_MODE != rights.mode:
                 self.fs.chmod(path, rights.mode)
+
+    def _tracked_from(self, top: str) -> list[str]:
+        return [path for path in self._rights if f"{path}/".startswith(f"{top}/")]
 
     def _at(self, path: str) -> Entry | None:
         try:

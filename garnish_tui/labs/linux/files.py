@@ -1,121 +1,170 @@
-"""The commands that change who owns a file, its mode, or where it is."""
+"""mkdir, mv, cp, rm and rmdir, which keep the owners and modes in step."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
 from garnish_tui.labs.linux.call import Call, CommandError
-from garnish_tui.labs.linux.disk import Entry, Rights
+from garnish_tui.labs.linux.disk import Disk, DiskError, Entry, Rights
 
-_LONGEST_OWNER = 256
-_OCTAL = re.compile("0*[0-7]{1,4}")
-_SYMBOLIC = re.compile(r"([ugoa]*([-+=][rwxXstugo]*)+(,(?!$)|$))+")
+_SHARED = {"force": "f", "no_clobber": "n", "target_directory": "t:", "verbose": "v"}
 
 
-async def chmod(call: Call) -> None:
-    # A mode such as -x looks like an option.
-    dashed = [word for word in call.args if re.fullmatch("-[rwxXst]+", word)][:1]
-    call.args = [word for word in call.args if word not in dashed]
-    options, operands = call.options("Rv", recursive="R", verbose="v")
-    mode, words = _setting_and_files(dashed + operands)
-    if not (_OCTAL.fullmatch(mode) or _SYMBOLIC.fullmatch(mode)):
-        raise CommandError(f"invalid mode: '{mode}'")
-    for entry in _reached(call, words, "R" in options):
-        if _OCTAL.fullmatch(mode):
-            call.disk.grant(entry.path, entry.rights._replace(mode=int(mode, 8)))
-        else:
-            await call.delegate("a" * mode.startswith("-") + mode, entry.path)
-            call.disk.grant(entry.path, call.entry(entry.path).rights)
-        if "v" in options:
-            call.say(f"mode of '{entry.path}' is now {call.entry(entry.path).rights.mode:04o}")
-
-
-async def chown(call: Call) -> None:
-    """Also chgrp. Any name will do: the lab has no accounts."""
-    options, operands = call.options("Rv", recursive="R", verbose="v")
-    setting, words = _setting_and_files(operands)
-    owner, colon, group = ("", "", setting) if call.name == "chgrp" else setting.partition(":")
-    if not (owner or group) or len(setting.encode()) > _LONGEST_OWNER:
-        raise CommandError(f"a name takes 1 to {_LONGEST_OWNER} bytes")
-    for entry in _reached(call, words, "R" in options):
-        old = entry.rights
-        new = Rights(old.mode, owner or old.owner, group or (owner if colon else old.group))
-        call.disk.grant(entry.path, new)
-        if "v" in options:
-            call.say(f"ownership of '{entry.path}' is now {new.owner}:{new.group}")
+async def mkdir(call: Call) -> None:
+    options, words = call.options("m:pv", mode="m:", parents="p", verbose="v")
+    mode = options.get("m", "755")
+    if not re.fullmatch("0*[0-7]{1,4}", mode):
+        raise CommandError(f"invalid mode '{mode}': give it in octal")
+    for word in _some(words):
+        with call.about(f"cannot create directory '{word}'"):
+            path = call.disk.resolve(call.path(word))
+            if old := call.disk.find(path):
+                if "p" in options and old.kind == "directory":
+                    continue
+                raise DiskError("File exists")
+            if "p" not in options:
+                call.disk.check_parent(path)
+            call.disk.make_directory(path)
+            call.disk.grant(path, Rights(int(mode, 8)))
+            _report(call, options, f"mkdir: created directory '{word}'")
 
 
 async def mv(call: Call) -> None:
-    options, operands = call.options(
-        "finuvTt:", force="f", no_clobber="n", verbose="v", target_directory="t:"
-    )
-    journeys = list(_journeys(call, options, operands, follow=False))
-    await call.delegate(*call.args)
-    for source, target in journeys:
-        moved = call.disk.find(target, follow=False)
-        if moved and moved.kind != "symlink" and not call.disk.find(source.path, follow=False):
-            call.disk.grant(moved.path, source.rights)
+    options, words = _unasking(call, "fnvTt:", **_SHARED)
+    for word, goal in _journeys(call, options, words):
+        with call.about(f"cannot move '{word}' to '{goal}'"):
+            source = call.entry(word, follow=False)
+            target = _destination(call, source, goal, follow=False)
+            if old := call.disk.find(target, follow=False):
+                if "n" in options:
+                    continue
+                _check_alike(source, old)
+                _check_empty(call.disk, old)
+                call.disk.remove(target)
+            call.disk.move(source.path, target)
+            _report(call, options, f"renamed '{word}' -> '{goal}'")
 
 
 async def cp(call: Call) -> None:
-    """A new copy takes the mode. Only -p and -a also hand over the owner and the special bits."""
-    options, operands = call.options(
-        "adfinprRuvLPTt:",
-        archive="a",
-        force="f",
-        no_clobber="n",
-        preserve="p",
-        recursive="r",
-        verbose="v",
-        target_directory="t:",
+    options, words = _unasking(
+        call, "afnprRvTt:", archive="a", preserve="p", recursive="r", **_SHARED
     )
-    preserves = "p" in options or "a" in options
-    journeys = [
-        (source, target, call.disk.find(target))
-        for source, target in _journeys(call, options, operands, follow=True)
-    ]
-    await call.delegate(*call.args)
-    for source, target, old in journeys:
-        copy = call.disk.find(target, follow=False)
-        if not copy or copy.kind != source.kind or copy.kind == "symlink":
-            continue
-        if preserves and not (old and old.modified == copy.modified):
-            call.disk.grant(copy.path, source.rights)
-        elif not old:
-            call.disk.grant(copy.path, Rights(source.rights.mode & 0o777))
+    recursive = bool(options.keys() & {"a", "r", "R"})
+    for word, goal in _journeys(call, options, words):
+        with call.about(f"cannot copy '{word}' to '{goal}'"):
+            top = call.entry(word, follow=not recursive)
+            if top.kind == "directory" and not recursive:
+                raise DiskError("it is a directory, which takes -r")
+            target = _destination(call, top, goal, follow=True)
+            for source in list(call.disk.walk(top)):
+                _copy(call.disk, source, target + source.path.removeprefix(top.path), options)
+            _report(call, options, f"'{word}' -> '{goal}'")
 
 
-async def remove(call: Call) -> None:
-    """bashkit's own. As one of ours, it leaves no rights behind for the next file of that name."""
-    await call.delegate(*call.args)
+async def rm(call: Call) -> None:
+    options, words = _unasking(call, "dfrRv", dir="d", force="f", recursive="r", verbose="v")
+    for word in words if "f" in options else _some(words):
+        with call.about(f"cannot remove '{word}'"):
+            if "f" in options and not (word and call.disk.find(call.path(word), follow=False)):
+                continue
+            entry = _removable(call, word)
+            if entry.kind == "directory" and not options.keys() & {"r", "R"}:
+                if "d" not in options:
+                    raise DiskError("Is a directory")
+                _check_empty(call.disk, entry)
+            call.disk.remove(entry.path)
+            _report(call, options, f"removed '{word}'")
 
 
-def _setting_and_files(operands: list[str]) -> tuple[str, list[str]]:
-    if len(operands) < 2:
-        raise CommandError("missing operand" + "".join(f" after '{word}'" for word in operands))
-    return operands[0], operands[1:]
+async def rmdir(call: Call) -> None:
+    options, words = call.options("pv", parents="p", verbose="v")
+    for word in _some(words):
+        with call.about(f"failed to remove '{word}'"):
+            while True:
+                entry = _removable(call, f"{word}/" if word else word)
+                _check_empty(call.disk, entry)
+                call.disk.remove(entry.path)
+                _report(call, options, f"rmdir: removing directory, '{word}'")
+                word = posixpath.dirname(word.rstrip("/"))
+                if "p" not in options or not word:
+                    break
 
 
-def _reached(call: Call, words: list[str], recursive: bool) -> list[Entry]:
-    entries: list[Entry] = []
-    for word in words:
-        with call.about(f"cannot access '{word}'"):
-            entries += call.disk.walk(call.entry(word)) if recursive else [call.entry(word)]
-    return [entry for entry in entries if entry.kind != "symlink"]
+def _unasking(call: Call, short: str, **long: str) -> tuple[dict[str, str], list[str]]:
+    options, words = call.options(f"i{short}", **long)
+    if "i" in options:
+        raise CommandError("the lab cannot ask questions: leave out -i")
+    return options, words
 
 
-def _journeys(
-    call: Call, options: dict[str, str], operands: list[str], follow: bool
-) -> Iterator[tuple[Entry, str]]:
-    """Each entry that mv or cp is asked to take, and where it would arrive."""
-    words = [*operands, options["t"]] if "t" in options else operands
-    if len(words) < 2 or "" in words:
-        return
-    goal = call.path(words[-1])
-    there = call.disk.find(goal)
+def _some(words: list[str]) -> list[str]:
+    if not words:
+        raise CommandError("missing operand")
+    return words
+
+
+def _report(call: Call, options: dict[str, str], deed: str) -> None:
+    if "v" in options:
+        call.say(deed)
+
+
+def _journeys(call: Call, options: dict[str, str], words: list[str]) -> Iterator[tuple[str, str]]:
+    """Each source, and the name that it is to have."""
+    *sources, goal = [*_some(words), options["t"]] if "t" in options else _some(words)
+    if not sources:
+        raise CommandError(f"missing destination after '{goal}'")
+    there = call.disk.find(call.path(goal))
     into = there and there.kind == "directory" and "T" not in options
-    for word in words[:-1]:
-        if top := call.disk.find(call.path(word), follow):
-            target = posixpath.join(goal, posixpath.basename(word.rstrip("/"))) if into else goal
-            for entry in call.disk.walk(top):
-                yield entry, target.rstrip("/") + entry.path.removeprefix(top.path)
+    if not into and (len(sources) > 1 or "t" in options):
+        raise CommandError(f"target '{goal}' is not a directory")
+    for word in sources:
+        yield word, posixpath.join(goal, posixpath.basename(word.rstrip("/"))) if into else goal
+
+
+def _destination(call: Call, source: Entry, goal: str, follow: bool) -> str:
+    target = call.disk.resolve(call.path(goal), follow)
+    if goal.endswith("/") and source.kind != "directory":
+        raise DiskError("Not a directory")
+    if target == source.path:
+        raise DiskError("they are the same file")
+    if target.startswith(source.path.rstrip("/") + "/"):
+        raise DiskError("a directory cannot go inside itself")
+    call.disk.check_parent(target)
+    return target
+
+
+def _copy(disk: Disk, source: Entry, target: str, options: dict[str, str]) -> None:
+    """A new copy takes the mode. Only -p and -a also hand over the owner and the special bits."""
+    if old := disk.find(target):
+        _check_alike(source, old)
+        if "n" in options:
+            return
+    rights = old.rights if old else Rights(source.rights.mode & 0o777)
+    if options.keys() & {"a", "p"}:
+        rights = source.rights
+    if source.kind == "directory":
+        disk.make_directory(target)
+        disk.grant(disk.resolve(target), rights)
+    elif source.kind == "symlink":
+        if disk.find(target, follow=False):
+            disk.remove(target)
+        disk.fs.symlink(disk.fs.read_link(source.path), target)
+    else:
+        disk.write(target, disk.read(source.path), rights)
+
+
+def _removable(call: Call, word: str) -> Entry:
+    entry = call.entry(word, follow=False)
+    if entry.path == "/" or posixpath.basename(word.rstrip("/")) in (".", ".."):
+        raise DiskError("refusing to remove '/', '.' or '..'")
+    return entry
+
+
+def _check_alike(source: Entry, old: Entry) -> None:
+    if (source.kind == "directory") != (old.kind == "directory"):
+        raise DiskError("Is a directory" if old.kind == "directory" else "Not a directory")
+
+
+def _check_empty(disk: Disk, entry: Entry) -> None:
+    if disk.children(entry):
+        raise DiskError("Directory not empty")

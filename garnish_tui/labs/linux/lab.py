@@ -7,7 +7,7 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.campaign.mission import Condition, Mission
 from garnish_tui.labs.attempt import trimmed
 from garnish_tui.labs.environment import Editor, LabError, Result
-from garnish_tui.labs.linux import archives, files, listing, manual
+from garnish_tui.labs.linux import archives, files, listing, manual, permissions
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions
 from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
@@ -36,6 +36,7 @@ class LinuxLab:
         start = self._disk.find(self._shell.state.cwd)
         if not start or start.kind != "directory":
             raise LabError(f"{self._mission.title} starts in a directory that it does not set up")
+        await self._shell.open()
 
     def prompt(self) -> str:
         return f"{USER}@{HOST}:{self._shell.state.cwd}$ "
@@ -95,21 +96,23 @@ class LinuxLab:
     def _commands(self) -> dict[str, Command]:
         processes = self._processes
         return {
-            **dict.fromkeys(("chown", "chgrp"), files.chown),
-            **dict.fromkeys(("rm", "rmdir", "unlink"), files.remove),
+            **dict.fromkeys(("chown", "chgrp"), permissions.chown),
+            **dict.fromkeys(("rm", "unlink"), files.rm),
             **dict.fromkeys(("gzip", "gunzip", "zcat"), archives.squeeze),
             **dict.fromkeys(("help", "man"), manual.man),
             **dict.fromkeys(("vi", "vim"), self._vi),
-            "chmod": files.chmod,
+            "chmod": permissions.chmod,
             "cp": files.cp,
-            "history": self._history,
+            "_history": self._history,
             "kill": processes.kill,
             "ls": listing.ls,
+            "mkdir": files.mkdir,
             "mv": files.mv,
             "nano": _nano,
             "pgrep": processes.pgrep,
             "pkill": processes.pkill,
             "ps": processes.ps,
+            "rmdir": files.rmdir,
             "stat": listing.stat,
             "tar": archives.tar,
         }

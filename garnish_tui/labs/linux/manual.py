@@ -21,6 +21,7 @@ PAGES = {
     "-R includes all that is below a directory.",
     "chown": "chown [-Rv] OWNER[:GROUP] FILE...\nGive files to an owner. -R includes all that is "
     "below a directory.",
+    "clear": "clear\nClear the screen.",
     "cp": "cp [-rpanv] SOURCE... TARGET\nCopy files. -r copies directories too, -p keeps owners, "
     "-a does both, and -n overwrites nothing.",
     "export": "export NAME[=VALUE]...\nSet a variable, and hand it to the commands that you run.",
@@ -37,6 +38,8 @@ PAGES = {
     "group, size and time, -h rounds sizes, -d shows a directory itself, and -R all below it. "
     "-S sorts by size, -t by time, and -r in reverse.",
     "man": "man COMMAND\nDescribe a command.",
+    "mkdir": "mkdir [-pv] [-m OCTAL] DIRECTORY...\nMake directories. -p also makes the missing "
+    "ones above, and -m sets the mode.",
     "mv": "mv [-nv] SOURCE... TARGET\nRename a file or directory, or move some into a directory. "
     "-n overwrites nothing.",
     "pgrep": "pgrep [-acfilx] PATTERN\nPrint the PIDs of the processes whose name matches. -f "
@@ -45,6 +48,9 @@ PAGES = {
     "whole command line. Try the pattern with pgrep first.",
     "ps": "ps [aux | -e | -ef] [-p PID] [-o COLUMN,...]\nList the running processes.",
     "pwd": "pwd\nPrint the directory that you are in.",
+    "rm": "rm [-rfdv] PATH...\nDelete files, for good. -r deletes directories with all that is in "
+    "them, -d empty ones, and -f does not mind what is missing.",
+    "rmdir": "rmdir [-pv] DIRECTORY...\nDelete empty directories. -p also deletes those above.",
     "sh": "sh FILE [ARGUMENT...]\nRun a script. Its cd and export last only until it ends, but "
     "the files that it writes stay. To run it as ./FILE, begin it with #!/bin/sh and give it "
     "an execute bit with chmod.",

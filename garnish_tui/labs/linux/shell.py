@@ -1,6 +1,7 @@
 """bashkit, made to behave as one interactive shell that can be interrupted."""
 
 import asyncio
+import os
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,9 +18,12 @@ HOST = "lab"
 SECONDS_A_LINE = 10.0
 _LONGEST_LINE = 64 * 1024
 _NEVER = 365 * 24 * 3600  # bashkit's clock cannot be paused for the editor, so we keep our own.
+_STACK_BYTES = 512 * 2**20  # Reserved, and used only as a script recurses.
 _CLEAR = "\x1b[2J\x1b[H"
 _INTERRUPTED = 130
 _SETTLE = "_settle"
+# bashkit's own history would show the preludes, and only a function can take its place.
+_PROFILE = 'shopt -s expand_aliases; history() { _history "$@"; }'
 _STOPPED = "bash: stopped: {}\n"
 _FLOOD = _STOPPED.format("too much output. Narrow it down with head or grep")
 
@@ -36,6 +40,10 @@ class Shell:
         self.state = self._bash.shell_state()
         names = {*self._bash.capabilities().builtins, *commands}
         self.programs = {name for name in names if name[0].isalpha()}
+
+    async def open(self) -> None:
+        with _deep_stacks():
+            await self._bash.execute(_PROFILE)
 
     async def run(self, line: str) -> Result:
         try:
@@ -117,7 +125,8 @@ class Shell:
 
     def _adapted(self, command: Command) -> Callable[[CommandContext], Awaitable[CommandStatus]]:
         async def run(context: CommandContext) -> CommandStatus:
-            call = Call(context.name, context.argv, context.cwd, context.stdin, self._disk)
+            name = context.name.removeprefix("_")
+            call = Call(name, context.argv, context.cwd, context.stdin, self._disk)
             self._calls.add(task := asyncio.current_task())
             self._disk.settle()
             try:
@@ -127,20 +136,37 @@ class Shell:
                     await command(call)
             except (CommandError, DiskError) as error:
                 call.complain(str(error))
+            except RecursionError:
+                call.complain("the directories are nested too deeply")
             finally:
                 self._calls.discard(task)
-                self._disk.settle()
-            await context.stderr.write(bytes(call.stderr))
-            await context.stdout.write(bytes(call.stdout))
+            with suppress(BrokenPipeError):  # As in `ls | head`.
+                await context.stderr.write(bytes(call.stderr))
+                await context.stdout.write(bytes(call.stdout))
             return CommandStatus(call.status)
 
         return run
 
 
+@contextmanager
+def _deep_stacks() -> Iterator[None]:
+    """A script that runs itself must reach bashkit's command limit before its thread's stack ends.
+
+    Rust reads the variable once, when bashkit starts its first thread.
+    """
+    usual = os.environ.get("RUST_MIN_STACK")
+    os.environ["RUST_MIN_STACK"] = str(_STACK_BYTES)
+    try:
+        yield
+    finally:
+        del os.environ["RUST_MIN_STACK"]
+        os.environ.update({"RUST_MIN_STACK": usual} if usual else {})
+
+
 async def _nothing(call: Call) -> None:
-    """The disk is settled around every command of ours, even this one."""
+    """The disk is settled before every command of ours, even this one."""
 
 
 def _reason(error: str) -> str:
-    reason = error.removeprefix("resource limit exceeded: ")
+    reason = re.sub("^(resource limit exceeded|execution error): ", "", error)
     return f"{reason}. Is a loop endless?" if re.search("command count|loop", reason) else reason

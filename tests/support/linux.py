@@ -1,0 +1,23 @@
+"""A Linux lab with the set-up that a test gives it."""
+
+from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.labs.linux.lab import LinuxLab
+from tests.support.mission import MISSION
+
+
+class Lab(LinuxLab):
+    async def holds(self, kind, **keys):
+        return await self.observe(Condition(type=kind, **keys))
+
+
+async def lab_of(setup, start="/w", editor=None):
+    lab = Lab(Mission.model_validate(MISSION | {"setup": setup, "start_dir": start}), editor)
+    await lab.open()
+    return lab
+
+
+async def said(lab, line):
+    """The output of a line that must run cleanly."""
+    result = await lab.execute(line)
+    assert not result.failed and not result.stderr, result.stderr
+    return result.stdout.removesuffix("\n")
