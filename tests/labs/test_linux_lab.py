@@ -124,6 +124,7 @@ async def test_the_status_and_the_shell_last_to_the_next_line(lab, line, status)
         ("if false; then ls | sort | uniq; fi", "", 0),
         ("for f in notes; do wc $f; done", "wc", 1),
         ("false", "", 0),
+        ("sudo chown db notes", "chown", 1),
         ("echo careful >&2", "echo", 1),
     ],
 )
@@ -134,7 +135,7 @@ async def test_only_commands_that_succeeded_are_counted(lab, line, commands, pip
 
 
 @pytest.mark.parametrize(
-    "line", ["cat nothing | sort | uniq", "cat nothing; pwd", "cd nothing; pwd", "pwd > no/x; pwd"]
+    "line", ["cat nothing | sort | uniq", "less nothing; pwd", "cd nothing; pwd", "pwd > no/x; pwd"]
 )
 async def test_an_error_anywhere_fails_the_line(lab, line):
     result = await lab.execute(line)

@@ -136,8 +136,6 @@ class Shell:
                     await command(call)
             except (CommandError, DiskError) as error:
                 call.complain(str(error))
-            except RecursionError:
-                call.complain("the directories are nested too deeply")
             finally:
                 self._calls.discard(task)
             with suppress(BrokenPipeError):  # As in `ls | head`.

@@ -17,8 +17,8 @@ _TOKEN = regex.compile(
     (?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|(\((?:[^()]++|(?1))*\))|[<>]&|&>|[^\s|&;])+""",
     regex.VERBOSE,
 )
-_COMPLAINT = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning)", re.MULTILINE)
-_PREAMBLE = re.compile(r"\w+=.*|do|time|\{|!", re.DOTALL)
+_COMPLAINT = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning).*", re.MULTILINE)
+_PREAMBLE = re.compile(r"\w+=.*|do|sudo|time|\{|!", re.DOTALL)
 _BRANCHES = re.compile(r"if|case|while|until|function|exit|set|\w+\(\).*|\(\)")
 _SEARCHES = {"grep", "egrep", "fgrep", "pgrep"}
 _QUIET_FAILERS = {*_SEARCHES, "test", "cmp", "diff", "pkill", "sh", "bash"}
@@ -38,7 +38,7 @@ def tally(
     blamed = {
         found[1]
         for found in _COMPLAINT.finditer(stderr)
-        if found[1] in known or found[0].startswith(("bash:", "sh:"))
+        if found[1] in known or re.search("^(ba)?sh:|No such file", found[0])
     }
     handled = not status and any(each.joint == "||" for each in pipelines)
     if stderr and (status or any(stages) or blamed) and not handled:
