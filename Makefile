@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PI_VERSION := 1.10.0
 
-.PHONY: demo test lint snapshots pi
+.PHONY: demo test lint bench docs snapshots pi
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -15,6 +15,12 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(OPTIONS)
+
+docs: .venv/installed
+	$(BIN)/python -m docs.reference
 
 snapshots: .venv/installed
 	$(BIN)/pytest -q tests/test_screens.py --snapshot-update

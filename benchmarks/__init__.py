@@ -1,0 +1,1 @@
+"""How fast Garnish is, beside an empty Textual app. `make bench` runs it."""

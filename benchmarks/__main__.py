@@ -1,0 +1,74 @@
+"""Run the trials in turn with the floor, in a scratch world, and print the medians."""
+
+import compileall
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import homes, trials
+from benchmarks.report import Report
+
+SIZES = (100, 10_000)
+
+
+def _enter(root: Path) -> None:
+    """An installed package is compiled, so the checkout is too."""
+    for package in ("garnish_tui", "quests_store"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    path = os.environ["PATH"]
+    os.environ.clear()
+    os.environ.update(HOME=str(root), PATH=path, LANG="C.UTF-8", TERM="xterm-256color")
+    subprocess.run(["git", "init", "--quiet", str(root / homes.PROJECT)], check=True)
+    os.chdir(root / homes.PROJECT)
+
+
+def _targets(root: Path, rounds: int, report: Report) -> None:
+    boards = {size: homes.quests(root, size) for size in SIZES}
+    large, busy = boards[SIZES[-1]], root / "busy"
+    for size, home in boards.items():
+        trials.warm_up(home, size)
+    if not busy.exists():
+        homes.make_busy(shutil.copytree(large, busy))
+    trials.warm_up(busy, SIZES[-1])
+    for _ in range(rounds):
+        for size, home in boards.items():
+            report.add("floor", trials.floor())
+            report.add(size, trials.board(home) | trials.commands(home))
+        report.add("busy", trials.busy(busy))
+        report.add("pack", trials.pack(homes.pack(root, 1000)))
+    report.add("idle", trials.idle(large))
+    for _ in range(rounds):
+        report.add("floor", trials.floor())
+        report.add("uncached", trials.uncached(large, SIZES[-1]))
+
+
+def _growth(root: Path, rounds: int, report: Report) -> None:
+    huge = homes.quests(root, 100_000)
+    trials.read_all(huge, 100_000)
+    for _ in range(rounds):
+        report.add(100_000, trials.board(huge) | trials.commands(huge))
+        for blocks in (200, 2000):
+            report.add(f"long {blocks}", trials.long_quest(homes.long_quests(root, blocks)))
+        for events in (10_000, 100_000):
+            report.add(f"log {events}", trials.progress(homes.events(root, events)))
+
+
+@click.command()
+@click.option("--rounds", default=7, type=click.IntRange(1), help="Trials of each kind.")
+@click.option("--growth", is_flag=True, help="Also measure ten times the sizes.")
+@click.option("--keep", type=Path, metavar="FOLDER", help="Keep the homes here for the next run.")
+def main(rounds: int, growth: bool, keep: Path | None) -> None:
+    with TemporaryDirectory(prefix="garnish-bench-") as scratch:
+        root, report = (keep or Path(scratch)).resolve(), Report()
+        _enter(root)
+        _targets(root, rounds, report)
+        if growth:
+            _growth(root, rounds, report)
+    click.echo(report)
+
+
+main()

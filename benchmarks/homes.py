@@ -1,0 +1,139 @@
+"""The homes that are measured. They are made from a seed, and so are the same in every run."""
+
+import json
+import random
+from collections.abc import Callable
+from functools import wraps
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from garnish_tui.board import runs, trust
+from garnish_tui.board.board import Board
+from garnish_tui.campaign import discovery, log
+from garnish_tui.campaign.folders import log_path
+from garnish_tui.gates.verdict import Verdict
+from quests_store import Quest
+from quests_store.page import render
+
+PROJECT = "shop"
+_WHEN = "2026-06-01T09:00:00Z"
+_SYLLABLES = ["ba", "co", "den", "fi", "gor", "la", "mu", "nes", "pi", "ro", "ta", "ven", "wo"]
+_WORDS = ["".join(parts) for parts in product(_SYLLABLES, repeat=3)]
+_STATUSES = ["active"] * 6 + ["done"] * 3 + ["wip"]
+
+
+def ordinary(number: int, blocks: int = 8, comments: int = 2) -> Quest:
+    """Its title says "Task N" and its summary "Goal N.", which is how the screen is read."""
+    dice = random.Random(number)
+
+    def words(count: int) -> str:
+        return " ".join(dice.choices(_WORDS, k=count))
+
+    def block(n: int) -> dict[str, Any]:
+        shapes: list[dict[str, Any]] = [
+            {"type": "heading", "level": 2, "text": words(3)},
+            {"type": "text", "text": words(36)},
+            {"type": "list", "items": [words(7) for _ in range(4)]},
+            {"type": "code", "lang": "python", "text": f"def run():\n    return {words(2)!r}"},
+        ]
+        return shapes[n % 4] | {"id": f"part-{n}"}
+
+    def comment(n: int) -> dict[str, Any]:
+        anchor = {"kind": "block", "id": f"part-{dice.randrange(blocks)}"}
+        facts = {"status": "open", "author": "reviewer", "created_at": _WHEN}
+        return {"id": f"comment-{n}", "anchor": anchor, "body": words(14), **facts}
+
+    return Quest.model_validate(
+        {
+            "id": f"quest-{number:06}",
+            "title": f"Task {number} {words(3)}",
+            "status": _STATUSES[number % 10],
+            "summary": f"Goal {number}. {words(20)}",
+            "project": f"team-{number // 500:03}",
+            "gates": [
+                {"name": "tests", "type": "auto", "check": "cmd:make test"},
+                {"name": "lint", "type": "auto", "check": "cmd:make lint"},
+                {"name": "review", "type": "toggle"},
+            ],
+            "body": [*map(block, range(blocks))],
+            "comments": [*map(comment, range(comments))],
+        }
+    )
+
+
+def active_of(size: int) -> int:
+    return size * _STATUSES.count("active") // len(_STATUSES)
+
+
+def put(home: Path, quest: Quest) -> None:
+    """As another program would."""
+    (home / "quests").mkdir(parents=True, exist_ok=True)
+    draft = home / "quests" / ".draft"
+    draft.write_text(render(quest))
+    draft.replace(draft.with_name(f"{quest.id}.html"))
+
+
+def _made_once(fill: Callable[[Path, int], None]) -> Callable[[Path, int], Path]:
+    @wraps(fill)
+    def home_of(root: Path, size: int) -> Path:
+        home = root / f"{fill.__name__}-{size}"
+        if not (made := home / "made").exists():
+            home.mkdir(exist_ok=True)
+            fill(home, size)
+            made.touch()
+        return home
+
+    return home_of
+
+
+@_made_once
+def quests(home: Path, size: int) -> None:
+    """A fifth of them have been checked, and have a failing gate."""
+    (home / "runtime").mkdir(exist_ok=True)
+    for number in range(size):
+        put(home, quest := ordinary(number))
+        if number % 5 == 1:
+            verdicts = Verdict("pass", "exit 0"), Verdict("fail", "expected 2, got 3")
+            gates = {
+                gate.name: runs.Run(gate.name, gate.check, verdict, _WHEN).to_record()
+                for gate, verdict in zip(quest.gates, verdicts, strict=False)
+            }
+            runs.sidecar(home, quest.id).write_text(json.dumps({"gates": gates}))
+
+
+@_made_once
+def long_quests(home: Path, blocks: int) -> None:
+    for number in range(6):
+        put(home, ordinary(number, blocks, comments=blocks // 4))
+
+
+def make_busy(home: Path) -> None:
+    """The first four quests get a gate that never ends. The first one's floods its output."""
+    for number, command in enumerate(["yes", "sleep 600", "sleep 600", "sleep 600"]):
+        gate = {"name": "endless", "type": "auto", "check": f"cmd:{command}"}
+        quest = ordinary(number).replace(project=PROJECT, gates=[gate])
+        Board(home).change(quest.id, lambda _, quest=quest: quest)
+        trust.note_approval(home, quest.id, quest.gates)
+
+
+@_made_once
+def pack(home: Path, size: int) -> None:
+    (folder := discovery.added_root(home) / "drills").mkdir(parents=True, exist_ok=True)
+    levels = "".join(f"  - {{id: drill-{n}, title: Drill {n}, order: {n}}}\n" for n in range(10))
+    (folder / "pack.yml").write_text(
+        f"id: drills\ntitle: Drills\nversion: 1.0.0\nlevels:\n{levels}"
+    )
+    for n in range(size):
+        (folder / f"step-{n}.md").write_text(
+            f"---\nid: step-{n}\nlevel: drill-{n * 10 // size}\ntitle: Step {n}\nxp: 10\n"
+            f"required: true\nchecks:\n  - type: file_exists\n    path: step-{n}.txt\n"
+            f"  - type: event\n    match:\n      event: agent_end\n---\n{ordinary(n).summary}\n"
+        )
+
+
+@_made_once
+def events(home: Path, size: int) -> None:
+    kinds = [{"type": "hint_opened", "hint_id": "hint-1"}, {"type": "quest_completed", "xp": 10}]
+    entries = (kinds[n % 2] | {"quest_id": f"step-{n // 2}", "at": _WHEN} for n in range(size))
+    log.append(log_path(home), entries)

@@ -1,0 +1,94 @@
+"""The measurements against their targets, as Markdown tables."""
+
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple
+
+E, KEY, MEMORY = "floor paint", "floor key", "floor megabytes"
+
+
+class Target(NamedTuple):
+    label: str
+    name: str
+    most: float
+    against: str = E
+
+
+TARGETS = [
+    Target("First paint with list and detail, 100 quests", "100 paint", 1.7),
+    Target("The same, 10,000", "10000 paint", 2.3),
+    Target("10,000 with no cache, first rows", "uncached rows", 2.3),
+    Target("10,000 with no cache, all", "uncached all", 6),
+    Target("`j` until the next detail shows, 100", "100 key", 4, KEY),
+    Target("The same, 10,000", "10000 key", 4, KEY),
+    Target("The same, 10,000, with four gates running and one flooding", "busy key", 4, KEY),
+    Target("Outside edit on screen, 10,000", "10000 edit", 0.75),
+    Target("Search keystroke to results, 10,000", "10000 search", 0.5),
+    Target("The slowest keystroke of a word", "10000 slowest search", 0.5),
+    Target("Memory, 100", "100 megabytes", 1.7, MEMORY),
+    Target("Memory, 10,000", "10000 megabytes", 2.3, MEMORY),
+    Target("Idle CPU, 10,000", "idle percent", 1, ""),
+    Target("`quest view`, 100", "100 view", 1),
+    Target("`quest view`, 10,000", "10000 view", 1),
+    Target("`quest comment add`, 100", "100 comment", 1),
+    Target("`quest comment add`, 10,000", "10000 comment", 1),
+    Target("`--help`", "10000 help", 0.35),
+    Target("`hook claude` on a tool call", "10000 hook", 0.35),
+    Target("A pack of 1,000 quests, cold", "pack cold", 5),
+    Target("The same, cached", "pack cached", 1.3),
+]
+
+# Each with the name of the measurement at a tenth of the size, and at the whole.
+GROWTH = {
+    "100,000 quests: first paint": ("10000 paint", "100000 paint"),
+    "100,000 quests: `j`": ("10000 key", "100000 key"),
+    "100,000 quests: outside edit": ("10000 edit", "100000 edit"),
+    "100,000 quests: search": ("10000 search", "100000 search"),
+    "100,000 quests: memory": ("10000 megabytes", "100000 megabytes"),
+    "100,000 quests: `quest view`": ("10000 view", "100000 view"),
+    "2,000 blocks and 500 comments: first paint": ("long 200 paint", "long 2000 paint"),
+    "2,000 blocks and 500 comments: `j` onto it": ("long 200 key", "long 2000 key"),
+    "100,000 events: `garnish status`": ("log 10000 status", "log 100000 status"),
+}
+
+
+class Report:
+    def __init__(self) -> None:
+        self._samples: dict[str, list[float]] = defaultdict(list)
+
+    def add(self, subject: object, measured: dict[str, float]) -> None:
+        for name, value in measured.items():
+            self._samples[f"{subject} {name}"].append(value)
+
+    def __str__(self) -> str:
+        floor = f"E is {self._show(E)}. The floor's key takes {self._show(KEY)}"
+        lines = [f"{floor}, and it holds {self._show(MEMORY)}."]
+        lines += ["", "| Measure | Median | Ratio | Target | |", "|---|--:|--:|--:|---|"]
+        lines += (self._row(target) for target in TARGETS if target.name in self._samples)
+        grown = {label: names for label, names in GROWTH.items() if names[1] in self._samples}
+        if grown:
+            lines += ["", "| Measure | At a tenth | At full size | Growth |", "|---|--:|--:|--:|"]
+        for label, (small, large) in grown.items():
+            growth = self._median(large) / self._median(small)
+            lines.append(
+                f"| {label} | {self._show(small)} | {self._show(large)} | {growth:.1f} × |"
+            )
+        return "\n".join(lines)
+
+    def _row(self, target: Target) -> str:
+        ratio = self._median(target.name) / (self._median(target.against) if target.against else 1)
+        unit = {E: " E", "": "%"}.get(target.against, " ×")
+        cells = [target.label, self._show(target.name), f"{ratio:.2f}{unit}" * bool(target.against)]
+        cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]
+        return f"| {' | '.join(cells)} |"
+
+    def _median(self, name: str) -> float:
+        return median(self._samples[name])
+
+    def _show(self, name: str) -> str:
+        value = self._median(name)
+        if name.endswith("percent"):
+            return f"{value:.2f}%"
+        if name.endswith("megabytes"):
+            return f"{value:.0f} MB"
+        return f"{value * 1000:,.{int(value < 0.1)}f} ms"

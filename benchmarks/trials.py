@@ -1,0 +1,160 @@
+"""One trial of each kind. Each returns its measurements by name, in seconds unless named so."""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+from statistics import median
+
+from benchmarks import homes
+from benchmarks.stopwatch import Running, seconds_to_run
+
+Measured = dict[str, float]
+
+KEYS = 15
+SETTLE = 2.0
+IDLE = 30.0
+_BETWEEN_KEYS = 0.15
+_LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")
+
+
+def garnish(home: Path, *arguments: str) -> list[str]:
+    return [str(Path(sys.executable).with_name("garnish")), "--home", str(home), *arguments]
+
+
+def _open(home: Path) -> Running:
+    (home / "board.json").unlink(missing_ok=True)
+    return Running(garnish(home))
+
+
+def _step(app: Running, count: int = KEYS, key: str = "j") -> float:
+    """From a key until a goal shows that was not showing before."""
+    seconds = []
+    for _ in range(count):
+        shown = re.findall(rb"Goal (\d+)\.", app.written)[-1].decode()
+        app.press(key)
+        seconds.append(app.shows(rf"Goal (?!{shown}\.)\d+\."))
+        app.rest(_BETWEEN_KEYS)
+    return median(seconds)
+
+
+def floor() -> Measured:
+    with Running([sys.executable, str(Path(__file__).with_name("floor.py"))]) as app:
+        paint = app.shows(r"Goal 0\.")
+        app.rest(0.5)
+        return {"paint": paint, "key": _step(app), "megabytes": app.megabytes}
+
+
+def board(home: Path) -> Measured:
+    with _open(home) as app:
+        paint = app.shows(*_LIST_AND_DETAIL)
+        app.rest(SETTLE)
+        key, megabytes = _step(app), app.megabytes
+        return {"paint": paint, "key": key, "megabytes": megabytes} | _edit(app, home) | _seek(app)
+
+
+def _edit(app: Running, home: Path) -> Measured:
+    """The title is in the list, which shows it only once the index has it."""
+    seconds, quest = [], homes.ordinary(10)
+    for title in ("Changed once", "Changed again", quest.title):
+        homes.put(home, quest.replace(title=title))
+        app.restart()
+        seconds.append(app.shows(title[:20]))
+        app.rest(1)
+    return {"edit": median(seconds)}
+
+
+def _seek(app: Running) -> Measured:
+    """The caption of the list changes in the frame that brings the results."""
+    word, seconds = homes.ordinary(10).body[1].text.split()[0], []
+    app.press("/")
+    app.rest(_BETWEEN_KEYS)
+    for typed, letter in enumerate(word, 1):
+        app.press(letter)
+        seconds.append(app.shows(f"Quests /{word[:typed]}"))
+        app.rest(_BETWEEN_KEYS)
+    return {"search": median(seconds), "slowest search": max(seconds)}
+
+
+def uncached(home: Path, size: int) -> Measured:
+    shutil.rmtree(home / "cache")
+    with _open(home) as app:
+        rows = app.shows(r"Task \d+ ")
+        return {"rows": rows, "all": app.shows("to go", _all_of(size))}
+
+
+def _all_of(size: int) -> str:
+    return f"Active {homes.active_of(size):,} "
+
+
+def warm_up(home: Path, size: int) -> None:
+    """Leave the board open until it has read, and taken a snapshot of, every quest."""
+    with _open(home) as app:
+        app.shows("Task")
+        while len([*home.glob("history/*")]) < size or _load(app, 2) > 5:
+            app.rest(2)
+
+
+def read_all(home: Path, size: int) -> None:
+    with _open(home) as app:
+        app.shows(_all_of(size))
+        app.rest(SETTLE)
+
+
+def idle(home: Path) -> Measured:
+    with _open(home) as app:
+        app.rest(5)
+        return {"percent": _load(app, IDLE)}
+
+
+def _load(app: Running, seconds: float) -> float:
+    before = app.cpu_seconds
+    app.rest(seconds)
+    return 100 * (app.cpu_seconds - before) / seconds
+
+
+def busy(home: Path) -> Measured:
+    with _open(home) as app:
+        app.shows(*_LIST_AND_DETAIL)
+        app.rest(SETTLE)
+        for _ in range(4):
+            app.press("c")
+            app.shows("endless")
+            app.rest(_BETWEEN_KEYS)
+            app.press("j")
+            app.shows("Goal")
+        app.rest(1)
+        return {"key": _step(app)}
+
+
+def long_quest(home: Path) -> Measured:
+    with _open(home) as app:
+        paint = app.shows(*_LIST_AND_DETAIL)
+        app.rest(SETTLE)
+        return {"paint": paint, "key": _step(app, 5)}
+
+
+def commands(home: Path) -> Measured:
+    quest = homes.ordinary(20)
+    comment = ("quest", "comment", "add", quest.id, "--anchor", "quest", "--body", "A remark.")
+    call = {"session_id": "bench", "cwd": str(Path.cwd()), "hook_event_name": "PreToolUse"}
+    call |= {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    measured = {
+        "view": seconds_to_run(garnish(home, "quest", "view", quest.id, "--text")),
+        "comment": seconds_to_run(garnish(home, *comment)),
+        "help": seconds_to_run(garnish(home, "--help")),
+        "hook": seconds_to_run(garnish(home, "hook", "claude"), json.dumps(call)),
+    }
+    homes.put(home, quest)
+    shutil.rmtree(home / "sessions")
+    return measured
+
+
+def pack(home: Path) -> Measured:
+    shutil.rmtree(home / "cache", ignore_errors=True)
+    return {state: seconds_to_run(garnish(home, "pack", "ls")) for state in ("cold", "cached")}
+
+
+def progress(home: Path) -> Measured:
+    return {"status": seconds_to_run(garnish(home, "status"))}

@@ -1,0 +1,62 @@
+"""Writes the key and command references from the tables that the program itself reads."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from garnish_tui.cli.hook import USAGE
+from garnish_tui.cli.root import COMMANDS, garnish
+from garnish_tui.tui.actions import ANYWHERE, GROUPS
+
+_NOTICE = "<!-- `make docs` writes this page. -->"
+_SHARED = ("home", "text", "json")
+
+
+def _keys() -> Iterator[str]:
+    yield "`?` shows these on the board. Where actions share a key, the cursor decides which runs."
+    yield "[Settings](settings.md#keys) can change them, by the action's id."
+    for group, actions in GROUPS.items():
+        yield f"\n## {group}\n\n| Keys | Does | In | Id |\n|---|---|---|---|"
+        for action in actions:
+            keys = " ".join(f"`{key}`" for key in action.keys.split())
+            panes = "any pane" if action.panes == ANYWHERE else ", ".join(action.panes)
+            yield f"| {keys} | {action.help} | {panes} | `{action.id}` |"
+
+
+def contexts(context: click.Context | None = None) -> Iterator[click.Context]:
+    """One for each command, parents first."""
+    yield (context := context or click.Context(garnish, info_name="garnish"))
+    if isinstance(group := context.command, click.Group):
+        for name in group.list_commands(context):
+            if (command := group.get_command(context, name)) and not command.hidden:
+                yield from contexts(click.Context(command, context, name))
+
+
+def _commands() -> Iterator[str]:
+    yield "Every command takes `--home FOLDER`, `--text`, `--json` and `--help`."
+    for context in contexts():
+        command = context.command
+        words = [word for word in command.collect_usage_pieces(context) if word != "[OPTIONS]"]
+        yield f"\n## `{' '.join([context.command_path, *words])}`"
+        for paragraph in (command.help or "").split("\n\n"):
+            yield f"\n{' '.join(paragraph.split())}"
+        options = [p.get_help_record(context) for p in command.params if p.name not in _SHARED]
+        if described := [record for record in options if record and record[1]]:
+            yield ""
+            yield from (f"- `{flags}`: {' '.join(about.split())}" for flags, about in described)
+    yield f"\n## `{USAGE}`\n\n{COMMANDS['hook'][1]}"
+
+
+def pages() -> dict[Path, str]:
+    return {
+        Path(__file__).with_name(f"{title.lower()}.md"): "\n".join(
+            [f"# {title}\n\n{_NOTICE}\n", *lines, ""]
+        )
+        for title, lines in (("Keys", _keys()), ("Commands", _commands()))
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
