@@ -44,7 +44,7 @@ def ordinary(number: int, blocks: int = 8, comments: int = 2) -> Quest:
         facts = {"status": "open", "author": "reviewer", "created_at": _WHEN}
         return {"id": f"comment-{n}", "anchor": anchor, "body": words(14), **facts}
 
-    return Quest.model_validate(
+    return Quest.from_dict(
         {
             "id": f"quest-{number:06}",
             "title": f"Task {number} {words(3)}",

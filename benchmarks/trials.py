@@ -1,6 +1,7 @@
 """One trial of each kind. Each returns its measurements by name, in seconds unless named so."""
 
 import json
+import random
 import re
 import shutil
 import sys
@@ -15,6 +16,7 @@ Measured = dict[str, float]
 KEYS = 15
 SETTLE = 2.0
 IDLE = 30.0
+_READ = r"(?s)to go.*Garnish(?:(?!to go)[^\n])*\n"
 _BETWEEN_KEYS = 0.15
 _LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")
 
@@ -35,7 +37,7 @@ def _step(app: Running, count: int = KEYS, key: str = "j") -> float:
         shown = re.findall(rb"Goal (\d+)\.", app.written)[-1].decode()
         app.press(key)
         seconds.append(app.shows(rf"Goal (?!{shown}\.)\d+\."))
-        app.rest(_BETWEEN_KEYS)
+        app.rest(_BETWEEN_KEYS * random.uniform(0.7, 1.4))  # Out of step with any timer.
     return median(seconds)
 
 
@@ -81,7 +83,9 @@ def uncached(home: Path, size: int) -> Measured:
     shutil.rmtree(home / "cache")
     with _open(home) as app:
         rows = app.shows(r"Task \d+ ")
-        return {"rows": rows, "all": app.shows("to go", _all_of(size))}
+        listed = app.shows("to go", _all_of(size))
+        # The header is drawn whole, so this is the first one after the progress that has none.
+        return {"rows": rows, "listed": listed, "read": app.shows(_READ)}
 
 
 def _all_of(size: int) -> str:
@@ -99,7 +103,8 @@ def warm_up(home: Path, size: int) -> None:
 def read_all(home: Path, size: int) -> None:
     with _open(home) as app:
         app.shows(_all_of(size))
-        app.rest(SETTLE)
+        while _load(app, 2) > 30:
+            pass
 
 
 def idle(home: Path) -> Measured:

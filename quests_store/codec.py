@@ -2,10 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any, NoReturn
-
-from pydantic import ValidationError
 
 from quests_store.errors import UnreadableQuest
 from quests_store.files import MAX_BYTES, TOO_LARGE
@@ -16,14 +13,6 @@ MAX_DEPTH = 64
 _QUEST_ID = re.compile(r'\bid="quest"')
 # The whole of an escaped backslash or a surrogate pair, or else half of a pair.
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
-_EXPECTED = {
-    "string_type": "text",
-    "string_unicode": "valid Unicode text",
-    "int_type": "a whole number",
-    "bool_type": "true or false",
-    "tuple_type": "a list",
-    "model_type": "an object",
-}
 
 
 def loads(text: str | bytes) -> Quest:
@@ -38,30 +27,13 @@ def loads(text: str | bytes) -> Quest:
     is_page = text.lstrip().startswith("<") or (
         "<script" in text and not text.lstrip().startswith("{")
     )
-    return from_dict(_parse_json(extract(text) if is_page else text))
+    return Quest.from_dict(_parse_json(extract(text) if is_page else text))
 
 
 def dumps(quest: Quest) -> str:
     """The canonical JSON of a quest."""
     text = json.dumps(quest.to_dict(), indent=2, ensure_ascii=False)
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-
-
-def from_dict(data: object) -> Quest:
-    try:
-        return Quest.model_validate(data)
-    except ValidationError as error:
-        reasons = (
-            f"{field_path(fault['loc'])}: must be {_EXPECTED.get(fault['type'], fault['msg'])}"
-            for fault in error.errors()
-        )
-        raise UnreadableQuest("; ".join(reasons)) from None
-
-
-def field_path(location: Sequence[str | int]) -> str:
-    """``("gates", 1, "name")`` as ``gates[1].name``."""
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
-    return path.removeprefix(".") or "quest"
 
 
 def extract(page: str) -> str:
@@ -92,7 +64,8 @@ def embed(quest: Quest) -> str:
 def _parse_json(text: str) -> object:
     too_deep = UnreadableQuest(f"the JSON nests deeper than the limit of {MAX_DEPTH} levels")
     # Half a surrogate pair could be neither shown nor saved, so it reads as U+FFFD.
-    text = _ESCAPE.sub(lambda escape: escape[1] or "\\ufffd", text)
+    if "\\u" in text:
+        text = _ESCAPE.sub(lambda escape: escape[1] or "\\ufffd", text)
     try:
         data = _DECODER.decode(text)
     except json.JSONDecodeError as error:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Comment, Quest
-from quests_store.places import ON_QUEST, Place, Trail, anchor_to, text_at, with_element
+from quests_store.places import ON_QUEST, Place, Trail, anchor_to, repointed, text_at, with_element
 from quests_store.stamps import free_name, timestamp
 
 _QUOTED_CHARACTERS = 200
@@ -69,7 +69,7 @@ def reanchor(quest: Quest, origins: Iterable[tuple[Quest, Place] | None]) -> Que
         if moved := trails.setdefault(id(source), Trail(source, target)).follow(place):
             quest, anchor = anchor_to(quest, moved)
             if str(anchor) != str(comments[n].anchor):
-                kept = comments[n].anchor.replace(**dict(anchor))
+                kept = repointed(comments[n].anchor, anchor)
                 comments[n] = comments[n].replace(anchor=kept)
         else:
             body = quoting(source, place, comments[n].body)

@@ -187,7 +187,7 @@ def _storable(quest: Quest, stored: Quest | None) -> Quest:
         raise InvalidQuest([f"id: cannot change from {stored.id!r} to {quest.id!r}"])
     validate(quest)
     try:
-        text = codec.dumps(quest.model_copy(update={"agent": ""})).encode()
+        text = codec.dumps(quest.replace(agent="")).encode()
     except (TypeError, UnicodeEncodeError) as error:
         raise UnreadableQuest(f"the quest holds a value that JSON cannot: {error}") from None
     return codec.loads(text)

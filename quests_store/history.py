@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from quests_store.codec import from_dict
 from quests_store.errors import QuestError, UnreadableQuest
 from quests_store.files import staged
 from quests_store.model import Quest
@@ -49,7 +48,7 @@ class History:
                     )
                 facts = (str(record[key]) for key in ("at", "author", "note", "file"))
                 at, author, note, file = facts
-                quest = from_dict(record["quest"])
+                quest = Quest.from_dict(record["quest"])
                 yield Revision(number, at, author, note, file, quest, bool(record["deleted"]))
             except (FileNotFoundError, ValueError, LookupError, TypeError, UnreadableQuest):
                 continue

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from quests_store.align import align, content
-from quests_store.codec import from_dict
 from quests_store.comments import quoting
 from quests_store.model import Anchor, Comment, Quest
-from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_places
+from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_places, repointed
 from quests_store.stamps import free_name
 
 _NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
@@ -38,7 +37,7 @@ def merge(base: Quest, ours: Quest, theirs: Quest) -> tuple[Quest, list[Conflict
     document = merger.objects(*plans, field="", section="quest")
     for section, key in _NAMED_BY.items():
         _make_unique(document.get(section, []), key)
-    merged = _with_comments(from_dict(document), merger, base, ours, theirs)
+    merged = _with_comments(Quest.from_dict(document), merger, base, ours, theirs)
     return merged, merger.conflicts
 
 
@@ -195,7 +194,7 @@ def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
             anchor = comment.anchor
             if place and (moved := merger.follow(origin, sides[origin], place, merged)):
                 merged, found = anchor_to(merged, moved)
-                anchor = anchor.replace(kind=found.kind, id=found.id, item=found.item)
+                anchor = repointed(anchor, found)
             elif place:
                 anchor = anchor.replace(kind="quest", id=f"{origin} {place}", item=None)
                 quotations[str(anchor)] = quoting(sides[origin], place, "")
@@ -203,7 +202,7 @@ def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
     comments = merger.lists(*drafts, field="comments", section="comments")
     _make_unique(comments, "id")
     for draft in comments:
-        anchor = Anchor.model_validate(draft["anchor"])
+        anchor = Anchor.from_dict(draft["anchor"])
         if quotation := quotations.get(str(anchor)):
             draft.update(anchor=anchor.replace(id="").to_dict(), body=quotation + draft["body"])
     return merged.replace(comments=comments)

@@ -1,88 +1,25 @@
 """The quest document. Types are checked here; ``rules`` decides what is valid."""
 
 import re
-from functools import cache
-from typing import Annotated, Any, ClassVar, Self
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Strict, model_validator
-
+from quests_store.element import Element
 from quests_store.errors import QuestError
 
 STATUSES = ("wip", "active", "done")
 RICH_FORMATS = ("html", "table", "mermaid", "chart", "image")
-
-# Accepts a list as well as a tuple; what is inside stays strictly typed.
-_Sequence = Strict(False)
-
-
-class Element(BaseModel):
-    """An immutable JSON object that keeps the keys it does not know."""
-
-    model_config = ConfigDict(extra="allow", frozen=True, strict=True, defer_build=True)
-
-    _always_written: ClassVar[tuple[str, ...]] = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_leniently(cls, data: Any) -> Any:
-        """Known keys match in any case, and null means absent."""
-        known = _defaults(cls)
-        if not isinstance(data, dict) or (
-            data.keys() <= known.keys() and None not in data.values()
-        ):
-            return data
-        read = {}
-        for key, value in data.items():
-            if key.lower() not in known:
-                read[key] = value
-            elif value is not None:
-                read[key.lower()] = value
-        return read
-
-    def replace(self, **changes: object) -> Self:
-        """A copy with some keys changed."""
-        # Not dict(self), which takes an unknown key called "keys" for a method.
-        return self.model_validate(vars(self) | (self.model_extra or {}) | changes)
-
-    def without(self, *keys: str) -> Self:
-        """A copy with some keys left out."""
-        return self.model_validate({key: value for key, value in self if key not in keys})
-
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON form: keys in canonical order, empty optional ones left out."""
-        written = {
-            key: _plain(value)
-            for key, default in _defaults(type(self)).items()
-            if (value := getattr(self, key)) != default or key in self._always_written
-        }
-        return written | (self.model_extra or {})
-
-
-@cache
-def _defaults(element: type[Element]) -> dict[str, object]:
-    return {key: field.default for key, field in element.model_fields.items()}
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, tuple):
-        return [_plain(part) for part in value]
-    return value.to_dict() if isinstance(value, Element) else value
 
 
 class Related(Element):
     """A link to something outside the quest."""
 
     _always_written = ("title",)
+    _bare = "title"
 
     id: str = ""
     type: str = ""
     title: str = ""
     url: str = ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_bare_title(cls, data: Any) -> Any:
-        return {"title": data} if isinstance(data, str) else data
 
 
 class Attachment(Element):
@@ -117,7 +54,7 @@ class Block(Element):
     level: int = 0
     text: str = ""
     ordered: bool = False
-    items: Annotated[tuple[str, ...], _Sequence] = ()
+    items: tuple[str, ...] = ()
     lang: str = ""
     format: str = ""
     fallback: str = ""
@@ -162,7 +99,7 @@ class Comment(Element):
     _always_written = ("id", "anchor", "status", "body", "created_at")
 
     id: str = ""
-    anchor: Anchor = Anchor.model_construct()
+    anchor: Anchor = Anchor()
     status: str = ""
     author: str = ""
     body: str = ""
@@ -182,8 +119,8 @@ class Quest(Element):
     date: str = ""
     agent: str = ""
     project: str = ""
-    related: Annotated[tuple[Related, ...], _Sequence] = ()
-    attachments: Annotated[tuple[Attachment, ...], _Sequence] = ()
-    gates: Annotated[tuple[Gate, ...], _Sequence] = ()
-    body: Annotated[tuple[Block, ...], _Sequence] = ()
-    comments: Annotated[tuple[Comment, ...], _Sequence] = ()
+    related: tuple[Related, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    body: tuple[Block, ...] = ()
+    comments: tuple[Comment, ...] = ()

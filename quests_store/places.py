@@ -12,7 +12,7 @@ from quests_store.stamps import free_name
 # The anchor kind of each section, and the key by which its elements are named.
 _ANCHORED = {"gates": ("gate", "name"), "related": ("related", "id"), "body": ("block", "id")}
 _ID_STEMS = {"related": "rel", "body": "block"}
-ON_QUEST = Anchor.model_construct(kind="quest")
+ON_QUEST = Anchor(kind="quest")
 
 
 class Place(NamedTuple):
@@ -78,6 +78,11 @@ def locate(quest: Quest, anchor: Anchor) -> Place:
     offered = [str(anchor) for anchor, _ in anchors(quest)]
     more = ", …" if len(offered) > 20 else ""
     raise QuestNotFound(f"{quest.id} has no {anchor}; it has {', '.join(offered[:20])}{more}")
+
+
+def repointed(anchor: Anchor, target: Anchor) -> Anchor:
+    """The target, with any unknown keys that the anchor had."""
+    return anchor.replace(kind=target.kind, id=target.id, item=target.item)
 
 
 def anchor_to(quest: Quest, place: Place) -> tuple[Quest, Anchor]:

@@ -1,11 +1,21 @@
 """The validation rules of the quest format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
+from quests_store.element import Element
 from quests_store.errors import InvalidQuest
-from quests_store.model import RICH_FORMATS, STATUSES, Anchor, Block, Element, Gate, Quest
+from quests_store.model import RICH_FORMATS, STATUSES, Anchor, Block, Gate, Quest
 
 MAX_ID_BYTES = 200
+
+_UNIQUE = {
+    "related": "id",
+    "attachments": "item_id",
+    "gates": "name",
+    "body": "id",
+    "comments": "id",
+}
 
 
 def validate(quest: Quest) -> None:
@@ -18,28 +28,14 @@ def problems(quest: Quest) -> list[str]:
     found = [*_needs(quest, "title", "summary"), *_one_of(quest, "status", STATUSES)]
     if reason := id_problem(quest.id):
         found.insert(0, f"id: {reason}")
-    for n, link in enumerate(quest.related):
-        found += (f"related[{n}].{problem}" for problem in _needs(link, "title"))
-    for n, attachment in enumerate(quest.attachments):
-        blank = _non_blank(attachment, "item_id", "type", "title")
-        found += (f"attachments[{n}].{problem}" for problem in blank)
-    for n, gate in enumerate(quest.gates):
-        found += (f"gates[{n}].{problem}" for problem in _gate_problems(gate))
-    for n, block in enumerate(quest.body):
-        found += (f"body[{n}].{problem}" for problem in _block_problems(block))
+    for section, faults_of in _RULES.items():
+        for n, element in enumerate(getattr(quest, section)):
+            for problem in faults_of(element):
+                found.append(f"{section}[{n}].{problem}")
     found += _comment_problems(quest)
     for section, key in _UNIQUE.items():
         found += _repeats(section, getattr(quest, section), key)
     return found
-
-
-_UNIQUE = {
-    "related": "id",
-    "attachments": "item_id",
-    "gates": "name",
-    "body": "id",
-    "comments": "id",
-}
 
 
 def id_problem(quest_id: str) -> str | None:
@@ -67,9 +63,10 @@ def _gate_problems(gate: Gate) -> Iterator[str]:
 
 
 def _block_problems(block: Block) -> Iterator[str]:
-    yield from _needs(block, "type")
-    if block.type in ("heading", "text", "code"):
-        yield from _needs(block, "text")
+    if not block.type:
+        yield "type: is required"
+    if block.type in ("heading", "text", "code") and not block.text:
+        yield "text: is required"
     # Other blocks may have a stray level, as long as Questmaster can parse it.
     if not (1 <= block.level <= 6 if block.type == "heading" else abs(block.level) < 2**63):
         yield "level: must be from 1 to 6"
@@ -78,6 +75,14 @@ def _block_problems(block: Block) -> Iterator[str]:
     if block.type == "rich":
         yield from _one_of(block, "format", RICH_FORMATS)
         yield from _needs(block, "fallback")
+
+
+_RULES: dict[str, Callable[[Any], Iterable[str]]] = {
+    "related": lambda link: _needs(link, "title"),
+    "attachments": lambda attachment: _non_blank(attachment, "item_id", "type", "title"),
+    "gates": _gate_problems,
+    "body": _block_problems,
+}
 
 
 def _comment_problems(quest: Quest) -> Iterator[str]:

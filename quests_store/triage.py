@@ -46,7 +46,7 @@ def new_problems(before: Quest | None, after: Quest) -> Iterator[str]:
 
 
 def _extra(quest: Quest, key: str) -> object:
-    return (quest.model_extra or {}).get(key)
+    return quest.extra.get(key)
 
 
 def _names(value: object) -> list[str]:

@@ -1,11 +1,14 @@
-"""The user's settings. Only a home that has a ``config.yml`` pays for parsing one."""
+"""The user's settings. They are parsed only when ``config.yml`` has changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from garnish_tui.base import sealed
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
+from quests_store.files import bounded
 
 FILE = "config.yml"
 
@@ -44,10 +47,26 @@ class BadConfig(Refusal):
         super().__init__("; ".join(self.problems))
 
 
+SECTIONS = {"keys": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}
+
+
 def read_config(home: Path) -> Config:
     """Raises BadConfig."""
-    if not (home / FILE).exists():
+    if not (path := home / FILE).exists():
         return Config()
+    cache, stamp = home / "cache" / "config", ""
+    with suppress(OSError):  # The parser words that.
+        parser = sealed.file_stamp(Path(__file__).with_name("config_file.py"))
+        stamp = f"{parser} {bounded(path).read_bytes().hex()}" if path.is_file() else ""
+    if stamp and (given := sealed.recall(cache, stamp)) is not None:
+        return config_from(given)
     from garnish_tui.base.config_file import ConfigFile
 
-    return ConfigFile(home).settings()
+    sealed.keep(cache, stamp, given := ConfigFile(home).given())
+    return config_from(given)
+
+
+def config_from(given: Mapping[str, Any]) -> Config:
+    """The defaults, but for what the user gave."""
+    sections = {name: shape(**given.get(name, {})) for name, shape in SECTIONS.items()}
+    return Config(**{**given, **sections})

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +13,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base import yaml
-from garnish_tui.base.config import FILE, BadConfig, Config, LoopLimits, Sync, Timeouts
+from garnish_tui.base.config import FILE, SECTIONS, BadConfig
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
@@ -23,7 +22,6 @@ from quests_store.files import bounded, locked, write_atomically
 VERSION = 1
 
 _BOM = "\ufeff"
-_SECTIONS = {"keys": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}
 
 
 def _seconds(value: Any) -> float:
@@ -108,12 +106,12 @@ class ConfigFile:
             raise BadConfig(path, [(line, "is not UTF-8 text: save it as UTF-8")]) from None
         self._bom = _BOM if content.startswith(_BOM.encode()) else ""
 
-    def settings(self) -> Config:
+    def given(self) -> dict[str, Any]:
         try:
             found = _parse(self._text)
         except yaml.BadYaml as error:
             raise BadConfig(self.path, [(error.line, _cause(self._text, error))]) from None
-        if isinstance(found, Config):
+        if isinstance(found, dict):
             return found
         raise self.blamed_for(found)
 
@@ -124,10 +122,10 @@ class ConfigFile:
 
     def with_setting(self, key: str, word: str) -> bytes:
         """The file with one top-level setting changed, and every other byte as it was."""
-        expected = self.settings()._asdict() | {key: word}
+        expected = self.given() | {key: word}
         with suppress(yaml.BadYaml, YAMLError):
             text = _spliced(self._text, key, word)
-            if isinstance(found := _parse(text), Config) and found._asdict() == expected:
+            if _parse(text) == expected:
                 return (self._bom + text).encode()
         raise Refusal(f"{FILE} is laid out in a way that Garnish cannot edit: set {key} by hand")
 
@@ -140,22 +138,19 @@ def save_setting(home: Path, key: str, word: str) -> None:
         write_atomically(path, ConfigFile(home).with_setting(key, word))
 
 
-@lru_cache(maxsize=1)
-def _parse(text: str) -> Config | list[Problem]:
+def _parse(text: str) -> dict[str, Any] | list[Problem]:
     data = yaml.load(text)
     if data is None:
-        return Config()
+        return {}
     if isinstance(data, dict):
         if isinstance(version := data.get("version"), int | float) and version > VERSION:
             return [Problem(("version",), f"{version} is for a newer Garnish: upgrade to use it")]
         # A section whose lines are all commented out is empty, not wrong.
-        data = {k: v for k, v in data.items() if v is not None or k not in _SECTIONS}
+        data = {k: v for k, v in data.items() if v is not None or k not in SECTIONS}
     try:
-        given = _Written.model_validate(data).model_dump(exclude_none=True, exclude={"version"})
+        return _Written.model_validate(data).model_dump(exclude_none=True, exclude={"version"})
     except ValidationError as error:
         return problems(error, data)
-    sections = {name: shape(**given.pop(name, {})) for name, shape in _SECTIONS.items()}
-    return Config(**given, **sections)
 
 
 def _cause(text: str, error: yaml.BadYaml) -> str:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted
 from garnish_tui.board.overview import Overview
+from garnish_tui.board.roster import Roster
 from garnish_tui.board.rows import Row
 
 Kind = Literal[
@@ -29,16 +30,39 @@ class Need(NamedTuple):
     session: str = ""
 
 
-def needs(overview: Overview) -> list[Need]:
-    """Most urgent first."""
-    rows = (row for tab in overview.by_status.values() for row in tab)
-    found = [need for row in rows if (need := _need(overview, row))]
-    found += (
-        _blocked(overview, session)
-        for session in overview.roster.sessions
-        if overview.roster.presence[session.id] == "blocked"
-    )
-    return sorted(found, key=lambda need: _URGENCY.index(need.kind))
+class Attention:
+    """An open board asks at every change, so a quest is judged again only if it is touched."""
+
+    def __init__(self) -> None:
+        self._judged: dict[str, tuple[object, object, object, Need | None]] = {}
+        self._code: object = None
+
+    def needs(self, overview: Overview) -> list[Need]:
+        """Most urgent first."""
+        earlier, self._judged = self._judged if self._code is overview.code else {}, {}
+        self._code, roster, found = overview.code, overview.roster, []
+        for row in (row for tab in overview.by_status.values() for row in tab):
+            facts = row, overview.packed_runs.get(row.id), overview.approvals.get(row.key)
+            if (judged := earlier.get(row.key)) is None or judged[:3] != facts:
+                judged = *facts, _need(overview, row)
+            self._judged[row.key] = judged
+            if (need := judged[3]) and need.kind == "failing" and roster.sessions:
+                need = _with_crew(roster, row, need)
+            if need:
+                found.append(need)
+        blocked = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
+        found += (_blocked(overview, session) for session in blocked)
+        return sorted(found, key=lambda need: _URGENCY.index(need.kind))
+
+
+def _with_crew(roster: Roster, row: Row, failing: Need) -> Need | None:
+    crew = roster.on(row.key, row.id)
+    if any(roster.is_at_work(session) for session in crew):
+        return None  # Red gates are the agent's business for now.
+    latest = max(crew, key=lambda session: session.seen, default=None)
+    if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
+        return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
+    return failing
 
 
 def _blocked(overview: Overview, session: Session) -> Need:
@@ -63,12 +87,6 @@ def _need(overview: Overview, row: Row) -> Need | None:
     gates = overview.standings(row)
     if failing := [standing for standing in gates if standing.failing]:
         name, state = failing[0].gate.name, failing[0].state
-        crew = overview.roster.on(row.key, row.id)
-        if any(overview.roster.is_at_work(session) for session in crew):
-            return None  # Red gates are the agent's business for now.
-        latest = max(crew, key=lambda session: session.seen, default=None)
-        if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
-            return Need("halted", row.key, row.title, f"{latest.agent or 'agent'} {halt}", name)
         first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
         reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
         return Need("failing", row.key, row.title, reason, name)

@@ -26,7 +26,9 @@ def deeds(old: Quest, new: Quest) -> list[str]:
     """What someone did to get from one to the other, the weightiest first."""
     found = [*_status(old, new), *_triage(old, new)]
     found += (
-        f"changed {words}" for key, words in _FIELDS.items() if vars(old)[key] != vars(new)[key]
+        f"changed {words}"
+        for key, words in _FIELDS.items()
+        if getattr(old, key) != getattr(new, key)
     )
     for section in _SECTIONS:
         if getattr(old, section) != getattr(new, section):
@@ -50,7 +52,7 @@ def _status(old: Quest, new: Quest) -> Iterator[str]:
     if (old.status, new.status) == ("done", "active"):
         yield "reopened"
     elif old.status != new.status:
-        unproven = new.status == "done" and (new.model_extra or {}).get("override")
+        unproven = new.status == "done" and new.extra.get("override")
         yield "turned in unproven" if unproven else _BECOMING.get(new.status, "changed the status")
 
 

@@ -3,7 +3,7 @@
 Each use case takes the quest as the user saw it, and acts on that element wherever it is by now.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ from quests_store.places import (
     anchor_to,
     comment_places,
     element_at,
+    repointed,
     with_element,
 )
 from quests_store.rules import validate
@@ -40,12 +41,12 @@ def change(
     board: Board, name: str, seen: Quest, place: Place, values: Mapping[str, object]
 ) -> Edited:
     """Set the keys that differ from what the user saw. ``item`` is the text of a list item."""
-    was = _keys(seen, place)
+    was = _keys(seen, place, [*values, "check"])
     changes = {key: value for key, value in values.items() if value != was[key]}
 
     def edit(quest: Quest) -> tuple[Quest, Place]:
         at = _find(seen, place, quest)
-        now = _keys(quest, at)
+        now = _keys(quest, at, changes)
         lead = "" if at == OBJECTIVE else f"{at.section}[{at.position}]."
         conflicts = [
             Conflict(lead + key, value, now[key])
@@ -56,7 +57,7 @@ def change(
         return revising.with_conflicts_noted(edited, conflicts, board.author, board.clock()), at
 
     # Touching up a stranger's command does not make it one's own.
-    own = trust.trust_in(board.home, board.key(name)).allows(was.get("check", ""))
+    own = trust.trust_in(board.home, board.key(name)).allows(was["check"])
     return _save(board, name, edit, written=str(changes.get("check", "")) if own else "")
 
 
@@ -147,9 +148,12 @@ def _find(seen: Quest, place: Place, quest: Quest) -> Place:
     raise Refusal("someone has just removed it")
 
 
-def _keys(quest: Quest, place: Place) -> dict[str, Any]:
-    keys = vars(element_at(quest, place))
-    return keys if place.item is None else keys | {"item": keys["items"][place.item]}
+def _keys(quest: Quest, place: Place, names: Iterable[str]) -> dict[str, Any]:
+    element = element_at(quest, place)
+    keys = {name: getattr(element, name, "") for name in names}
+    if isinstance(element, Block) and place.item is not None:
+        keys["item"] = element.items[place.item]
+    return keys
 
 
 def _with_keys(quest: Quest, place: Place, changes: Mapping[str, object]) -> Quest:
@@ -209,7 +213,7 @@ def _with_comments(old: Quest, new: Quest, follow: Callable[[Place], Place | Non
     for n, (comment, place) in enumerate(zip(old.comments, comment_places(old), strict=True)):
         if place and (moved := follow(place)):
             new, anchor = anchor_to(new, moved)
-            comments[n] = comment.replace(anchor=comment.anchor.replace(**dict(anchor)))
+            comments[n] = comment.replace(anchor=repointed(comment.anchor, anchor))
         elif place:
             comments[n] = comment.replace(anchor=ON_QUEST, body=quoting(old, place, comment.body))
     return new.replace(comments=comments)

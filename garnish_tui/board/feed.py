@@ -10,11 +10,13 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.overview import Catalog, Overview
 from garnish_tui.board.witness import Witness
 
-FIRST_BATCH = 150
+FIRST_BATCH = 100
 BATCH = 1000
+PREVIEW_BATCH = 5000
 POLL_SECONDS = 0.5
 # While file events arrive, the poll is a safety net and may take this share of one core.
-IDLE_SHARE = 0.003
+IDLE_SHARE = 0.002
+POLL_SHARE = 0.05  # Without them.
 # Working trees are polled too: this often at most, and more rarely where git is slow.
 CODE_SECONDS = 1.5
 CODE_SHARE = 0.01
@@ -29,12 +31,13 @@ class Feed:
         self._catalog = Catalog(board)
         self._witness = Witness(board)
         self._lock = Lock()
-        self._wake, self._stop, self._watching = Event(), Event(), Event()
-        self._wake_code = Event()
+        self._wake, self._wake_code, self._stop = Event(), Event(), Event()
+        self._watching, self._due = False, 0.0
+        self._touched: set[str] = set()
         self._threads: list[Thread] = []
         self._catalog.refresh(FIRST_BATCH)
         if self._catalog.quests.favour(lambda key: key == first):
-            self._catalog.refresh(1, scan=False)
+            self._catalog.refresh(1, only=set())
         self._catalog.refresh_roster()
 
     @property
@@ -48,15 +51,17 @@ class Feed:
             Thread(target=self._poll_code, name="code", daemon=True),
             Thread(target=self._poll_roster, args=(on_change,), name="roster", daemon=True),
             Thread(target=self._watch, name="watch", daemon=True),
-            Thread(target=self._witness.run, args=(self._wake.set,), name="witness", daemon=True),
+            Thread(
+                target=self._witness.run, args=(self._look_at_all,), name="witness", daemon=True
+            ),
         ]
         for thread in self._threads:
             thread.start()
 
-    def refresh(self) -> Overview:
-        """Catch up now, as after a write of one's own."""
+    def refresh(self, only: Set[str] | None = None) -> Overview:
+        """Catch up now, as after a write of one's own, with all quests or with ``only`` these."""
         with self._lock:
-            return self._catalog.refresh(BATCH)
+            return self._catalog.refresh(BATCH, only)
 
     def seek(self, words: Set[str]) -> Overview:
         with self._lock:
@@ -81,26 +86,37 @@ class Feed:
         told: Overview | None = None
         while not self._stop.is_set():
             self._wake.clear()
-            started = time.thread_time()
             with self._lock, suppress(OSError):
-                self._catalog.refresh(BATCH, scan=not self.overview.unread)
-            if told is not self.overview:
-                if (
-                    told is None
-                    or told.packed_runs != self.overview.packed_runs
-                    or (self.overview.checked_folders - self.overview.code.keys())
-                ):
+                self._advance()
+            if told is not (latest := self.overview):
+                unknown_code = latest.checked_folders - latest.code.keys()
+                if told is None or told.packed_runs != latest.packed_runs or unknown_code:
                     self.nudge()
-                told = self.overview
-                self._witness.show(told.rows)
+                if not latest.unread:
+                    self._witness.show(latest.rows)
+                told = latest
                 on_change()
-                # While the witness writes, every look finds something, so looking again would spin.
-                if not self._witness.busy:
-                    continue
-            if not told.unread:
-                cost = time.thread_time() - started
-                patience = min(cost / IDLE_SHARE, 60) if self._watching.is_set() else 0
-                self._wake.wait(max(POLL_SECONDS, patience))
+            if not latest.unread:
+                self._wake.wait(max(self._due - time.monotonic(), 0))
+
+    def _advance(self) -> None:
+        """Read on, or look at the files that events named, or, when that is due, at all."""
+        unread, started = self.overview.unread, time.thread_time()
+        if unread > BATCH and self._catalog.preview(PREVIEW_BATCH):
+            return
+        touched = {self._touched.pop() for _ in range(len(self._touched))}
+        if unread or time.monotonic() < self._due:
+            self._catalog.refresh(BATCH, touched)
+            return
+        self._due = due = time.monotonic() + POLL_SECONDS
+        self._catalog.refresh(BATCH)
+        if self._due == due:  # No one has asked again meanwhile.
+            share = IDLE_SHARE if self._watching else POLL_SHARE
+            self._due += min((time.thread_time() - started) / share, 60)
+
+    def _look_at_all(self) -> None:
+        self._due = 0.0
+        self._wake.set()
 
     def _poll_code(self) -> None:
         while not self._stop.is_set():
@@ -138,20 +154,21 @@ class Feed:
                     *folders,
                     watch_filter=None,
                     recursive=False,
-                    step=40,
+                    step=20,
                     debounce=120,
                     stop_event=self._stop,
                     rust_timeout=1000,
                     yield_on_timeout=True,
                 ):
-                    if (
-                        any(self._is_news(path) for _, path in events)
-                        or not self._watching.is_set()
-                    ):
-                        self._watching.set()
-                        self._wake.set()
                     if any(path in names for _, path in events):
                         break
-            self._watching.clear()
-            self._wake.set()
+                    if not self._watching:
+                        self._watching = True
+                        self._look_at_all()
+                    if news := {Path(path).stem for _, path in events if self._is_news(path)}:
+                        self._touched |= news
+                        self._wake.set()
+            if self._watching:
+                self._watching = False
+                self._look_at_all()
             self._stop.wait(POLL_SECONDS)

@@ -3,9 +3,11 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, Generic, TypeVar
 
 from quests_store.files import make_private
@@ -39,6 +41,7 @@ class Index(Generic[Summary]):
         self.summaries: dict[str, Summary] = {}
         self.unparsed: list[tuple[str, str, int]] = []
         self._stamps: dict[str, int] = {}
+        self._previewed: set[str] = set()
         self._folder, self._suffixes, self._cache = folder, suffixes, cache
         self._summarise = summarise
         try:
@@ -52,13 +55,15 @@ class Index(Generic[Summary]):
         except (sqlite3.Error, OSError, ValueError, TypeError):
             self._abandon_cache()
 
-    def scan(self) -> bool:
+    def scan(self, only: Set[str] | None = None) -> bool:
         """Note which files need parsing and forget those that are gone. True if any was."""
-        files = self._files()
-        stamps = self._stamps
-        self.unparsed = [(k, *file) for k, file in files.items() if stamps.get(k) != file[1]]
+        files, stamps = self._files(only), self._stamps
+        self.unparsed = [] if only is None else [f for f in self.unparsed if f[0] not in only]
+        self.unparsed += ((k, *file) for k, file in files.items() if stamps.get(k) != file[1])
         self.unparsed.sort(reverse=True)
-        gone = self.summaries.keys() - files.keys()
+        gone = (
+            self.summaries.keys() if only is None else self.summaries.keys() & only
+        ) - files.keys()
         for key in gone:
             del self.summaries[key]
             stamps.pop(key, None)
@@ -72,6 +77,16 @@ class Index(Generic[Summary]):
         """Have the files with these keys parsed next. Returns how many wait."""
         self.unparsed.sort(key=lambda file: wanted(file[0]))
         return sum(wanted(key) for key, *_ in self.unparsed)
+
+    def preview(self, glimpse: Callable[[Path], Summary | None], most: int) -> int:
+        """Give some files that have no summary one to stand in until they are parsed."""
+        waiting = (file for file in reversed(self.unparsed) if file[0] not in self._previewed)
+        new = [*islice((file for file in waiting if file[0] not in self.summaries), most)]
+        for key, name, _ in new:
+            self._previewed.add(key)
+            if summary := glimpse(self._folder / name):
+                self.summaries[key] = summary
+        return len(new)
 
     def parse(self, most: int | None = None) -> list[str]:
         """Parse some of the files that the last scan found changed, and return their keys."""
@@ -102,22 +117,24 @@ class Index(Generic[Summary]):
     def close(self) -> None:
         self._database.close()
 
-    def _files(self) -> dict[str, tuple[str, int]]:
+    def _files(self, only: Set[str] | None) -> dict[str, tuple[str, int]]:
+        """The name and stamp of each key's file."""
         files: dict[str, tuple[str, int]] = {}
-        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self._folder) as entries:
-            for entry in entries:
-                key, dot, suffix = entry.name.rpartition(".")
-                if dot + suffix not in self._suffixes or not key or not entry.is_file():
-                    continue
-                if key in files and dot + suffix != self._suffixes[0]:
-                    continue
-                try:
-                    stat = entry.stat()
-                except FileNotFoundError:
-                    continue
-                # The change time and inode betray a replacement that keeps size and mtime.
-                stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
-                files[key] = entry.name, stamp
+        with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:
+            present = os.listdir(folder) if only is None else ()  # noqa: PTH208 - by descriptor.
+            for suffix in reversed(self._suffixes):
+                names = [name for name in present if name.endswith(suffix) and name != suffix]
+                for name in names if only is None else [key + suffix for key in only]:
+                    try:
+                        file = os.stat(name, dir_fd=folder)
+                    except OSError:
+                        continue
+                    if S_ISREG(file.st_mode):
+                        # The change time and inode betray a replacement that keeps size and mtime.
+                        stamp = hash(
+                            (file.st_size, file.st_mtime_ns, file.st_ctime_ns, file.st_ino)
+                        )
+                        files[name[: -len(suffix)]] = name, stamp
         return files
 
     def _connect(self, target: Path | str) -> None:
@@ -140,3 +157,13 @@ class Index(Generic[Summary]):
             self._cache.unlink()
         self._connect(":memory:")
         self._stamps.clear()
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    """Looking at files through this spares the system a walk down the path for each."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

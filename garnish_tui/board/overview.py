@@ -14,19 +14,23 @@ from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.freshness import Code, code_in
 from garnish_tui.board.index import Index
 from garnish_tui.board.roster import Roster, read_roster
-from garnish_tui.board.rows import Row, Rows, summarise
+from garnish_tui.board.rows import Row, Rows, glimpse, summarise
 from garnish_tui.board.runs import Run
 from garnish_tui.board.standing import Standing, standings
-from garnish_tui.board.trust import Trust, read_trust
+from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
 from garnish_tui.board.views import QuestView, assemble
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 
 
 class PackedRuns(NamedTuple):
     runs: str  # JSON, without output.
     folders: Sequence[str]
+
+
+class Approval(NamedTuple):
+    terms: int | None  # The fingerprint of the gates that a person approved.
 
 
 _NO_RUNS = PackedRuns("{}", ())
@@ -39,7 +43,7 @@ class Overview:
     folder: Path
     rows: Rows = field(default_factory=Rows)
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
-    trust: Mapping[str, Trust] = field(default_factory=dict)  # By key.
+    approvals: Mapping[str, Approval] = field(default_factory=dict)  # By key.
     code: Mapping[str, Code] = field(default_factory=dict)  # By folder.
     roster: Roster = field(default_factory=Roster)
     hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
@@ -69,14 +73,14 @@ class Overview:
         return row.status == "active" and not row.problem and not self.is_blocked(row)
 
     def has_drifted(self, row: Row) -> bool:
-        trust = self.trust.get(row.key)
-        return row.status == "active" and trust is not None and bool(trust.drift(row.gates))
+        approval = self.approvals.get(row.key)
+        return row.status == "active" and bool(approval and approval.terms not in (None, row.terms))
 
     def view(self, row: Row) -> QuestView:
-        """Reads the one file. The runs in it have no output."""
+        """Reads the quest and its trust. The runs in it have no output."""
         path = self.folder / row.file
         quest = read(path)
-        code, trust = self._code_for(quest.status), self.trust.get(row.key, Trust())
+        code, trust = self._code_for(quest.status), _trust(trust_path(self.folder.parent, row.key))
         latest, waits = self.runs(quest.id), self.dependencies(row)
         return assemble(path, quest, latest, code, trust, self.roster, waits)
 
@@ -103,17 +107,23 @@ class Catalog:
         self._sidecars = Index(
             home / "runtime", (".json",), _cache(home, "runs"), _pack_runs, PackedRuns._make
         )
-        self._trust = Index(home / "trust", (".json",), _cache(home, "trust"), _trust, Trust._make)
+        self._trust = Index(
+            home / "trust", (".json",), _cache(home, "trust"), _approval, Approval._make
+        )
         self._indexes: list[Index[Any]] = [self.quests, self._sidecars, self._trust]
         self.overview = Overview(board.folder.path)
 
-    def refresh(self, most: int | None = None, *, scan: bool = True) -> Overview:
-        """The same object as before if nothing changed. ``most`` bounds the files parsed."""
+    def refresh(self, most: int | None = None, only: Set[str] | None = None) -> Overview:
+        """The same object as before if nothing changed.
+
+        It parses at ``most`` so many files, and looks for changes ``only`` under these names.
+        """
         old = self.overview
         quests, sidecars, trust = (
-            (scan and index.scan()) | bool(index.parse(most)) for index in self._indexes
+            (only != set() and index.scan(only)) | bool(index.parse(most))
+            for index in self._indexes
         )
-        first = old.rows.keys() != self.quests.summaries.keys()
+        first = len(old.rows) != len(self.quests.summaries)
         if quests or first:
             hits = {word: self.quests.containing(word) for word in old.hits}
             self.overview = replace(old, rows=Rows(self.quests.summaries), hits=hits)
@@ -121,10 +131,17 @@ class Catalog:
             self.overview = replace(
                 self.overview,
                 packed_runs=dict(self._sidecars.summaries),
-                trust=dict(self._trust.summaries),
+                approvals=dict(self._trust.summaries),
                 unread=max(len(index.unparsed) for index in self._indexes),
             )
         return self.overview
+
+    def preview(self, most: int) -> bool:
+        """List quests that have not been read yet. False once there are no more."""
+        if self.quests.preview(glimpse, most):
+            self.overview = replace(self.overview, rows=Rows(self.quests.summaries))
+            return True
+        return False
 
     def seek(self, words: Set[str]) -> Overview:
         """From now on, overviews know which quests hold these words."""
@@ -168,8 +185,13 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
     return PackedRuns(json.dumps(records, separators=(",", ":")), folders), ""
 
 
-def _trust(path: Path) -> tuple[Trust, str]:
+def _approval(path: Path) -> tuple[Approval, str]:
+    approved = _trust(path).approved
+    return Approval(None if approved is None else fingerprint(approved)), ""
+
+
+def _trust(path: Path) -> Trust:
     try:
-        return read_trust(path), ""
+        return read_trust(path)
     except EXPECTED:
-        return Trust(), ""
+        return Trust()

@@ -22,6 +22,8 @@ from garnish_tui.campaign.model import Pack, PackId
 
 POLL_SECONDS = 0.4
 WALK_SHARE = 0.01  # Of one core. A large folder is looked through less often.
+IDLE_SHARE = 0.001  # While no pack is being played.
+_LONGEST_REST = 3.0
 _CLOSING_SECONDS = 3.0
 _UNWATCHED = {"node_modules", "__pycache__", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 
@@ -71,30 +73,34 @@ class Referee:
     def _run(self) -> None:
         while not self._stop.is_set():
             self._wake.clear()
+            started, playing = time.thread_time(), False
             try:
-                self._look()
-                trouble = ""
+                playing, trouble = self._look(), ""
             except EXPECTED as error:
                 trouble = explain(error)
             if trouble != self.trouble:
                 self.trouble = trouble
                 self._on_change()
-            self._wake.wait(POLL_SECONDS)
+            rest = 0 if playing else min((time.thread_time() - started) / IDLE_SHARE, _LONGEST_REST)
+            self._wake.wait(max(POLL_SECONDS, rest))
 
-    def _look(self) -> None:
+    def _look(self) -> bool:
+        """False if no pack is being played."""
         home = self._board.home
         logs = self._logs()
         if (now := (logs, stamp(evidence_path(home)), _home_stamps(home))) != self._read_at:
             self._publish()
             self._read_at = now
         if (campaign := self.campaign) is None:
-            return
-        for pack_id in dict.fromkeys(quest.pack for quest in campaign.open_quests):
-            pack = campaign.library.by_id[pack_id]
-            playing = pack_id not in campaign.paused and self._begun(campaign, pack)
-            if playing and not self._stop.is_set() and self._changed(campaign, pack, logs):
+            return False
+        with_open_quests = dict.fromkeys(quest.pack for quest in campaign.open_quests)
+        packs = (campaign.library.by_id[pack_id] for pack_id in with_open_quests)
+        played = [p for p in packs if p.id not in campaign.paused and self._begun(campaign, p)]
+        for pack in played:
+            if not self._stop.is_set() and self._changed(campaign, pack, logs):
                 self._judge(campaign, pack)
                 self._publish()
+        return bool(played)
 
     def _publish(self) -> None:
         """Always read afresh, so that a slow check cannot put an older campaign over a newer."""

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,9 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.query import fold
 from garnish_tui.board.revising import is_open_conflict
 from garnish_tui.board.standing import GateOutline
+from garnish_tui.board.trust import fingerprint, terms_of
+from quests_store.codec import extract
+from quests_store.files import bounded
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
 from quests_store.rules import problems
@@ -33,6 +37,7 @@ class Row(NamedTuple):
     labels: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     changed: float = 0.0  # In seconds since the epoch.
+    terms: int = 0  # The fingerprint of its gates.
     conflicts: int = 0  # Open comments that hold the losing side of one.
 
     @property
@@ -65,13 +70,17 @@ class Rows(dict[str, Row]):
         return self.get(name) or self._renamed.get(name)
 
     @cached_property
-    def title_words(self) -> dict[str, list[str]]:
-        """The keys of the quests with each word in their title."""
-        keys: dict[str, list[str]] = {}
-        for row in self.values():
-            for word in re.findall(r"\w+", fold(row.title)):
-                keys.setdefault(word, []).append(row.key)
-        return keys
+    def titles(self) -> str:
+        return fold("\n".join(row.title for row in self.values()))
+
+    @cached_property
+    def title_words(self) -> list[str]:
+        return [word for word in dict.fromkeys(re.findall(r"\w+", self.titles)) if word.isalpha()]
+
+    @cached_property
+    def meanings(self) -> dict[str, Sequence[str]]:
+        """For a search to keep what it has taken each typed word for."""
+        return {}
 
     @cached_property
     def _renamed(self) -> dict[str, Row]:
@@ -80,6 +89,17 @@ class Rows(dict[str, Row]):
     @cached_property
     def _sorted(self) -> dict[str, dict[str, list[Row]]]:
         return {}
+
+
+def glimpse(path: Path) -> Row | None:
+    """A row with just enough to stand in the list, at a quarter of the cost of reading it."""
+    with suppress(*EXPECTED, ValueError, RecursionError):
+        text = bounded(path).read_bytes().decode()
+        match json.loads(text if path.suffix == ".json" else extract(text)):
+            case {"id": str(name), "title": str(title), "status": status} as fields:
+                if status in STATUSES and isinstance(project := fields.get("project", ""), str):
+                    return Row(path.name, path.stem, name, title, status, project)
+    return None
 
 
 def summarise(path: Path) -> tuple[Row, str]:
@@ -105,6 +125,7 @@ def summarise(path: Path) -> tuple[Row, str]:
         labels=labels_of(quest),
         depends_on=dependencies_of(quest),
         changed=changed,
+        terms=fingerprint(terms_of(quest.gates)),
         conflicts=sum(map(is_open_conflict, quest.comments)),
     )
     return row, _words(quest)

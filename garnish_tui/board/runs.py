@@ -18,6 +18,8 @@ MERGED = "merged"  # Holds for any code.
 UNREADABLE = "unreadable"  # Holds for none.
 
 _BINDING = ("folder", "tree", "commit", "artefacts", "doubt")
+_EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
+_STATUSES = get_args(Status)
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ class Run:
     @classmethod
     def from_record(cls, gate: str, record: Record) -> "Run":
         status = field(record, "verdict", "") or record.get("status", "")
-        evidence = {f.name: field(record, f.name, f.default) for f in fields(Verdict)[2:]}
+        evidence = {name: field(record, name, default) for name, default in _EVIDENCE.items()}
         verdict = Verdict(
-            status if status in get_args(Status) else "error",
+            status if status in _STATUSES else "error",
             field(record, "summary", "") or telling_line(evidence["output"]),
             **evidence,
         )

@@ -1,5 +1,6 @@
 """Finding the quests of an overview that match a query."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from garnish_tui.board.overview import Overview
@@ -57,9 +58,10 @@ def _test(overview: Overview, term: Term) -> Callable[[Row], bool]:
         case "project" | "priority" | "status":
             return lambda row: named([getattr(row, term.field)])
     word, rows = term.values[0], overview.rows
-    keys = set(overview.hits.get(word, ()))
-    for meant in () if term.negated else _meant(rows, word):
-        keys.update(rows.title_words[meant])
+    keys = overview.hits.get(word, ())
+    if meant := () if term.negated else _meant(rows, word):
+        mistyped = re.compile(rf"\b({'|'.join(meant)})\b").search
+        return lambda row: row.key in keys or bool(mistyped(fold(row.title)))
     return lambda row: row.key in keys
 
 
@@ -67,7 +69,13 @@ def _meant(rows: Rows, word: str) -> Sequence[str]:
     """The words of titles that a typo may stand for. None if a title has it as typed."""
     if len(word) < _FORGIVEN_FROM or not word.isalpha():
         return ()
-    if any(word in known for known in rows.title_words):
+    if word not in rows.meanings:
+        rows.meanings[word] = _near(rows, word)
+    return rows.meanings[word]
+
+
+def _near(rows: Rows, word: str) -> Sequence[str]:
+    if word in rows.titles:
         return ()
     from rapidfuzz.distance.OSA import distance
 
@@ -78,7 +86,6 @@ def _meant(rows: Rows, word: str) -> Sequence[str]:
         known
         for known in rows.title_words
         if len(known) >= lengths.start
-        and known.isalpha()
         and any(distance(word, known[:n], score_cutoff=most) <= most for n in lengths)
     ]
 

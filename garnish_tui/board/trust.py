@@ -31,12 +31,18 @@ class Trust(NamedTuple):
         """How the gates differ from those approved, as the lines of a diff."""
         if self.approved is None:
             return []
-        then, now = {tuple(terms) for terms in self.approved}, set(_terms(gates))
+        then, now = {tuple(terms) for terms in self.approved}, set(terms_of(gates))
         changes = [(terms, "-") for terms in then - now] + [(terms, "+") for terms in now - then]
         return [
             f"{sign} {name}: {check or 'toggle'}{' (before PR)' if before else ''}"
             for (name, check, before), sign in sorted(changes, key=lambda c: (c[0][0], c[1] == "+"))
         ]
+
+
+def fingerprint(terms: Iterable[Sequence[str]]) -> int:
+    """Equal where there is no drift, and small enough to hold for every quest."""
+    lines = sorted({"\0".join(each) for each in terms})
+    return int.from_bytes(sha256(repr(lines).encode(errors="replace")).digest()[:7])
 
 
 def needs_trust(check: str) -> bool:
@@ -68,7 +74,7 @@ def vouch(home: Path, key: str, checks: Iterable[str]) -> None:
 
 def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     with updating(trust_path(home, key)) as record:
-        record["approved"] = _terms(gates)
+        record["approved"] = terms_of(gates)
 
 
 def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
@@ -76,7 +82,7 @@ def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate
     if not trust_in(home, key).drift(old):
         with updating(trust_path(home, key)) as record:
             earlier = field(record, "amended", [])[-KEPT_AMENDMENTS:]
-            record.update(approved=_terms(new), amended=[*earlier, _amendment(old, new)])
+            record.update(approved=terms_of(new), amended=[*earlier, _amendment(old, new)])
 
 
 def reverse_amendment(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
@@ -86,7 +92,7 @@ def reverse_amendment(home: Path, key: str, old: Iterable[Gate], new: Iterable[G
 
 
 def _amendment(old: Iterable[Gate], new: Iterable[Gate]) -> str:
-    return sha256(json.dumps([_terms(old), _terms(new)]).encode()).hexdigest()[:16]
+    return sha256(json.dumps([terms_of(old), terms_of(new)]).encode()).hexdigest()[:16]
 
 
 def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
@@ -94,10 +100,10 @@ def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     if trust_in(home, key).approved is None:
         with updating(trust_path(home, key), durable=False) as record:
             if trust_in(home, key).approved is None:
-                record["approved"] = _terms(gates)
+                record["approved"] = terms_of(gates)
 
 
-def _terms(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
+def terms_of(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
     return [(gate.name, gate.check.strip(), gate.before) for gate in gates]
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from garnish_tui.base.sealed import file_stamp
+
 MANIFESTS = ("pack.yml", "pack.yaml", "pack.json")
 QUEST_SUFFIX = ".md"
 MISSION_SUFFIX = ".json"
@@ -62,8 +64,3 @@ def folder_stamp(folder: Path) -> str:
     except OSError as error:
         facts = [("", str(error))]
     return sha256(repr((str(folder), facts)).encode()).hexdigest()
-
-
-def file_stamp(file: Path | os.DirEntry[str]) -> str:
-    status = file.stat()
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

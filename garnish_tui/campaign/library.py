@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.base.sealed import file_stamp
 from garnish_tui.base.spelling import suggest
 from garnish_tui.campaign import discovery, graph
 from garnish_tui.campaign.cache import load_cached
@@ -27,7 +28,7 @@ def library_stamp(home: Path) -> str:
     """Changes when any pack does, or the trust in one. It reads no file."""
     stamps = [discovery.folder_stamp(each) for folders in _folders(home) for each in folders]
     with suppress(OSError):
-        stamps.append(discovery.file_stamp(trust_path(home)))
+        stamps.append(file_stamp(trust_path(home)))
     return sha256(" ".join(stamps).encode()).hexdigest()
 
 

@@ -9,9 +9,10 @@ from pydantic_core import core_schema
 
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command
+from quests_store.element import json_schema
+from quests_store.model import Quest
 
 MODELS = {
-    "quest": "quests_store.model:Quest",
     "pack": "garnish_tui.campaign.formats:PackFile",
     "pack-quest": "garnish_tui.campaign.formats:QuestFile",
     "mission": "garnish_tui.campaign.mission:Mission",
@@ -30,20 +31,17 @@ class _ForEditors(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
-    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        described = super().model_schema(schema)
-        if schema["cls"].__name__ == "Related":  # A link may be just its title.
-            return {"anyOf": [described, {"type": "string"}]}
-        return described
-
 
 @click.command("schema", cls=Command)
-@click.argument("kind", type=click.Choice(list(MODELS)))
+@click.argument("kind", type=click.Choice(["quest", *MODELS]))
 def command(kind: str) -> None:
     """Print a JSON Schema for your editor.
 
     pack is a pack.yml, pack-quest the front matter of a quest in a pack, and mission a mission's
     JSON file.
     """
-    schema = resolve_name(MODELS[kind]).model_json_schema(schema_generator=_ForEditors)
+    if kind == "quest":
+        schema = json_schema(Quest)
+    else:
+        schema = resolve_name(MODELS[kind]).model_json_schema(schema_generator=_ForEditors)
     output.print_json({"$schema": _ForEditors.schema_dialect, **schema})

@@ -13,8 +13,7 @@ from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from quests_store import stamps
-from quests_store.codec import from_dict
-from quests_store.model import Anchor
+from quests_store.model import Anchor, Quest
 
 PROJECT = "checkout"
 
@@ -44,7 +43,7 @@ def _write_quest(home: Path, project: Path, entry: dict[str, Any], now: datetime
     entry["date"] = written.astimezone().date().isoformat()
     entry["comments"] = [_comment(remark, now) for remark in entry.get("comments", [])]
     board = Board(home, cwd=project, clock=lambda: written)
-    return board.create(lambda new_id: from_dict(entry | {"id": new_id})).key
+    return board.create(lambda new_id: Quest.from_dict(entry | {"id": new_id})).key
 
 
 def _comment(remark: dict[str, Any], now: datetime) -> dict[str, Any]:

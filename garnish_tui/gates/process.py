@@ -15,6 +15,7 @@ from garnish_tui.gates.output import Output
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
+_FLOOD_SECONDS = 0.004
 # Inside a git hook these would point every git command at the hook's repository.
 _GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
@@ -80,6 +81,8 @@ def _pump(streams: selectors.BaseSelector, wait: float) -> bool:
     for stream, _ in ready:
         if chunk := os.read(stream.fd, 65536):
             stream.data.feed(chunk)
+            if stream.data.clipped:  # A flood would take a core from us, and one for itself.
+                time.sleep(_FLOOD_SECONDS)
         else:
             streams.unregister(stream.fileobj)
     return bool(ready)

@@ -9,7 +9,7 @@ from quests_store.model import Block
 _HEADING_ROLES = {1: "accent bold underline", 2: "accent bold", 3: "bold", 4: "bold italic"}
 
 
-def block_lines(block: Block, width: int) -> list[Line]:
+def block_lines(block: Block, width: int, colours: bool = True) -> list[Line]:
     """Any block but a list, whose items are laid out one by one."""
     match block.type:
         case "heading":
@@ -17,7 +17,7 @@ def block_lines(block: Block, width: int) -> list[Line]:
         case "text":
             return _paragraph(block.text, "", width)
         case "code":
-            return code_lines(block.text, block.lang, width)
+            return code_lines(block.text, block.lang, width, colours)
         case "rich":
             return _rich(block, width)
         case "divider" if not (block.fallback or block.text):

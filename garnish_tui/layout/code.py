@@ -1,10 +1,14 @@
 """Highlighted code."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from garnish_tui.base.text import inert, one_line
 from garnish_tui.layout.lines import Line, Span, pad, width_of, wrap
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 _MAX_HIGHLIGHTED = 50_000
 _ROLES = {
@@ -25,9 +29,9 @@ _ROLES = {
 
 
 @lru_cache(maxsize=4096)
-def code_lines(code: str, language: str, width: int) -> list[Line]:
+def code_lines(code: str, language: str, width: int, colours: bool = True) -> list[Line]:
     """On a slab of its own. Long lines wrap, since the pane does not scroll sideways."""
-    spans = _highlight(inert(code).strip("\n"), language)
+    spans = _highlight(inert(code).strip("\n"), language if colours else "")
     lines = wrap(((text, f"{role} slab") for text, role in spans), width - 2)
     slab = [pad([("▏", "faint slab"), *line], width, "slab") for line in lines]
     label = [(f"{one_line(language)} ", "faint slab")]
@@ -40,10 +44,19 @@ def _highlight(code: str, language: str) -> Iterator[Span]:
     if not language or len(code) > _MAX_HIGHLIGHTED:
         yield code, ""
         return
+    for token, text in _lexer(language.lower()).get_tokens(code):
+        yield text, _role(token)
+
+
+@lru_cache(maxsize=64)
+def _lexer(language: str) -> "Lexer":
     from pygments.lexers import get_all_lexers, get_lexer_by_name
 
     # Asking for an unknown name would search every installed package for plugins.
-    known = any(language.lower() in aliases for _, aliases, *_ in get_all_lexers(plugins=False))
-    lexer = get_lexer_by_name(language if known else "text", stripnl=False, ensurenl=False)
-    for token, text in lexer.get_tokens(code):
-        yield text, _ROLES.get(".".join(token[:2])) or _ROLES.get(".".join(token[:1]), "")
+    known = any(language in aliases for _, aliases, *_ in get_all_lexers(plugins=False))
+    return get_lexer_by_name(language if known else "text", stripnl=False, ensurenl=False)
+
+
+@cache
+def _role(token: tuple[str, ...]) -> str:
+    return _ROLES.get(".".join(token[:2])) or _ROLES.get(".".join(token[:1]), "")

@@ -25,6 +25,7 @@ def detail_sheet(
     *,
     progress: Progress | None = None,
     show_resolved: bool = False,
+    colour_code: bool = True,
 ) -> Sheet:
     detail = _Detail(view, width, now, show_resolved)
     detail.objective()
@@ -32,7 +33,7 @@ def detail_sheet(
     detail.gates(progress)
     detail.dependencies()
     detail.links()
-    detail.plan()
+    detail.plan(colour_code)
     detail.hidden_comments()
     return detail.sheet
 
@@ -54,7 +55,7 @@ def _facts(quest: Quest) -> Line:
 
 
 def _override(quest: Quest) -> str:
-    match (quest.model_extra or {}).get("override"):
+    match quest.extra.get("override"):
         case {"by": str(person), "gates": list(gates)} if quest.status == "done":
             return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
     return ""
@@ -135,7 +136,7 @@ class _Detail:
                 lines.append(clip([("    ", ""), (link.url, "faint")], self.width))
             self._element(Place("related", position), lines, indent=4)
 
-    def plan(self) -> None:
+    def plan(self, colour_code: bool) -> None:
         if self.quest.body:
             self._section("Plan")
         body = self.quest.body
@@ -148,7 +149,8 @@ class _Detail:
                     self._element(Place("body", position, item), lines, indent=3)
                 self._comments_on(Place("body", position), indent=0)
             else:
-                self._element(Place("body", position), block_lines(block, self.width), indent=0)
+                lines = block_lines(block, self.width, colour_code)
+                self._element(Place("body", position), lines, indent=0)
 
     def hidden_comments(self) -> None:
         if self.hidden:

@@ -11,11 +11,15 @@ Span = tuple[str, str]  # Text, and its roles separated by spaces. A theme gives
 Line = list[Span]
 
 _WORD = re.compile(r"\n| +|[^ \n]+")
+_PLAIN = re.compile(r"[!-~]++(?: [!-~]++)*+")
 _NEVER_FIRST = frozenset("、。，．）」』】！？：；ー…")
 
 
 def width_of(line: Iterable[Span]) -> int:
-    return sum(cell_len(text) for text, _ in line)
+    width = 0
+    for text, _ in line:
+        width += len(text) if text.isascii() and text.isprintable() else cell_len(text)
+    return width
 
 
 def plain(line: Iterable[Span]) -> str:
@@ -64,7 +68,24 @@ def joined(parts: Iterable[Line], separator: Span = (" · ", "faint")) -> Line:
 
 def wrap(spans: Iterable[Span], width: int) -> list[Line]:
     """Break at spaces, between wide characters, or, for want of either, between any two."""
-    width = max(width, 2)
+    spans, width = list(spans), max(width, 2)
+    return (len(spans) == 1 and _wrap_plain(*spans[0], width)) or _wrap_any(spans, width)
+
+
+def _wrap_plain(text: str, role: str, width: int) -> list[Line] | None:
+    """Most text is short ASCII words between single spaces, which need no measuring."""
+    if not _PLAIN.fullmatch(text):
+        return None
+    lines, start = [], 0
+    while len(text) - start > width:
+        if (end := text.rfind(" ", start, start + width + 1)) < 0:
+            return None
+        lines.append([(text[start:end], role)])
+        start = end + 1
+    return [*lines, [(text[start:], role)]]
+
+
+def _wrap_any(spans: Iterable[Span], width: int) -> list[Line]:
     lines: list[Line] = [[]]
     used, gap = 0, ("", "")
     for text, role in spans:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from garnish_tui.board.attention import Kind, Need
@@ -101,14 +102,14 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
     sheet.add([heading("Needs you", width, [(f"{len(needs):,}", "warn")] if needs else None)])
     if not needs:
         sheet.add([[("Nothing right now.", "faint")]])
-    seen: Counter[Kind] = Counter()
-    for need in needs:
-        seen[need.kind] += 1
-        if seen[need.kind] <= SHOWN_OF_A_KIND:
+    start = more = 0
+    for count in Counter(map(attrgetter("kind"), needs)).values():  # They are sorted by kind.
+        for need in needs[start : start + min(count, SHOWN_OF_A_KIND)]:
             lines = [[_MARKS[need.kind], (need.title, "")], [(f"  {need.reason}", "muted")]]
             lead = Lead("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), lead)
-    if more := sum(max(0, count - SHOWN_OF_A_KIND) for count in seen.values()):
+        start, more = start + count, more + max(count - SHOWN_OF_A_KIND, 0)
+    if more:
         sheet.add([[(f"  and {more:,} more", "faint")]])
 
 

@@ -11,7 +11,7 @@ from garnish_tui.board import briefing, checking, comments, crew, listing, quest
 from garnish_tui.board.board import Board
 from garnish_tui.board.standing import Standing, standings
 from garnish_tui.mcp import arguments
-from quests_store import codec, rules
+from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Quest
 from quests_store.places import anchors
@@ -70,7 +70,7 @@ def get_authoring_brief(call: Call, given: arguments.GetAuthoringBrief) -> str:
 
 
 def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
-    quest = codec.from_dict(given.model_dump() | {"id": "new", "status": "wip"})
+    quest = Quest.from_dict(given.model_dump() | {"id": "new", "status": "wip"})
     _vet(quest, checks=True)
     return _saved(quests.draft(call.board, quest).quest)
 
@@ -78,7 +78,7 @@ def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
 def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
     base = call.board.load(given.quest_id)
     parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
-    revised = codec.from_dict(base.to_dict() | parts)
+    revised = Quest.from_dict(base.to_dict() | parts)
     _vet(revised.replace(comments=()), checks="gates" in parts)
     return _saved(revising.apply(call.board, given.quest_id, revised, base=base).quest)
 

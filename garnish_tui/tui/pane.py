@@ -4,17 +4,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-from rich.segment import Segment
 from textual import events
 from textual.content import Content
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
 from garnish_tui.base.text import one_line
-from garnish_tui.layout.lines import Line, pad, width_of
+from garnish_tui.layout.lines import Line, width_of
 from garnish_tui.layout.sheet import Sheet, Stop
-from garnish_tui.tui.themes import style_of
+from garnish_tui.tui.canvas import Canvas, Painted
 
 Follow = Callable[[Hashable], Hashable]
 
@@ -23,16 +20,8 @@ _MARGIN = 2
 _WHEEL = 3
 
 
-def _strip(line: Line, theme: str, backdrop: str = "") -> Strip:
-    return Strip(
-        [Segment(text, style_of(f"{backdrop} {role}", theme)) for text, role in line if text]
-    )
-
-
-class Pane(Widget):
+class Pane(Canvas):
     """Shows a sheet. It scrolls by itself, because a ScrollView lays out again on every change."""
-
-    ALLOW_SELECT = False
 
     @dataclass
     class Clicked(Message):
@@ -118,17 +107,21 @@ class Pane(Widget):
 
     def scroll_lines(self, lines: int) -> None:
         self.top = max(0, min(self.top + lines, len(self.sheet) - max(self.size.height, 1)))
-        self.refresh()
+        self.repaint()
 
-    def render_line(self, y: int) -> Strip:
+    def paint(self, height: int) -> list[Painted]:
+        return [self._painted(y, height) for y in range(height)]
+
+    def _painted(self, y: int, height: int) -> Painted:
         number, stop = self.top + y, self.stop
         line = self.sheet.line(number) if number < len(self.sheet) else []
-        active = self.has_class("active")
         bar, backdrop = (" ", ""), ""
-        if stop and stop.start <= number < stop.end and (active or self._rests):
-            bar, backdrop = (("▌", "accent"), "selected") if active else (("▏", "muted"), "resting")
-        body = pad(line, max(self.size.width - _GUTTERS, 0))
-        return _strip([bar, *body, (self._thumb(y), "muted")], self.app.theme, backdrop)
+        if stop and stop.start <= number < stop.end:
+            if self.has_class("active"):
+                bar, backdrop = ("▌", "accent"), "selected"
+            elif self._rests:
+                bar, backdrop = ("▏", "muted"), "resting"
+        return Painted(line, backdrop, bar, (self._thumb(y, height), "muted"))
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -156,8 +149,8 @@ class Pane(Widget):
             self.top = min(max(self.top, stop.end + margin - height), stop.start - margin)
         self.scroll_lines(0)
 
-    def _thumb(self, y: int) -> str:
-        height, length = self.size.height, len(self.sheet)
+    def _thumb(self, y: int, height: int) -> str:
+        length = len(self.sheet)
         if length <= height:
             return " "
         size = max(1, height * height // length)
@@ -168,10 +161,8 @@ class Pane(Widget):
 Chip = tuple[Line, str]  # What is shown, and the name that a click on it reports.
 
 
-class Bar(Widget):
+class Bar(Canvas):
     """One line of chips that can be clicked."""
-
-    ALLOW_SELECT = False
 
     @dataclass
     class Clicked(Message):
@@ -186,9 +177,8 @@ class Bar(Widget):
             self._chips = chips
             self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        line = [span for chip, _ in self._chips for span in chip]
-        return _strip(pad(line, self.size.width), self.app.theme)
+    def paint(self, height: int) -> list[Painted]:
+        return [Painted([span for chip, _ in self._chips for span in chip])]
 
     def on_click(self, event: events.Click) -> None:
         edge = 0

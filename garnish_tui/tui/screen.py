@@ -1,15 +1,14 @@
 """The board: three panes between a header and a footer. It owns what is shown, and no rules."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
 
-from garnish_tui.board.attention import Need, needs
+from garnish_tui.board.attention import Attention
 from garnish_tui.board.board import Board
 from garnish_tui.board.feed import Feed
 from garnish_tui.board.pool import Pool
@@ -48,7 +47,8 @@ class BoardScreen(Screen[None]):
         self.flows, self.keymap, self.search = Flows(self), preferences.keymap, SearchBar(self)
         self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
         self.packs = PackShelf(board, self.keymap)
-        self.needs: list[Need] = needs(self.quests.overview)
+        self._attention = Attention()
+        self.needs = self._attention.needs(self.quests.overview)
         self.alerts = Alerts(self, preferences.config.bell)
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", rests=True), Pane("detail")
@@ -61,26 +61,34 @@ class BoardScreen(Screen[None]):
         self._left_at: dict[str, Hashable] = {}
         self._opened: Hashable = None
         self._message: Line = []
+        self._packs_are_due = False
 
     def compose(self) -> ComposeResult:
         self.tracker.caption("Tracker")
         self._arrange()
         yield self._header
-        yield Horizontal(self.list, self.detail, self.tracker)
+        yield from (self.list, self.detail, self.tracker)
         yield self._footer
 
     def on_mount(self) -> None:
         self._spinner = self.set_interval(0.1, self._spin, pause=True)
-        self.set_interval(10, self._spin)  # Ages move on.
+        self.set_interval(10, self._age)  # Ages move on.
         self.set_interval(2, self._note_whereabouts)  # A closed terminal gives no warning.
         if self.preferences.complaint:
             self.flows.complain(self.preferences.complaint)
         self.call_after_refresh(self._come_alive)
 
     def _come_alive(self) -> None:
+        self.quests.colour_code = True
         self.feed.start(self._announce)
         self.keeper.start(self._announce)
-        self.flows.background(self.flows.off_thread(lambda: self.packs.start(self._announce)))
+        self._packs_are_due = True
+
+    def _start_packs(self) -> None:
+        """Not while the quests are being read, which it would slow, unless they are asked for."""
+        if self._packs_are_due and (self.shelf is self.packs or not self.feed.overview.unread):
+            self._packs_are_due = False
+            self.flows.background(self.flows.off_thread(lambda: self.packs.start(self._announce)))
 
     def on_unmount(self) -> None:
         self.keeper.close()
@@ -120,13 +128,13 @@ class BoardScreen(Screen[None]):
                 self.journal.record(label, changes)
                 if len(use_cases) > 1 or self.quests.marked == {c.key for c in changes}:
                     self.quests.marked -= {change.key for change in changes}
-                await self.catch_up()
+                await self.catch_up({change.key for change in changes} or None)
         self.say(f"{label[0].upper()}{label[1:]}.")
         return changes
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, only: Set[str] | None = None) -> None:
         with self.alerts.hushed():
-            await self.flows.off_thread(self.feed.refresh)
+            await self.flows.off_thread(lambda: self.feed.refresh(only))
             self.redraw()
 
     def say(self, message: str, role: str = "good") -> None:
@@ -187,7 +195,7 @@ class BoardScreen(Screen[None]):
     def redraw(self) -> None:
         if self.quests.overview is not self.feed.overview:
             self.quests.overview = self.feed.overview
-            self.needs = needs(self.quests.overview)
+            self.needs = self._attention.needs(self.quests.overview)
             self.alerts.review(self.needs, self.quests.overview)
         before = self.packs.campaign
         after = self.packs.campaign = self.packs.referee.campaign if self.packs.referee else None
@@ -271,6 +279,7 @@ class BoardScreen(Screen[None]):
         self.post_message(self.Changed())
 
     def on_board_screen_changed(self) -> None:
+        self._start_packs()
         self.redraw()
 
     def on_pane_resized(self) -> None:
@@ -301,8 +310,12 @@ class BoardScreen(Screen[None]):
             pane.styles.width = sizes[pane] if fixed else "1fr"
 
     def _spin(self) -> None:
-        self.list.refresh()
-        self.detail.update(self.shelf.detail(self.detail.text_width))
+        self._age(detail=self.list.key in self.pool.running)
+
+    def _age(self, *, detail: bool = True) -> None:
+        self.list.repaint()
+        if detail:
+            self.detail.update(self.shelf.detail(self.detail.text_width))
         self._draw_tracker()
 
     def _draw_tracker(self) -> None:

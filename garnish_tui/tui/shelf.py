@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
@@ -14,6 +14,7 @@ from garnish_tui.board.query import Query
 from garnish_tui.board.rows import Row
 from garnish_tui.board.search import highlights, matching
 from garnish_tui.board.views import QuestView
+from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.listing import group_heading, grouping, listing_sheet, row_lines
@@ -45,6 +46,7 @@ class QuestShelf:
     keymap: Keymap
     overview: Overview
     show_resolved: bool = False
+    colour_code: bool = False  # Loading a highlighter would hold up the first paint.
     order: str = "id"
     query: Query = field(default_factory=Query)
     marked: set[str] = field(default_factory=set)
@@ -65,17 +67,15 @@ class QuestShelf:
 
     def listing(self, tab: str, width: int) -> Sheet:
         overview = self.overview
-        drawn: dict[str, list[Line]] = {}
+
+        @lru_cache(maxsize=256)
+        def lines(key: str, spinner: str) -> list[Line]:
+            row, marked = overview.rows[key], key in self.marked
+            now = self.board.clock()
+            return row_lines(overview, row, width, now, running=bool(spinner), marked=marked)
 
         def draw(key: str) -> list[Line]:
-            row = overview.rows[key]
-            running = row.key in self.pool.running
-            if running or row.key not in drawn:
-                now, marked = self.board.clock(), row.key in self.marked
-                drawn[row.key] = row_lines(
-                    overview, row, width, now, running=running, marked=marked
-                )
-            return drawn.pop(row.key) if running else drawn[row.key]
+            return lines(key, marks.spinner(self.board.clock()) if key in self.pool.running else "")
 
         if rows := self.rows(tab):
             groups = [*map(grouping(self.order, self.board.clock()), rows)]
@@ -118,6 +118,7 @@ class QuestShelf:
                 self.board.clock(),
                 progress=self.pool.running.get(self.view.key),
                 show_resolved=self.show_resolved,
+                colour_code=self.colour_code,
             )
             return with_highlights(sheet, self._search().words)
         if self.row:

@@ -47,7 +47,7 @@ def test_what_needs_the_user_comes_most_urgent_first(board):
     put(board.home, "ready", gates=[toggle("review", checked=True)])
     put(board.home, "under-way", gates=[toggle("review")])
     put(board.home, "gateless")
-    needs = attention.needs(listing.overview(board))
+    needs = attention.Attention().needs(listing.overview(board))
     assert [(need.kind, need.key) for need in needs] == [("proven", "ready"), ("draft", "draft")]
 
 

@@ -111,7 +111,7 @@ def test_an_open_board_keeps_what_it_saw_and_flags_changed_gates(board, home):
     overwrite(home, "bare")
     with closing(Feed(board)) as feed:
         feed.start(lambda: None)
-        wait_for(lambda: "q1" in feed.overview.trust and board.folder.history("bare").numbers())
+        wait_for(lambda: "q1" in feed.overview.approvals and board.folder.history("bare").numbers())
         assert not list(home.glob("quests/*.lock"))
         assert trust.trust_in(home, "bare").approved is None
         overwrite(home, gates=[toggle("other")])

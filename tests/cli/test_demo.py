@@ -18,7 +18,7 @@ def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     assert [run.verdict.status for run in runs] == ["pass", "fail", "pass"]
     assert runs[1].verdict.summary == "AssertionError: total is -150 cents, want 0"
     assert git(board.cwd, "status", "--porcelain") == ""
-    needs = {need.kind for need in attention.needs(listing.overview(board))}
+    needs = {need.kind for need in attention.Attention().needs(listing.overview(board))}
     assert needs == {"proven", "failing", "draft"}
 
     fix = next(block.text for block in board.load(first.id).body if block.type == "code")

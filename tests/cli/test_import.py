@@ -39,7 +39,7 @@ def test_the_sample_project(home, samples):
     }
     first, subtask = quests["task-1"], quests["task-1.1"]
     assert [gate.checked for gate in first.gates] == [True, False]
-    assert first.model_extra == {"priority": "high", "labels": ["backend", "payments"]}
+    assert first.extra == {"priority": "high", "labels": ["backend", "payments"]}
     assert [comment.created_at for comment in first.comments] == ["2026-12-25T10:21:00Z"]
     assert [b.text for b in first.body if b.level][:2] == [
         "Implementation Plan",

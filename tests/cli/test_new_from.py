@@ -125,7 +125,7 @@ def test_doubtful_tasks_are_warned_of(home):
 def test_json_becomes_an_untrusted_draft(home):
     put(home, gates=[auto("a", "cmd:make")], status="done", override={"reason": "late"})
     quest = drafted(home, garnish("quest", "view", "q1").out, "--title", "Again")
-    assert (quest.title, quest.status, quest.model_extra) == ("Again", "wip", {})
+    assert (quest.title, quest.status, quest.extra) == ("Again", "wip", {})
     assert not trust.trust_in(home, quest.id).allows("cmd:make")
 
 

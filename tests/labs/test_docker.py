@@ -152,7 +152,10 @@ async def test_what_the_player_sees(engine):
     }
     assert await shown(lab, "docker inspect loop") == json.dumps(loop, indent=2) + "\n"
     assert json.loads(await shown(lab, "docker network inspect back")) == {
-        "Id": "net-02", "Name": "back", "Driver": "bridge", "Internal": True,
+        "Id": "net-02",
+        "Name": "back",
+        "Driver": "bridge",
+        "Internal": True,
         "Containers": ["web", "idle"],
     }
     assert "net-01       front   bridge" in await shown(lab, "docker network ls")

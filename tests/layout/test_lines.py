@@ -66,3 +66,9 @@ def test_wrapping_loses_nothing_and_splits_no_character(text, width):
 def test_padded_and_spread_lines_fill_the_width(left, right, width):
     assert width_of(pad([(left, "")], width)) == width
     assert width_of(spread([(left, "")], [(right, "")], width)) == width
+
+
+@given(st.lists(st.text("ab-.", min_size=1, max_size=7), min_size=1), st.integers(2, 20))
+def test_plain_words_wrap_as_they_do_among_other_spans(words, width):
+    span = " ".join(words), "role"
+    assert wrap([span], width) == wrap([span, ("", "")], width)

@@ -45,7 +45,7 @@ def test_a_bom_or_crlf_changes_nothing(write, start, newline):
 def test_keys_match_in_any_case_the_last_wins_and_null_is_absent():
     read = loads('{"title": "a", "TITLE": "b", "title": "c", "Date": null, "related": ["Bare"]}')
     assert (read.title, read.date, read.related[0].title) == ("c", "", "Bare")
-    assert not read.model_extra
+    assert not read.extra
 
 
 def test_half_a_surrogate_pair_reads_as_a_replacement_character():

@@ -29,7 +29,11 @@ def test_a_push_that_loses_a_race_merges_and_goes_again(shared, desk, laptop, re
 def test_a_write_during_the_push_goes_with_the_next_sync(shared, desk, laptop, remote):
     desk.say("Before.")
     garnish = shlex.join([sys.executable, "-m", "garnish_tui", "--home", str(desk.home)])
-    hook(remote, "pre-receive", f'rm "$0"; {garnish} quest comment add q1 --anchor quest --body During. >&2')
+    hook(
+        remote,
+        "pre-receive",
+        f'rm "$0"; {garnish} quest comment add q1 --anchor quest --body During. >&2',
+    )
     converge(desk, laptop)
     converge(desk, laptop)
     assert laptop.said == ["Before.", "During."]

@@ -56,8 +56,8 @@ def _read(text: str, path: PurePath, title: str, summary: str) -> Plan:
 
 def _from_json(text: str, title: str, summary: str) -> Quest:
     quest = codec.loads(text)
-    if not quest.summary and (inner := (quest.model_extra or {}).get("quest")):
-        quest = codec.from_dict(inner)  # As `quest view --json` prints it.
+    if not quest.summary and (inner := quest.extra.get("quest")):
+        quest = Quest.from_dict(inner)  # As `quest view --json` prints it.
     quest = quest.replace(title=title or quest.title, summary=summary or quest.summary)
     return quest.without("override")
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 PEEK_SECONDS = 300.0
 _LOOK_SECONDS = 1.0
-_COUNTING_SHARE = 0.02
+_UNLINKED_SECONDS = 3.0
+_SHARE = 0.02  # Of one core, for counting what is ahead.
 
 
 class Link(NamedTuple):
@@ -69,7 +70,8 @@ class Keeper:
             if rows is not counted[0] or stamp != counted[1]:
                 counted = rows, stamp
                 self._count(self.link or Link())
-            pause = max(_LOOK_SECONDS, min((time.thread_time() - started) / _COUNTING_SHARE, 10))
+            cost = time.thread_time() - started
+            pause = max(_LOOK_SECONDS if self.link else _UNLINKED_SECONDS, min(cost / _SHARE, 10))
             if self.link and time.monotonic() >= due and not self._stop.is_set():
                 self._exchange(None, Future() if self._every else None)
                 due = time.monotonic() + (self._every or PEEK_SECONDS)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from quests_store.align import align
-from quests_store.codec import from_dict
 from quests_store.model import Quest
 
 _SECTIONS = ("related", "attachments", "gates", "body", "comments")
@@ -25,7 +24,7 @@ def common_ground(ours: Quest, theirs: Quest) -> Quest:
         one, other = here.get(section, []), there.get(section, [])
         pairs = sorted(align(one, other, section).items())
         shared[section] = [_shared(one[n], other[m]) for n, m in pairs]
-    return from_dict(shared)
+    return Quest.from_dict(shared)
 
 
 def _shared(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:

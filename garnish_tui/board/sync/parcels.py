@@ -22,7 +22,7 @@ class Parcel(NamedTuple):
 
 def pack(quest: Quest) -> bytes:
     """Keys are sorted, so that equal quests are equal files on every machine."""
-    document = quest.model_copy(update={"agent": ""}).to_dict()
+    document = quest.replace(agent="").to_dict()
     return f"{json.dumps(document, indent=2, ensure_ascii=False, sort_keys=True)}\n".encode()
 
 

@@ -1,0 +1,170 @@
+"""An immutable JSON object that checks the types of the keys it knows, and keeps the others.
+
+It is not a pydantic model: importing pydantic takes a third of the time that the board may take
+to start, and with the format's lenient keys it reads a quest several times slower.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from typing import Any, ClassVar, NoReturn, Self, dataclass_transform, get_args, get_origin
+
+from quests_store.errors import UnreadableQuest
+
+_Reader = Callable[[Any], Any]
+
+_IN_WORDS = {str: "text", int: "a whole number", bool: "true or false"}
+_IN_SCHEMAS = {str: "string", int: "integer", bool: "boolean"}
+
+
+class _Misfit(UnreadableQuest):
+    """Each fault is the rest of a field's path, then what is wrong: ``[1].name: must be text``."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        return "; ".join(f[1:] if f[0] == "." else f"quest{f}" for f in self.faults)
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Element:
+    """A subclass declares its keys as annotated attributes, in the order they are written."""
+
+    _always_written: ClassVar[tuple[str, ...]] = ()
+    _bare: ClassVar[str] = ""  # The key that a bare string stands for, if one may.
+    _kinds: ClassVar[dict[str, Any]]
+    _defaults: ClassVar[dict[str, Any]]
+    _readers: ClassVar[dict[str, _Reader]]
+
+    def __init_subclass__(cls) -> None:
+        cls._kinds = getattr(cls, "_kinds", {}) | cls.__annotations__
+        cls._defaults = {key: getattr(cls, key) for key in cls._kinds}
+        cls._readers = {key: _reader(kind) for key, kind in cls._kinds.items()}
+
+    def __init__(self, /, **keys: object) -> None:
+        self._fill(keys)
+
+    @cached_property
+    def extra(self) -> Mapping[str, Any]:
+        """The keys that the format does not know."""
+        return {}
+
+    @classmethod
+    def from_dict(cls, data: object) -> Self:
+        """The reverse of ``to_dict``."""
+        if not isinstance(data, dict):
+            if isinstance(data, cls):
+                return data
+            if not (cls._bare and isinstance(data, str)):
+                raise _Misfit(": must be an object")
+            data = {cls._bare: data}
+        element = object.__new__(cls)
+        element._fill(data)
+        return element
+
+    def _fill(self, data: dict[str, Any]) -> None:
+        """Known keys match in any case, and null means absent."""
+        kinds, values, extra = self._kinds, self.__dict__, {}
+        faults: list[str] = []
+        for key, value in data.items():
+            if type(value) is kinds.get(key):
+                values[key] = value
+            elif (name := key.lower()) not in kinds:
+                extra[key] = value
+            elif value is not None:
+                try:
+                    values[name] = self._readers[name](value)
+                except _Misfit as misfit:
+                    faults += (f".{name}{fault}" for fault in misfit.faults)
+        if faults:
+            raise _Misfit(*faults)
+        if extra:
+            values["extra"] = extra
+
+    def replace(self, /, **changes: object) -> Self:
+        """A copy with some keys changed."""
+        return self.from_dict(self._members() | changes)
+
+    def without(self, *keys: str) -> Self:
+        """A copy with some keys left out."""
+        return self.from_dict(
+            {key: value for key, value in self._members().items() if key not in keys}
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form: keys in canonical order, empty optional ones left out."""
+        written = {
+            key: _plain(value)
+            for key, default in self._defaults.items()
+            if (value := getattr(self, key)) != default or key in self._always_written
+        }
+        return {**written, **self.extra}
+
+    def _members(self) -> dict[str, Any]:
+        return {**{key: getattr(self, key) for key in self._kinds}, **self.extra}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and other._members() == self._members())
+
+    def __hash__(self) -> int:
+        return hash(tuple(getattr(self, key) for key in self._kinds))
+
+    def __repr__(self) -> str:
+        keys = ", ".join(f"{key}={value!r}" for key, value in self.to_dict().items())
+        return f"{type(self).__name__}({keys})"
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed: use replace()")
+
+    __delattr__ = __setattr__
+
+
+def _reader(kind: Any) -> _Reader:
+    if get_origin(kind) is tuple:
+        return partial(_read_list, _reader(get_args(kind)[0]))
+    plain: type = _required(kind)
+    return plain.from_dict if issubclass(plain, Element) else partial(_read_scalar, plain)
+
+
+def _required(kind: Any) -> Any:
+    """``int`` for ``int | None``."""
+    return (*get_args(kind), kind)[0]
+
+
+def _read_scalar(kind: type, value: Any) -> Any:
+    if type(value) is kind or (isinstance(value, kind) and not isinstance(value, bool)):
+        return value
+    raise _Misfit(f": must be {_IN_WORDS[kind]}")
+
+
+def _read_list(reader: _Reader, values: Any) -> tuple[Any, ...]:
+    if type(values) is not list and (
+        isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable)
+    ):
+        raise _Misfit(": must be a list")
+    read, faults = [], []
+    for position, value in enumerate(values):
+        try:
+            read.append(reader(value))
+        except _Misfit as misfit:
+            faults += [f"[{position}]{fault}" for fault in misfit.faults]
+    if faults:
+        raise _Misfit(*faults)
+    return tuple(read)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    return value.to_dict() if isinstance(value, Element) else value
+
+
+def json_schema(kind: Any) -> dict[str, Any]:
+    if get_origin(kind) is tuple:
+        return {"type": "array", "items": json_schema(get_args(kind)[0])}
+    if not issubclass(kind := _required(kind), Element):
+        return {"type": _IN_SCHEMAS[kind]}
+    properties = {key: json_schema(each) for key, each in kind._kinds.items()}
+    types = ["object", "string"] if kind._bare else "object"
+    return {"description": kind.__doc__, "type": types, "properties": properties}
