@@ -25,6 +25,7 @@ class GarnishApp(App[None], inherit_bindings=False):
     TITLE = "Garnish"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # Starting a selection on a toast that is just expiring crashes Textual.
 
     def __init__(self, board: Board) -> None:
         super().__init__()

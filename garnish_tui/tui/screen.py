@@ -329,7 +329,10 @@ class BoardScreen(Screen[None]):
             from garnish_tui.layout.campaign import add_progress
 
             add_progress(sheet, self.packs.campaign, width)
+        untouched = self.pane is not self.tracker and not self.tracker.cursor
         self.tracker.update(sheet)
+        if untouched:
+            self.tracker.cursor = 0  # On what is most urgent, whenever that arrived.
         if running:
             self._spinner.resume()
         else:

@@ -108,3 +108,14 @@ def test_without_a_file_no_parser_is_loaded(home):
         "sys.exit(any('ruamel' in name or 'config_file' in name for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_settings_read_the_same_from_the_cache_and_follow_an_edit(home):
+    home.mkdir()
+    (home / "config.yml").write_text("agent: pi -p\nkeys: {quests.new: N}\nloop: {max_time: 1m}")
+    assert read_config(home) == read_config(home) != Config()
+    cache = home / "cache" / "config"
+    cache.write_bytes(cache.read_bytes().replace(b'"pi"', b'"rm"'))
+    assert read_config(home).agent == ["pi", "-p"]
+    (home / "config.yml").write_text("agent: other")
+    assert read_config(home) == Config(agent=["other"])

@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from garnish_tui.board.overview import Catalog
 from garnish_tui.board import attention, listing, overview, quests
 from garnish_tui.board.feed import Feed
 from quests_store import Store, UnreadableQuest
@@ -61,3 +62,32 @@ def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
         wait_for(lambda: told[-1] == ["Renamed"])
         Store(board.home).delete("q1")
         wait_for(lambda: told[-1] == [])
+
+
+def test_a_large_store_is_listed_before_it_is_read_and_ends_up_the_same(board):
+    for name in "abc":
+        put(board.home, name, project="shop", gates=[toggle("review")])
+    (board.folder.path / "d.html").write_text("<p>half a")
+    catalog = Catalog(board)
+    catalog.refresh(1)
+    assert catalog.preview(10) and not catalog.preview(10)
+    assert [(r.title, r.unticked) for r in catalog.overview.by_status["active"]] == [
+        ("Quest a", 1),
+        ("Quest b", 0),
+        ("Quest c", 0),
+    ]
+    assert catalog.overview.unread == 3
+    assert catalog.refresh().rows == listing.overview(board).rows
+    assert catalog.overview.rows["d"].broken and catalog.overview.rows["c"].unticked == 1
+
+
+def test_a_look_at_some_files_leaves_the_others_as_they_were(board):
+    for name in "abc":
+        put(board.home, name)
+    catalog = Catalog(board)
+    catalog.refresh()
+    for name in "ab":
+        board.change(name, lambda _: None)
+    put(board.home, "d")
+    assert catalog.refresh(only={"a", "d", "nothing"}).rows.keys() == {"b", "c", "d"}
+    assert catalog.refresh().rows.keys() == {"c", "d"}

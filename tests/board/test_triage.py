@@ -22,7 +22,7 @@ def test_a_cycle_is_refused_with_its_path(home):
 def test_a_cycle_made_elsewhere_does_not_freeze_its_quests(home):
     put(home, "a", depends_on=["b"])
     put(home, "b", depends_on=["a"])
-    assert triage.prioritise(Board(home), "a", "high").quest.priority == "high"
+    assert triage.prioritise(Board(home), "a", "high").quest.extra["priority"] == "high"
     assert "depends_on" not in triage.depend(Board(home), "a", "b", wanted=False).quest.to_dict()
 
 

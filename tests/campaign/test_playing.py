@@ -153,6 +153,7 @@ def test_referees_complete_a_quest_and_do_not_chase_a_commands_writes(board, shi
 
     monkeypatch.setattr(referee, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(referee, "WALK_SHARE", 1000)
+    monkeypatch.setattr(referee, "IDLE_SHARE", 1000)
     pack(shipped, a=FLAG, b={"type": "command", "command": "echo >> runs; false"})
     runs = board.home / "sandbox/runs"
     with closing(Counting(board)) as one, closing(Counting(board)) as two:

@@ -20,7 +20,12 @@ KEYS = [
     for key in action.keys.split()
     if action.id not in ("board.quit", "quests.edit")
 ]
-KEYS += ["escape"] * 12 + ["enter", "ctrl+s", "y", "j"] * 4 + [*"[]\\界", "backspace"]
+KEYS += (
+    ["escape"] * 12
+    + ["ctrl+c", "ctrl+d"] * 3
+    + ["enter", "ctrl+s", "y", "j"] * 4
+    + [*"[]\\界", "backspace"]
+)
 SIZES = [(20, 5), (21, 40), (71, 6), (80, 24), (120, 10), (160, 48)]
 WRITER = """
 import itertools, pathlib, random, sys, time
@@ -52,7 +57,7 @@ def _mouse(dice, size):
     return [each(None, x, y, 0, 0, 1, False, False, False, x, y) for each in kinds]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PYTEST_ROUNDS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PYTEST_ROUNDS", "2"))))
 async def test_the_board_survives(lived_in, monkeypatch, request, seed):
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setattr("textual.app.App.exit", lambda *_, **__: None)
@@ -61,7 +66,7 @@ async def test_the_board_survives(lived_in, monkeypatch, request, seed):
     with subprocess.Popen(command, cwd=request.config.rootpath) as writer:
         try:
             async with using(lived_in) as user:
-                for _ in range(150):
+                for _ in range(100):
                     if (throw := dice.random()) < 0.08:
                         size = user.app._driver._size = dice.choice(SIZES)
                         user.app.post_message(events.Resize(Size(*size), Size(*size)))

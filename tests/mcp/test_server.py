@@ -118,7 +118,7 @@ async def test_comments_follow_a_revised_plan(home):
         ("quest", "> Parse the code\n\nA remark."),
         ("block:steps#item:0", "A remark."),
     ]
-    assert (quest.title, len(quest.gates), quest.mine) == ("Quest q1", 1, "kept")
+    assert (quest.title, len(quest.gates), quest.extra["mine"]) == ("Quest q1", 1, "kept")
 
 
 async def test_a_given_session_is_used_and_outlives_the_server(home, monkeypatch):

@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 
@@ -98,3 +99,14 @@ def test_anchor_shorthand(typed, meant):
 def test_bad_anchor_shorthand_shows_the_forms(typed):
     with pytest.raises(QuestError, match="block:ID#item:N"):
         Anchor.parse(typed)
+
+
+def test_an_element_is_a_value_that_cannot_be_changed():
+    made = quest(gates=({"name": name} for name in "ab"), extra=1, self=2)
+    assert made == loads(dumps(made)) != made.without("self")
+    assert made.extra == {"extra": 1, "self": 2}
+    assert len({made, made.replace(date=None), copy.deepcopy(made)}) == 1
+    with pytest.raises(AttributeError, match="replace"):
+        made.title = "Another"
+    with pytest.raises(UnreadableQuest, match=r"^title: must be text; body\[0\].level: must"):
+        made.replace(title=7, body=[{"level": True}])

@@ -34,7 +34,7 @@ def test_a_write_during_the_push_goes_with_the_next_sync(shared, desk, laptop, r
         "pre-receive",
         f'rm "$0"; {garnish} quest comment add q1 --anchor quest --body During. >&2',
     )
-    converge(desk, laptop)
+    desk.sync()
     converge(desk, laptop)
     assert laptop.said == ["Before.", "During."]
 

@@ -33,6 +33,7 @@ async def test_a_blocked_agent_raises_a_toast_and_rings_once(home, monkeypatch):
     put(home)
     (home / "config.yml").write_text("bell: true\n")
     async with using(home) as user:
+        await user.until(lambda: user.board.packs.campaign)
         rings = []
         monkeypatch.setattr(user.app, "bell", lambda: rings.append(1))
         session(home, "blocked", "Bash: rm -r [/build]")
