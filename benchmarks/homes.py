@@ -8,8 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.board import runs, trust
+from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import runs
 from garnish_tui.campaign import discovery, log
 from garnish_tui.campaign.folders import log_path
 from garnish_tui.gates.verdict import Verdict

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 from mcp import Client
 
-from garnish_tui.board import checking
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import checking
 from garnish_tui.mcp.server import QuestServer
 from tests.support.cli import garnish, succeeds
 from tests.support.world import auto, comment, put, toggle, write

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.board import learning, tutor
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning, tutor
 from garnish_tui.campaign.deeds import read_deeds
 from garnish_tui.campaign.library import read_library
 from garnish_tui.campaign.trust import trust_pack

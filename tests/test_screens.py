@@ -12,8 +12,8 @@ from rich.cells import cell_len
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from garnish_tui import demo
-from garnish_tui.board import checking
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import checking
 from quests_store import Store
 from tests.support.driver import using
 

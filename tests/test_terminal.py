@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from garnish_tui.board import runs
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import runs
 from tests.support.terminal import ENTER, Terminal
 from tests.support.world import auto, is_alive, program, quest, toggle, wait_for
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.base.records import Record, field, moment, read_record, updating
 
 State = Literal["working", "blocked", "waiting", "stopped"]
 Presence = State | Literal["silent", "dead"]
@@ -117,7 +117,10 @@ def _from_record(record: Record) -> Session | None:
 
 
 def _typed(record: Record, defaults: dict[str, Any]) -> dict[str, Any]:
-    return {key: field(record, key, default) for key, default in defaults.items()}
+    return {
+        key: moment(record, key) if isinstance(default, float) else field(record, key, default)
+        for key, default in defaults.items()
+    }
 
 
 def _path(home: Path, session_id: str) -> Path:

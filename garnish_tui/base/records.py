@@ -10,6 +10,7 @@ from garnish_tui.base.errors import Refusal
 from quests_store.files import locked, write_atomically
 
 VERSION = 1
+_YEAR_9000 = 2.2e11
 
 Record = dict[str, Any]
 
@@ -41,3 +42,9 @@ def field(record: Record, key: str, default: Any) -> Any:
     """The value if it has the type of the default; records can be edited by anyone."""
     value = record.get(key)
     return value if isinstance(value, type(default)) else default
+
+
+def moment(record: Record, key: str) -> float:
+    """Seconds since the epoch, or 0 for a value that is no date."""
+    value: float = field(record, key, 0.0)
+    return value if 0 < value < _YEAR_9000 else 0.0

@@ -13,8 +13,9 @@ from garnish_tui.base.config import BadConfig, read_config
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.records import VERSION, field
-from garnish_tui.board import practice, setting_up, views
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.board.study import practice, setting_up
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.deeds import read_deeds
 from garnish_tui.campaign.library import read_library

@@ -6,7 +6,7 @@ from pathlib import Path
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.projects import current_project
+from garnish_tui.board.proof.projects import current_project
 from quests_store.errors import QuestNotFound
 from quests_store.files import write_atomically
 from quests_store.folder import Change, read

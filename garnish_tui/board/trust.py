@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.standing import GateOutline
+from garnish_tui.board.proof.standing import GateOutline
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.grammar import parse_check
 from quests_store.model import Gate

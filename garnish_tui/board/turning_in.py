@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import checking, runs, views
 from garnish_tui.board.board import Board
-from garnish_tui.board.projects import NoFolder
-from garnish_tui.board.standing import Standing, standings
+from garnish_tui.board.catalog import views
+from garnish_tui.board.proof import checking, runs
+from garnish_tui.board.proof.projects import NoFolder
+from garnish_tui.board.proof.standing import Standing, standings
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.stamps import timestamp

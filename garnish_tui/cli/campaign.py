@@ -6,9 +6,9 @@ from threading import Event
 import click
 
 from garnish_tui.base.text import one_line
-from garnish_tui.board import learning
 from garnish_tui.board.board import Board
-from garnish_tui.board.learning import Campaign, Lesson
+from garnish_tui.board.study import learning
+from garnish_tui.board.study.learning import Campaign, Lesson
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import Interruption, can_ask

@@ -46,7 +46,7 @@ def _completer(offers: Callable[[click.Context, str], Offers]) -> Completer:
 
 @_completer
 def quest_ids(context: click.Context, typed: str) -> Offers:
-    from garnish_tui.board.overview import Catalog
+    from garnish_tui.board.catalog.overview import Catalog
 
     board = _board(context)
     if not board.folder.path.is_dir():  # Opening the cache would create the home.

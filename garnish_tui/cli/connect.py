@@ -19,7 +19,7 @@ def command(agent: str, remove: bool, dry_run: bool) -> None:
 
     The change is shown as a diff first. Your other settings stay as they are.
     """
-    from garnish_tui.board import connecting
+    from garnish_tui.board.work import connecting
 
     board = current_board()
     project, rewrites = connecting.project_of(board), connecting.plan(board, agent, remove=remove)

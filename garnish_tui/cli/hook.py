@@ -13,7 +13,7 @@ from threading import Event
 from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import find_home
-from garnish_tui.board.hooks import respond
+from garnish_tui.board.work.hooks import respond
 
 USAGE = f"garnish hook {'|'.join(NAMES)} [--home FOLDER]"
 HELP = f"""Usage: {USAGE}
@@ -50,7 +50,7 @@ def _answer(agent: str, home: Path, learner: bool) -> None:
             can_tell, room = adapter.can_tell(payload), getattr(adapter, "LONGEST_TEXT", None)
             pass_on = partial(respond, home, can_tell=can_tell, room=room, cancel=cancel)
             if learner:
-                from garnish_tui.board.tutoring import attend
+                from garnish_tui.board.study.tutoring import attend
 
                 reply = attend(home, heard, pass_on)
             else:

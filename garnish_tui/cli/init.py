@@ -30,7 +30,7 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
     piped, one a line; a blank or missing one takes the default. Running it again repairs the
     set-up, and keeps your progress and your work.
     """
-    from garnish_tui.board import setting_up
+    from garnish_tui.board.study import setting_up
     from garnish_tui.campaign.folders import agent_dir, sandbox
 
     board = current_board()

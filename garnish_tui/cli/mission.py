@@ -12,8 +12,8 @@ import click
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line, without_escapes
-from garnish_tui.board import missions
-from garnish_tui.board.playing import Play, Turn
+from garnish_tui.board.study import missions
+from garnish_tui.board.study.playing import Play, Turn
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, chosen_format, current_board
 from garnish_tui.cli.terminal import can_ask

@@ -8,7 +8,7 @@ import click
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, inert, one_line
-from garnish_tui.board import packs
+from garnish_tui.board.study import packs
 from garnish_tui.campaign.library import read_library
 from garnish_tui.campaign.loaded import Loaded
 from garnish_tui.campaign.model import Pack

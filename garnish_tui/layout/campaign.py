@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from garnish_tui.base.text import counted
-from garnish_tui.board.campaign import Campaign, Triumph
+from garnish_tui.board.study.campaign import Campaign, Triumph
 from garnish_tui.campaign.model import Level, Pack, QuestId
 from garnish_tui.layout import marks
 from garnish_tui.layout.lessons import MARKS, TITLE_ROLES, level_heading

@@ -4,8 +4,8 @@ from collections import defaultdict
 from datetime import datetime
 
 from garnish_tui.base.text import counted
-from garnish_tui.board.checking import Progress
-from garnish_tui.board.views import QuestView
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.proof.checking import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
 from garnish_tui.layout.crew import session_lines

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from garnish_tui.board.checking import Progress
-from garnish_tui.board.standing import Standing
+from garnish_tui.board.proof.checking import Progress
+from garnish_tui.board.proof.standing import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
 from quests_store.model import Gate

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from garnish_tui.board.campaign import Campaign, Lesson
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.standing import Standing
+from garnish_tui.board.proof.standing import Standing
+from garnish_tui.board.study.campaign import Campaign, Lesson
 from garnish_tui.campaign.model import Level
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, heading, joined, spread, width_of, wrap

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
-from garnish_tui.board.overview import Overview
-from garnish_tui.board.rows import Row
-from garnish_tui.board.standing import Standing
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.proof.standing import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.crew import crew_mark
 from garnish_tui.layout.lines import Line, joined, spread

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.importing.blocks import CAPTION, DIAGRAM, table_block
 from garnish_tui.board.importing.tasks import CHECK_FENCE, is_check
-from garnish_tui.board.standing import Standing
-from garnish_tui.board.views import QuestView
+from garnish_tui.board.proof.standing import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.tables import Html
 from quests_store import triage

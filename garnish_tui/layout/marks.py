@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from garnish_tui.board.standing import Standing, State
+from garnish_tui.board.proof.standing import Standing, State
 from garnish_tui.layout.lines import Line, Span
 
 STATUS: dict[str, Span] = {

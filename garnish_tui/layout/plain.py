@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from garnish_tui.board.views import QuestView
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.layout.detail import detail_sheet
 from garnish_tui.layout.lines import clip, plain
 from garnish_tui.layout.sheet import Sheet

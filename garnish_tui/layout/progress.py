@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from garnish_tui.base.text import inert
-from garnish_tui.board.campaign import Campaign, Lesson, Triumph
+from garnish_tui.board.study.campaign import Campaign, Lesson, Triumph
 from garnish_tui.campaign import career
 from garnish_tui.campaign.fold import Badge, State
 from garnish_tui.campaign.model import Level, LevelId, Library

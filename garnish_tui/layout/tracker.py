@@ -6,9 +6,9 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from garnish_tui.board.attention import Kind, Need
-from garnish_tui.board.checking import Progress
-from garnish_tui.board.overview import Overview
+from garnish_tui.board.catalog.attention import Kind, Need
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.proof.checking import Progress
 from garnish_tui.board.sync.keeper import Link
 from garnish_tui.layout import marks
 from garnish_tui.layout.crew import session_lines

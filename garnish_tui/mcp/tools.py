@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
-from garnish_tui.board import briefing, checking, comments, crew, listing, quests, revising, views
+from garnish_tui.board import comments, quests, revising
 from garnish_tui.board.board import Board
-from garnish_tui.board.standing import Standing, standings
+from garnish_tui.board.catalog import listing, views
+from garnish_tui.board.proof import checking
+from garnish_tui.board.proof.standing import Standing, standings
+from garnish_tui.board.work import briefing, crew
 from garnish_tui.mcp import arguments
 from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from textual.screen import Screen
 
 from garnish_tui.base.text import one_line
-from garnish_tui.board.attention import Need
-from garnish_tui.board.overview import Overview
+from garnish_tui.board.catalog.attention import Need
+from garnish_tui.board.catalog.overview import Overview
 
 _SINGLY = 3
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from garnish_tui.board.sync.keeper import Link
 from garnish_tui.layout.lines import Line, width_of
+from garnish_tui.layout.tracker import link_news
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, hint
 from garnish_tui.tui.pane import Chip
@@ -23,6 +25,18 @@ def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: in
     options = [([brand, *roomy], asides), (tight, asides), (tight, []), (alone, [])]
     left, right = next((o for o in options if _width(o[0] + o[1]) <= width), options[-1])
     return _apart(left, right, width)
+
+
+def asides(unread: int, marked: int) -> list[Chip]:
+    chips: list[Chip] = [([(f"reading, {unread:,} to go ", "info")], "")] if unread else []
+    return [*chips, ([(f"◉ {marked:,} marked  ", "accent")], "finding.clear")] if marked else chips
+
+
+def tracker_news(link: Link | None, needs: int) -> list[Chip]:
+    """For the header, when there is no room for the tracker."""
+    news = link_news(link) if link else []
+    chips: list[Chip] = [([*news, ("  ", "")], "sync.now")] if news else []
+    return [*chips, ([(f"▲ {needs:,} for you ", "warn")], "move.tracker")] if needs else chips
 
 
 def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
+from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.rows import Row
-from garnish_tui.board.views import QuestView
 from quests_store.model import Comment, Gate, Related
 from quests_store.places import OBJECTIVE, Place, element_at
 
 if TYPE_CHECKING:
-    from garnish_tui.board.campaign import Lesson
+    from garnish_tui.board.study.campaign import Lesson
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.query import Query, fold
+from garnish_tui.board.catalog.query import Query, fold
 from garnish_tui.campaign.model import LevelId, PackQuest, QuestId
 from garnish_tui.layout.detail import notice
 from garnish_tui.layout.lines import Line
@@ -20,8 +20,8 @@ from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.pane import Follow
 
 if TYPE_CHECKING:
-    from garnish_tui.board.campaign import Campaign, Lesson
-    from garnish_tui.board.referee import Referee
+    from garnish_tui.board.study.campaign import Campaign, Lesson
+    from garnish_tui.board.study.referee import Referee
 
 TAB = "packs"
 _REJECTED = "Packs that did not load"  # No level has such an id.
@@ -38,7 +38,7 @@ class PackShelf:
     _opened: Hashable = None
 
     def start(self, on_change: Callable[[], None]) -> None:
-        from garnish_tui.board.referee import Referee
+        from garnish_tui.board.study.referee import Referee
 
         self.referee = Referee(self.board)
         self.referee.start(on_change)

@@ -8,29 +8,27 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
-from garnish_tui.board.attention import Attention
 from garnish_tui.board.board import Board
-from garnish_tui.board.feed import Feed
-from garnish_tui.board.pool import Pool
+from garnish_tui.board.catalog.attention import Attention
+from garnish_tui.board.catalog.feed import Feed
+from garnish_tui.board.proof.pool import Pool
 from garnish_tui.board.sync.keeper import Keeper
 from garnish_tui.board.undo import Journal
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.tracker import add_link, link_news, tracker_sheet
+from garnish_tui.layout.tracker import add_link, tracker_sheet
 from garnish_tui.tui import chrome, pack_shelf
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
+from garnish_tui.tui.arrangement import arrange
 from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.pack_shelf import PackShelf
-from garnish_tui.tui.pane import Bar, Chip, Pane
+from garnish_tui.tui.pane import Bar, Pane
 from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.search_bar import SearchBar
 from garnish_tui.tui.shelf import QuestShelf
 from garnish_tui.tui.whereabouts import Whereabouts, fingerprint, recall, remember
 from quests_store.folder import Change
-
-THREE_PANES_FROM = 120
-TWO_PANES_FROM = 72
 
 
 class BoardScreen(Screen[None]):
@@ -297,17 +295,7 @@ class BoardScreen(Screen[None]):
         self._arrange()
 
     def _arrange(self) -> None:
-        width, beside = self.app.size.width, self.detail if self.pane is self.list else self.pane
-        if width >= THREE_PANES_FROM:
-            shown = [self.list, self.detail, self.tracker]
-        else:
-            shown = [self.list, beside] if width >= TWO_PANES_FROM else [self.pane]
-        sizes = {self.list: max(30, min(46, width * 27 // 100)), self.tracker: max(28, width // 5)}
-        for pane in (self.list, self.detail, self.tracker):
-            pane.display = pane in shown
-            pane.set_class(pane is self.pane, "active")
-            fixed = pane in sizes and len(shown) > (1 if pane is self.list else 2)
-            pane.styles.width = sizes[pane] if fixed else "1fr"
+        arrange(self.list, self.detail, self.tracker, self.pane, self.app.size.width)
 
     def _spin(self) -> None:
         self._age(detail=self.list.key in self.pool.running)
@@ -340,15 +328,9 @@ class BoardScreen(Screen[None]):
 
     def _draw_chrome(self) -> None:
         width = self.app.size.width
-        asides: list[Chip] = []
-        if unread := self.quests.overview.unread:
-            asides.append(([(f"reading, {unread:,} to go ", "info")], ""))
-        if marked := self.here.marked:
-            asides.append(([(f"◉ {len(marked):,} marked  ", "accent")], "finding.clear"))
-        if self.keeper.link and not self.tracker.display and (news := link_news(self.keeper.link)):
-            asides.append(([*news, ("  ", "")], "sync.now"))
-        if self.needs and not self.tracker.display:
-            asides.append(([(f"▲ {len(self.needs):,} for you ", "warn")], "move.tracker"))
+        asides = chrome.asides(self.quests.overview.unread, len(self.here.marked))
+        if not self.tracker.display:
+            asides += chrome.tracker_news(self.keeper.link, len(self.needs))
         self._header.show(chrome.header(self.tabs, self.tab, asides, width))
         prompt = self.search.prompt
         self.list.caption(f"Quests /{prompt.text}" if prompt.text else "Quests")

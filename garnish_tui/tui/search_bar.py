@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.query import Query, parse_query
+from garnish_tui.board.catalog.query import Query, parse_query
 from garnish_tui.layout.lines import Line, spread
 from garnish_tui.tui.prompt import Prompt
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
-from garnish_tui.board.overview import Overview
-from garnish_tui.board.pool import Pool
-from garnish_tui.board.query import Query
-from garnish_tui.board.rows import Row
-from garnish_tui.board.search import highlights, matching
-from garnish_tui.board.views import QuestView
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.query import Query
+from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.search import highlights, matching
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.proof.pool import Pool
 from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.lines import Line

@@ -8,8 +8,8 @@ from zlib import crc32
 
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.rows import ORDERS
-from garnish_tui.board.views import QuestView
+from garnish_tui.board.catalog.rows import ORDERS
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.tui import pack_shelf
 from garnish_tui.tui.pane import Pane
 from garnish_tui.tui.shelf import TITLES, QuestShelf

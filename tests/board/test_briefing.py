@@ -8,8 +8,10 @@ import pytest
 from garnish_tui.agents.briefs import quest_stamp
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
-from garnish_tui.board import briefing, comments, crew, quests, views
+from garnish_tui.board import comments, quests
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.board.work import briefing, crew
 from garnish_tui.gates.grammar import EXAMPLES
 from quests_store.codec import loads
 from tests.support.world import auto, comment, toggle, write

@@ -1,7 +1,8 @@
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import checking, elements, quests, revising, trust, trying
+from garnish_tui.board import elements, quests, revising, trust
+from garnish_tui.board.proof import checking, trying
 from garnish_tui.board.undo import Journal
 from garnish_tui.gates.check import Site
 from quests_store import Store

@@ -5,8 +5,10 @@ import pytest
 
 from garnish_tui.agents.feedback import Failure, clipped, fingerprint
 from garnish_tui.agents.sessions import read_session
-from garnish_tui.board import briefing, comments, crew, loop, proving
-from garnish_tui.board.loop import Limits
+from garnish_tui.board import comments
+from garnish_tui.board.proof import proving
+from garnish_tui.board.work import briefing, crew, loop
+from garnish_tui.board.work.loop import Limits
 from tests.support.gh import scripted_gh
 from tests.support.world import auto, git, is_alive, put, toggle, wait_for, write
 

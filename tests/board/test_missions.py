@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import learning, missions
+from garnish_tui.board.study import learning, missions
 from garnish_tui.campaign import discovery
 from garnish_tui.layout.campaign import add_progress
 from garnish_tui.layout.lines import plain

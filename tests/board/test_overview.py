@@ -2,9 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from garnish_tui.board.overview import Catalog
-from garnish_tui.board import attention, listing, overview, quests
-from garnish_tui.board.feed import Feed
+from garnish_tui.board import quests
+from garnish_tui.board.catalog import attention, listing, overview
+from garnish_tui.board.catalog.feed import Feed
+from garnish_tui.board.catalog.overview import Catalog
 from quests_store import Store, UnreadableQuest
 from tests.support.world import put, toggle, wait_for
 

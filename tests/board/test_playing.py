@@ -3,9 +3,9 @@ import json
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import learning, missions
 from garnish_tui.board.board import Board
-from garnish_tui.board.playing import Play
+from garnish_tui.board.study import learning, missions
+from garnish_tui.board.study.playing import Play
 from garnish_tui.labs.environment import LabError, environment_for
 from tests.support.mission import ROUTE, add_chores
 

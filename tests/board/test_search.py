@@ -3,9 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import checking, crew, listing
 from garnish_tui.board.board import Board
-from garnish_tui.board.query import parse_query
+from garnish_tui.board.catalog import listing
+from garnish_tui.board.catalog.query import parse_query
+from garnish_tui.board.proof import checking
+from garnish_tui.board.work import crew
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, comment, put, write
 

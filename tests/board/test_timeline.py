@@ -4,9 +4,10 @@ import pytest
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import changes, quests, trust, turning_in, witness
+from garnish_tui.board import changes, quests, trust, turning_in
 from garnish_tui.board.board import Board
-from garnish_tui.board.feed import Feed
+from garnish_tui.board.catalog import witness
+from garnish_tui.board.catalog.feed import Feed
 from garnish_tui.board.restoring import restore
 from garnish_tui.board.timeline import deleted, timeline
 from garnish_tui.board.undo import Journal

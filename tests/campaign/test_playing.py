@@ -8,8 +8,8 @@ import pytest
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import learning, referee
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning, referee
 from garnish_tui.campaign import discovery, folders, log
 from garnish_tui.campaign.deeds import read_deeds, record_deed
 from garnish_tui.campaign.matching import judge
@@ -93,7 +93,8 @@ def test_racing_processes_award_once_and_keep_unknown_events(board):
     (board.home / "sandbox/flag").touch()
     log.append(path := folders.log_path(board.home), [{"type": "from_the_future"}])
     code = (
-        "import sys; from pathlib import Path; from garnish_tui.board import board, learning\n"
+        "import sys; from pathlib import Path; from garnish_tui.board import board\n"
+        "from garnish_tui.board.study import learning\n"
         "print(flush=True); input()\n"
         "learning.verify(board.Board(Path(sys.argv[1])), only={'drill'})"
     )

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from garnish_tui.agents.sessions import read_session
-from garnish_tui.board.hook_work import PATIENCE_SECONDS
+from garnish_tui.board.work.hook_work import PATIENCE_SECONDS
 from tests.support.claude import payload
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git

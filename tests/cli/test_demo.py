@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from garnish_tui import demo
-from garnish_tui.board import attention, checking, listing
+from garnish_tui.board.catalog import attention, listing
+from garnish_tui.board.proof import checking
 from tests.support.cli import garnish
 from tests.support.world import git
 

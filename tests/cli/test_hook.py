@@ -6,8 +6,8 @@ import pytest
 
 from garnish_tui.agents.adapter import Signal
 from garnish_tui.agents.sessions import read_session
-from garnish_tui.board import crew, hook_work, hooks
 from garnish_tui.board.board import Board
+from garnish_tui.board.work import crew, hook_work, hooks
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import auto, is_alive, put, toggle, wait_for, write

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.board import missions
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import missions
 from garnish_tui.campaign import discovery
 from garnish_tui.campaign.folders import log_path
 from garnish_tui.campaign.log import read_log

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from garnish_tui.agents import gating, runtime
-from garnish_tui.board import learning, tutor
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning, tutor
 from garnish_tui.campaign.deeds import read_deeds
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, succeeds

@@ -1,8 +1,8 @@
 import pytest
 
-from garnish_tui.board import projects
 from garnish_tui.board.board import Board
-from garnish_tui.board.overview import Catalog
+from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.proof import projects
 from tests.support.claude import hook
 from tests.support.cli import garnish, succeeds
 from tests.support.mission import ROUTE, add_chores

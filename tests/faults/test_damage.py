@@ -14,7 +14,20 @@ from tests.support.cli import garnish
 from tests.support.driver import using
 from tests.support.world import put
 
-ODD_VALUES = [None, "", "\ud800\x1b[2J", -1, 10**30, 1e300, float("nan"), True, [], [[]], {"a": {}}]
+ODD_VALUES = [
+    None,
+    "",
+    "\ud800\x1b[2J\0",
+    -1,
+    10**30,
+    1e300,
+    float("nan"),
+    True,
+    [],
+    [[]],
+    {"a": {}},
+]
+KEPT = ("version", "id", "type")  # Without them the rest would not be looked at.
 STATE = {
     "cache": "cache/**/*",
     "sidecar": "runtime/*.json",
@@ -29,14 +42,17 @@ COMMANDS = ["quest ls", "quest view q1 --text", "quest history q1", "status", "q
 
 
 def oddly(dice, value):
-    """The same shape, with some of its values replaced."""
+    """The same shape, with values replaced: by extremes of their own type, or by anything."""
     if isinstance(value, dict):
-        return {k: v if k in ("version", "id") else _part(dice, v) for k, v in value.items()}
+        return {k: v if k in KEPT else _part(dice, v) for k, v in value.items()}
     return [_part(dice, item) for item in value] if isinstance(value, list) else value
 
 
 def _part(dice, value):
-    return dice.choice(ODD_VALUES) if dice.random() < 0.25 else oddly(dice, value)
+    alike = [odd for odd in ODD_VALUES if type(odd) is type(value)]
+    if isinstance(value, int | float) or (isinstance(value, str) and dice.random() < 0.4):
+        return dice.choice(alike)
+    return dice.choice(ODD_VALUES) if dice.random() < 0.1 else oddly(dice, value)
 
 
 def damaged(dice, content, suffix):
@@ -46,9 +62,8 @@ def damaged(dice, content, suffix):
         lines = (json.dumps(oddly(dice, json.loads(line))) for line in content.splitlines())
         return "\n".join(lines).encode()
     cut = dice.randrange(len(content) + 1)
-    return dice.choice(
-        [b"", content[:cut], content[:cut] + dice.randbytes(99) + content[cut + 99 :]]
-    )
+    scribbled = content[:cut] + dice.randbytes(99) + content[cut + 99 :]
+    return dice.choice([b"", content[:cut], scribbled])
 
 
 @pytest.mark.parametrize("kind", STATE)

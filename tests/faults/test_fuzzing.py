@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.query import FIELDS, parse_query
+from garnish_tui.board.catalog.query import FIELDS, parse_query
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.grammar import EXAMPLES, parse_check
 from quests_store import codec

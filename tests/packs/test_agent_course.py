@@ -11,8 +11,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from garnish_tui.board import learning, practice, tutor
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning, practice, tutor
 from garnish_tui.campaign.library import read_library
 from tests.support.cli import garnish
 from tests.support.learner import Learner, new_learner

@@ -4,9 +4,9 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.board import learning
 from garnish_tui.board.board import Board
-from garnish_tui.board.examining import examine
+from garnish_tui.board.study import learning
+from garnish_tui.board.study.examining import examine
 from tests.support.cli import succeeds
 from tests.support.world import auto, make_repo, write
 

@@ -1,7 +1,7 @@
 """The tour, played with the keys that its quests name."""
 
-from garnish_tui.board import learning
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning
 from garnish_tui.campaign.library import read_library
 from tests.support.driver import using
 from tests.support.world import auto, comment, git, put, toggle

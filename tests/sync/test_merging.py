@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from garnish_tui.board import trust
-from garnish_tui.board.attention import Attention
-from garnish_tui.board.overview import Catalog
+from garnish_tui.board.catalog.attention import Attention
+from garnish_tui.board.catalog.overview import Catalog
 from quests_store.places import Place, comment_places
 from quests_store.rules import problems
 from tests.support.team import converge

@@ -1,5 +1,5 @@
-from garnish_tui.board import checking
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import checking
 from tests.support.driver import using
 from tests.support.world import auto, comment, is_alive, put, toggle
 

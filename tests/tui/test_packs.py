@@ -1,7 +1,7 @@
 import pytest
 
-from garnish_tui.board import learning
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning
 from tests.support.driver import using
 
 PACK = """

@@ -77,8 +77,8 @@ async def test_reopens_on_the_same_element_of_a_quest_that_moved(home, monkeypat
         await user.press("s", "l")
         await user.moves_to("two")
     Board(home).change("q99", lambda q: q.replace(status="wip", gates=q.gates[::-1]))
-    monkeypatch.setattr("garnish_tui.board.feed.FIRST_BATCH", 1)
-    monkeypatch.setattr("garnish_tui.board.feed.Feed.start", lambda *_: None)
+    monkeypatch.setattr("garnish_tui.board.catalog.feed.FIRST_BATCH", 1)
+    monkeypatch.setattr("garnish_tui.board.catalog.feed.Feed.start", lambda *_: None)
     async with using(home, size) as user:
         assert (user.board.tab, user.board.quests.order) == ("wip", "priority")
         assert "two" in user.cursor

@@ -11,7 +11,7 @@ from garnish_tui.base.records import read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.importing.backlog_files import Project, Task, find_project, read_task
 from garnish_tui.board.importing.ledger import Ledger, ledger_path
-from garnish_tui.board.projects import current_project
+from garnish_tui.board.proof.projects import current_project
 from quests_store import stamps
 from quests_store.errors import QuestError
 from quests_store.folder import read

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
-from garnish_tui.board import learning
 from garnish_tui.board.board import Board
+from garnish_tui.board.study import learning
 from garnish_tui.campaign import career
 from garnish_tui.campaign.library import read_library
 from garnish_tui.campaign.profile import VERSION, Profile, missing_events

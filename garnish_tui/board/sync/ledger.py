@@ -1,12 +1,16 @@
 """What a home knows of its remote. A step is noted before it is taken, so any can be cut off."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from dataclasses import field as default
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.records import field, moment, read_record, updating
+from quests_store.rules import id_problem
+
+_GIT_ID = re.compile("[0-9a-f]{40}")
 
 
 def ledger_path(home: Path) -> Path:
@@ -28,9 +32,19 @@ class Ledger:
 
     @classmethod
     def of(cls, home: Path) -> Self:
-        record, blank = read_record(ledger_path(home)), cls()
-        read = {f.name: field(record, f.name, getattr(blank, f.name)) for f in fields(cls)}
-        return cls(**{name: _only_text(value) for name, value in read.items()})
+        """What is damaged is left out, and a sync then works it out again."""
+        record = read_record(ledger_path(home))
+        remote, tip = (field(record, name, "") for name in ("remote", "tip"))
+        base, merging, pushing = (field(record, n, {}) for n in ("base", "merging", "pushing"))
+        return cls(
+            remote if remote.isprintable() else "",
+            tip if _is_id(tip) else "",
+            {key: blob for key, blob in base.items() if _is_id(blob) and not id_problem(key)},
+            {key: entry for key, entry in merging.items() if isinstance(entry, str)},
+            {new: old for new, old in pushing.items() if _is_id(new) and (not old or _is_id(old))},
+            max(field(record, "behind", 0), 0),
+            moment(record, "synced"),
+        )
 
     def save(self, home: Path) -> None:
         with updating(ledger_path(home)) as record:
@@ -47,7 +61,5 @@ def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
     return {key for key, _ in one.items() ^ other.items()}
 
 
-def _only_text(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: text for key, text in value.items() if isinstance(text, str)}
-    return value
+def _is_id(value: object) -> bool:
+    return isinstance(value, str) and bool(_GIT_ID.fullmatch(value))

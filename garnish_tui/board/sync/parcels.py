@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.board.index import Index
+from garnish_tui.board.catalog.index import Index
 from quests_store import codec
 from quests_store.folder import SUFFIXES, read
 from quests_store.model import Quest

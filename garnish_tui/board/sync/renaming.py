@@ -7,8 +7,9 @@ from pathlib import Path
 
 from garnish_tui.agents.sessions import change_session, own_sessions
 from garnish_tui.base.errors import EXPECTED
-from garnish_tui.board import runs, trust
+from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof import runs
 from garnish_tui.board.sync.parcels import blob_of
 from quests_store.files import locked
 from quests_store.folder import read

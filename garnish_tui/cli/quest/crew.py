@@ -5,8 +5,8 @@ import click
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import briefing, crew
 from garnish_tui.board.board import Board
+from garnish_tui.board.work import briefing, crew
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store.errors import QuestError

@@ -6,10 +6,12 @@ from pathlib import Path
 import click
 
 from garnish_tui.base.text import counted, one_line, without_escapes
-from garnish_tui.board import checking, quests, views
+from garnish_tui.board import quests
 from garnish_tui.board.board import Board
-from garnish_tui.board.runs import Run
-from garnish_tui.board.standing import standings
+from garnish_tui.board.catalog import views
+from garnish_tui.board.proof import checking
+from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.proof.standing import standings
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
@@ -73,7 +75,7 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
 
     with Interruption(progress.cancel) as interruption:
         if watch and cwd:
-            from garnish_tui.board.watching import watch as keep_checking
+            from garnish_tui.board.proof.watching import watch as keep_checking
 
             keep_checking(board, cwd, progress.cancel, once, report)
         else:

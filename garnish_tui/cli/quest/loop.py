@@ -12,7 +12,7 @@ from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line, without_escapes
-from garnish_tui.board import checking
+from garnish_tui.board.proof import checking
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import cwd_option, settle_trust
@@ -20,7 +20,7 @@ from garnish_tui.cli.terminal import Interruption
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
-    from garnish_tui.board.loop import Judgement
+    from garnish_tui.board.work.loop import Judgement
 
 _LONGEST_LINE = 8192
 
@@ -77,7 +77,7 @@ def command(
     brief on stdin or in place of {prompt}. With a Questmaster session, watches that session and
     types to it through tmux. 0 lifts a limit.
     """
-    from garnish_tui.board import driving, loop, supervising
+    from garnish_tui.board.work import driving, loop, supervising
 
     board, stop, echo = current_board(), Event(), Echo()
     board.person_only("start a loop")
@@ -121,7 +121,7 @@ def command(
 def _is_session(board: "Board", name: str) -> bool:
     """A quest whose id merely looks like a session's is still a quest."""
     from garnish_tui.agents.questmaster import sight
-    from garnish_tui.board.loop import why_idle
+    from garnish_tui.board.work.loop import why_idle
 
     return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
 

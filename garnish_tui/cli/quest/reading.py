@@ -7,9 +7,10 @@ import click
 
 from garnish_tui.base import desktop
 from garnish_tui.base.text import counted, one_line
-from garnish_tui.board import listing, quests, views
-from garnish_tui.board.overview import Overview
-from garnish_tui.board.rows import Row
+from garnish_tui.board import quests
+from garnish_tui.board.catalog import listing, views
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.rows import Row
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store import rules

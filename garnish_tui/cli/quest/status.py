@@ -6,7 +6,8 @@ import click
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
-from garnish_tui.board import quests, turning_in, views
+from garnish_tui.board import quests, turning_in
+from garnish_tui.board.catalog import views
 from garnish_tui.board.trust import needs_trust
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument

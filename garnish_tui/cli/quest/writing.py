@@ -3,7 +3,8 @@
 import click
 
 from garnish_tui.base import desktop
-from garnish_tui.board import editor, quests, revising, views
+from garnish_tui.board import editor, quests, revising
+from garnish_tui.board.catalog import views
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text

@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
-from garnish_tui.board.playing import Play, Turn
+from garnish_tui.board.study.playing import Play, Turn
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.missions import mission_sheet, told

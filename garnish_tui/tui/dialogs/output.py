@@ -5,8 +5,8 @@ from datetime import datetime
 
 from textual import events
 
-from garnish_tui.board.checking import Progress
-from garnish_tui.board.runs import Run
+from garnish_tui.board.proof.checking import Progress
+from garnish_tui.board.proof.runs import Run
 from garnish_tui.layout.lines import Line, heading, highlighted, plain, wrap
 from garnish_tui.layout.output import coloured, evidence_lines
 from garnish_tui.layout.sheet import Sheet

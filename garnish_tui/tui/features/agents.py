@@ -7,8 +7,8 @@ from threading import Event
 from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.board import briefing, driving
-from garnish_tui.board.loop import Judgement, limits_for
+from garnish_tui.board.work import briefing, driving
+from garnish_tui.board.work.loop import Judgement, limits_for
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen

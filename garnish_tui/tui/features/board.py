@@ -3,7 +3,7 @@
 from itertools import islice
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.board.search import by_title
+from garnish_tui.board.catalog.search import by_title
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import hang, heading, pad
 from garnish_tui.layout.sheet import Sheet

@@ -3,7 +3,8 @@
 from functools import partial
 
 from garnish_tui.base.text import counted
-from garnish_tui.board import quests, turning_in, views
+from garnish_tui.board import quests, turning_in
+from garnish_tui.board.catalog import views
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm

@@ -7,8 +7,9 @@ from threading import Event
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted
-from garnish_tui.board import checking, elements, projects, trying
+from garnish_tui.board import elements
 from garnish_tui.board.elements import Addition, Edited
+from garnish_tui.board.proof import checking, projects, trying
 from garnish_tui.gates.check import Site
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.gates import command_paragraphs

@@ -1,6 +1,6 @@
 """Narrowing the list down: searching, sorting, marking."""
 
-from garnish_tui.board.rows import ORDERS
+from garnish_tui.board.catalog.rows import ORDERS
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.home import abbreviate
-from garnish_tui.board import checking, projects, quests, runs, watching
-from garnish_tui.board.checking import Progress
-from garnish_tui.board.runs import Run
-from garnish_tui.board.views import QuestView
+from garnish_tui.board import quests
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.proof import checking, projects, runs, watching
+from garnish_tui.board.proof.checking import Progress
+from garnish_tui.board.proof.runs import Run
 from garnish_tui.layout.gates import command_paragraphs
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus

@@ -6,7 +6,7 @@ from pathlib import Path
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board import changes, restoring, timeline
-from garnish_tui.board.query import fold
+from garnish_tui.board.catalog.query import fold
 from garnish_tui.board.timeline import Entry, Timeline
 from garnish_tui.board.undo import Step
 from garnish_tui.layout import marks

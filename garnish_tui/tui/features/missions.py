@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.board import missions
-from garnish_tui.board.playing import Play
+from garnish_tui.board.study import missions
+from garnish_tui.board.study.playing import Play
 from garnish_tui.tui.dialogs.console import Console
 from garnish_tui.tui.dialogs.vi import Vi
 from garnish_tui.tui.focus import Focus

@@ -7,8 +7,8 @@ from threading import Event
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import inert
-from garnish_tui.board import learning
-from garnish_tui.board.campaign import Campaign, Lesson
+from garnish_tui.board.study import learning
+from garnish_tui.board.study.campaign import Campaign, Lesson
 from garnish_tui.layout.campaign import fanfare, map_sheet, triumph_words
 from garnish_tui.layout.lessons import Part
 from garnish_tui.layout.output import evidence_lines

@@ -9,7 +9,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board import editor, quests, turning_in
-from garnish_tui.board.projects import current_project
+from garnish_tui.board.proof.projects import current_project
 from garnish_tui.layout import marks
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.form import Field, Form, Values

@@ -1,0 +1,1 @@
+"""Every quest of a home at one moment, kept current and searchable."""

@@ -1,0 +1,44 @@
+"""Every quest of a home, read once, for callers that do not stay open."""
+
+from collections.abc import Set
+from contextlib import closing
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.overview import Catalog, Overview
+from garnish_tui.board.catalog.query import parse_query
+from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.search import matching
+from quests_store.folder import read
+from quests_store.model import Quest
+
+
+def overview(board: Board, *, with_code: bool = True, words: Set[str] = frozenset()) -> Overview:
+    """Summaries, through the cache. Looking at a home that is not there does not create it."""
+    if not board.folder.path.is_dir():
+        return Overview(board.folder.path)
+    with closing(Catalog(board)) as catalog:
+        catalog.refresh_roster()
+        catalog.refresh()
+        catalog.seek(words)
+        return catalog.set_code(catalog.read_code() if with_code else {})
+
+
+def found(board: Board, text: str) -> tuple[Overview, list[Row]]:
+    """The quests that match a filter, in the board's order."""
+    query = parse_query(text)
+    seen = overview(board, words=query.words)
+    rows = [row for status in ("active", "wip", "done") for row in seen.by_status[status]]
+    return seen, matching(seen, rows, query)
+
+
+def whole_quests(board: Board, text: str = "") -> tuple[list[Quest], list[str]]:
+    """The quests by id, and why each of the other files cannot be read."""
+    quests, unreadable = [], []
+    chosen = [board.folder.path / row.file for row in found(board, text)[1]] if text else None
+    for path in board.folder.files() if chosen is None else chosen:
+        try:
+            quests.append(read(path))
+        except EXPECTED as error:
+            unreadable.append(explain(error))
+    return sorted(quests, key=lambda quest: quest.id), unreadable

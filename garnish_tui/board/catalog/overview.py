@@ -1,0 +1,197 @@
+"""The read model: every quest in a home at one moment."""
+
+import json
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from garnish_tui.base.errors import EXPECTED
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.index import Index
+from garnish_tui.board.catalog.rows import Row, Rows, glimpse, summarise
+from garnish_tui.board.catalog.views import QuestView, assemble
+from garnish_tui.board.dependencies import Dependency
+from garnish_tui.board.proof import runs
+from garnish_tui.board.proof.freshness import Code, code_in
+from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.proof.standing import Standing, standings
+from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
+from garnish_tui.board.work.roster import Roster, read_roster
+from quests_store.folder import SUFFIXES, read
+
+CACHE_VERSION = 4
+
+
+class PackedRuns(NamedTuple):
+    runs: str  # JSON, without output.
+    folders: Sequence[str]
+
+
+class Approval(NamedTuple):
+    terms: int | None  # The fingerprint of the gates that a person approved.
+
+
+_NO_RUNS = PackedRuns("{}", ())
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """Immutable, so one thread can draw it while another makes the next."""
+
+    folder: Path
+    rows: Rows = field(default_factory=Rows)
+    packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
+    approvals: Mapping[str, Approval] = field(default_factory=dict)  # By key.
+    code: Mapping[str, Code] = field(default_factory=dict)  # By folder.
+    roster: Roster = field(default_factory=Roster)
+    hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
+    unread: int = 0
+
+    @property
+    def by_status(self) -> dict[str, list[Row]]:
+        """By project, those without one last, then by id."""
+        return self.rows.by_status("id")
+
+    def runs(self, quest_id: str) -> dict[str, Run]:
+        packed = self.packed_runs.get(quest_id, _NO_RUNS).runs
+        return {gate: Run.from_record(gate, run) for gate, run in json.loads(packed).items()}
+
+    def standings(self, row: Row) -> list[Standing]:
+        return standings(row.gates, self.runs(row.id), self._code_for(row.status))
+
+    def dependencies(self, row: Row) -> list[Dependency]:
+        found = ((name, self.rows.named(name)) for name in row.depends_on)
+        return [Dependency(n, r.key, r.title, r.status) if r else Dependency(n) for n, r in found]
+
+    def is_blocked(self, row: Row) -> bool:
+        waits = row.depends_on and row.status != "done"
+        return bool(waits) and any(dependency.blocks for dependency in self.dependencies(row))
+
+    def is_ready(self, row: Row) -> bool:
+        return row.status == "active" and not row.problem and not self.is_blocked(row)
+
+    def has_drifted(self, row: Row) -> bool:
+        approval = self.approvals.get(row.key)
+        return row.status == "active" and bool(approval and approval.terms not in (None, row.terms))
+
+    def view(self, row: Row) -> QuestView:
+        """Reads the quest and its trust. The runs in it have no output."""
+        path = self.folder / row.file
+        quest = read(path)
+        code, trust = self._code_for(quest.status), _trust(trust_path(self.folder.parent, row.key))
+        latest, waits = self.runs(quest.id), self.dependencies(row)
+        return assemble(path, quest, latest, code, trust, self.roster, waits)
+
+    @cached_property
+    def checked_folders(self) -> set[str]:
+        """Where the verdicts of unfinished quests were reached."""
+        unfinished = {row.id for row in self.rows.values() if row.status != "done"}
+        packed = (runs for name, runs in self.packed_runs.items() if name in unfinished)
+        return {folder for runs in packed for folder in runs.folders}
+
+    def _code_for(self, status: str) -> Mapping[str, Code] | None:
+        return None if status == "done" else self.code
+
+
+class Catalog:
+    """Makes overviews cheaply, by parsing only what changed. One thread at a time may use it."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        home = board.home
+        self.quests = Index(
+            board.folder.path, SUFFIXES, _cache(home, "quests"), summarise, Row._make
+        )
+        self._sidecars = Index(
+            home / "runtime", (".json",), _cache(home, "runs"), _pack_runs, PackedRuns._make
+        )
+        self._trust = Index(
+            home / "trust", (".json",), _cache(home, "trust"), _approval, Approval._make
+        )
+        self._indexes: list[Index[Any]] = [self.quests, self._sidecars, self._trust]
+        self.overview = Overview(board.folder.path)
+
+    def refresh(self, most: int | None = None, only: Set[str] | None = None) -> Overview:
+        """The same object as before if nothing changed.
+
+        It parses at ``most`` so many files, and looks for changes ``only`` under these names.
+        """
+        old = self.overview
+        quests, sidecars, trust = (
+            (only != set() and index.scan(only)) | bool(index.parse(most))
+            for index in self._indexes
+        )
+        first = len(old.rows) != len(self.quests.summaries)
+        if quests or first:
+            hits = {word: self.quests.containing(word) for word in old.hits}
+            self.overview = replace(old, rows=Rows(self.quests.summaries), hits=hits)
+        if quests or sidecars or trust or first:
+            self.overview = replace(
+                self.overview,
+                packed_runs=dict(self._sidecars.summaries),
+                approvals=dict(self._trust.summaries),
+                unread=max(len(index.unparsed) for index in self._indexes),
+            )
+        return self.overview
+
+    def preview(self, most: int) -> bool:
+        """List quests that have not been read yet. False once there are no more."""
+        if self.quests.preview(glimpse, most):
+            self.overview = replace(self.overview, rows=Rows(self.quests.summaries))
+            return True
+        return False
+
+    def seek(self, words: Set[str]) -> Overview:
+        """From now on, overviews know which quests hold these words."""
+        if (known := self.overview.hits).keys() != words:
+            hits = {w: known[w] if w in known else self.quests.containing(w) for w in words}
+            self.overview = replace(self.overview, hits=hits)
+        return self.overview
+
+    def refresh_roster(self) -> Overview:
+        if (roster := read_roster(self._board.home)) != self.overview.roster:
+            self.overview = replace(self.overview, roster=roster)
+        return self.overview
+
+    def read_code(self) -> dict[str, Code]:
+        """Runs git, which may be slow, and touches nothing here: any thread may call it."""
+        return {
+            folder: code_in(self._board.home, folder) for folder in self.overview.checked_folders
+        }
+
+    def set_code(self, code: Mapping[str, Code]) -> Overview:
+        if code != self.overview.code:
+            self.overview = replace(self.overview, code=code)
+        return self.overview
+
+    def close(self) -> None:
+        for index in self._indexes:
+            index.close()
+
+
+def _cache(home: Path, name: str) -> Path:
+    return home / "cache" / f"{name}-{CACHE_VERSION}.db"
+
+
+def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
+    try:
+        latest = runs.latest_in(path)
+    except EXPECTED:
+        return _NO_RUNS, ""
+    records = {gate: run.to_record() | {"output": ""} for gate, run in latest.items()}
+    folders = sorted({run.folder for run in latest.values() if run.folder})
+    return PackedRuns(json.dumps(records, separators=(",", ":")), folders), ""
+
+
+def _approval(path: Path) -> tuple[Approval, str]:
+    approved = _trust(path).approved
+    return Approval(None if approved is None else fingerprint(approved)), ""
+
+
+def _trust(path: Path) -> Trust:
+    try:
+        return read_trust(path)
+    except EXPECTED:
+        return Trust()

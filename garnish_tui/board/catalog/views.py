@@ -1,0 +1,137 @@
+"""One quest with everything that is known about it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from garnish_tui.agents.sessions import Session
+from garnish_tui.board.board import Board
+from garnish_tui.board.dependencies import Dependency, look_up
+from garnish_tui.board.proof import runs
+from garnish_tui.board.proof.freshness import Code, code_in
+from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.proof.standing import Standing, standings
+from garnish_tui.board.trust import Trust, trust_in
+from garnish_tui.board.work.roster import Roster, read_roster
+from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.grammar import parse_check
+from quests_store.folder import read
+from quests_store.model import Gate, Quest
+from quests_store.rules import problems
+from quests_store.stamps import timestamp
+from quests_store.triage import dependencies_of
+
+
+@dataclass(frozen=True)
+class QuestView:
+    path: Path
+    quest: Quest
+    standings: list[Standing]
+    problems: list[str]
+    warnings: list[str]
+    untrusted: list[Gate]
+    drift: list[str]  # How the gates changed since approval.
+    roster: Roster
+    dependencies: Sequence[Dependency]
+
+    @property
+    def key(self) -> str:
+        return self.path.stem
+
+    @property
+    def sessions(self) -> list[Session]:
+        return self.roster.on(self.key, self.quest.id)
+
+    @property
+    def open_comments(self) -> int:
+        return sum(comment.status == "open" for comment in self.quest.comments)
+
+    def runtime(self, now: datetime) -> dict[str, object]:
+        """What was observed, as JSON: Questmaster's keys, and ours."""
+        crew = [self._adventurer(session) for session in self.sessions]
+        runtime: dict[str, object] = {
+            "sessions": [session.id for session in self.sessions] or None,
+            "adventurers": crew or None,
+            "agent": next((session.agent for session in self.sessions if session.agent), ""),
+        }
+        if ran := [standing.run for standing in self.standings if standing.run]:
+            runtime["gates"] = {run.gate: run.to_record()["status"] for run in ran}
+            runtime["gates_at"] = {run.gate: run.ran_at for run in ran if run.time}
+        ours = {
+            "loop": next((member["loop"] for member in crew if "loop" in member), None),
+            "states": {standing.gate.name: standing.state for standing in self.standings},
+            "caveats": {s.gate.name: s.caveat for s in self.standings if s.caveat},
+            "blocked_by": [other.id for other in self.dependencies if other.blocks],
+            "changed_since_approval": self.drift,
+        }
+        return runtime | _given(ours) | {"observed_at": timestamp(now)}
+
+    def _adventurer(self, session: Session) -> dict[str, object]:
+        member = {
+            "id": session.id,
+            "agent": session.agent,
+            "state": "done" if session.state == "waiting" else session.state,
+            "since": timestamp(datetime.fromtimestamp(session.since, UTC)),
+            "presence": self.roster.presence[session.id],
+        }
+        if (loop := session.loop) is None:
+            return _given(member)
+        facts = _given({"last_verdict": loop.last_verdict, "phase": loop.phase, "stop": loop.stop})
+        return _given(member) | {
+            "loop": {"session_id": session.id, "iterations": loop.iterations, **facts}
+        }
+
+
+def _given(facts: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in facts.items() if value}
+
+
+def view(board: Board, name: str) -> QuestView:
+    """Read everything afresh. The live board uses ``Overview.view``, which waits for nothing."""
+    path = board.folder.find(name)
+    quest = read(path)
+    latest = runs.latest(board.home, quest.id)
+    code = None if quest.status == "done" else code_for(board.home, latest)
+    trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
+    waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
+    return assemble(path, quest, latest, code, trust, roster, waits)
+
+
+def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, Code]:
+    folders = {run.folder for run in latest.values() if run.folder}
+    return {folder: code_in(home, folder) for folder in folders}
+
+
+def assemble(
+    path: Path,
+    quest: Quest,
+    latest: Mapping[str, Run],
+    code: Mapping[str, Code] | None,
+    trust: Trust,
+    roster: Roster | None = None,
+    dependencies: Sequence[Dependency] = (),
+) -> QuestView:
+    return QuestView(
+        path,
+        quest,
+        standings(quest.gates, latest, code),
+        problems(quest),
+        check_warnings(quest),
+        trust.untrusted(quest.gates),
+        trust.drift(quest.gates) if quest.status == "active" else [],
+        roster or Roster(),
+        dependencies,
+    )
+
+
+def check_warnings(quest: Quest) -> list[str]:
+    """A check that does not parse is legal in the format, but can never pass."""
+    warnings = []
+    for position, gate in enumerate(quest.gates):
+        try:
+            if gate.type == "auto" and gate.check:
+                parse_check(gate.check)
+        except BadCheck as error:
+            warnings.append(f"gates[{position}].check: {error}")
+    return warnings

@@ -1,0 +1,1 @@
+"""Running a quest's gates, and knowing whether their verdicts still hold."""

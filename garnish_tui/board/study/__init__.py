@@ -1,0 +1,1 @@
+"""Playing packs and missions, alone or with an agent."""

@@ -1,0 +1,1 @@
+"""Agents at work on quests: briefs, hooks and the gate loop."""

@@ -1,0 +1,21 @@
+"""Which of the board's panes fit, and how wide each is."""
+
+from garnish_tui.tui.pane import Pane
+
+THREE_PANES_FROM = 120
+TWO_PANES_FROM = 72
+
+
+def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int) -> None:
+    if width >= THREE_PANES_FROM:
+        shown = [listing, detail, tracker]
+    elif width >= TWO_PANES_FROM:
+        shown = [listing, detail if active is listing else active]
+    else:
+        shown = [active]
+    sizes = {listing: max(30, min(46, width * 27 // 100)), tracker: max(28, width // 5)}
+    for pane in (listing, detail, tracker):
+        pane.display = pane in shown
+        pane.set_class(pane is active, "active")
+        fixed = pane in sizes and len(shown) > (1 if pane is listing else 2)
+        pane.styles.width = sizes[pane] if fixed else "1fr"
