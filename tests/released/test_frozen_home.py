@@ -1,0 +1,82 @@
+"""A home as a released Garnish stored it opens whole. Never edit one: add another beside it."""
+
+import shutil
+import subprocess
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from garnish_tui.agents.sessions import read_session
+from garnish_tui.base.config import read_config
+from garnish_tui.board.board import Board
+from garnish_tui.board.proof import projects
+from garnish_tui.campaign import deeds, folders
+from tests.cli.test_import import task
+from tests.support.cli import garnish, succeeds
+from tests.support.driver import using
+from tests.support.team import bare_repository
+
+FROZEN = Path(__file__).with_name("version-1")
+
+
+@pytest.fixture(autouse=True)
+def thawed(home, repo, tmp_path):
+    """Its paths start with /ROOT, and one file is named after the project's."""
+    shutil.copytree(FROZEN / "home", home)
+    for path in home.rglob("*.json"):
+        path.write_text(path.read_text().replace("/ROOT", str(tmp_path)))
+    tree = home / "trees" / "shop.json"
+    tree.rename(tree.with_stem(sha256(bytes(repo)).hexdigest()[:16]))
+    (repo / "app.out").write_text("built\n")
+    export = (FROZEN / "remote.fast-export").read_bytes()
+    remote = bare_repository(tmp_path / "quests.git")
+    subprocess.run(["git", "fast-import", "--quiet"], input=export, cwd=remote, check=True)
+
+
+def test_quests_and_their_history(home):
+    shelf = Board(home).load("shelf")
+    assert (shelf.extra, str(shelf.comments[0].anchor)) == (
+        {"priority": "high", "labels": ["wood"]},
+        "block:steps#item:1",
+    )
+    assert succeeds("quest", "view", "paint")["runtime"]["blocked_by"] == ["shelf"]
+    revisions = Board(home).folder.history("shelf").newest_first()
+    assert [each.quest.gates[2].checked for each in revisions] == [True, False]
+    succeeds("quest", "restore", "gone")
+    assert Board(home).load("gone").title == "Deleted"
+
+
+def test_verdicts_trust_folders_and_sessions(home, repo):
+    states = {"build": "pass", "lint": "fail", "review": "ticked"}
+    assert succeeds("quest", "view", "shelf")["runtime"]["states"] == states
+    assert "line too long" in garnish("quest", "check", "shelf").out
+    assert projects.remembered(Board(home), Board(home).load("shelf")) == repo
+    assert read_session(home, "s1").quest == "shelf"
+
+
+def test_progress_and_packs(home):
+    status = succeeds("status")
+    assert (status["completedQuests"], status["xpTotal"]) == (["tidy-up", "first"], 40)
+    assert status["career"]["commands"] == {"rm": 1, "echo": 1}
+    assert "first-fix" in status["career"]["achievements"]
+    assert [deed.facts for deed in deeds.read_deeds(home)] == [{"quest_id": "first"}]
+    assert folders.setup(home)["runtime"]["agent"] == "claude"
+    added = {pack["id"]: pack for pack in succeeds("pack", "ls")["packs"] if not pack["shipped"]}
+    assert (added["drills"]["trusted"], added["chores"]["missions"]) == (True, 3)
+
+
+def test_imports_and_sync_know_what_they_have_done(home, tmp_path):
+    task(project := tmp_path / "backlog-project", "task-1")
+    assert succeeds("import", "backlog", project)["added"] == []
+    succeeds("quest", "delete", "paint")
+    outcome = succeeds("sync")
+    assert (outcome["sent"], outcome["received"]) == (["paint"], [])
+
+
+async def test_settings_and_the_place_on_the_board(home):
+    config = read_config(home)
+    assert (config.author, config.agent, config.loop.max_time) == ("Quest Giver", ["pi", "-p"], 300)
+    async with using(home) as user:
+        await user.sees("High priority")
+        assert (user.app.theme, user.board.list.key) == ("light", "paint")
