@@ -318,3 +318,20 @@ async def test_the_network_is_out_of_reach(lab):
 def test_bashkit_is_imported_only_when_a_lab_starts():
     code = "import sys, garnish_tui.board.study.playing; sys.exit('bashkit' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+@pytest.mark.parametrize(
+    "line", ["cat <<EOF > notes", "cat > notes <<-'END' # new", "if true; then"]
+)
+async def test_a_command_that_needs_more_lines_is_refused_and_empties_nothing(lab, line):
+    result = await lab.execute(line)
+    assert result.failed and "one line" in result.stderr
+    assert await lab.holds("file_content_contains", path=NOTES, value="three")
+
+
+async def test_what_only_looks_like_a_here_document_runs(lab):
+    assert await said(lab, "cat <<< a; echo '<<' $((1<<3)) # <<EOF") == "a\n<< 8"
+
+
+async def test_a_mistyped_command_gets_each_suggestion_once(lab):
+    assert (await lab.execute("hello")).stderr.endswith("Did you mean: help?\n")

@@ -26,6 +26,8 @@ _SETTLE = "_settle"
 _PROFILE = 'shopt -s expand_aliases; history() { _history "$@"; }'
 _STOPPED = "bash: stopped: {}\n"
 _FLOOD = _STOPPED.format("too much output. Narrow it down with head or grep")
+_UNFINISHED = "the command is unfinished: the lab takes it on one line, with ; between its parts"
+_HERE_DOCUMENT = "the lab reads one line at a time, so no here-document: use printf, <<< or vi"
 
 
 class Shell:
@@ -92,9 +94,21 @@ class Shell:
         if len(line.encode()) > _LONGEST_LINE:
             raise CommandError(f"a line may be {_LONGEST_LINE // 1024} KiB long")
         try:
-            return self._bash.analyze(line)
+            analysis = self._bash.analyze(line)
         except BashError as error:
-            raise CommandError(str(error)) from None
+            unfinished = "unexpected end of file" in str(error)
+            raise CommandError(_UNFINISHED if unfinished else str(error)) from None
+        if "<<" in line and self._swallows_the_next(line):
+            raise CommandError(_HERE_DOCUMENT)
+        return analysis
+
+    def _swallows_the_next(self, line: str) -> bool:
+        """Only an open here-document makes a stray bracket on the next line valid."""
+        try:
+            self._bash.analyze(f"{line}\n)")
+        except BashError:
+            return False
+        return True
 
     def _prelude(self, line: ScriptAnalysis) -> str:
         """bashkit forgets ``$?``. And a line may need a mode back at once, as in ``>x; ./x``."""
@@ -116,6 +130,7 @@ class Shell:
     def _result(self, line: str, ran: ExecResult) -> Result:
         _, cleared, stdout = ran.stdout.rpartition(_CLEAR)
         stderr = re.sub("(?m)^bash: line 1: ", "bash: ", ran.stderr)
+        stderr = re.sub(r"(?<=not found\. Did you mean: ).+(?=\?)", _each_once, stderr)
         if ran.stdout_truncated or ran.stderr_truncated:
             return Result(stdout, stderr + "\n" * bool(stderr) + _FLOOD, failed=True)
         statuses = sorted(self.state.arrays.get("PIPESTATUS", {}).items())
@@ -163,6 +178,11 @@ def _deep_stacks() -> Iterator[None]:
 
 async def _nothing(call: Call) -> None:
     """The disk is settled before every command of ours, even this one."""
+
+
+def _each_once(names: re.Match[str]) -> str:
+    """bashkit suggests a command twice where ours takes the place of its own."""
+    return ", ".join(dict.fromkeys(names[0].split(", ")))
 
 
 def _reason(error: str) -> str:
