@@ -165,3 +165,9 @@ def test_a_remote_from_a_newer_garnish_is_left_alone(shared, desk, remote, tmp_p
     commit_by_hand(remote, tmp_path, {"garnish.json": '{"version": 2}'})
     with pytest.raises(Refusal, match="upgrade"):
         desk.sync()
+
+
+def test_a_path_without_a_repository_says_how_to_make_one(home, tmp_path):
+    (tmp_path / "plain").mkdir()
+    for path in (tmp_path / "plain", tmp_path / "absent.git"):
+        assert f"no git repository at {path}" in refused("sync", "--remote", path)

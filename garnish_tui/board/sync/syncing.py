@@ -88,6 +88,9 @@ def _exchange(
         except GitFailed as failure:
             if failure.is_offline:
                 raise Offline(f"cannot reach {shown} ({failure}): sync again later") from None
+            if path and "not appear to be a git repository" in failure.said:
+                advice = "check the path, or make one there with `git init --bare`"
+                raise Refusal(f"there is no git repository at {shown}: {advice}") from None
             advice = "check that `git ls-remote` and `git push` work there without asking"
             raise Refusal(f"cannot sync with {shown} ({failure}): {advice}") from None
 
