@@ -27,7 +27,7 @@ def status_text(campaign: Campaign, width: int) -> str:
     for track in library.tracks:
         packs = dict.fromkeys(level.pack for level in track)
         lines += ["", *_hung("", " + ".join(library.by_id[each].title for each in packs), width)]
-        for reason in dict.fromkeys(campaign.paused[p] for p in packs if p in campaign.paused):
+        for reason in dict.fromkeys(campaign.pack_obstacles(packs)):
             lines += _hung("  ! ", reason, width)
         for level in track:
             is_world = library.by_id[level.pack].holds_missions

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -139,3 +141,14 @@ def test_the_schemas_accept_the_samples(samples):
         quest.validate(fields := json.loads(json.dumps(loads(page.read_text()).to_dict())))
     assert quest.is_valid(fields | {"related": ["A title"]})
     assert not quest.is_valid(fields | {"gates": "none"})
+
+
+def test_status_says_how_to_trust_a_pack_and_that_works(tmp_path, monkeypatch):
+    monkeypatch.setenv("GARNISH_HOME", str(tmp_path / "Jo's home"))
+    folder = write_pack(tmp_path / "mine", {"q": runs("true")}, requires={"adapters": []})
+    garnish("pack", "add", folder)
+    status = garnish("status", "--text", "--width", 1000).out
+    advice = re.search(r"`garnish (pack add .+)`", status)[1]
+    assert garnish(*shlex.split(advice), stdin="y\n", terminal=True).code == 0
+    assert added()["mine"]["trusted"]
+    assert "pack add" not in garnish("status", "--text", "--width", 1000).out

@@ -1,6 +1,6 @@
 """The campaign at one moment: where each pack quest stands, and what to play next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -9,7 +9,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.proof.runs import Run
 from garnish_tui.board.proof.standing import GateOutline, Standing
 from garnish_tui.campaign.fold import Badge, State
-from garnish_tui.campaign.model import FeatureId, Level, Library, PackId, PackQuest, QuestId
+from garnish_tui.campaign.model import FeatureId, Level, Library, Pack, PackId, PackQuest, QuestId
 
 QuestStanding = Literal["locked", "open", "done"]
 
@@ -72,7 +72,15 @@ class Campaign:
         pack = self.library.by_id[quest.pack]
         if pack.id in self.paused or pack.trusted or not runs_commands(quest):
             return self.paused.get(pack.id, "")
-        return f"Trust this pack's commands first: `garnish pack add {pack.folder}` shows them."
+        return _how_to_trust(pack)
+
+    def pack_obstacles(self, packs: Iterable[PackId]) -> Iterator[str]:
+        """What the learner must do before all the checks of these packs can run."""
+        for pack in (self.library.by_id[each] for each in packs):
+            if pack.id in self.paused:
+                yield self.paused[pack.id]
+            if not pack.trusted:
+                yield _how_to_trust(pack)
 
     def confirmed(self, quest: PackQuest, check: Mapping[str, Any]) -> bool:
         return self.state.answers.get((quest.id, confirm_key(check)), False)
@@ -171,6 +179,13 @@ def triumph(before: Campaign | None, after: Campaign) -> Triumph | None:
         max(new.xp - old.xp, 0),
     )
     return won if any(won) else None
+
+
+def _how_to_trust(pack: Pack) -> str:
+    import shlex
+
+    folder = shlex.quote(str(pack.folder))
+    return f"Trust this pack's commands first: `garnish pack add {folder}` shows them."
 
 
 def confirm_key(check: Mapping[str, Any]) -> str:
