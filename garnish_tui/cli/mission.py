@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -29,7 +30,7 @@ def ls(width: int) -> None:
     """List the missions by world."""
     catalog = missions.catalog(current_board())
     if output.wants_text():
-        _print(catalog_lines(catalog, width), width)
+        _print(_by_pack(catalog, width), width)
         return
     listed = [
         {
@@ -70,6 +71,17 @@ def play(name: str | None, web: bool, width: int) -> None:
     if chosen_format() == "json":
         output.print_json(sitting.snapshot())
     click.get_current_context().exit(0 if sitting.award else 1)
+
+
+def _by_pack(catalog: list[missions.Briefing], width: int) -> Iterator[Line]:
+    """Worlds are counted within a pack and track. ``play`` takes a number here, not a stage."""
+    groups = groupby(catalog, lambda each: (each.pack, each.mission.track))
+    for position, ((pack, track), group) in enumerate(groups):
+        if position:
+            yield []
+        yield [(f"{pack} ({track.title()})", "")]
+        numbered = [each._replace(stage_number=each.mission.number) for each in group]
+        yield from catalog_lines(numbered, width)
 
 
 def _converse(runner: asyncio.Runner, sitting: Play, width: int) -> None:

@@ -47,3 +47,16 @@ def test_the_web_companion_follows_the_game(home):
             game.stdin.close()
             assert any(b"attempt_completed" in line for line in events)
     assert game.returncode == 0
+
+
+def test_the_list_names_each_pack_and_shows_the_numbers_that_play_takes(home):
+    add_chores(home)
+    listing = garnish("mission", "ls", "--text").out
+    chores = listing.partition("\n\nchores (Linux)\n")[2].partition("\n\n")[0]
+    rows = re.findall(r"◆ +(\d+) .* (\S+)$", chores, re.MULTILINE)
+    assert rows == [("901", "tidy-up"), ("902", "tidy-again"), ("903", "attic")]
+
+
+def test_a_path_that_is_no_mission_file_is_named(home, tmp_path):
+    assert "there is no file" in refused("mission", "play", "absent.json")
+    assert "is a folder" in refused("mission", "play", tmp_path)

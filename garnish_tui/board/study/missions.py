@@ -166,6 +166,10 @@ def _numbered(briefings: Iterable[Briefing], number: str) -> Briefing:
 
 
 def _read(path: Path) -> Mission:
+    if os.path.isdir(path):  # noqa: PTH112 - Path's raises on a name that is too long.
+        raise Refusal(f"{path} is a folder: name one mission's file, or use `garnish pack add`")
+    if not os.path.lexists(path):
+        raise Refusal(f"there is no file {path}")
     source = worlds.read_source(path)
     mission = worlds.read_mission(source)
     if mission is None or source.problems:
