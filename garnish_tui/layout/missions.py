@@ -10,6 +10,7 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, joined, spread, wrap
 from garnish_tui.layout.sheet import Sheet
 
+HOW_TO = "Type ? for the controls, or hint if you are stuck."
 GUIDE = {
     "hint": "the next hint, for some XP",
     "objective, status": "the goal; which outcomes hold",
@@ -55,7 +56,7 @@ def told(play: Play, turn: Turn) -> list[Line]:
     mission = play.briefing.mission
     match turn.topic:
         case "briefing":
-            return [*_briefing(play), [], [("Type ? for the controls.", "faint")]]
+            return [*_briefing(play), [], [(HOW_TO, "faint")]]
         case "hint":
             label = f"Hint {play.briefing.hints_used} of {len(mission.hints)}: "
             return [[(label, "note bold"), (mission.hints[play.briefing.hints_used - 1], "note")]]
@@ -96,7 +97,7 @@ def _briefing(play: Play) -> Iterator[Line]:
     facts.append([("solved", "good") if briefing.solved else (f"{briefing.reward} XP", "note")])
     yield joined(facts)
     yield from ([], [(mission.story, "")], [], _objective(play), [])
-    yield [("Try ", "faint"), (" ".join(mission.suggested_commands), "warn")]
+    yield [("Useful commands: ", "faint"), (", ".join(mission.suggested_commands), "warn")]
 
 
 def _objective(play: Play) -> Line:
@@ -117,6 +118,6 @@ def _victory(play: Play) -> Iterator[Line]:
     yield [(play.briefing.mission.explanation, "")]
     if play.discovered:
         new = counted(len(play.discovered), "new command")
-        yield from ([], [(f"{new}: ", "muted"), (" ".join(play.discovered), "warn")])
+        yield from ([], [(f"{new}: ", "muted"), (", ".join(play.discovered), "warn")])
     if play.achievements:
         yield [("Achievements: ", "muted"), (", ".join(play.achievements), "good")]

@@ -31,8 +31,16 @@ def _is(*statuses: str) -> Callable[[Focus], bool]:
     return lambda focus: any(row.status in statuses for row in focus.targets)
 
 
+def _is_being_written(focus: Focus) -> bool:
+    return focus.pane == "detail" or _is("wip")(focus)
+
+
 def _is_open(focus: Focus) -> bool:
     return focus.studied.standing == "open" and not focus.studied.quest.mission
+
+
+def _is_mission(focus: Focus) -> bool:
+    return not on.mission(focus)
 
 
 def _is_asking(focus: Focus) -> bool:
@@ -56,8 +64,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     ),
     "Editing": (
         Action("elements.edit", "e", QUEST, "Edit the focused element", on.editable, "edit",
-               lambda focus: focus.pane == "detail"),
-        Action("elements.add", "i", QUEST, "Add a gate, link or block after the cursor", on.quest),
+               _is_being_written),
+        Action("elements.add", "i", QUEST, "Add a gate, link or block after the cursor", on.quest,
+               "add", _is("wip")),
         Action("elements.remove", "D", DETAIL, "Remove the element", on.movable),
         Action("elements.move_down", "J", DETAIL, "Move the element down", on.movable),
         Action("elements.move_up", "K", DETAIL, "Move the element up", on.movable),
@@ -79,7 +88,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.withdraw", "w", QUEST, "Withdraw the quest to the drafts",
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),
         Action("quests.new", "n", ANYWHERE, "New quest", hint="new",
-               hinted=lambda focus: focus.pane == "list"),
+               hinted=lambda focus: focus.pane == "list" and not _is_mission(focus)),
         Action("quests.edit", "E", QUEST, "Edit the whole quest in $EDITOR", on.file),
         Action("quests.delete", "x", LIST, "Delete the quest", on.quest),
         Action("quests.open_link", "o enter", DETAIL, "Open the link", on.link, "open link"),
@@ -134,7 +143,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("move.back", "h left escape", DETAIL + TRACKER, "Back to the list", hint="back"),
         Action("move.tracker", "t", ANYWHERE, "To the tracker and back", hint="tracker",
                hinted=lambda focus: focus.pane == "list"),
-        Action("move.next_tab", "tab", ANYWHERE, "Next tab"),
+        Action("move.next_tab", "tab", ANYWHERE, "Next tab", hint="next tab",
+               hinted=lambda focus: focus.pane == "list"),
         Action("move.previous_tab", "shift+tab", ANYWHERE, "Previous tab"),
         Action("move.first", "g home", ANYWHERE, "To the top"),
         Action("move.last", "G end", ANYWHERE, "To the bottom"),

@@ -1,6 +1,6 @@
 """Saying so when something starts to need the user."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
 from textual.screen import Screen
@@ -15,8 +15,9 @@ _SINGLY = 3
 class Alerts:
     """What the board finds on opening is no news, and neither is what the user just did."""
 
-    def __init__(self, screen: Screen[None], bell: bool) -> None:
-        self._screen, self._bell = screen, bell
+    def __init__(self, screen: Screen[None], bell: bool, in_view: Callable[[], Hashable]) -> None:
+        """``in_view`` gives the quest whose gates are on the screen."""
+        self._screen, self._bell, self._in_view = screen, bell, in_view
         self._known: set[tuple[str, str]] = set()
         self._opened, self._hushes = False, 0
 
@@ -37,8 +38,12 @@ class Alerts:
         self._opened |= not overview.unread and overview.checked_folders <= overview.code.keys()
 
     def _announce(self, fresh: list[Need]) -> None:
-        messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in fresh]
-        for message in messages if len(fresh) <= _SINGLY else [f"{len(fresh):,} new things"]:
-            self._screen.notify(message, title="Needs you", timeout=6, markup=False)
+        # A toast about a gate that fails in plain sight would only cover it.
+        news = [need for need in fresh if (need.kind, need.key) != ("failing", self._in_view())]
+        messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news]
+        for message in messages if len(news) <= _SINGLY else [f"{len(news):,} new things"]:
+            self._screen.notify(
+                message, title="Needs you", severity="warning", timeout=6, markup=False
+            )
         if self._bell:
             self._screen.app.bell()

@@ -1,6 +1,7 @@
 """The application: it wires the board to a terminal."""
 
 import asyncio
+import os
 import signal
 from typing import Protocol, runtime_checkable
 
@@ -28,7 +29,8 @@ class GarnishApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False  # Starting a selection on a toast that is just expiring crashes Textual.
 
     def __init__(self, board: Board) -> None:
-        super().__init__()
+        # Otherwise Textual meets NO_COLOR with greys, and takes the terminal's colours for black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         for name in themes.NAMES:
             self.register_theme(themes.textual_theme(name))

@@ -22,7 +22,8 @@ def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: in
     roomy = [(_tab(tab, tab.name == current, " "), tab.name) for tab in tabs]
     tight = [(_tab(tab, tab.name == current, ""), tab.name) for tab in tabs]
     alone = [chip for chip in tight if chip[1] == current]
-    options = [([brand, *roomy], asides), (tight, asides), (tight, []), (alone, [])]
+    branded = [brand, *roomy]
+    options = [(branded, asides), (roomy, asides), (tight, asides), (tight, []), (alone, [])]
     left, right = next((o for o in options if _width(o[0] + o[1]) <= width), options[-1])
     return _apart(left, right, width)
 
@@ -59,7 +60,7 @@ def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
     words = f"{tab.title} {tab.tally}".strip()
     if current:
         return [(f" {words} ", "accent reverse bold"), (padding, "")]
-    return [(f"{padding or ' '}{tab.title}", ""), (f" {tab.tally}{padding * 2}", "faint")]
+    return [(f" {tab.title}", ""), (f" {tab.tally}".rstrip() + f" {padding}", "faint")]
 
 
 def _width(chips: list[Chip]) -> int:

@@ -52,6 +52,7 @@ class Flows:
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
         dialog.before_closing = self._settled.clear
+        self._screen.app.clear_notifications()  # They would cover it.
         await self._screen.app.push_screen(dialog)
         self._settled.set()
         return await dialog.answer

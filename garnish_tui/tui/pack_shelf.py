@@ -60,7 +60,8 @@ class PackShelf:
             quests = [
                 quest
                 for quest in quests
-                if (not term.field and term.values[0] in _words(quest)) != term.negated
+                if (not term.field and term.values[0] in _words(self.campaign, quest))
+                != term.negated
             ]
         return quests
 
@@ -126,5 +127,6 @@ class PackShelf:
         return {str(pack.folder): [*pack.problems] for pack in rejected}
 
 
-def _words(quest: PackQuest) -> str:
-    return fold(f"{quest.id}\n{quest.title}\n{quest.description}")
+def _words(campaign: "Campaign", quest: PackQuest) -> str:
+    pack, level = campaign.library.by_id[quest.pack], campaign.library.levels[quest.level]
+    return fold("\n".join((pack.title, level.title, quest.id, quest.title, quest.description)))

@@ -47,7 +47,7 @@ class BoardScreen(Screen[None]):
         self.packs = PackShelf(board, self.keymap)
         self._attention = Attention()
         self.needs = self._attention.needs(self.quests.overview)
-        self.alerts = Alerts(self, preferences.config.bell)
+        self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view)
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", rests=True), Pane("detail")
         self.tracker = Pane("tracker")
@@ -169,6 +169,9 @@ class BoardScreen(Screen[None]):
         self.show_tab(pack_shelf.TAB)
         self.list.select(quest_id)
         self.open_selected()
+
+    def _quest_in_view(self) -> Hashable:
+        return self.list.key if self.is_current and self.detail.display else None
 
     def _first_stop(self) -> str | None:
         campaign = self.packs.campaign if self.shelf is self.packs else None

@@ -47,8 +47,8 @@ async def test_the_board_asks_once_for_a_folder_and_for_trust(home, tmp_path):
     async with using(home) as user:
         await user.press("c")
         await user.sees("Where is elsewhere?")
-        await user.press("ctrl+u", *"nowhere", "enter")
-        await user.sees("is not a folder")
+        await user.press("ctrl+u", *"/nowhere", "enter")
+        await user.sees("/nowhere is not a folder")
         await user.press("ctrl+u", *"..", "enter")
         await user.sees("Trust these commands?", "cmd:test -d desk")
         await user.press("n")

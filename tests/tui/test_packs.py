@@ -92,6 +92,13 @@ async def test_search_reaches_the_packs_and_the_board_reopens_there(home, pack):
         await user.until(lambda: user.board.list.key == "ship")
 
 
+@pytest.mark.parametrize(("words", "found"), [('"week one"', 3), ("tuesday", 1)])
+async def test_search_knows_the_titles_of_packs_and_levels(home, pack, words, found):
+    async with using(home) as user:
+        await user.type(f"/{words}")
+        await user.sees(f"Packs {found} ")
+
+
 async def test_a_pack_that_goes_bad_says_why_and_takes_no_other_down(home, pack):
     (pack / "ship.md").write_text((pack / "ship.md").read_text().replace("xp:", "xpp:"))
     async with using(home) as user:

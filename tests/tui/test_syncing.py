@@ -21,6 +21,16 @@ async def test_the_first_sync_asks_for_the_remote(home, tmp_path):
     assert Ledger.of(home).remote == str(here.remote)
 
 
+async def test_a_wrong_address_stays_in_the_form_to_be_mended(home, tmp_path):
+    here, _ = team(home, tmp_path)
+    async with using(home) as user:
+        await user.press("S", *"../quests.gut", "enter")
+        await user.sees("Share this board", "✗ ")
+        await user.press("backspace", "backspace", *"it", "enter")
+        await user.stops_seeing("Share this board")
+    assert Ledger.of(home).remote == str(here.remote)
+
+
 async def test_the_tracker_says_how_the_board_stands(home, tmp_path):
     here, there = team(home, tmp_path)
     here.make()
@@ -41,6 +51,9 @@ async def test_the_tracker_says_how_the_board_stands(home, tmp_path):
         await user.press("S")
         await user.sees("Synced: 1 sent")
         await user.stops_seeing("1 ahead")
+        assert "cannot sync" not in user.screen
+        await user.press("t", "g", "enter")
+        assert "Named there" in user.cursor
 
 
 async def test_a_board_on_a_timer_syncs_by_itself(home, tmp_path):

@@ -14,7 +14,7 @@ from garnish_tui.base.text import one_line
 from garnish_tui.board.study.playing import Play, Turn
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
-from garnish_tui.layout.missions import mission_sheet, told
+from garnish_tui.layout.missions import HOW_TO, mission_sheet, told
 from garnish_tui.layout.output import coloured
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui.command_line import CommandLine
@@ -145,7 +145,7 @@ class Console(Dialog[None]):
         if turn.topic == "left":
             self.close(None)
         elif turn.topic == "briefing" and not self.has_class("narrow"):
-            self._say([[("The lab is ready. Type ? for the controls.", "faint")]])
+            self._say([[(f"The lab is ready. {HOW_TO}", "faint")]])
         else:
             self._say(told(self._play, turn))
         if turn.topic == "won":

@@ -1,7 +1,7 @@
 """What every dialog shares: a framed box, a row of key hints, and one answer."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Generic, TypeVar
 
@@ -12,10 +12,27 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from garnish_tui.base.text import one_line
+from garnish_tui.layout.lines import width_of
 from garnish_tui.tui.keymap import hint
-from garnish_tui.tui.pane import Bar
+from garnish_tui.tui.pane import Bar, Chip
 
 T = TypeVar("T")
+
+
+class Hints(Bar):
+    """Short of room, it keeps the first keys and the last, which is the way out."""
+
+    _all: Sequence[Chip] = ()
+
+    def offer(self, hints: dict[str, str]) -> None:
+        self._all = [(hint(key, words), key) for key, words in hints.items()]
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        chips = [*self._all]
+        while len(chips) > 2 and 0 < self.size.width < sum(width_of(line) for line, _ in chips):
+            del chips[-2]
+        self.show(chips)
 
 
 class Dialog(ModalScreen[None], Generic[T]):
@@ -37,7 +54,9 @@ class Dialog(ModalScreen[None], Generic[T]):
 
         &.large > #box {
             width: 94%;
+            min-width: 84;
             height: 94%;
+            min-height: 24;
         }
     }
     """
@@ -47,7 +66,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.before_closing: Callable[[], None] = lambda: None
         self.box = Vertical(id="box")
-        self.bar = Bar("hints")
+        self.bar = Hints("hints")
         self.caption(title)
         self.show_hints(hints)
 
@@ -67,7 +86,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         self.box.border_title = Content(one_line(title))
 
     def show_hints(self, hints: dict[str, str]) -> None:
-        self.bar.show([(hint(key, words), key) for key, words in hints.items()])
+        self.bar.offer(hints)
 
     async def take(self, key: str) -> bool:
         if self.focused and len(key) > 1 and key != "space":

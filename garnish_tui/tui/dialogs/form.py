@@ -61,13 +61,14 @@ class Form(Dialog[bool]):
         .label, .help { color: $muted; }
         .label { text-style: bold; }
         #error { color: $error; padding: 0 1; display: none; }
+        #error.calm { color: $muted; }
 
         #fields > Input, #fields > TextArea, Choice {
             height: auto;
             max-height: 10;
             padding: 0 1;
             border: none;
-            border-left: outer $rule;
+            border-left: vkey $rule;
             background: $surface;
             scrollbar-size-vertical: 1;
 
@@ -113,13 +114,14 @@ class Form(Dialog[bool]):
     def on_mount(self) -> None:
         self.set_focus(next(iter(self.editors.values())))
 
-    def report(self, message: str) -> None:
+    def report(self, message: str, *, calm: bool = False) -> None:
         self._error.update(Content(inert(message)))
+        self._error.set_class(calm, "calm")
         self._error.display = bool(message)
 
     async def act(self, key: str) -> bool:
         if key in ("enter", "ctrl+s"):
-            await self._submit()
+            await self.submit()
         elif key in _NEW_LINE and isinstance(self.focused, TextArea):
             self.focused.insert("\n")
         elif key in ("tab", "shift+tab"):
@@ -128,7 +130,7 @@ class Form(Dialog[bool]):
             return False
         return True
 
-    async def _submit(self) -> None:
+    async def submit(self) -> None:
         if self._saving:
             return
         self._saving = True

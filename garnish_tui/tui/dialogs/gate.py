@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable
 from threading import Event
 
+from textual import events
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -10,13 +11,16 @@ from textual.widgets import Static
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.grammar import HELP, parse_check
+from garnish_tui.gates.grammar import EXAMPLES, parse_check
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 
 Trial = Callable[[str, Event], Awaitable[Verdict | None]]  # None if the user backs out.
 
 _MARKS = {"pass": "✓", "fail": "✗", "pending": "…", "error": "⚠"}
+_GITHUB = "checks   github:review-approved   github:pr-merged[:NUMBER or :URL]"
+_EXAMPLES = {"cmd": "make test   (passes on exit 0)", "github": _GITHUB, **EXAMPLES}
+_ROOMY_FROM = 24  # Lines. With fewer, the examples would push the hints off the screen.
 
 
 class GateForm(Form):
@@ -24,7 +28,13 @@ class GateForm(Form):
     GateForm {
         #meaning, #trial, #grammar { padding: 0 1; }
         #meaning, #trial { max-height: 2; }
-        #grammar { color: $muted; border-top: solid $rule; }
+        #grammar {
+            color: $muted;
+            border-top: solid $rule;
+            text-wrap: nowrap;
+            text-overflow: ellipsis;
+        }
+        &.cramped #grammar { max-height: 3; }
         .pass { color: $success; }
         .fail { color: $error; }
         .pending, .error { color: $warning; }
@@ -46,10 +56,13 @@ class GateForm(Form):
 
     def contents(self) -> Iterable[Widget]:
         yield from super().contents()
-        yield from (self._meaning, self._outcome, Static(Content(HELP), id="grammar"))
+        yield from (self._meaning, self._outcome, Static(_examples(), id="grammar"))
 
     def on_mount(self) -> None:
         self._explain()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.height < _ROOMY_FROM, "cramped")
 
     def on_unmount(self) -> None:
         self._cancel.set()
@@ -100,6 +113,11 @@ class GateForm(Form):
         else:
             words = f"{_MARKS[verdict.status]} {verdict.status}: {verdict.summary}"
             _show(self._outcome, words, verdict.status)
+
+
+def _examples() -> Content:
+    lines = (Content.assemble((f"{kind}:", "bold"), rest) for kind, rest in _EXAMPLES.items())
+    return Content("\n").join(lines)
 
 
 def _show(line: Static, text: str, role: str = "") -> None:

@@ -14,6 +14,7 @@ from garnish_tui.tui.pane import Pane
 T = TypeVar("T", bound=Hashable)
 
 SHOWN_OPTIONS = 50
+_TALLEST = 14
 
 Option = tuple[T, Line, Line]  # The answer, its label, and a note at the right edge.
 
@@ -22,16 +23,18 @@ class Picker(Dialog[T]):
     DEFAULT_CSS = """
     Picker {
         #box Input { height: 1; padding: 0 1; border: none; background: $surface; }
-        #box Pane.active { height: 14; max-height: 60vh; border: none; }
+        #box Pane.active { max-height: 60vh; border: none; }
     }
     """
 
     def __init__(self, title: str, options: Callable[[str], Sequence[Option[T]]]) -> None:
-        super().__init__(title, {"↑/↓": "choose", "enter": "go", "escape": "close"})
+        super().__init__(title, {"↑/↓": "move", "enter": "pick", "escape": "close"})
         self._options = options
         self._query = Words(placeholder="Type to search")
         self._query.cursor_blink = False
         self._pane = Pane("options").add_class("active")
+        # Sized once, so that the box does not jump about as the search narrows.
+        self._pane.styles.height = min(max(len(options("")), 1), _TALLEST)
         self._listed: tuple[str, int] | None = None
 
     def contents(self) -> Iterable[Widget]:
@@ -68,4 +71,5 @@ class Picker(Dialog[T]):
             sheet = Sheet()
             for answer, label, note in self._options(query):
                 sheet.add([spread(label, note, width)], answer)
-            self._pane.show(sheet if len(sheet) else Sheet([[("Nothing matches.", "faint")]]))
+            nothing = "Nothing matches." if query else "There is nothing to choose from."
+            self._pane.show(sheet if len(sheet) else Sheet([[(nothing, "faint")]]))

@@ -15,6 +15,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
 from garnish_tui.tui.screen import BoardScreen
 
+_FIRST_IN_HELP = ("Board", "Moving")
 _LEGEND = [
     (marks.GATE["pass"], "passed on the code as it is now"),
     (marks.GATE["fail"], "failed"),
@@ -38,16 +39,17 @@ async def help(screen: BoardScreen, focus: Focus) -> None:
 
 def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
     """Every key, with those of other panes dimmed."""
-    sheet, column = Sheet(), min(16, width // 3)
-    for title, actions in GROUPS.items():
+    sheet, column = Sheet(), 16 if width > 48 else 14
+    for title in dict.fromkeys([*_FIRST_IN_HELP, *GROUPS]):
         sheet.gap()
         sheet.add([heading(title, width)])
-        for action in actions:
+        for action in GROUPS[title]:
             here = focus.pane in action.panes
             keys = " ".join(map(shown, keymap.keys[action.id]))
-            where = "" if here else f"  in the {action.panes[0]} pane"
+            where = "" if here else f" ({action.panes[0]} pane)"
             words = [(action.help, "" if here else "muted"), (where, "faint")]
-            sheet.add(hang(pad([(keys, "accent bold" if here else "muted")], column), words, width))
+            lead = pad([(keys, "accent bold" if here else "muted")], column)
+            sheet.add(hang(lead, words, width))
     sheet.gap()
     sheet.add([heading("Marks", width)])
     for mark, meaning in _LEGEND:
@@ -78,12 +80,11 @@ async def palette(screen: BoardScreen, focus: Focus) -> None:
 async def theme(screen: BoardScreen, focus: Focus) -> None:
     from garnish_tui.base.config_file import save_setting
 
-    names = themes.NAMES
-    screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]
-    name = screen.app.theme
     if screen.app.no_color:
-        screen.say(f"Theme: {name}. Not saved, since NO_COLOR is set.", "muted")
+        screen.say("Themes are off, since NO_COLOR is set.", "muted")
         return
+    names = themes.NAMES
+    name = screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]
     try:
         await screen.flows.off_thread(lambda: save_setting(screen.board.home, "theme", name))
     except EXPECTED as error:

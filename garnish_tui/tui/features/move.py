@@ -1,6 +1,7 @@
 """Moving around."""
 
 from garnish_tui.board.dependencies import Dependency
+from garnish_tui.board.revising import is_open_conflict
 from garnish_tui.layout.tracker import Lead
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -66,6 +67,9 @@ def jump(screen: BoardScreen, focus: Focus) -> None:
     row = screen.quests.overview.rows.get(lead.key)
     names = [gate.name for gate in row.gates] if row else []
     screen.go_to(lead.key, Place("gates", names.index(lead.gate)) if lead.gate in names else None)
+    if lead.section == "needs" and row and row.conflicts and (view := screen.quests.view):
+        noted = (n for n, comment in enumerate(view.quest.comments) if is_open_conflict(comment))
+        screen.go_to(lead.key, Place("comments", next(noted, -1)))
 
 
 def follow(screen: BoardScreen, focus: Focus) -> None:

@@ -9,19 +9,28 @@ from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
-_ADVICE = "The address or path of a git repository for quests alone. It may be empty."
+_ADVICE = "The address or path of a git repository for quests alone. A new one will do."
+
+
+class _LinkForm(Form):
+    """Stays open until the remote answers, so that an address can be mended. Esc still works."""
+
+    async def submit(self) -> None:
+        self.report("Syncing…", calm=True)
+        self.run_worker(super().submit())
 
 
 async def now(screen: BoardScreen, focus: Focus) -> None:
     async def link(values: Values) -> None:
-        screen.flows.background(_sync(screen, values["remote"]))
+        await _sync(screen, values["remote"])
 
     screen.board.person_only("sync the board")
+    screen.app.clear_notifications()  # What went wrong last time is about to be out of date.
     if (await screen.flows.off_thread(lambda: Ledger.of(screen.board.home))).remote:
         screen.flows.background(_sync(screen, None))
     else:
         fields = [Field("remote", "Remote", help=_ADVICE)]
-        await screen.flows.ask(Form("Share this board", fields, link, "link and sync"))
+        await screen.flows.ask(_LinkForm("Share this board", fields, link, "link and sync"))
 
 
 async def _sync(screen: BoardScreen, remote: str | None) -> None:
