@@ -23,17 +23,22 @@ FEATURED = "Coupons never make a total negative"
 
 
 class Scene(NamedTuple):
-    keys: str  # Pressed with the featured quest checked and selected.
+    keys: str  # Typed with the featured quest checked and selected.
     shows: str
     theme: str = "dark"
+    lesson: str = ""  # A pack quest to select instead.
 
 
 SCENES = {
-    "board-dark": Scene("l j j", "✗  coupon-tests"),
-    "board-light": Scene("l j j", "✗  coupon-tests", "light"),
-    "composer": Scene("l j j m W h y ?", "Why?"),
+    "board-dark": Scene("ljj", "✗  coupon-tests"),
+    "board-light": Scene("ljj", "✗  coupon-tests", "light"),
+    "composer": Scene("ljjmWhy?", "Why?"),
+    "gate": Scene("ljje", "Passes when"),
     "override": Scene("d", "y override"),
-    "help": Scene("?", "Tick or untick the gate"),
+    "help": Scene("?", "Command palette"),
+    "search": Scene("/coupon", "Quests /coupon"),
+    "packs": Scene("", "DONE WHEN", lesson="lost-office"),
+    "console": Scene("\nhint\nls\n", "ticket-hall", lesson="lost-office"),
 }
 
 
@@ -60,8 +65,12 @@ async def test_screen(name, size, home, tmp_path_factory, snapshot):
 
     async with using(board, size) as user:
         user.app.theme = scene.theme
-        user.board.go_to(featured.id)
-        await user.press(*scene.keys.split())
+        await user.until(lambda: has_loaded(user.board))
+        if scene.lesson:
+            user.board.go_to_lesson(scene.lesson)
+        else:
+            user.board.go_to(featured.id)
+        await user.press(*("enter" if key == "\n" else key for key in scene.keys))
         await user.sees(scene.shows)
         for field in user.app.screen.query("Input, TextArea"):
             field.cursor_blink = False
@@ -70,6 +79,13 @@ async def test_screen(name, size, home, tmp_path_factory, snapshot):
 
     assert scratch.name not in picture
     assert picture == snapshot(extension_class=Picture)
+
+
+def has_loaded(screen):
+    """What comes after the first paint: code colours, the freshness of verdicts, and the packs."""
+    overview = screen.quests.overview
+    fresh = not overview.unread and overview.checked_folders <= overview.code.keys()
+    return screen.quests.colour_code and fresh and screen.packs.campaign
 
 
 def self_contained(svg):
