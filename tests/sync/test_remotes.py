@@ -171,3 +171,12 @@ def test_a_path_without_a_repository_says_how_to_make_one(home, tmp_path):
     (tmp_path / "plain").mkdir()
     for path in (tmp_path / "plain", tmp_path / "absent.git"):
         assert f"no git repository at {path}" in refused("sync", "--remote", path)
+
+
+def test_faulty_settings_stop_a_sync_before_anything_arrives(home, remote, desk):
+    desk.make()
+    converge(desk)
+    home.mkdir(exist_ok=True)
+    (home / "config.yml").write_text("theme: pink\n")
+    assert "config.yml:1" in refused("sync", "--remote", remote)
+    assert not list(home.glob("quests/*"))

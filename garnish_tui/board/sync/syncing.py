@@ -32,6 +32,7 @@ class Offline(Refusal):
 def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -> Outcome:
     """With ``remote``, link the home to it first."""
     board.person_only("sync the board")
+    author = board.author  # Faulty settings must refuse now, before any quest is changed.
     cancel, outcome = cancel or Event(), Outcome()
     with _exchange(board, remote, cancel) as (repository, ledger):
         receiver = Receiver(board, repository, ledger, outcome, cancel)
@@ -41,7 +42,7 @@ def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -
             receiver.receive(theirs)
             left = differing(theirs, ledger.base)
             ledger.behind = len(left)
-            if not _send(board, repository, ledger, left, outcome):
+            if not _send(board, author, repository, ledger, left, outcome):
                 cancel.wait(random.uniform(0, 0.05 * 2**attempt))
             elif OVERTAKEN not in outcome.skipped.values() or attempt == ROUNDS - 1:
                 break
@@ -114,7 +115,12 @@ def _fetch(board: Board, repository: Repository, ledger: Ledger) -> Blobs:
 
 
 def _send(
-    board: Board, repository: Repository, ledger: Ledger, held_back: set[str], outcome: Outcome
+    board: Board,
+    author: str,
+    repository: Repository,
+    ledger: Ledger,
+    held_back: set[str],
+    outcome: Outcome,
 ) -> bool:
     """False if the push lost a race."""
     parcels = parcels_in(board.home)
@@ -128,7 +134,7 @@ def _send(
     if not quests:
         return True
     contents = {key: pack(quest) if quest else None for key, quest in quests.items()}
-    commit = repository.commit(ledger.tip, contents, _message(quests), board.author, board.clock())
+    commit = repository.commit(ledger.tip, contents, _message(quests), author, board.clock())
     ledger.pushing = dict([*ledger.pushing.items(), (commit, ledger.tip)][-ROUNDS:])
     ledger.save(board.home)
     if not repository.push(commit):
