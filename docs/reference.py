@@ -26,7 +26,9 @@ def _keys() -> Iterator[str]:
 
 def contexts(context: click.Context | None = None) -> Iterator[click.Context]:
     """One for each command, parents first."""
-    yield (context := context or click.Context(garnish, info_name="garnish"))
+    # click keeps each command's help option as it was first made, so the settings must be real.
+    context = context or click.Context(garnish, info_name="garnish", **garnish.context_settings)
+    yield context
     if isinstance(group := context.command, click.Group):
         for name in group.list_commands(context):
             if (command := group.get_command(context, name)) and not command.hidden:
