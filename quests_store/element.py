@@ -16,7 +16,7 @@ _IN_WORDS = {str: "text", int: "a whole number", bool: "true or false"}
 _IN_SCHEMAS = {str: "string", int: "integer", bool: "boolean"}
 
 
-class _Misfit(UnreadableQuest):
+class WrongType(UnreadableQuest):
     """Each fault is the rest of a field's path, then what is wrong: ``[1].name: must be text``."""
 
     def __init__(self, *faults: str) -> None:
@@ -57,7 +57,7 @@ class Element:
             if isinstance(data, cls):
                 return data
             if not (cls._bare and isinstance(data, str)):
-                raise _Misfit(": must be an object")
+                raise WrongType(": must be an object")
             data = {cls._bare: data}
         element = object.__new__(cls)
         element._fill(data)
@@ -75,10 +75,10 @@ class Element:
             elif value is not None:
                 try:
                     values[name] = self._readers[name](value)
-                except _Misfit as misfit:
-                    faults += (f".{name}{fault}" for fault in misfit.faults)
+                except WrongType as wrong:
+                    faults += (f".{name}{fault}" for fault in wrong.faults)
         if faults:
-            raise _Misfit(*faults)
+            raise WrongType(*faults)
         if extra:
             values["extra"] = extra
 
@@ -135,22 +135,22 @@ def _required(kind: Any) -> Any:
 def _read_scalar(kind: type, value: Any) -> Any:
     if type(value) is kind or (isinstance(value, kind) and not isinstance(value, bool)):
         return value
-    raise _Misfit(f": must be {_IN_WORDS[kind]}")
+    raise WrongType(f": must be {_IN_WORDS[kind]}")
 
 
 def _read_list(reader: _Reader, values: Any) -> tuple[Any, ...]:
     if type(values) is not list and (
         isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable)
     ):
-        raise _Misfit(": must be a list")
+        raise WrongType(": must be a list")
     read, faults = [], []
     for position, value in enumerate(values):
         try:
             read.append(reader(value))
-        except _Misfit as misfit:
-            faults += [f"[{position}]{fault}" for fault in misfit.faults]
+        except WrongType as wrong:
+            faults += [f"[{position}]{fault}" for fault in wrong.faults]
     if faults:
-        raise _Misfit(*faults)
+        raise WrongType(*faults)
     return tuple(read)
 
 
