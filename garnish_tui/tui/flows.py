@@ -29,13 +29,16 @@ class Flows:
         self._screen = screen
         self._settled = asyncio.Event()
         self._settled.set()
+        self._awaited: set[object] = set()  # The tasks of the flows that keys wait for.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="write")
 
     def start(self, flow: Awaitable[None]) -> None:
         async def run() -> None:
+            self._awaited.add(task := asyncio.current_task())
             try:
                 await self._reporting(flow)
             finally:
+                self._awaited.remove(task)
                 self._settled.set()
 
         self._settled.clear()
@@ -51,7 +54,8 @@ class Flows:
 
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
-        dialog.before_closing = self._settled.clear
+        if asyncio.current_task() in self._awaited:  # No other would let the keys go again.
+            dialog.before_closing = self._settled.clear
         self._screen.app.clear_notifications()  # They would cover it.
         await self._screen.app.push_screen(dialog)
         self._settled.set()

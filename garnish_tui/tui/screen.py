@@ -1,6 +1,6 @@
 """The board: three panes between a header and a footer. It owns what is shown, and no rules."""
 
-from collections.abc import Callable, Hashable, Sequence, Set
+from collections.abc import Callable, Container, Hashable, Sequence, Set
 from importlib import import_module
 
 from textual import events
@@ -169,6 +169,11 @@ class BoardScreen(Screen[None]):
         self.show_tab(pack_shelf.TAB)
         self.list.select(quest_id)
         self.open_selected()
+
+    def leave_behind(self, lessons: Container[Hashable]) -> None:
+        """If Packs was left on one of these, it reopens on the next quest."""
+        if self._left_at.get(pack_shelf.TAB) in lessons:
+            del self._left_at[pack_shelf.TAB]
 
     def _quest_in_view(self) -> Hashable:
         return self.list.key if self.is_current and self.detail.display else None

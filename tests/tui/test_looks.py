@@ -38,6 +38,13 @@ async def test_every_dialog_shows_its_way_out(home, size):
             await user.press("escape")
 
 
+async def test_a_form_that_outgrows_the_screen_keeps_its_hints(home):
+    write(home, gates=[auto("tests", "cmd:" + "true\n" * 9)])
+    async with using(home, (80, 24)) as user:
+        await user.press("l", "j", "e")
+        await user.sees("Edit the gate", "esc cancel")
+
+
 async def test_a_toast_never_covers_the_comment_being_typed(home):
     write(home)
     async with using(home, (80, 24)) as user:

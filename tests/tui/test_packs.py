@@ -2,6 +2,7 @@ import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.study import learning
+from garnish_tui.tui import flows
 from tests.support.driver import using
 
 PACK = """
@@ -39,7 +40,8 @@ async def find(user, title):
     await user.moves_to(title)
 
 
-async def test_a_level_is_played_from_its_folder_to_its_fanfare(home, repo, pack):
+async def test_a_level_is_played_from_its_folder_to_its_fanfare(home, repo, pack, monkeypatch):
+    monkeypatch.setattr(flows, "_PATIENCE_SECONDS", 45)  # A key held up for nothing then fails.
     async with using(home) as user:
         await find(user, "The notes quest")
         await user.sees("Do the [notes] deed:", "2. Two", "Name the folder")
@@ -51,6 +53,16 @@ async def test_a_level_is_played_from_its_folder_to_its_fanfare(home, repo, pack
         await user.sees("Level complete", "coffee", "Badges", "20 in all")
         await user.press("enter")
         await user.until(lambda: user.board.is_current and user.board.list.key == "ship")
+
+
+async def test_packs_reopens_on_the_next_quest_after_one_is_finished_elsewhere(home, repo, pack):
+    async with using(home) as user:
+        await find(user, "The notes quest")
+        await user.press("F", "enter", "tab")
+        (repo / "NOTES.md").touch()
+        await user.sees("Quest complete")
+        await user.press("shift+tab")
+        assert user.board.list.key == "greet"
 
 
 async def test_a_hint_is_asked_for_and_recorded(home, pack):

@@ -52,6 +52,8 @@ class Dialog(ModalScreen[None], Generic[T]):
             border-title-style: bold;
         }
 
+        #hints { dock: bottom; }
+
         &.large > #box {
             width: 94%;
             min-width: 84;

@@ -174,9 +174,7 @@ async def _try(
         shown = [gate.replace(check=check)]
         lead = f"This comes from someone else. It will run as you, in {abbreviate(folder)}."
         question = Confirm("Trust this command?", command_paragraphs(lead, shown), "trust and run")
-        # Not flows.ask: after the answer, keys would wait for a flow that is still in its form.
-        await screen.app.push_screen(question)
-        if not await question.answer:
+        if not await screen.flows.ask(question):
             return None
         await screen.flows.off_thread(lambda: checking.grant_trust(board, key, shown))
     site = Site(folder.resolve(), board.config.timeouts.gate, cancel=cancel)

@@ -105,7 +105,8 @@ def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
     watching = (
         screen.tab == pack_shelf.TAB and screen.is_current and not screen.search.prompt.is_open
     )
-    if watching and after.next and screen.list.key in [quest.id for quest in triumph.quests]:
+    screen.leave_behind(finished := [quest.id for quest in triumph.quests])
+    if watching and after.next and screen.list.key in finished:
         screen.go_to_lesson(after.next.id)
     if watching and triumph.levels:
         dialog = Reader[None](
