@@ -85,7 +85,7 @@ def catalog_lines(catalog: list[Briefing], width: int, *, stages: bool = True) -
             mission = each.mission
             mark = ("✓", "good") if each.solved else ("◆", "faint")
             aside = "unsupported" if mission.track == "kubernetes" else mission.id
-            title = [mark, (f" {each.stage_number:>2}  {mission.title}", "")]
+            title = [mark, (f" {each.stage_number:>3}  {mission.title}", "")]
             yield spread(title, [(aside, "faint")], width)
 
 

@@ -35,7 +35,8 @@ class Alerts:
         self._known = set(current)
         if self._opened and fresh and not self._hushes:
             self._announce(fresh)
-        self._opened |= not overview.unread and overview.checked_folders <= overview.code.keys()
+        is_read = not overview.unread and not overview.from_memory
+        self._opened |= is_read and overview.checked_folders <= overview.code.keys()
 
     def _announce(self, fresh: list[Need]) -> None:
         # A toast about a gate that fails in plain sight would only cover it.

@@ -46,7 +46,7 @@ def test_a_name_that_finds_no_single_mission_says_why(board, home):
         "twim": "did you mean twin?",
         "7": "no mission has the number 7",
         "3": "name it by its id (m3, twin)",
-        "gone.json": "gone.json:1: No such file",
+        "gone.json": "there is no file",
         "bad.json": "bad.json:1: title: '' must be text that is not blank (and 1 more problem",
     }.items():
         with pytest.raises(Refusal) as refusal:

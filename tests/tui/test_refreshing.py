@@ -67,3 +67,16 @@ async def test_a_broken_file_is_named_and_left_alone(home):
         await user.press("d", "x", "m")
         await user.sees("repair it first")
     assert broken.read_text() == '<script id="quest">{"id": </script>'
+
+
+async def test_a_large_board_opens_from_memory_and_catches_up_without_alarm(home, monkeypatch):
+    monkeypatch.setattr("garnish_tui.board.catalog.feed.BATCH", 2)
+    for name in "abc":
+        put(home, name)
+    async with using(home) as user:
+        await user.sees("Quest c")
+    (home / "quests" / "c.html").unlink()
+    put(home, "d", status="wip")
+    async with using(home) as user:
+        await user.sees("Drafts 1", "Active 2", "draft to review")
+        assert "Needs you" not in user.screen

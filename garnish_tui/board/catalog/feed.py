@@ -12,7 +12,7 @@ from garnish_tui.board.catalog.witness import Witness
 
 FIRST_BATCH = 100
 BATCH = 1000
-PREVIEW_BATCH = 5000
+PREVIEW_BATCH = 10_000
 POLL_SECONDS = 0.5
 # While file events arrive, the poll is a safety net and may take this share of one core.
 IDLE_SHARE = 0.002
@@ -35,7 +35,9 @@ class Feed:
         self._watching, self._due = False, 0.0
         self._touched: set[str] = set()
         self._threads: list[Thread] = []
-        self._catalog.refresh(FIRST_BATCH)
+        # A large board opens as it was left, and the first poll follows the first paint.
+        is_small = len(self._catalog.quests.summaries) <= BATCH
+        self._catalog.refresh(FIRST_BATCH, None if is_small else {first} - {""})
         if self._catalog.quests.favour(lambda key: key == first):
             self._catalog.refresh(1, only=set())
         self._catalog.refresh_roster()

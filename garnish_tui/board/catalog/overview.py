@@ -48,6 +48,7 @@ class Overview:
     roster: Roster = field(default_factory=Roster)
     hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
     unread: int = 0
+    from_memory: bool = False  # The cache has not been compared with the files yet.
 
     @property
     def by_status(self) -> dict[str, list[Row]]:
@@ -111,7 +112,7 @@ class Catalog:
             home / "trust", (".json",), _cache(home, "trust"), _approval, Approval._make
         )
         self._indexes: list[Index[Any]] = [self.quests, self._sidecars, self._trust]
-        self.overview = Overview(board.folder.path)
+        self.overview = Overview(board.folder.path, from_memory=True)
 
     def refresh(self, most: int | None = None, only: Set[str] | None = None) -> Overview:
         """The same object as before if nothing changed.
@@ -127,12 +128,14 @@ class Catalog:
         if quests or first:
             hits = {word: self.quests.containing(word) for word in old.hits}
             self.overview = replace(old, rows=Rows(self.quests.summaries), hits=hits)
-        if quests or sidecars or trust or first:
+        from_memory = old.from_memory and only is not None
+        if quests or sidecars or trust or first or from_memory != old.from_memory:
             self.overview = replace(
                 self.overview,
                 packed_runs=dict(self._sidecars.summaries),
                 approvals=dict(self._trust.summaries),
                 unread=max(len(index.unparsed) for index in self._indexes),
+                from_memory=from_memory,
             )
         return self.overview
 

@@ -91,14 +91,14 @@ class Rows(dict[str, Row]):
         return {}
 
 
-def glimpse(path: Path) -> Row | None:
-    """A row with just enough to stand in the list, at a quarter of the cost of reading it."""
+def glimpse(path: Path, key: str) -> Row | None:
+    """A row with just enough to stand in the list, at a third of the cost of reading it."""
     with suppress(*EXPECTED, ValueError, RecursionError):
         text = bounded(path).read_bytes().decode()
-        match json.loads(text if path.suffix == ".json" else extract(text)):
+        match json.loads(text if text.startswith("{") else extract(text)):
             case {"id": str(name), "title": str(title), "status": status} as fields:
                 if status in STATUSES and isinstance(project := fields.get("project", ""), str):
-                    return Row(path.name, path.stem, name, title, status, project)
+                    return Row(path.name, key, name, title, status, project)
     return None
 
 

@@ -48,6 +48,7 @@ class Witness:
 
     def run(self, on_approvals: Callable[[], None]) -> None:
         """Until stopped. ``on_approvals`` is called after a spell of work that recorded any."""
+        self._wake.wait()
         with closing(_Ledger(self._board.home / "cache" / "witnessed-1.db")) as ledger:
             self._kept = ledger.load(self._board.home / "history")
             while self._wake.wait() and not self._stop.is_set():
