@@ -38,6 +38,7 @@ def _targets(root: Path, rounds: int, report: Report) -> None:
         for size, home in boards.items():
             report.add("floor", trials.floor())
             report.add(size, trials.board(home) | trials.commands(home))
+        report.add("floor", trials.floor())
         report.add("busy", trials.busy(busy))
         report.add("pack", trials.pack(homes.pack(root, 1000)))
     report.add("idle", trials.idle(large))

@@ -56,10 +56,16 @@ GROWTH = {
 class Report:
     def __init__(self) -> None:
         self._samples: dict[str, list[float]] = defaultdict(list)
+        self._ratios: dict[str, list[float]] = defaultdict(list)
 
     def add(self, subject: object, measured: dict[str, float]) -> None:
         for name, value in measured.items():
             self._samples[f"{subject} {name}"].append(value)
+        # A machine's speed drifts, so each trial is held against the floor's just before it.
+        for target in TARGETS:
+            if target.name in [f"{subject} {name}" for name in measured]:
+                floor = self._samples[target.against][-1] if target.against else 1
+                self._ratios[target.name].append(self._samples[target.name][-1] / floor)
 
     def __str__(self) -> str:
         floor = f"E is {self._show(E)}. The floor's key takes {self._show(KEY)}"
@@ -77,7 +83,7 @@ class Report:
         return "\n".join(lines)
 
     def _row(self, target: Target) -> str:
-        ratio = self._median(target.name) / (self._median(target.against) if target.against else 1)
+        ratio = median(self._ratios[target.name])
         unit = {E: " E", "": "%"}.get(target.against, " ×")
         cells = [target.label, self._show(target.name), f"{ratio:.2f}{unit}" * bool(target.against)]
         cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]

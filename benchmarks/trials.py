@@ -30,12 +30,12 @@ def _open(home: Path) -> Running:
     return Running(garnish(home))
 
 
-def _step(app: Running, count: int = KEYS, key: str = "j") -> float:
+def _step(app: Running, count: int = KEYS) -> float:
     """From a key until a goal shows that was not showing before."""
     seconds = []
     for _ in range(count):
         shown = re.findall(rb"Goal (\d+)\.", app.written)[-1].decode()
-        app.press(key)
+        app.press("j")
         seconds.append(app.shows(rf"Goal (?!{shown}\.)\d+\."))
         app.rest(_BETWEEN_KEYS * random.uniform(0.7, 1.4))  # Out of step with any timer.
     return median(seconds)
@@ -101,6 +101,7 @@ def warm_up(home: Path, size: int) -> None:
 
 
 def read_all(home: Path, size: int) -> None:
+    """Leave the board open until it has read every quest."""
     with _open(home) as app:
         app.shows(_all_of(size))
         while _load(app, 2) > 30:
