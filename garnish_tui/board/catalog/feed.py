@@ -63,6 +63,7 @@ class Feed:
     def refresh(self, only: Set[str] | None = None) -> Overview:
         """Catch up now, as after a write of one's own, with all quests or with ``only`` these."""
         with self._lock:
+            self._wake.set()  # The poll reads on, should there be more than one batch.
             return self._catalog.refresh(BATCH, only)
 
     def seek(self, words: Set[str]) -> Overview:
@@ -98,7 +99,7 @@ class Feed:
                     self._witness.show(latest.rows)
                 told = latest
                 on_change()
-            if not latest.unread:
+            if not latest.unread and not self._stop.is_set():
                 self._wake.wait(max(self._due - time.monotonic(), 0))
 
     def _advance(self) -> None:
