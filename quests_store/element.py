@@ -1,7 +1,7 @@
 """An immutable JSON object that checks the types of the keys it knows, and keeps the others.
 
 It is not a pydantic model: importing pydantic takes a third of the time that the board may take
-to start, and with the format's lenient keys it reads a quest several times slower.
+to start.
 """
 
 from collections.abc import Callable, Iterable, Mapping

@@ -45,8 +45,6 @@ class _Frame(NamedTuple):
 class Canvas(Widget):
     """Textual works out the border again for every line, which costs more than the line does."""
 
-    ALLOW_SELECT = False
-
     _frame: _Frame | None = None
     _shown: list[Painted] | None = None
 

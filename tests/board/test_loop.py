@@ -5,10 +5,10 @@ import pytest
 
 from garnish_tui.agents.feedback import Failure, clipped, fingerprint
 from garnish_tui.agents.sessions import read_session
+from garnish_tui.base.config import LoopLimits
 from garnish_tui.board import comments
 from garnish_tui.board.proof import proving
 from garnish_tui.board.work import briefing, crew, loop
-from garnish_tui.board.work.loop import Limits
 from tests.support.gh import scripted_gh
 from tests.support.world import auto, git, is_alive, put, toggle, wait_for, write
 
@@ -22,7 +22,7 @@ def start(board, *gates, store=write):
 
 
 def judge(board, deadline=None, **limits):
-    return loop.judge_turn(board, "s1", Limits(**limits), cancel=Event(), deadline=deadline)
+    return loop.judge_turn(board, "s1", LoopLimits(**limits), cancel=Event(), deadline=deadline)
 
 
 def record(board):

@@ -16,13 +16,14 @@ from garnish_tui.agents.sessions import (
     forget_old_sessions,
     read_session,
 )
+from garnish_tui.base.config import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.proof import checking
 from garnish_tui.board.proof.checking import Progress
 from garnish_tui.board.work import briefing, crew, loop
-from garnish_tui.board.work.loop import Judgement, Limits
+from garnish_tui.board.work.loop import Judgement
 from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
 from quests_store.files import write_atomically
@@ -36,7 +37,7 @@ def run_headless(
     board: Board,
     name: str,
     argv: Sequence[str],
-    limits: Limits,
+    limits: LoopLimits,
     *,
     stop: Event,
     folder: Path | None = None,
@@ -111,7 +112,7 @@ class _Agent:
         self._output = _Transcript(on_output)
         self._published = 0
 
-    def take_turn(self, prompt: str, limits: Limits, stop: Event) -> Judgement | None:
+    def take_turn(self, prompt: str, limits: LoopLimits, stop: Event) -> Judgement | None:
         """None if the agent ended its turn in good order."""
         if stop.is_set():
             return loop.STOPPED
@@ -172,7 +173,7 @@ class _Agent:
         write_atomically(self._log, self._output.text().encode(), durable=False)
         change_session(self._home, self._id, lambda s: s.doing(s.state, line or None))
 
-    def _overdue(self, limits: Limits) -> Judgement | None:
+    def _overdue(self, limits: LoopLimits) -> Judgement | None:
         session = read_session(self._home, self._id) or Session(self._id)
         if not session.quest:
             return Judgement("idle", summary="the session was detached")

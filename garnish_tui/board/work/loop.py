@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from garnish_tui.agents import feedback
 from garnish_tui.agents.feedback import Failure
 from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
-from garnish_tui.base.config import read_config
+from garnish_tui.base.config import LoopLimits, read_config
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.board import Board
@@ -20,15 +20,6 @@ from garnish_tui.board.proof.checking import Progress
 from garnish_tui.board.proof.standing import Standing
 from garnish_tui.board.work import briefing
 from quests_store.errors import QuestNotFound
-
-
-class Limits(NamedTuple):
-    """Times are in seconds. 0 lifts a limit."""
-
-    max_iters: int = 6
-    max_time: float = 20 * 60
-    stuck_after: int = 3
-    blocked_timeout: float = 10 * 60
 
 
 class Judgement(NamedTuple):
@@ -46,9 +37,8 @@ class Judgement(NamedTuple):
 STOPPED = Judgement("stopped", summary="stopped on request")
 
 
-def limits_for(board: Board) -> Limits:
-    chosen = read_config(board.home).loop
-    return Limits(chosen.max_iters, chosen.max_time, chosen.stuck_after, chosen.blocked_timeout)
+def limits_for(board: Board) -> LoopLimits:
+    return read_config(board.home).loop
 
 
 def begin(board: Board, session_id: str) -> Session:
@@ -78,7 +68,7 @@ def why_idle(board: Board, name: str) -> str:
     return ""
 
 
-def overdue(loop: Loop, limits: Limits, blocked_since: float = 0.0) -> Judgement | None:
+def overdue(loop: Loop, limits: LoopLimits, blocked_since: float = 0.0) -> Judgement | None:
     """The limits that time alone can reach, for drivers to watch during a turn."""
     now = time.time()
     if blocked_since and 0 < limits.blocked_timeout <= now - blocked_since:
@@ -92,7 +82,7 @@ def overdue(loop: Loop, limits: Limits, blocked_since: float = 0.0) -> Judgement
 def judge_turn(
     board: Board,
     session_id: str,
-    limits: Limits,
+    limits: LoopLimits,
     *,
     cancel: Event,
     deadline: float | None = None,
@@ -160,7 +150,7 @@ def _after(loop: Loop, gates: list[Standing]) -> Loop:
 
 
 def _decide(
-    board: Board, session: Session, loop: Loop, limits: Limits, gates: list[Standing]
+    board: Board, session: Session, loop: Loop, limits: LoopLimits, gates: list[Standing]
 ) -> Judgement:
     if broken := _broken(gates):
         return Judgement("misconfigured", summary=broken)

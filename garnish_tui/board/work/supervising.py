@@ -9,11 +9,12 @@ from threading import Event
 from garnish_tui.agents import tmux
 from garnish_tui.agents.questmaster import Sighting, sight, state_root
 from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.base.config import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof.checking import Progress
 from garnish_tui.board.work import driving, loop
-from garnish_tui.board.work.loop import Judgement, Limits
+from garnish_tui.board.work.loop import Judgement
 
 _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 5.0  # With a state file that cannot be read.
@@ -32,7 +33,7 @@ def quest_of(board: Board, session_id: str) -> str:
 def run_questmaster(
     board: Board,
     session_id: str,
-    limits: Limits,
+    limits: LoopLimits,
     *,
     stop: Event,
     force: bool = False,
@@ -106,7 +107,7 @@ def _release(board: Board, theirs: Session, stop: str) -> None:
 
 
 def _await_turn(
-    board: Board, judged: Sighting, limits: Limits, stop: Event
+    board: Board, judged: Sighting, limits: LoopLimits, stop: Event
 ) -> Sighting | Judgement:
     session_id, blocked_since, last_read = judged.session.id, 0.0, time.monotonic()
     while not stop.wait(_POLL_SECONDS):
