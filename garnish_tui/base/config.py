@@ -57,16 +57,18 @@ def read_config(home: Path) -> Config:
     cache, stamp = home / "cache" / "config", ""
     with suppress(OSError):  # The parser words that.
         parser = sealed.file_stamp(Path(__file__).with_name("config_file.py"))
-        stamp = f"{parser} {bounded(path).read_bytes().hex()}" if path.is_file() else ""
+        # The file's own stamp never recurs, so an edit just before the parser reads does no harm.
+        if path.is_file():
+            stamp = f"{parser} {sealed.file_stamp(path)} {bounded(path).read_bytes().hex()}"
     if stamp and (given := sealed.recall(cache, stamp)) is not None:
-        return config_from(given)
+        return _config_from(given)
     from garnish_tui.base.config_file import ConfigFile
 
     sealed.keep(cache, stamp, given := ConfigFile(home).given())
-    return config_from(given)
+    return _config_from(given)
 
 
-def config_from(given: Mapping[str, Any]) -> Config:
+def _config_from(given: Mapping[str, Any]) -> Config:
     """The defaults, but for what the user gave."""
     sections = {name: shape(**given.get(name, {})) for name, shape in SECTIONS.items()}
     return Config(**{**given, **sections})

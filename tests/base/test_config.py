@@ -6,6 +6,7 @@ import pytest
 from garnish_tui.base.config import BadConfig, Config, read_config
 from garnish_tui.base.config_file import save_setting
 from garnish_tui.board.board import Board
+from quests_store.files import write_atomically
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, write
 
@@ -119,3 +120,15 @@ def test_settings_read_the_same_from_the_cache_and_follow_an_edit(home):
     assert read_config(home).agent == ["pi", "-p"]
     (home / "config.yml").write_text("agent: other")
     assert read_config(home) == Config(agent=["other"])
+
+
+def test_an_edit_while_the_settings_are_read_is_not_cached_as_the_old_text(home, monkeypatch):
+    def edit_meanwhile(*_):
+        write_atomically(path, b"author: New")
+
+    write_atomically(path := home / "config.yml", b"author: Old")
+    with monkeypatch.context() as patched:
+        patched.setattr("garnish_tui.base.sealed.recall", edit_meanwhile)
+        assert read_config(home).author == "New"
+    path.write_text("author: Old")
+    assert read_config(home).author == "Old"
