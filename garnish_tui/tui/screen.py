@@ -208,8 +208,8 @@ class BoardScreen(Screen[None]):
         self.list.update(self.shelf.listing(self.tab, self.list.text_width))
         if after and not before and self.shelf is self.packs:
             self.list.select(self._left.quest or self._first_stop())
-        self.open_selected()
         self._draw_tracker()
+        self.open_selected()  # Last, since it draws the footer for whichever pane is active.
         if before and after and before is not after:
             from garnish_tui.tui.features.packs import celebrate
 

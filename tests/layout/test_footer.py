@@ -3,7 +3,7 @@ import re
 from garnish_tui.board.board import Board
 from garnish_tui.tui.keymap import shown
 from tests.support.driver import using
-from tests.support.world import auto, comment, quest, toggle
+from tests.support.world import auto, comment, put, quest, toggle
 
 
 async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, repo):
@@ -28,3 +28,16 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
             assert last == "? help"
             assert offered[:4] == hints[:4]
             assert set(offered) <= set(hints)
+
+
+async def test_the_footer_follows_an_entry_that_arrives_in_the_tracker(home, monkeypatch):
+    for background in ("board.catalog.feed.Feed.start", "tui.pack_shelf.PackShelf.start"):
+        monkeypatch.setattr(f"garnish_tui.{background}", lambda *_: None)
+    put(home)
+    async with using(home) as user:
+        await user.press("t")
+        assert "go to" not in user.screen
+        put(home, "q2", status="wip")
+        user.board.feed.refresh()
+        user.board.redraw()
+        assert "enter go to" in user.screen
