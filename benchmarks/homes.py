@@ -10,9 +10,10 @@ from typing import Any
 
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.proof import runs
-from garnish_tui.campaign import discovery, log
+from garnish_tui.board.verdicts import run_log
 from garnish_tui.campaign.folders import log_path
+from garnish_tui.campaign.packs import discovery
+from garnish_tui.campaign.progress import log
 from garnish_tui.gates.verdict import Verdict
 from quests_store import Quest
 from quests_store.page import render
@@ -97,10 +98,10 @@ def quests(home: Path, size: int) -> None:
         if number % 5 == 1:
             verdicts = Verdict("pass", "exit 0"), Verdict("fail", "expected 2, got 3")
             gates = {
-                gate.name: runs.Run(gate.name, gate.check, verdict, _WHEN).to_record()
+                gate.name: run_log.Run(gate.name, gate.check, verdict, _WHEN).to_record()
                 for gate, verdict in zip(quest.gates, verdicts, strict=False)
             }
-            runs.sidecar(home, quest.id).write_text(json.dumps({"gates": gates}))
+            run_log.sidecar(home, quest.id).write_text(json.dumps({"gates": gates}))
 
 
 @_made_once

@@ -6,7 +6,7 @@ from datetime import datetime
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Comment, Quest
 from quests_store.places import ON_QUEST, Place, Trail, anchor_to, repointed, text_at, with_element
-from quests_store.stamps import free_name, timestamp
+from quests_store.timestamps import free_name, timestamp
 
 _QUOTED_CHARACTERS = 200
 

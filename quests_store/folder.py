@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from quests_store import codec, stamps
+from quests_store import codec, timestamps
 from quests_store.errors import InvalidQuest, QuestError, QuestNotFound, UnreadableQuest
 from quests_store.files import MAX_BYTES, bounded, lock_path, locked, sync_folder, write_atomically
 from quests_store.history import History, Revision
@@ -53,7 +53,7 @@ def read(path: Path) -> Quest:
 class QuestFolder:
     """A quest's *key* is its file name without the suffix. It is usually the id as well."""
 
-    def __init__(self, home: Path, clock: Callable[[], datetime] = stamps.now) -> None:
+    def __init__(self, home: Path, clock: Callable[[], datetime] = timestamps.now) -> None:
         self.home = home
         self.path = home / "quests"
         self.clock = clock
@@ -79,7 +79,9 @@ class QuestFolder:
         """Store ``draft(id)`` under a new id."""
         stem = f"quest-{int(self.clock().timestamp())}"
         with locked(self.home / "new-id"):
-            quest_id = next(name for name in stamps.candidates(stem) if not self._was_used(name))
+            quest_id = next(
+                name for name in timestamps.candidates(stem) if not self._was_used(name)
+            )
             return self._add(draft(quest_id), author, note)
 
     def add(self, quest: Quest, *, author: str, note: str = "") -> Change:
@@ -105,7 +107,7 @@ class QuestFolder:
             history = self.history(path.stem)
             revision = Revision(
                 number=history.next_number(),
-                at=stamps.timestamp(self.clock()),
+                at=timestamps.timestamp(self.clock()),
                 author=author,
                 note=note,
                 file=path.name,
@@ -146,7 +148,7 @@ class QuestFolder:
         history = self.history(path.stem)
         latest = history.latest()
         if latest is None or latest.deleted or latest.quest != stored:
-            at = stamps.timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
+            at = timestamps.timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
             revision = Revision(history.next_number(), at, "", "", path.name, stored)
             with history.recording(revision, durable=durable):
                 pass

@@ -8,7 +8,7 @@ from quests_store.align import align, content
 from quests_store.comments import quoting
 from quests_store.model import Anchor, Comment, Quest
 from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_places, repointed
-from quests_store.stamps import free_name
+from quests_store.timestamps import free_name
 
 _NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
 _SETS = ("labels", "depends_on")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from quests_store.align import align
 from quests_store.errors import QuestNotFound
 from quests_store.model import Anchor, Block, Comment, Gate, Quest, Related
-from quests_store.stamps import free_name
+from quests_store.timestamps import free_name
 
 # The anchor kind of each section, and the key by which its elements are named.
 _ANCHORED = {"gates": ("gate", "name"), "related": ("related", "id"), "body": ("block", "id")}

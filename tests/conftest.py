@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from garnish_tui.board.board import Board
 from tests.support.world import SAMPLES, make_repo
 
 settings.register_profile(
@@ -78,3 +79,8 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("the sample files of the three formats are not in ../shared/samples")
     return SAMPLES
+
+
+@pytest.fixture
+def board(home):
+    return Board(home)

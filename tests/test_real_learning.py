@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning, tutor
-from garnish_tui.campaign.deeds import read_deeds
-from garnish_tui.campaign.library import read_library
-from garnish_tui.campaign.trust import trust_pack
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.campaign.packs.trust import trust_pack
+from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.play import record_progress
+from garnish_tui.play.course import prompts
 from tests.support.learner import add_short_course, new_learner
 from tests.support.model import bash, call
 from tests.support.pi import PI
@@ -33,7 +34,7 @@ def learner(newcomer):
 
 
 def unlock(learner, level=None):
-    learning.unlock(Board(learner.home), level, reason="cheat")
+    record_progress.unlock(Board(learner.home), level, reason="cheat")
 
 
 def offered(request):
@@ -41,7 +42,7 @@ def offered(request):
 
 
 def completed(learner):
-    return set(learning.read_campaign(Board(learner.home)).state.completed)
+    return set(record_progress.read_campaign(Board(learner.home)).state.completed)
 
 
 def facts(learner, name):
@@ -68,7 +69,7 @@ def test_the_shell_is_locked_until_it_is_earned_and_the_users_own_pi_is_left_alo
         [payload] = [
             m["content"][0]["text"] for m in request["messages"][1:] if "[Garnish]" in str(m)
         ]
-        assert "Quest: " in payload and len(payload.encode()) <= tutor.PAYLOAD_BYTES
+        assert "Quest: " in payload and len(payload.encode()) <= prompts.PAYLOAD_BYTES
 
     unlock(learner, "work")
     learner.model.will(bash("touch ran; garnish init; pi -p Hello"), "Done.")
@@ -176,7 +177,7 @@ def test_with_everything_unlocked_the_model_is_offered_what_a_stock_pi_offers(le
     extra = set(ours["messages"][0]["content"].split("\n")) ^ set(
         stock["messages"][0]["content"].split("\n")
     )
-    assert {line for line in extra if not line.startswith("<")} <= set(tutor.FRAMING.split("\n"))
+    assert {line for line in extra if not line.startswith("<")} <= set(prompts.FRAMING.split("\n"))
 
 
 def test_compacting_is_measured_and_a_broken_garnish_does_not_break_the_chat(learner):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from garnish_tui.agents.pi import EXTENSION, hear, wiring
+from garnish_tui.agents.pi.adapter import EXTENSION, parse_event, wiring
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.board.board import Board
 from tests.support.cli import GARNISH, garnish, spawn, succeeds
@@ -168,7 +168,7 @@ def test_the_facts_that_it_reports(pi, repo, tmp_path):
     pi.model.will("Hello again.")
     pi.run("-c", "-p", "Again.")
 
-    signals = [hear(json.loads(line)) for line in log.read_text().splitlines()]
+    signals = [parse_event(json.loads(line)) for line in log.read_text().splitlines()]
     write_call = {"tool": "write", "path": "app.txt"}
     bash_call = {"tool": "bash", "command": "echo $GARNISH_SESSION; exit 3"}
     assert [(signal.name, signal.facts) for signal in signals[:9]] == [

@@ -13,7 +13,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from garnish_tui import demo
 from garnish_tui.board.board import Board
-from garnish_tui.board.proof import checking
+from garnish_tui.board.verdicts import run_gates
 from quests_store import Store
 from tests.support.driver import using
 
@@ -52,7 +52,7 @@ def checked_demo(folder):
     """Its gates really run, so all scenes share one."""
     board = demo.build(folder, clock=lambda: NOW)
     featured = next(quest for quest in Store(board.home).list() if quest.title == FEATURED)
-    checking.check(board, featured.id)
+    run_gates.check(board, featured.id)
     return board, featured
 
 

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.proof import runs
+from garnish_tui.board.verdicts import run_log
 from tests.support.terminal import ENTER, Terminal
 from tests.support.world import auto, is_alive, program, quest, toggle, wait_for
 
@@ -72,7 +72,7 @@ def test_a_session_from_start_to_quit(home, repo, tmp_path, monkeypatch):
     assert [(str(c.anchor), c.body) for c in saved.comments] == [
         ("gate:reviewed", "Read it twice, 二回")
     ]
-    verdicts = {gate: run.verdict.status for gate, run in runs.latest(home, "q1").items()}
+    verdicts = {gate: run.verdict.status for gate, run in run_log.latest(home, "q1").items()}
     assert verdicts == {"present": "pass", "counted": "fail"}
 
 

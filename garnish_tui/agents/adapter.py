@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from garnish_tui.agents.wiring import Wire
+    from garnish_tui.agents.wiring import FileEdit
 
 NAMES = ("claude", "pi")
 HOOK_SECONDS = 30 * 60  # How long an agent must wait for a hook that may run gates.
 
 
-class Signal(NamedTuple):
+class AgentEvent(NamedTuple):
     """What an agent just did, in the words of pack events.
 
     ``name`` is session_start, agent_start (a prompt), tool_call, tool_approval_requested,
@@ -46,7 +46,7 @@ class Guidance(NamedTuple):
     as_of: int = 0  # The size of the progress log that it was made from.
 
 
-class Classroom(NamedTuple):
+class LaunchContext(NamedTuple):
     """What a learner's agent is started in."""
 
     home: Path
@@ -78,23 +78,23 @@ class Adapter(Protocol):
     RELAUNCH: str  # How a learner gets the others.
     KEEPS_GUIDANCE: bool  # It remembers the last, and asks again when the progress log grows.
 
-    def hear(self, payload: Mapping[str, Any]) -> Signal | None:
+    def parse_event(self, payload: Mapping[str, Any]) -> AgentEvent | None:
         """None for an event that means nothing to us."""
 
-    def can_tell(self, payload: Mapping[str, Any]) -> bool:
+    def accepts_context(self, payload: Mapping[str, Any]) -> bool:
         """Whether a reply's ``context`` would reach the model at this event."""
 
     def answer(self, payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
         """What to print, as JSON. Empty for nothing."""
 
-    def wiring(self, command: list[str]) -> "list[Wire]":
+    def wiring(self, command: list[str]) -> "list[FileEdit]":
         """What connects a project to the Garnish that ``command`` runs."""
 
-    def launch(self, room: Classroom, arguments: Sequence[str]) -> Launch:
+    def launch(self, room: LaunchContext, arguments: Sequence[str]) -> Launch:
         """How to start the agent for a learner, with their own ``arguments``."""
 
 
 def adapter_for(name: str) -> Adapter:
     assert name in NAMES
-    adapter: Adapter = import_module(f"garnish_tui.agents.{name}")
+    adapter: Adapter = import_module(f"garnish_tui.agents.{name}.adapter")
     return adapter

@@ -99,7 +99,7 @@ def quest_stamp(home: Path, key: str) -> int:
 
 
 def authoring() -> str:
-    from garnish_tui.gates.grammar import HELP
+    from garnish_tui.gates.parse import HELP
 
     return _AUTHORING.format(
         example=json.dumps(EXAMPLE, indent=2), checks=HELP.replace("    ", "\n")

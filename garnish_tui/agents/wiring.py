@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 
-class Wire(NamedTuple):
+class FileEdit(NamedTuple):
     """Both functions map a file's text to its new text. None stands for no file."""
 
     path: str  # Relative to the project.

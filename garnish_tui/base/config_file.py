@@ -12,16 +12,15 @@ from pydantic import AfterValidator, BeforeValidator, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from garnish_tui.base import yaml
-from garnish_tui.base.config import FILE, SECTIONS, BadConfig
+from garnish_tui.base import paths, yaml
+from garnish_tui.base.config_values import SECTIONS, BadConfig
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
 from quests_store.files import bounded, locked, write_atomically
+from quests_store.text_files import decode_text, encode_like
 
 VERSION = 1
-
-_BOM = "\ufeff"
 
 
 def _seconds(value: Any) -> float:
@@ -93,18 +92,17 @@ class ConfigFile:
     """The file as it is now. Every failure is a ``BadConfig``."""
 
     def __init__(self, home: Path) -> None:
-        self.path = path = home / FILE
+        self.path = path = paths.config(home)
         if path.exists() and not path.is_file():
             raise BadConfig(path, [(1, "is not a file")])
         try:
-            content = bounded(path).read_bytes() if path.exists() else b""
-            self._text = content.decode("utf-8-sig")
+            self._content = bounded(path).read_bytes() if path.exists() else b""
+            self._text = decode_text(self._content)
         except OSError as error:
             raise BadConfig(path, [(1, f"cannot be read: {error.strerror}")]) from None
         except UnicodeDecodeError as error:
             line = 1 + error.object.count(b"\n", 0, error.start)
             raise BadConfig(path, [(line, "is not UTF-8 text: save it as UTF-8")]) from None
-        self._bom = _BOM if content.startswith(_BOM.encode()) else ""
 
     def given(self) -> dict[str, Any]:
         try:
@@ -126,14 +124,16 @@ class ConfigFile:
         with suppress(yaml.BadYaml, YAMLError):
             text = _spliced(self._text, key, word)
             if _parse(text) == expected:
-                return (self._bom + text).encode()
-        raise Refusal(f"{FILE} is laid out in a way that Garnish cannot edit: set {key} by hand")
+                return encode_like(self._content, text)
+        raise Refusal(
+            f"config.yml is laid out in a way that Garnish cannot edit: set {key} by hand"
+        )
 
 
 def save_setting(home: Path, key: str, word: str) -> None:
-    path = home / FILE
+    path = paths.config(home)
     if path.exists() and not os.access(path, os.W_OK):
-        raise Refusal(f"{FILE} is read-only")
+        raise Refusal("config.yml is read-only")
     with locked(path):
         write_atomically(path, ConfigFile(home).with_setting(key, word))
 

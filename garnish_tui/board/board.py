@@ -7,10 +7,11 @@ from pathlib import Path
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
-from garnish_tui.base.config import BadConfig, Config, read_config
+from garnish_tui.base.config import read_config
+from garnish_tui.base.config_values import BadConfig, Config
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import authority, dependencies, trust
-from quests_store import stamps, triage
+from garnish_tui.board import dependencies, permissions, trust
+from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.folder import Change, Edit, QuestFolder, read
 from quests_store.model import Quest
@@ -26,7 +27,7 @@ class Board:
         home: Path,
         *,
         cwd: Path | None = None,
-        clock: Callable[[], datetime] = stamps.now,
+        clock: Callable[[], datetime] = timestamps.now,
         caller: Caller | None = None,
     ) -> None:
         if home.exists() and not home.is_dir():
@@ -57,10 +58,10 @@ class Board:
         agent = (session and session.agent) or self.caller.agent
         return f"{agent} (agent)" if agent else "agent"
 
-    def person_only(self, deed: str) -> None:
+    def person_only(self, action: str) -> None:
         """For what changes no quest. Changes to quests are judged as they are written."""
         if self.caller:
-            raise authority.PersonOnly(deed)
+            raise permissions.PersonOnly(action)
 
     def load(self, name: str) -> Quest:
         return read(self.folder.find(name))
@@ -69,14 +70,14 @@ class Board:
         return self.folder.find(name).stem
 
     def create(
-        self, draft: Callable[[str], Quest], *, note: str = "", own_writing: bool = True
+        self, draft: Callable[[str], Quest], *, note: str = "", trust_commands: bool = True
     ) -> Change:
         def permitted(quest_id: str) -> Quest:
             self._permit(None, quest := draft(quest_id))
             return quest
 
         change = self.folder.create(permitted, author=self.author, note=note)
-        return self._vouched(change) if own_writing else change
+        return self._trust_own_commands(change) if trust_commands else change
 
     def add(self, quest: Quest, *, note: str = "", awaited: bool = True) -> Change:
         """Store a quest from elsewhere under its own id, trusting none of its commands.
@@ -102,7 +103,9 @@ class Board:
                 raise QuestNotFound(f"{name} has just been deleted")
             return edit(stored)
 
-        return self._vouched(self.write(self.folder.find(name), edit_existing, note=note))
+        return self._trust_own_commands(
+            self.write(self.folder.find(name), edit_existing, note=note)
+        )
 
     def write(self, path: Path, edit: Edit, *, note: str = "") -> Change:
         """For content that is not the user's own writing, such as an old revision."""
@@ -117,19 +120,19 @@ class Board:
 
     def _permit(self, before: Quest | None, after: Quest | None, *, cycles: bool = True) -> None:
         if self.caller and before != after:
-            authority.check_change(before, after, self.author)
+            permissions.check_change(before, after, self.author)
         if after is not None:
             if problems := list(triage.new_problems(before, after)):
                 raise InvalidQuest(problems)
             if cycles:
                 dependencies.refuse_cycle(self.folder, before, after)
 
-    def _vouched(self, change: Change) -> Change:
+    def _trust_own_commands(self, change: Change) -> Change:
         """A person who wrote a command trusts it."""
         if self.caller:
             return change
         old, new = (
             {g.check for g in q.gates} if q else set() for q in (change.before, change.after)
         )
-        trust.vouch(self.home, change.key, new - old)
+        trust.trust_commands(self.home, change.key, new - old)
         return change

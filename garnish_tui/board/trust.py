@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.proof.standing import GateOutline
+from garnish_tui.board.verdicts.gate_state import GateOutline
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.grammar import parse_check
+from garnish_tui.gates.parse import parse_check
 from quests_store.model import Gate
 
 KEPT_AMENDMENTS = 100
@@ -66,7 +66,7 @@ def trust_in(home: Path, key: str) -> Trust:
     return read_trust(trust_path(home, key))
 
 
-def vouch(home: Path, key: str, checks: Iterable[str]) -> None:
+def trust_commands(home: Path, key: str, checks: Iterable[str]) -> None:
     if new := {check.strip() for check in checks if check} - set(trust_in(home, key).checks):
         with updating(trust_path(home, key)) as record:
             record["checks"] = sorted({*trust_in(home, key).checks, *new})

@@ -7,12 +7,12 @@ import click
 
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning
-from garnish_tui.board.study.learning import Campaign, Lesson
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import Interruption, can_ask
 from garnish_tui.layout.progress import lesson_text, status_text, triumph_text
+from garnish_tui.play import record_progress
+from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
 
 
 @click.command("status", cls=Command)
@@ -27,7 +27,7 @@ def status(folder: tuple[str, Path] | None, width: int) -> None:
     """Check the open pack quests, and show your XP, rank, levels, badges and achievements."""
     board = current_board()
     if folder:
-        learning.choose_folder(board, *folder)
+        record_progress.choose_folder(board, *folder)
     campaign = _verified(board)
     for rejected in campaign.library.rejected:
         output.warn(f"a pack is left out: {rejected.problems[0]}")
@@ -45,8 +45,8 @@ def unlock(everything: bool, level: str | None) -> None:
     if everything == (level is not None):
         raise click.UsageError("Give either --all or --level.")
     board = current_board()
-    before = learning.read_campaign(board).state
-    after = learning.unlock(board, level, reason="cheat")
+    before = record_progress.read_campaign(board).state
+    after = record_progress.unlock(board, level, reason="cheat")
     levels = [each for each in after.library.levels if each in after.state.levels - before.levels]
     news = [*levels, *sorted(after.state.features - before.features)]
     line = f"Unlocked {', '.join(news)}." if news else "That is already unlocked."
@@ -70,7 +70,7 @@ def show_next_quest(width: int) -> None:
         _announce(campaign, _ask_confirms(board, campaign, lesson))
 
 
-def _ask_confirms(board: Board, campaign: Campaign, lesson: Lesson) -> Campaign:
+def _ask_confirms(board: Board, campaign: Campaign, lesson: PackQuestView) -> Campaign:
     """Only once the learner's word is all that is missing."""
     if any(check.gate.type == "auto" and not check.holds for check in lesson.checks):
         return campaign
@@ -78,14 +78,14 @@ def _ask_confirms(board: Board, campaign: Campaign, lesson: Lesson) -> Campaign:
         if check["type"] == "confirm" and not campaign.confirmed(lesson.quest, check):
             if not click.confirm(f"\n{one_line(check.get('prompt', 'Is it done?'))}", err=True):
                 break
-            campaign = learning.confirm(board, lesson.quest.id, position, True)
+            campaign = record_progress.confirm(board, lesson.quest.id, position, True)
     return campaign
 
 
 def _verified(board: Board) -> Campaign:
-    before, cancel = learning.read_campaign(board), Event()
+    before, cancel = record_progress.read_campaign(board), Event()
     with Interruption(cancel) as interruption:
-        after = learning.verify(board, cancel=cancel)
+        after = record_progress.verify(board, cancel=cancel)
     if interruption.exit_code:
         raise click.exceptions.Exit(interruption.exit_code)
     _announce(before, after)
@@ -93,11 +93,11 @@ def _verified(board: Board) -> Campaign:
 
 
 def _announce(before: Campaign, after: Campaign) -> None:
-    if output.wants_text() and (won := learning.triumph(before, after)):
+    if output.wants_text() and (won := earned_between(before, after)):
         output.print_text(f"{triumph_text(won, after.library)}\n")
 
 
-def _lesson_json(lesson: Lesson) -> dict[str, object]:
+def _lesson_json(lesson: PackQuestView) -> dict[str, object]:
     keys = ("id", "pack", "level", "title", "description", "xp", "required")
     checks = [
         {"check": c.gate.name, "state": c.state, "found": c.run.verdict.summary if c.run else ""}

@@ -54,7 +54,7 @@ def quest_ids(context: click.Context, typed: str) -> Offers:
     with closing(Catalog(board)) as catalog:
         index = catalog.quests
         index.scan()
-        index.parse(min(index.favour(lambda key: key.startswith(typed)), MOST_PARSED))
+        index.parse(min(index.parse_first(lambda key: key.startswith(typed)), MOST_PARSED))
         titles = {key: "" for key, *_ in index.unparsed if key not in index.summaries}
         for row in index.summaries.values():
             # Of two files with one id, each is still reached by its key.

@@ -19,10 +19,10 @@ def command(agent: str, remove: bool, dry_run: bool) -> None:
 
     The change is shown as a diff first. Your other settings stay as they are.
     """
-    from garnish_tui.board.work import connecting
+    from garnish_tui.agent_loop import connect
 
     board = current_board()
-    project, rewrites = connecting.project_of(board), connecting.plan(board, agent, remove=remove)
+    project, rewrites = connect.project_of(board), connect.plan(board, agent, remove=remove)
     place = abbreviate(project)
     if rewrites:
         diff = "\n\n".join(rewrite.diff for rewrite in rewrites) + "\n"
@@ -37,7 +37,7 @@ def command(agent: str, remove: bool, dry_run: bool) -> None:
     elif dry_run:
         line = "Nothing was written."
     elif agrees(f"Make this change in {place}?"):
-        connecting.carry_out(board, rewrites)
+        connect.carry_out(board, rewrites)
         line = f"{'Disconnected' if remove else 'Connected'} {agent} in {place}. Restart it there."
     else:
         raise Refusal("nothing was written")

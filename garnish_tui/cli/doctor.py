@@ -12,7 +12,7 @@ from garnish_tui.cli.options import Command, current_board
 @click.pass_context
 def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
-    from garnish_tui.board.doctor import examine, examine_docker
+    from garnish_tui.doctor import examine, examine_docker
 
     results = examine(current_board())
     docker = examine_docker(cleanup)

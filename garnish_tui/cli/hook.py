@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
+from garnish_tui.agent_loop.hooks import respond
 from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import find_home
-from garnish_tui.board.work.hooks import respond
 
 USAGE = f"garnish hook {'|'.join(NAMES)} [--home FOLDER]"
 HELP = f"""Usage: {USAGE}
@@ -42,15 +42,20 @@ def run(words: list[str], home: str | None) -> int:
 
 def _answer(agent: str, home: Path, learner: bool) -> None:
     adapter, payload = adapter_for(agent), _read_payload()
-    if (heard := adapter.hear(payload)) is None:
+    if (heard := adapter.parse_event(payload)) is None:
         return
     heard = heard._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
     try:
         with _cancelled_by_signals() as cancel:
-            can_tell, room = adapter.can_tell(payload), getattr(adapter, "LONGEST_TEXT", None)
-            pass_on = partial(respond, home, can_tell=can_tell, room=room, cancel=cancel)
+            accepts_context, room = (
+                adapter.accepts_context(payload),
+                getattr(adapter, "LONGEST_TEXT", None),
+            )
+            pass_on = partial(
+                respond, home, accepts_context=accepts_context, room=room, cancel=cancel
+            )
             if learner:
-                from garnish_tui.board.study.tutoring import attend
+                from garnish_tui.play.course.hooks import attend
 
                 reply = attend(home, heard, pass_on)
             else:

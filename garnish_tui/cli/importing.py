@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 from garnish_tui.base.text import counted, listed, one_line
-from garnish_tui.board.importing.backlog import Progress, Report, import_backlog
-from garnish_tui.board.importing.opsquest import Gains, import_profile
-from garnish_tui.campaign.career import achievement_title
+from garnish_tui.campaign.progress.ranks import achievement_title
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, current_board
+from garnish_tui.importers.backlog import Progress, Report, import_backlog
+from garnish_tui.importers.opsquest import Gains, import_profile
 
 
 @click.group("import", cls=Group)

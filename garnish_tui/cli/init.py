@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import click
 
-from garnish_tui.agents import runtime
+from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line
@@ -30,21 +30,21 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
     piped, one a line; a blank or missing one takes the default. Running it again repairs the
     set-up, and keeps your progress and your work.
     """
-    from garnish_tui.board.study import setting_up
     from garnish_tui.campaign.folders import agent_dir, sandbox
+    from garnish_tui.play.course import init
 
     board = current_board()
-    setting_up.check_machine(board, agent)
-    choices = setting_up.Choices(
+    init.check_machine(board, agent)
+    choices = init.Choices(
         _ask(
             "Provider: anthropic, openai or other:KEY_VARIABLE",
-            str(setting_up.current_provider(board.home) or "anthropic"),
-            setting_up.read_provider,
+            str(init.current_provider(board.home) or "anthropic"),
+            init.read_provider,
         ),
-        _ask("Skip ahead: n, all or a level", "n", partial(setting_up.read_skip, board)),
-        _ask("Sandbox", abbreviate(sandbox(board.home)), partial(setting_up.read_sandbox, board)),
+        _ask("Skip ahead: n, all or a level", "n", partial(init.read_skip, board)),
+        _ask("Sandbox", abbreviate(sandbox(board.home)), partial(init.read_sandbox, board)),
     )
-    setting_up.set_up(board, agent, choices, output.note)
+    init.set_up(board, agent, choices, output.note)
     if not os.environ.get(variable := choices.provider.variable):
         output.warn(f"{variable} is not set: export your key in it, or use /login in the agent")
     start = "garnish learn" if agent == "pi" else f"garnish learn --agent {agent}"
@@ -53,7 +53,7 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
         "agent_dir": str(agent_dir(board.home)),
         "sandbox": str(choices.sandbox),
         "key_variable": variable,
-        "pi_version": runtime.installed_version(board.home) or None,
+        "pi_version": pinned_copy.installed_version(board.home) or None,
     }
     output.report(facts, f"Ready. `{start}` starts the agent in {abbreviate(choices.sandbox)}.")
     if not no_launch and can_ask() and sys.stdout.isatty():

@@ -26,7 +26,7 @@ def command(context: click.Context, agent: str, arguments: tuple[str, ...]) -> N
     What follows -- goes to the agent, as in `garnish learn -- --continue`. The exit code is the
     agent's. Inside Pi, /quest shows what to do next.
     """
-    from garnish_tui.board.study.launching import Sitting
+    from garnish_tui.play.course.launch import Sitting
 
     sitting = Sitting(current_board(), agent, output.note)
     with on_stop(lambda code: sitting.stop(code - 128)):

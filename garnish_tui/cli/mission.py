@@ -13,13 +13,13 @@ import click
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line, without_escapes
-from garnish_tui.board.study import missions
-from garnish_tui.board.study.playing import Play, Turn
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, chosen_format, current_board
 from garnish_tui.cli.terminal import can_ask
 from garnish_tui.layout.lines import Line, plain, wrap
 from garnish_tui.layout.missions import catalog_lines, told
+from garnish_tui.play.missions import choose
+from garnish_tui.play.missions.session import Play, Turn
 
 command = Group("mission", help="Play hands-on missions in a throwaway lab.")
 
@@ -28,7 +28,7 @@ command = Group("mission", help="Play hands-on missions in a throwaway lab.")
 @output.width_option
 def ls(width: int) -> None:
     """List the missions by world."""
-    catalog = missions.catalog(current_board())
+    catalog = choose.catalog(current_board())
     if output.wants_text():
         _print(_by_pack(catalog, width), width)
         return
@@ -54,7 +54,7 @@ def play(name: str | None, web: bool, width: int) -> None:
     It prints a transcript even when piped. With --json it prints only the final state.
     """
     board = current_board()
-    sitting = Play(board, missions.find(board, name), _edit)
+    sitting = Play(board, choose.find(board, name), _edit)
     with ExitStack() as leaving:
         if web:
             from garnish_tui.companion.server import Companion
@@ -73,7 +73,7 @@ def play(name: str | None, web: bool, width: int) -> None:
     click.get_current_context().exit(0 if sitting.award else 1)
 
 
-def _by_pack(catalog: list[missions.Briefing], width: int) -> Iterator[Line]:
+def _by_pack(catalog: list[choose.Briefing], width: int) -> Iterator[Line]:
     """Worlds are counted within a pack and track. ``play`` takes a number here, not a stage."""
     groups = groupby(catalog, lambda each: (each.pack, each.mission.track))
     for position, ((pack, track), group) in enumerate(groups):

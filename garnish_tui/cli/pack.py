@@ -8,14 +8,14 @@ import click
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, inert, one_line
-from garnish_tui.board.study import packs
-from garnish_tui.campaign.library import read_library
-from garnish_tui.campaign.loaded import Loaded
-from garnish_tui.campaign.model import Pack
-from garnish_tui.campaign.scaffold import scaffold
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.campaign.packs.loaded import Loaded
+from garnish_tui.campaign.packs.model import Pack
+from garnish_tui.campaign.packs.scaffold import scaffold
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Group, current_board
 from garnish_tui.cli.terminal import agrees, can_ask
+from garnish_tui.play import manage_packs
 
 path_argument = click.argument(
     "path", type=click.Path(path_type=Path), shell_complete=completion.folders
@@ -40,9 +40,9 @@ def new(path: Path) -> None:
 @path_argument
 def validate(path: Path) -> int:
     """List what is wrong with a pack, a folder of packs or of missions, or a mission's file."""
-    found = packs.inspect(path)
+    found = manage_packs.inspect(path)
     sound = [each.as_pack() for each in found if isinstance(each, Loaded)]
-    problems = packs.problems_in(found)
+    problems = manage_packs.problems_in(found)
     if output.wants_text():
         _print([*problems, *(f"{pack.id} is valid: {_size(pack)}." for pack in sound)])
     else:
@@ -55,7 +55,7 @@ def validate(path: Path) -> int:
 @path_argument
 def graph(path: Path) -> int:
     """Print a pack as canonical JSON."""
-    first, *others = packs.inspect(path)
+    first, *others = manage_packs.inspect(path)
     if others and first.folder != path:
         raise Refusal(f"{path} holds {len(others) + 1} packs: name one, such as {first.folder}")
     if not isinstance(first, Loaded):
@@ -83,8 +83,8 @@ def add(source: str, trust: bool) -> int:
     if not source:  # An unset shell variable must not select the current folder.
         raise click.BadParameter("it is empty.", param_hint="PATH")
     try:
-        additions, notices = packs.add(current_board(), source, trusts)
-    except packs.BadPacks as bad:
+        additions, notices = manage_packs.add(current_board(), source, trusts)
+    except manage_packs.BadPacks as bad:
         return _reject(bad.problems, "nothing was added")
     for notice in notices:
         output.warn(notice)
@@ -118,8 +118,8 @@ def ls() -> None:
 def remove(name: str) -> None:
     """Remove an added pack. Your progress in it is kept."""
     board = current_board()
-    packs.remove(board, name)
-    for problem in packs.problems_in(read_library(board.home).rejected):
+    manage_packs.remove(board, name)
+    for problem in manage_packs.problems_in(read_library(board.home).rejected):
         output.warn(problem)
     output.report({"removed": name}, f"Removed {name}. Your progress in it is kept.")
 
@@ -150,7 +150,7 @@ def _standing(pack: Pack) -> str:
     return "shipped" if pack.shipped else "added" if pack.trusted else "untrusted"
 
 
-def _added(addition: packs.Addition) -> str:
+def _added(addition: manage_packs.Addition) -> str:
     pack = addition.pack
     line = f"{'Updated' if addition.updated else 'Added'} {pack.id} {pack.version}: {_size(pack)}."
     return line if pack.trusted else f"{line} Its commands will not run: add it again with --trust."

@@ -13,9 +13,9 @@ from quests_store.element import json_schema
 from quests_store.model import Quest
 
 MODELS = {
-    "pack": "garnish_tui.campaign.formats:PackFile",
-    "pack-quest": "garnish_tui.campaign.formats:QuestFile",
-    "mission": "garnish_tui.campaign.mission:Mission",
+    "pack": "garnish_tui.campaign.packs.schema:PackFile",
+    "pack-quest": "garnish_tui.campaign.packs.schema:QuestFile",
+    "mission": "garnish_tui.campaign.missions.schema:Mission",
 }
 
 

@@ -2,17 +2,17 @@
 
 import click
 
-from garnish_tui.board.sync import syncing
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
+from garnish_tui.sync import run_sync
 
 
 @click.command("sync", cls=Command)
 @click.option("--remote", metavar="URL", help="Link the board to this git repository first.")
 def command(remote: str | None) -> None:
     """Exchange quests with a git repository of their own."""
-    outcome = syncing.sync(current_board(), remote)
-    for warning in syncing.warnings(outcome):
+    outcome = run_sync.sync(current_board(), remote)
+    for warning in run_sync.warnings(outcome):
         output.warn(warning)
     facts = {
         "received": sorted(outcome.received),
@@ -21,4 +21,4 @@ def command(remote: str | None) -> None:
         "renamed": outcome.renamed,
         "skipped": outcome.skipped,
     }
-    output.report(facts, syncing.summary(outcome))
+    output.report(facts, run_sync.summary(outcome))

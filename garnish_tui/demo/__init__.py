@@ -12,13 +12,13 @@ from typing import Any
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from quests_store import stamps
+from quests_store import timestamps
 from quests_store.model import Anchor, Quest
 
 PROJECT = "checkout"
 
 
-def build(folder: Path, clock: Callable[[], datetime] = stamps.now) -> Board:
+def build(folder: Path, clock: Callable[[], datetime] = timestamps.now) -> Board:
     """Fill an empty folder. The same time gives the same quests and the same commit."""
     home, project, now = folder / "home", folder / PROJECT, clock()
     _make_project(project, now - timedelta(hours=3))
@@ -55,8 +55,8 @@ def _comment(remark: dict[str, Any], now: datetime) -> dict[str, Any]:
         "status": "resolved" if resolved else "open",
         "author": remark["author"],
         "body": remark["body"],
-        "created_at": stamps.timestamp(posted),
-        "resolved_at": stamps.timestamp(posted + (now - posted) / 2) if resolved else "",
+        "created_at": timestamps.timestamp(posted),
+        "resolved_at": timestamps.timestamp(posted + (now - posted) / 2) if resolved else "",
     }
 
 
@@ -73,7 +73,7 @@ def _make_project(project: Path, committed: datetime) -> None:
     for role in ("AUTHOR", "COMMITTER"):
         environment[f"GIT_{role}_NAME"] = "Garnish demo"
         environment[f"GIT_{role}_EMAIL"] = "demo@example.com"
-        environment[f"GIT_{role}_DATE"] = stamps.timestamp(committed)
+        environment[f"GIT_{role}_DATE"] = timestamps.timestamp(committed)
     for arguments in (
         ["-c", "init.defaultBranch=main", "init", "--template="],
         ["add", "."],

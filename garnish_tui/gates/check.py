@@ -20,7 +20,7 @@ class BadCheck(Refusal):
 
 
 @dataclass(frozen=True)
-class Site:
+class CheckContext:
     """Where and under which limits a check runs."""
 
     folder: Path
@@ -47,16 +47,16 @@ class Check(Protocol):
     def describe(self) -> str:
         """What must be true, in plain words."""
 
-    def examine(self, site: Site) -> Verdict: ...
+    def examine(self, context: CheckContext) -> Verdict: ...
 
 
-def run_check(check: Check, site: Site) -> Verdict:
+def run_check(check: Check, context: CheckContext) -> Verdict:
     """A check that cannot run is an error, never a pass."""
     started = time.monotonic()
     try:
-        verdict = check.examine(site)
+        verdict = check.examine(context)
     except (Unfinished, Refusal, OSError, UnicodeError) as error:
         reason = explain(error)
-        verdict = Verdict("error", reason, check.describe(), reason, output=site.output.text())
+        verdict = Verdict("error", reason, check.describe(), reason, output=context.output.text())
     seconds = round(time.monotonic() - started, 3)
-    return replace(verdict, where=verdict.where or str(site.folder), seconds=seconds)
+    return replace(verdict, where=verdict.where or str(context.folder), seconds=seconds)

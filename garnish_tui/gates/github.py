@@ -9,9 +9,9 @@ from typing import Any
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.spelling import suggest
-from garnish_tui.gates.asking import Answer, ask
-from garnish_tui.gates.check import BadCheck, Site
+from garnish_tui.gates.check import BadCheck, CheckContext
 from garnish_tui.gates.process import Unfinished
+from garnish_tui.gates.subprocess_query import Answer, ask
 from garnish_tui.gates.verdict import Status, Verdict
 
 SECONDS = 45.0
@@ -66,8 +66,8 @@ class GitHubCheck:
         which = f"pull request {self.target}" if self.target else "this branch's pull request"
         return f"{which} {_GOALS[self.subject]}"
 
-    def examine(self, site: Site) -> Verdict:
-        gh = _Gh(site)
+    def examine(self, context: CheckContext) -> Verdict:
+        gh = _Gh(context)
         pull = gh.view(self.target, _FIELDS + _MORE_FIELDS[self.subject])
         merged = bool(pull.get("mergedAt")) or _word(pull, "state") == "merged"
         head = "" if merged else _word(pull, "headRefOid")
@@ -81,23 +81,23 @@ class GitHubCheck:
             status, found = _judge_reviews(pull)
         else:
             target = self.target or str(pull["number"])
-            status, found = _judge_checks(gh.checks(target), site)
+            status, found = _judge_checks(gh.checks(target), context)
             # A push between the two questions would credit one commit with another's checks.
             if status == "pass" and head and _word(gh.view(target, _FIELDS), "headRefOid") != head:
                 status, found = "pending", "a new commit has just been pushed"
         summary, where = f"#{pull['number']}: {found}", str(pull.get("url") or "")
-        output = site.output.text()
+        output = context.output.text()
         return Verdict(status, summary, self.describe(), found, where, output, head=head)
 
 
 class _Gh:
     """Questions that share one time limit."""
 
-    def __init__(self, site: Site) -> None:
-        if not shutil.which("gh", path=site.environment.get("PATH")):
+    def __init__(self, context: CheckContext) -> None:
+        if not shutil.which("gh", path=context.environment.get("PATH")):
             raise Refusal("gh is not installed: github: checks need the GitHub CLI on PATH")
-        self._site = site
-        self._seconds = min(SECONDS, site.seconds)
+        self._site = context
+        self._seconds = min(SECONDS, context.seconds)
         self._deadline = time.monotonic() + self._seconds
 
     def view(self, target: str, fields: str) -> Json:
@@ -150,12 +150,12 @@ def _bucket(row: Json) -> str:
     return next((name for name in _STATES if _word(row, "state") in _STATES[name]), "unknown")
 
 
-def _judge_checks(rows: list[Json], site: Site) -> tuple[Status, str]:
+def _judge_checks(rows: list[Json], context: CheckContext) -> tuple[Status, str]:
     if not rows:
         return "pending", "no checks reported yet"
     for row in rows:
         name = " / ".join(str(row[key]) for key in ("workflow", "name") if row.get(key))
-        site.output.feed(f"{_bucket(row):9} {name}\n".encode(errors="replace"))
+        context.output.feed(f"{_bucket(row):9} {name}\n".encode(errors="replace"))
     for buckets, status, words in _DECIDING:
         if names := [str(row.get("name")) for row in rows if _bucket(row) in buckets]:
             return status, f"{len(names)} of {len(rows)} {words}: {', '.join(names):.200}"

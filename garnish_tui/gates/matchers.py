@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from garnish_tui.base.schema import Strict, Text, Whole
-from garnish_tui.gates import patterns
+from garnish_tui.gates import js_regex
 
-Regex = Annotated[Text, AfterValidator(patterns.checked)]
+Regex = Annotated[Text, AfterValidator(js_regex.checked)]
 
 _WORDS = {
     "equals": "is",
@@ -59,7 +59,7 @@ class StrRules(Rules):
             and text.startswith(self.starts_with or "")
             and text.endswith(self.ends_with or "")
             and (self.one_of is None or text in self.one_of)
-            and (self.regex is None or patterns.is_found(self.regex, text))
+            and (self.regex is None or js_regex.is_found(self.regex, text))
         )
 
     def holds_on_ends(self, head: str, tail: str) -> bool | None:

@@ -1,6 +1,6 @@
 """One go at a mission: a lab, and which outcomes hold in it."""
 
-from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.environment import Editor, Factory, Result, environment_for
 
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple, Protocol
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.campaign.missions.schema import Condition, Mission
 
 # Given a file's path and text, it returns the text to save, or None to leave the file alone.
 Editor = Callable[[str, str], Awaitable[str | None]]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from garnish_tui.base.text import counted
-from garnish_tui.board.study.campaign import Campaign, Triumph
-from garnish_tui.campaign.model import Level, Pack, QuestId
+from garnish_tui.campaign.packs.model import Level, Pack, QuestId
 from garnish_tui.layout import marks
-from garnish_tui.layout.lessons import MARKS, TITLE_ROLES, level_heading
 from garnish_tui.layout.lines import Line, centred, clip, hang, heading, spread, wrap
+from garnish_tui.layout.pack_quests import MARKS, TITLE_ROLES, level_heading
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.layout.tracker import Lead
+from garnish_tui.play.campaign_state import Campaign, Earnings
 
 _DEEPEST = 12  # A longer chain of prerequisites stops indenting.
 
@@ -72,7 +72,7 @@ def _tree(campaign: Campaign, level: Level) -> Iterator[tuple[str, QuestId, Ques
         stack += ((below[-2 * _DEEPEST :], child, name) for child in children.get(name, [])[::-1])
 
 
-def triumph_words(campaign: Campaign, triumph: Triumph) -> str:
+def triumph_words(campaign: Campaign, triumph: Earnings) -> str:
     """For a toast."""
     first, *others = triumph.quests
     what = counted(len(others) + 1, "quest") if others else first.title
@@ -80,7 +80,7 @@ def triumph_words(campaign: Campaign, triumph: Triumph) -> str:
     return f"{what}  +{triumph.xp:,} XP{upcoming}"
 
 
-def fanfare(campaign: Campaign, triumph: Triumph, width: int) -> Sheet:
+def fanfare(campaign: Campaign, triumph: Earnings, width: int) -> Sheet:
     """For a finished level."""
     lines: list[Line] = [[], [("✦   ★   ✦", "warn bold")], []]
     lines += ([(level.title, "title bold")] for level in triumph.levels)

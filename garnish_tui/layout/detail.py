@@ -5,16 +5,16 @@ from datetime import datetime
 
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.proof.checking import Progress
+from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
-from garnish_tui.layout.crew import session_lines
 from garnish_tui.layout.gates import drift_lines, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
+from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
-from quests_store.stamps import parse_time
+from quests_store.timestamps import parse_time
 from quests_store.triage import labels_of, priority_of
 
 
@@ -93,22 +93,22 @@ class _Detail:
             self.sheet.add([(" ", ""), *line] for line in lines)
 
     def gates(self, progress: Progress | None) -> None:
-        standings = self.view.standings
-        self._section("Definition of done", marks.gate_progress(standings))
-        if not standings:
+        gate_states = self.view.gate_states
+        self._section("Definition of done", marks.gate_progress(gate_states))
+        if not gate_states:
             self.sheet.add(
                 wrap([("No gates: nothing proves this quest done.", "muted")], self.width)
             )
-        names = (width_of([(s.gate.name, "")]) for s in standings if s.gate.type == "auto")
+        names = (width_of([(s.gate.name, "")]) for s in gate_states if s.gate.type == "auto")
         name_width = min(max(names, default=0), self.width // 3)
-        for position, standing in enumerate(standings):
+        for position, gate_state in enumerate(gate_states):
             lines = gate_lines(
-                standing,
+                gate_state,
                 progress,
                 name_width,
                 self.width,
                 self.now,
-                trusted=standing.gate not in self.view.untrusted,
+                trusted=gate_state.gate not in self.view.untrusted,
             )
             self._element(Place("gates", position), lines, indent=4)
         if self.view.drift:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from garnish_tui.board.proof.checking import Progress
-from garnish_tui.board.proof.standing import Standing
+from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
 from quests_store.model import Gate
@@ -14,7 +14,7 @@ _SUMMARY_ROLES = {"fail": "bad", "error": "warn", "pending": "info"}
 
 
 def gate_lines(
-    standing: Standing,
+    gate_state: GateState,
     progress: Progress | None,
     name_width: int,
     width: int,
@@ -22,8 +22,8 @@ def gate_lines(
     *,
     trusted: bool = True,
 ) -> list[Line]:
-    gate = standing.gate
-    mark, aside, remark = _state(standing, progress, now)
+    gate = gate_state.gate
+    mark, aside, remark = _state(gate_state, progress, now)
     aside = aside if trusted else [("untrusted", "warn")]
     aside = joined([[("before PR", "muted")] if gate.before else [], aside])
     name: Line = [(gate.name, "" if gate.type == "toggle" else "bold")]
@@ -46,24 +46,26 @@ def gate_lines(
     return lines
 
 
-def _state(standing: Standing, progress: Progress | None, now: datetime) -> tuple[Span, Line, Span]:
+def _state(
+    gate_state: GateState, progress: Progress | None, now: datetime
+) -> tuple[Span, Line, Span]:
     """The gate's mark, the note at the right edge, and the line beneath."""
-    gate, run, silent = standing.gate, standing.run, ("", "")
+    gate, run, silent = gate_state.gate, gate_state.run, ("", "")
     if progress and progress.gate == gate.name and progress.started:
         elapsed = marks.duration((now - progress.started).total_seconds())
         live = (progress.output.last_line() or " ", "muted")
         return (f" {marks.spinner(now)} ", "info"), [(elapsed, "info")], live
     if progress and gate.type == "auto" and (not progress.gate or gate.name in progress.waiting):
         return marks.GATE["unrun"], [("queued", "muted")], silent
-    mark = marks.GATE[standing.state]
+    mark = marks.GATE[gate_state.state]
     if run is None:
         return mark, [("not run", "muted")] if gate.type == "auto" else [], silent
     verdict, age = run.verdict, [(marks.ago(run.time, now), "muted")]
-    if standing.state == "stale":
+    if gate_state.state == "stale":
         was = "passed" if verdict.status == "pass" else f"{verdict.status}: {verdict.summary}"
-        return mark, age, (f"stale, {standing.caveat} · last {was}", "warn")
+        return mark, age, (f"stale, {gate_state.caveat} · last {was}", "warn")
     role = _SUMMARY_ROLES.get(verdict.status)
-    return mark, age, (verdict.summary, role) if role else (standing.caveat, "faint")
+    return mark, age, (verdict.summary, role) if role else (gate_state.caveat, "faint")
 
 
 def command_paragraphs(lead: str, gates: Iterable[Gate]) -> list[Line]:

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
-from garnish_tui.board.proof.standing import Standing
+from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
-from garnish_tui.layout.crew import crew_mark
 from garnish_tui.layout.lines import Line, joined, spread
+from garnish_tui.layout.sessions import crew_mark
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
 _AGES = {"Last hour": 3600, "Last day": 86400, "Last week": 7 * 86400}
@@ -75,28 +75,28 @@ def grouping(order: str, now: datetime) -> Callable[[Row], str]:
 def row_lines(
     overview: Overview, row: Row, width: int, now: datetime, *, running: bool, marked: bool
 ) -> list[Line]:
-    standings, roster = overview.standings(row), overview.roster
+    gate_states, roster = overview.gate_states(row), overview.roster
     blocked = overview.is_blocked(row)
     crew = crew_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
-    flags = joined([crew, _flag(row, standings, now, running), priority], (" ", ""))
+    flags = joined([crew, _flag(row, gate_states, now, running), priority], (" ", ""))
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
-    facts = joined([comments, marks.gate_progress(standings)], ("  ", ""))
+    facts = joined([comments, marks.gate_progress(gate_states)], ("  ", ""))
     about = [[("⊘ blocked", "warn")] if blocked else [], marks.labels(row.labels)]
     name = joined(about, (" ", "")) or [("cannot be read" if row.broken else row.id, "faint")]
     return [spread(title, flags, width), spread(name, facts, width)]
 
 
-def _flag(row: Row, standings: Sequence[Standing], now: datetime, running: bool) -> Line:
+def _flag(row: Row, gate_states: Sequence[GateState], now: datetime, running: bool) -> Line:
     if running:
         return [(marks.spinner(now), "info")]
     if row.problem:
         return [("⚠", "warn")]
-    if row.status != "active" or not standings:
+    if row.status != "active" or not gate_states:
         return []
-    if any(standing.failing for standing in standings):
+    if any(gate_state.failing for gate_state in gate_states):
         return [("✗", "bad")]
-    if any(standing.state == "stale" for standing in standings):
+    if any(gate_state.state == "stale" for gate_state in gate_states):
         return [("~", "warn")]
-    return [("✓", "good")] if all(standing.holds for standing in standings) else []
+    return [("✓", "good")] if all(gate_state.holds for gate_state in gate_states) else []

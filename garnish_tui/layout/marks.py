@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from garnish_tui.board.proof.standing import Standing, State
+from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span
 
 STATUS: dict[str, Span] = {
@@ -36,10 +36,10 @@ def meter(done: int, total: int, cells: int) -> Line:
     return [("▰" * filled, "good"), ("▱" * (cells - filled), "faint")]
 
 
-def gate_progress(standings: Sequence[Standing]) -> Line:
-    if not standings:
+def gate_progress(gate_states: Sequence[GateState]) -> Line:
+    if not gate_states:
         return []
-    held, total = sum(standing.holds for standing in standings), len(standings)
+    held, total = sum(gate_state.holds for gate_state in gate_states), len(gate_states)
     count = (f" {held}/{total}", "good" if held == total else "muted")
     return [*meter(held, total, min(total, _METER_CELLS)), count]
 

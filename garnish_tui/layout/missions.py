@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from garnish_tui.base.text import counted
-from garnish_tui.board.study.missions import Briefing
-from garnish_tui.board.study.playing import Play, Turn, neighbours
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, joined, spread, wrap
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.play.missions.choose import Briefing
+from garnish_tui.play.missions.session import Play, Turn, neighbours
 
 HOW_TO = "Type ? for the controls, or hint if you are stuck."
 GUIDE = {

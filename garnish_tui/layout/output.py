@@ -10,7 +10,7 @@ from rich.style import Style
 
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import ESCAPE
-from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, pad
 

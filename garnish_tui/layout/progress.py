@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from garnish_tui.base.text import inert
-from garnish_tui.board.study.campaign import Campaign, Lesson, Triumph
-from garnish_tui.campaign import career
-from garnish_tui.campaign.fold import Badge, State
-from garnish_tui.campaign.model import Level, LevelId, Library
+from garnish_tui.campaign.packs.model import Level, LevelId, Library
+from garnish_tui.campaign.progress import ranks
+from garnish_tui.campaign.progress.xp_state import Badge, State
 from garnish_tui.layout.lines import hang, plain, spread
+from garnish_tui.play.campaign_state import Campaign, Earnings, PackQuestView
 
 _QUEST_MARKS = {"done": "✓", "open": "○", "locked": "·"}
 _CHECK_MARKS = {"pass": "✓", "ticked": "✓", "fail": "✗", "error": "⚠", "pending": "…"}
@@ -40,7 +40,7 @@ def status_text(campaign: Campaign, width: int) -> str:
     return "\n".join(lines)
 
 
-def lesson_text(campaign: Campaign, lesson: Lesson, width: int) -> str:
+def lesson_text(campaign: Campaign, lesson: PackQuestView, width: int) -> str:
     quest, level = lesson.quest, campaign.library.levels[lesson.quest.level]
     place = f"{_numbered(level, campaign.library)}, {level.title} · {quest.xp:,} XP"
     lines = [*_hung("", quest.title, width), place + ("" if quest.required else " · optional"), ""]
@@ -61,7 +61,7 @@ def lesson_text(campaign: Campaign, lesson: Lesson, width: int) -> str:
     return "\n".join(lines)
 
 
-def triumph_text(won: Triumph, library: Library) -> str:
+def triumph_text(won: Earnings, library: Library) -> str:
     lines = [f"✓ {quest.title}  +{quest.xp:,} XP" for quest in won.quests]
     lines += [f"★ {_numbered(level, library)} complete: {level.title}" for level in won.levels]
     lines += [f"★ Unlocked {feature}" for feature in won.features]
@@ -70,11 +70,11 @@ def triumph_text(won: Triumph, library: Library) -> str:
 
 def _career(state: State, width: int) -> Iterator[str]:
     rank = f"{state.rank}, player level {state.player_level:,}"
-    if above := career.next_rank(state.xp):
+    if above := ranks.next_rank(state.xp):
         rank += f" · {above[1] - state.xp:,} XP to {above[0]}"
     yield from _hung("Rank: ", rank, width)
     if state.achievements:
-        titles = map(career.achievement_title, state.achievements)
+        titles = map(ranks.achievement_title, state.achievements)
         yield from _hung("Achievements: ", ", ".join(titles), width)
     if state.commands:
         uses = (f"{name}×{count:,}" for name, count in state.commands.most_common())

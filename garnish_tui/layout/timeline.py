@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from garnish_tui.board.changes import DiffLine
-from garnish_tui.board.timeline import Entry
+from garnish_tui.board.history.revision_diff import DiffLine
+from garnish_tui.board.history.timeline import Entry
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, pad, spread, width_of
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop

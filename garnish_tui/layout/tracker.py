@@ -6,14 +6,14 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from garnish_tui.board.catalog.attention import Kind, Need
+from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.board.proof.checking import Progress
-from garnish_tui.board.sync.keeper import Link
+from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
-from garnish_tui.layout.crew import session_lines
 from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
+from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.sync.background import SyncStatus
 
 SHOWN_OF_A_KIND = 5
 
@@ -66,7 +66,7 @@ def tracker_sheet(
     return sheet
 
 
-def add_link(sheet: Sheet, link: Link, width: int, now: datetime) -> None:
+def add_link(sheet: Sheet, link: SyncStatus, width: int, now: datetime) -> None:
     sheet.gap()
     then = datetime.fromtimestamp(link.synced, now.tzinfo)
     sheet.add([heading("Sync", width, [(marks.ago(then, now), "faint")] if link.synced else None)])
@@ -75,7 +75,7 @@ def add_link(sheet: Sheet, link: Link, width: int, now: datetime) -> None:
         sheet.add(wrap([(link.problem, "muted")], width)[:_PROBLEM_LINES])
 
 
-def link_news(link: Link, *, in_words: bool = False) -> Line:
+def link_news(link: SyncStatus, *, in_words: bool = False) -> Line:
     """Nothing when the home is in step with its remote."""
     counts = (("↑", link.ahead, "ahead"), ("↓", link.behind, "behind"))
     news = [[_LINK_STATES[link.state]]] if link.state else []

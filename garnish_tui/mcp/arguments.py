@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from garnish_tui.base.schema import Strict, Text
-from garnish_tui.gates.grammar import HELP
+from garnish_tui.gates.parse import HELP
 
 
 def _objects(about: str, required: list[str], **properties: dict[str, Any]) -> WithJsonSchema:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any, NamedTuple
 
+from garnish_tui.agent_loop import attachment, briefing
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
-from garnish_tui.board import comments, quests, revising
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
-from garnish_tui.board.proof import checking
-from garnish_tui.board.proof.standing import Standing, standings
-from garnish_tui.board.work import briefing, crew
+from garnish_tui.board.edit import comments, lifecycle, revise
+from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.mcp import arguments
 from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound
@@ -37,7 +37,7 @@ def list_quests(call: Call, given: arguments.ListQuests) -> Data:
     roster = overview.roster
     found = []
     for row in (row for row in rows if given.status in ("any", row.status)):
-        gates, sessions = overview.standings(row), roster.on(row.key, row.id)
+        gates, sessions = overview.gate_states(row), roster.on(row.key, row.id)
         found.append(
             {
                 "quest_id": row.id,
@@ -75,7 +75,7 @@ def get_authoring_brief(call: Call, given: arguments.GetAuthoringBrief) -> str:
 def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
     quest = Quest.from_dict(given.model_dump() | {"id": "new", "status": "wip"})
     _vet(quest, checks=True)
-    return _saved(quests.draft(call.board, quest).quest)
+    return _saved(lifecycle.draft(call.board, quest).quest)
 
 
 def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
@@ -83,7 +83,7 @@ def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
     parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
     revised = Quest.from_dict(base.to_dict() | parts)
     _vet(revised.replace(comments=()), checks="gates" in parts)
-    return _saved(revising.apply(call.board, given.quest_id, revised, base=base).quest)
+    return _saved(revise.apply(call.board, given.quest_id, revised, base=base).quest)
 
 
 def add_comment(call: Call, given: arguments.AddComment) -> Data:
@@ -102,20 +102,20 @@ def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
 
 def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
-    progress = checking.Progress(call.cancel)
-    runs = checking.check(board, name, progress=progress)
+    progress = run_gates.Progress(call.cancel)
+    runs = run_gates.check(board, name, progress=progress)
     quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = standings(quest.gates, fresh, views.code_for(board.home, fresh))
+    gates = gate_states(quest.gates, fresh, views.code_for(board.home, fresh))
     return {
         "quest_id": quest.id,
-        "results": [_result(standing) for standing in gates if standing.run],
+        "results": [_result(gate_state) for gate_state in gates if gate_state.run],
         "unmet": [s.gate.name for s in gates if s.gate.type == "auto" and not s.holds],
         "unticked": [s.gate.name for s in gates if s.state == "unticked"],
     }
 
 
 def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
-    crew.attach(call.board, given.quest_id, call.session_id)
+    attachment.attach(call.board, given.quest_id, call.session_id)
     briefing.news(call.board, call.session_id)  # So that a hook does not repeat the brief.
     return briefing.working_brief(call.board, given.quest_id)
 
@@ -130,8 +130,8 @@ def _saved(quest: Quest) -> Data:
     return {"quest_id": quest.id, "status": quest.status}
 
 
-def _result(standing: Standing) -> Data:
-    result = standing.to_result()
+def _result(gate_state: GateState) -> Data:
+    result = gate_state.to_result()
     output = without_escapes(str(result.get("output", "")))
     if (extra := len(output) - OUTPUT_HEAD - OUTPUT_TAIL) > 0:
         output = f"{output[:OUTPUT_HEAD]}\n… {extra:,} characters cut …\n{output[-OUTPUT_TAIL:]}"

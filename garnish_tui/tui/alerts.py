@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from textual.screen import Screen
 
 from garnish_tui.base.text import one_line
-from garnish_tui.board.catalog.attention import Need
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
 
 _SINGLY = 3

@@ -1,6 +1,6 @@
 """Which of the board's panes fit, and how wide each is."""
 
-from garnish_tui.tui.pane import Pane
+from garnish_tui.tui.widgets.pane import Pane
 
 THREE_PANES_FROM = 120
 TWO_PANES_FROM = 72

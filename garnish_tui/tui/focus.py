@@ -11,7 +11,7 @@ from quests_store.model import Comment, Gate, Related
 from quests_store.places import OBJECTIVE, Place, element_at
 
 if TYPE_CHECKING:
-    from garnish_tui.board.study.campaign import Lesson
+    from garnish_tui.play.campaign_state import PackQuestView
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Focus:
     running: bool = False
     marked: tuple[Row, ...] = ()
     narrowed: bool = False  # By a search, or by marks.
-    lesson: "Lesson | None" = None  # On the Packs tab, in place of a row.
+    lesson: "PackQuestView | None" = None  # On the Packs tab, in place of a row.
 
     @property
     def place(self) -> Place:
@@ -49,7 +49,7 @@ class Focus:
         return self.view
 
     @property
-    def studied(self) -> "Lesson":
+    def studied(self) -> "PackQuestView":
         assert self.lesson is not None
         return self.lesson
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.config import BadConfig, Config, read_config
+from garnish_tui.base.config import read_config
+from garnish_tui.base.config_values import BadConfig, Config
 from garnish_tui.tui.keymap import BadKeys, Keymap
 
 

@@ -9,25 +9,26 @@ from textual.message import Message
 from textual.screen import Screen
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.attention import Attention
-from garnish_tui.board.catalog.feed import Feed
-from garnish_tui.board.proof.pool import Pool
-from garnish_tui.board.sync.keeper import Keeper
-from garnish_tui.board.undo import Journal
+from garnish_tui.board.catalog.live import LiveCatalog
+from garnish_tui.board.catalog.needs_you import NeedsYou
+from garnish_tui.board.history.undo import UndoStack
+from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.tracker import add_link, tracker_sheet
-from garnish_tui.tui import chrome, pack_shelf
+from garnish_tui.sync.background import BackgroundSync
+from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.arrangement import arrange
-from garnish_tui.tui.flows import Flows
 from garnish_tui.tui.focus import Focus
-from garnish_tui.tui.pack_shelf import PackShelf
-from garnish_tui.tui.pane import Bar, Pane
+from garnish_tui.tui.last_position import LastPosition, fingerprint, recall, remember
 from garnish_tui.tui.preferences import Preferences
-from garnish_tui.tui.search_bar import SearchBar
-from garnish_tui.tui.shelf import QuestShelf
-from garnish_tui.tui.whereabouts import Whereabouts, fingerprint, recall, remember
+from garnish_tui.tui.tabs import packs
+from garnish_tui.tui.tabs.packs import PacksTab
+from garnish_tui.tui.tabs.quests import QuestsTab
+from garnish_tui.tui.widgets import header_footer
+from garnish_tui.tui.widgets.pane import Bar, Pane
+from garnish_tui.tui.widgets.search_bar import SearchBar
 from quests_store.folder import Change
 
 
@@ -39,13 +40,19 @@ class BoardScreen(Screen[None]):
     def __init__(self, board: Board, preferences: Preferences) -> None:
         super().__init__()
         self.board, self.preferences, left = board, preferences, recall(board.home)
-        self.feed = Feed(board, first=left.quest)
-        self.keeper = Keeper(board, preferences.config.sync.every, lambda: self.feed.overview.rows)
-        self.pool, self.journal = Pool(self._announce), Journal(board)
-        self.flows, self.keymap, self.search = Flows(self), preferences.keymap, SearchBar(self)
-        self.quests = QuestShelf(board, self.pool, self.keymap, self.feed.overview)
-        self.packs = PackShelf(board, self.keymap)
-        self._attention = Attention()
+        self.feed = LiveCatalog(board, first=left.quest)
+        self.keeper = BackgroundSync(
+            board, preferences.config.sync.every, lambda: self.feed.overview.rows
+        )
+        self.pool, self.journal = Pool(self._announce), UndoStack(board)
+        self.flows, self.keymap, self.search = (
+            ActionRunner(self),
+            preferences.keymap,
+            SearchBar(self),
+        )
+        self.quests = QuestsTab(board, self.pool, self.keymap, self.feed.overview)
+        self.packs = PacksTab(board, self.keymap)
+        self._attention = NeedsYou()
         self.needs = self._attention.needs(self.quests.overview)
         self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view)
         self.alerts.review(self.needs, self.quests.overview)
@@ -99,11 +106,11 @@ class BoardScreen(Screen[None]):
     # What features call.
 
     @property
-    def shelf(self) -> QuestShelf | PackShelf:
-        return self.packs if self.tab == pack_shelf.TAB else self.quests
+    def shelf(self) -> QuestsTab | PacksTab:
+        return self.packs if self.tab == packs.TAB else self.quests
 
     @property
-    def tabs(self) -> list[chrome.TabLabel]:
+    def tabs(self) -> list[header_footer.TabLabel]:
         return [*self.quests.tabs(), self.packs.tab()]
 
     @property
@@ -166,14 +173,14 @@ class BoardScreen(Screen[None]):
     def go_to_lesson(self, quest_id: str) -> None:
         if all(quest.id != quest_id for quest in self.packs.found()):
             self.search.drop()
-        self.show_tab(pack_shelf.TAB)
+        self.show_tab(packs.TAB)
         self.list.select(quest_id)
         self.open_selected()
 
     def leave_behind(self, lessons: Container[Hashable]) -> None:
         """If Packs was left on one of these, it reopens on the next quest."""
-        if self._left_at.get(pack_shelf.TAB) in lessons:
-            del self._left_at[pack_shelf.TAB]
+        if self._left_at.get(packs.TAB) in lessons:
+            del self._left_at[packs.TAB]
 
     def _quest_in_view(self) -> Hashable:
         return self.list.key if self.is_current and self.detail.display else None
@@ -266,12 +273,12 @@ class BoardScreen(Screen[None]):
             found = self.pane.select(self._left.stop_in(self.pane, self.quests.view))
             self.activate(self.pane if found or self.pane is self.tracker else self.list)
 
-    def _whereabouts(self) -> Whereabouts:
+    def _whereabouts(self) -> LastPosition:
         if self._unseen is None:
             return self._left
         pane, quest = self.pane, str(self.list.key or self._left.quest)
         element = fingerprint(pane.key, self.here.view)
-        return Whereabouts(self.tab, quest, self.quests.order, pane.id or "", element, pane.cursor)
+        return LastPosition(self.tab, quest, self.quests.order, pane.id or "", element, pane.cursor)
 
     def _note_whereabouts(self) -> None:
         if (place := self._whereabouts()) != self._left:
@@ -317,7 +324,7 @@ class BoardScreen(Screen[None]):
     def _draw_tracker(self) -> None:
         running, width = self.pool.running, self.tracker.text_width
         overview, now = self.quests.overview, self.board.clock()
-        watched = self.pool.keeping("watch")
+        watched = self.pool.long_jobs("watch")
         sheet = tracker_sheet(overview, self.needs, running, watched, width, now)
         if self.keeper.link:
             add_link(sheet, self.keeper.link, width, now)
@@ -336,13 +343,13 @@ class BoardScreen(Screen[None]):
 
     def _draw_chrome(self) -> None:
         width = self.app.size.width
-        asides = chrome.asides(self.quests.overview.unread, len(self.here.marked))
+        asides = header_footer.asides(self.quests.overview.unread, len(self.here.marked))
         if not self.tracker.display:
-            asides += chrome.tracker_news(self.keeper.link, len(self.needs))
-        self._header.show(chrome.header(self.tabs, self.tab, asides, width))
+            asides += header_footer.tracker_news(self.keeper.link, len(self.needs))
+        self._header.show(header_footer.header(self.tabs, self.tab, asides, width))
         prompt = self.search.prompt
         self.list.caption(f"Quests /{prompt.text}" if prompt.text else "Quests")
         if prompt.is_open:
             self._footer.show([(self.search.line(width), "")])
         else:
-            self._footer.show(chrome.footer(self.keymap, self.here, self._message, width))
+            self._footer.show(header_footer.footer(self.keymap, self.here, self._message, width))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from quests_store.model import Comment, Quest
 from quests_store.page.markup import tag
 from quests_store.places import OBJECTIVE, Place, comment_places
-from quests_store.stamps import parse_time
+from quests_store.timestamps import parse_time
 
 Threads = defaultdict[Place, str]
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.agents import claude
 from garnish_tui.agents.adapter import Reply
-from garnish_tui.agents.commands import opens_pull_request
+from garnish_tui.agents.claude import adapter
+from garnish_tui.agents.detect_pr import opens_pull_request
 from tests.support.claude import bash, payload
 
 LS = {"tool": "bash", "command": "ls"}
@@ -49,27 +49,27 @@ LS = {"tool": "bash", "command": "ls"}
     ],
 )
 def test_each_event_becomes_a_signal(event, fields, name, facts):
-    signal = claude.hear(payload(event, **fields))
+    signal = adapter.parse_event(payload(event, **fields))
     assert (signal.name, signal.session, signal.facts) == (name, "s1", facts)
 
 
 def test_other_events_and_nameless_sessions_mean_nothing():
-    assert claude.hear(payload("Notification")) is None
-    assert claude.hear(payload("Stop", session_id=None)) is None
+    assert adapter.parse_event(payload("Notification")) is None
+    assert adapter.parse_event(payload("Stop", session_id=None)) is None
 
 
 def test_exports_survive_the_shell(tmp_path, monkeypatch):
     env_file, awkward = tmp_path / "env", "it's $(touch oops) `x`"
     env_file.write_text("export OTHER=1")
     monkeypatch.setenv("CLAUDE_ENV_FILE", str(env_file))
-    claude.answer(payload("SessionStart"), Reply(exports={"GARNISH_SESSION": awkward}))
+    adapter.answer(payload("SessionStart"), Reply(exports={"GARNISH_SESSION": awkward}))
     script = f'. {env_file}; printf %s "$OTHER $GARNISH_SESSION"'
     assert subprocess.check_output(["sh", "-c", script], text=True) == f"1 {awkward}"
 
 
 @pytest.mark.parametrize("filler", ["x" * 20_000, "😀" * 6000])
 def test_long_text_loses_its_middle(filler):
-    output = claude.answer(payload("PostToolUse"), Reply(f"Goal {filler} rules"))
+    output = adapter.answer(payload("PostToolUse"), Reply(f"Goal {filler} rules"))
     text = output["hookSpecificOutput"]["additionalContext"]
     assert 9900 < len(text.encode("utf-16-le")) / 2 <= 10_000
     assert text.startswith("Goal") and text.endswith("rules") and "garnish quest brief" in text

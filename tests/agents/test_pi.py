@@ -2,18 +2,20 @@ import json
 
 import pytest
 
-from garnish_tui.agents import pi
-from garnish_tui.agents.adapter import Reply, Signal
+from garnish_tui.agents.adapter import AgentEvent, Reply
+from garnish_tui.agents.pi import adapter
 from garnish_tui.base.errors import Refusal
 
 
 def facts(type, **fields):
-    return pi.hear({"type": type, "session": "s1", **fields}).facts
+    return adapter.parse_event({"type": type, "session": "s1", **fields}).facts
 
 
 def test_a_signal_says_who_and_where():
     payload = {"type": "agent_end", "session": "s1", "cwd": "/shop", "pid": 7, "sentBack": True}
-    assert pi.hear(payload) == Signal("agent_end", "s1", "/shop", {"assistant_turns": 0}, 7, True)
+    assert adapter.parse_event(payload) == AgentEvent(
+        "agent_end", "s1", "/shop", {"assistant_turns": 0}, 7, True
+    )
 
 
 @pytest.mark.parametrize(
@@ -27,7 +29,7 @@ def test_a_signal_says_who_and_where():
     ],
 )
 def test_events_that_mean_nothing(payload):
-    assert pi.hear(payload) is None
+    assert adapter.parse_event(payload) is None
 
 
 @pytest.mark.parametrize(
@@ -81,14 +83,14 @@ def test_a_failed_model_call_is_neither_a_turn_nor_a_claim():
 )
 def test_each_event_gets_what_it_can_carry(type, said):
     payload = {"type": type}
-    assert pi.answer(payload, Reply("Read.", "No.", "Look.")) == said | {"notice": "Look."}
-    assert pi.answer(payload, Reply()) == {}
-    assert pi.can_tell(payload) == ("context" in said)
+    assert adapter.answer(payload, Reply("Read.", "No.", "Look.")) == said | {"notice": "Look."}
+    assert adapter.answer(payload, Reply()) == {}
+    assert adapter.accepts_context(payload) == ("context" in said)
 
 
 def test_the_extension_names_the_command_and_replaces_only_itself():
     command = ['/my "tools"\\/python', "-m", "garnish_tui"]
-    [wire], [older] = pi.wiring(command), pi.wiring(["elsewhere"])
+    [wire], [older] = adapter.wiring(command), adapter.wiring(["elsewhere"])
     source = wire.connect(None)
     assert f"const HOOK = {json.dumps([*command, 'hook', 'pi'])};" in source
     resaved = "\ufeff" + older.connect(None).replace("\n", "\r\n")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from garnish_tui.agents.questmaster import questmaster_sessions, state_root
+from garnish_tui.agents.questmaster.sessions import questmaster_sessions, state_root
 
 
 def test_the_samples_are_read(samples, monkeypatch):

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from garnish_tui.base.config import BadConfig, Config, read_config
+from garnish_tui.base.config import read_config
 from garnish_tui.base.config_file import save_setting
+from garnish_tui.base.config_values import BadConfig, Config
 from garnish_tui.board.board import Board
 from quests_store.files import write_atomically
 from tests.support.cli import garnish, refused, succeeds
@@ -128,7 +129,7 @@ def test_an_edit_while_the_settings_are_read_is_not_cached_as_the_old_text(home,
 
     write_atomically(path := home / "config.yml", b"author: Old")
     with monkeypatch.context() as patched:
-        patched.setattr("garnish_tui.base.sealed.recall", edit_meanwhile)
+        patched.setattr("garnish_tui.base.disk_cache.load", edit_meanwhile)
         assert read_config(home).author == "New"
     path.write_text("author: Old")
     assert read_config(home).author == "Old"

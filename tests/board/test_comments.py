@@ -1,4 +1,4 @@
-from garnish_tui.board import comments
+from garnish_tui.board.edit import comments
 from quests_store import Store
 from quests_store.places import Place
 from tests.support.world import put

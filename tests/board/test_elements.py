@@ -1,10 +1,11 @@
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import elements, quests, revising, trust
-from garnish_tui.board.proof import checking, trying
-from garnish_tui.board.undo import Journal
-from garnish_tui.gates.check import Site
+from garnish_tui.board import trust
+from garnish_tui.board.edit import elements, lifecycle, revise
+from garnish_tui.board.history.undo import UndoStack
+from garnish_tui.board.verdicts import dry_run, run_gates
+from garnish_tui.gates.check import CheckContext
 from quests_store import Store
 from quests_store.errors import InvalidQuest
 from quests_store.model import Gate
@@ -40,7 +41,7 @@ def test_a_gate_rewritten_entirely_keeps_its_comment_and_unknown_keys(board):
     seen = put(board.home, gates=[gate], comments=[comment("c", ON_GATE)])
     saved = elements.change(board, "q1", seen, FIRST_GATE, {"name": "x", "check": "cmd:true"}).quest
     assert saved.gates[0].to_dict() == auto("x", "cmd:true", owner="ops")
-    assert anchors(saved) == ["gate:x"] and not checking.untrusted(board, "q1")
+    assert anchors(saved) == ["gate:x"] and not run_gates.untrusted(board, "q1")
 
 
 def test_comments_follow_twin_items_exactly(board):
@@ -78,23 +79,23 @@ def test_an_untrusted_command_stays_so_however_it_is_edited(board, tmp_path):
     put(board.home, gates=[auto("a", "cmd:touch ran ")])
     for keys in ({"name": "b"}, {"check": "cmd:touch ran"}, {"check": "cmd:touch ran too"}):
         seen = elements.change(board, "q1", board.load("q1"), FIRST_GATE, keys).quest
-        assert checking.untrusted(board, "q1")
+        assert run_gates.untrusted(board, "q1")
     for check, start in ((seen.gates[0].check, ""), ("cmd:touch ran more", seen.gates[0].check)):
         with pytest.raises(Refusal, match="not trusted"):
-            trying.try_check(board, "q1", check, start, Site(tmp_path))
+            dry_run.try_check(board, "q1", check, start, CheckContext(tmp_path))
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_merge_that_brings_back_an_untrusted_command_does_not_trust_it(board):
     seen = put(board.home, gates=[auto("a", "cmd:touch ran")])
     meanwhile(board, gates=[])
-    revising.apply(board, "q1", seen.replace(gates=[auto("b", "cmd:touch ran")]), base=seen)
-    assert [gate.name for gate in checking.untrusted(board, "q1")] == ["b"]
+    revise.apply(board, "q1", seen.replace(gates=[auto("b", "cmd:touch ran")]), base=seen)
+    assert [gate.name for gate in run_gates.untrusted(board, "q1")] == ["b"]
 
 
 def test_an_own_edit_is_approved_but_covers_for_no_other(board):
     write(board.home, gates=[toggle("review")])
-    seen = quests.approve(board, "q1").quest
+    seen = lifecycle.approve(board, "q1").quest
     seen = elements.add(board, "q1", seen, FIRST_GATE, Gate(**toggle("mine"))).quest
     assert drift(board) == []
     meanwhile(board, gates=seen.gates[1:])
@@ -110,15 +111,15 @@ def test_apply_carries_anchors_that_were_valid_and_refuses_others(board):
     revised = seen.replace(gates=[toggle("reviews")], body=[steps("Ship")])
     stray = comment("new", {"kind": "gate", "id": "never"})
     with pytest.raises(InvalidQuest, match="no gate 'never'"):
-        revising.apply(board, "q1", revised.replace(comments=[*remarks, stray]))
-    saved = revising.apply(board, "q1", revised).quest
+        revise.apply(board, "q1", revised.replace(comments=[*remarks, stray]))
+    saved = revise.apply(board, "q1", revised).quest
     assert anchors(saved) == ["gate:reviews", "quest", "block:steps#item:0"]
     assert saved.comments[1].body.startswith("> Parse\n")
 
 
 def test_undo_moves_the_approval_only_where_the_edit_had(board):
     write(board.home, gates=[toggle("review")])
-    seen, journal = quests.approve(board, "q1").quest, Journal(board)
+    seen, journal = lifecycle.approve(board, "q1").quest, UndoStack(board)
     journal.record("add", [elements.add(board, "q1", seen, FIRST_GATE, Gate(**toggle("mine")))])
     journal.undo()
     assert drift(board) == []
@@ -126,6 +127,6 @@ def test_undo_moves_the_approval_only_where_the_edit_had(board):
     assert drift(board) == []
     approved = board.load("q1").gates
     meanwhile(board, gates=[])
-    journal.record("mend", [revising.apply(board, "q1", seen.replace(gates=approved))])
+    journal.record("mend", [revise.apply(board, "q1", seen.replace(gates=approved))])
     journal.undo()
     assert "- review: toggle" in drift(board)

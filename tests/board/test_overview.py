@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from garnish_tui.board import quests
-from garnish_tui.board.catalog import attention, listing, overview
-from garnish_tui.board.catalog.feed import Feed
+from garnish_tui.board.catalog import listing, needs_you, overview
+from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.edit import lifecycle
 from quests_store import Store, UnreadableQuest
 from tests.support.world import put, toggle, wait_for
 
@@ -16,8 +16,8 @@ def test_only_changed_files_are_parsed_even_after_a_restart(board, monkeypatch):
     listing.overview(board)
     parsed, summarise = [], overview.summarise
     monkeypatch.setattr(overview, "summarise", lambda p: parsed.append(p.stem) or summarise(p))
-    quests.withdraw(board, "b")
-    quests.delete(board, "c")
+    lifecycle.withdraw(board, "b")
+    lifecycle.delete(board, "c")
     rows = listing.overview(board).rows
     assert {key: row.status for key, row in rows.items()} == {"a": "active", "b": "wip"}
     assert parsed == ["b"]
@@ -38,7 +38,7 @@ def test_a_broken_file_is_listed_and_never_overwritten(board):
     torn.write_text("{")
     broken, sound = listing.overview(board).by_status["active"]
     assert broken.broken and "bad JSON" in broken.problem and sound.id == "q1"
-    for change in (quests.approve, quests.delete, quests.page):
+    for change in (lifecycle.approve, lifecycle.delete, lifecycle.page):
         with pytest.raises(UnreadableQuest):
             change(board, "torn")
     assert torn.read_text() == "{"
@@ -49,13 +49,13 @@ def test_what_needs_the_user_comes_most_urgent_first(board):
     put(board.home, "ready", gates=[toggle("review", checked=True)])
     put(board.home, "under-way", gates=[toggle("review")])
     put(board.home, "gateless")
-    needs = attention.Attention().needs(listing.overview(board))
+    needs = needs_you.NeedsYou().needs(listing.overview(board))
     assert [(need.kind, need.key) for need in needs] == [("proven", "ready"), ("draft", "draft")]
 
 
 def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
     told = []
-    with closing(Feed(board)) as feed:
+    with closing(LiveCatalog(board)) as feed:
         feed.start(lambda: told.append([row.title for row in feed.overview.rows.values()]))
         put(board.home)
         wait_for(lambda: told[-1:] == [["Quest q1"]])

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from garnish_tui.agent_loop import attachment
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.query import parse_query
-from garnish_tui.board.proof import checking
-from garnish_tui.board.work import crew
+from garnish_tui.board.verdicts import run_gates
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, comment, put, write
 
@@ -27,7 +27,7 @@ def board(home, repo):
     )
     put(home, "old", title="Old thing", status="done", priority="low", labels="not a list")
     write(home, "red", title="Red", depends_on=["old"], gates=[auto("t", "cmd:false")])
-    checking.check(board := Board(home), "red")
+    run_gates.check(board := Board(home), "red")
     return board
 
 
@@ -81,7 +81,7 @@ def test_the_command_line_filters_alike(board):
 
 
 def test_next_takes_the_most_urgent_ready_quest(board):
-    picked = [crew.next_quest(board, f"s{n}") for n in range(4)]
+    picked = [attachment.next_quest(board, f"s{n}") for n in range(4)]
     assert [row and row.id for row in picked] == ["cart", "hooks", "red", None]
 
 

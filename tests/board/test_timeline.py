@@ -4,14 +4,15 @@ import pytest
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import changes, quests, trust, turning_in
+from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import witness
-from garnish_tui.board.catalog.feed import Feed
-from garnish_tui.board.restoring import restore
-from garnish_tui.board.timeline import deleted, timeline
-from garnish_tui.board.undo import Journal
-from quests_store import codec, comments, stamps
+from garnish_tui.board.catalog.live import LiveCatalog
+from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.board.history import revision_diff, snapshots
+from garnish_tui.board.history.restore_revision import restore
+from garnish_tui.board.history.timeline import deleted, timeline
+from garnish_tui.board.history.undo import UndoStack
+from quests_store import codec, comments, timestamps
 from quests_store.places import Place
 from tests.support.cli import refused, succeeds
 from tests.support.world import auto, quest, toggle, wait_for, write
@@ -39,7 +40,7 @@ def story(board, name="q1"):
         (BASE.replace(gates=BASE.gates[::-1]), "reordered the gates"),
         (BASE.replace(gates=BASE.gates[:1]), "removed gate review"),
         (
-            comments.add(BASE, Place("body", 0, 1), "Why?", "me", stamps.now()),
+            comments.add(BASE, Place("body", 0, 1), "Why?", "me", timestamps.now()),
             "commented on step 2",
         ),
         (BASE.replace(status="wip"), "withdrew"),
@@ -50,15 +51,15 @@ def story(board, name="q1"):
     ],
 )
 def test_a_change_has_words_and_a_diff(new, words):
-    assert changes.deeds(BASE, new) == [words]
-    assert {"+", "-"} & {line.sign for line in changes.diff(BASE, new)}
+    assert revision_diff.describe_changes(BASE, new) == [words]
+    assert {"+", "-"} & {line.sign for line in revision_diff.diff(BASE, new)}
 
 
 def test_the_present_file_keeps_its_number_and_a_restore_trusts_nothing(board, home):
     board.folder.snapshot(overwrite(home, gates=[auto("t", "cmd:make")]))
     overwrite(home)
     assert story(board) == ["changed outside Garnish: removed gate t", "first seen"]
-    journal = Journal(board)
+    journal = UndoStack(board)
     journal.record("restored", [restore(board, timeline(board, "q1")).change])
     assert story(board)[0] == "restored revision 1: added gate t"
     assert timeline(board, "q1").entries[1].number == 2
@@ -89,10 +90,10 @@ def test_a_broken_file_keeps_its_bytes_whether_or_not_the_restore_works(board, h
 
 def test_restoring_does_not_turn_a_quest_in(board, home):
     write(home, gates=[toggle("review")])
-    turning_in.turn_in(board, "q1", force=True)
-    quests.delete(board, "q1")
+    finish.turn_in(board, "q1", force=True)
+    lifecycle.delete(board, "q1")
     assert restore(board, timeline(board, "q1")).change.quest.status == "done"
-    quests.withdraw(board, "q1")
+    lifecycle.withdraw(board, "q1")
     restored = restore(board, timeline(board, "q1"), 2)
     assert restored.reopened and restored.change.quest == quest(gates=[toggle("review")])
 
@@ -100,7 +101,7 @@ def test_restoring_does_not_turn_a_quest_in(board, home):
 def test_history_on_the_command_line(board, home):
     write(home, gates=[toggle("review")])
     assert "no earlier revision" in refused("quest", "restore", "q1")
-    quests.toggle(board, "q1", "review")
+    lifecycle.toggle(board, "q1", "review")
     newest, first = succeeds("quest", "history", "q1")["revisions"]
     assert (newest["what"], first["what"]) == ("ticked review", "created")
     assert newest["diff"][-2:] == ["- gate [ ] review", "+ gate [x] review"]
@@ -110,7 +111,7 @@ def test_history_on_the_command_line(board, home):
 def test_an_open_board_keeps_what_it_saw_and_flags_changed_gates(board, home):
     overwrite(home, gates=[toggle("review")])
     overwrite(home, "bare")
-    with closing(Feed(board)) as feed:
+    with closing(LiveCatalog(board)) as feed:
         feed.start(lambda: None)
         wait_for(lambda: "q1" in feed.overview.approvals and board.folder.history("bare").numbers())
         assert not list(home.glob("quests/*.lock"))
@@ -121,13 +122,15 @@ def test_an_open_board_keeps_what_it_saw_and_flags_changed_gates(board, home):
 
 
 def test_a_second_start_reads_only_what_is_new(board, home, monkeypatch):
-    read, real = [], witness.read
-    monkeypatch.setattr(witness, "read", lambda path: read.append(path.stem) or real(path))
+    read, real = [], snapshots.read
+    monkeypatch.setattr(snapshots, "read", lambda path: read.append(path.stem) or real(path))
     for key in ("q1", "q2"):
         overwrite(home, key)
-        with closing(Feed(board)) as feed:
+        with closing(LiveCatalog(board)) as feed:
             feed.start(lambda: None)
-            wait_for(lambda key=key: board.folder.history(key).numbers() and not feed._witness.busy)
+            wait_for(
+                lambda key=key: board.folder.history(key).numbers() and not feed._snapshotter.busy
+            )
     assert read == ["q1", "q2"]
 
 
@@ -135,11 +138,11 @@ def test_the_witness_outlives_a_home_that_it_cannot_write(board, home, monkeypat
     overwrite(home)
     for name in ("history", "cache"):
         (home / name).touch()
-    read, real = [], witness.read
-    monkeypatch.setattr(witness, "read", lambda path: read.append(path.stem) or real(path))
-    with closing(Feed(board)) as feed:
+    read, real = [], snapshots.read
+    monkeypatch.setattr(snapshots, "read", lambda path: read.append(path.stem) or real(path))
+    with closing(LiveCatalog(board)) as feed:
         feed.start(lambda: None)
-        wait_for(lambda: read and not feed._witness.busy)
+        wait_for(lambda: read and not feed._snapshotter.busy)
         (home / "history").unlink()
         overwrite(home, title="Later")
         assert wait_for(board.folder.history("q1").latest).quest.title == "Later"

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import triage
 from garnish_tui.board.board import Board
+from garnish_tui.board.edit import triage
 from tests.support.cli import refused, succeeds
 from tests.support.world import put, quest
 

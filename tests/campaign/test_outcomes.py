@@ -1,7 +1,7 @@
 import pytest
 
-from garnish_tui.campaign.mission import CONDITION_KEYS, Condition, Mission
-from garnish_tui.campaign.outcomes import describe, describe_all
+from garnish_tui.campaign.missions.outcomes import describe, describe_all
+from garnish_tui.campaign.missions.schema import CONDITION_KEYS, Condition, Mission
 from tests.support.mission import MISSION
 
 SECRETS = {

@@ -9,11 +9,13 @@ import pytest
 from garnish_tui.agents.caller import Caller
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning, referee
-from garnish_tui.campaign import discovery, folders, log
-from garnish_tui.campaign.deeds import read_deeds, record_deed
-from garnish_tui.campaign.matching import judge
-from garnish_tui.campaign.snapshot import read_snapshot
+from garnish_tui.campaign import folders
+from garnish_tui.campaign.packs import discovery
+from garnish_tui.campaign.progress import log
+from garnish_tui.campaign.progress.agent_events import read_deeds, record_deed
+from garnish_tui.campaign.progress.event_checks import judge
+from garnish_tui.campaign.progress.snapshot import read_snapshot
+from garnish_tui.play import auto_check, record_progress
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git, make_repo, wait_for
 
@@ -80,12 +82,12 @@ def test_only_deeds_after_a_quest_count_and_a_new_session_inherits_it(board, shi
     pack(shipped, a=FLAG, b=later)
     record_deed(board.home, "turn_end", "one", {})
     (board.home / "sandbox/flag").touch()
-    assert list(learning.verify(board).state.completed) == ["a"]
+    assert list(record_progress.verify(board).state.completed) == ["a"]
     record_deed(board.home, "turn_end", "bystander", {})
-    assert learning.verify(board).standing("b") == "open"
+    assert record_progress.verify(board).standing("b") == "open"
     record_deed(board.home, "session_start", "two", {})
     record_deed(board.home, "turn_end", "two", {})
-    assert learning.verify(board).standing("b") == "done"
+    assert record_progress.verify(board).standing("b") == "done"
 
 
 def test_racing_processes_award_once_and_keep_unknown_events(board):
@@ -113,7 +115,7 @@ def test_racing_processes_award_once_and_keep_unknown_events(board):
 
 def test_an_untrusted_command_never_runs(board, shipped):
     pack(board.home / "packs", a={"type": "command", "command": "touch ran"})
-    assert "Trust" in learning.verify(board).lesson("a").obstacle
+    assert "Trust" in record_progress.verify(board).lesson("a").obstacle
     assert not (board.home / "sandbox/ran").exists()
 
 
@@ -127,11 +129,11 @@ def test_a_check_that_runs_status_starts_no_checks(board, shipped, monkeypatch):
 
 def test_confirm_and_hint(board, shipped):
     pack(shipped, a={"type": "confirm", "prompt": "Did you look?"})
-    assert learning.open_hint(board, "a").lesson("a").hints == ["Look."]
+    assert record_progress.open_hint(board, "a").lesson("a").hints == ["Look."]
     with pytest.raises(Refusal, match="no more hints"):
-        learning.open_hint(board, "a")
+        record_progress.open_hint(board, "a")
     with pytest.raises(Refusal, match="only a person"):
-        learning.confirm(Board(board.home, caller=Caller("s")), "a", 0, True)
+        record_progress.confirm(Board(board.home, caller=Caller("s")), "a", 0, True)
     assert succeeds("quest")["quest"]["checks"][0]["state"] == "unticked"
     assert "+7 XP" not in garnish("quest", stdin="n\n", terminal=True).out
     won = garnish("quest", stdin="y\n", terminal=True).out
@@ -140,7 +142,7 @@ def test_confirm_and_hint(board, shipped):
 
 
 def test_referees_complete_a_quest_and_do_not_chase_a_commands_writes(board, shipped, monkeypatch):
-    class Counting(referee.Referee):
+    class Counting(auto_check.AutoChecker):
         looks = 0
 
         def _look(self):
@@ -152,9 +154,9 @@ def test_referees_complete_a_quest_and_do_not_chase_a_commands_writes(board, shi
         wait_for(lambda: all(each.looks > goal for each, goal in goals.items()))
         return runs.read_text() if runs.exists() else ""
 
-    monkeypatch.setattr(referee, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(referee, "WALK_SHARE", 1000)
-    monkeypatch.setattr(referee, "IDLE_SHARE", 1000)
+    monkeypatch.setattr(auto_check, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(auto_check, "WALK_SHARE", 1000)
+    monkeypatch.setattr(auto_check, "IDLE_SHARE", 1000)
     pack(shipped, a=FLAG, b={"type": "command", "command": "echo >> runs; false"})
     runs = board.home / "sandbox/runs"
     with closing(Counting(board)) as one, closing(Counting(board)) as two:

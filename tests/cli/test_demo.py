@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from garnish_tui import demo
-from garnish_tui.board.catalog import attention, listing
-from garnish_tui.board.proof import checking
+from garnish_tui.board.catalog import listing, needs_you
+from garnish_tui.board.verdicts import run_gates
 from tests.support.cli import garnish
 from tests.support.world import git
 
@@ -15,11 +15,11 @@ def clock():
 def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     board = demo.build(tmp_path / "demo", clock)
     first = listing.overview(board).by_status["active"][0]
-    runs = checking.check(board, first.id)
+    runs = run_gates.check(board, first.id)
     assert [run.verdict.status for run in runs] == ["pass", "fail", "pass"]
     assert runs[1].verdict.summary == "AssertionError: total is -150 cents, want 0"
     assert git(board.cwd, "status", "--porcelain") == ""
-    needs = {need.kind for need in attention.Attention().needs(listing.overview(board))}
+    needs = {need.kind for need in needs_you.NeedsYou().needs(listing.overview(board))}
     assert needs == {"proven", "failing", "draft"}
 
     fix = next(block.text for block in board.load(first.id).body if block.type == "code")
@@ -27,7 +27,7 @@ def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     kept = source.read_text().splitlines()[:-1]
     source.write_text("\n".join([*kept, f"    {fix.splitlines()[-1]}\n"]))
     gift_cards = listing.overview(board).by_status["wip"][0]  # Its gate runs every test.
-    assert [run.verdict.status for run in checking.check(board, gift_cards.id)] == ["pass"]
+    assert [run.verdict.status for run in run_gates.check(board, gift_cards.id)] == ["pass"]
 
 
 def test_the_demo_is_the_same_whatever_the_users_git_settings(tmp_path, monkeypatch):

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from garnish_tui.agents.adapter import Signal
+from garnish_tui.agent_loop import attachment, hook_handlers, hooks
+from garnish_tui.agents.adapter import AgentEvent
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.board.board import Board
-from garnish_tui.board.work import crew, hook_work, hooks
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import auto, is_alive, put, toggle, wait_for, write
@@ -19,7 +19,7 @@ TESTS = auto("tests", "cmd:grep -q two app.txt || { echo want two; exit 1; }", b
 def on_quest(home, repo):
     def start(*gates, store=write, **fields):
         store(home, project="shop", gates=list(gates), **fields)
-        crew.attach(Board(home), "q1", "s1")
+        attachment.attach(Board(home), "q1", "s1")
 
     return start
 
@@ -59,7 +59,7 @@ def test_what_follows_an_approval_shows_the_answer(home):
     hook("PermissionRequest", **bash("ls"))
     session = read_session(home, "s1")
     for name, answers in [("tool_result", [True]), ("agent_end", [False]), ("tool_call", [])]:
-        found = hooks.implied(session, Signal(name, "s1", "", {}))
+        found = hooks.implied(session, AgentEvent(name, "s1", "", {}))
         assert [signal.facts["approved"] for signal in found] == answers
 
 
@@ -134,7 +134,7 @@ def test_under_a_driver_the_hook_only_keeps_track(on_quest, home, monkeypatch):
 
 def test_a_slow_gate_is_answered_for_in_time(on_quest, monkeypatch):
     on_quest(auto("slow", "cmd:sleep 600", before="pr"))
-    monkeypatch.setattr(hook_work, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(hook_handlers, "PATIENCE_SECONDS", 0.2)
     assert "no verdict in time" in hook("Stop")["systemMessage"]
     assert "slow" in denial("gh pr create")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import missions
-from garnish_tui.campaign import discovery
 from garnish_tui.campaign.folders import log_path
-from garnish_tui.campaign.log import read_log
+from garnish_tui.campaign.packs import discovery
+from garnish_tui.campaign.progress.log import read_log
+from garnish_tui.play.missions import choose
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mission_files import numbered, write_missions
 
@@ -61,14 +61,14 @@ def test_a_profile_joins_the_progress_log(board):
     }
     assert "Practised: ls×12, grep×3\n" in garnish("status", "--text").out
     assert read_log(log_path(board.home))[1]["at"] == "2026-03-01T09:00:00Z"
-    assert missions.find(board, None).reward == 30
+    assert choose.find(board, None).reward == 30
     write_missions(board.home / "packs/later", numbered(9))
-    assert missions.find(board, "m9").solved and succeeds("status")["xpTotal"] == 135
+    assert choose.find(board, "m9").solved and succeeds("status")["xpTotal"] == 135
 
 
 def test_importing_again_adds_only_what_is_new(board):
     succeeds("import", "opsquest", saved())
-    missions.note_practice(board, ["ls"], 1)
+    choose.note_practice(board, ["ls"], 1)
     logged = log_path(board.home).read_bytes()
     assert garnish("import", "opsquest", saved(), "--text").out.startswith("The profile has noth")
     assert log_path(board.home).read_bytes() == logged
@@ -79,7 +79,7 @@ def test_importing_again_adds_only_what_is_new(board):
 
 
 def test_a_mission_already_won_here_is_not_paid_again(board):
-    missions.award(board, missions.find(board, "m1"))
+    choose.award(board, choose.find(board, "m1"))
     gains = succeeds("import", "opsquest", saved())
     assert (gains["missions"], gains["xp"]) == (["m9"], 105)
 
@@ -97,7 +97,7 @@ def test_an_old_or_odd_profile_is_put_right(board):
     result = garnish("import", "opsquest", path)
     assert (result.code, result.json["xp"], result.json["hints"]) == (0, 40, 5)
     assert "unknown achievements were left out: night-owl" in result.err
-    assert missions.find(board, "m2").hints_used == 2
+    assert choose.find(board, "m2").hints_used == 2
 
 
 def test_without_a_file_it_looks_where_opsquest_saves(monkeypatch, tmp_path):

@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.agents import gating, runtime
+from garnish_tui.agents import tool_locks
+from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning, tutor
-from garnish_tui.campaign.deeds import read_deeds
+from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.play import record_progress
+from garnish_tui.play.course import prompts
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.learner import add_short_course
@@ -21,8 +23,9 @@ from tests.support.world import git, program
 
 NPM = f"""#!/bin/sh
 echo "$@" >> "$HOME/npm.log"
-cd "$3" && mkdir -p node_modules/.bin node_modules/{runtime.PACKAGE} && touch node_modules/.bin/pi
-echo '{{"version": "{runtime.VERSION}"}}' > node_modules/{runtime.PACKAGE}/package.json
+cd "$3" && mkdir -p node_modules/.bin node_modules/{pinned_copy.PACKAGE}
+touch node_modules/.bin/pi
+echo '{{"version": "{pinned_copy.VERSION}"}}' > node_modules/{pinned_copy.PACKAGE}/package.json
 """
 STAND_IN = f"""#!{sys.executable}
 import json, os, sys
@@ -69,14 +72,14 @@ def test_init_can_be_repeated_and_stores_no_key(home, tools, monkeypatch):
     assert (home / "sandbox" / "pantry.txt").read_text() == "mine"
     assert git(home / "sandbox", "log", "--format=%an").split() == ["Learner"]
     [install] = (Path.home() / "npm.log").read_text().splitlines()
-    assert "--ignore-scripts" in install and install.endswith(f"@{runtime.VERSION}")
+    assert "--ignore-scripts" in install and install.endswith(f"@{pinned_copy.VERSION}")
     assert not any(b"sk-secret" in p.read_bytes() for p in home.rglob("*") if p.is_file())
     assert succeeds("doctor")["healthy"]
 
 
 def test_init_can_skip_ahead_and_put_the_sandbox_elsewhere(home, tools, tmp_path):
     assert garnish("init", stdin=f"anthropic\n1\n{tmp_path / 'yard'}\n").code == 0
-    state = learning.read_campaign(Board(home)).state
+    state = record_progress.read_campaign(Board(home)).state
     assert (state.xp, state.features) == (
         0,
         {"tool:file", "tool:shell", "context"},
@@ -101,7 +104,7 @@ def test_init_says_what_the_machine_lacks(home, tools, monkeypatch, tmp_path):
     (tmp_path / "tools" / "git").symlink_to(shutil.which("git"))
     tools("npm", "#!/bin/sh\necho 'npm error code ENOTFOUND' >&2; exit 1")
     assert "(npm error code ENOTFOUND)" in garnish("init").err
-    assert not runtime.is_set_up(home)
+    assert not pinned_copy.is_set_up(home)
     tools("node", '#!/bin/sh\necho "20.20.1 $0"')
     assert "is 20.20.1" in refused("init")
     tools("node", '#!/bin/sh\necho "24.0.0 $0"')
@@ -118,12 +121,12 @@ def test_only_a_person_sets_up_and_learning_needs_that(home, tools, monkeypatch)
 
 
 def test_doctor_finds_what_init_then_repairs(begun):
-    manifest = runtime.prefix(begun) / "node_modules" / runtime.PACKAGE / "package.json"
+    manifest = pinned_copy.prefix(begun) / "node_modules" / pinned_copy.PACKAGE / "package.json"
     manifest.write_text('{"version": "9.0.0"}')
     shutil.rmtree(begun / "sandbox")
     (begun / "agent" / "config.yml").unlink()
 
-    assert "paused" in tutor.progress(learning.read_campaign(Board(begun)))
+    assert "paused" in prompts.progress(record_progress.read_campaign(Board(begun)))
     assert [subject for subject, _ in problems()] == ["agent", "version", "sandbox"]
     assert all("garnish init" in repair for _, repair in problems())
     assert garnish("init").code == 0 and problems() == []
@@ -138,7 +141,7 @@ def test_claude_code_starts_in_a_world_of_its_own(begun, tools, tmp_path, monkey
     settings = json.loads(Path(arguments[1]).read_text())
     assert {"Bash", "Write", "Agent"} <= set(settings["permissions"]["deny"])
     assert settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].endswith("claude --learner")
-    assert Path(arguments[3]).read_text() == tutor.FRAMING
+    assert Path(arguments[3]).read_text() == prompts.FRAMING
     assert arguments[4:] == ["--strict-mcp-config", "--disable-slash-commands", "--continue"]
     assert folder == str(begun / "sandbox") and "XDG_CONFIG_HOME" not in environment
     assert environment["GARNISH_SESSION"] and environment["HOME"] == str(begun / "home")
@@ -152,9 +155,9 @@ def test_only_a_learners_hook_gates_records_and_tutors(begun):
     assert denied["permissionDecision"] == "deny" and "tool:shell" in str(denied)
     assert "Quest complete" in str(learner_hook("UserPromptSubmit") | learner_hook("SessionStart"))
     told = learner_hook("UserPromptSubmit")["hookSpecificOutput"]["additionalContext"]
-    assert told == tutor.payload(learning.read_campaign(Board(begun)))
+    assert told == prompts.payload(record_progress.read_campaign(Board(begun)))
 
-    learning.unlock(Board(begun), reason="cheat")
+    record_progress.unlock(Board(begun), reason="cheat")
     assert learner_hook("PreToolUse", **bash("echo sk-secret")) == {}
     learner_hook("PermissionRequest", **bash("echo sk-secret"))
     learner_hook("Stop")
@@ -162,14 +165,16 @@ def test_only_a_learners_hook_gates_records_and_tutors(begun):
     assert answer.facts["approved"] is False and "sk-secret" not in str(read_deeds(begun))
 
 
-features = st.sets(st.sampled_from([*gating.FEATURES, "unheard-of"]))
+features = st.sets(st.sampled_from([*tool_locks.FEATURES, "unheard-of"]))
 
 
 @given(features, features)
 def test_more_features_never_lock_more(some, more):
-    fewer = gating.locked(some | more)
-    assert fewer <= gating.locked(some)
-    assert set(gating.hidden_tools(fewer)) <= set(gating.hidden_tools(gating.locked(some)))
+    fewer = tool_locks.locked(some | more)
+    assert fewer <= tool_locks.locked(some)
+    assert set(tool_locks.hidden_tools(fewer)) <= set(
+        tool_locks.hidden_tools(tool_locks.locked(some))
+    )
 
 
 @pytest.mark.parametrize(
@@ -177,17 +182,17 @@ def test_more_features_never_lock_more(some, more):
     [("bash", "tool:bash"), ("glob", "tool:file"), ("mcp__a__b", "mcp"), ("task", "subagents")],
 )
 def test_a_feature_opens_its_tools(tool, feature):
-    assert gating.refusal(gating.locked([]), tool)
-    assert not gating.refusal(gating.locked([feature]), tool)
+    assert tool_locks.refusal(tool_locks.locked([]), tool)
+    assert not tool_locks.refusal(tool_locks.locked([feature]), tool)
 
 
 @pytest.mark.parametrize("title", ["短", "長い題" * 200])
 @pytest.mark.parametrize("padding", ["", "a", "ab"])
 def test_the_payload_is_cut_by_bytes_and_the_instructions_go_first(begun, title, padding):
-    campaign = learning.read_campaign(Board(begun))
+    campaign = record_progress.read_campaign(Board(begun))
     quest = campaign.next_in_course._replace(title=title, description=padding + "説明🌿" * 500)
     vars(campaign)["next_in_course"] = quest
 
-    text = tutor.payload(campaign)
-    assert tutor.PAYLOAD_BYTES - 4 <= len(text.encode()) <= tutor.PAYLOAD_BYTES
+    text = prompts.payload(campaign)
+    assert prompts.PAYLOAD_BYTES - 4 <= len(text.encode()) <= prompts.PAYLOAD_BYTES
     assert ("説明" in text) == text.endswith("badge.") == (title == "短")

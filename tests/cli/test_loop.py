@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.agents.questmaster import state_root
+from garnish_tui.agents.questmaster.sessions import state_root
 from garnish_tui.agents.sessions import own_sessions, read_session
 from tests.support.cli import garnish, refused, spawn
 from tests.support.world import auto, is_alive, put, wait_for, write

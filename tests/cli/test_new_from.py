@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from garnish_tui.board import trust
-from garnish_tui.board.importing.blocks import table_block
-from garnish_tui.board.importing.plans import read_plan
+from garnish_tui.importers.markdown.blocks import table_block
+from garnish_tui.importers.markdown.plans import read_plan
 from quests_store import Store
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, put, toggle, write

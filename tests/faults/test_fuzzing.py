@@ -10,7 +10,7 @@ from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.query import FIELDS, parse_query
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.grammar import EXAMPLES, parse_check
+from garnish_tui.gates.parse import EXAMPLES, parse_check
 from quests_store import codec
 from quests_store.errors import QuestError, UnreadableQuest
 from quests_store.model import Anchor

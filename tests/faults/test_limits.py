@@ -67,7 +67,7 @@ def test_yaml_that_explodes_is_refused_wherever_it_is(home, tmp_path, text, reas
 
 
 def test_a_regex_that_never_ends_is_stopped(home, repo, monkeypatch):
-    monkeypatch.setattr("garnish_tui.gates.patterns.SECONDS", 0.05)
+    monkeypatch.setattr("garnish_tui.gates.js_regex.SECONDS", 0.05)
     check = {"command": f"echo {'a' * 60}!", "stdout": {"regex": "^(a|aa)+$"}}
     write(home, project="shop", gates=[auto("slow", f"command:{json.dumps(check)}")])
     result = garnish("quest", "check", "q1")

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.gates.check import BadCheck, Site, run_check
-from garnish_tui.gates.grammar import parse_check
+from garnish_tui.gates.check import BadCheck, CheckContext, run_check
+from garnish_tui.gates.parse import parse_check
 from tests.support.world import is_alive, wait_for
 
 
 def run(command, site=None):
-    return run_check(parse_check(f"cmd:{command}"), site or Site(Path.cwd()))
+    return run_check(parse_check(f"cmd:{command}"), site or CheckContext(Path.cwd()))
 
 
 @pytest.mark.parametrize(
@@ -35,12 +35,12 @@ def test_an_unreadable_check_is_refused(check):
 
 
 def test_a_missing_folder_is_an_error():
-    verdict = run("true", Site(Path("gone")))
+    verdict = run("true", CheckContext(Path("gone")))
     assert verdict.status == "error" and "gone" in verdict.summary
 
 
 def test_a_time_out_is_an_error():
-    verdict = run("sleep 60", Site(Path.cwd(), seconds=0.1))
+    verdict = run("sleep 60", CheckContext(Path.cwd(), seconds=0.1))
     assert (verdict.status, verdict.summary) == ("error", "timed out after 0.1 s")
 
 
@@ -51,7 +51,7 @@ def test_a_background_child_neither_holds_up_the_check_nor_outlives_it():
 
 
 def test_output_is_live_and_cancel_ends_children_that_ignore_sigterm():
-    site = Site(Path.cwd())
+    site = CheckContext(Path.cwd())
     with ThreadPoolExecutor() as threads:
         running = threads.submit(run, "trap '' TERM; sleep 60 & echo $!; wait", site)
         child = int(wait_for(site.output.last_line))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.campaign.mission import Condition, Mission
-from garnish_tui.labs.docker import client, stage
+from garnish_tui.campaign.missions.schema import Condition, Mission
+from garnish_tui.labs.docker import client, lifecycle
 from garnish_tui.labs.docker.lab import DockerLab
 from garnish_tui.labs.environment import LabError
 from tests.support.cli import garnish, succeeds
@@ -294,7 +294,7 @@ async def test_a_failed_set_up_is_cleaned_up(engine, command, after):
 
 
 async def test_a_fixture_that_never_settles_is_named(engine, monkeypatch):
-    monkeypatch.setattr(stage, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "SETTLE_SECONDS", 0)
     with pytest.raises(LabError, match="sick did not come up"):
         await make_lab([SICK]).open()
 

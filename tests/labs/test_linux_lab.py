@@ -316,7 +316,7 @@ async def test_the_network_is_out_of_reach(lab):
 
 
 def test_bashkit_is_imported_only_when_a_lab_starts():
-    code = "import sys, garnish_tui.board.study.playing; sys.exit('bashkit' in sys.modules)"
+    code = "import sys, garnish_tui.play.missions.session; sys.exit('bashkit' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from garnish_tui.campaign.mission import Mission
+from garnish_tui.campaign.missions.schema import Mission
 from garnish_tui.labs.attempt import Attempt
 
 SAMPLES = [

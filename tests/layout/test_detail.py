@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from garnish_tui.board.catalog.views import assemble
-from garnish_tui.board.proof.runs import Run
 from garnish_tui.board.trust import Trust
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.detail import detail_sheet
 from garnish_tui.layout.lines import plain, width_of

@@ -31,7 +31,7 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
 
 
 async def test_the_footer_follows_an_entry_that_arrives_in_the_tracker(home, monkeypatch):
-    for background in ("board.catalog.feed.Feed.start", "tui.pack_shelf.PackShelf.start"):
+    for background in ("board.catalog.live.LiveCatalog.start", "tui.tabs.packs.PacksTab.start"):
         monkeypatch.setattr(f"garnish_tui.{background}", lambda *_: None)
     put(home)
     async with using(home) as user:

@@ -12,8 +12,9 @@ from contextlib import ExitStack
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning, practice, tutor
-from garnish_tui.campaign.library import read_library
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.play import record_progress
+from garnish_tui.play.course import prompts, sandbox_repo
 from tests.support.cli import garnish
 from tests.support.learner import Learner, new_learner
 from tests.support.model import Call, bash, call
@@ -187,7 +188,7 @@ class Student:
         self.shell("git add . && git commit -m Rank && git tag v1.0.0")
 
     def leave_the_workshop(self):
-        learning.confirm(self.board, "leave-the-workshop", 0, True)
+        record_progress.confirm(self.board, "leave-the-workshop", 0, True)
 
 
 class StudentWithoutPi(Student):
@@ -228,7 +229,7 @@ class StudentWithoutPi(Student):
         (self.learner.agent_dir / "mcp.json").write_text(json.dumps(servers))
 
     def get_your_bearings(self):
-        learning.confirm(self.board, "get-your-bearings", 0, True)
+        record_progress.confirm(self.board, "get-your-bearings", 0, True)
 
     def travel_light(self):
         self.tell("session_compact", size_reduced=True)
@@ -259,7 +260,7 @@ ON_REQUEST = pytest.mark.skipif(
 @pytest.fixture(params=["hook", pytest.param("pi", marks=ON_REQUEST)])
 def student(request, home, tmp_path, monkeypatch):
     if request.param == "hook":
-        practice.prepare(home / "sandbox")
+        sandbox_repo.prepare(home / "sandbox")
         program(monkeypatch, tmp_path / "bin", "pi", '#!/bin/sh\necho "$ANSWER"\n')
         yield StudentWithoutPi(Learner(home, None), None, monkeypatch)
         return
@@ -273,12 +274,12 @@ def test_no_quest_lacks_a_deed(home):
 
 def test_each_quest_is_unmet_before_its_deed_and_met_after(student):
     for quest in PLAYED:
-        campaign = learning.verify(student.board, only={quest})
+        campaign = record_progress.verify(student.board, only={quest})
         assert campaign.standing(quest) == "open", quest
         if campaign.next_in_course.id == quest:
-            assert first_paragraph(campaign.quest(quest)) in tutor.payload(campaign), quest
+            assert first_paragraph(campaign.quest(quest)) in prompts.payload(campaign), quest
         getattr(student, quest.replace("-", "_"))()
-        campaign = learning.verify(student.board, only={quest})
+        campaign = record_progress.verify(student.board, only={quest})
         assert campaign.standing(quest) == "done", campaign.lesson(quest).checks
 
 

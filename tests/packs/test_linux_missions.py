@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.base import yaml
-from garnish_tui.campaign.mission import Mission
+from garnish_tui.campaign.missions.schema import Mission
 from garnish_tui.labs.attempt import Attempt
 
 HERE = Path(__file__).parent

@@ -5,8 +5,8 @@ from threading import Event
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning
-from garnish_tui.board.study.examining import examine
+from garnish_tui.play import record_progress
+from garnish_tui.play.run_checks import examine
 from tests.support.cli import succeeds
 from tests.support.world import auto, make_repo, write
 
@@ -14,7 +14,7 @@ ENDLESS = "until sh test.sh; do pi -p Fix; done"
 
 
 def verdicts(home, quest):
-    campaign = learning.read_campaign(board := Board(home))
+    campaign = record_progress.read_campaign(board := Board(home))
     runs = examine(board, campaign, campaign.quest(quest), [], Event())
     return {run.verdict.status for run in runs.values()}
 

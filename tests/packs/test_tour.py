@@ -1,8 +1,8 @@
 """The tour, played with the keys that its quests name."""
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning
-from garnish_tui.campaign.library import read_library
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.play import record_progress
 from tests.support.driver import using
 from tests.support.world import auto, comment, git, put, toggle
 
@@ -17,7 +17,7 @@ async def label(user):
     await user.sees("Changed the labels")
     await user.press("/", *"label:garnish-tour", "enter")
     await user.stops_seeing("Bystander")
-    learning.confirm(user.board.board, "tour-label", 1, True)
+    record_progress.confirm(user.board.board, "tour-label", 1, True)
 
 
 async def gate(user):
@@ -94,7 +94,7 @@ async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo):
     put_bystanders(home)
 
     def standing(quest):
-        return learning.verify(board, only={quest}).standing(quest)
+        return record_progress.verify(board, only={quest}).standing(quest)
 
     async with using(board) as user:
         for quest, deed in DEEDS.items():

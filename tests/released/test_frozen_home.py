@@ -10,8 +10,9 @@ import pytest
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.board.board import Board
-from garnish_tui.board.proof import projects
-from garnish_tui.campaign import deeds, folders
+from garnish_tui.board.verdicts import project_folder
+from garnish_tui.campaign import folders
+from garnish_tui.campaign.progress import agent_events
 from tests.cli.test_import import task
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
@@ -51,7 +52,7 @@ def test_verdicts_trust_folders_and_sessions(home, repo):
     states = {"build": "pass", "lint": "fail", "review": "ticked"}
     assert succeeds("quest", "view", "shelf")["runtime"]["states"] == states
     assert "line too long" in garnish("quest", "check", "shelf").out
-    assert projects.remembered(Board(home), Board(home).load("shelf")) == repo
+    assert project_folder.remembered(Board(home), Board(home).load("shelf")) == repo
     assert read_session(home, "s1").quest == "shelf"
 
 
@@ -60,7 +61,7 @@ def test_progress_and_packs(home):
     assert (status["completedQuests"], status["xpTotal"]) == (["tidy-up", "first"], 40)
     assert status["career"]["commands"] == {"rm": 1, "echo": 1}
     assert "first-fix" in status["career"]["achievements"]
-    assert [deed.facts for deed in deeds.read_deeds(home)] == [{"quest_id": "first"}]
+    assert [deed.facts for deed in agent_events.read_deeds(home)] == [{"quest_id": "first"}]
     assert folders.setup(home)["runtime"]["agent"] == "claude"
     added = {pack["id"]: pack for pack in succeeds("pack", "ls")["packs"] if not pack["shipped"]}
     assert (added["drills"]["trusted"], added["chores"]["missions"]) == (True, 3)

@@ -8,7 +8,7 @@ import click
 
 import quests_store
 from docs.reference import contexts
-from garnish_tui.base.config import Config
+from garnish_tui.base.config_values import Config
 from garnish_tui.mcp.tools import TOOLS
 from garnish_tui.tui.actions import ACTIONS
 from tests.support.cli import garnish

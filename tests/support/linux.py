@@ -1,6 +1,6 @@
 """A Linux lab with the set-up that a test gives it."""
 
-from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.linux.lab import LinuxLab
 from tests.support.mission import MISSION
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.sync.syncing import sync
+from garnish_tui.sync.run_sync import sync
 from quests_store import comments
 from quests_store.folder import read
 from quests_store.places import OBJECTIVE

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from garnish_tui.board.revising import apply
-from garnish_tui.board.sync.receiving import Receiver
+from garnish_tui.board.edit.revise import apply
+from garnish_tui.sync.pull import Receiver
 from quests_store.places import OBJECTIVE, Place
 from quests_store.rules import problems
 from tests.support.cli import spawn

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from garnish_tui.board import trust
-from garnish_tui.board.catalog.attention import Attention
+from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.board.catalog.overview import Catalog
 from quests_store.places import Place, comment_places
 from quests_store.rules import problems
@@ -113,7 +113,7 @@ def test_a_true_conflict_keeps_the_later_sync_and_needs_you(shared, desk, laptop
     [note] = merged.comments
     assert merged.title == "Named on the train"
     assert note.status == "open" and note.body.endswith("Named at the desk")
-    assert [need.kind for need in Attention().needs(Catalog(desk.board).refresh())] == ["conflict"]
+    assert [need.kind for need in NeedsYou().needs(Catalog(desk.board).refresh())] == ["conflict"]
     assert "<<<<" not in (desk.home / "quests" / "q1.html").read_text()
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.sync.ledger import Ledger
-from garnish_tui.board.sync.syncing import Offline, sync
+from garnish_tui.sync.run_sync import Offline, sync
+from garnish_tui.sync.state import SyncState
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.team import Machine, bare_repository, converge, hook
 from tests.support.world import git, make_repo, write
@@ -31,14 +31,14 @@ def test_the_command_links_once_and_reports_what_moved(home, remote):
     write(home)
     assert "garnish sync --remote URL" in refused("sync")
     assert succeeds("sync", "--remote", "../quests.git")["sent"] == ["q1"]
-    assert Ledger.of(home).remote == str(remote)
+    assert SyncState.of(home).remote == str(remote)
     assert garnish("sync", terminal=True).out == "Synced: nothing had changed.\n"
 
 
 def test_an_agent_cannot_sync(home, remote, monkeypatch):
     monkeypatch.setenv("GARNISH_SESSION", "s1")
     assert "sync the board" in garnish("sync", "--remote", remote).err
-    assert not Ledger.of(home).remote
+    assert not SyncState.of(home).remote
 
 
 def test_a_project_is_refused_however_it_is_named(home, repo, tmp_path):
@@ -46,7 +46,7 @@ def test_a_project_is_refused_however_it_is_named(home, repo, tmp_path):
     git(repo, "remote", "add", "origin", str(bare_repository(tmp_path / "unpushed.git")))
     for project in (".", repo / ".git", tmp_path / "shop.git", tmp_path / "unpushed.git"):
         assert "a project's repository" in refused("sync", "--remote", project)
-    assert not Ledger.of(home).remote
+    assert not SyncState.of(home).remote
 
 
 def test_a_new_repository_may_have_a_readme(desk, remote, tmp_path):
@@ -62,7 +62,7 @@ def test_a_new_repository_may_have_a_readme(desk, remote, tmp_path):
 def test_a_mistyped_remote_leaves_the_link_as_it_was(home, remote, typed):
     succeeds("sync", "--remote", remote)
     refused("sync", f"--remote={typed}")
-    assert Ledger.of(home).remote == str(remote)
+    assert SyncState.of(home).remote == str(remote)
     assert not list(remote.parent.rglob("ran"))
 
 

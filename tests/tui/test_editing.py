@@ -1,5 +1,5 @@
 from garnish_tui.board.board import Board
-from garnish_tui.board.proof import checking
+from garnish_tui.board.verdicts import run_gates
 from tests.support.driver import using
 from tests.support.world import auto, comment, is_alive, put, toggle
 
@@ -40,7 +40,7 @@ async def test_trying_a_strangers_command_asks_and_records_nothing(home, tmp_pat
         await user.sees("Trust this command?")
         await user.press("n")
         await user.sees("Not run.")
-        assert checking.untrusted(board, "q1") and not (tmp_path / "ran").exists()
+        assert run_gates.untrusted(board, "q1") and not (tmp_path / "ran").exists()
         await user.press("ctrl+t")
         await user.sees("Trust this command?")
         await user.press("y")

@@ -1,5 +1,5 @@
-from garnish_tui.board import quests
 from garnish_tui.board.board import Board
+from garnish_tui.board.edit import lifecycle
 from tests.support.driver import using
 from tests.support.world import toggle, write
 
@@ -7,7 +7,7 @@ from tests.support.world import toggle, write
 async def test_restore_a_revision_then_undo_and_redo_it(home):
     board = Board(home)
     write(home, gates=[toggle("review")])
-    quests.toggle(board, "q1", "review")
+    lifecycle.toggle(board, "q1", "review")
     async with using(board, (80, 24)) as user:
         await user.press("H")
         await user.sees("ticked review", "+ gate [x] review")
@@ -27,7 +27,7 @@ async def test_find_and_restore_a_deleted_quest(home):
     board = Board(home)
     for name, title in ("q1", "Mend the [b]roof"), ("q2", "Paint the door"):
         write(home, name, title=title)
-        quests.delete(board, name)
+        lifecycle.delete(board, name)
     async with using(board, (80, 24)) as user:
         await user.press("X", *"roof", "enter")
         await user.sees("History of “Mend the [b]roof”")

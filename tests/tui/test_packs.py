@@ -1,8 +1,8 @@
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.study import learning
-from garnish_tui.tui import flows
+from garnish_tui.play import record_progress
+from garnish_tui.tui import action_runner
 from tests.support.driver import using
 
 PACK = """
@@ -41,7 +41,9 @@ async def find(user, title):
 
 
 async def test_a_level_is_played_from_its_folder_to_its_fanfare(home, repo, pack, monkeypatch):
-    monkeypatch.setattr(flows, "_PATIENCE_SECONDS", 45)  # A key held up for nothing then fails.
+    monkeypatch.setattr(
+        action_runner, "_PATIENCE_SECONDS", 45
+    )  # A key held up for nothing then fails.
     async with using(home) as user:
         await find(user, "The notes quest")
         await user.sees("Do the [notes] deed:", "2. Two", "Name the folder")
@@ -71,7 +73,7 @@ async def test_a_hint_is_asked_for_and_recorded(home, pack):
         assert "Try touch" not in user.screen
         await user.press("H", "y")
         await user.sees("Try touch.")
-    assert learning.read_campaign(Board(home)).lesson("notes").hints == ["Try `touch`."]
+    assert record_progress.read_campaign(Board(home)).lesson("notes").hints == ["Try `touch`."]
 
 
 async def test_a_locked_quest_leads_to_what_opens_it_and_cannot_be_ticked(home, pack):

@@ -1,7 +1,7 @@
 import pytest
 
-from garnish_tui.board import quests
 from garnish_tui.board.board import Board
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.tui.keymap import BadKeys, Keymap, parse_key
 from tests.support.driver import using
 from tests.support.world import put, toggle
@@ -77,8 +77,8 @@ async def test_reopens_on_the_same_element_of_a_quest_that_moved(home, monkeypat
         await user.press("s", "l")
         await user.moves_to("two")
     Board(home).change("q99", lambda q: q.replace(status="wip", gates=q.gates[::-1]))
-    monkeypatch.setattr("garnish_tui.board.catalog.feed.FIRST_BATCH", 1)
-    monkeypatch.setattr("garnish_tui.board.catalog.feed.Feed.start", lambda *_: None)
+    monkeypatch.setattr("garnish_tui.board.catalog.live.FIRST_BATCH", 1)
+    monkeypatch.setattr("garnish_tui.board.catalog.live.LiveCatalog.start", lambda *_: None)
     async with using(home, size) as user:
         assert (user.board.tab, user.board.quests.order) == ("wip", "priority")
         assert "two" in user.cursor
@@ -92,7 +92,7 @@ async def test_a_quest_that_is_gone_leaves_the_list_focused(home):
     put(home, "q2")
     async with using(home) as user:
         await user.press("j", "l")
-    quests.delete(Board(home), "q2")
+    lifecycle.delete(Board(home), "q2")
     async with using(home) as user:
         assert user.board.pane is user.board.list and "Quest q1" in user.cursor
 

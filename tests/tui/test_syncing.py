@@ -1,4 +1,4 @@
-from garnish_tui.board.sync.ledger import Ledger
+from garnish_tui.sync.state import SyncState
 from tests.support.driver import using
 from tests.support.team import Machine, bare_repository, converge, hook
 
@@ -18,7 +18,7 @@ async def test_the_first_sync_asks_for_the_remote(home, tmp_path):
         await user.type("../quests.git")
         await user.press("enter")
         await user.sees("From afar", "Synced: 1 received")
-    assert Ledger.of(home).remote == str(here.remote)
+    assert SyncState.of(home).remote == str(here.remote)
 
 
 async def test_a_wrong_address_stays_in_the_form_to_be_mended(home, tmp_path):
@@ -28,7 +28,7 @@ async def test_a_wrong_address_stays_in_the_form_to_be_mended(home, tmp_path):
         await user.sees("Share this board", "✗ ")
         await user.press("backspace", "backspace", *"it", "enter")
         await user.stops_seeing("Share this board")
-    assert Ledger.of(home).remote == str(here.remote)
+    assert SyncState.of(home).remote == str(here.remote)
 
 
 async def test_the_tracker_says_how_the_board_stands(home, tmp_path):

@@ -73,18 +73,18 @@ class Index(Generic[Summary]):
         )
         return bool(gone)
 
-    def favour(self, wanted: Callable[[str], bool]) -> int:
+    def parse_first(self, wanted: Callable[[str], bool]) -> int:
         """Have the files with these keys parsed next. Returns how many wait."""
         self.unparsed.sort(key=lambda file: wanted(file[0]))
         return sum(wanted(key) for key, *_ in self.unparsed)
 
-    def preview(self, glimpse: Callable[[Path, str], Summary | None], most: int) -> int:
+    def preview(self, preview_row: Callable[[Path, str], Summary | None], most: int) -> int:
         """Give some files that have no summary one to stand in until they are parsed."""
         waiting = (file for file in reversed(self.unparsed) if file[0] not in self._previewed)
         new = [*islice((file for file in waiting if file[0] not in self.summaries), most)]
         for key, name, _ in new:
             self._previewed.add(key)
-            if summary := glimpse(self._folder / name, key):
+            if summary := preview_row(self._folder / name, key):
                 self.summaries[key] = summary
         return len(new)
 

@@ -20,7 +20,7 @@ def overview(board: Board, *, with_code: bool = True, words: Set[str] = frozense
     with closing(Catalog(board)) as catalog:
         catalog.refresh_roster()
         catalog.refresh()
-        catalog.seek(words)
+        catalog.index_words(words)
         return catalog.set_code(catalog.read_code() if with_code else {})
 
 

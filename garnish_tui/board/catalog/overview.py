@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.index import Index
-from garnish_tui.board.catalog.rows import Row, Rows, glimpse, summarise
+from garnish_tui.board.catalog.rows import Row, Rows, preview_row, summarise
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.proof import runs
-from garnish_tui.board.proof.freshness import Code, code_in
-from garnish_tui.board.proof.runs import Run
-from garnish_tui.board.proof.standing import Standing, standings
 from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
-from garnish_tui.board.work.roster import Roster, read_roster
+from garnish_tui.board.verdicts import run_log
+from garnish_tui.board.verdicts.freshness import TreeDigests, code_in
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.run_log import Run
 from quests_store.folder import SUFFIXES, read
 
 CACHE_VERSION = 4
@@ -44,7 +44,7 @@ class Overview:
     rows: Rows = field(default_factory=Rows)
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # By key.
-    code: Mapping[str, Code] = field(default_factory=dict)  # By folder.
+    code: Mapping[str, TreeDigests] = field(default_factory=dict)  # By folder.
     roster: Roster = field(default_factory=Roster)
     hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
     unread: int = 0
@@ -59,8 +59,8 @@ class Overview:
         packed = self.packed_runs.get(quest_id, _NO_RUNS).runs
         return {gate: Run.from_record(gate, run) for gate, run in json.loads(packed).items()}
 
-    def standings(self, row: Row) -> list[Standing]:
-        return standings(row.gates, self.runs(row.id), self._code_for(row.status))
+    def gate_states(self, row: Row) -> list[GateState]:
+        return gate_states(row.gates, self.runs(row.id), self._code_for(row.status))
 
     def dependencies(self, row: Row) -> list[Dependency]:
         found = ((name, self.rows.named(name)) for name in row.depends_on)
@@ -92,7 +92,7 @@ class Overview:
         packed = (runs for name, runs in self.packed_runs.items() if name in unfinished)
         return {folder for runs in packed for folder in runs.folders}
 
-    def _code_for(self, status: str) -> Mapping[str, Code] | None:
+    def _code_for(self, status: str) -> Mapping[str, TreeDigests] | None:
         return None if status == "done" else self.code
 
 
@@ -141,12 +141,12 @@ class Catalog:
 
     def preview(self, most: int) -> bool:
         """List quests that have not been read yet. False once there are no more."""
-        if self.quests.preview(glimpse, most):
+        if self.quests.preview(preview_row, most):
             self.overview = replace(self.overview, rows=Rows(self.quests.summaries))
             return True
         return False
 
-    def seek(self, words: Set[str]) -> Overview:
+    def index_words(self, words: Set[str]) -> Overview:
         """From now on, overviews know which quests hold these words."""
         if (known := self.overview.hits).keys() != words:
             hits = {w: known[w] if w in known else self.quests.containing(w) for w in words}
@@ -158,13 +158,13 @@ class Catalog:
             self.overview = replace(self.overview, roster=roster)
         return self.overview
 
-    def read_code(self) -> dict[str, Code]:
+    def read_code(self) -> dict[str, TreeDigests]:
         """Runs git, which may be slow, and touches nothing here: any thread may call it."""
         return {
             folder: code_in(self._board.home, folder) for folder in self.overview.checked_folders
         }
 
-    def set_code(self, code: Mapping[str, Code]) -> Overview:
+    def set_code(self, code: Mapping[str, TreeDigests]) -> Overview:
         if code != self.overview.code:
             self.overview = replace(self.overview, code=code)
         return self.overview
@@ -180,7 +180,7 @@ def _cache(home: Path, name: str) -> Path:
 
 def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
     try:
-        latest = runs.latest_in(path)
+        latest = run_log.latest_in(path)
     except EXPECTED:
         return _NO_RUNS, ""
     records = {gate: run.to_record() | {"output": ""} for gate, run in latest.items()}

@@ -38,14 +38,14 @@ class Query(NamedTuple):
         return frozenset(term.values[0] for term in self.terms if not term.field)
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """Without the differences of case and width, which no one means when they search."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 
 def parse_query(text: str, *, typing: bool = False) -> Query:
     """While ``typing``, the last term may be incomplete."""
-    terms, text = [], fold(text)
+    terms, text = [], normalize(text)
     for match in _TERM.finditer(text):
         sign, field, quoted, bare = match.groups("")
         unfinished = typing and match.end() == len(text)

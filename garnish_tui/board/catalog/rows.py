@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.board.catalog.query import fold
-from garnish_tui.board.proof.standing import GateOutline
-from garnish_tui.board.revising import is_open_conflict
+from garnish_tui.board.catalog.query import normalize
+from garnish_tui.board.edit.revise import is_open_conflict
 from garnish_tui.board.trust import fingerprint, terms_of
+from garnish_tui.board.verdicts.gate_state import GateOutline
 from quests_store.codec import extract
 from quests_store.files import bounded
 from quests_store.folder import read
@@ -71,7 +71,7 @@ class Rows(dict[str, Row]):
 
     @cached_property
     def titles(self) -> str:
-        return fold("\n".join(row.title for row in self.values()))
+        return normalize("\n".join(row.title for row in self.values()))
 
     @cached_property
     def title_words(self) -> list[str]:
@@ -91,7 +91,7 @@ class Rows(dict[str, Row]):
         return {}
 
 
-def glimpse(path: Path, key: str) -> Row | None:
+def preview_row(path: Path, key: str) -> Row | None:
     """A row with just enough to stand in the list, at a third of the cost of reading it."""
     with suppress(*EXPECTED, ValueError, RecursionError):
         text = bounded(path).read_bytes().decode()
@@ -140,4 +140,4 @@ def _words(quest: Quest) -> str:
         if block.content and block.format != "image":
             words.append(re.sub(r"<[^<>]*>", " ", block.content))
     words += (comment.body for comment in quest.comments)
-    return fold("\n".join(filter(None, words)))
+    return normalize("\n".join(filter(None, words)))

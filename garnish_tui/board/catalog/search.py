@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.board.catalog.query import Query, Term, fold
+from garnish_tui.board.catalog.query import Query, Term, normalize
 from garnish_tui.board.catalog.rows import Row, Rows
 
 _FORGIVEN_FROM = 4  # Letters. Shorter words are one typo away from too much.
@@ -35,10 +35,10 @@ def highlights(rows: Rows, query: Query) -> list[str]:
 
 def by_title(rows: Rows, text: str) -> Iterable[Row]:
     """For pickers: the quests whose title or id holds every word, unfinished ones first."""
-    words = [(word, *_meant(rows, word)) for word in fold(text).split()]
+    words = [(word, *_meant(rows, word)) for word in normalize(text).split()]
     for status in ("active", "wip", "done"):
         for row in rows.by_status("id")[status]:
-            name = fold(f"{row.title} {row.id}")
+            name = normalize(f"{row.title} {row.id}")
             if all(any(spelling in name for spelling in word) for word in words):
                 yield row
 
@@ -47,7 +47,7 @@ def _test(overview: Overview, term: Term) -> Callable[[Row], bool]:
     def named(names: Iterable[str]) -> bool:
         return any(
             name in term.values or (term.unfinished and name.startswith(term.values[-1]))
-            for name in map(fold, names)
+            for name in map(normalize, names)
         )
 
     match term.field:
@@ -61,7 +61,7 @@ def _test(overview: Overview, term: Term) -> Callable[[Row], bool]:
     keys = overview.hits.get(word, ())
     if meant := () if term.negated else _meant(rows, word):
         mistyped = re.compile(rf"\b({'|'.join(meant)})\b").search
-        return lambda row: row.key in keys or bool(mistyped(fold(row.title)))
+        return lambda row: row.key in keys or bool(mistyped(normalize(row.title)))
     return lambda row: row.key in keys
 
 
@@ -92,4 +92,4 @@ def _near(rows: Rows, word: str) -> Sequence[str]:
 
 def _verdicts(overview: Overview, row: Row) -> set[str]:
     has_run = row.id in overview.packed_runs
-    return {standing.state for standing in overview.standings(row)} if has_run else set()
+    return {gate_state.state for gate_state in overview.gate_states(row)} if has_run else set()

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
-from garnish_tui.board.proof import runs
-from garnish_tui.board.proof.freshness import Code, code_in
-from garnish_tui.board.proof.runs import Run
-from garnish_tui.board.proof.standing import Standing, standings
 from garnish_tui.board.trust import Trust, trust_in
-from garnish_tui.board.work.roster import Roster, read_roster
+from garnish_tui.board.verdicts import run_log
+from garnish_tui.board.verdicts.freshness import TreeDigests, code_in
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.grammar import parse_check
+from garnish_tui.gates.parse import parse_check
 from quests_store.folder import read
 from quests_store.model import Gate, Quest
 from quests_store.rules import problems
-from quests_store.stamps import timestamp
+from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
 
 
@@ -27,7 +27,7 @@ from quests_store.triage import dependencies_of
 class QuestView:
     path: Path
     quest: Quest
-    standings: list[Standing]
+    gate_states: list[GateState]
     problems: list[str]
     warnings: list[str]
     untrusted: list[Gate]
@@ -55,13 +55,13 @@ class QuestView:
             "adventurers": crew or None,
             "agent": next((session.agent for session in self.sessions if session.agent), ""),
         }
-        if ran := [standing.run for standing in self.standings if standing.run]:
+        if ran := [gate_state.run for gate_state in self.gate_states if gate_state.run]:
             runtime["gates"] = {run.gate: run.to_record()["status"] for run in ran}
             runtime["gates_at"] = {run.gate: run.ran_at for run in ran if run.time}
         ours = {
             "loop": next((member["loop"] for member in crew if "loop" in member), None),
-            "states": {standing.gate.name: standing.state for standing in self.standings},
-            "caveats": {s.gate.name: s.caveat for s in self.standings if s.caveat},
+            "states": {gate_state.gate.name: gate_state.state for gate_state in self.gate_states},
+            "caveats": {s.gate.name: s.caveat for s in self.gate_states if s.caveat},
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
         }
@@ -91,14 +91,14 @@ def view(board: Board, name: str) -> QuestView:
     """Read everything afresh. The live board uses ``Overview.view``, which waits for nothing."""
     path = board.folder.find(name)
     quest = read(path)
-    latest = runs.latest(board.home, quest.id)
+    latest = run_log.latest(board.home, quest.id)
     code = None if quest.status == "done" else code_for(board.home, latest)
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
     waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
     return assemble(path, quest, latest, code, trust, roster, waits)
 
 
-def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, Code]:
+def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, TreeDigests]:
     folders = {run.folder for run in latest.values() if run.folder}
     return {folder: code_in(home, folder) for folder in folders}
 
@@ -107,7 +107,7 @@ def assemble(
     path: Path,
     quest: Quest,
     latest: Mapping[str, Run],
-    code: Mapping[str, Code] | None,
+    code: Mapping[str, TreeDigests] | None,
     trust: Trust,
     roster: Roster | None = None,
     dependencies: Sequence[Dependency] = (),
@@ -115,7 +115,7 @@ def assemble(
     return QuestView(
         path,
         quest,
-        standings(quest.gates, latest, code),
+        gate_states(quest.gates, latest, code),
         problems(quest),
         check_warnings(quest),
         trust.untrusted(quest.gates),

@@ -4,7 +4,7 @@ import click
 
 from garnish_tui.cli import board, output
 from garnish_tui.cli.options import Group
-from garnish_tui.cli.quest import comment, crew, gates, history, loop, reading, status, writing
+from garnish_tui.cli.quest import attach, comment, gates, history, loop, reading, status, writing
 
 
 @click.pass_context
@@ -23,10 +23,10 @@ command = Group(
     commands=[
         board.command,
         comment.command,
-        crew.attach,
-        crew.brief,
-        crew.detach,
-        crew.next_quest,
+        attach.attach,
+        attach.brief,
+        attach.detach,
+        attach.next_quest,
         gates.check,
         gates.gate_toggle,
         history.history,

@@ -6,13 +6,13 @@ from textwrap import indent
 import click
 
 from garnish_tui.base.text import inert, one_line
-from garnish_tui.board import comments
+from garnish_tui.board.edit import comments
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Group, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
 from quests_store.comments import find
 from quests_store.model import Comment, Quest
-from quests_store.stamps import parse_time
+from quests_store.timestamps import parse_time
 
 command = Group("comment", help="List, add, edit, resolve, reopen and delete comments.")
 

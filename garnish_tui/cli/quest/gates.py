@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from garnish_tui.base.text import counted, one_line, without_escapes
-from garnish_tui.board import quests
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
-from garnish_tui.board.proof import checking
-from garnish_tui.board.proof.runs import Run
-from garnish_tui.board.proof.standing import standings
+from garnish_tui.board.edit import lifecycle
+from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.gate_state import gate_states
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
@@ -33,8 +33,8 @@ cwd_option = click.option(
 @click.argument("gate", metavar="NAME", shell_complete=completion.toggle_names)
 def gate_toggle(name: str, gate: str) -> None:
     """Tick or untick a toggle gate."""
-    quest = quests.toggle(current_board(), name, gate).quest
-    checked = quest.gates[quests.gate_position(quest, gate)].checked
+    quest = lifecycle.toggle(current_board(), name, gate).quest
+    checked = quest.gates[lifecycle.gate_position(quest, gate)].checked
     output.report(
         {"quest_id": quest.id, "gate": gate, "checked": checked},
         f"[{'x' if checked else ' '}] {gate}",
@@ -60,12 +60,12 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     if cwd is None and (
         watch or any(g.type == "auto" and judged(g) for g in board.load(name).gates)
     ):
-        cwd = checking.folder_or_here(board, name)
-    progress, proven = checking.Progress(), False
+        cwd = run_gates.folder_or_here(board, name)
+    progress, proven = run_gates.Progress(), False
 
     def once() -> list[Run]:
         show = print_run if output.wants_text() else None
-        return checking.check(
+        return run_gates.check(
             board, name, folder=cwd, only=judged, progress=progress, on_run=show, watching=watch
         )
 
@@ -75,7 +75,7 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
 
     with Interruption(progress.cancel) as interruption:
         if watch and cwd:
-            from garnish_tui.board.proof.watching import watch as keep_checking
+            from garnish_tui.board.verdicts.watch_files import watch as keep_checking
 
             keep_checking(board, cwd, progress.cancel, once, report)
         else:
@@ -84,13 +84,13 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
 
 
 def settle_trust(board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool) -> None:
-    unknown = [gate for gate in checking.untrusted(board, name) if wanted(gate)]
+    unknown = [gate for gate in run_gates.untrusted(board, name) if wanted(gate)]
     if unknown and not granted and can_ask() and not board.caller:
         output.note("These commands are new or changed, and would run as you:")
         show_commands(unknown)
         granted = agrees("Trust them?")
     if granted:
-        checking.grant_trust(board, name, unknown)
+        run_gates.grant_trust(board, name, unknown)
 
 
 def show_commands(gates: list[Gate]) -> None:
@@ -111,11 +111,11 @@ def _report(
     board: Board, name: str, runs: list[Run], judged: Callable[[Gate], bool], *, stopped: bool
 ) -> bool:
     quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = standings([*filter(judged, quest.gates)], fresh, views.code_for(board.home, fresh))
-    unmet = [standing for standing in gates if not standing.holds]
+    gates = gate_states([*filter(judged, quest.gates)], fresh, views.code_for(board.home, fresh))
+    unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if not output.wants_text():
-        results = [standing.to_result() for standing in gates if standing.run]
-        names = [standing.gate.name for standing in unmet]
+        results = [gate_state.to_result() for gate_state in gates if gate_state.run]
+        names = [gate_state.gate.name for gate_state in unmet]
         output.print_json({"quest_id": quest.id, "results": results, "unmet": names})
     elif stopped:
         output.print_text("Stopped.")

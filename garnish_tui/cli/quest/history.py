@@ -3,11 +3,12 @@
 import click
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import restoring, trust
-from garnish_tui.board.timeline import Entry, timeline
+from garnish_tui.board import trust
+from garnish_tui.board.history import restore_revision
+from garnish_tui.board.history.timeline import Entry, timeline
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
-from quests_store.stamps import timestamp
+from quests_store.timestamps import timestamp
 
 
 @click.command(cls=Command)
@@ -42,7 +43,9 @@ def restore(name: str, revision: int | None) -> None:
     Without --revision, that is a deleted or broken quest's last state, and else the previous one.
     """
     board = current_board()
-    change, number, reopened, copy = restoring.restore(board, timeline(board, name), revision)
+    change, number, reopened, copy = restore_revision.restore(
+        board, timeline(board, name), revision
+    )
     quest, changed = change.quest, change.before != change.after
     if reopened:
         output.warn(f"revision {number} was done, but {quest.id} has to be turned in again")

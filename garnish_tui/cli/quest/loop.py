@@ -12,15 +12,15 @@ from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line, without_escapes
-from garnish_tui.board.proof import checking
+from garnish_tui.board.verdicts import run_gates
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import cwd_option, settle_trust
 from garnish_tui.cli.terminal import Interruption
 
 if TYPE_CHECKING:
+    from garnish_tui.agent_loop.loop import Judgement
     from garnish_tui.board.board import Board
-    from garnish_tui.board.work.loop import Judgement
 
 _LONGEST_LINE = 8192
 
@@ -77,13 +77,13 @@ def command(
     brief on stdin or in place of {prompt}. With a Questmaster session, watches that session and
     types to it through tmux. 0 lifts a limit.
     """
-    from garnish_tui.board.work import driving, loop, supervising
+    from garnish_tui.agent_loop import headless_driver, loop, tmux_driver
 
     board, stop, echo = current_board(), Event(), Echo()
     board.person_only("start a loop")
     limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
     supervised = not argv and _is_session(board, name)
-    key = supervising.quest_of(board, name) if supervised else board.key(name)
+    key = tmux_driver.quest_of(board, name) if supervised else board.key(name)
     quest_id = board.load(key).id
     agent = [] if supervised else list(argv) or _configured_agent(board)
     settle_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
@@ -96,17 +96,17 @@ def command(
         if supervised:
             if output.wants_text():
                 output.note(f"Waiting for {name} to end a turn. Ctrl-C stops.")
-            end = supervising.run_questmaster(
+            end = tmux_driver.run_questmaster(
                 board, name, limits, stop=stop, force=force, folder=cwd, on_turn=sent_back
             )
         else:
-            end = driving.run_headless(
+            end = headless_driver.run_headless(
                 board,
                 key,
                 agent,
                 limits,
                 stop=stop,
-                folder=cwd or checking.folder_or_here(board, key),
+                folder=cwd or run_gates.folder_or_here(board, key),
                 on_output=echo.feed,
                 on_turn=sent_back,
             )
@@ -120,8 +120,8 @@ def command(
 
 def _is_session(board: "Board", name: str) -> bool:
     """A quest whose id merely looks like a session's is still a quest."""
-    from garnish_tui.agents.questmaster import sight
-    from garnish_tui.board.work.loop import why_idle
+    from garnish_tui.agent_loop.loop import why_idle
+    from garnish_tui.agents.questmaster.sessions import sight
 
     return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
 

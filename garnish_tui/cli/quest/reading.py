@@ -7,10 +7,10 @@ import click
 
 from garnish_tui.base import desktop
 from garnish_tui.base.text import counted, one_line
-from garnish_tui.board import quests
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store import rules
@@ -50,7 +50,7 @@ def view(name: str, width: int, markdown: bool) -> None:
     board = current_board()
     seen = views.view(board, name)
     if markdown:
-        from garnish_tui.layout.markdown import quest_markdown
+        from garnish_tui.layout.to_markdown import quest_markdown
 
         output.print_text(quest_markdown(seen))
     elif output.wants_text():
@@ -78,7 +78,7 @@ def validate(name: str) -> None:
 def open_page(name: str, browser: bool) -> None:
     """Rebuild a quest's page and print its path."""
     board = current_board()
-    path = quests.page(board, name)
+    path = lifecycle.page(board, name)
     if chosen_format() == "json":
         output.print_json({"quest_id": board.load(name).id, "path": str(path)})
     else:  # Bare even when piped, for "$(garnish quest open ID)".
@@ -104,7 +104,7 @@ def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str
 def _facts(overview: Overview, row: Row) -> Iterator[str]:
     yield row.id
     yield "draft" if row.status == "wip" else row.status
-    if gates := overview.standings(row):
+    if gates := overview.gate_states(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
     if overview.is_blocked(row):
         yield "blocked"

@@ -6,8 +6,8 @@ import click
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
-from garnish_tui.board import quests, turning_in
 from garnish_tui.board.catalog import views
+from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.board.trust import needs_trust
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
@@ -22,7 +22,7 @@ def approve(name: str) -> None:
     """Make a quest active, and trust its commands."""
     board = current_board()
     seen = views.view(board, name)
-    quest = quests.approve(board, name, seen.quest.gates).quest
+    quest = lifecycle.approve(board, name, seen.quest.gates).quest
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]
     if commands and output.wants_text():
         output.note("These commands are now trusted:")
@@ -34,7 +34,7 @@ def approve(name: str) -> None:
 @quest_argument
 def withdraw(name: str) -> None:
     """Make a quest a draft again."""
-    _report(quests.withdraw(current_board(), name).quest, "is a draft")
+    _report(lifecycle.withdraw(current_board(), name).quest, "is a draft")
 
 
 @click.command(cls=Command)
@@ -48,7 +48,7 @@ def done(name: str, force: bool) -> None:
         output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
     if seen.drift:
         output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
-    quest = turning_in.turn_in(board, name, force=force).quest
+    quest = finish.turn_in(board, name, force=force).quest
     override = quest.to_dict().get("override")
     state = "is turned in, unproven" if override else "is turned in"
     _report(quest, state, {"override": override} if override else {})
@@ -62,7 +62,7 @@ def delete(name: str) -> None:
     quest = board.load(name)
     if not agrees(f"Delete {quest.id}, “{quest.title}”?"):
         raise Refusal(f"{quest.id} was not deleted")
-    quests.delete(board, name)
+    lifecycle.delete(board, name)
     output.report({"quest_id": quest.id, "deleted": True}, f"Deleted {quest.id}.")
 
 

@@ -3,8 +3,8 @@
 import click
 
 from garnish_tui.base import desktop
-from garnish_tui.board import editor, quests, revising
 from garnish_tui.board.catalog import views
+from garnish_tui.board.edit import external_editor, lifecycle, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
@@ -20,9 +20,12 @@ def new(title: str, summary: str, source: str | None) -> None:
     """Draft a quest in the current project."""
     board = current_board()
     if source is None:
-        change, next_step = quests.new(board, title, summary), "Fill it in with `garnish quest edit"
+        change, next_step = (
+            lifecycle.new(board, title, summary),
+            "Fill it in with `garnish quest edit",
+        )
     else:
-        from garnish_tui.board.importing.plans import draft_from
+        from garnish_tui.importers.markdown.plans import draft_from
 
         change, warnings = draft_from(board, read_text(source), source, title, summary)
         for warning in (*warnings, *views.check_warnings(change.quest)):
@@ -42,7 +45,7 @@ def edit(name: str) -> None:
     """Edit a quest's JSON in $VISUAL or $EDITOR."""
     require_terminal("editing", "in a script, use `garnish quest apply ID --file PATH`")
     board = current_board()
-    change = editor.edit(board, name, desktop.run_editor)
+    change = external_editor.edit(board, name, desktop.run_editor)
     quest = change.quest if change else board.load(name)
     for warning in views.check_warnings(quest):
         output.warn(warning)
@@ -57,7 +60,7 @@ def edit(name: str) -> None:
 @click.option("--file", required=True, metavar="PATH", help="The quest's JSON; - is stdin.")
 def apply(name: str, file: str) -> None:
     """Replace a quest's content, keeping its status."""
-    change = revising.apply(current_board(), name, loads(read_text(file)))
+    change = revise.apply(current_board(), name, loads(read_text(file)))
     for warning in views.check_warnings(change.quest):
         output.warn(warning)
     output.report(

@@ -11,7 +11,7 @@ from pydantic import Discriminator, Field, Tag
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Text, Whole
 from garnish_tui.gates import process
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, shown, str_rules
 from garnish_tui.gates.output import Output, Tee, telling_line
 from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
@@ -42,24 +42,26 @@ class Command(Probe):
         goals = [f"{name} {str_rules(rule).describe()}" for name, rule in self._matchers().items()]
         return ", and ".join([f"`{command}` exits with {self.exit_code}", *goals])
 
-    def where(self, site: Site) -> Path:
-        return site.folder
+    def where(self, context: CheckContext) -> Path:
+        return context.folder
 
-    def look(self, site: Site) -> str:
-        streams = {name: Tee(site.output, KEPT_BYTES, KEPT_BYTES) for name in ("stdout", "stderr")}
-        argv, variables = self._argv(site)
+    def look(self, context: CheckContext) -> str:
+        streams = {
+            name: Tee(context.output, KEPT_BYTES, KEPT_BYTES) for name in ("stdout", "stderr")
+        }
+        argv, variables = self._argv(context)
         code = process.run(
             argv,
-            folder=site.folder,
-            seconds=seconds_for(self.timeout_ms, site),
-            cancel=site.cancel,
+            folder=context.folder,
+            seconds=seconds_for(self.timeout_ms, context),
+            cancel=context.cancel,
             stdout=streams["stdout"],
             stderr=streams["stderr"],
-            environment={**site.environment, **variables},
+            environment={**context.environment, **variables},
         )
         if code != self.exit_code:
             found = ": ".join(
-                filter(None, [process.ending(code), telling_line(site.output.text())])
+                filter(None, [process.ending(code), telling_line(context.output.text())])
             )
             raise Refusal(found) if code in COULD_NOT_RUN else Unmet(found)
         results = {name: _holds(rule, streams[name]) for name, rule in self._matchers().items()}
@@ -78,13 +80,13 @@ class Command(Probe):
         both = {"stdout": self.stdout, "stderr": self.stderr}
         return {name: matcher for name, matcher in both.items() if matcher is not None}
 
-    def _argv(self, site: Site) -> tuple[list[str], dict[str, str]]:
+    def _argv(self, context: CheckContext) -> tuple[list[str], dict[str, str]]:
         if isinstance(self.command, str):
-            script, variables = fill_script(self.command, site)
+            script, variables = fill_script(self.command, context)
             return ["/bin/sh", "-c", script], variables
-        argv = [fill(word, site) for word in self.command]
+        argv = [fill(word, context) for word in self.command]
         if argv[0] == "garnish":
-            chosen = site.environment.get("GARNISH_BIN") or os.environ.get("GARNISH_BIN")
+            chosen = context.environment.get("GARNISH_BIN") or os.environ.get("GARNISH_BIN")
             # -P keeps the folder's own modules from standing in for ours.
             argv[:1] = [chosen] if chosen else [sys.executable, "-P", "-m", "garnish_tui"]
         return argv, {}

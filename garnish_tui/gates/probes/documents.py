@@ -12,8 +12,8 @@ from pydantic import AfterValidator, Field, model_validator
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Text
-from garnish_tui.gates import patterns
-from garnish_tui.gates.check import Site
+from garnish_tui.gates import js_regex
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import BARE, BY_SHAPE, RULES, Regex, Rules, shown
 from garnish_tui.gates.probes.probe import Probe, Unmet, read_text
 from garnish_tui.gates.templates import locate
@@ -84,7 +84,7 @@ class Comparison(Rules):
 
     def holds(self, value: Any) -> bool:
         if self.matches:
-            return isinstance(value, str) and patterns.is_found(self.matches, value)
+            return isinstance(value, str) and js_regex.is_found(self.matches, value)
         if "equals" in self.model_fields_set:
             return _same(value, self.equals)
         if isinstance(value, str):
@@ -112,11 +112,11 @@ class _DocumentProbe(Probe):
         words = _GOALS[goal] if isinstance(goal, str) else goal.describe()
         return f"{self.path} in {self.file} {words}"
 
-    def where(self, site: Site) -> Path:
-        return locate(self.file, site)
+    def where(self, context: CheckContext) -> Path:
+        return locate(self.file, context)
 
-    def look(self, site: Site) -> str:
-        values = _select(self.path, self._load(self.where(site)))
+    def look(self, context: CheckContext) -> str:
+        values = _select(self.path, self._load(self.where(context)))
         if not values:
             found = f"nothing at {self.path}"
         else:

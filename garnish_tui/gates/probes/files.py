@@ -6,7 +6,7 @@ from typing import Literal
 
 from garnish_tui.base import yaml
 from garnish_tui.base.schema import Text
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.probes.probe import Probe, Unmet, read_text
 from garnish_tui.gates.templates import locate
 
@@ -18,11 +18,11 @@ class FileExists(Probe):
     def describe(self) -> str:
         return f"{self.path} exists"
 
-    def where(self, site: Site) -> Path:
-        return locate(self.path, site)
+    def where(self, context: CheckContext) -> Path:
+        return locate(self.path, context)
 
-    def look(self, site: Site) -> str:
-        path = self.where(site)
+    def look(self, context: CheckContext) -> str:
+        path = self.where(context)
         if not path.exists():
             raise Unmet(f"{self.path} {'is a broken link' if path.is_symlink() else 'is missing'}")
         return f"{self.path} is a {'folder' if path.is_dir() else 'file'}"
@@ -37,15 +37,15 @@ class SkillValid(Probe):
         place = {None: "", True: ", where the agent finds it", False: ", out of the agent's sight"}
         return f"{self.path} is a skill with a name and a description{place[self.discovery]}"
 
-    def where(self, site: Site) -> Path:
-        return locate(self.path, site)
+    def where(self, context: CheckContext) -> Path:
+        return locate(self.path, context)
 
-    def look(self, site: Site) -> str:
-        path = self.where(site)
+    def look(self, context: CheckContext) -> str:
+        path = self.where(context)
         skill = f"the skill {_name_of(path)}"
         if self.discovery is None:
             return f"{skill} is valid"
-        folders = _skill_folders(site)
+        folders = _skill_folders(context)
         home = next((folder for folder in folders if _holds(folder, path)), None)
         if home:
             found = f"{skill} is loaded from {home}"
@@ -70,11 +70,11 @@ def _name_of(skill: Path) -> str:
     return str(fields["name"])
 
 
-def _skill_folders(site: Site) -> list[Path]:
+def _skill_folders(context: CheckContext) -> list[Path]:
     """A learner's agent has a folder of its own, which replaces the user's."""
-    user, environment = Path.home(), {**os.environ, **site.environment}
-    shared = [*(site.folder / name for name in (".claude", ".pi", ".agents")), user / ".agents"]
-    if agent_dir := site.variables.get("agent_dir"):
+    user, environment = Path.home(), {**os.environ, **context.environment}
+    shared = [*(context.folder / name for name in (".claude", ".pi", ".agents")), user / ".agents"]
+    if agent_dir := context.variables.get("agent_dir"):
         roots = [Path(agent_dir), *shared]
     else:
         claude = environment.get("CLAUDE_CONFIG_DIR") or user / ".claude"

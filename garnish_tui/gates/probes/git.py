@@ -10,21 +10,21 @@ from pydantic import model_validator
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Text
 from garnish_tui.base.text import counted
-from garnish_tui.gates.asking import ask
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Int, Str, int_rules, str_rules
 from garnish_tui.gates.probes.probe import Probe, Unmet
+from garnish_tui.gates.subprocess_query import ask
 from garnish_tui.gates.templates import fill, locate
 
 _GIT = ("git", "-c", "core.fsmonitor=", "--literal-pathspecs")
 
 
 class _Repository:
-    def __init__(self, folder: Path, site: Site) -> None:
+    def __init__(self, folder: Path, context: CheckContext) -> None:
         if not folder.is_dir():
             raise Unmet(f"{folder} is not a folder")
-        self._folder, self._site = folder, site
-        self._deadline = time.monotonic() + site.seconds
+        self._folder, self._site = folder, context
+        self._deadline = time.monotonic() + context.seconds
 
     def _ask(self, *arguments: str) -> str:
         seconds = round(self._deadline - time.monotonic(), 1)
@@ -88,16 +88,18 @@ class Git(Probe):
             goals.append(f"{self.file_restored} is as it was committed")
         return ("" if self.repo == "." else f"in {self.repo}, ") + ", and ".join(goals)
 
-    def where(self, site: Site) -> Path:
-        return locate(self.repo, site)
+    def where(self, context: CheckContext) -> Path:
+        return locate(self.repo, context)
 
-    def look(self, site: Site) -> str:
-        findings = list(self._findings(_Repository(self.where(site), site), site))
+    def look(self, context: CheckContext) -> str:
+        findings = list(self._findings(_Repository(self.where(context), context), context))
         if unmet := [found for holds, found in findings if not holds]:
             raise Unmet("; ".join(unmet))
         return "; ".join(found for _, found in findings)
 
-    def _findings(self, repository: _Repository, site: Site) -> Iterator[tuple[bool, str]]:
+    def _findings(
+        self, repository: _Repository, context: CheckContext
+    ) -> Iterator[tuple[bool, str]]:
         if self.commit_count is not None:
             count = repository.commits()
             yield int_rules(self.commit_count).holds(count), counted(count, "commit")
@@ -111,7 +113,7 @@ class Git(Probe):
             names = [name for status, name in repository.changes() if status != "??"]
             yield _any_of(names, self.diff_contains, "changed files")
         if self.file_restored:
-            path = fill(self.file_restored, site)
+            path = fill(self.file_restored, context)
             changes = repository.changes(path)
             if any(status != "??" for status, _ in changes):
                 yield False, f"{self.file_restored} differs from the last commit"

@@ -16,7 +16,7 @@ from mcp import ClientSession, MCPError, types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.output import Output, telling_line
 from garnish_tui.gates.probes.probe import Unmet
 from garnish_tui.gates.process import Unfinished, guarded
@@ -28,7 +28,12 @@ _HUNG_UP = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 
 def shake_hands(
-    argv: Sequence[str], *, folder: Path, environment: Mapping[str, str], seconds: float, site: Site
+    argv: Sequence[str],
+    *,
+    folder: Path,
+    environment: Mapping[str, str],
+    seconds: float,
+    context: CheckContext,
 ) -> str:
     """How the server introduces itself."""
 
@@ -41,29 +46,29 @@ def shake_hands(
             return Unfinished(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}")
         async with server:
             with guarded(server.pid):
-                return await _converse(server, seconds, site)
+                return await _converse(server, seconds, context)
 
     # Returned instead of raised, as task groups would wrap it in an exception group.
     outcome = anyio.run(visit)
-    if isinstance(outcome, Unmet) and (line := telling_line(site.output.text())):
+    if isinstance(outcome, Unmet) and (line := telling_line(context.output.text())):
         raise Unmet(f"{outcome}: {line}")
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
 
 
-async def _converse(server: Process, seconds: float, site: Site) -> str | Exception:
+async def _converse(server: Process, seconds: float, context: CheckContext) -> str | Exception:
     assert server.stdin and server.stdout and server.stderr
     heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
     outcome: str | Exception = Unfinished(f"timed out after {seconds:g} s")
     async with anyio.create_task_group() as pipes:
-        pipes.start_soon(_listen, server.stdout, heard, site.output)
+        pipes.start_soon(_listen, server.stdout, heard, context.output)
         pipes.start_soon(_speak, said, server.stdin)
-        pipes.start_soon(_log, server.stderr, site.output)
+        pipes.start_soon(_log, server.stderr, context.output)
         async with ClientSession(incoming, outgoing) as session:
             with anyio.move_on_after(seconds) as waiting:
-                pipes.start_soon(_watch, site, waiting)
+                pipes.start_soon(_watch, context, waiting)
                 outcome = await _initialize(session)
         await outgoing.aclose()
         await incoming.aclose()
@@ -71,7 +76,7 @@ async def _converse(server: Process, seconds: float, site: Site) -> str | Except
             with anyio.move_on_after(_GRACE_SECONDS):
                 await server.wait()
         pipes.cancel_scope.cancel()
-    return Unfinished("cancelled") if site.cancel.is_set() else outcome
+    return Unfinished("cancelled") if context.cancel.is_set() else outcome
 
 
 async def _initialize(session: ClientSession) -> str | Exception:
@@ -118,7 +123,7 @@ async def _log(stderr: ByteReceiveStream, output: Output) -> None:
         output.feed(chunk)
 
 
-async def _watch(site: Site, waiting: anyio.CancelScope) -> None:
-    while not site.cancel.is_set():
+async def _watch(context: CheckContext, waiting: anyio.CancelScope) -> None:
+    while not context.cancel.is_set():
         await anyio.sleep(_POLL_SECONDS)
     waiting.cancel()

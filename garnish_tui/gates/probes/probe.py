@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict, Text
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
 from quests_store.files import MAX_BYTES
 
@@ -28,24 +28,24 @@ class Probe(Strict):
     def describe(self) -> str: ...
 
     @abstractmethod
-    def where(self, site: Site) -> Path: ...
+    def where(self, context: CheckContext) -> Path: ...
 
     @abstractmethod
-    def look(self, site: Site) -> str:
+    def look(self, context: CheckContext) -> str:
         """What was found, if it will do. Otherwise raises Unmet."""
 
-    def examine(self, site: Site) -> Verdict:
-        where = str(self.where(site))
+    def examine(self, context: CheckContext) -> Verdict:
+        where = str(self.where(context))
         try:
-            met, found = True, self.look(site)
+            met, found = True, self.look(context)
         except Unmet as unmet:
             met, found = False, str(unmet)
-        output = site.output.text()
+        output = context.output.text()
         return Verdict("pass" if met else "fail", found, self.describe(), found, where, output)
 
 
-def seconds_for(timeout_ms: int | None, site: Site) -> float:
-    return min(timeout_ms, MAX_MILLISECONDS) / 1000 if timeout_ms else site.seconds
+def seconds_for(timeout_ms: int | None, context: CheckContext) -> float:
+    return min(timeout_ms, MAX_MILLISECONDS) / 1000 if timeout_ms else context.seconds
 
 
 def read_text(path: Path) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Positive, Text, problems
-from garnish_tui.gates.check import Site
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, str_rules
 from garnish_tui.gates.probes.documents import read_json
 from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
@@ -40,25 +40,25 @@ class McpHandshake(Probe):
             return f"the MCP server {self.server} answers"
         return f"an MCP server whose name {self.server.describe()} answers"
 
-    def where(self, site: Site) -> Path:
-        files = [site.folder / ".mcp.json", site.folder / "mcp.json"]
-        if agent_dir := site.variables.get("agent_dir"):
+    def where(self, context: CheckContext) -> Path:
+        files = [context.folder / ".mcp.json", context.folder / "mcp.json"]
+        if agent_dir := context.variables.get("agent_dir"):
             files.insert(0, Path(agent_dir, "mcp.json"))
         return next(filter(Path.exists, files), files[0]).absolute()
 
-    def look(self, site: Site) -> str:
-        name, launch = self._configured(self.where(site))
+    def look(self, context: CheckContext) -> str:
+        name, launch = self._configured(self.where(context))
         from garnish_tui.gates.probes.handshake import shake_hands
 
-        inherited = {**os.environ, **site.environment}
+        inherited = {**os.environ, **context.environment}
         own = {key: _expand(value, inherited) for key, value in launch.env.items()}
-        seconds = seconds_for(self.timeout_ms, site)
+        seconds = seconds_for(self.timeout_ms, context)
         answer = shake_hands(
             [_expand(word, inherited) for word in (launch.command, *launch.args)],
-            folder=site.folder / launch.cwd,
+            folder=context.folder / launch.cwd,
             environment=inherited | own,
             seconds=seconds if self.timeout_ms else min(seconds, SECONDS),
-            site=site,
+            context=context,
         )
         return f"{name} answered as {answer}"
 

@@ -1,6 +1,6 @@
 """What a mission's declared containers become."""
 
-from garnish_tui.campaign.mission import Container as Fixture
+from garnish_tui.campaign.missions.schema import Container as Fixture
 from garnish_tui.labs.docker.resources import Container
 
 _HARDENING = (

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from garnish_tui.campaign.mission import DOCKER_NAME, RESERVED_NETWORKS, Condition, Mission
+from garnish_tui.campaign.missions.schema import DOCKER_NAME, RESERVED_NETWORKS, Condition, Mission
 from garnish_tui.labs.docker import grammar, readiness, resources
 from garnish_tui.labs.docker.client import Client, Failed
 from garnish_tui.labs.docker.grammar import Request
-from garnish_tui.labs.docker.scene import Scene
-from garnish_tui.labs.docker.stage import Stage
+from garnish_tui.labs.docker.lifecycle import Stage
+from garnish_tui.labs.docker.snapshot import Scene
 from garnish_tui.labs.environment import LabError, Result
 
 _MOST_PLAYER_NETWORKS = 4

@@ -4,14 +4,14 @@ from collections import deque
 from contextlib import suppress
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.campaign.mission import Condition, Mission
+from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.attempt import trimmed
 from garnish_tui.labs.environment import Editor, LabError, Result
 from garnish_tui.labs.linux import archives, files, listing, manual, permissions
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions
 from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
-from garnish_tui.labs.linux.furnishing import furnish
+from garnish_tui.labs.linux.initial_files import furnish
 from garnish_tui.labs.linux.processes import Processes
 from garnish_tui.labs.linux.shell import HOST, Shell
 

@@ -5,7 +5,7 @@ import re
 
 import regex
 
-from garnish_tui.campaign.mission import Process
+from garnish_tui.campaign.missions.schema import Process
 from garnish_tui.labs.linux.call import Call, CommandError
 from garnish_tui.labs.linux.disk import USER
 

@@ -12,7 +12,7 @@ from garnish_tui.labs.environment import Result
 from garnish_tui.labs.linux import manual
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
-from garnish_tui.labs.linux.tally import tally
+from garnish_tui.labs.linux.line_result import tally
 
 HOST = "lab"
 SECONDS_A_LINE = 10.0

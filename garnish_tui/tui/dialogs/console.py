@@ -11,15 +11,15 @@ from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
-from garnish_tui.board.study.playing import Play, Turn
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.missions import HOW_TO, mission_sheet, told
 from garnish_tui.layout.output import coloured
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.tui.command_line import CommandLine
+from garnish_tui.play.missions.session import Play, Turn
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.pane import Pane
+from garnish_tui.tui.widgets.line_editor import CommandLine
+from garnish_tui.tui.widgets.pane import Pane
 
 KEPT_PARAGRAPHS = 2000
 SIDE_BY_SIDE_FROM = 100

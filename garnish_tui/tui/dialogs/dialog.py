@@ -14,7 +14,7 @@ from textual.widget import Widget
 from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import width_of
 from garnish_tui.tui.keymap import hint
-from garnish_tui.tui.pane import Bar, Chip
+from garnish_tui.tui.widgets.pane import Bar, Chip
 
 T = TypeVar("T")
 

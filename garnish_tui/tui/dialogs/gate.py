@@ -11,7 +11,7 @@ from textual.widgets import Static
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.grammar import EXAMPLES, parse_check
+from garnish_tui.gates.parse import EXAMPLES, parse_check
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 

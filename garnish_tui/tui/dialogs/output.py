@@ -5,14 +5,14 @@ from datetime import datetime
 
 from textual import events
 
-from garnish_tui.board.proof.checking import Progress
-from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.lines import Line, heading, highlighted, plain, wrap
 from garnish_tui.layout.output import coloured, evidence_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.keymap import hint
-from garnish_tui.tui.prompt import Prompt
+from garnish_tui.tui.widgets.prompt import Prompt
 
 _HINTS = {"/": "search", "n": "next", "h": "older", "l": "newer", "escape": "close"}
 _FAR = 10**9

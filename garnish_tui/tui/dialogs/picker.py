@@ -9,7 +9,7 @@ from garnish_tui.layout.lines import Line, spread
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.form import Words
-from garnish_tui.tui.pane import Pane
+from garnish_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T", bound=Hashable)
 

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.pane import Pane
+from garnish_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from textual.widget import Widget
 
-from garnish_tui.board.timeline import Entry, Timeline
+from garnish_tui.board.history.timeline import Entry, Timeline
 from garnish_tui.layout.timeline import entry_sheet, revisions_sheet
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.pane import Pane
+from garnish_tui.tui.widgets.pane import Pane
 
 _FAR = 10**9
 _STEPS = {"j": 1, "down": 1, "k": -1, "up": -1, "g": -_FAR, "home": -_FAR, "G": _FAR, "end": _FAR}

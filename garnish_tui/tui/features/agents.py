@@ -4,11 +4,11 @@ import asyncio
 from pathlib import Path
 from threading import Event
 
+from garnish_tui.agent_loop import briefing, headless_driver
+from garnish_tui.agent_loop.loop import Judgement, limits_for
 from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.board.work import briefing, driving
-from garnish_tui.board.work.loop import Judgement, limits_for
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -16,7 +16,7 @@ from garnish_tui.tui.screen import BoardScreen
 
 async def loop(screen: BoardScreen, focus: Focus) -> None:
     board, pool, view = screen.board, screen.pool, focus.seen
-    if view.key in pool.keeping("loop"):
+    if view.key in pool.long_jobs("loop"):
         pool.stop("loop", view.key)
         screen.say("Stopping the agent.", "muted")
         return
@@ -26,15 +26,17 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
     if not (folder := await ready_to_run(screen, view)):
         return
 
-    def vigil(stop: Event) -> Judgement:
+    def long_job(stop: Event) -> Judgement:
         limits = limits_for(board)
-        return driving.run_headless(board, view.key, command, limits, stop=stop, folder=folder)
+        return headless_driver.run_headless(
+            board, view.key, command, limits, stop=stop, folder=folder
+        )
 
     async def report() -> None:
         end = await asyncio.wrap_future(job)
         screen.say(f"{view.quest.title}: {end.summary}", "good" if end.stop == "green" else "warn")
 
-    job = pool.keep("loop", view.key, vigil)
+    job = pool.start_long_job("loop", view.key, long_job)
     screen.flows.background(report())
     key = screen.keymap.first_key("agents.loop")
     screen.say(f"Started {Path(command[0]).name} in {abbreviate(folder)}. {key} stops it.")

@@ -3,8 +3,8 @@
 from functools import partial
 
 from garnish_tui.base.text import counted
-from garnish_tui.board import quests, turning_in
 from garnish_tui.board.catalog import views
+from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm
@@ -25,12 +25,12 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
         Confirm(f"Approve {whom(focus)}?", question, "approve")
     ):
         return
-    writes = [partial(quests.approve, board, view.key, view.quest.gates) for view in seen]
+    writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in seen]
     await screen.write_all(f"approved {whom(focus)}", writes)
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
-    writes = [partial(quests.withdraw, screen.board, row.key) for row in focus.marked]
+    writes = [partial(lifecycle.withdraw, screen.board, row.key) for row in focus.marked]
     await screen.write_all(f"withdrew {whom(focus)}", writes)
 
 
@@ -40,9 +40,9 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     def doubts() -> dict[str, list[Line]]:
         found: dict[str, list[Line]] = {}
         for row in (row for row in focus.marked if row.status != "done"):
-            turning_in.recheck_probes(board, row.key)
+            finish.recheck_probes(board, row.key)
             view = views.view(board, row.key)
-            reasons = [gate.describe() for gate in view.standings if not gate.holds]
+            reasons = [gate.describe() for gate in view.gate_states if not gate.holds]
             if reasons := reasons + ["its gates changed since approval"] * bool(view.drift):
                 found[row.key] = [[(row.title, "bold")], [(", ".join(reasons), "warn")], []]
         return found
@@ -54,7 +54,6 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         if not await screen.flows.ask(Confirm(title, question, "override")):
             return
     writes = [
-        partial(turning_in.turn_in, board, row.key, force=row.key in unproven)
-        for row in focus.marked
+        partial(finish.turn_in, board, row.key, force=row.key in unproven) for row in focus.marked
     ]
     await screen.write_all(f"turned in {whom(focus)}", writes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from garnish_tui.board import comments
+from garnish_tui.board.edit import comments
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus

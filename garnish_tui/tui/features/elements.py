@@ -7,10 +7,10 @@ from threading import Event
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted
-from garnish_tui.board import elements
-from garnish_tui.board.elements import Addition, Edited
-from garnish_tui.board.proof import checking, projects, trying
-from garnish_tui.gates.check import Site
+from garnish_tui.board.edit import elements
+from garnish_tui.board.edit.elements import Addition, Edited
+from garnish_tui.board.verdicts import dry_run, project_folder, run_gates
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.gates import command_paragraphs
 from garnish_tui.tui.dialogs.elements import fields_for, item_field, keys_typed
@@ -166,16 +166,16 @@ async def _try(
 ) -> Verdict | None:
     board = screen.board
     try:
-        folder = await screen.flows.off_thread(lambda: checking.folder_or_here(board, key))
-    except projects.NoFolder:
+        folder = await screen.flows.off_thread(lambda: run_gates.folder_or_here(board, key))
+    except project_folder.NoFolder:
         way_out = f"set it with {screen.keymap.first_key('gates.folder')} on the board"
         raise Refusal(f"the project's folder is not known: {way_out}") from None
-    if trying.needs_consent(board, key, check, gate.check):
+    if dry_run.needs_consent(board, key, check, gate.check):
         shown = [gate.replace(check=check)]
         lead = f"This comes from someone else. It will run as you, in {abbreviate(folder)}."
         question = Confirm("Trust this command?", command_paragraphs(lead, shown), "trust and run")
         if not await screen.flows.ask(question):
             return None
-        await screen.flows.off_thread(lambda: checking.grant_trust(board, key, shown))
-    site = Site(folder.resolve(), board.config.timeouts.gate, cancel=cancel)
-    return await asyncio.to_thread(trying.try_check, board, key, check, gate.check, site)
+        await screen.flows.off_thread(lambda: run_gates.grant_trust(board, key, shown))
+    context = CheckContext(folder.resolve(), board.config.timeouts.gate, cancel=cancel)
+    return await asyncio.to_thread(dry_run.try_check, board, key, check, gate.check, context)

@@ -9,11 +9,11 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.home import abbreviate
-from garnish_tui.board import quests
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.proof import checking, projects, runs, watching
-from garnish_tui.board.proof.checking import Progress
-from garnish_tui.board.proof.runs import Run
+from garnish_tui.board.edit import lifecycle
+from garnish_tui.board.verdicts import project_folder, run_gates, run_log, watch_files
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.gates import command_paragraphs
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
@@ -24,7 +24,9 @@ from quests_store.model import Gate
 async def toggle(screen: BoardScreen, focus: Focus) -> None:
     gate, key = focus.on(Gate), focus.seen.key
     label = f"{'unticked' if gate.checked else 'ticked'} {gate.name}"
-    await screen.write(label, lambda: quests.toggle(screen.board, key, gate.name, not gate.checked))
+    await screen.write(
+        label, lambda: lifecycle.toggle(screen.board, key, gate.name, not gate.checked)
+    )
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:
@@ -33,7 +35,7 @@ async def check(screen: BoardScreen, focus: Focus) -> None:
         return
     job = screen.pool.start(
         view.key,
-        lambda progress: checking.check(screen.board, view.key, folder=folder, progress=progress),
+        lambda progress: run_gates.check(screen.board, view.key, folder=folder, progress=progress),
     )
 
     async def report() -> None:
@@ -51,18 +53,18 @@ def cancel(screen: BoardScreen, focus: Focus) -> None:
 
 async def watch(screen: BoardScreen, focus: Focus) -> None:
     board, pool, key = screen.board, screen.pool, focus.seen.key
-    if key in pool.keeping("watch"):
+    if key in pool.long_jobs("watch"):
         pool.stop("watch", key)
         screen.say("No longer watching.", "muted")
     elif folder := await ready_to_run(screen, focus.seen):
 
         def check_once(progress: Progress) -> list[Run]:
-            return checking.check(board, key, folder=folder, progress=progress, watching=True)
+            return run_gates.check(board, key, folder=folder, progress=progress, watching=True)
 
-        def vigil(stop: Event) -> None:
-            watching.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
+        def long_job(stop: Event) -> None:
+            watch_files.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
 
-        screen.flows.background(asyncio.wrap_future(pool.keep("watch", key, vigil)))
+        screen.flows.background(asyncio.wrap_future(pool.start_long_job("watch", key, long_job)))
         screen.say(f"Watching {abbreviate(folder)}.")
     screen.redraw()
 
@@ -77,9 +79,9 @@ async def output(screen: BoardScreen, focus: Focus) -> None:
         return progress if progress and progress.gate == gate else None
 
     def recent() -> list[Run]:
-        return runs.recent(board.home, view.quest.id, gate)
+        return run_log.recent(board.home, view.quest.id, gate)
 
-    caveat = view.standings[focus.place.position].caveat
+    caveat = view.gate_states[focus.place.position].caveat
     await screen.flows.ask(OutputReader(gate, caveat, live, recent, board.clock))
 
 
@@ -93,27 +95,29 @@ async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
     board = screen.board
     try:
         where: Path | None = await screen.flows.off_thread(
-            lambda: checking.folder_for(board, view.key)
+            lambda: run_gates.folder_for(board, view.key)
         )
-    except projects.NoFolder:
+    except project_folder.NoFolder:
         where = await _ask_for_project(screen, view)
-    if where and (unknown := checking.untrusted(board, view.key)):
+    if where and (unknown := run_gates.untrusted(board, view.key)):
         lead = f"Someone else wrote these. They will run as you, in {abbreviate(where)}."
         question = Confirm(
             "Trust these commands?", command_paragraphs(lead, unknown), "trust and run"
         )
         if not await screen.flows.ask(question):
             return None
-        await screen.flows.off_thread(lambda: checking.grant_trust(board, view.key, unknown))
+        await screen.flows.off_thread(lambda: run_gates.grant_trust(board, view.key, unknown))
     return where
 
 
 async def _ask_for_project(screen: BoardScreen, view: QuestView) -> Path | None:
     board, quest = screen.board, view.quest
     title = f"Where is {quest.project}?" if quest.project else "Where is this quest's code?"
-    guess = projects.remembered(board, quest) or board.cwd
-    saved = await ask_for_folder(screen, title, guess, partial(projects.remember, board, quest))
-    return projects.remembered(board, quest) if saved else None
+    guess = project_folder.remembered(board, quest) or board.cwd
+    saved = await ask_for_folder(
+        screen, title, guess, partial(project_folder.remember, board, quest)
+    )
+    return project_folder.remembered(board, quest) if saved else None
 
 
 async def ask_for_folder(

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
-from garnish_tui.board import changes, restoring, timeline
-from garnish_tui.board.catalog.query import fold
-from garnish_tui.board.timeline import Entry, Timeline
-from garnish_tui.board.undo import Step
+from garnish_tui.board.catalog.query import normalize
+from garnish_tui.board.history import restore_revision, revision_diff, timeline
+from garnish_tui.board.history.timeline import Entry, Timeline
+from garnish_tui.board.history.undo import Step
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
@@ -18,7 +18,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from quests_store.folder import Change
 from quests_store.model import Quest
-from quests_store.stamps import parse_time
+from quests_store.timestamps import parse_time
 
 
 async def undo(screen: BoardScreen, focus: Focus) -> None:
@@ -39,7 +39,7 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
     now = screen.board.clock()
 
     def options(query: str) -> list[Option[Path]]:
-        words = fold(query).split()
+        words = normalize(query).split()
         return [
             (
                 path,
@@ -47,7 +47,7 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
                 [(marks.ago(parse_time(last.at), now), "muted")],
             )
             for path, last in gone.items()
-            if all(word in fold(f"{last.quest.title} {last.quest.id}") for word in words)
+            if all(word in normalize(f"{last.quest.title} {last.quest.id}") for word in words)
         ][:SHOWN_OPTIONS]
 
     if not gone:
@@ -74,7 +74,7 @@ async def _browse(screen: BoardScreen, path: Path) -> None:
     ):
         if entry.quest is None:
             screen.flows.complain("That is no revision: choose one with a number.")
-        elif restoring.as_restored(entry.quest, past.last_known) == past.present:
+        elif restore_revision.as_restored(entry.quest, past.last_known) == past.present:
             screen.notify("Restoring that would change nothing.")
         elif await screen.flows.ask(
             Confirm(f"Restore revision {entry.number}?", _effects(past, entry.quest), "restore")
@@ -84,10 +84,11 @@ async def _browse(screen: BoardScreen, path: Path) -> None:
 
 
 def _effects(past: Timeline, old: Quest) -> list[Line]:
-    quest = restoring.as_restored(old, past.last_known)
+    quest = restore_revision.as_restored(old, past.last_known)
     lines: list[Line] = [[(quest.title, "bold")]]
     if past.present:
-        lines.append([(f"As if you had {listed(changes.deeds(past.present, quest), 6)}.", "")])
+        changes = revision_diff.describe_changes(past.present, quest)
+        lines.append([(f"As if you had {listed(changes, 6)}.", "")])
     if quest.status != old.status:
         lines.append([("It was done then. It comes back active, to be turned in again.", "warn")])
     return [*lines, [("Later revisions stay in the history.", "muted")]]
@@ -97,7 +98,7 @@ async def _restore(screen: BoardScreen, past: Timeline, entry: Entry) -> None:
     copies: list[Path | None] = []
 
     def restore() -> Change:
-        restored = restoring.restore(screen.board, past, entry.number)
+        restored = restore_revision.restore(screen.board, past, entry.number)
         copies.append(restored.broken_copy)
         return restored.change
 

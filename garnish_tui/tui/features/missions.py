@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.board.study import missions
-from garnish_tui.board.study.playing import Play
+from garnish_tui.play.missions import choose
+from garnish_tui.play.missions.session import Play
 from garnish_tui.tui.dialogs.console import Console
 from garnish_tui.tui.dialogs.vi import Vi
 from garnish_tui.tui.focus import Focus
@@ -24,7 +24,7 @@ async def play(screen: BoardScreen, focus: Focus) -> None:
         await screen.app.push_screen(editor)
         return await editor.answer
 
-    briefing = await screen.flows.off_thread(lambda: missions.find(screen.board, lesson.quest.id))
+    briefing = await screen.flows.off_thread(lambda: choose.find(screen.board, lesson.quest.id))
     sitting = Play(screen.board, briefing, edit)
     with ExitStack() as leaving:
         try:

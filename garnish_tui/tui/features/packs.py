@@ -7,17 +7,17 @@ from threading import Event
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import inert
-from garnish_tui.board.study import learning
-from garnish_tui.board.study.campaign import Campaign, Lesson
 from garnish_tui.layout.campaign import fanfare, map_sheet, triumph_words
-from garnish_tui.layout.lessons import Part
 from garnish_tui.layout.output import evidence_lines
+from garnish_tui.layout.pack_quests import Part
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.tui import pack_shelf
+from garnish_tui.play import record_progress
+from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
 from garnish_tui.tui.dialogs.reader import Chooser, Confirm, Reader
 from garnish_tui.tui.features.gates import ask_for_folder
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.tabs import packs
 
 
 async def confirm(screen: BoardScreen, focus: Focus) -> None:
@@ -29,7 +29,9 @@ async def confirm(screen: BoardScreen, focus: Focus) -> None:
         screen.say("Garnish checks this quest by itself: do what it asks.", "muted")
         return
     position, yes = candidates[0], not lesson.checks[candidates[0]].holds
-    await _play(screen, lambda: learning.confirm(screen.board, lesson.quest.id, position, yes))
+    await _play(
+        screen, lambda: record_progress.confirm(screen.board, lesson.quest.id, position, yes)
+    )
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:
@@ -38,7 +40,9 @@ async def check(screen: BoardScreen, focus: Focus) -> None:
     async def report() -> None:
         stop = Event()
         try:
-            await asyncio.to_thread(learning.verify, screen.board, cancel=stop, only={quest.id})
+            await asyncio.to_thread(
+                record_progress.verify, screen.board, cancel=stop, only={quest.id}
+            )
         finally:
             stop.set()  # Quitting must not wait for a command.
         await _play(screen, lambda: None)
@@ -58,7 +62,7 @@ async def hint(screen: BoardScreen, focus: Focus) -> None:
         cost = [[("A level that is cleared without hints earns a badge.", "")]]
         if not await screen.flows.ask(Confirm("Open a hint?", cost, "open it")):
             return
-    await _play(screen, lambda: learning.open_hint(screen.board, lesson.quest.id))
+    await _play(screen, lambda: record_progress.open_hint(screen.board, lesson.quest.id))
     if screen.detail.select(Part("hint", len(lesson.hints))):
         screen.activate(screen.detail)
 
@@ -80,7 +84,7 @@ async def folder(screen: BoardScreen, focus: Focus) -> None:
         raise Refusal(f"{pack.title} does not check a folder of yours")
 
     def choose(path: Path) -> None:
-        learning.choose_folder(screen.board, pack.id, path)
+        record_progress.choose_folder(screen.board, pack.id, path)
 
     if await ask_for_folder(
         screen, f"Which folder is {pack.title} about?", screen.board.cwd, choose
@@ -98,13 +102,11 @@ async def map(screen: BoardScreen, focus: Focus) -> None:
 
 def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
     """A dialog would swallow keys that were meant for something else, so only Packs gets one."""
-    if (triumph := learning.triumph(before, after)) is None or not triumph.quests:
+    if (triumph := earned_between(before, after)) is None or not triumph.quests:
         return
     if all(quest.mission for quest in triumph.quests):
         return  # Its console has said so.
-    watching = (
-        screen.tab == pack_shelf.TAB and screen.is_current and not screen.search.prompt.is_open
-    )
+    watching = screen.tab == packs.TAB and screen.is_current and not screen.search.prompt.is_open
     screen.leave_behind(finished := [quest.id for quest in triumph.quests])
     if watching and after.next and screen.list.key in finished:
         screen.go_to_lesson(after.next.id)
@@ -123,7 +125,7 @@ def _campaign(screen: BoardScreen) -> Campaign:
     return screen.packs.campaign
 
 
-def _open_lesson(focus: Focus) -> Lesson:
+def _open_lesson(focus: Focus) -> PackQuestView:
     if focus.studied.quest.mission:
         raise Refusal("a mission is played in its lab: press Enter")
     if (standing := focus.studied.standing) != "open":

@@ -8,8 +8,8 @@ from textual.app import SuspendNotSupported
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.text import counted
-from garnish_tui.board import editor, quests, turning_in
-from garnish_tui.board.proof.projects import current_project
+from garnish_tui.board.edit import external_editor, finish, lifecycle
+from garnish_tui.board.verdicts.project_folder import current_project
 from garnish_tui.layout import marks
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.form import Field, Form, Values
@@ -28,7 +28,7 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         if not title.strip():
             raise Refusal("a quest needs a title")
         change = await screen.write(
-            f"drafted “{title}”", lambda: quests.new(screen.board, title, summary, project)
+            f"drafted “{title}”", lambda: lifecycle.new(screen.board, title, summary, project)
         )
         screen.go_to(change.key)
 
@@ -57,7 +57,7 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
             return
     await screen.write(
         f"approved “{view.quest.title}”",
-        lambda: quests.approve(screen.board, view.key, view.quest.gates),
+        lambda: lifecycle.approve(screen.board, view.key, view.quest.gates),
     )
 
 
@@ -67,7 +67,7 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
         return
     view = focus.seen
     await screen.write(
-        f"withdrew “{view.quest.title}”", lambda: quests.withdraw(screen.board, view.key)
+        f"withdrew “{view.quest.title}”", lambda: lifecycle.withdraw(screen.board, view.key)
     )
 
 
@@ -83,14 +83,14 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         if not await screen.flows.ask(question):
             return
     try:
-        await screen.write(label, lambda: turning_in.turn_in(board, view.key))
-    except turning_in.Unproven as refusal:
+        await screen.write(label, lambda: finish.turn_in(board, view.key))
+    except finish.Unproven as refusal:
         unmet = [[marks.GATE[gate.state], (f" {gate.describe()}", "")] for gate in refusal.unmet]
         closing = [(f"{remark} An override is recorded in the quest.".strip(), "muted")]
         question = Confirm("Not proven. Turn it in anyway?", [*unmet, [], closing], "override")
         if not await screen.flows.ask(question):
             return
-        await screen.write(label, lambda: turning_in.turn_in(board, view.key, force=True))
+        await screen.write(label, lambda: finish.turn_in(board, view.key, force=True))
     screen.say(f"Turned in “{view.quest.title}”. {remark}")
 
 
@@ -103,7 +103,7 @@ async def delete(screen: BoardScreen, focus: Focus) -> None:
     ]
     if await screen.flows.ask(Confirm("Delete this quest?", question, "delete")):
         await screen.write(
-            f"deleted “{view.quest.title}”", lambda: quests.delete(screen.board, view.key)
+            f"deleted “{view.quest.title}”", lambda: lifecycle.delete(screen.board, view.key)
         )
 
 
@@ -114,7 +114,7 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
         _with_terminal(screen, lambda: desktop.run_editor(screen.board.folder.path / row.file))
         await screen.catch_up()
     elif change := _with_terminal(
-        screen, lambda: editor.edit(screen.board, row.key, desktop.run_editor)
+        screen, lambda: external_editor.edit(screen.board, row.key, desktop.run_editor)
     ):
         await screen.write(f"edited “{change.quest.title}”", lambda: change)
     else:
@@ -140,7 +140,7 @@ async def open_link(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def open_page(screen: BoardScreen, focus: Focus) -> None:
-    page = await screen.flows.off_thread(lambda: quests.page(screen.board, focus.seen.key))
+    page = await screen.flows.off_thread(lambda: lifecycle.page(screen.board, focus.seen.key))
     desktop.open_page(page)
     screen.say("Opened the page in your browser.")
 

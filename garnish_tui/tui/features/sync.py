@@ -3,8 +3,8 @@
 import asyncio
 
 from garnish_tui.base.text import one_line
-from garnish_tui.board.sync import syncing
-from garnish_tui.board.sync.ledger import Ledger
+from garnish_tui.sync import run_sync
+from garnish_tui.sync.state import SyncState
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -26,7 +26,7 @@ async def now(screen: BoardScreen, focus: Focus) -> None:
 
     screen.board.person_only("sync the board")
     screen.app.clear_notifications()  # What went wrong last time is about to be out of date.
-    if (await screen.flows.off_thread(lambda: Ledger.of(screen.board.home))).remote:
+    if (await screen.flows.off_thread(lambda: SyncState.of(screen.board.home))).remote:
         screen.flows.background(_sync(screen, None))
     else:
         fields = [Field("remote", "Remote", help=_ADVICE)]
@@ -36,6 +36,6 @@ async def now(screen: BoardScreen, focus: Focus) -> None:
 async def _sync(screen: BoardScreen, remote: str | None) -> None:
     outcome = await asyncio.wrap_future(screen.keeper.request(remote))
     await screen.catch_up()
-    if warnings := [one_line(warning) for warning in syncing.warnings(outcome)]:
+    if warnings := [one_line(warning) for warning in run_sync.warnings(outcome)]:
         screen.notify("\n".join(warnings[:5]), title="Sync", severity="warning", markup=False)
-    screen.say(syncing.summary(outcome))
+    screen.say(run_sync.summary(outcome))

@@ -5,8 +5,8 @@ from functools import partial
 from itertools import islice
 
 from garnish_tui.base.text import counted
-from garnish_tui.board import triage
 from garnish_tui.board.catalog.search import by_title
+from garnish_tui.board.edit import triage
 from garnish_tui.layout import marks
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker

@@ -1,0 +1,141 @@
+"""Answering an agent's hooks. Every tool call pays for this, so what reads a quest loads late."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from garnish_tui.agents.adapter import AgentEvent, Reply
+from garnish_tui.agents.briefs import quest_stamp
+from garnish_tui.agents.caller import SESSION_VARIABLE
+from garnish_tui.agents.sessions import Session, change_session, forget_old_sessions
+
+_LONGEST_ACTIVITY = 120
+
+
+class Call(NamedTuple):
+    home: Path
+    signal: AgentEvent
+    session: Session  # With the signal already noted.
+    cancel: Event
+
+
+def respond(
+    home: Path,
+    signal: AgentEvent,
+    *,
+    accepts_context: bool,
+    room: int | None = None,
+    cancel: Event | None = None,
+) -> Reply:
+    """News waits for an event at which we ``accepts_context`` the model, in ``room`` characters."""
+    earlier: list[AgentEvent] = []
+
+    def note(stored: Session) -> Session:
+        earlier.extend(implied(stored, signal))
+        return _noted(stored, signal)
+
+    session, cancel = change_session(home, signal.session, note), cancel or Event()
+    for each in (*earlier, signal):
+        handler = _HANDLERS.get(each.name)
+        reply = handler(Call(home, each, session, cancel)) if handler else Reply()
+    if (
+        accepts_context
+        and session.quest
+        and session.quest_stamp != quest_stamp(home, session.quest)
+    ):
+        from garnish_tui.agent_loop import hook_handlers
+
+        reply = reply._replace(context=hook_handlers.news(home, session, room))
+    return reply
+
+
+def implied(session: Session, signal: AgentEvent) -> list[AgentEvent]:
+    """Not every agent reports the answer to an approval, but what it does next shows it."""
+    if session.state != "blocked" or signal.name not in ("tool_result", "agent_start", "agent_end"):
+        return []
+    facts = {**signal.facts, "approved": signal.name == "tool_result"}
+    return [signal._replace(name="tool_approval_resolved", facts=facts)]
+
+
+def _noted(session: Session, signal: AgentEvent) -> Session:
+    session = session._replace(agent=signal.agent or session.agent, cwd=signal.cwd or session.cwd)
+    if not signal.driven:  # A driver outlives each of its agent's processes.
+        session = session._replace(pid=signal.pid)
+    match signal.name:
+        case "session_start" if not signal.driven:
+            return _unbriefed(session).doing("waiting", "")
+        case "session_compact":
+            return _unbriefed(session).doing(session.state)
+        case "agent_start" if not (signal.sent_back or signal.driven):
+            return session._replace(loop=None).doing("working", "")
+        case "tool_call" | "tool_result":
+            return session.doing("working", _activity(signal))
+        case "tool_approval_requested":
+            return session.doing("blocked", _activity(signal))
+        case "agent_end" if signal.facts.get("interrupted") and not signal.driven:
+            return _out_of_the_loop(session).doing("waiting", "")
+        case "agent_end" if not (session.quest or signal.driven):
+            return session.doing("waiting", "")
+        case "session_shutdown" if not signal.driven:
+            return _out_of_the_loop(session).doing("stopped", "")
+    return session.doing("working")
+
+
+def _unbriefed(session: Session) -> Session:
+    return session._replace(briefed=False, told=(), quest_stamp=0)
+
+
+def _out_of_the_loop(session: Session) -> Session:
+    if session.loop is None or session.loop.stop:
+        return session
+    return session._replace(loop=session.loop._replace(phase="", stop="stopped"))
+
+
+def _activity(signal: AgentEvent) -> str:
+    facts = signal.facts
+    subject = facts.get("command") or facts.get("path", "").removeprefix(f"{signal.cwd}/")
+    return " ".join(f"{facts.get('tool', '')} {subject}".split())[:_LONGEST_ACTIVITY]
+
+
+def _on_session_start(call: Call) -> Reply:
+    forget_old_sessions(call.home)
+    return Reply(exports={SESSION_VARIABLE: call.session.id, "GARNISH_HOME": str(call.home)})
+
+
+def _on_tool_call(call: Call) -> Reply:
+    command = call.signal.facts.get("command", "")
+    if not (call.session.quest and "gh" in command and "pr" in command):
+        return Reply()
+    from garnish_tui.agents.detect_pr import opens_pull_request
+
+    if not opens_pull_request(command):
+        return Reply()
+    from garnish_tui.agent_loop import hook_handlers
+
+    return hook_handlers.before_pull_request(call.home, call.session, call.cancel)
+
+
+def _on_tool_result(call: Call) -> Reply:
+    # An MCP server is not told its agent's session, so its attach alone would bind no hook.
+    if (name := call.signal.facts.get("attaches")) and call.signal.facts.get("success"):
+        from garnish_tui.agent_loop import hook_handlers
+
+        hook_handlers.attach(call.home, call.session, name)
+    return Reply()
+
+
+def _on_agent_end(call: Call) -> Reply:
+    if call.signal.driven or call.signal.facts.get("interrupted") or not call.session.quest:
+        return Reply()
+    from garnish_tui.agent_loop import hook_handlers
+
+    return hook_handlers.end_of_turn(call.home, call.session, call.signal.sent_back, call.cancel)
+
+
+_HANDLERS: dict[str, Callable[[Call], Reply]] = {
+    "session_start": _on_session_start,
+    "tool_call": _on_tool_call,
+    "tool_result": _on_tool_result,
+    "agent_end": _on_agent_end,
+}

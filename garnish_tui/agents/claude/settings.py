@@ -1,0 +1,114 @@
+"""Garnish's entries in the files that configure Claude Code for a project."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from typing import Any
+
+from garnish_tui.agents.adapter import HOOK_SECONDS, Launch, LaunchContext
+from garnish_tui.agents.json_edit import Settings, json_wire, section
+from garnish_tui.agents.wiring import FileEdit
+from garnish_tui.base.errors import Refusal
+from quests_store.files import write_atomically
+
+_RUN_GATES = ("PreToolUse", "Stop")
+_OUR_HOOK = re.compile(r"garnish.* hook claude$", re.DOTALL)
+# Denying a bare name hides the tool.
+_LOCKED_TOOLS = {
+    "files": ("Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"),
+    "shell": ("Bash",),
+    "subagents": ("Agent",),
+}
+_LOCKING_FLAGS = {"skills": "--disable-slash-commands", "mcp": "--strict-mcp-config"}
+
+
+def wires(command: list[str], events: list[str]) -> list[FileEdit]:
+    def add_hooks(settings: Settings) -> None:
+        hooks = section(settings, "hooks", {})
+        for event in events:
+            groups, ours = section(hooks, event, []), _group(event, command)
+            if ours not in groups:
+                hooks[event] = [*_without_ours(groups), ours]
+
+    def add_server(settings: Settings) -> None:
+        server = section(section(settings, "mcpServers", {}), "garnish", {})
+        if server and not _is_our_server(server):
+            raise Refusal('another server is already called "garnish"')
+        server |= {"command": command[0], "args": [*command[1:], "mcp"]}
+
+    return [
+        json_wire(".claude/settings.local.json", add_hooks, _remove_hooks),
+        json_wire(".mcp.json", add_server, _remove_server),
+    ]
+
+
+def for_learner(room: LaunchContext, events: list[str], arguments: Sequence[str]) -> Launch:
+    if not (program := shutil.which("claude")):
+        raise Refusal("there is no `claude` on the PATH: install Claude Code, or learn with Pi")
+    locks = sorted(room.locks)
+    settings = {
+        "permissions": {"deny": [tool for lock in locks for tool in _LOCKED_TOOLS.get(lock, ())]},
+        "hooks": {event: [_group(event, room.hook, "--learner")] for event in events},
+    }
+    file = room.agent_dir / "garnish" / "claude.json"
+    write_atomically(file, json.dumps(settings, indent=2).encode(), durable=False)
+    command = [program, "--settings", str(file)]
+    command += ["--append-system-prompt-file", str(room.framing)] if room.framing else []
+    command += (_LOCKING_FLAGS[lock] for lock in locks if lock in _LOCKING_FLAGS)
+    environment = {"CLAUDE_CONFIG_DIR": str(room.agent_dir / "claude")}
+    if "context" in locks:
+        environment["CLAUDE_CODE_DISABLE_CLAUDE_MDS"] = "1"
+    return Launch([*command, *arguments], environment)
+
+
+def _group(event: str, command: list[str], *options: str) -> Settings:
+    line = shlex.join([*command, "hook", "claude", *options])
+    hook: Settings = {"type": "command", "command": line}
+    if event != "SessionEnd":  # That one has a short budget of Claude Code's own.
+        hook["timeout"] = HOOK_SECONDS if event in _RUN_GATES else 30
+    return {"hooks": [hook]}
+
+
+def _remove_hooks(settings: Settings) -> None:
+    if not isinstance(hooks := settings.get("hooks"), dict) or not hooks:
+        return
+    for event, groups in list(hooks.items()):
+        if isinstance(groups, list) and groups:
+            hooks[event] = _without_ours(groups)
+            if not hooks[event]:
+                del hooks[event]
+    if not hooks:
+        del settings["hooks"]
+
+
+def _without_ours(groups: list[Any]) -> list[Any]:
+    kept = []
+    for group in groups:
+        match group:
+            case {"hooks": [*hooks]} if any(map(_is_our_hook, hooks)):
+                if others := [hook for hook in hooks if not _is_our_hook(hook)]:
+                    kept.append(group | {"hooks": others})
+            case _:
+                kept.append(group)
+    return kept
+
+
+def _is_our_hook(hook: object) -> bool:
+    return isinstance(hook, dict) and bool(_OUR_HOOK.search(str(hook.get("command"))))
+
+
+def _remove_server(settings: Settings) -> None:
+    servers = settings.get("mcpServers")
+    if isinstance(servers, dict) and _is_our_server(servers.get("garnish")):
+        del servers["garnish"]
+        if not servers:
+            del settings["mcpServers"]
+
+
+def _is_our_server(server: object) -> bool:
+    match server:
+        case {"command": command, "args": [*arguments, "mcp"]}:
+            return any("garnish" in str(word) for word in (command, *arguments))
+    return False

@@ -1,0 +1,1 @@
+"""Questmaster's agent sessions, which run in tmux."""

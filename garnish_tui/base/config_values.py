@@ -1,0 +1,45 @@
+"""The settings that a user can give, with their defaults."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+
+
+class LoopLimits(NamedTuple):
+    """Times are in seconds. 0 lifts a limit."""
+
+    max_iters: int = 6
+    max_time: float = 20 * 60
+    stuck_after: int = 3
+    blocked_timeout: float = 10 * 60
+
+
+class Timeouts(NamedTuple):
+    gate: float = 10 * 60
+
+
+class Sync(NamedTuple):
+    every: float = 0  # Never by itself.
+
+
+class Config(NamedTuple):
+    author: str = ""
+    theme: str = "dark"
+    bell: bool = False
+    agent: Sequence[str] = ()
+    keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
+    timeouts: Timeouts = Timeouts()
+    loop: LoopLimits = LoopLimits()
+    sync: Sync = Sync()
+
+
+class BadConfig(Refusal):
+    def __init__(self, path: Path, faults: Iterable[tuple[int, str]]) -> None:
+        self.problems = [f"{abbreviate(path)}:{line}: {what}" for line, what in sorted(faults)]
+        super().__init__("; ".join(self.problems))
+
+
+SECTIONS = {"keys": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}

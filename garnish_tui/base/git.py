@@ -1,0 +1,158 @@
+"""The one way to run git. It can ask nothing, and stopping it leaves no lock behind."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Event
+from time import monotonic
+from typing import NamedTuple
+
+from garnish_tui.base.errors import Refusal
+
+DEFAULT_SECONDS = 120.0
+
+# Git sets these while it runs a hook. They would point every command at the hook's repository.
+HOOK_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_QUARANTINE_PATH",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+)
+# Leaves out the user's settings, for repositories that are Garnish's own.
+NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+_SETTINGS = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",  # Reading must not refresh the user's index.
+    # Git runs with no terminal, and these close its other ways to ask for a password.
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_UNREACHABLE = re.compile(
+    "could not resolve|connection (refused|reset)|timed out|unreachable|no route to"
+    "|failed to connect|couldn't connect|unable to (connect|look up)",
+    re.IGNORECASE,
+)
+_POLL_SECONDS = 0.02
+
+
+class GitFailed(Refusal):
+    """Git exited with an error, ran out of time, or could not be started."""
+
+    def __init__(self, said: str) -> None:
+        self.said = said
+        lines = (line.strip() for line in without_login(said).splitlines())
+        causes = [line for line in lines if line and not line.startswith(("hint:", "To "))]
+        super().__init__(re.sub(r"\b(fatal|error): ", "", "; ".join(causes[:2])) or "git failed")
+
+    @property
+    def is_offline(self) -> bool:
+        return bool(_UNREACHABLE.search(self.said))
+
+
+class GitCancelled(Refusal):
+    def __init__(self) -> None:
+        super().__init__("cancelled")
+
+
+class GitResult(NamedTuple):
+    code: int
+    stdout: bytes
+    stderr: str
+
+
+def git(
+    folder: Path,
+    *arguments: str,
+    feed: bytes = b"",
+    environment: Mapping[str, str] | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    cancel: Event | None = None,
+) -> bytes:
+    """What git prints. Any exit code but 0 raises ``GitFailed``."""
+    result = try_git(
+        folder, *arguments, feed=feed, environment=environment, seconds=seconds, cancel=cancel
+    )
+    if result.code:
+        raise GitFailed(result.stderr)
+    return result.stdout
+
+
+def git_line(folder: Path, *arguments: str) -> str:
+    """A one-line answer, such as a commit or a path. Empty where git exits with an error."""
+    result = try_git(folder, *arguments)
+    return "" if result.code else os.fsdecode(result.stdout).removesuffix("\n")
+
+
+def git_entries(folder: Path, command: str, *arguments: str) -> list[bytes]:
+    """The entries of a command that takes ``-z``."""
+    return git(folder, command, "-z", *arguments).split(b"\0")[:-1]
+
+
+def try_git(
+    folder: Path,
+    *arguments: str,
+    feed: bytes = b"",
+    environment: Mapping[str, str] | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    cancel: Event | None = None,
+) -> GitResult:
+    """For commands whose exit code is part of the answer."""
+    inherited = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
+    # These are files and not pipes, so that a git that outlives us can finish what it began.
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        stdin.write(feed)
+        stdin.seek(0)
+        try:
+            child = subprocess.Popen(
+                # A repository can name any program as its file monitor.
+                ["git", "-c", "core.fsmonitor=", *arguments],
+                cwd=folder,
+                env={**inherited, **_SETTINGS, **(environment or {})},
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,  # With no terminal, ssh cannot ask either.
+            )
+        except OSError as error:
+            missing = error.filename == "git" and isinstance(error, FileNotFoundError)
+            cause = f"cannot run git in {folder}: {error.strerror}"
+            raise GitFailed("this needs git: install it" if missing else cause) from None
+        code = _wait(child, seconds, cancel or Event())
+        stdout.seek(0)
+        stderr.seek(0)
+        return GitResult(code, stdout.read(), stderr.read().decode(errors="replace"))
+
+
+def without_login(text: str) -> str:
+    """The text with the user name and password taken out of each URL."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def _wait(child: subprocess.Popen[bytes], seconds: float, cancel: Event) -> int:
+    deadline = monotonic() + seconds
+    try:
+        while not cancel.is_set():
+            with suppress(subprocess.TimeoutExpired):
+                return child.wait(_POLL_SECONDS)
+            if monotonic() > deadline:
+                raise GitFailed(f"timed out after {seconds:g} s")
+        raise GitCancelled
+    finally:
+        if child.poll() is None:
+            # SIGKILL would leave git's lock files behind.
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(child.pid, signal.SIGTERM)
+                child.wait(1)

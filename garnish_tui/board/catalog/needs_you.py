@@ -1,0 +1,100 @@
+"""What needs the user."""
+
+from typing import Literal, NamedTuple, get_args
+
+from garnish_tui.agents.roster import Roster
+from garnish_tui.agents.sessions import Session
+from garnish_tui.base.text import counted
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.rows import Row
+
+Kind = Literal[
+    "blocked", "conflict", "drift", "proven", "tick", "halted", "failing", "broken", "draft"
+]
+_URGENCY = get_args(Kind)
+_HALTS = {
+    "stuck": "is stuck on one failure",
+    "budget": "ran out of turns or time",
+    "misconfigured": "stopped: a gate cannot run",
+    "failed": "exited with an error",
+    "blocked": "stopped: it was blocked",
+}
+
+
+class Need(NamedTuple):
+    kind: Kind
+    key: str
+    title: str
+    reason: str
+    gate: str = ""  # The gate to look at.
+    session: str = ""
+
+
+class NeedsYou:
+    """An open board asks at every change, so a quest is judged again only if it is touched."""
+
+    def __init__(self) -> None:
+        self._judged: dict[str, tuple[object, object, object, Need | None]] = {}
+        self._code: object = None
+
+    def needs(self, overview: Overview) -> list[Need]:
+        """Most urgent first."""
+        earlier, self._judged = self._judged if self._code is overview.code else {}, {}
+        self._code, roster, found = overview.code, overview.roster, []
+        for row in (row for tab in overview.by_status.values() for row in tab):
+            facts = row, overview.packed_runs.get(row.id), overview.approvals.get(row.key)
+            if (judged := earlier.get(row.key)) is None or judged[:3] != facts:
+                judged = *facts, _need(overview, row)
+            self._judged[row.key] = judged
+            if (need := judged[3]) and need.kind == "failing" and roster.sessions:
+                need = _with_sessions(roster, row, need)
+            if need:
+                found.append(need)
+        blocked = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
+        found += (_blocked(overview, session) for session in blocked)
+        return sorted(found, key=lambda need: _URGENCY.index(need.kind))
+
+
+def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
+    sessions = roster.on(row.key, row.id)
+    if any(roster.is_at_work(session) for session in sessions):
+        return None  # Red gates are the agent's business for now.
+    latest = max(sessions, key=lambda session: session.seen, default=None)
+    if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
+        return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
+    return failing
+
+
+def _blocked(overview: Overview, session: Session) -> Need:
+    row, title = overview.rows.named(session.quest), f"{session.agent or 'an agent'} is blocked"
+    reason = session.activity or (row.title if row else "it waits for an answer")
+    return Need("blocked", row.key if row else "", title, reason, session=session.id)
+
+
+def _need(overview: Overview, row: Row) -> Need | None:
+    if row.problem:
+        return Need("broken", row.key, row.title, "cannot be read" if row.broken else "is invalid")
+    if row.conflicts:
+        return Need(
+            "conflict", row.key, row.title, f"{counted(row.conflicts, 'conflict')} to settle"
+        )
+    if row.status == "wip":
+        return Need("draft", row.key, row.title, "draft to review")
+    if overview.has_drifted(row):
+        return Need("drift", row.key, row.title, "gates changed since approval")
+    if row.status == "done" or (row.unticked and row.id not in overview.packed_runs):
+        return None
+    gates = overview.gate_states(row)
+    if failing := [gate_state for gate_state in gates if gate_state.failing]:
+        name, state = failing[0].gate.name, failing[0].state
+        first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
+        reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
+        return Need("failing", row.key, row.title, reason, name)
+    unmet = [gate_state for gate_state in gates if not gate_state.holds]
+    if gates and not unmet:
+        return Need("proven", row.key, row.title, "all gates hold")
+    checked = any(gate_state.state == "pass" for gate_state in gates)
+    if checked and all(gate_state.state == "unticked" for gate_state in unmet):
+        reason = f"checks pass, {counted(len(unmet), 'toggle')} left"
+        return Need("tick", row.key, row.title, reason, unmet[0].gate.name)
+    return None

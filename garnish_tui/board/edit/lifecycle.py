@@ -1,0 +1,101 @@
+"""A quest's life: drafting, approving, ticking, turning in, deleting."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board import trust
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.project_folder import current_project
+from quests_store.errors import QuestNotFound
+from quests_store.files import write_atomically
+from quests_store.folder import Change, read
+from quests_store.model import Block, Gate, Quest
+from quests_store.places import Place, with_element
+
+
+def new(board: Board, title: str = "", summary: str = "", project: str | None = None) -> Change:
+    """A draft with placeholders. ``project`` defaults to the repository that we are in."""
+    return draft(
+        board,
+        Quest(
+            title=title.strip(),
+            summary=summary.strip() or "TODO: say what is true once this is done.",
+            gates=(Gate(name="define-real-auto-gates", type="toggle", before="pr"),),
+            body=(
+                Block(type="heading", level=2, text="Context"),
+                Block(type="text", text="TODO: why this matters, and what is there today."),
+                Block(type="heading", level=2, text="Approach"),
+                Block(type="text", text="TODO: the steps."),
+            ),
+        ),
+        project,
+    )
+
+
+def draft(
+    board: Board, quest: Quest, project: str | None = None, *, trust_commands: bool = True
+) -> Change:
+    """Store any content as a new draft, filling in what it leaves out."""
+    if project is None:
+        project = quest.project or current_project(board.cwd)
+    date = quest.date or board.clock().astimezone().date().isoformat()
+    return board.create(
+        lambda new_id: quest.replace(
+            id=new_id, title=quest.title or new_id, status="wip", date=date, project=project
+        ),
+        trust_commands=trust_commands,
+    )
+
+
+def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
+    """Make the quest active and trust its commands: those ``shown``, if it has changed since."""
+    board.person_only("approve a quest")
+    change = board.change(name, lambda quest: quest.replace(status="active").without("override"))
+    gates = change.quest.gates if shown is None else shown
+    trust.trust_commands(board.home, change.key, (gate.check for gate in gates))
+    trust.note_approval(board.home, change.key, gates)
+    return change
+
+
+def withdraw(board: Board, name: str) -> Change:
+    return board.change(name, lambda quest: quest.replace(status="wip").without("override"))
+
+
+def delete(board: Board, name: str) -> Change:
+    return board.change(name, lambda _: None)
+
+
+def toggle(board: Board, name: str, gate_name: str, checked: bool | None = None) -> Change:
+    """Flip a toggle, or set it to what the user meant when they saw it."""
+
+    def flip(quest: Quest) -> Quest:
+        position = gate_position(quest, gate_name)
+        gate = quest.gates[position]
+        if gate.type != "toggle":
+            raise Refusal(f"{gate_name!r} is an auto gate: only its check can pass it")
+        ticked = gate.replace(checked=not gate.checked if checked is None else checked)
+        return with_element(quest, Place("gates", position), ticked)
+
+    return board.change(name, flip)
+
+
+def gate_position(quest: Quest, gate_name: str) -> int:
+    names = [gate.name for gate in quest.gates]
+    if gate_name not in names:
+        has = f"it has {', '.join(names)}" if names else "it has none"
+        raise QuestNotFound(f"{quest.id} has no gate {gate_name!r}; {has}")
+    return names.index(gate_name)
+
+
+def page(board: Board, name: str) -> Path:
+    """A freshly rendered page, since one saved by another program may hold live script."""
+    from quests_store.page import render
+
+    path = board.folder.find(name)
+    if path.suffix == ".html":
+        board.folder.rebuild_page(path)
+        return path
+    copy = board.home / "cache" / "pages" / f"{path.stem}.html"
+    write_atomically(copy, render(read(path)).encode(), durable=False)
+    return copy

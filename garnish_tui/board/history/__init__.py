@@ -1,0 +1,1 @@
+"""A quest's earlier revisions: keeping, showing, restoring and undoing them."""

@@ -1,0 +1,74 @@
+"""Taking back one's own changes, and only those."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board import trust
+from garnish_tui.board.board import Board
+from quests_store.errors import QuestError
+from quests_store.folder import Change
+from quests_store.merge import merge
+from quests_store.model import Quest
+
+KEPT_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    changes: tuple[Change, ...]
+
+
+class UndoStack:
+    """The changes made in one sitting."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._done: deque[Step] = deque(maxlen=KEPT_STEPS)
+        self._undone: deque[Step] = deque()
+
+    def record(self, label: str, changes: Iterable[Change]) -> None:
+        if real := tuple(change for change in changes if change.before != change.after):
+            self._done.append(Step(label, real))
+            self._undone.clear()
+
+    def undo(self) -> Step:
+        return self._reverse(self._done, self._undone, "undo")
+
+    def redo(self) -> Step:
+        return self._reverse(self._undone, self._done, "redo")
+
+    def _reverse(self, source: deque[Step], destination: deque[Step], verb: str) -> Step:
+        if not source:
+            raise Refusal(f"there is nothing to {verb}")
+        step, reversals, refusals = source[-1], [], []
+        for change in reversed(step.changes):
+            try:
+                reversals.append(self._revert(change, verb))
+            except QuestError as error:
+                refusals.append(f"{change.quest.id}: {error}")
+        # A step that cannot be reversed goes too, or it would block all before it.
+        source.pop()
+        if reversals:
+            destination.append(Step(step.label, tuple(reversals)))
+        if refusals:
+            raise Refusal(f"cannot {verb} “{step.label}” on {'; '.join(refusals)}")
+        return destination[-1]
+
+    def _revert(self, change: Change, note: str) -> Change:
+        def revert(stored: Quest | None) -> Quest | None:
+            if stored in (change.after, change.before):
+                return change.before
+            if stored is None or change.before is None or change.after is None:
+                raise Refusal("someone has changed it since")
+            reverted, conflicts = merge(change.after, stored, change.before)
+            if conflicts:
+                raise Refusal(f"someone has changed {conflicts[0].field} since")
+            return reverted
+
+        done = self._board.write(change.path, revert, note=note)
+        if done.before and done.after:
+            trust.reverse_amendment(self._board.home, done.key, done.before.gates, done.after.gates)
+        return done

@@ -1,1 +1,0 @@
-"""Quests from what people already have: Markdown plans, JSON, and Backlog.md projects."""

@@ -1,0 +1,107 @@
+"""Checks and watches running in the background."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event, Lock, Thread
+from typing import TypeVar
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.verdicts.run_gates import Progress
+
+PARALLEL_QUESTS = 4
+
+T = TypeVar("T")
+
+
+class Busy(Refusal):
+    pass
+
+
+class Pool:
+    """Several quests at once, and one check at a time for each.
+
+    A *vigil*, such as a watch, lasts until it is stopped and takes no place in the pool.
+    """
+
+    def __init__(self, on_change: Callable[[], object] = lambda: None) -> None:
+        self._threads = ThreadPoolExecutor(PARALLEL_QUESTS, thread_name_prefix="check")
+        self._running: dict[str, Progress] = {}
+        self._long_jobs: dict[tuple[str, str], tuple[Thread, Event]] = {}
+        self._lock, self._closed = Lock(), False
+        self._on_change = on_change
+
+    @property
+    def running(self) -> dict[str, Progress]:
+        return dict(self._running)
+
+    def long_jobs(self, kind: str) -> list[str]:
+        """The keys of the quests under a vigil of this kind."""
+        jobs = dict(self._long_jobs).items()
+        return [key for (of, key), (_, stop) in jobs if of == kind and not stop.is_set()]
+
+    def start(self, key: str, job: Callable[[Progress], T]) -> Future[T]:
+        def work() -> T:
+            try:
+                return job(progress)
+            finally:
+                del self._running[key]
+                self._on_change()
+
+        with self._lock:
+            if key in self._running or self._closed:
+                raise Busy("its gates are already running")
+            progress = self._running[key] = Progress()
+            future = self._threads.submit(work)
+        self._on_change()
+        return future
+
+    def run(self, key: str, job: Callable[[Progress], T], stop: Event) -> T | None:
+        """For vigils: wait for the quest's turn and for the result. None if stopped first."""
+        while not stop.is_set():
+            try:
+                return self.start(key, job).result()
+            except Busy:
+                stop.wait(0.1)
+        return None
+
+    def start_long_job(self, kind: str, key: str, job: Callable[[Event], T]) -> Future[T]:
+        if (kind, key) in self._long_jobs:
+            raise Busy(f"its {kind} is still running")
+        future: Future[T] = Future()
+        future.set_running_or_notify_cancel()
+        stop = Event()
+
+        def work() -> None:
+            try:
+                future.set_result(job(stop))
+            except Exception as error:
+                future.set_exception(error)
+            finally:
+                del self._long_jobs[kind, key]
+                self._on_change()
+
+        self._long_jobs[kind, key] = (thread := Thread(target=work, name=kind)), stop
+        thread.start()
+        return future
+
+    def stop(self, kind: str, key: str) -> None:
+        if job := self._long_jobs.get((kind, key)):
+            job[1].set()
+            self.cancel(key)
+
+    def cancel(self, key: str) -> None:
+        if progress := self._running.get(key):
+            progress.cancel.set()
+
+    def close(self) -> None:
+        """Returns once every child process is gone."""
+        with self._lock:
+            self._closed = True
+        jobs = list(self._long_jobs.values())
+        for _, stop in jobs:
+            stop.set()
+        for key in self.running:
+            self.cancel(key)
+        self._threads.shutdown()
+        for thread, _ in jobs:
+            thread.join()

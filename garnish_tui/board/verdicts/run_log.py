@@ -1,0 +1,111 @@
+"""The record of gate runs: Questmaster's sidecar, with our evidence added."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from pathlib import Path
+from typing import get_args
+
+from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.gates.output import telling_line
+from garnish_tui.gates.verdict import Status, Verdict
+from quests_store.rules import id_problem
+from quests_store.timestamps import parse_time
+
+KEPT_RUNS = 5
+
+# In place of a tree's digest.
+MERGED = "merged"  # Holds for any code.
+UNREADABLE = "unreadable"  # Holds for none.
+
+_BINDING = ("folder", "tree", "commit", "artefacts", "doubt")
+_EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
+_STATUSES = get_args(Status)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One verdict, and what it is bound to. Questmaster's runs have no ``check``."""
+
+    gate: str
+    check: str
+    verdict: Verdict
+    ran_at: str
+    folder: str = ""
+    tree: str = ""  # Empty outside git.
+    commit: str = ""  # For people. A final + stands for uncommitted changes.
+    artefacts: str = ""
+    stale_reason: str = (
+        ""  # Why the code at hand may be other than ``tree``, if we knew at the time.
+    )
+
+    @property
+    def was_disturbed(self) -> bool:
+        return bool(self.stale_reason) and not self.verdict.head and self.tree != UNREADABLE
+
+    @property
+    def time(self) -> datetime | None:
+        return parse_time(self.ran_at)
+
+    def to_record(self) -> Record:
+        evidence = asdict(self.verdict)
+        status = evidence.pop("status")
+        return {
+            "gate": self.gate,
+            "status": "error" if status == "pending" else status,  # All that Questmaster knows.
+            "ran_at": self.ran_at,
+            "verdict": status,
+            "check": self.check,
+            **{key: value for key in _BINDING if (value := getattr(self, key))},
+            **{key: value for key, value in evidence.items() if value},
+        }
+
+    @classmethod
+    def from_record(cls, gate: str, record: Record) -> "Run":
+        status = field(record, "verdict", "") or record.get("status", "")
+        evidence = {name: field(record, name, default) for name, default in _EVIDENCE.items()}
+        verdict = Verdict(
+            status if status in _STATUSES else "error",
+            field(record, "summary", "") or telling_line(evidence["output"]),
+            **evidence,
+        )
+        check, ran_at, *binding = (field(record, key, "") for key in ("check", "ran_at", *_BINDING))
+        return cls(gate, check, verdict, ran_at, *binding)
+
+
+def sidecar(home: Path, quest_id: str) -> Path:
+    return home / "runtime" / f"{quest_id}.json"
+
+
+def latest_in(path: Path) -> dict[str, Run]:
+    return {gate: Run.from_record(gate, run) for gate, run in _gates(read_record(path)).items()}
+
+
+def latest(home: Path, quest_id: str) -> dict[str, Run]:
+    return {} if id_problem(quest_id) else latest_in(sidecar(home, quest_id))
+
+
+def recent(home: Path, quest_id: str, gate: str) -> list[Run]:
+    """The last few runs of a gate, newest first."""
+    newest = (
+        None if id_problem(quest_id) else _gates(read_record(sidecar(home, quest_id))).get(gate)
+    )
+    return [Run.from_record(gate, run) for run in _with_earlier(newest)]
+
+
+def record(home: Path, quest_id: str, run: Run) -> None:
+    with updating(sidecar(home, quest_id)) as stored:
+        gates = _gates(stored)
+        earlier = _with_earlier(gates.get(run.gate))[: KEPT_RUNS - 1]
+        gates[run.gate] = run.to_record() | {"earlier": earlier}
+        stored.update(quest_id=quest_id, gates=gates)
+
+
+def _gates(stored: Record) -> dict[str, Record]:
+    return {gate: run for gate, run in field(stored, "gates", {}).items() if isinstance(run, dict)}
+
+
+def _with_earlier(newest: Record | None) -> list[Record]:
+    if newest is None:
+        return []
+    earlier = [run for run in field(newest, "earlier", []) if isinstance(run, dict)]
+    return [{key: value for key, value in newest.items() if key != "earlier"}, *earlier]

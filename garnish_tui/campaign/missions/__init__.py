@@ -1,0 +1,1 @@
+"""Mission files: their format, and loading and checking them."""

@@ -1,0 +1,120 @@
+"""Reading missions from their files. In a pack, each world becomes a level."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from garnish_tui.campaign.missions.rules import faults
+from garnish_tui.campaign.missions.schema import Mission
+from garnish_tui.campaign.packs.canonical import canonical
+from garnish_tui.campaign.packs.discovery import MANIFESTS, MISSION_SUFFIX
+from garnish_tui.campaign.packs.loaded import Loaded
+from garnish_tui.campaign.packs.model import TRACKS, QuestId, Rejected
+from garnish_tui.campaign.packs.schema import MissionPackFile
+from garnish_tui.campaign.packs.source_file import Source
+
+_TELLING_KEYS = Mission.model_fields.keys() - {"title"}
+
+
+def mission_sources(folder: Path, names: Iterable[str]) -> list[Source]:
+    """A JSON file is passed over only if it is sound, unnumbered, and has no key of a mission."""
+    sources = [
+        read_source(folder / name)
+        for name in names
+        if name.lower().endswith(MISSION_SUFFIX) and name not in MANIFESTS
+    ]
+    return [source for source in sources if source.path.name[0].isdigit() or _may_be_one(source)]
+
+
+def _may_be_one(source: Source) -> bool:
+    return not source.is_about and (source.fields is None or bool(_TELLING_KEYS & {*source.fields}))
+
+
+def is_surely_one(source: Source) -> bool:
+    return {"validation", "rewards"} <= {*(source.fields or ())}
+
+
+def read_source(path: Path) -> Source:
+    source = Source(path)
+    source.read_json()
+    return source
+
+
+def read_mission(source: Source) -> Mission | None:
+    """What is wrong with it is then among the source's problems."""
+    if (mission := source.validate(Mission)) is not None:
+        for fault in faults(mission):
+            source.blame(fault.location, fault.message)
+    return mission
+
+
+def implied_manifest(name: str) -> dict[str, str]:
+    """For a plain folder of missions, from its name."""
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower())) or "missions"
+    return {"id": slug, "title": name.strip() or slug, "version": "0.0.0"}
+
+
+def load_missions(
+    folder: Path, manifest: Source | None, sources: Sequence[Source], name: str
+) -> Loaded | Rejected:
+    if manifest:
+        manifest.validate(MissionPackFile)
+    missions = {source: mission for source in sources if (mission := read_mission(source))}
+    _check_unique(folder, missions)
+    worlds = _worlds(missions)
+    if problems := [each for file in (manifest, *sources) if file for each in file.problems]:
+        return Rejected(folder, problems)
+    about: dict[str, Any] = (manifest and manifest.fields) or implied_manifest(name)
+    levels: list[dict[str, Any]] = []
+    quests: list[dict[str, Any]] = []
+    for track, group in groupby(worlds, lambda world: missions[world[0]].track):
+        for number, world in enumerate(group, 1):
+            level, title = f"{about['id']}-{track}-{number}", missions[world[0]].campaign
+            levels.append({"id": level, "title": title, "order": len(levels) + 1})
+            quests += [_quest(missions[source], source, level) for source in world]
+    return Loaded(
+        folder,
+        f"{manifest.path}:{manifest.line(('id',))}" if manifest else f"{sources[0].path}:1",
+        canonical(about | {"levels": levels, "requires": {"adapters": []}}, quests),
+        [QuestId(quest["id"]) for quest in quests],
+        [],
+        [],
+    )
+
+
+def _check_unique(folder: Path, missions: dict[Source, Mission]) -> None:
+    for key in ("id", "number"):
+        homes: dict[object, Source] = {}
+        for source, mission in missions.items():
+            if (first := homes.setdefault(value := getattr(mission, key), source)) is not source:
+                other = first.path.relative_to(folder)
+                source.blame((key,), f"{value!r} is also the {key} of {other}")
+
+
+def _worlds(missions: dict[Source, Mission]) -> list[list[Source]]:
+    """Each unbroken run of one campaign in a track."""
+    ordered = sorted(missions, key=lambda s: (TRACKS.index(missions[s].track), missions[s].number))
+    worlds: dict[tuple[str, str], list[Source]] = {}
+    for key, run in groupby(ordered, lambda s: (missions[s].track, missions[s].campaign)):
+        stages = list(run)
+        if key in worlds:
+            ended = f"the world {key[1]!r} ended at number {missions[worlds[key][-1]].number}"
+            stages[0].blame(("campaign",), f"{ended}: number its missions in one run")
+        worlds[key] = stages
+    return list(worlds.values())
+
+
+def _quest(mission: Mission, source: Source, level: str) -> dict[str, Any]:
+    return {
+        "id": mission.id,
+        "level": level,
+        "title": mission.title,
+        "description": f"{mission.story}\n\n{mission.objective}",
+        "xp": mission.rewards.xp,
+        "required": True,
+        "checks": [],
+        "hints": mission.hints,
+        "mission": source.fields,
+    }

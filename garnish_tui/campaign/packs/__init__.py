@@ -1,0 +1,1 @@
+"""Pack files: their format, and finding, loading and checking them."""

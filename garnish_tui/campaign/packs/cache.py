@@ -1,0 +1,43 @@
+"""Packs as they were last loaded, so that a start needs neither pydantic nor a YAML parser."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from garnish_tui.base import disk_cache
+from garnish_tui.base.file_stamp import source_stamp
+from garnish_tui.campaign.packs.discovery import folder_stamp
+from garnish_tui.campaign.packs.loaded import Link, Loaded
+from garnish_tui.campaign.packs.model import Rejected
+
+
+def load_cached(home: Path, folder: Path) -> Loaded | Rejected:
+    """The cache is disposable: one that is stale, damaged or read-only only costs time."""
+    path, stamp = cache_path(home, folder), f"{_loader_stamp()} {folder_stamp(folder)}"
+    if kept := disk_cache.load(path, stamp):
+        return _revive(folder, kept)
+    from garnish_tui.campaign.packs.loader import load_pack
+
+    result = load_pack(folder, called=folder.name)
+    if home.is_dir():
+        disk_cache.save(path, stamp, result[1:])
+    return result
+
+
+def cache_path(home: Path, folder: Path) -> Path:
+    return home / "cache" / "packs" / sha256(bytes(folder)).hexdigest()[:16]
+
+
+def _revive(folder: Path, kept: list[Any]) -> Loaded | Rejected:
+    match kept:
+        case [manifest, graph, order, links, commands]:
+            return Loaded(folder, manifest, graph, order, [Link(*x) for x in links], commands)
+        case fields:
+            return Rejected(folder, *fields)
+
+
+@cache
+def _loader_stamp() -> str:
+    """Stands for the cache's version: every installation of Garnish writes these files anew."""
+    return source_stamp(Path(__file__).parents[1])

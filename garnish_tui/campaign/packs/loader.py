@@ -1,0 +1,169 @@
+"""Reading one pack from its files, with everything that is wrong with it."""
+
+import shlex
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from garnish_tui.base.spelling import suggest
+from garnish_tui.base.yaml import Location
+from garnish_tui.campaign.missions import loader
+from garnish_tui.campaign.packs import graph
+from garnish_tui.campaign.packs.canonical import canonical
+from garnish_tui.campaign.packs.checks import GIT_DIRTY, After, Checks, EventCheck
+from garnish_tui.campaign.packs.discovery import MANIFESTS, QUEST_SUFFIX, pack_files
+from garnish_tui.campaign.packs.loaded import Link, Loaded
+from garnish_tui.campaign.packs.model import QuestId, Rejected, local_id
+from garnish_tui.campaign.packs.schema import PackFile, QuestFile
+from garnish_tui.campaign.packs.source_file import Source
+from garnish_tui.gates.probes.command import Command
+
+MOST_SUGGESTIONS = 25  # Each compares a word with every id in the pack.
+
+
+def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
+    """A plain folder of missions needs no manifest if it is ``called`` something."""
+    try:
+        names = [name for name, _ in pack_files(folder)]
+    except OSError as error:
+        return Rejected(folder, [f"{error.filename}:1: {error.strerror}"])
+    manifests = [folder / name for name in MANIFESTS if name in names]
+    missions = loader.mission_sources(folder, names)
+    if not manifests and called and missions:
+        return loader.load_missions(folder, None, missions, called)
+    if not manifests:
+        return Rejected(folder, [f"{folder / MANIFESTS[0]}:1: is missing, or is not a plain file"])
+    if len(manifests) > 1:
+        return Rejected(folder, [f"{manifests[1]}:1: {manifests[0].name} is here too: keep one"])
+    manifest = Source(manifests[0])
+    manifest.read_manifest()
+    sources = [Source(folder / name) for name in names if name.lower().endswith(QUEST_SUFFIX)]
+    for source in sources:
+        source.read_quest()
+    quests = [source for source in sources if not source.is_about]
+    has_levels = "levels" in (manifest.fields or {})
+    has_checks = any("checks" in (source.fields or {}) for source in quests)
+    if missions and not (has_levels or has_checks):
+        return loader.load_missions(folder, manifest, missions, folder.name)
+    if stray := next(filter(loader.is_surely_one, missions), None):
+        advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"
+        return Rejected(folder, [f"{stray.path}:1: this is a mission: {advice}"])
+    return _Reading(manifest, quests).result()
+
+
+class _Reading:
+    """Files with faults still lend their ids, so that one slip is reported once."""
+
+    def __init__(self, manifest: Source, sources: list[Source]) -> None:
+        self.manifest, self.sources = manifest, sources
+        self.pack = manifest.validate(PackFile)
+        self.quests = {source: quest for source in sources if (quest := source.validate(QuestFile))}
+        self.homes: dict[str, Source] = {}
+        self.all_named = True
+        self.links: list[Link] = []
+        self.suggestions = 0
+
+    def result(self) -> Loaded | Rejected:
+        folder = self.manifest.path.parent
+        if not self.sources:
+            self.manifest.blame((), "the pack has no quests: add a Markdown file for each")
+        self._name_quests()
+        if self.pack:
+            self._check_levels(self.pack)
+        needs = {quest.id: self._follow(source, quest) for source, quest in self.quests.items()}
+        for cycle in graph.cycles(needs):
+            message = f"these quests wait for each other: {' -> '.join(cycle)}"
+            self.homes[cycle[0]].blame(("prereqs",), message)
+        if faults := [each for file in (self.manifest, *self.sources) for each in file.problems]:
+            return Rejected(folder, faults)
+        checks = (check for quest in self.quests.values() for check in quest.checks)
+        return Loaded(
+            folder,
+            f"{self.manifest.path}:{self.manifest.line(('id',))}",
+            canonical(self.manifest.fields or {}, [each.fields or {} for each in self.sources]),
+            graph.playing_order(needs),
+            self.links,
+            sorted({_command(check) for check in checks if check.runs_commands}),
+        )
+
+    def _name_quests(self) -> None:
+        for source in self.sources:
+            name = (source.fields or {}).get("id")
+            if not isinstance(name, str):
+                self.all_named = False
+            elif (first := self.homes.setdefault(name, source)) is not source:
+                other = first.path.relative_to(self.manifest.path.parent)
+                source.blame(("id",), f"{name!r} is also the id of {other}")
+
+    def _check_levels(self, pack: PackFile) -> None:
+        levels: set[str] = {level.id for level in pack.levels}
+        features = {feature for level in pack.levels for feature in level.unlocks}
+        for source, quest in self.quests.items():
+            if quest.level not in levels:
+                source.blame(("level",), self._unknown("level", quest.level, sorted(levels)))
+            for number, feature in enumerate(quest.unlocks):
+                if feature not in features:
+                    advice = f"add it to a level's unlocks in {self.manifest.path.name}"
+                    message = self._unknown("feature", feature, features, advice)
+                    source.blame(("unlocks", number), f"in {quest.id}, {message}")
+        placed = {quest.id: quest.level for quest in self.quests.values() if quest.level in levels}
+        seen: set[str] = set()
+        for number, level in enumerate(pack.levels):
+            if level.id in seen:
+                self.manifest.blame(("levels", number, "id"), f"two levels are {level.id!r}")
+            seen.add(level.id)
+            self._check_members(("levels", number, "quests"), level.id, level.quests, placed)
+
+    def _check_members(
+        self, place: Location, level: str, members: list[QuestId], placed: Mapping[QuestId, str]
+    ) -> None:
+        for number, name in enumerate(members):
+            self._expect_quest(self.manifest, (*place, number), name)
+            if placed.get(name, level) != level:
+                message = f"{name!r} says that it is in the level {placed[name]}, not {level}"
+                self.manifest.blame((*place, number), message)
+
+    def _follow(self, source: Source, quest: QuestFile) -> list[QuestId]:
+        """Check the quests that this one mentions, and give those that are in this pack."""
+        own = ("", (self.manifest.fields or {}).get("id"))
+        needs = []
+        for place, reference in _mentions(source, quest):
+            if reference.rpartition("/")[0] in own:
+                self._expect_quest(source, place, local_id(reference))
+                needs.append(local_id(reference))
+            else:
+                self.links.append(Link(f"{source.path}:{source.line(place)}", quest.id, reference))
+        return needs
+
+    def _expect_quest(self, source: Source, place: Location, name: str) -> None:
+        if name not in self.homes and self.all_named:
+            advice = "no file in this pack has that id"
+            if source is not self.manifest:
+                advice += " (another pack's is written pack-id/quest-id)"
+            source.blame(place, self._unknown("quest", name, self.homes, advice))
+
+    def _unknown(self, kind: str, name: str, known: Collection[str], advice: str = "") -> str:
+        self.suggestions += 1
+        if self.suggestions <= MOST_SUGGESTIONS:
+            advice = suggest(name, known, advice)
+        return f"the {kind} {name!r} is unknown; {advice}".removesuffix("; ")
+
+
+def _mentions(source: Source, quest: QuestFile) -> Iterator[tuple[Location, str]]:
+    for number, reference in enumerate(quest.prereqs):
+        yield ("prereqs", number), reference
+    for number, check in enumerate(quest.checks):
+        after = check.after if isinstance(check, EventCheck) else None
+        if isinstance(after, str):
+            yield ("checks", number, "after"), after
+        elif isinstance(after, After) and _misspells_git_dirty(after.ref):
+            source.blame(("checks", number, "after", "ref"), f"did you mean {GIT_DIRTY}?")
+
+
+def _misspells_git_dirty(ref: str) -> bool:
+    return ref != GIT_DIRTY and ref.replace("_", "").replace("-", "").lower() == GIT_DIRTY.lower()
+
+
+def _command(check: Checks) -> str:
+    if not isinstance(check, Command):
+        return f"(starts a configured server to see that {check.describe()})"
+    return check.command if isinstance(check.command, str) else shlex.join(check.command)

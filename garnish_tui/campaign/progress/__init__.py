@@ -1,0 +1,1 @@
+"""The progress log, and the XP, levels and ranks that follow from it."""

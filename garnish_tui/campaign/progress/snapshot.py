@@ -1,0 +1,55 @@
+"""``state.json``: the progress in a form that a hook can afford to read."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from garnish_tui.base.records import Record, read_record, updating
+from garnish_tui.campaign.folders import log_path, setup, setup_path, snapshot_path
+from garnish_tui.campaign.progress import log
+
+if TYPE_CHECKING:
+    from garnish_tui.campaign.packs.model import Library
+    from garnish_tui.campaign.progress.xp_state import State
+
+
+def read_snapshot(home: Path) -> Record:
+    """Rebuilt first if it is missing or behind the log."""
+    snapshot = read_record(snapshot_path(home))
+    if snapshot.get("logStamp") == log.stamp(log_path(home)):
+        return snapshot
+    from garnish_tui.campaign.packs.library import read_library
+
+    return _catch_up(home, read_library(home))[1]
+
+
+def read_state(home: Path, library: "Library") -> "State":
+    """Fold the log, and bring the snapshot up to date on the way."""
+    return _catch_up(home, library)[0]
+
+
+def _catch_up(home: Path, library: "Library") -> tuple["State", Record]:
+    from garnish_tui.campaign.progress.xp_state import replay
+
+    # Stamped before it is read, so that a racing append leaves the snapshot marked as behind.
+    stamp = log.stamp(log_path(home))
+    state = replay(log.read_log(log_path(home)), library)
+    facts = state.to_json(library)
+    progress = {key: facts[key] for key in ("xpTotal", "unlockSet")} | {
+        "activeLevel": facts["currentLevel"],
+        "packs": [pack.id for pack in library.packs],
+        "logStamp": stamp,
+    }
+    chosen = setup(home)
+    if stamp or chosen:
+        with suppress(OSError):  # A home that cannot be written can still be read.
+            _keep(setup_path(home), chosen, {})
+            _keep(snapshot_path(home), progress, chosen)
+    return state, chosen | progress
+
+
+def _keep(path: Path, fields: Record, defaults: Record) -> None:
+    stored = read_record(path)
+    if defaults | stored | fields != stored:
+        with updating(path, durable=False) as record:
+            record |= defaults | record | fields

@@ -1,0 +1,184 @@
+"""Looking a home over. Each examination stands alone, and changes nothing of the user's."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.agents.pi import installer, pinned_copy
+from garnish_tui.base.config import read_config
+from garnish_tui.base.config_values import BadConfig
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.records import VERSION, field
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.campaign import folders
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.labs.docker.doctor import check_up
+from garnish_tui.play.course import init, sandbox_repo
+from quests_store import rules, triage
+from quests_store.folder import read
+from quests_store.model import Quest
+
+_INIT = "Run `garnish init`. It keeps your progress and your work."
+_RECORDS = (
+    *("*.json", "runtime/*.json", "trust/*.json", "sessions/*.json"),
+    *("history/*/*.json", "agent/garnish/*.json"),
+)
+
+
+class Finding(NamedTuple):
+    problem: str
+    repair: str
+
+
+class DockerReport(NamedTuple):
+    findings: list[Finding]
+    advice: tuple[str, ...]
+    removed: tuple[str, ...]
+
+
+Examination = Callable[[Board], Iterator[Finding]]
+
+
+def examine(board: Board) -> dict[str, list[Finding]]:
+    """By subject. The learner's things are examined only where `garnish init` has run."""
+    home = board.home
+    begun = pinned_copy.is_set_up(home) or folders.setup_path(home).exists()
+    examinations = EXAMINATIONS | LEARNER_EXAMINATIONS if begun else EXAMINATIONS
+    return {subject: list(_findings(each, board)) for subject, each in examinations.items()}
+
+
+def examine_docker(cleanup: bool) -> DockerReport:
+    """Docker is optional, so the only fault is a clean-up that was asked for and failed."""
+    advice, removed, stuck = asyncio.run(check_up(cleanup))
+    repair = "Put that right, then run `garnish doctor --cleanup` again."
+    return DockerReport([Finding(problem, repair) for problem in stuck], advice, removed)
+
+
+def _findings(examination: Examination, board: Board) -> Iterator[Finding]:
+    try:
+        yield from examination(board)
+    except EXPECTED as error:
+        yield Finding(explain(error), "Put that right, then run `garnish doctor` again.")
+
+
+def _settings(board: Board) -> Iterator[Finding]:
+    try:
+        read_config(board.home)
+    except BadConfig as error:
+        for problem in error.problems:
+            yield Finding(problem, "Mend that line, or delete it to get the default.")
+
+
+def _quests(board: Board) -> Iterator[Finding]:
+    quests: dict[Path, Quest] = {}
+    for path in board.folder.files():
+        try:
+            quests[path] = read(path)
+        except EXPECTED as error:
+            way = f"Mend {abbreviate(path)} or move it away."
+            if board.folder.history(path.stem).numbers():
+                way += f" `garnish quest history {path.stem}` lists the revisions to restore."
+            yield Finding(explain(error), way)
+    known = {name for path, quest in quests.items() for name in (path.stem, quest.id)}
+    for path, quest in quests.items():
+        edit = f"`garnish quest edit {path.stem}`"
+        invalid = [*rules.problems(quest), *triage.new_problems(None, quest)]
+        for problem in (*invalid, *views.check_warnings(quest)):
+            yield Finding(f"{path.name}: {problem}", f"Mend it with {edit}.")
+        for name in triage.dependencies_of(quest):
+            if name not in known:
+                yield Finding(
+                    f"{path.name} depends on {name}, which is missing, so it stays blocked",
+                    f"Restore {name}, or take it out of depends_on with {edit}.",
+                )
+
+
+def _records(board: Board) -> Iterator[Finding]:
+    for path in sorted(path for pattern in _RECORDS for path in board.home.glob(pattern)):
+        with suppress(FileNotFoundError):
+            if (record := _parsed(path.read_bytes())) is None:
+                yield Finding(f"{abbreviate(path)} is damaged", "Delete it: Garnish ignores it.")
+            elif field(record, "version", 0) > VERSION:
+                problem = f"{abbreviate(path)} was written by a newer Garnish"
+                yield Finding(problem, "Upgrade Garnish.")
+
+
+def _packs(board: Board) -> Iterator[Finding]:
+    for folder, problems in read_library(board.home).rejected:
+        way = f"Mend it or remove the pack. `garnish pack validate {abbreviate(folder)}` checks it."
+        yield from (Finding(problem, way) for problem in problems)
+
+
+def _progress_log(board: Board) -> Iterator[Finding]:
+    for path in filter(Path.exists, (folders.log_path(board.home), folders.deeds_path(board.home))):
+        for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
+            if line.strip() and _parsed(line) is None:
+                problem = f"{abbreviate(path)}:{number}: this line cannot be read"
+                yield Finding(problem, "Delete the line: Garnish passes over it.")
+    read_deeds(board.home)  # It refuses those of a newer Garnish.
+
+
+def _agent(board: Board) -> Iterator[Finding]:
+    home = board.home
+    if _has_pi(home) and not (
+        pinned_copy.program(home).exists() and pinned_copy.installed_version(home)
+    ):
+        yield Finding(f"Pi is missing from {abbreviate(pinned_copy.prefix(home))}", _INIT)
+    if not os.access(launcher := home / "bin" / "garnish", os.X_OK):
+        yield Finding(f"{abbreviate(launcher)} is missing, or cannot be run", _INIT)
+    if not init.current_provider(home):
+        yield Finding("the agent's config.yml names no provider", _INIT)
+
+
+def _version(board: Board) -> Iterator[Finding]:
+    if pinned_copy.mismatch(board.home):
+        found = pinned_copy.installed_version(board.home)
+        yield Finding(f"Pi is at {found} and not {pinned_copy.VERSION}, so its quests pause", _INIT)
+
+
+def _node(board: Board) -> Iterator[Finding]:
+    try:
+        if _has_pi(board.home):
+            installer.find_node()
+    except Refusal as refusal:
+        yield Finding(str(refusal).rpartition(": ")[0], f"Put {installer.NEEDED} on the PATH.")
+
+
+def _sandbox(board: Board) -> Iterator[Finding]:
+    if not (folder := folders.sandbox(board.home)).is_dir():
+        yield Finding(f"the sandbox {abbreviate(folder)} is gone", _INIT)
+    elif not sandbox_repo.is_ready(folder):
+        yield Finding(f"{abbreviate(folder)} is not a git repository with a commit", _INIT)
+
+
+def _has_pi(home: Path) -> bool:
+    """Or should have. Someone who learns with Claude Code needs neither Pi nor Node."""
+    return bool(field(field(folders.setup(home), "runtime", {}), "agent", "pi") == "pi")
+
+
+def _parsed(content: bytes) -> dict[str, object] | None:
+    with suppress(ValueError, RecursionError):
+        return record if isinstance(record := json.loads(content), dict) else None
+    return None
+
+
+EXAMINATIONS: dict[str, Examination] = {
+    "config.yml": _settings,
+    "quests": _quests,
+    "records": _records,
+    "packs": _packs,
+    "progress log": _progress_log,
+}
+LEARNER_EXAMINATIONS: dict[str, Examination] = {
+    "agent": _agent,
+    "version": _version,
+    "Node": _node,
+    "sandbox": _sandbox,
+}

@@ -1,0 +1,1 @@
+"""Quests and progress from other tools' files."""

@@ -1,0 +1,1 @@
+"""Markdown plans as quests."""

@@ -1,0 +1,196 @@
+"""Completing pack quests as they are won, by checking again only when something has changed."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Lock, Thread
+from typing import NamedTuple
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.records import updating
+from garnish_tui.board.board import Board
+from garnish_tui.campaign import folders
+from garnish_tui.campaign.packs.library import library_stamp
+from garnish_tui.campaign.packs.model import Pack, PackId
+from garnish_tui.campaign.progress.log import stamp
+from garnish_tui.play import record_progress
+from garnish_tui.play.campaign_state import Campaign, runs_commands
+from garnish_tui.play.run_checks import checked_folder, evidence_path
+
+POLL_SECONDS = 0.4
+WALK_SHARE = 0.01  # Of one core. A large folder is looked through less often.
+IDLE_SHARE = 0.001  # While no pack is being played.
+_LONGEST_REST = 3.0
+_CLOSING_SECONDS = 3.0
+_UNWATCHED = {"node_modules", "__pycache__", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+
+
+class _Signal(NamedTuple):
+    logs: str  # No check writes these.
+    files: str
+
+
+class AutoChecker:
+    def __init__(self, board: Board) -> None:
+        self.campaign: Campaign | None = None
+        self.trouble = ""  # Why the campaign cannot be read just now.
+        self._board = board
+        self._on_change: Callable[[], None] = lambda: None
+        self._engaged = False
+        self._lock = Lock()
+        self._wake, self._stop = Event(), Event()
+        self._thread = Thread(target=self._run, name="referee", daemon=True)
+        self._read_at: object = None
+        self._judged: dict[PackId, _Signal] = {}
+        self._walk_due: dict[PackId, float] = {}
+
+    def start(self, on_change: Callable[[], None]) -> None:
+        """``on_change`` is called from another thread whenever ``campaign`` is a new one."""
+        self._on_change = on_change
+        self._thread.start()
+
+    def engage(self) -> None:
+        """The learner is looking, so packs that are not yet begun are checked too."""
+        self._engaged = True
+        self._wake.set()
+
+    def refresh(self) -> Campaign:
+        """Catch up with the log now. Any checks that are due follow in the thread."""
+        with self._lock:
+            self.campaign = campaign = record_progress.read_campaign(self._board)
+        self._wake.set()
+        return campaign
+
+    def close(self) -> None:
+        self._stop.set()
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join(_CLOSING_SECONDS)
+
+    def _run(self) -> None:
+        while not self._stop.is_set():
+            self._wake.clear()
+            started, playing = time.thread_time(), False
+            try:
+                playing, trouble = self._look(), ""
+            except EXPECTED as error:
+                trouble = explain(error)
+            if trouble != self.trouble:
+                self.trouble = trouble
+                self._on_change()
+            rest = 0 if playing else min((time.thread_time() - started) / IDLE_SHARE, _LONGEST_REST)
+            self._wake.wait(max(POLL_SECONDS, rest))
+
+    def _look(self) -> bool:
+        """False if no pack is being played."""
+        home = self._board.home
+        logs = self._logs()
+        if (now := (logs, stamp(evidence_path(home)), _home_stamps(home))) != self._read_at:
+            self._publish()
+            self._read_at = now
+        if (campaign := self.campaign) is None:
+            return False
+        with_open_quests = dict.fromkeys(quest.pack for quest in campaign.open_quests)
+        packs = (campaign.library.by_id[pack_id] for pack_id in with_open_quests)
+        played = [p for p in packs if p.id not in campaign.paused and self._begun(campaign, p)]
+        for pack in played:
+            if not self._stop.is_set() and self._changed(campaign, pack, logs):
+                self._judge(campaign, pack)
+                self._publish()
+        return bool(played)
+
+    def _publish(self) -> None:
+        """Always read afresh, so that a slow check cannot put an older campaign over a newer."""
+        with self._lock:
+            before, self.campaign = self.campaign, record_progress.read_campaign(self._board)
+            changed = before != self.campaign
+        if changed and not self._stop.is_set():
+            self._on_change()
+
+    def _begun(self, campaign: Campaign, pack: Pack) -> bool:
+        """A pack that needs an agent is paused until ``init``, which begins it."""
+        state = campaign.state
+        if self._engaged or pack.needs_agent or pack.id in state.folders:
+            return True
+        played = {*state.completed, *state.hints, *(quest for quest, _ in state.answers)}
+        return any(quest.id in played for quest in pack.quests)
+
+    def _changed(self, campaign: Campaign, pack: Pack, logs: str) -> bool:
+        judged, started = self._judged.get(pack.id), time.monotonic()
+        if judged is None or judged.logs != logs:
+            return True
+        if started < self._walk_due.get(pack.id, 0):
+            return False
+        spent = time.thread_time()
+        files = self._files(campaign, pack)
+        self._walk_due[pack.id] = started + (time.thread_time() - spent) / WALK_SHARE
+        return files != judged.files
+
+    def _judge(self, campaign: Campaign, pack: Pack) -> None:
+        """Referees take turns and share the signal, or each would answer the other's writes."""
+        shared = evidence_path(self._board.home).with_name(f"judged-{pack.id}.json")
+        with updating(shared, durable=False) as record:
+            signal = _Signal(self._logs(), self._files(campaign, pack))
+            if pack.id not in self._judged or record.get("signal") != list(signal):
+                self._judged[pack.id] = signal  # A failure is not worth repeating either.
+                signal = self._settle(campaign, pack, signal)
+            self._judged[pack.id] = signal
+            if not self._stop.is_set():
+                record["signal"] = signal
+
+    def _settle(self, campaign: Campaign, pack: Pack, signal: _Signal) -> _Signal:
+        """A change during the checks is owed another round. A second is the checks' own doing."""
+        for _ in range(2):
+            self._verify({pack.id})
+            if (files := self._files(campaign, pack)) == signal.files:
+                return signal
+            signal = signal._replace(files=files)
+        self._verify({quest.id for quest in pack.quests if not runs_commands(quest)})
+        return signal
+
+    def _verify(self, only: set[str]) -> None:
+        record_progress.verify(
+            self._board, cancel=self._stop, only=only, on_progress=lambda _: self._publish()
+        )
+
+    def _logs(self) -> str:
+        home = self._board.home
+        logs = stamp(folders.log_path(home)), stamp(folders.deeds_path(home))
+        return _digest([logs, library_stamp(home), folders.setup(home)])
+
+    def _files(self, campaign: Campaign, pack: Pack) -> str:
+        home = self._board.home.absolute()
+        agent, folder = folders.agent_dir(home), checked_folder(home, campaign, pack)
+        roots = {folder, agent} - {home}
+        skipped = {home, agent / "garnish", agent / "sessions", folder / ".git" / "objects"}
+        found = [each for root in roots for each in _walk(str(root), set(map(str, skipped)))]
+        return _digest([_home_stamps(home), sorted(found)])
+
+
+def _home_stamps(home: Path) -> list[tuple[str, list[int]]]:
+    """Quests and runs are saved by renaming, which the stamp of their folder shows."""
+    with suppress(OSError):
+        entries = (path for path in home.iterdir() if path.name not in ("cache", "sessions"))
+        return sorted((path.name, stamp(path)) for path in entries)
+    return []
+
+
+def _walk(root: str, skipped: set[str]) -> Iterator[tuple[str, int, int]]:
+    waiting = [root]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    facts = entry.stat(follow_symlinks=False)
+                    yield entry.path, facts.st_ctime_ns, facts.st_size
+                elif entry.path not in skipped:
+                    yield entry.path, 0, 0
+                    if entry.name not in _UNWATCHED:
+                        waiting.append(entry.path)
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()

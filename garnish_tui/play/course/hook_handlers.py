@@ -1,0 +1,111 @@
+"""The part of attending a learner that reads the packs: checks, news and ``/quest``."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from garnish_tui.agents import tool_locks
+from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply, adapter_for
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.records import field, updating
+from garnish_tui.base.text import one_line
+from garnish_tui.board.board import Board
+from garnish_tui.campaign.folders import log_path
+from garnish_tui.campaign.packs.model import PackQuest
+from garnish_tui.campaign.progress.log import read_log, stamp
+from garnish_tui.campaign.progress.xp_state import replay
+from garnish_tui.play import record_progress
+from garnish_tui.play.campaign_state import Campaign, earned_between, runs_commands
+from garnish_tui.play.course import prompts
+
+_VERBS = ("check", "hint", "confirm", "yes")
+
+
+def guide(home: Path, signal: AgentEvent, reply: Reply, locked_at_start: Iterable[str]) -> Reply:
+    board, said, questions = Board(home), "", dict[str, str]()
+    campaign = record_progress.read_campaign(board)
+    if signal.name == "command":
+        try:
+            said, questions = _obey(board, campaign, [*map(str, signal.facts.get("words", ()))])
+        except Refusal as refusal:
+            said = one_line(str(refusal))
+    elif signal.name not in ("look", "agent_start"):
+        _judge_at_once(board, campaign)
+
+    # Measured first, so that a racing append earns another look.
+    as_of = next(iter(stamp(log_path(home))), 0)
+    campaign = record_progress.read_campaign(board)
+    adapter, locks = adapter_for(signal.agent), tool_locks.locked(campaign.state.features)
+    progress, news = prompts.progress(campaign), fresh_news(home, campaign)
+    if waiting := sorted(set(locked_at_start) - locks - adapter.OPENS_LIVE):
+        progress = f"{progress.removesuffix('/quest').rstrip(' ·')} · {adapter.RELAUNCH}"
+        news = news and f"{news}\nTo switch on {', '.join(waiting)}: {adapter.RELAUNCH}"
+    return reply._replace(
+        notice="\n\n".join(filter(None, (reply.notice, news, said))),
+        guidance=Guidance(
+            prompts.payload(campaign), progress, tool_locks.hidden_tools(locks), questions, as_of
+        ),
+    )
+
+
+def fresh_news(home: Path, campaign: Campaign) -> str:
+    """What has been won since the last call. Each win is told once."""
+    with updating(home / "cache" / "campaign" / "told.json", durable=False) as record:
+        events = read_log(log_path(home))
+        told, record["events"] = field(record, "events", len(events)), len(events)
+    if told >= len(events):
+        return ""
+    before, after = (
+        replace(campaign, state=replay(part, campaign.library)) for part in (events[:told], events)
+    )
+    return prompts.news(won) if (won := earned_between(before, after)) else ""
+
+
+def awaits_approval(home: Path) -> bool:
+    """Whether an open quest is about approvals, which otherwise end with the last lock."""
+    quests = prompts.open_in_course(record_progress.read_campaign(Board(home)))
+    events = (check["match"]["event"] for q in quests for check in q.checks if "match" in check)
+    return any(event.startswith("tool_approval") for event in events)
+
+
+def _judge_at_once(board: Board, campaign: Campaign) -> None:
+    """Before the agent's next step can undo the deed. Commands are slow, and the referee's."""
+    while True:
+        quick = {quest.id for quest in prompts.open_in_course(campaign) if not runs_commands(quest)}
+        before = len(campaign.state.completed)
+        campaign = record_progress.verify(board, only=quick) if quick else campaign
+        if len(campaign.state.completed) == before:
+            return
+
+
+def _obey(board: Board, campaign: Campaign, words: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """``/quest [VERB] [ID]``, which only a person types. What to say, and what to ask."""
+    verb, *names = words if words and words[0] in _VERBS else ("", *words)
+    if verb == "yes":
+        asked = _questions(campaign, prompts.open_in_course(campaign))
+        for key in asked.keys() & names:
+            quest_id, _, position = key.rpartition("/")
+            record_progress.confirm(board, quest_id, int(position), True)
+        return "", {}
+    if names and names[0] not in campaign.library.quests:
+        raise Refusal("The usage is /quest [check | hint | confirm | relaunch] [QUEST_ID].")
+    if (quest := campaign.quest(names[0]) if names else campaign.next_in_course) is None:
+        return "No quest is open. `garnish status` shows all that you have won.", {}
+    if verb == "confirm":
+        asked = _questions(campaign, [quest] if names else prompts.open_in_course(campaign))
+        return "" if asked else "No open quest is waiting for your word.", asked
+    if verb == "hint":
+        campaign = record_progress.open_hint(board, quest.id)
+    if verb == "check":
+        campaign = record_progress.verify(board, only={quest.pack})
+    return prompts.card(campaign, quest), {}
+
+
+def _questions(campaign: Campaign, quests: Iterable[PackQuest]) -> dict[str, str]:
+    return {
+        f"{quest.id}/{position}": one_line(check.gate.name)
+        for quest in quests
+        if campaign.standing(quest.id) == "open"
+        for position, check in enumerate(campaign.lesson(quest.id).checks)
+        if check.gate.type == "toggle" and not check.holds
+    }

@@ -1,0 +1,160 @@
+"""``garnish init``: the agent, its folder and the sandbox. Every step can be repeated."""
+
+import re
+import shlex
+import site
+import sys
+from collections.abc import Callable
+from io import StringIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+
+from garnish_tui.agents.pi import installer, pinned_copy
+from garnish_tui.base import yaml
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.records import field, updating
+from garnish_tui.board.board import Board
+from garnish_tui.campaign.folders import agent_dir, sandbox, setup_path, snapshot_path
+from garnish_tui.campaign.packs.library import read_library
+from garnish_tui.campaign.packs.model import Level
+from garnish_tui.play import record_progress
+from garnish_tui.play.course import sandbox_repo
+from quests_store.files import write_atomically
+
+KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
+EVERYTHING = "all"
+
+
+class Provider(NamedTuple):
+    name: str
+    variable: str  # That holds the key. The key itself is never read.
+
+    def __str__(self) -> str:
+        return self.name if self.name in KEY_VARIABLES else f"other:{self.variable}"
+
+
+class Choices(NamedTuple):
+    provider: Provider
+    skip_to: str  # A level's id, EVERYTHING, or empty to start at the beginning.
+    sandbox: Path
+
+
+def check_machine(board: Board, agent: str) -> None:
+    """What would fail later is said before the first question."""
+    board.person_only("set up the learner's agent")
+    sandbox_repo.require_git()
+    if agent == "pi":
+        installer.find_node()
+        if not installer.is_installed(board.home):
+            installer.find_npm()
+
+
+def read_provider(answer: str) -> Provider:
+    name, _, variable = (part.strip() for part in answer.partition(":"))
+    if name.lower() in KEY_VARIABLES and not variable:
+        return Provider(name.lower(), KEY_VARIABLES[name.lower()])
+    if name.lower() == "other" and re.fullmatch(r"\$?[A-Z_][A-Z0-9_]*", variable):
+        return Provider("other", variable.removeprefix("$"))
+    # The answer is not repeated: it may be a key, pasted by mistake.
+    raise Refusal(
+        "the provider is anthropic, openai or other:VARIABLE, "
+        "with the variable's name in capitals and not the key itself"
+    )
+
+
+def read_skip(board: Board, answer: str) -> str:
+    if (answer := answer.lower()) in ("n", "no"):
+        return ""
+    if answer == EVERYTHING:
+        return EVERYTHING
+    course = _course(board.home)
+    if chosen := [level.id for level in course if answer in (level.id, str(level.order))]:
+        return chosen[0]
+    orders = ", ".join(str(level.order) for level in course)
+    raise Refusal(f"there is no level {answer!r} to skip to: answer n, all or one of {orders}")
+
+
+def read_sandbox(board: Board, answer: str) -> Path:
+    folder = (board.cwd / Path(answer).expanduser()).resolve()
+    if folder == sandbox(board.home).resolve():
+        return sandbox(board.home)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refusal(f"{abbreviate(folder)} is in use: the sandbox needs a new or empty folder")
+    return folder
+
+
+def current_provider(home: Path) -> Provider | None:
+    for name, entry in field(_agent_config(home), "providers", {}).items():
+        if isinstance(entry, dict) and (variable := field(entry, "apiKeyRef", "")):
+            return Provider(name, variable)
+    return None
+
+
+def set_up(board: Board, agent: str, choices: Choices, say: Callable[[str], None]) -> None:
+    check_machine(board, agent)
+    home = board.home
+    if agent == "pi" and not installer.is_installed(home):
+        say(f"Installing Pi {pinned_copy.VERSION} in {abbreviate(pinned_copy.prefix(home))} …")
+        installer.install(home)
+    sandbox_repo.prepare(choices.sandbox)
+    _keep_provider(home, choices.provider)
+    _keep_facts(home, agent, choices.sandbox)
+    write_programs(home)
+    if choices.skip_to:
+        level = None if choices.skip_to == EVERYTHING else choices.skip_to
+        record_progress.unlock(board, level, reason="speedrun")
+
+
+def write_programs(home: Path) -> None:
+    """What the learner's agent finds first on its PATH. They follow a Garnish that has moved."""
+    # The agent has a HOME of its own, in which Python would not find a `pip install --user`.
+    python = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec {shlex.quote(sys.executable)}"
+    garnish = f"{python} -P -m garnish_tui --home {shlex.quote(str(home))}"
+    for name, command in {
+        "pi": f"{garnish} learn --",
+        "garnish-demo-mcp": f"{python} -P -m garnish_tui.agents.demo_server",
+        "garnish": garnish,  # Last, since it marks the home as set up.
+    }.items():
+        path, script = home / "bin" / name, f'#!/bin/sh\n{command} "$@"\n'.encode()
+        if not path.exists() or path.read_bytes() != script:
+            write_atomically(path, script)
+        path.chmod(0o700)
+
+
+def _course(home: Path) -> list[Level]:
+    return [level for pack in read_library(home).packs if pack.needs_agent for level in pack.levels]
+
+
+def _agent_config(home: Path) -> dict[str, Any]:
+    path = agent_dir(home) / "config.yml"
+    try:
+        config = yaml.load(path.read_text("utf-8-sig")) or {}
+    except FileNotFoundError:
+        return {}
+    except (yaml.BadYaml, UnicodeDecodeError) as error:
+        raise Refusal(f"cannot read {abbreviate(path)} ({error}): mend it or delete it") from None
+    if not isinstance(config, dict):
+        raise Refusal(f"{abbreviate(path)} is not a mapping: mend it or delete it")
+    return config
+
+
+def _keep_provider(home: Path, provider: Provider) -> None:
+    if provider == current_provider(home):
+        return
+    config = _agent_config(home)
+    others = {k: v for k, v in field(config, "providers", {}).items() if k != provider.name}
+    config["providers"] = {provider.name: {"apiKeyRef": provider.variable}, **others}
+    YAML().dump(config, text := StringIO())
+    write_atomically(agent_dir(home) / "config.yml", text.getvalue().encode())
+
+
+def _keep_facts(home: Path, agent: str, folder: Path) -> None:
+    about = {"agent": agent, "certifiedVersion": pinned_copy.VERSION}
+    # The usual sandbox is named from the home, so that the home can be moved.
+    place = folder.relative_to(home) if folder.is_relative_to(home) else folder
+    for path in (setup_path(home), snapshot_path(home)):
+        with updating(path) as record:
+            record |= {"runtime": about, "sandboxDir": str(place)}

@@ -1,0 +1,143 @@
+"""``garnish learn``: the learner's agent in a world of its own, with a referee beside it."""
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from garnish_tui.agents import tool_locks
+from garnish_tui.agents.adapter import LaunchContext, adapter_for
+from garnish_tui.agents.caller import SESSION_VARIABLE
+from garnish_tui.agents.pi import pinned_copy
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.board import Board
+from garnish_tui.campaign.folders import agent_dir, log_path, sandbox
+from garnish_tui.play import record_progress
+from garnish_tui.play.auto_check import AutoChecker
+from garnish_tui.play.course import hook_handlers, init, prompts
+from garnish_tui.play.course.hooks import LOCKS_VARIABLE, SUBAGENT_VARIABLE, locks_now
+from quests_store.files import make_private, write_atomically
+
+# Each would lead the agent, or its git, back to the user's own files.
+_LEFT_OUTSIDE = (
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG_GLOBAL"),
+    *("PI_CODING_AGENT_SESSION_DIR", "PI_PACKAGE_DIR", "GARNISH_LOOP"),
+)
+_NO_AGENT = ("mcp", "list", "config", "auth", "install", "remove", "--version", "--help")
+
+
+class Sitting:
+    """One stay with the agent, across relaunches. An agent that starts one starts a subagent."""
+
+    def __init__(self, board: Board, agent: str, say: Callable[[str], None]) -> None:
+        self._board, self._home, self._agent, self._say = board, board.home, agent, say
+        self._child: subprocess.Popen[bytes] | None = None
+        self._stopped = 0
+
+    def stop(self, signal_number: int) -> None:
+        self._stopped = signal_number
+        if self._child:
+            self._child.send_signal(signal_number)
+
+    def run(self, arguments: Sequence[str]) -> int:
+        """The agent's exit code."""
+        home = self._home
+        if not pinned_copy.is_set_up(home):
+            raise Refusal("there is no agent to learn with yet: run `garnish init`")
+        if not sandbox(home).is_dir():
+            raise Refusal(f"the sandbox {abbreviate(sandbox(home))} is gone: run `garnish init`")
+        if arguments and arguments[0] in _NO_AGENT:
+            return self._attend(arguments)
+        if self._board.caller:
+            if "subagents" in locks_now(home):
+                raise Refusal(tool_locks.why_locked("starting another agent", "subagents"))
+            return self._attend(arguments)
+
+        if reason := pinned_copy.mismatch(home):
+            self._say(f"Quests are paused. {reason}")
+        init.write_programs(home)
+        hook_handlers.fresh_news(
+            home, record_progress.read_campaign(self._board)
+        )  # Old news is dropped.
+        with closing(AutoChecker(self._board)) as referee:
+            referee.start(lambda: None)
+            code = self._attend(arguments)
+        if not self._stopped:
+            self._last_look()
+        return code
+
+    def _last_look(self) -> None:
+        course = {
+            p.id for p in record_progress.read_campaign(self._board).library.packs if p.needs_agent
+        }
+        if news := hook_handlers.fresh_news(
+            self._home, record_progress.verify(self._board, only=course)
+        ):
+            self._say(news)
+
+    def _attend(self, arguments: Sequence[str]) -> int:
+        with TemporaryDirectory(prefix="garnish-") as scratch:
+            again = Path(scratch, "relaunch.json")  # Where the agent asks for that, and says how.
+            while True:
+                code = self._launch(arguments, again)
+                if self._stopped or not again.exists():
+                    return code
+                arguments = json.loads(again.read_bytes())
+                again.unlink()
+
+    def _launch(self, arguments: Sequence[str], again: Path) -> int:
+        home, board = self._home, self._board
+        inside = board.cwd.resolve().is_relative_to(sandbox(home).resolve())
+        stays = inside or board.caller is not None
+        room = LaunchContext(
+            home,
+            agent_dir(home),
+            hook=[str(home / "bin" / "garnish")],
+            framing=None if board.caller else _write_framing(home),
+            locks=locks_now(home),
+            in_sandbox=inside or not stays,
+        )
+        if "mcp" not in room.locks:
+            _offer_demo_server(home)
+        launch = adapter_for(self._agent).launch(room, arguments)
+        environment = self._environment(room) | {"GARNISH_RELAUNCH": str(again)}
+        if self._stopped:
+            return 128 + self._stopped
+        self._child = subprocess.Popen(
+            launch.command,
+            cwd=board.cwd if stays else sandbox(home),
+            env={**environment, **launch.environment},
+        )
+        code = self._child.wait()
+        return code if code >= 0 else 128 - code
+
+    def _environment(self, room: LaunchContext) -> dict[str, str]:
+        home = self._home
+        make_private(home / "home")
+        return {name: value for name, value in os.environ.items() if name not in _LEFT_OUTSIDE} | {
+            "HOME": str(home / "home"),
+            "PATH": os.pathsep.join([str(home / "bin"), *os.get_exec_path()]),
+            "GARNISH_HOME": str(home),
+            "GARNISH_PROGRESS_LOG": str(log_path(home)),
+            SESSION_VARIABLE: f"learn-{os.urandom(4).hex()}",
+            LOCKS_VARIABLE: " ".join(sorted(room.locks)),
+            SUBAGENT_VARIABLE: "1" if self._board.caller else "",
+        }
+
+
+def _write_framing(home: Path) -> Path:
+    path = agent_dir(home) / "garnish" / "tutor.md"
+    write_atomically(path, prompts.FRAMING.encode(), durable=False)
+    return path
+
+
+def _offer_demo_server(home: Path) -> None:
+    """Once there is a list of servers it is the learner's, with or without ours."""
+    if not (path := agent_dir(home) / "mcp.json").exists():
+        demo = {"command": str(home / "bin" / "garnish-demo-mcp"), "exposure": "direct"}
+        write_atomically(path, json.dumps({"mcpServers": {"demo": demo}}, indent=2).encode())

@@ -1,0 +1,65 @@
+"""What a home knows of its remote. A step is noted before it is taken, so any can be cut off."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from dataclasses import field as default
+from pathlib import Path
+from typing import Self
+
+from garnish_tui.base.records import field, moment, read_record, updating
+from quests_store.rules import id_problem
+
+_GIT_ID = re.compile("[0-9a-f]{40}")
+
+
+def state_path(home: Path) -> Path:
+    return home / "sync" / "state.json"
+
+
+@dataclass
+class SyncState:
+    remote: str = ""
+    tip: str = ""  # The remote's last commit, when we last looked.
+    # By key, the remote's latest content that the quest here includes: the base of its next merge.
+    base: dict[str, str] = default(default_factory=dict)
+    # Merges under way: "REMOTE RESULT REVISION", by key. Each counts once its result is found.
+    merging: dict[str, str] = default(default_factory=dict)
+    # Pushes under way, each with its parent. Each counts once it is found on the remote.
+    pushing: dict[str, str] = default(default_factory=dict)
+    behind: int = 0
+    synced: float = 0.0  # In seconds since the epoch.
+
+    @classmethod
+    def of(cls, home: Path) -> Self:
+        """What is damaged is left out, and a sync then works it out again."""
+        record = read_record(state_path(home))
+        remote, tip = (field(record, name, "") for name in ("remote", "tip"))
+        base, merging, pushing = (field(record, n, {}) for n in ("base", "merging", "pushing"))
+        return cls(
+            remote if remote.isprintable() else "",
+            tip if _is_id(tip) else "",
+            {key: blob for key, blob in base.items() if _is_id(blob) and not id_problem(key)},
+            {key: entry for key, entry in merging.items() if isinstance(entry, str)},
+            {new: old for new, old in pushing.items() if _is_id(new) and (not old or _is_id(old))},
+            max(field(record, "behind", 0), 0),
+            moment(record, "synced"),
+        )
+
+    def save(self, home: Path) -> None:
+        with updating(state_path(home)) as record:
+            record |= vars(self)
+
+    def agree(self, key: str, blob: str | None) -> None:
+        if blob:
+            self.base[key] = blob
+        else:
+            self.base.pop(key, None)
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    return {key for key, _ in one.items() ^ other.items()}
+
+
+def _is_id(value: object) -> bool:
+    return isinstance(value, str) and bool(_GIT_ID.fullmatch(value))

@@ -1,0 +1,67 @@
+"""Where the board was left, so that it reopens there."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from garnish_tui.base.errors import EXPECTED
+from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.catalog.rows import ORDERS
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.tui.tabs import packs
+from garnish_tui.tui.tabs.quests import TITLES, QuestsTab
+from garnish_tui.tui.widgets.pane import Pane
+from quests_store.places import OBJECTIVE, Place, text_at
+
+FILE = "board.json"
+
+
+class LastPosition(NamedTuple):
+    tab: str = ""
+    quest: str = ""
+    order: str = "id"
+    pane: str = "list"
+    element: str = ""  # A fingerprint, since the quest may be rearranged meanwhile.
+    position: int = 0  # Decides between elements that read the same.
+
+    def among(self, quests: QuestsTab) -> "LastPosition":
+        """The nearest place that exists today. A quest that changed its tab is followed."""
+        order = self.order if self.order in ORDERS else "id"
+        if self.tab == packs.TAB:
+            return LastPosition(self.tab, self.quest, order)
+        if row := quests.overview.rows.get(self.quest):
+            return self._replace(tab=row.status, order=order)
+        filled = {row.status for row in quests.overview.rows.values()}
+        tab = next((tab for tab in (self.tab, "active", *TITLES) if tab in filled), "active")
+        if self.pane == "tracker":
+            return self._replace(tab=tab, order=order)
+        return LastPosition(tab, order=order)
+
+    def stop_in(self, pane: Pane, view: QuestView | None) -> Hashable:
+        """The element, or None if it is gone."""
+        stops = sorted(enumerate(pane.sheet.stops), key=lambda pair: abs(pair[0] - self.position))
+        return next((s.key for _, s in stops if fingerprint(s.key, view) == self.element), None)
+
+
+def fingerprint(stop: Hashable, view: QuestView | None) -> str:
+    if view and isinstance(stop, Place) and stop != OBJECTIVE:
+        stop = stop.section, stop.item is None, text_at(view.quest, stop)
+    return f"{crc32(ascii(stop).encode()):08x}"
+
+
+def recall(home: Path) -> LastPosition:
+    try:
+        record = read_record(home / FILE)
+    except EXPECTED:
+        return LastPosition()
+    return LastPosition._make(field(record, *each) for each in LastPosition()._asdict().items())
+
+
+def remember(home: Path, place: LastPosition) -> None:
+    """A read-only home, or a newer Garnish's record, is left as it is."""
+    with suppress(*EXPECTED):
+        if home.is_dir():
+            with updating(home / FILE, durable=False) as record:
+                record.update(place._asdict())

@@ -1,0 +1,1 @@
+"""What the list and the detail pane show on each tab."""

@@ -1,0 +1,132 @@
+"""What the list and the detail pane show on the Packs tab.
+
+The campaign loads after the first paint, so its modules are imported late.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.query import Query, normalize
+from garnish_tui.campaign.packs.model import LevelId, PackQuest, QuestId
+from garnish_tui.layout.detail import notice
+from garnish_tui.layout.lines import Line
+from garnish_tui.layout.listing import group_heading, listing_sheet
+from garnish_tui.layout.sheet import Sheet, with_highlights
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap
+from garnish_tui.tui.widgets.header_footer import TabLabel
+from garnish_tui.tui.widgets.pane import Follow
+
+if TYPE_CHECKING:
+    from garnish_tui.play.auto_check import AutoChecker
+    from garnish_tui.play.campaign_state import Campaign, PackQuestView
+
+TAB = "packs"
+_REJECTED = "Packs that did not load"  # No level has such an id.
+
+
+@dataclass
+class PacksTab:
+    board: Board
+    keymap: Keymap
+    campaign: "Campaign | None" = None
+    query: Query = field(default_factory=Query)
+    lesson: "PackQuestView | None" = None
+    referee: "AutoChecker | None" = None
+    _opened: Hashable = None
+
+    def start(self, on_change: Callable[[], None]) -> None:
+        from garnish_tui.play.auto_check import AutoChecker
+
+        self.referee = AutoChecker(self.board)
+        self.referee.start(on_change)
+
+    def close(self) -> None:
+        if self.referee:
+            self.referee.close()
+
+    def tab(self) -> TabLabel:
+        return TabLabel(TAB, "Packs", f"{len(self.found()):,}" if self.query.terms else "")
+
+    def found(self) -> list[PackQuest]:
+        """In playing order. Only words apply here, so a filter on any field leaves nothing."""
+        if self.campaign is None:
+            return []
+        library = self.campaign.library
+        quests = [library.quests[name] for lv in library.levels.values() for name in lv.quests]
+        for term in self.query.terms:
+            quests = [
+                quest
+                for quest in quests
+                if (not term.field and term.values[0] in _words(self.campaign, quest))
+                != term.negated
+            ]
+        return quests
+
+    def listing(self, tab: str, width: int) -> Sheet:
+        if (campaign := self.campaign) is None:
+            trouble = self.referee.trouble if self.referee else ""
+            return notice(trouble or "Reading the packs…", [], width, "muted")
+        from garnish_tui.layout.pack_quests import lesson_row, level_heading
+
+        def title(group: str, size: int) -> Line:
+            level = campaign.library.levels.get(LevelId(group))
+            return (
+                level_heading(campaign, level, width)
+                if level
+                else group_heading(group, size, width)
+            )
+
+        def draw(key: str) -> list[Line]:
+            if key in rejected:
+                return [[("⚠ ", "warn"), (key.rpartition("/")[2], "")], [("  is invalid", "faint")]]
+            is_next = campaign.next is not None and campaign.next.id == key
+            return lesson_row(campaign.lesson(QuestId(key)), width, is_next=is_next)
+
+        quests, rejected = self.found(), [] if self.query.terms else [*self._rejected()]
+        if not quests and not rejected:
+            return notice("No match here.", [], width, "muted")
+        groups = [*(quest.level for quest in quests), *[_REJECTED] * len(rejected)]
+        banners: dict[str, Line] = {
+            level: [(campaign.library.by_id[pack].title.upper(), "note bold")]
+            for pack, level in {quest.pack: quest.level for quest in reversed(quests)}.items()
+        }
+        keys = [*(quest.id for quest in quests), *rejected]
+        sheet = listing_sheet(keys, groups, title, draw, banners)
+        return with_highlights(sheet, [*self.query.words])
+
+    def open(self, key: Hashable) -> Follow:
+        campaign, name, self._opened = self.campaign, QuestId(str(key)), key
+        self.lesson = (
+            campaign.lesson(name) if campaign and name in campaign.library.quests else None
+        )
+        return lambda stop: stop
+
+    @property
+    def caption(self) -> str:
+        return self.lesson.quest.id if self.lesson else ""
+
+    def detail(self, width: int) -> Sheet:
+        if self.campaign and self.lesson:
+            from garnish_tui.layout.pack_quests import lesson_sheet
+
+            key = self.keymap.first_key("packs.hint")
+            sheet = lesson_sheet(self.campaign, self.lesson, width, key)
+            return with_highlights(sheet, [*self.query.words])
+        if problems := self._rejected().get(str(self._opened)):
+            return notice("⚠ This pack did not load", problems, width, "warn bold")
+        return Sheet()
+
+    def focus(self, pane: str, stop: Hashable) -> Focus:
+        return Focus(pane, stop, narrowed=bool(self.query.terms), lesson=self.lesson)
+
+    def _rejected(self) -> dict[str, list[str]]:
+        rejected = self.campaign.library.rejected if self.campaign else ()
+        return {str(pack.folder): [*pack.problems] for pack in rejected}
+
+
+def _words(campaign: "Campaign", quest: PackQuest) -> str:
+    pack, level = campaign.library.by_id[quest.pack], campaign.library.levels[quest.level]
+    return normalize("\n".join((pack.title, level.title, quest.id, quest.title, quest.description)))

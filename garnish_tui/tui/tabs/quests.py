@@ -1,0 +1,152 @@
+"""What the list and the detail pane show on the tabs of board quests."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.query import Query
+from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.search import highlights, matching
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.layout import marks
+from garnish_tui.layout.detail import detail_sheet, notice
+from garnish_tui.layout.lines import Line
+from garnish_tui.layout.listing import group_heading, grouping, listing_sheet, row_lines
+from garnish_tui.layout.sheet import Sheet, with_highlights
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap
+from garnish_tui.tui.widgets.header_footer import TabLabel
+from garnish_tui.tui.widgets.pane import Follow
+from quests_store.places import Place, Trail
+
+TITLES = {"wip": "Drafts", "active": "Active", "done": "Done"}
+_EMPTY = {
+    "wip": "No drafts wait for review.",
+    "active": "No quest is active. Approve a draft to start on it.",
+    "done": "Nothing has been turned in yet.",
+}
+
+
+class _Found(NamedTuple):
+    source: tuple[Overview, Query, str]
+    by_status: dict[str, list[Row]]
+    words: list[str]
+
+
+@dataclass
+class QuestsTab:
+    board: Board
+    pool: Pool
+    keymap: Keymap
+    overview: Overview
+    show_resolved: bool = False
+    colour_code: bool = False  # Loading a highlighter would hold up the first paint.
+    order: str = "id"
+    query: Query = field(default_factory=Query)
+    marked: set[str] = field(default_factory=set)
+    row: Row | None = None
+    view: QuestView | None = None
+    _unreadable: str = ""
+    _found: "_Found | None" = None
+
+    def tabs(self) -> list[TabLabel]:
+        return [TabLabel(tab, title, f"{len(self.rows(tab)):,}") for tab, title in TITLES.items()]
+
+    def rows(self, tab: str) -> list[Row]:
+        return self._search().by_status[tab]
+
+    def chosen(self) -> list[Row]:
+        """The marked quests that are still there."""
+        return [row for key in sorted(self.marked) if (row := self.overview.rows.get(key))]
+
+    def listing(self, tab: str, width: int) -> Sheet:
+        overview = self.overview
+
+        @lru_cache(maxsize=256)
+        def lines(key: str, spinner: str) -> list[Line]:
+            row, marked = overview.rows[key], key in self.marked
+            now = self.board.clock()
+            return row_lines(overview, row, width, now, running=bool(spinner), marked=marked)
+
+        def draw(key: str) -> list[Line]:
+            return lines(key, marks.spinner(self.board.clock()) if key in self.pool.running else "")
+
+        if rows := self.rows(tab):
+            groups = [*map(grouping(self.order, self.board.clock()), rows)]
+            title = partial(group_heading, width=width)
+            sheet = listing_sheet([row.key for row in rows], groups, title, draw)
+            return with_highlights(sheet, self._search().words)
+        if self.query.terms:
+            others = [
+                f"{len(self.rows(t)):,} in {name}" for t, name in TITLES.items() if self.rows(t)
+            ]
+            return notice("No match here.", [", ".join(others)] if others else [], width, "muted")
+        if overview.rows:
+            return notice(_EMPTY[tab], [], width, "muted")
+        new = self.keymap.first_key("quests.new")
+        return notice("No quests yet.", [f"Press {new} to write the first."], width)
+
+    def open(self, key: Hashable) -> Follow:
+        """Load a quest. Returns how the stops of its last revision map to this one."""
+        previous = self.view
+        self.row = self.overview.rows.get(key) if isinstance(key, str) else None
+        self.view = None
+        try:
+            self.view = self.overview.view(self.row) if self.row else None
+        except EXPECTED as error:
+            self._unreadable = explain(error)
+        if previous is None or self.view is None or previous.key != self.view.key:
+            return lambda stop: None
+        trail = Trail(previous.quest, self.view.quest)
+        return lambda stop: trail.follow(stop) if isinstance(stop, Place) else stop
+
+    @property
+    def caption(self) -> str:
+        return self.row.id if self.row else ""
+
+    def detail(self, width: int) -> Sheet:
+        if self.view:
+            sheet = detail_sheet(
+                self.view,
+                width,
+                self.board.clock(),
+                progress=self.pool.running.get(self.view.key),
+                show_resolved=self.show_resolved,
+                colour_code=self.colour_code,
+            )
+            return with_highlights(sheet, self._search().words)
+        if self.row:
+            edit = self.keymap.first_key("quests.edit")
+            advice = f"Garnish leaves the file as it is. Press {edit} to repair it by hand."
+            return notice("⚠ This file is broken", [self._unreadable, advice], width, "warn bold")
+        return Sheet() if self.overview.rows else self._welcome(width)
+
+    def focus(self, pane: str, stop: Hashable) -> Focus:
+        running = self.row is not None and self.row.key in self.pool.running
+        narrowed = bool(self.marked or self.query.terms)
+        return Focus(pane, stop, self.row, self.view, running, tuple(self.chosen()), narrowed)
+
+    def _search(self) -> _Found:
+        overview, query, order = source = self.overview, self.query, self.order
+        if self._found is None or self._found.source != source:
+            tabs = overview.rows.by_status(order).items()
+            by_status = {tab: matching(overview, rows, query) for tab, rows in tabs}
+            self._found = _Found(source, by_status, highlights(overview.rows, query))
+        return self._found
+
+    def _welcome(self, width: int) -> Sheet:
+        new = self.keymap.first_key("quests.new")
+        paragraphs = [
+            "A quest is a goal with gates. Machines check the auto gates, you tick the rest, "
+            "and only you turn it in.",
+            f"Press {new} to write one, take the tour on the Packs tab, or run `garnish demo` to "
+            "look around a full board.",
+            f"Quests are kept in {abbreviate(self.board.folder.path)}.",
+        ]
+        return notice("Done is proven.", paragraphs, width, "accent bold")

@@ -1,0 +1,71 @@
+"""The header and the footer, fitted to the width."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from garnish_tui.layout.lines import Line, width_of
+from garnish_tui.layout.tracker import link_news
+from garnish_tui.sync.background import SyncStatus
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keymap import Keymap, hint
+from garnish_tui.tui.widgets.pane import Chip
+
+
+class TabLabel(NamedTuple):
+    name: str
+    title: str
+    tally: str
+
+
+def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: int) -> list[Chip]:
+    brand: Chip = ([(" ❦ Garnish  ", "accent bold")], "")
+    roomy = [(_tab(tab, tab.name == current, " "), tab.name) for tab in tabs]
+    tight = [(_tab(tab, tab.name == current, ""), tab.name) for tab in tabs]
+    alone = [chip for chip in tight if chip[1] == current]
+    branded = [brand, *roomy]
+    options = [(branded, asides), (roomy, asides), (tight, asides), (tight, []), (alone, [])]
+    left, right = next((o for o in options if _width(o[0] + o[1]) <= width), options[-1])
+    return _apart(left, right, width)
+
+
+def asides(unread: int, marked: int) -> list[Chip]:
+    chips: list[Chip] = [([(f"reading, {unread:,} to go ", "info")], "")] if unread else []
+    return [*chips, ([(f"◉ {marked:,} marked  ", "accent")], "finding.clear")] if marked else chips
+
+
+def tracker_news(link: SyncStatus | None, needs: int) -> list[Chip]:
+    """For the header, when there is no room for the tracker."""
+    news = link_news(link) if link else []
+    chips: list[Chip] = [([*news, ("  ", "")], "sync.now")] if news else []
+    return [*chips, ([(f"▲ {needs:,} for you ", "warn")], "move.tracker")] if needs else chips
+
+
+def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
+    fixed = [("finding.search", "search"), ("board.help", "help")][width < 100 :]
+    right: list[Chip] = [
+        (hint(keymap.first_key(name), word), name) for name, word in fixed if keymap.keys[name]
+    ]
+    if message:
+        left: list[Chip] = [([(" ", ""), *message], "")]
+        return _apart(left, right if _width(left + right) <= width else [], width)
+    left = []
+    for action in keymap.hinted(focus):
+        chip = (hint(keymap.first_key(action.id), action.hint), action.id)
+        if _width([*left, chip, *right]) <= width:
+            left.append(chip)
+    return _apart(left, right, width)
+
+
+def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
+    words = f"{tab.title} {tab.tally}".strip()
+    if current:
+        return [(f" {words} ", "accent reverse bold"), (padding, "")]
+    return [(f" {tab.title}", ""), (f" {tab.tally}".rstrip() + f" {padding}", "faint")]
+
+
+def _width(chips: list[Chip]) -> int:
+    return sum(width_of(line) for line, _ in chips)
+
+
+def _apart(left: list[Chip], right: list[Chip], width: int) -> list[Chip]:
+    return [*left, ([(" " * (width - _width(left + right)), "")], ""), *right]
