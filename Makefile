@@ -20,7 +20,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks $(OPTIONS)
 
 docs: .venv/installed
-	$(BIN)/python -m docs.reference
+	$(BIN)/python -m docs.generate
 
 snapshots: .venv/installed
 	$(BIN)/pytest -q tests/test_screens.py --snapshot-update

@@ -1,11 +1,14 @@
 import re
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
 
 import pytest
+from markdown_it import MarkdownIt
 
-from docs.reference import contexts, pages
+from docs.generate import contexts, pages
 from tests.support.world import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def test_the_references_are_current():
@@ -13,18 +16,54 @@ def test_the_references_are_current():
         assert path.read_text() == text, "run `make docs`"
 
 
+def links(text):
+    """The target of each link and image. The parser leaves out examples inside code."""
+    for block in MarkdownIt("js-default").parse(text):
+        for token in block.children or ():
+            if target := token.attrGet("href") or token.attrGet("src"):
+                yield target
+
+
+def anchors(page):
+    tokens = MarkdownIt("js-default").parse(page.read_text())
+    titles = [title.content for start, title in pairwise(tokens) if start.type == "heading_open"]
+    return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def broken_links(page):
+    for link in links(page.read_text()):
+        url = urlsplit(link)
+        if url.scheme:
+            continue
+        target = page.parent / unquote(url.path) if url.path else page
+        if not target.exists() or (url.fragment and unquote(url.fragment) not in anchors(target)):
+            yield link
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_link_leads_somewhere(page):
-    for name, heading in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
-        target = page.parent / name if name else page
-        assert target.exists(), name
-        if heading:
-            titles = re.findall(r"^#+ (.+)", target.read_text().lower(), re.MULTILINE)
-            assert heading in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in titles]
+    assert not list(broken_links(page))
+
+
+@pytest.mark.parametrize(
+    ("text", "broken"),
+    [
+        ("[a](#title) [b](my%20page.md#title) [c](https://example.org) `[d](code.md)`", []),
+        ('[a](../gone.md "Title") ![b](gone%5B1%5D.svg)', ["../gone.md", "gone%5B1%5D.svg"]),
+        ("[a][name]\n\n[name]: gone.md", ["gone.md"]),
+        ("| a |\n|---|\n| [b](gone.md) |", ["gone.md"]),
+        ("[a](#comment)\n\n```sh\n# comment\n```", ["#comment"]),
+    ],
+)
+def test_a_broken_link_is_found_however_it_is_written(tmp_path, text, broken):
+    page = tmp_path / "my page.md"
+    page.write_text(f"# Title\n\n{text}\n")
+    assert list(broken_links(page)) == broken
 
 
 def test_the_readme_leads_to_every_page():
-    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()]
+    linked = {ROOT / urlsplit(link).path for link in links(PAGES[0].read_text())}
+    assert not set(PAGES[1:]) - linked
 
 
 def test_every_flag_that_a_page_gives_a_command_exists():

@@ -138,7 +138,7 @@ def test_the_schema_takes_the_samples(schema, samples):
 
 
 def test_the_manuals_example_can_be_won_and_no_condition_is_left_out(home, tmp_path):
-    manual = (ROOT / "docs/mission-format.md").read_text()
+    manual = (ROOT / "docs/reference/mission-format.md").read_text()
     (path := tmp_path / "keys.json").write_text(manual.split("```json")[1].split("```")[0])
     assert garnish("mission", "play", path, stdin="chmod 600 keys.txt\n").code == 0
     assert [kind for kind in CONDITION_KEYS if f"`{kind}`" not in manual] == []

@@ -1,4 +1,4 @@
-"""Past each limit in docs/limits.md comes a refusal that names it."""
+"""Past each limit in docs/reference/limits.md comes a refusal that names it."""
 
 import json
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 import quests_store
-from docs.reference import contexts
+from docs.generate import contexts
 from garnish_tui.base.config_values import Config
 from garnish_tui.mcp.tools import TOOLS
 from garnish_tui.tui.actions import ACTIONS

@@ -52,7 +52,7 @@ def _commands() -> Iterator[str]:
 
 def pages() -> dict[Path, str]:
     return {
-        Path(__file__).with_name(f"{title.lower()}.md"): "\n".join(
+        Path(__file__).parent / "reference" / f"{title.lower()}.md": "\n".join(
             [f"# {title}\n\n{_NOTICE}\n", *lines, ""]
         )
         for title, lines in (("Keys", _keys()), ("Commands", _commands()))
