@@ -1,7 +1,10 @@
-"""One user's hold on one home. Every change to a quest goes through here."""
+"""The only writer of quests. It enforces one caller's permissions, and records their trust."""
 
 import os
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -13,10 +16,13 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board import dependencies, permissions, trust
 from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
+from quests_store.files import locked
 from quests_store.folder import Change, Edit, QuestFolder, read
 from quests_store.model import Quest
 from quests_store.rules import validate
 from quests_store.store import default_author
+
+SYNC_AUTHOR = "sync"
 
 
 class Board:
@@ -37,7 +43,7 @@ class Board:
         self.clock = clock
         self.caller = caller  # None for a person.
         self.folder = QuestFolder(home, clock)
-        self.forgives_config = False  # For a front end that shows the problem itself.
+        self.forgives_config = False  # Set by a front end that reports bad settings itself.
 
     @property
     def config(self) -> Config:
@@ -59,7 +65,7 @@ class Board:
         return f"{agent} (agent)" if agent else "agent"
 
     def person_only(self, action: str) -> None:
-        """For what changes no quest. Changes to quests are judged as they are written."""
+        """Refuse an agent. A change to a quest needs no such call: it is judged when written."""
         if self.caller:
             raise permissions.PersonOnly(action)
 
@@ -72,17 +78,19 @@ class Board:
     def create(
         self, draft: Callable[[str], Quest], *, note: str = "", trust_commands: bool = True
     ) -> Change:
+        """Store ``draft(id)`` under a new id."""
+
         def permitted(quest_id: str) -> Quest:
             self._permit(None, quest := draft(quest_id))
             return quest
 
         change = self.folder.create(permitted, author=self.author, note=note)
-        return self._trust_own_commands(change) if trust_commands else change
+        return self._trust_own_commands(change, None if trust_commands else ())
 
     def add(self, quest: Quest, *, note: str = "", awaited: bool = True) -> Change:
         """Store a quest from elsewhere under its own id, trusting none of its commands.
 
-        One that no quest has ``awaited`` can close no cycle, which spares an import the search.
+        Pass ``awaited=False`` to skip the cycle check when nothing depends on this quest.
         """
         self._permit(None, quest, cycles=awaited or quest.id in triage.dependencies_of(quest))
         validate(quest)
@@ -92,31 +100,71 @@ class Board:
                 raise Refusal(f"the id {quest.id!r} has been used before: choose another")
             return quest
 
-        path = self.folder.path / f"{quest.id}.html"
-        return self.folder.write(path, first, author=self.author, note=note)
+        return self._store(self.folder.path / f"{quest.id}.html", first, self.author, note)
 
-    def change(self, name: str, edit: Callable[[Quest], Quest | None], *, note: str = "") -> Change:
-        """Store ``edit(quest)``, or delete the quest if that is None."""
+    def change(
+        self,
+        name: str,
+        edit: Callable[[Quest], Quest | None],
+        *,
+        note: str = "",
+        written: Iterable[str] | None = None,
+    ) -> Change:
+        """Store ``edit(quest)``, or delete the quest if that is None.
+
+        ``written`` names the new commands that the caller typed, if that is not all of them.
+        """
 
         def edit_existing(stored: Quest | None) -> Quest | None:
             if stored is None:
                 raise QuestNotFound(f"{name} has just been deleted")
             return edit(stored)
 
-        return self._trust_own_commands(
-            self.write(self.folder.find(name), edit_existing, note=note)
-        )
+        change = self.write(self.folder.find(name), edit_existing, note=note)
+        return self._trust_own_commands(change, written)
 
     def write(self, path: Path, edit: Edit, *, note: str = "") -> Change:
-        """For content that is not the user's own writing, such as an old revision."""
+        """Store content that the caller did not write, such as an old revision, without trust."""
 
-        def guarded(stored: Quest | None) -> Quest | None:
+        def permitted(stored: Quest | None) -> Quest | None:
             self._permit(stored, edited := edit(stored))
+            return edited
+
+        return self._store(path, permitted, self.author, note)
+
+    def receive(self, path: Path, edit: Edit, *, note: str = "") -> Change:
+        """Store what a sync brought. The home that made the change has already permitted it."""
+        self.person_only("sync the board")
+        return self._store(path, edit, SYNC_AUTHOR, note)
+
+    @contextmanager
+    def renaming(self, path: Path, new_id: Callable[[Quest], str]) -> Iterator[Change]:
+        """Copy a quest and its history to a new id, and remove the original after the block."""
+        history = self.folder.history
+        with locked(path):
+            quest = read(path)
+            target = path.with_stem(name := new_id(quest))
+            renamed = quest.replace(id=name)
+            if not target.exists():  # Otherwise an interrupted run has made the copy.
+                for old in history(path.stem).newest_first():
+                    moved = replace(old, file=target.name, quest=old.quest.replace(id=name))
+                    with history(name).recording(moved, durable=False):
+                        pass
+                note = f"renamed from {path.stem}, which another quest has too"
+                self.receive(target, lambda _: renamed, note=note)
+            yield Change(target, quest, renamed)
+            shutil.rmtree(history(path.stem).folder, ignore_errors=True)
+            path.unlink()
+            path.with_suffix(".html").unlink(missing_ok=True)  # A JSON file may have hidden a page.
+
+    def _store(self, path: Path, edit: Edit, author: str, note: str) -> Change:
+        def keeping_approval(stored: Quest | None) -> Quest | None:
+            edited = edit(stored)
             if stored and edited and stored.status == "active" and edited.gates != stored.gates:
                 trust.assume_approval(self.home, path.stem, stored.gates)
             return edited
 
-        return self.folder.write(path, guarded, author=self.author, note=note)
+        return self.folder.write(path, keeping_approval, author=author, note=note)
 
     def _permit(self, before: Quest | None, after: Quest | None, *, cycles: bool = True) -> None:
         if self.caller and before != after:
@@ -127,12 +175,10 @@ class Board:
             if cycles:
                 dependencies.refuse_cycle(self.folder, before, after)
 
-    def _trust_own_commands(self, change: Change) -> Change:
-        """A person who wrote a command trusts it."""
-        if self.caller:
-            return change
-        old, new = (
-            {g.check for g in q.gates} if q else set() for q in (change.before, change.after)
-        )
-        trust.trust_commands(self.home, change.key, new - old)
+    def _trust_own_commands(self, change: Change, written: Iterable[str] | None) -> Change:
+        """A person trusts the commands that they write. An agent's commands are never trusted."""
+        if not self.caller:
+            new = trust.checks_of(change.after) - trust.checks_of(change.before)
+            own = new if written is None else new & {check.strip() for check in written}
+            trust.trust_commands(self.home, change.key, own)
         return change

@@ -1,4 +1,4 @@
-"""What a person on this machine has vouched for: a quest's commands, and its approved gates."""
+"""Which of a quest's commands a person on this machine trusts, and which gates they approved."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.verdicts.gate_state import GateOutline
 from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.parse import parse_check
-from quests_store.model import Gate
+from quests_store.model import Gate, Quest
 
 KEPT_AMENDMENTS = 100
 
@@ -40,7 +41,7 @@ class Trust(NamedTuple):
 
 
 def fingerprint(terms: Iterable[Sequence[str]]) -> int:
-    """Equal where there is no drift, and small enough to hold for every quest."""
+    """A small number that is equal for equal gates, so that it can be held for every quest."""
     lines = sorted({"\0".join(each) for each in terms})
     return int.from_bytes(sha256(repr(lines).encode(errors="replace")).digest()[:7])
 
@@ -78,7 +79,7 @@ def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
 
 
 def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
-    """A person approves of their own edit, but that must not cover for anyone else's."""
+    """Count a person's own edit as approved, unless someone else's edit still awaits approval."""
     if not trust_in(home, key).drift(old):
         with updating(trust_path(home, key)) as record:
             earlier = field(record, "amended", [])[-KEPT_AMENDMENTS:]
@@ -96,11 +97,15 @@ def _amendment(old: Iterable[Gate], new: Iterable[Gate]) -> str:
 
 
 def assume_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
-    """For a quest made active elsewhere, the gates that we first see stand as the approved ones."""
+    """A quest that was made active elsewhere counts as approved with the gates first seen."""
     if trust_in(home, key).approved is None:
         with updating(trust_path(home, key), durable=False) as record:
             if trust_in(home, key).approved is None:
                 record["approved"] = terms_of(gates)
+
+
+def checks_of(quest: Quest | None) -> set[str]:
+    return {gate.check.strip() for gate in quest.gates} if quest else set()
 
 
 def terms_of(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
@@ -108,4 +113,4 @@ def terms_of(gates: Iterable[Gate | GateOutline]) -> list[Terms]:
 
 
 def trust_path(home: Path, key: str) -> Path:
-    return home / "trust" / f"{key}.json"
+    return paths.trust(home) / f"{key}.json"

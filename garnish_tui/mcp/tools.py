@@ -12,6 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.freshness import code_for
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.mcp import arguments
 from quests_store import rules
@@ -105,7 +106,7 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     progress = run_gates.Progress(call.cancel)
     runs = run_gates.check(board, name, progress=progress)
     quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = gate_states(quest.gates, fresh, views.code_for(board.home, fresh))
+    gates = gate_states(quest.gates, fresh, code_for(board.home, fresh))
     return {
         "quest_id": quest.id,
         "results": [_result(gate_state) for gate_state in gates if gate_state.run],

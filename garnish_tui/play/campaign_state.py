@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.verdicts.gate_state import GateOutline, GateState
+from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.campaign.packs.model import (
     FeatureId,
@@ -18,6 +18,7 @@ from garnish_tui.campaign.packs.model import (
     QuestId,
 )
 from garnish_tui.campaign.progress.xp_state import Badge, State
+from garnish_tui.gates.outline import GateOutline
 
 QuestStanding = Literal["locked", "open", "done"]
 

@@ -1,14 +1,14 @@
-"""Syncing beside an open board, and knowing how the home stands with its remote."""
+"""Syncing in the background of an open board, and counting how far ahead or behind it is."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
-from queue import Empty, SimpleQueue
-from threading import Event, Thread
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.background import Worker, failures
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.file_stamp import Stamp, file_stamp
 from garnish_tui.board.board import Board
 from garnish_tui.sync.state import SyncState, state_path
 
@@ -32,52 +32,53 @@ class SyncStatus(NamedTuple):
 
 
 class BackgroundSync:
-    """One thread does all of it. A home with no remote never imports the rest of sync."""
+    """One thread does all the work. A home with no remote never imports the rest of sync."""
 
     def __init__(self, board: Board, every: float, rows: Callable[[], object]) -> None:
-        """It syncs ``every`` so many seconds or, at 0, only looks. New ``rows`` mean a change."""
+        """It syncs ``every`` so many seconds or, at 0, only fetches. New ``rows`` mean a change."""
         self.link: SyncStatus | None = None
         self._board, self._every, self._rows = board, every, rows
-        self._requests: SimpleQueue[tuple[str | None, Future[Outcome]] | None] = SimpleQueue()
-        self._stop = Event()
-        self._thread = Thread(target=self._run, name="sync", daemon=True)
+        self._requests: deque[tuple[str | None, Future[Outcome]]] = deque()
+        self._worker = Worker("syncing", self._step)
+        self._stop = self._worker.stopping
         self._on_change: Callable[[], None] = lambda: None
+        self._due = 0.0
+        self._counted: tuple[object, Stamp] = None, ()
+
+    @property
+    def failures(self) -> list[str]:
+        return failures(self._worker)
 
     def start(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
-        self._thread.start()
+        self._worker.start(self._board.home, on_change)
 
     def request(self, remote: str | None = None) -> "Future[Outcome]":
-        self._requests.put((remote, answer := Future["Outcome"]()))
+        self._requests.append((remote, answer := Future["Outcome"]()))
+        self._worker.wake()
         return answer
 
     def close(self) -> None:
-        self._stop.set()
-        self._requests.put(None)
-        if self._thread.is_alive():
-            self._thread.join(2)  # It may be waiting for another process's sync.
+        self._worker.stop()
+        self._worker.join(2)  # It may be waiting for another process's sync.
 
-    def _run(self) -> None:
-        due, pause = 0.0, 0.0
-        counted: tuple[object, int] = None, 0
-        while not self._stop.is_set():
-            with suppress(Empty):
-                request = self._requests.get(timeout=pause)
-                if request and request[1].set_running_or_notify_cancel():
-                    self._exchange(*request)
-                    due = time.monotonic() + (self._every or PEEK_SECONDS)
-            started, rows, stamp = time.thread_time(), self._rows(), self._stamp()
-            if rows is not counted[0] or stamp != counted[1]:
-                counted = rows, stamp
-                self._count(self.link or SyncStatus())
-            cost = time.thread_time() - started
-            pause = max(_LOOK_SECONDS if self.link else _UNLINKED_SECONDS, min(cost / _SHARE, 10))
-            if self.link and time.monotonic() >= due and not self._stop.is_set():
-                self._exchange(None, Future() if self._every else None)
-                due = time.monotonic() + (self._every or PEEK_SECONDS)
+    def _step(self) -> float:
+        while self._requests and not self._stop.is_set():
+            remote, answer = self._requests.popleft()
+            if answer.set_running_or_notify_cancel():
+                self._exchange(remote, answer)
+        started = time.thread_time()
+        rows, stamp = self._rows(), file_stamp(state_path(self._board.home))
+        if rows is not self._counted[0] or stamp != self._counted[1]:
+            self._count(self.link or SyncStatus())
+            self._counted = rows, stamp
+        cost = time.thread_time() - started
+        if self.link and time.monotonic() >= self._due and not self._stop.is_set():
+            self._exchange(None, Future() if self._every else None)
+        return max(_LOOK_SECONDS if self.link else _UNLINKED_SECONDS, min(cost / _SHARE, 10))
 
     def _exchange(self, remote: str | None, answer: "Future[Outcome] | None") -> None:
-        """With nobody to answer, it only looks."""
+        """Sync, or fetch without merging when ``answer`` is None."""
         from garnish_tui.sync import run_sync
 
         try:
@@ -92,8 +93,14 @@ class BackgroundSync:
             self._count(trouble._replace(synced=self.link.synced if self.link else 0.0))
             if answer:
                 answer.set_exception(error)
+        except Exception as error:
+            self._show(self.link and self.link._replace(state=""))
+            if answer:
+                answer.set_exception(Refusal(f"the sync failed unexpectedly: {error!r}"))
+            raise
         else:
             self._count(SyncStatus())
+        self._due = time.monotonic() + (self._every or PEEK_SECONDS)
 
     def _count(self, last: SyncStatus) -> None:
         try:
@@ -107,11 +114,6 @@ class BackgroundSync:
         # A later sync that went well, as from the command line, ends the trouble.
         trouble = last if state.synced == last.synced else SyncStatus()
         return self._show(trouble._replace(ahead=ahead, behind=state.behind, synced=state.synced))
-
-    def _stamp(self) -> int:
-        with suppress(OSError):
-            return state_path(self._board.home).stat().st_ctime_ns
-        return 0
 
     def _show(self, link: SyncStatus | None) -> None:
         if link != self.link:

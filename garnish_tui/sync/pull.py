@@ -8,12 +8,11 @@ from threading import Event
 from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import trust
-from garnish_tui.board.board import Board
-from garnish_tui.board.edit.revise import with_conflicts_noted
+from garnish_tui.board.board import SYNC_AUTHOR, Board
+from garnish_tui.board.conflicts import with_conflicts_noted
 from garnish_tui.sync import id_collisions
 from garnish_tui.sync.git import GitFailed, Interrupted
-from garnish_tui.sync.rename import AUTHOR, make_way
+from garnish_tui.sync.rename import rename_local_quest
 from garnish_tui.sync.repository import Blobs, Repository
 from garnish_tui.sync.serialize import blob_of, parcels_in, unpack
 from garnish_tui.sync.state import SyncState, differing
@@ -102,14 +101,14 @@ class Receiver:
         if start is None and id_collisions.are_one_quest(ours, theirs):
             start = id_collisions.common_ground(ours, theirs)
         if start is None:
-            self._outcome.renamed[key] = make_way(self._board, path)
+            self._outcome.renamed[key] = rename_local_quest(self._board, path)
             return _Arrival(path.with_suffix(".html"), None, theirs)
         merged, conflicts = merge(start, ours, theirs)
-        noted = with_conflicts_noted(merged, conflicts, AUTHOR, self._board.clock())
+        noted = with_conflicts_noted(merged, conflicts, SYNC_AUTHOR, self._board.clock())
         return _Arrival(path, ours, noted, bool(conflicts))
 
     def _ancestor(self, key: str, ours: Quest) -> Quest | None:
-        """The latest content that both sides have had, for a quest that the ledger lacks."""
+        """The latest content that both sides have had, for a quest with no recorded base."""
         revisions = self._board.folder.history(key).newest_first()
         had = {blob_of(quest): quest for quest in (ours, *(each.quest for each in revisions))}
         versions = self._repository.versions(self._state.tip, key)
@@ -122,12 +121,10 @@ class Receiver:
         def replace(stored: Quest | None) -> Quest | None:
             if stored != before:
                 raise Refusal(OVERTAKEN)
-            if stored and after and stored.status == "active" and stored.gates != after.gates:
-                trust.assume_approval(self._board.home, key, stored.gates)
             return after
 
         try:
-            self._board.folder.write(path, replace, author=AUTHOR)
+            self._board.receive(path, replace)
         except QuestError as error:
             self._outcome.skipped[key] = str(error)
             return False

@@ -11,6 +11,7 @@ from textual.screen import Screen
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.catalog.needs_you import NeedsYou
+from garnish_tui.board.history.snapshots import Snapshotter
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.layout.lines import Line
@@ -41,6 +42,7 @@ class BoardScreen(Screen[None]):
         super().__init__()
         self.board, self.preferences, left = board, preferences, recall(board.home)
         self.feed = LiveCatalog(board, first=left.quest)
+        self.snapshotter = Snapshotter(board)
         self.keeper = BackgroundSync(
             board, preferences.config.sync.every, lambda: self.feed.overview.rows
         )
@@ -85,9 +87,15 @@ class BoardScreen(Screen[None]):
 
     def _come_alive(self) -> None:
         self.quests.colour_code = True
-        self.feed.start(self._announce)
+        self.snapshotter.start(self._announce, on_approvals=self.feed.rescan)
+        self.feed.start(self._on_catalog_change, lambda: self.snapshotter.busy)
         self.keeper.start(self._announce)
         self._packs_are_due = True
+
+    def _on_catalog_change(self) -> None:
+        if not (overview := self.feed.overview).unread:
+            self.snapshotter.show(overview.rows)
+        self._announce()
 
     def _start_packs(self) -> None:
         """Not while the quests are being read, which it would slow, unless they are asked for."""
@@ -100,6 +108,7 @@ class BoardScreen(Screen[None]):
         self.pool.close()
         self.flows.close()
         self.packs.close()
+        self.snapshotter.close()
         self.feed.close()
         remember(self.board.home, self._whereabouts())
 

@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -26,6 +26,14 @@ def overwrite(home, key="q1", **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(codec.dumps(quest(**{"id": key} | fields)))
     return path
+
+
+@contextmanager
+def open_board(board):
+    with closing(LiveCatalog(board)) as feed, closing(snapshots.Snapshotter(board)) as snapshotter:
+        snapshotter.start(lambda: None, feed.rescan)
+        feed.start(lambda: snapshotter.show(feed.overview.rows), lambda: snapshotter.busy)
+        yield feed, snapshotter
 
 
 def story(board, name="q1"):
@@ -111,8 +119,7 @@ def test_history_on_the_command_line(board, home):
 def test_an_open_board_keeps_what_it_saw_and_flags_changed_gates(board, home):
     overwrite(home, gates=[toggle("review")])
     overwrite(home, "bare")
-    with closing(LiveCatalog(board)) as feed:
-        feed.start(lambda: None)
+    with open_board(board) as (feed, _):
         wait_for(lambda: "q1" in feed.overview.approvals and board.folder.history("bare").numbers())
         assert not list(home.glob("quests/*.lock"))
         assert trust.trust_in(home, "bare").approved is None
@@ -126,23 +133,19 @@ def test_a_second_start_reads_only_what_is_new(board, home, monkeypatch):
     monkeypatch.setattr(snapshots, "read", lambda path: read.append(path.stem) or real(path))
     for key in ("q1", "q2"):
         overwrite(home, key)
-        with closing(LiveCatalog(board)) as feed:
-            feed.start(lambda: None)
-            wait_for(
-                lambda key=key: board.folder.history(key).numbers() and not feed._snapshotter.busy
-            )
+        with open_board(board) as (_, snapshotter):
+            wait_for(lambda key=key: board.folder.history(key).numbers() and not snapshotter.busy)
     assert read == ["q1", "q2"]
 
 
-def test_the_witness_outlives_a_home_that_it_cannot_write(board, home, monkeypatch):
+def test_the_snapshotter_outlives_a_home_that_it_cannot_write(board, home, monkeypatch):
     overwrite(home)
     for name in ("history", "cache"):
         (home / name).touch()
     read, real = [], snapshots.read
     monkeypatch.setattr(snapshots, "read", lambda path: read.append(path.stem) or real(path))
-    with closing(LiveCatalog(board)) as feed:
-        feed.start(lambda: None)
-        wait_for(lambda: read and not feed._snapshotter.busy)
+    with open_board(board) as (_, snapshotter):
+        wait_for(lambda: read and not snapshotter.busy)
         (home / "history").unlink()
         overwrite(home, title="Later")
         assert wait_for(board.folder.history("q1").latest).quest.title == "Later"

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.catalog.query import normalize
-from garnish_tui.board.edit.revise import is_open_conflict
+from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.trust import fingerprint, terms_of
-from garnish_tui.board.verdicts.gate_state import GateOutline
+from garnish_tui.gates.outline import GateOutline
 from quests_store.codec import extract
 from quests_store.files import bounded
 from quests_store.folder import read

@@ -11,7 +11,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
-from garnish_tui.board.verdicts.freshness import TreeDigests, code_in
+from garnish_tui.board.verdicts.freshness import TreeDigests, code_for
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.check import BadCheck
@@ -96,11 +96,6 @@ def view(board: Board, name: str) -> QuestView:
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
     waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
     return assemble(path, quest, latest, code, trust, roster, waits)
-
-
-def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, TreeDigests]:
-    folders = {run.folder for run in latest.values() if run.folder}
-    return {folder: code_in(home, folder) for folder in folders}
 
 
 def assemble(

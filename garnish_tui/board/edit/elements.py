@@ -10,7 +10,7 @@ from typing import Any
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.edit import revise
+from garnish_tui.board.conflicts import with_conflicts_noted
 from quests_store.comments import quoting
 from quests_store.folder import Change
 from quests_store.merge import Conflict
@@ -55,7 +55,7 @@ def change(
             if now[key] not in (was[key], value)
         ]
         edited = _with_comments(quest, _with_keys(quest, at, changes), lambda place: place)
-        return revise.with_conflicts_noted(edited, conflicts, board.author, board.clock()), at
+        return with_conflicts_noted(edited, conflicts, board.author, board.clock()), at
 
     # Touching up a stranger's command does not make it one's own.
     own = trust.trust_in(board.home, board.key(name)).allows(was["check"])
@@ -132,7 +132,7 @@ def _save(
         edited, place = edit(stored)
         return edited
 
-    saved = revise.save(board, name, placed, written=[written])
+    saved = board.change(name, placed, written=[written])
     _amend_approval(board, saved)
     return Edited(saved.path, saved.before, saved.after, place)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts import run_gates, run_log
+from garnish_tui.board.verdicts.freshness import code_for
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.project_folder import NoFolder
 from quests_store.folder import Change
@@ -38,7 +38,7 @@ def turn_in(board: Board, name: str, *, force: bool = False) -> Change:
         return board.change(name, lambda quest: quest)
     recheck_probes(board, name)
     latest = run_log.latest(board.home, board.load(name).id)
-    code = views.code_for(board.home, latest)
+    code = code_for(board.home, latest)
 
     def finish(quest: Quest) -> Quest:
         # Judged under the lock, in case a gate was added or unticked a moment ago.

@@ -1,15 +1,16 @@
-"""Snapshots of the quests that an open board sees, taken in the background."""
+"""Keeps a revision of each quest that an open board sees, in case another program overwrites it."""
 
 import os
 import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Event
 
+from garnish_tui.base import paths
+from garnish_tui.base.background import Worker, failures
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
@@ -29,60 +30,71 @@ class Snapshotter:
     def __init__(self, board: Board) -> None:
         self.busy = False
         self._board = board
-        self._rows: Mapping[str, Row] = {}
+        self._rows: Mapping[str, Row] | None = None
         self._noticed: Mapping[str, Row] = {}
         self._waiting: dict[str, Row] = {}  # The last goes first.
-        self._kept: dict[str, float] = {}  # By earlier runs: when each file had last changed.
-        self._wake, self._stop = Event(), Event()
+        self._cache = _SnapshotCache(paths.cache(board.home, "witnessed-1.db"))
+        self._kept: dict[str, float] | None = None  # Each file's time, as an earlier run saw it.
         self._approved = False
+        self._on_approvals: Callable[[], object] = lambda: None
+        self._worker = Worker("keeping history", self._work_a_slice)
+
+    @property
+    def failures(self) -> list[str]:
+        return failures(self._worker)
+
+    def start(self, on_change: Callable[[], object], on_approvals: Callable[[], object]) -> None:
+        """``on_approvals`` is called once after a stretch of work that recorded any approval."""
+        self._on_approvals = on_approvals
+        self._worker.start(self._board.home, on_change)
 
     def show(self, rows: Mapping[str, Row]) -> None:
-        """From any thread. A row is a new object whenever its file has changed."""
+        """Any thread may call this. A row is a new object whenever its file has changed."""
         if rows is not self._rows:
             self._rows = rows
-            self._wake.set()
+            if not self.busy:
+                self._worker.wake()
 
-    def stop(self) -> None:
-        self._stop.set()
-        self._wake.set()
+    def close(self) -> None:
+        self._worker.stop()
+        self._worker.join(2)  # It may be waiting for a lock that another program holds.
 
-    def run(self, on_approvals: Callable[[], None]) -> None:
-        """Until stopped. ``on_approvals`` is called after a spell of work that recorded any."""
-        self._wake.wait()
-        with closing(_SnapshotCache(self._board.home / "cache" / "witnessed-1.db")) as cache:
-            self._kept = cache.load(self._board.home / "history")
-            while self._wake.wait() and not self._stop.is_set():
-                self.busy = True
-                while not self._stop.is_set() and (self._wake.is_set() or self._waiting):
-                    started = time.thread_time()
-                    self._notice()
-                    while self._waiting and time.thread_time() - started < SLICE_SECONDS:
-                        # What fails, as in a read-only home, is tried again at the next start.
-                        with suppress(*EXPECTED):
-                            self._keep(self._waiting.popitem()[1], cache)
-                    cache.save()
-                    self._stop.wait(min((time.thread_time() - started) / SHARE, _LONGEST_REST))
-                self.busy = False
-                if self._stop.is_set():
-                    return
-                if self._approved:
-                    self._approved = False
-                    on_approvals()
+    def _work_a_slice(self) -> float | None:
+        if self._rows is None:
+            return None
+        self.busy, started = True, time.thread_time()
+        try:
+            self._queue_changed(self._rows)
+            while self._waiting and time.thread_time() - started < SLICE_SECONDS:
+                # What fails, as in a read-only home, is tried again at the next start.
+                with suppress(*EXPECTED):
+                    self._keep(self._waiting.popitem()[1])
+            self._cache.save()
+        finally:
+            self.busy = bool(self._waiting)
+        if self.busy or self._rows is not self._noticed:
+            return min((time.thread_time() - started) / SHARE, _LONGEST_REST)
+        self._cache.close()
+        if self._approved:
+            self._approved = False
+            self._on_approvals()
+        return None
 
-    def _notice(self) -> None:
-        if not self._wake.is_set():
+    def _queue_changed(self, rows: Mapping[str, Row]) -> None:
+        if self._kept is None:
+            self._kept = self._cache.load(paths.history(self._board.home))
+        if rows is self._noticed:
             return
-        self._wake.clear()
-        known, self._noticed = self._noticed, self._rows
+        known, self._noticed = self._noticed, rows
         fresh = [row for key, row in self._noticed.items() if known.get(key) is not row]
         fresh = [row for row in fresh if self._kept.pop(row.key, None) != row.changed]
-        # A file that changed under our eyes is the likeliest to change again.
+        # A file that changed while the board was open is the likeliest to change again.
         for row in sorted(fresh, key=lambda row: (row.key in known, row.changed)):
             self._waiting.pop(row.key, None)
             if not row.broken:
                 self._waiting[row.key] = row
 
-    def _keep(self, row: Row, cache: "_SnapshotCache") -> None:
+    def _keep(self, row: Row) -> None:
         folder = self._board.folder
         path, history = folder.path / row.file, folder.history(row.key)
         quest = read(path)
@@ -93,7 +105,7 @@ class Snapshotter:
         if quest.status == "active" and quest.gates:
             trust.assume_approval(self._board.home, row.key, quest.gates)
             self._approved = True
-        cache.note(row.key, row.changed)
+        self._cache.note(row.key, row.changed)
 
 
 def _begin(history: History, path: Path, quest: Quest, changed: datetime) -> None:
@@ -113,7 +125,7 @@ def _begin(history: History, path: Path, quest: Quest, changed: datetime) -> Non
 
 
 class _SnapshotCache:
-    """Which state of each file is dealt with. Without it, the work is only done again."""
+    """Remembers which version of each file has a snapshot. Losing it only repeats work."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -141,6 +153,7 @@ class _SnapshotCache:
     def close(self) -> None:
         if self._database:
             self._database.close()
+            self._database = None
 
     def _open(self) -> sqlite3.Connection:
         if self._database is None:

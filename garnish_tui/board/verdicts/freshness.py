@@ -6,11 +6,13 @@ own artefacts, the tree after it is recorded as the same code as the tree before
 
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.tree_hash import Tree, read_tree
 
 KEPT_ALIASES = 500
@@ -43,6 +45,11 @@ def code_in(home: Path, folder: str) -> TreeDigests:
     return TreeDigests(
         frozenset({origin, *(alias for alias in aliases if aliases[alias] == origin)})
     )
+
+
+def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, TreeDigests]:
+    folders = {run.folder for run in latest.values() if run.folder}
+    return {folder: code_in(home, folder) for folder in folders}
 
 
 def settle(

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from garnish_tui.board.verdicts.freshness import TreeDigests
 from garnish_tui.board.verdicts.run_log import MERGED, Run
+from garnish_tui.gates.outline import GateOutline
 from quests_store.model import Gate
 
 State = Literal["ticked", "unticked", "unrun", "pass", "fail", "pending", "error", "stale"]
@@ -23,16 +24,6 @@ _RESULT_KEYS = (
     *("gate", "status", "output", "ran_at"),
     *("state", "caveat", "summary", "expected", "found", "where", "folder", "seconds"),
 )
-
-
-class GateOutline(NamedTuple):
-    """A gate as the row summaries hold it."""
-
-    name: str
-    type: str
-    check: str
-    before: str
-    checked: bool
 
 
 class GateState(NamedTuple):

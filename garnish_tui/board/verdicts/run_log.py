@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import get_args
 
+from garnish_tui.base import paths
 from garnish_tui.base.records import Record, field, read_record, updating
 from garnish_tui.gates.output import telling_line
 from garnish_tui.gates.verdict import Status, Verdict
@@ -17,7 +18,10 @@ KEPT_RUNS = 5
 MERGED = "merged"  # Holds for any code.
 UNREADABLE = "unreadable"  # Holds for none.
 
-_BINDING = ("folder", "tree", "commit", "artefacts", "doubt")
+# The stored key of each field that says which code a run saw.
+_BINDING = {name: name for name in ("folder", "tree", "commit", "artefacts")} | {
+    "stale_reason": "doubt"
+}
 _EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
 _STATUSES = get_args(Status)
 
@@ -34,9 +38,7 @@ class Run:
     tree: str = ""  # Empty outside git.
     commit: str = ""  # For people. A final + stands for uncommitted changes.
     artefacts: str = ""
-    stale_reason: str = (
-        ""  # Why the code at hand may be other than ``tree``, if we knew at the time.
-    )
+    stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
 
     @property
     def was_disturbed(self) -> bool:
@@ -55,7 +57,7 @@ class Run:
             "ran_at": self.ran_at,
             "verdict": status,
             "check": self.check,
-            **{key: value for key in _BINDING if (value := getattr(self, key))},
+            **{key: value for name, key in _BINDING.items() if (value := getattr(self, name))},
             **{key: value for key, value in evidence.items() if value},
         }
 
@@ -68,12 +70,14 @@ class Run:
             field(record, "summary", "") or telling_line(evidence["output"]),
             **evidence,
         )
-        check, ran_at, *binding = (field(record, key, "") for key in ("check", "ran_at", *_BINDING))
+        check, ran_at, *binding = (
+            field(record, key, "") for key in ("check", "ran_at", *_BINDING.values())
+        )
         return cls(gate, check, verdict, ran_at, *binding)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:
-    return home / "runtime" / f"{quest_id}.json"
+    return paths.verdicts(home) / f"{quest_id}.json"
 
 
 def latest_in(path: Path) -> dict[str, Run]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.freshness import code_for
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
@@ -69,7 +69,7 @@ def _settled(
         )
         latest.update((each.gate, each) for each in runs)
         gates = [gate for gate in board.load(name).gates if gate.type == "auto"]
-        return gate_states(gates, latest, views.code_for(board.home, latest))
+        return gate_states(gates, latest, code_for(board.home, latest))
 
     gates = run(None)
     while True:

@@ -7,9 +7,9 @@ import click
 
 from garnish_tui.base.text import counted, one_line, without_escapes
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.freshness import code_for
 from garnish_tui.board.verdicts.gate_state import gate_states
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.cli import completion, output
@@ -111,7 +111,7 @@ def _report(
     board: Board, name: str, runs: list[Run], judged: Callable[[Gate], bool], *, stopped: bool
 ) -> bool:
     quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = gate_states([*filter(judged, quest.gates)], fresh, views.code_for(board.home, fresh))
+    gates = gate_states([*filter(judged, quest.gates)], fresh, code_for(board.home, fresh))
     unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if not output.wants_text():
         results = [gate_state.to_result() for gate_state in gates if gate_state.run]

@@ -1,7 +1,7 @@
 """Moving around."""
 
+from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.edit.revise import is_open_conflict
 from garnish_tui.layout.tracker import Lead
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
