@@ -1,1 +1,1 @@
-"""How fast Garnish is, beside an empty Textual app. `make bench` runs it."""
+"""Benchmarks that compare Garnish with an empty Textual app. `make bench` runs them."""

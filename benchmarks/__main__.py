@@ -1,4 +1,4 @@
-"""Run the trials in turn with the floor, in a scratch world, and print the medians."""
+"""Run the Garnish and baseline trials alternately in a scratch folder, and print the medians."""
 
 import compileall
 import os
@@ -16,7 +16,8 @@ SIZES = (100, 10_000)
 
 
 def _enter(root: Path) -> None:
-    """An installed package is compiled, so the checkout is too."""
+    """Move into a scratch home and repository, with a clean environment."""
+    # An installed package has its bytecode already, so compiling must not be timed.
     for package in ("garnish_tui", "quests_store"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     path = os.environ["PATH"]

@@ -1,4 +1,4 @@
-"""The floor: an empty Textual app whose one label changes on a key."""
+"""The baseline, or "floor": an empty Textual app whose one label changes on a key press."""
 
 from textual.app import App, ComposeResult
 from textual.widgets import Label

@@ -1,4 +1,4 @@
-"""The homes that are measured. They are made from a seed, and so are the same in every run."""
+"""Build the homes that are measured. Their text comes from a seed, so every run gets the same."""
 
 import json
 import random
@@ -26,7 +26,7 @@ _STATUSES = ["active"] * 6 + ["done"] * 3 + ["wip"]
 
 
 def ordinary(number: int, blocks: int = 8, comments: int = 2) -> Quest:
-    """Its title says "Task N" and its summary "Goal N.", which is how the screen is read."""
+    """A typical quest. Trials find it on screen by "Task N" (title) and "Goal N." (summary)."""
     dice = random.Random(number)
 
     def words(count: int) -> str:
@@ -69,7 +69,7 @@ def active_of(size: int) -> int:
 
 
 def put(home: Path, quest: Quest) -> None:
-    """As another program would."""
+    """Write the quest's file directly, as another program would."""
     (home / "quests").mkdir(parents=True, exist_ok=True)
     draft = home / "quests" / ".draft"
     draft.write_text(render(quest))
@@ -91,7 +91,7 @@ def _made_once(fill: Callable[[Path, int], None]) -> Callable[[Path, int], Path]
 
 @_made_once
 def quests(home: Path, size: int) -> None:
-    """A fifth of them have been checked, and have a failing gate."""
+    """Fill the home with typical quests. A fifth have been checked, and have a failing gate."""
     (home / "runtime").mkdir(exist_ok=True)
     for number in range(size):
         put(home, quest := ordinary(number))
@@ -111,7 +111,7 @@ def long_quests(home: Path, blocks: int) -> None:
 
 
 def make_busy(home: Path) -> None:
-    """The first four quests get a gate that never ends. The first one's floods its output."""
+    """Give the first four quests a long-running gate. The first gate also floods its output."""
     for number, command in enumerate(["yes", "sleep 600", "sleep 600", "sleep 600"]):
         gate = {"name": "endless", "type": "auto", "check": f"cmd:{command}"}
         quest = ordinary(number).replace(project=PROJECT, gates=[gate])

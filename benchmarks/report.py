@@ -1,4 +1,4 @@
-"""The measurements against their targets, as Markdown tables."""
+"""Compare the measurements with their targets, and format them as Markdown tables."""
 
 from collections import defaultdict
 from statistics import median
@@ -39,7 +39,7 @@ TARGETS = [
     Target("The same, cached", "pack cached", 1.3),
 ]
 
-# Each with the name of the measurement at a tenth of the size, and at the whole.
+# Each label names two measurements: one at a tenth of the size, and one at full size.
 GROWTH = {
     "100,000 quests: first paint": ("10000 paint", "100000 paint"),
     "100,000 quests: `j`": ("10000 key", "100000 key"),
@@ -61,7 +61,7 @@ class Report:
     def add(self, subject: object, measured: dict[str, float]) -> None:
         for name, value in measured.items():
             self._samples[f"{subject} {name}"].append(value)
-        # A machine's speed drifts, so each trial is held against the floor's just before it.
+        # A machine's speed drifts, so each trial is divided by the latest trial of the floor.
         for target in TARGETS:
             if target.name in [f"{subject} {name}" for name in measured]:
                 floor = self._samples[target.against][-1] if target.against else 1

@@ -1,4 +1,4 @@
-"""Timing a program in a real pseudo-terminal, by when its words arrive there."""
+"""Time a program in a real pseudo-terminal, by waiting for expected text in its output."""
 
 import os
 import re
@@ -15,7 +15,7 @@ PATIENCE = 300
 
 
 class Running:
-    """No terminal is emulated, since that would cost more than what is measured."""
+    """A program whose raw output is searched. Emulating a terminal would distort the times."""
 
     def __init__(self, command: Sequence[str]) -> None:
         self._fd, far_end = os.openpty()
@@ -41,7 +41,7 @@ class Running:
         os.write(self._fd, key.encode())
 
     def shows(self, *patterns: str) -> float:
-        """Seconds until all of them had been written."""
+        """Wait until the output matches every pattern. Return the seconds since the last restart."""
         while not all(re.search(pattern.encode(), self.written) for pattern in patterns):
             if perf_counter() - self._started > PATIENCE:
                 raise TimeoutError(f"never showed {patterns}: {self.written[-2000:]!r}")
@@ -59,7 +59,7 @@ class Running:
 
     @property
     def cpu_seconds(self) -> float:
-        """Of all its threads, and of the children that have ended."""
+        """The CPU time of all the program's threads, and of its children that have ended."""
         ticks = self._proc("stat").rpartition(")")[2].split()[11:15]
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 

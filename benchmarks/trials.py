@@ -1,4 +1,4 @@
-"""One trial of each kind. Each returns its measurements by name, in seconds unless named so."""
+"""The trials. Each returns its measurements by name, in seconds unless the name gives a unit."""
 
 import json
 import random
@@ -16,7 +16,7 @@ Measured = dict[str, float]
 KEYS = 15
 SETTLE = 2.0
 IDLE = 30.0
-_READ = r"(?s)to go.*Garnish(?:(?!to go)[^\n])*\n"
+_ALL_READ = r"(?s)to go.*Garnish(?:(?!to go)[^\n])*\n"
 _BETWEEN_KEYS = 0.15
 _LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")
 
@@ -30,14 +30,16 @@ def _open(home: Path) -> Running:
     return Running(garnish(home))
 
 
-def _step(app: Running, count: int = KEYS) -> float:
-    """From a key until a goal shows that was not showing before."""
+def _key_time(app: Running, count: int = KEYS) -> float:
+    """The median time from pressing `j` until the next quest's goal is on screen."""
     seconds = []
     for _ in range(count):
         shown = re.findall(rb"Goal (\d+)\.", app.written)[-1].decode()
         app.press("j")
         seconds.append(app.shows(rf"Goal (?!{shown}\.)\d+\."))
-        app.rest(_BETWEEN_KEYS * random.uniform(0.7, 1.4))  # Out of step with any timer.
+        app.rest(
+            _BETWEEN_KEYS * random.uniform(0.7, 1.4)
+        )  # Varied, to stay out of step with timers.
     return median(seconds)
 
 
@@ -45,19 +47,21 @@ def floor() -> Measured:
     with Running([sys.executable, str(Path(__file__).with_name("floor.py"))]) as app:
         paint = app.shows(r"Goal 0\.")
         app.rest(0.5)
-        return {"paint": paint, "key": _step(app), "megabytes": app.megabytes}
+        return {"paint": paint, "key": _key_time(app), "megabytes": app.megabytes}
 
 
 def board(home: Path) -> Measured:
     with _open(home) as app:
         paint = app.shows(*_LIST_AND_DETAIL)
         app.rest(SETTLE)
-        key, megabytes = _step(app), app.megabytes
-        return {"paint": paint, "key": key, "megabytes": megabytes} | _edit(app, home) | _seek(app)
+        key, megabytes = _key_time(app), app.megabytes
+        return (
+            {"paint": paint, "key": key, "megabytes": megabytes} | _edit(app, home) | _search(app)
+        )
 
 
 def _edit(app: Running, home: Path) -> Measured:
-    """The title is in the list, which shows it only once the index has it."""
+    """Time an outside edit of a title. The list shows the new title only once it is indexed."""
     seconds, quest = [], homes.ordinary(10)
     for title in ("Changed once", "Changed again", quest.title):
         homes.put(home, quest.replace(title=title))
@@ -67,8 +71,8 @@ def _edit(app: Running, home: Path) -> Measured:
     return {"edit": median(seconds)}
 
 
-def _seek(app: Running) -> Measured:
-    """The caption of the list changes in the frame that brings the results."""
+def _search(app: Running) -> Measured:
+    """Time each key of a search. The list's caption changes in the same frame as the results."""
     word, seconds = homes.ordinary(10).body[1].text.split()[0], []
     app.press("/")
     app.rest(_BETWEEN_KEYS)
@@ -84,8 +88,8 @@ def uncached(home: Path, size: int) -> Measured:
     with _open(home) as app:
         rows = app.shows(r"Task \d+ ")
         listed = app.shows("to go", _all_of(size))
-        # The header is drawn whole, so this is the first one after the progress that has none.
-        return {"rows": rows, "listed": listed, "read": app.shows(_READ)}
+        # The header is always redrawn whole. Reading has ended at the first one without "to go".
+        return {"rows": rows, "listed": listed, "read": app.shows(_ALL_READ)}
 
 
 def _all_of(size: int) -> str:
@@ -96,7 +100,7 @@ def warm_up(home: Path, size: int) -> None:
     """Leave the board open until it has read, and taken a snapshot of, every quest."""
     with _open(home) as app:
         app.shows("Task")
-        while len([*home.glob("history/*")]) < size or _load(app, 2) > 5:
+        while len([*home.glob("history/*")]) < size or _cpu_percent(app, 2) > 5:
             app.rest(2)
 
 
@@ -104,17 +108,17 @@ def read_all(home: Path, size: int) -> None:
     """Leave the board open until it has read every quest."""
     with _open(home) as app:
         app.shows(_all_of(size))
-        while _load(app, 2) > 30:
+        while _cpu_percent(app, 2) > 30:
             pass
 
 
 def idle(home: Path) -> Measured:
     with _open(home) as app:
         app.rest(5)
-        return {"percent": _load(app, IDLE)}
+        return {"percent": _cpu_percent(app, IDLE)}
 
 
-def _load(app: Running, seconds: float) -> float:
+def _cpu_percent(app: Running, seconds: float) -> float:
     before = app.cpu_seconds
     app.rest(seconds)
     return 100 * (app.cpu_seconds - before) / seconds
@@ -131,14 +135,14 @@ def busy(home: Path) -> Measured:
             app.press("j")
             app.shows("Goal")
         app.rest(1)
-        return {"key": _step(app)}
+        return {"key": _key_time(app)}
 
 
 def long_quest(home: Path) -> Measured:
     with _open(home) as app:
         paint = app.shows(*_LIST_AND_DETAIL)
         app.rest(SETTLE)
-        return {"paint": paint, "key": _step(app, 5)}
+        return {"paint": paint, "key": _key_time(app, 5)}
 
 
 def commands(home: Path) -> Measured:
