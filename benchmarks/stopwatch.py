@@ -41,7 +41,7 @@ class Running:
         os.write(self._fd, key.encode())
 
     def shows(self, *patterns: str) -> float:
-        """Wait until the output matches every pattern. Return the seconds since the last restart."""
+        """Wait until the output matches every pattern. Return the seconds since `restart`."""
         while not all(re.search(pattern.encode(), self.written) for pattern in patterns):
             if perf_counter() - self._started > PATIENCE:
                 raise TimeoutError(f"never showed {patterns}: {self.written[-2000:]!r}")
