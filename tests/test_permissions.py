@@ -7,11 +7,12 @@ from typing import NamedTuple
 import pytest
 from mcp import Client
 
+from garnish_tui.agents.caller import Caller
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.mcp.server import QuestServer
 from tests.support.cli import garnish, succeeds
-from tests.support.world import auto, comment, put, toggle, write
+from tests.support.world import auto, comment, put, quest, toggle, write
 
 GATES = [auto("tests", "cmd:true"), toggle("review"), toggle("design", checked=True)]
 STEPS = {"type": "list", "id": "steps", "items": ["Parse the code", "Check its expiry"]}
@@ -23,7 +24,7 @@ WEAKER = [auto("tests", "cmd:exit 0"), *GATES[1:]]
 ON_QUEST = {"kind": "quest"}
 
 
-class Deed(NamedTuple):
+class Attempt(NamedTuple):
     command: str = ""
     tool: str = ""
     arguments: dict | None = None
@@ -31,12 +32,12 @@ class Deed(NamedTuple):
 
 
 def on(quest_id, command, tool="", **arguments):
-    return Deed(command.replace("ID", quest_id), tool, {"quest_id": quest_id, **arguments})
+    return Attempt(command.replace("ID", quest_id), tool, {"quest_id": quest_id, **arguments})
 
 
 def revise(quest_id, **parts):
     tool = "revise_quest" if parts.keys() <= {"title", "summary", "body", "gates"} else ""
-    return Deed(f"apply {quest_id} --file -", tool, {"quest_id": quest_id, **parts}, parts)
+    return Attempt(f"apply {quest_id} --file -", tool, {"quest_id": quest_id, **parts}, parts)
 
 
 def alter_remark(**changes):
@@ -44,11 +45,11 @@ def alter_remark(**changes):
 
 
 def draft(command="", **parts):
-    return Deed(command, "draft_quest", {"title": "T", "summary": "S", **parts})
+    return Attempt(command, "draft_quest", {"title": "T", "summary": "S", **parts})
 
 
 MAY = {
-    "list": Deed("ls", "list_quests", {}),
+    "list": Attempt("ls", "list_quests", {}),
     "view": on("live", "view ID", "view_quest"),
     "read the brief": on("live", "brief ID", "get_brief"),
     "draft": draft("new --title T"),
@@ -159,6 +160,17 @@ def test_an_agent_runs_no_untrusted_command_not_even_its_own(home, attempt, rout
     for name in ("draft", "foreign"):
         assert "not trusted" in attempt(on(name, "check ID", "check_quest"), route)[1]
         assert len(run_gates.untrusted(Board(home), name)) == 1
+    assert not (Board(home).cwd / "ran").exists()
+
+
+def test_an_agents_draft_does_not_trust_its_own_commands(home, attempt):
+    gates = [auto("x", "cmd:touch ran")]
+    by_mcp = json.loads(attempt(draft(gates=gates), "mcp")[1])["quest_id"]
+    agent = Board(home, caller=Caller("s1"))
+    direct = agent.create(lambda new_id: quest(new_id, status="wip", gates=gates)).key
+    for name in (by_mcp, direct):
+        assert [gate.name for gate in run_gates.untrusted(Board(home), name)] == ["x"]
+        assert "not trusted" in garnish("quest", "check", name).out
     assert not (Board(home).cwd / "ran").exists()
 
 

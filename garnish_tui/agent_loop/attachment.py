@@ -1,10 +1,11 @@
-"""Who is on which quest."""
+"""Attaching an agent's session to a quest, and handing out the next quest."""
 
 import time
 from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session, change_session, read_session
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
@@ -60,7 +61,7 @@ def _is_taken(roster: Roster, row: Row) -> bool:
 
 
 def _claims(home: Path) -> Path:
-    return home / "sessions" / "claims"
+    return paths.sessions(home) / "claims"
 
 
 def _check_is_own(board: Board, session_id: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import unified_diff
@@ -15,6 +14,7 @@ from garnish_tui.base.home import find_home
 from garnish_tui.board.board import Board
 from garnish_tui.gates.tree_hash import worktree_of
 from quests_store.files import write_atomically
+from quests_store.text_files import decode_text, encode_like
 
 
 class Rewrite(NamedTuple):
@@ -32,7 +32,7 @@ class Rewrite(NamedTuple):
     @property
     def diff(self) -> str:
         sides = (self.before, self.after)
-        old, new = ((side or b"").decode("utf-8-sig").splitlines() for side in sides)
+        old, new = (decode_text(side or b"").splitlines() for side in sides)
         was, will_be = (os.devnull if side is None else self.name for side in sides)
         return "\n".join(unified_diff(old, new, was, will_be, lineterm=""))
 
@@ -85,14 +85,14 @@ def _edited(content: bytes | None, edit: Callable[[str | None], str | None]) -> 
     """The edit sees clean text; the file keeps its byte order mark and its line endings."""
     saved = content or b""
     ending = "\r\n" if 0 < saved.count(b"\n") == saved.count(b"\r\n") else "\n"
-    text = edit(None if content is None else saved.decode("utf-8-sig").replace(ending, "\n"))
+    text = edit(None if content is None else decode_text(saved).replace(ending, "\n"))
     if text is None:
         return None
-    return text.replace("\n", ending).encode("utf-8-sig" if saved.startswith(BOM_UTF8) else "utf-8")
+    return encode_like(saved, text.replace("\n", ending))
 
 
 def _delete(rewrite: Rewrite) -> None:
-    if rewrite.path.is_symlink():  # The link is the user's, and its target must not keep ours.
+    if rewrite.path.is_symlink():  # The link is the user's, so empty its target instead.
         write_atomically(rewrite.path, b"{}\n" if rewrite.path.suffix == ".json" else b"")
         return
     rewrite.path.unlink()

@@ -18,6 +18,7 @@ from garnish_tui.agents.sessions import (
     forget_old_sessions,
     read_session,
 )
+from garnish_tui.base import paths
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
@@ -108,7 +109,7 @@ class _Agent:
         on_output: Callable[[bytes], None] | None,
     ) -> None:
         self._home, self._id, self._argv, self._folder = board.home, session_id, argv, folder
-        self._log = board.home / "sessions" / f"{session_id}.log"
+        self._log = paths.sessions(board.home) / f"{session_id}.log"
         self._output = _Transcript(on_output)
         self._published = 0
 

@@ -19,7 +19,7 @@ PATIENCE_SECONDS: float = HOOK_SECONDS - 60
 
 
 def news(home: Path, session: Session, room: int | None) -> str:
-    """A quest that cannot be read has none; the person hears of that when the turn ends."""
+    """Empty if the quest cannot be read. The person is told of that when the turn ends."""
     try:
         return briefing.news(_board(home, session), session.id, room)
     except QuestError:

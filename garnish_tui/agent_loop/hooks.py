@@ -15,28 +15,28 @@ _LONGEST_ACTIVITY = 120
 
 class Call(NamedTuple):
     home: Path
-    signal: AgentEvent
+    event: AgentEvent
     session: Session  # With the signal already noted.
     cancel: Event
 
 
 def respond(
     home: Path,
-    signal: AgentEvent,
+    event: AgentEvent,
     *,
     accepts_context: bool,
     room: int | None = None,
     cancel: Event | None = None,
 ) -> Reply:
-    """News waits for an event at which we ``accepts_context`` the model, in ``room`` characters."""
+    """News is held back until an event that ``accepts_context``, and cut to ``room``."""
     earlier: list[AgentEvent] = []
 
     def note(stored: Session) -> Session:
-        earlier.extend(implied(stored, signal))
-        return _noted(stored, signal)
+        earlier.extend(implied(stored, event))
+        return _noted(stored, event)
 
-    session, cancel = change_session(home, signal.session, note), cancel or Event()
-    for each in (*earlier, signal):
+    session, cancel = change_session(home, event.session, note), cancel or Event()
+    for each in (*earlier, event):
         handler = _HANDLERS.get(each.name)
         reply = handler(Call(home, each, session, cancel)) if handler else Reply()
     if (
@@ -50,34 +50,34 @@ def respond(
     return reply
 
 
-def implied(session: Session, signal: AgentEvent) -> list[AgentEvent]:
+def implied(session: Session, event: AgentEvent) -> list[AgentEvent]:
     """Not every agent reports the answer to an approval, but what it does next shows it."""
-    if session.state != "blocked" or signal.name not in ("tool_result", "agent_start", "agent_end"):
+    if session.state != "blocked" or event.name not in ("tool_result", "agent_start", "agent_end"):
         return []
-    facts = {**signal.facts, "approved": signal.name == "tool_result"}
-    return [signal._replace(name="tool_approval_resolved", facts=facts)]
+    facts = {**event.facts, "approved": event.name == "tool_result"}
+    return [event._replace(name="tool_approval_resolved", facts=facts)]
 
 
-def _noted(session: Session, signal: AgentEvent) -> Session:
-    session = session._replace(agent=signal.agent or session.agent, cwd=signal.cwd or session.cwd)
-    if not signal.driven:  # A driver outlives each of its agent's processes.
-        session = session._replace(pid=signal.pid)
-    match signal.name:
-        case "session_start" if not signal.driven:
+def _noted(session: Session, event: AgentEvent) -> Session:
+    session = session._replace(agent=event.agent or session.agent, cwd=event.cwd or session.cwd)
+    if not event.driven:  # A driver outlives each of its agent's processes.
+        session = session._replace(pid=event.pid)
+    match event.name:
+        case "session_start" if not event.driven:
             return _unbriefed(session).doing("waiting", "")
         case "session_compact":
             return _unbriefed(session).doing(session.state)
-        case "agent_start" if not (signal.sent_back or signal.driven):
+        case "agent_start" if not (event.sent_back or event.driven):
             return session._replace(loop=None).doing("working", "")
         case "tool_call" | "tool_result":
-            return session.doing("working", _activity(signal))
+            return session.doing("working", _activity(event))
         case "tool_approval_requested":
-            return session.doing("blocked", _activity(signal))
-        case "agent_end" if signal.facts.get("interrupted") and not signal.driven:
+            return session.doing("blocked", _activity(event))
+        case "agent_end" if event.facts.get("interrupted") and not event.driven:
             return _out_of_the_loop(session).doing("waiting", "")
-        case "agent_end" if not (session.quest or signal.driven):
+        case "agent_end" if not (session.quest or event.driven):
             return session.doing("waiting", "")
-        case "session_shutdown" if not signal.driven:
+        case "session_shutdown" if not event.driven:
             return _out_of_the_loop(session).doing("stopped", "")
     return session.doing("working")
 
@@ -92,9 +92,9 @@ def _out_of_the_loop(session: Session) -> Session:
     return session._replace(loop=session.loop._replace(phase="", stop="stopped"))
 
 
-def _activity(signal: AgentEvent) -> str:
-    facts = signal.facts
-    subject = facts.get("command") or facts.get("path", "").removeprefix(f"{signal.cwd}/")
+def _activity(event: AgentEvent) -> str:
+    facts = event.facts
+    subject = facts.get("command") or facts.get("path", "").removeprefix(f"{event.cwd}/")
     return " ".join(f"{facts.get('tool', '')} {subject}".split())[:_LONGEST_ACTIVITY]
 
 
@@ -104,7 +104,7 @@ def _on_session_start(call: Call) -> Reply:
 
 
 def _on_tool_call(call: Call) -> Reply:
-    command = call.signal.facts.get("command", "")
+    command = call.event.facts.get("command", "")
     if not (call.session.quest and "gh" in command and "pr" in command):
         return Reply()
     from garnish_tui.agents.detect_pr import opens_pull_request
@@ -118,7 +118,7 @@ def _on_tool_call(call: Call) -> Reply:
 
 def _on_tool_result(call: Call) -> Reply:
     # An MCP server is not told its agent's session, so its attach alone would bind no hook.
-    if (name := call.signal.facts.get("attaches")) and call.signal.facts.get("success"):
+    if (name := call.event.facts.get("attaches")) and call.event.facts.get("success"):
         from garnish_tui.agent_loop import hook_handlers
 
         hook_handlers.attach(call.home, call.session, name)
@@ -126,11 +126,11 @@ def _on_tool_result(call: Call) -> Reply:
 
 
 def _on_agent_end(call: Call) -> Reply:
-    if call.signal.driven or call.signal.facts.get("interrupted") or not call.session.quest:
+    if call.event.driven or call.event.facts.get("interrupted") or not call.session.quest:
         return Reply()
     from garnish_tui.agent_loop import hook_handlers
 
-    return hook_handlers.end_of_turn(call.home, call.session, call.signal.sent_back, call.cancel)
+    return hook_handlers.end_of_turn(call.home, call.session, call.event.sent_back, call.cancel)
 
 
 _HANDLERS: dict[str, Callable[[Call], Reply]] = {

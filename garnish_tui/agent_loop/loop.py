@@ -1,6 +1,6 @@
-"""The gate loop's one engine: when an agent's turn ends, may it stop?
+"""The gate loop: it decides whether an agent may stop when its turn ends.
 
-Hooks are one process a turn, so all that the loop remembers is in the session's ``Loop``.
+Each hook is a new process, so the loop keeps all its state in the session's ``Loop``.
 """
 
 import time
@@ -163,7 +163,7 @@ def _decide(
     if 0 < limits.max_iters <= loop.iterations:
         spent = f"out of turns after {loop.iterations}"
     if loop.last_verdict == "green":
-        # News for a session that was never briefed is the whole brief, comments or none.
+        # Only comments send a green agent back: ``news`` could also be its first brief.
         commented = any(c.status == "open" for c in board.load(session.quest).comments)
         if commented and not spent and (news := briefing.news(board, session.id)):
             return Judgement("", feedback.for_comments(news), "the gates pass, with new comments")

@@ -1,4 +1,4 @@
-"""Driving a Questmaster session through the gate loop: watch its state, and type to it."""
+"""Driving a Questmaster session in tmux through the gate loop, by typing feedback to it."""
 
 import os
 import time
@@ -11,6 +11,7 @@ from garnish_tui.agent_loop.loop import Judgement
 from garnish_tui.agents.questmaster import tmux
 from garnish_tui.agents.questmaster.sessions import Sighting, sight, state_root
 from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.base import paths
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
@@ -51,7 +52,7 @@ def run_questmaster(
         raise Refusal(f"{cwd}, the folder of {session_id}, is gone: name another with --cwd")
     tmux.primary_pane(session_id)
     _claim(board, seen.session, key, force)
-    spill = board.home / "sessions" / f"{session_id}.feedback.md"
+    spill = paths.sessions(board.home) / f"{session_id}.feedback.md"
     judgement, judged = loop.STOPPED, seen
     try:
         while True:

@@ -3,12 +3,14 @@
 import os
 from pathlib import Path
 
+from garnish_tui.base import paths
+
 
 def find_home(chosen: str | None = None) -> Path:
     if named := chosen or os.environ.get("GARNISH_HOME") or os.environ.get("QUESTMASTER_HOME"):
         return Path(named).expanduser().absolute()
     ours, questmasters = Path.home() / ".garnish", Path.home() / ".questmaster"
-    return next((home for home in (ours, questmasters) if (home / "quests").is_dir()), ours)
+    return next((home for home in (ours, questmasters) if paths.quests(home).is_dir()), ours)
 
 
 def abbreviate(path: Path | str) -> str:

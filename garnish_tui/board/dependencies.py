@@ -10,7 +10,7 @@ from quests_store.triage import dependencies_of
 
 
 class Dependency(NamedTuple):
-    """One that is missing has an id alone. It blocks, since it is not done."""
+    """A dependency on a missing quest has only an id. It blocks, since it is not done."""
 
     id: str
     key: str = ""

@@ -1,4 +1,4 @@
-"""What an agent may change. It is judged by the difference, so the route does not matter."""
+"""What an agent may change. Each write is judged by its diff, whichever command made it."""
 
 from collections.abc import Iterator
 

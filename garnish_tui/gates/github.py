@@ -11,7 +11,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.spelling import suggest
 from garnish_tui.gates.check import BadCheck, CheckContext
 from garnish_tui.gates.process import Unfinished
-from garnish_tui.gates.subprocess_query import Answer, ask
+from garnish_tui.gates.run_gh import Answer, ask
 from garnish_tui.gates.verdict import Status, Verdict
 
 SECONDS = 45.0

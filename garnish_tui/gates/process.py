@@ -11,13 +11,12 @@ from pathlib import Path
 from threading import Event
 from typing import IO
 
+from garnish_tui.base.git import HOOK_VARIABLES
 from garnish_tui.gates.output import Output
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
 _FLOOD_SECONDS = 0.004
-# Inside a git hook these would point every git command at the hook's repository.
-_GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 class Unfinished(Exception):
@@ -39,7 +38,7 @@ def run(
 
     ``environment`` adds to ours, and None takes a variable away.
     """
-    variables = {**os.environ, **dict.fromkeys(_GIT_HOOK_VARIABLES), **(environment or {})}
+    variables = {**os.environ, **dict.fromkeys(HOOK_VARIABLES), **(environment or {})}
     try:
         child = subprocess.Popen(
             argv,
@@ -81,7 +80,7 @@ def _pump(streams: selectors.BaseSelector, wait: float) -> bool:
     for stream, _ in ready:
         if chunk := os.read(stream.fd, 65536):
             stream.data.feed(chunk)
-            if stream.data.clipped:  # A flood would take a core from us, and one for itself.
+            if stream.data.clipped:  # Slow a flood, which would occupy two cores.
                 time.sleep(_FLOOD_SECONDS)
         else:
             streams.unregister(stream.fileobj)

@@ -3,20 +3,18 @@
 import hashlib
 import os
 import stat
-import subprocess
 import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import Refusal, explain
+from garnish_tui.base.file_stamp import stamp_of
+from garnish_tui.base.git import GitFailed, git
 
 Files = dict[bytes, bytes]  # Path to "mode object-id", as git would commit it.
 
 _SUBMODULE = b"160000"
-_GIT_SECONDS = 120
-# Set while git runs a hook, and about the hook's repository rather than ours.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _hashed: dict[Path, tuple[tuple[int, ...], bytes]] = {}
 
 
@@ -124,7 +122,7 @@ def _hash(root: Path, modes: dict[bytes, bytes]) -> Files:
         elif stat.S_ISREG(facts.st_mode):
             by_stat = b"100755" if facts.st_mode & stat.S_IXUSR else b"100644"
             files[name] = mode if mode in (b"100644", b"100755") else by_stat
-            regular[name] = (facts.st_ctime_ns, facts.st_mtime_ns, facts.st_size, facts.st_ino)
+            regular[name] = stamp_of(facts)
     for name, object_id in _object_ids(root, regular).items():
         files[name] += b" " + object_id
     return files
@@ -151,20 +149,7 @@ def _entries(root: Path, command: str, *arguments: str) -> list[bytes]:
 
 
 def _git(root: Path, *arguments: str, feed: bytes = b"") -> bytes:
-    environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
-            cwd=root,
-            env=environment,
-            input=feed,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise UnreadableTree(f"git cannot be run: {error}") from None
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise UnreadableTree(f"git cannot read the tree: {reason}")
-    return done.stdout
+        return git(root, *arguments, feed=feed)
+    except (GitFailed, OSError) as error:
+        raise UnreadableTree(f"git cannot read the tree: {explain(error)}") from None

@@ -8,7 +8,7 @@ Status = Literal["pass", "fail", "pending", "error"]
 
 @dataclass(frozen=True)
 class Verdict:
-    """``fail`` blames the work. ``error`` blames the check, which could not be read or run."""
+    """``fail`` means that the work is wrong, and ``error`` that the check could not run."""
 
     status: Status
     summary: str  # The one line that says most.

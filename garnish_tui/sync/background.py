@@ -83,7 +83,7 @@ class BackgroundSync:
 
         try:
             if answer is None:
-                run_sync.peek(self._board, self._stop)
+                run_sync.count_behind(self._board, self._stop)
             else:
                 self._show((self.link or SyncStatus())._replace(state="syncing", problem=""))
                 answer.set_result(run_sync.sync(self._board, remote, self._stop))

@@ -1,4 +1,4 @@
-"""Two files with one name and no known past: are they one quest, and what did they start from?"""
+"""Deciding whether two quests with one id and no shared history are the same quest."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ def are_one_quest(ours: Quest, theirs: Quest) -> bool:
 
 
 def common_ground(ours: Quest, theirs: Quest) -> Quest:
-    """All that both say. As the base of a merge, it makes nothing look removed."""
+    """What both hold. As the base of a merge, it keeps everything that either side has."""
     here, there = ours.to_dict(), theirs.to_dict()
     shared = _shared(here, there)
     for section in _SECTIONS:

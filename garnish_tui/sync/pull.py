@@ -8,13 +8,14 @@ from threading import Event
 from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import GitFailed
 from garnish_tui.board.board import SYNC_AUTHOR, Board
 from garnish_tui.board.conflicts import with_conflicts_noted
 from garnish_tui.sync import id_collisions
-from garnish_tui.sync.git import GitFailed, Interrupted
+from garnish_tui.sync.git import Interrupted
 from garnish_tui.sync.rename import rename_local_quest
 from garnish_tui.sync.repository import Blobs, Repository
-from garnish_tui.sync.serialize import blob_of, parcels_in, unpack
+from garnish_tui.sync.serialize import blob_of, packed_quests_in, unpack
 from garnish_tui.sync.state import SyncState, differing
 from quests_store.errors import QuestError
 from quests_store.folder import read
@@ -43,7 +44,7 @@ class _Arrival(NamedTuple):
 
 
 class Receiver:
-    """Merges are worked out without locks, and stored only over what they started from."""
+    """Merges without locks, and stores a result only if the quest has not changed since."""
 
     def __init__(
         self,
@@ -73,17 +74,21 @@ class Receiver:
             del state.merging[key]
 
     def _plan(self, remote: Blobs) -> Iterator[_Arrival]:
-        folder, base, parcels = self._board.folder, self._state.base, parcels_in(self._board.home)
+        folder, base, local = (
+            self._board.folder,
+            self._state.base,
+            packed_quests_in(self._board.home),
+        )
         for key in differing(remote, base):
-            if remote.get(key) == (parcels[key].blob if key in parcels else None):
+            if remote.get(key) == (local[key].blob if key in local else None):
                 self._state.agree(key, remote.get(key))
-        keys = differing(remote, base) - {key for key in parcels if parcels[key].problem}
+        keys = differing(remote, base) - {key for key in local if local[key].problem}
         self._load({side[key] for side in (remote, base) for key in keys if key in side})
         for key in sorted(keys):
-            path = folder.path / (parcels[key].file if key in parcels else f"{key}.html")
+            path = folder.path / (local[key].file if key in local else f"{key}.html")
             try:
                 theirs = self._quest(remote[key]) if key in remote else None
-                yield self._arrival(path, read(path) if key in parcels else None, theirs)
+                yield self._arrival(path, read(path) if key in local else None, theirs)
             except (GitFailed, Interrupted):
                 raise
             except QuestError as error:
@@ -115,7 +120,7 @@ class Receiver:
         return next((had[blob] for blob in versions if blob in had), None)
 
     def _store(self, key: str, arrival: _Arrival) -> bool:
-        """False if the quest has changed since, which the next round takes in."""
+        """False if the quest has changed since, in which case the next round merges it."""
         path, before, after, has_conflicts = arrival
 
         def replace(stored: Quest | None) -> Quest | None:
@@ -143,12 +148,12 @@ class Receiver:
 
 
 def settle_merges(board: Board, state: SyncState) -> None:
-    """After a sync that was cut off: count the merges whose result reached the quest."""
-    parcels = parcels_in(board.home) if state.merging else {}
+    """After an interrupted sync, mark as done each merge whose result reached the quest."""
+    local = packed_quests_in(board.home) if state.merging else {}
     for key, entry in state.merging.items():
         match entry.split(" "):
             case [remote, result, revision] if revision.isdecimal():
-                now = parcels[key].blob if key in parcels else ""
+                now = local[key].blob if key in local else ""
                 if result == now or result in _contents_since(board, key, int(revision)):
                     state.agree(key, remote)
     state.merging = {}

@@ -1,14 +1,13 @@
-"""Which repositories a board may be linked to."""
+"""The address of a sync remote, and the refusal to sync into a project's own repository."""
 
 import os
 import re
-import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.campaign.packs.fetch import without_login
+from garnish_tui.base.git import git_line, without_login
 from garnish_tui.sync.repository import BRANCH, Repository
 
 # What a hosting service offers to put into a new repository.
@@ -45,8 +44,8 @@ def refuse_a_project(repository: Repository, cwd: Path, cancel: Event) -> None:
 
 
 def _is_origin(url: str, cwd: Path) -> bool:
-    listed = subprocess.run(["git", "remote", "-v"], cwd=cwd, capture_output=True).stdout
-    origins = re.findall(r"\t(.+) \(fetch\)", os.fsdecode(listed))
+    listed = git_line(cwd, "remote", "-v")
+    origins = re.findall(r"\t(.+) \(fetch\)", listed)
     return _bare_name(url) in (_bare_name(address(origin, cwd)) for origin in origins)
 
 

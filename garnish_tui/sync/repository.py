@@ -11,7 +11,8 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.sync.git import LOOK_SECONDS, Git, GitFailed
+from garnish_tui.base.git import GitFailed
+from garnish_tui.sync.git import LOOK_SECONDS, Git
 from quests_store.rules import id_problem
 
 VERSION = 1
@@ -25,7 +26,7 @@ _RACED = re.compile("fetch first|non-fast-forward|cannot lock|failed to (update|
 
 
 class Repository:
-    """Its user holds the sync lock."""
+    """The caller must hold the sync lock."""
 
     def __init__(self, folder: Path, url: str, cancel: Event) -> None:
         self.url, self._git = url, Git(folder, cancel)

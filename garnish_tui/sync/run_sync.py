@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import GitFailed, without_login
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.packs.fetch import without_login
 from garnish_tui.sync import remote_address
-from garnish_tui.sync.git import GitFailed
 from garnish_tui.sync.pull import OVERTAKEN, Outcome, Receiver, settle_merges
 from garnish_tui.sync.repository import Blobs, Repository
-from garnish_tui.sync.serialize import pack, parcels_in
-from garnish_tui.sync.state import SyncState, differing, state_path
+from garnish_tui.sync.serialize import pack, packed_quests_in
+from garnish_tui.sync.state import SyncState, differing
 from quests_store.errors import QuestError
 from quests_store.files import locked
 from quests_store.folder import read
@@ -26,7 +26,7 @@ _NAMED_IN_A_COMMIT = 50
 
 
 class Offline(Refusal):
-    """The remote is out of reach. All else that goes wrong is a plain refusal."""
+    """The remote cannot be reached. Every other failure is a plain ``Refusal``."""
 
 
 def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -> Outcome:
@@ -53,7 +53,7 @@ def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -
     return outcome
 
 
-def peek(board: Board, cancel: Event) -> None:
+def count_behind(board: Board, cancel: Event) -> None:
     """Learn how far behind the home is, and change no quest."""
     with _exchange(board, None, cancel) as (repository, state):
         state.behind = len(differing(_fetch(board, repository, state), state.base))
@@ -62,16 +62,16 @@ def peek(board: Board, cancel: Event) -> None:
 
 def unsent(board: Board, state: SyncState) -> set[str]:
     """The keys of the quests that were changed here. A broken file is no deletion."""
-    parcels = parcels_in(board.home)
-    changed = differing({key: parcel.blob for key, parcel in parcels.items()}, state.base)
-    return changed - {key for key, parcel in parcels.items() if parcel.problem}
+    local = packed_quests_in(board.home)
+    changed = differing({key: parcel.blob for key, parcel in local.items()}, state.base)
+    return changed - {key for key, parcel in local.items() if parcel.problem}
 
 
 @contextmanager
 def _exchange(
     board: Board, remote: str | None, cancel: Event
 ) -> Iterator[tuple[Repository, SyncState]]:
-    folder = state_path(board.home).with_name("repository")
+    folder = paths.sync(board.home) / "repository"
     if remote is None and not SyncState.of(board.home).remote:
         raise Refusal("this board has no remote: link one with `garnish sync --remote URL`")
     with locked(folder):
@@ -97,7 +97,7 @@ def _exchange(
 
 
 def _fetch(board: Board, repository: Repository, state: SyncState) -> Blobs:
-    """The remote's quests. The ledger then says which of their contents this home includes."""
+    """The remote's quests. ``state`` is updated to say which of their contents this home has."""
     tip = repository.fetch()
     settle_merges(board, state)
     for commit, parent in [*state.pushing.items()]:
@@ -105,7 +105,7 @@ def _fetch(board: Board, repository: Repository, state: SyncState) -> Blobs:
             sent = repository.quests(commit)
             for key in differing(sent, repository.quests(parent)):
                 state.agree(key, sent.get(key))
-        if parent != tip:  # Or else a git that outlived its sync may still deliver it.
+        if parent != tip:  # Otherwise a git that outlived its sync may still push it.
             del state.pushing[commit]
     was_rewritten = state.tip not in ("", tip) and not repository.descends(tip, state.tip)
     if was_rewritten or not board.folder.path.is_dir():
@@ -123,12 +123,12 @@ def _send(
     outcome: Outcome,
 ) -> bool:
     """False if the push lost a race."""
-    parcels = parcels_in(board.home)
-    outcome.skipped |= {key: parcel.problem for key, parcel in parcels.items() if parcel.problem}
+    local = packed_quests_in(board.home)
+    outcome.skipped |= {key: parcel.problem for key, parcel in local.items() if parcel.problem}
     quests: dict[str, Quest | None] = {}
     for key in sorted(unsent(board, state) - held_back):
         with suppress(QuestError):  # It has only just gone or broken.
-            if quest := read(board.folder.path / parcels[key].file) if key in parcels else None:
+            if quest := read(board.folder.path / local[key].file) if key in local else None:
                 validate(quest)
             quests[key] = quest
     if not quests:

@@ -1,4 +1,4 @@
-"""A quest as it travels, and which parcel each quest of a home would make."""
+"""The form in which a quest is stored on the remote, and its git id."""
 
 import json
 from contextlib import closing
@@ -6,6 +6,7 @@ from hashlib import sha1
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.catalog.index import Index
 from quests_store import codec
@@ -14,10 +15,10 @@ from quests_store.model import Quest
 from quests_store.rules import id_problem, validate
 
 
-class Parcel(NamedTuple):
+class PackedQuest(NamedTuple):
     file: str
     blob: str = ""
-    problem: str = ""  # Why the quest cannot travel.
+    problem: str = ""  # Why the quest cannot be sent.
 
 
 def pack(quest: Quest) -> bytes:
@@ -32,26 +33,28 @@ def unpack(content: bytes) -> Quest:
 
 
 def blob_of(quest: Quest | None) -> str:
-    """The id that git gives the parcel."""
+    """The id that git gives the packed quest."""
     if quest is None:
         return ""
     content = pack(quest)
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
-def parcels_in(home: Path) -> dict[str, Parcel]:
-    cache = home / "cache" / "parcels-1.db"
-    with closing(Index(home / "quests", SUFFIXES, cache, _summarise, Parcel._make)) as index:
+def packed_quests_in(home: Path) -> dict[str, PackedQuest]:
+    cache = paths.cache(home, "parcels-1.db")
+    with closing(
+        Index(paths.quests(home), SUFFIXES, cache, _summarise, PackedQuest._make)
+    ) as index:
         index.scan()
         index.parse()
         return index.summaries
 
 
-def _summarise(path: Path) -> tuple[Parcel, str]:
+def _summarise(path: Path) -> tuple[PackedQuest, str]:
     if reason := id_problem(path.stem):
-        return Parcel(path.name, problem=f"its file name {reason}"), ""
+        return PackedQuest(path.name, problem=f"its file name {reason}"), ""
     try:
         validate(quest := read(path))
     except EXPECTED as error:
-        return Parcel(path.name, problem=explain(error)), ""
-    return Parcel(path.name, blob_of(quest)), ""
+        return PackedQuest(path.name, problem=explain(error)), ""
+    return PackedQuest(path.name, blob_of(quest)), ""

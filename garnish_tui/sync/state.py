@@ -1,4 +1,4 @@
-"""What a home knows of its remote. A step is noted before it is taken, so any can be cut off."""
+"""What a home knows of its remote. Each step is recorded first, so a sync can be interrupted."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from dataclasses import field as default
 from pathlib import Path
 from typing import Self
 
+from garnish_tui.base import paths
 from garnish_tui.base.records import field, moment, read_record, updating
 from quests_store.rules import id_problem
 
@@ -14,7 +15,7 @@ _GIT_ID = re.compile("[0-9a-f]{40}")
 
 
 def state_path(home: Path) -> Path:
-    return home / "sync" / "state.json"
+    return paths.sync(home) / "state.json"
 
 
 @dataclass

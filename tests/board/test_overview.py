@@ -6,8 +6,9 @@ from garnish_tui.board.catalog import listing, needs_you, overview
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.catalog.overview import Catalog
 from garnish_tui.board.edit import lifecycle
+from garnish_tui.board.verdicts import run_gates
 from quests_store import Store, UnreadableQuest
-from tests.support.world import put, toggle, wait_for
+from tests.support.world import auto, put, toggle, wait_for, write
 
 
 def test_only_changed_files_are_parsed_even_after_a_restart(board, monkeypatch):
@@ -92,3 +93,22 @@ def test_a_look_at_some_files_leaves_the_others_as_they_were(board):
     put(board.home, "d")
     assert catalog.refresh(only={"a", "d", "nothing"}).rows.keys() == {"b", "c", "d"}
     assert catalog.refresh().rows.keys() == {"c", "d"}
+
+
+@pytest.mark.parametrize("broken", ["read_code", "refresh"])
+def test_no_gate_is_fresh_while_freshness_cannot_be_judged(board, repo, monkeypatch, broken):
+    write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
+    run_gates.check(board, "q1", folder=repo)
+
+    def state():
+        return feed.overview.gate_states(feed.overview.rows["q1"])[0].state
+
+    with closing(LiveCatalog(board)) as feed:
+        feed.start(lambda: None)
+        wait_for(lambda: state() == "pass")
+        with monkeypatch.context() as patched:
+            patched.setattr(Catalog, broken, lambda *_: {}["gone"])
+            feed.rescan()
+            feed.nudge()
+            wait_for(lambda: feed.failures and state() == "stale")
+        wait_for(lambda: not feed.failures and state() == "pass")

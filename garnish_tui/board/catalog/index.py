@@ -10,6 +10,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any, Generic, TypeVar
 
+from garnish_tui.base.file_stamp import stamp_of
 from quests_store.files import make_private
 
 Summary = TypeVar("Summary", bound=Sequence[Any])
@@ -74,12 +75,12 @@ class Index(Generic[Summary]):
         return bool(gone)
 
     def parse_first(self, wanted: Callable[[str], bool]) -> int:
-        """Have the files with these keys parsed next. Returns how many wait."""
+        """Put the files with these keys first in the queue, and return how many there are."""
         self.unparsed.sort(key=lambda file: wanted(file[0]))
         return sum(wanted(key) for key, *_ in self.unparsed)
 
     def preview(self, preview_row: Callable[[Path, str], Summary | None], most: int) -> int:
-        """Give some files that have no summary one to stand in until they are parsed."""
+        """Give files that are not parsed yet a quick, partial summary."""
         waiting = (file for file in reversed(self.unparsed) if file[0] not in self._previewed)
         new = [*islice((file for file in waiting if file[0] not in self.summaries), most)]
         for key, name, _ in new:
@@ -130,11 +131,7 @@ class Index(Generic[Summary]):
                     except OSError:
                         continue
                     if S_ISREG(file.st_mode):
-                        # The change time and inode betray a replacement that keeps size and mtime.
-                        stamp = hash(
-                            (file.st_size, file.st_mtime_ns, file.st_ctime_ns, file.st_ino)
-                        )
-                        files[name[: -len(suffix)]] = name, stamp
+                        files[name[: -len(suffix)]] = name, hash(stamp_of(file))
         return files
 
     def _connect(self, target: Path | str) -> None:
@@ -161,7 +158,7 @@ class Index(Generic[Summary]):
 
 @contextmanager
 def _opened(folder: Path) -> Iterator[int]:
-    """Looking at files through this spares the system a walk down the path for each."""
+    """A descriptor of the folder, which makes looking at each file in it faster."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         yield descriptor

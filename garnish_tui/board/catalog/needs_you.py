@@ -1,4 +1,4 @@
-"""What needs the user."""
+"""What needs the user: the tracker's first section, most urgent first."""
 
 from typing import Literal, NamedTuple, get_args
 

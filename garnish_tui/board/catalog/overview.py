@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from garnish_tui.agents.roster import Roster, read_roster
+from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.index import Index
@@ -106,10 +107,10 @@ class Catalog:
             board.folder.path, SUFFIXES, _cache(home, "quests"), summarise, Row._make
         )
         self._sidecars = Index(
-            home / "runtime", (".json",), _cache(home, "runs"), _pack_runs, PackedRuns._make
+            paths.verdicts(home), (".json",), _cache(home, "runs"), _pack_runs, PackedRuns._make
         )
         self._trust = Index(
-            home / "trust", (".json",), _cache(home, "trust"), _approval, Approval._make
+            paths.trust(home), (".json",), _cache(home, "trust"), _approval, Approval._make
         )
         self._indexes: list[Index[Any]] = [self.quests, self._sidecars, self._trust]
         self.overview = Overview(board.folder.path, from_memory=True)
@@ -159,7 +160,7 @@ class Catalog:
         return self.overview
 
     def read_code(self) -> dict[str, TreeDigests]:
-        """Runs git, which may be slow, and touches nothing here: any thread may call it."""
+        """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
         return {
             folder: code_in(self._board.home, folder) for folder in self.overview.checked_folders
         }
@@ -175,7 +176,7 @@ class Catalog:
 
 
 def _cache(home: Path, name: str) -> Path:
-    return home / "cache" / f"{name}-{CACHE_VERSION}.db"
+    return paths.cache(home, f"{name}-{CACHE_VERSION}.db")
 
 
 def _pack_runs(path: Path) -> tuple[PackedRuns, str]:

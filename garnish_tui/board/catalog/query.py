@@ -39,7 +39,7 @@ class Query(NamedTuple):
 
 
 def normalize(text: str) -> str:
-    """Without the differences of case and width, which no one means when they search."""
+    """The text without differences of case and width, which a search should ignore."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 

@@ -79,7 +79,7 @@ class Rows(dict[str, Row]):
 
     @cached_property
     def meanings(self) -> dict[str, Sequence[str]]:
-        """For a search to keep what it has taken each typed word for."""
+        """A cache of the title words that each mistyped search word may stand for."""
         return {}
 
     @cached_property
@@ -92,7 +92,7 @@ class Rows(dict[str, Row]):
 
 
 def preview_row(path: Path, key: str) -> Row | None:
-    """A row with just enough to stand in the list, at a third of the cost of reading it."""
+    """A partial row for the list, at a third of the cost of a full one."""
     with suppress(*EXPECTED, ValueError, RecursionError):
         text = bounded(path).read_bytes().decode()
         match json.loads(text if text.startswith("{") else extract(text)):

@@ -49,17 +49,17 @@ class QuestView:
 
     def runtime(self, now: datetime) -> dict[str, object]:
         """What was observed, as JSON: Questmaster's keys, and ours."""
-        crew = [self._adventurer(session) for session in self.sessions]
+        adventurers = [self._adventurer(session) for session in self.sessions]
         runtime: dict[str, object] = {
             "sessions": [session.id for session in self.sessions] or None,
-            "adventurers": crew or None,
+            "adventurers": adventurers or None,
             "agent": next((session.agent for session in self.sessions if session.agent), ""),
         }
         if ran := [gate_state.run for gate_state in self.gate_states if gate_state.run]:
             runtime["gates"] = {run.gate: run.to_record()["status"] for run in ran}
             runtime["gates_at"] = {run.gate: run.ran_at for run in ran if run.time}
         ours = {
-            "loop": next((member["loop"] for member in crew if "loop" in member), None),
+            "loop": next((member["loop"] for member in adventurers if "loop" in member), None),
             "states": {gate_state.gate.name: gate_state.state for gate_state in self.gate_states},
             "caveats": {s.gate.name: s.caveat for s in self.gate_states if s.caveat},
             "blocked_by": [other.id for other in self.dependencies if other.blocks],

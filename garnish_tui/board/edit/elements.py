@@ -57,7 +57,7 @@ def change(
         edited = _with_comments(quest, _with_keys(quest, at, changes), lambda place: place)
         return with_conflicts_noted(edited, conflicts, board.author, board.clock()), at
 
-    # Touching up a stranger's command does not make it one's own.
+    # Editing someone else's untrusted command does not make it trusted.
     own = trust.trust_in(board.home, board.key(name)).allows(was["check"])
     return _save(board, name, edit, written=str(changes.get("check", "")) if own else "")
 
@@ -208,7 +208,7 @@ def _rearranged(quest: Quest, among: Place, order: list[int | Addition]) -> Ques
 
 
 def _with_comments(old: Quest, new: Quest, follow: Callable[[Place], Place | None]) -> Quest:
-    """Here it is known where each element went, so nothing is guessed from likeness."""
+    """Move each comment with its element. ``follow`` says exactly where that went."""
     validate(new.replace(comments=()))  # Anchoring would make up a name for a gate without one.
     comments = list(old.comments)
     for n, (comment, place) in enumerate(zip(old.comments, comment_places(old), strict=True)):

@@ -1,6 +1,5 @@
 """Editing a quest's JSON in the user's editor."""
 
-import codecs
 import re
 import shutil
 import tempfile
@@ -14,6 +13,7 @@ from quests_store.codec import dumps, loads
 from quests_store.errors import InvalidQuest
 from quests_store.folder import Change
 from quests_store.rules import problems
+from quests_store.text_files import decode_text
 
 _NOTE = re.compile(rb"^//.*\n?", re.MULTILINE)
 
@@ -57,4 +57,6 @@ def _noted(reasons: list[str]) -> bytes:
 
 
 def _typed(draft: Path) -> bytes:
-    return _NOTE.sub(b"", draft.read_bytes().removeprefix(codecs.BOM_UTF8))
+    """Bytes that are not UTF-8 are kept, so that the parser can say where they are."""
+    text = decode_text(draft.read_bytes(), "surrogateescape")
+    return _NOTE.sub(b"", text.encode(errors="surrogateescape"))

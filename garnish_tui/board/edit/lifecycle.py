@@ -1,8 +1,9 @@
-"""A quest's life: drafting, approving, ticking, turning in, deleting."""
+"""Drafting, approving, withdrawing and deleting a quest, and ticking its toggles."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
@@ -49,7 +50,7 @@ def draft(
 
 
 def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
-    """Make the quest active and trust its commands: those ``shown``, if it has changed since."""
+    """Make the quest active. Only the gates ``shown`` to the person are trusted, if given."""
     board.person_only("approve a quest")
     change = board.change(name, lambda quest: quest.replace(status="active").without("override"))
     gates = change.quest.gates if shown is None else shown
@@ -96,6 +97,6 @@ def page(board: Board, name: str) -> Path:
     if path.suffix == ".html":
         board.folder.rebuild_page(path)
         return path
-    copy = board.home / "cache" / "pages" / f"{path.stem}.html"
+    copy = paths.cache(board.home, "pages", f"{path.stem}.html")
     write_atomically(copy, render(read(path)).encode(), durable=False)
     return copy

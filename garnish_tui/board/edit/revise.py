@@ -28,7 +28,7 @@ def apply(board: Board, name: str, revised: Quest, *, base: Quest | None = None)
 
 
 def _reanchored(start: Quest, revised: Quest) -> Quest:
-    """An anchor that was left as it was, or that now dangles, means what it meant at the start."""
+    """Keep each comment on its element, unless the author gave it another valid anchor."""
     kept = {(comment.id, str(comment.anchor)) for comment in start.comments}
     then = comment_places(start.replace(comments=revised.comments))
     origins = [

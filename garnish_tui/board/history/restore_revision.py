@@ -49,7 +49,7 @@ def restore(board: Board, past: Timeline, number: int | None = None) -> Restored
 
 
 def as_restored(old: Quest, latest: Quest | None) -> Quest:
-    """Old proof says nothing of today's code, so only turning in makes a quest done."""
+    """A done revision comes back active, because its proof says nothing of today's code."""
     if latest is None:
         return old
     if old.status == "done" and latest.status != "done":

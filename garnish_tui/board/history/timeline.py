@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import explain
 from garnish_tui.base.text import listed
 from garnish_tui.board.board import Board
@@ -97,7 +98,7 @@ def timeline_at(board: Board, path: Path) -> Timeline:
 def deleted(board: Board) -> dict[Path, Revision]:
     """The last revision of each quest that has no file, the newest first."""
     present = {path.stem for path in board.folder.files()}
-    keys = {folder.name for folder in (board.home / "history").glob("*")} - present
+    keys = {folder.name for folder in paths.history(board.home).glob("*")} - present
     found = filter(None, (_last_seen(board, key) for key in sorted(keys)))
     return dict(sorted(found, key=lambda pair: pair[1].at, reverse=True))
 
@@ -116,7 +117,7 @@ def _locate(board: Board, name: str) -> Path:
         if seen := _last_seen(board, name):
             return seen[0]
         # The id inside a deleted or broken file is only known from its history.
-        keys = sorted(folder.name for folder in (board.home / "history").glob("*"))
+        keys = sorted(folder.name for folder in paths.history(board.home).glob("*"))
         for path, revision in filter(None, (_last_seen(board, key) for key in keys)):
             if revision.quest.id == name:
                 return path

@@ -22,7 +22,7 @@ class Step:
 
 
 class UndoStack:
-    """The changes made in one sitting."""
+    """The changes made since the board was opened."""
 
     def __init__(self, board: Board) -> None:
         self._board = board

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.verdicts.run_log import Run
@@ -96,4 +97,4 @@ def settle(
 
 
 def _record(home: Path, tree: Tree) -> Path:
-    return home / "trees" / f"{hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:16]}.json"
+    return paths.trees(home) / f"{hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:16]}.json"

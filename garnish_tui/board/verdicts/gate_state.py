@@ -1,4 +1,4 @@
-"""Where each gate stands, and whether it counts."""
+"""The state of each gate: whether it holds, and whether its verdict is stale."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple

@@ -20,7 +20,7 @@ class Busy(Refusal):
 class Pool:
     """Several quests at once, and one check at a time for each.
 
-    A *vigil*, such as a watch, lasts until it is stopped and takes no place in the pool.
+    A long job, such as a watch or a loop, runs until it is stopped, on a thread of its own.
     """
 
     def __init__(self, on_change: Callable[[], object] = lambda: None) -> None:
@@ -35,7 +35,7 @@ class Pool:
         return dict(self._running)
 
     def long_jobs(self, kind: str) -> list[str]:
-        """The keys of the quests under a vigil of this kind."""
+        """The keys of the quests with a long job of this kind."""
         jobs = dict(self._long_jobs).items()
         return [key for (of, key), (_, stop) in jobs if of == kind and not stop.is_set()]
 
@@ -56,7 +56,7 @@ class Pool:
         return future
 
     def run(self, key: str, job: Callable[[Progress], T], stop: Event) -> T | None:
-        """For vigils: wait for the quest's turn and for the result. None if stopped first."""
+        """For long jobs: wait for the quest's turn and for the result. None if stopped first."""
         while not stop.is_set():
             try:
                 return self.start(key, job).result()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
@@ -37,7 +38,7 @@ def folder_for(board: Board, quest: Quest, sessions: Iterable[Path] = ()) -> Pat
 
 def remembered(board: Board, quest: Quest) -> Path | None:
     section, name = _entry(quest)
-    folder = field(field(read_record(board.home / "folders.json"), section, {}), name, "")
+    folder = field(field(read_record(paths.project_folders(board.home)), section, {}), name, "")
     return Path(folder) if folder and Path(folder).is_dir() else None
 
 
@@ -46,7 +47,7 @@ def remember(board: Board, quest: Quest, folder: Path) -> None:
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder")
     section, name = _entry(quest)
-    with updating(board.home / "folders.json") as record:
+    with updating(paths.project_folders(board.home)) as record:
         record[section] = field(record, section, {}) | {name: str(folder.resolve())}
 
 

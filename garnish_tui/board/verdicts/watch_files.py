@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
+from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.run_log import MERGED, UNREADABLE, Run
@@ -62,6 +63,5 @@ def _state(home: Path, folder: Path) -> Hashable:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and Path(parent, name) != home]
         for name in names:
-            with suppress(OSError):
-                stamps.append((parent, name, Path(parent, name).stat().st_ctime_ns))
+            stamps.append((parent, name, file_stamp(Path(parent, name))))
     return hash(frozenset(stamps))

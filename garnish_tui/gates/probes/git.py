@@ -8,32 +8,37 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import GitFailed, try_git
 from garnish_tui.base.schema import Text
 from garnish_tui.base.text import counted
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Int, Str, int_rules, str_rules
 from garnish_tui.gates.probes.probe import Probe, Unmet
-from garnish_tui.gates.subprocess_query import ask
 from garnish_tui.gates.templates import fill, locate
-
-_GIT = ("git", "-c", "core.fsmonitor=", "--literal-pathspecs")
 
 
 class _Repository:
     def __init__(self, folder: Path, context: CheckContext) -> None:
         if not folder.is_dir():
             raise Unmet(f"{folder} is not a folder")
-        self._folder, self._site = folder, context
+        self._folder, self._context = folder, context
         self._deadline = time.monotonic() + context.seconds
 
     def _ask(self, *arguments: str) -> str:
         seconds = round(self._deadline - time.monotonic(), 1)
-        answer = ask([*_GIT, *arguments], self._site, self._folder, seconds)
-        if "not a git repository" in answer.errors and answer.code:
+        result = try_git(
+            self._folder,
+            *("--literal-pathspecs", *arguments),
+            environment=self._context.environment,
+            seconds=seconds,
+            cancel=self._context.cancel,
+        )
+        self._context.output.feed(result.stderr.encode())
+        if "not a git repository" in result.stderr and result.code:
             raise Unmet(f"{self._folder} is not in a git repository")
-        if answer.code:
-            raise Refusal(f"git: {answer.complaint}")
-        return answer.text
+        if result.code:
+            raise Refusal(f"git: {GitFailed(result.stderr)}")
+        return result.stdout.decode(errors="replace")
 
     def commits(self) -> int:
         return int(self._ask("rev-list", "--count", "--ignore-missing", "HEAD", "--"))

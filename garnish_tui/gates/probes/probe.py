@@ -8,6 +8,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict, Text
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
+from quests_store import text_files
 from quests_store.files import MAX_BYTES
 
 MAX_MILLISECONDS = 10**12
@@ -54,6 +55,6 @@ def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise Refusal(f"{path.name} is over {MAX_BYTES >> 20} MiB: check it with cmd:")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return text_files.read_text(path)
     except UnicodeDecodeError:
         raise Unmet(f"{path.name} is not UTF-8 text") from None

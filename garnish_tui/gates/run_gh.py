@@ -1,4 +1,4 @@
-"""Asking git or gh a question and reading the whole answer."""
+"""Running ``gh`` and reading its whole answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,19 +10,7 @@ from garnish_tui.gates.output import Output, telling_line
 
 MAX_BYTES = 16 * 1024 * 1024
 
-# A git hook inherits these, and they would point every question at the hook's repository.
-_HOOK_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-)
 _SETTINGS = {
-    **dict.fromkeys(_HOOK_VARIABLES),
     "GIT_OPTIONAL_LOCKS": "0",
     "LC_ALL": "C",
     "GH_PROMPT_DISABLED": "1",
