@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.agents.pi import installer, pinned_copy
+from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
@@ -52,6 +53,13 @@ def examine(board: Board) -> dict[str, list[Finding]]:
     begun = pinned_copy.is_set_up(home) or folders.setup_path(home).exists()
     examinations = EXAMINATIONS | LEARNER_EXAMINATIONS if begun else EXAMINATIONS
     return {subject: list(_findings(each, board)) for subject, each in examinations.items()}
+
+
+def error_log_with_entries(home: Path) -> Path | None:
+    """The log of background failures, unless it is empty. They were retried, so it is no fault."""
+    with suppress(OSError):
+        return log if (log := paths.error_log(home)).stat().st_size else None
+    return None
 
 
 def examine_docker(cleanup: bool) -> DockerReport:

@@ -2,6 +2,7 @@
 
 import click
 
+from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
@@ -12,9 +13,10 @@ from garnish_tui.cli.options import Command, current_board
 @click.pass_context
 def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
-    from garnish_tui.doctor import examine, examine_docker
+    from garnish_tui.doctor import error_log_with_entries, examine, examine_docker
 
-    results = examine(current_board())
+    board = current_board()
+    results, error_log = examine(board), error_log_with_entries(board.home)
     docker = examine_docker(cleanup)
     if not docker.advice:
         results["Docker"] = docker.findings
@@ -32,8 +34,13 @@ def command(context: click.Context, cleanup: bool) -> None:
             output.print_text(f"    removed {name}")
         for advice in docker.advice:
             output.print_text(f"· Docker (optional)\n    {one_line(advice)}")
+        if error_log:
+            where = one_line(abbreviate(error_log))
+            output.print_text(f"· error log\n    Background work has failed before: see {where}")
         output.print_text(f"\n{counted(len(found), 'fault')}." if found else "\nAll is well.")
     else:
         report = {"healthy": not found, "examined": list(results), "findings": found}
+        if error_log:
+            report["error_log"] = str(error_log)
         output.print_json(report | {"advice": docker.advice, "removed": docker.removed})
     context.exit(int(bool(found)))

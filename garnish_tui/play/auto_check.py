@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Lock, Thread
+from threading import Lock
 from typing import NamedTuple
 
-from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base import background
 from garnish_tui.base.records import updating
 from garnish_tui.board.board import Board
 from garnish_tui.campaign import folders
@@ -36,53 +36,52 @@ class _Signal(NamedTuple):
 class AutoChecker:
     def __init__(self, board: Board) -> None:
         self.campaign: Campaign | None = None
-        self.trouble = ""  # Why the campaign cannot be read just now.
         self._board = board
         self._on_change: Callable[[], None] = lambda: None
         self._engaged = False
         self._lock = Lock()
-        self._wake, self._stop = Event(), Event()
-        self._thread = Thread(target=self._run, name="referee", daemon=True)
+        self._worker = background.Worker("checking packs", self._step)
+        self._stop = self._worker.stopping
         self._read_at: object = None
         self._judged: dict[PackId, _Signal] = {}
         self._walk_due: dict[PackId, float] = {}
 
+    @property
+    def failures(self) -> list[str]:
+        """A line to show while the checks are failing to run. Empty otherwise."""
+        return background.failures(self._worker)
+
+    @property
+    def trouble(self) -> str:
+        """The reason alone, to show in place of a campaign that cannot be read."""
+        return self._worker.failure
+
     def start(self, on_change: Callable[[], None]) -> None:
-        """``on_change`` is called from another thread whenever ``campaign`` is a new one."""
+        """``on_change`` is called from another thread when ``campaign`` or ``failures`` changes."""
         self._on_change = on_change
-        self._thread.start()
+        self._worker.start(self._board.home, on_change)
 
     def engage(self) -> None:
         """The learner is looking, so packs that are not yet begun are checked too."""
         self._engaged = True
-        self._wake.set()
+        self._worker.wake()
 
     def refresh(self) -> Campaign:
         """Catch up with the log now. Any checks that are due follow in the thread."""
         with self._lock:
             self.campaign = campaign = record_progress.read_campaign(self._board)
-        self._wake.set()
+        self._worker.wake()
         return campaign
 
     def close(self) -> None:
-        self._stop.set()
-        self._wake.set()
-        if self._thread.is_alive():
-            self._thread.join(_CLOSING_SECONDS)
+        self._worker.stop()
+        self._worker.join(_CLOSING_SECONDS)
 
-    def _run(self) -> None:
-        while not self._stop.is_set():
-            self._wake.clear()
-            started, playing = time.thread_time(), False
-            try:
-                playing, trouble = self._look(), ""
-            except EXPECTED as error:
-                trouble = explain(error)
-            if trouble != self.trouble:
-                self.trouble = trouble
-                self._on_change()
-            rest = 0 if playing else min((time.thread_time() - started) / IDLE_SHARE, _LONGEST_REST)
-            self._wake.wait(max(POLL_SECONDS, rest))
+    def _step(self) -> float:
+        started = time.thread_time()
+        if self._look():
+            return POLL_SECONDS
+        return max(POLL_SECONDS, min((time.thread_time() - started) / IDLE_SHARE, _LONGEST_REST))
 
     def _look(self) -> bool:
         """False if no pack is being played."""
@@ -135,7 +134,6 @@ class AutoChecker:
         with updating(shared, durable=False) as record:
             signal = _Signal(self._logs(), self._files(campaign, pack))
             if pack.id not in self._judged or record.get("signal") != list(signal):
-                self._judged[pack.id] = signal  # A failure is not worth repeating either.
                 signal = self._settle(campaign, pack, signal)
             self._judged[pack.id] = signal
             if not self._stop.is_set():

@@ -7,6 +7,7 @@ from subprocess import PIPE, Popen
 import pytest
 
 from garnish_tui.agents.caller import Caller
+from garnish_tui.base import background, paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.campaign import folders
@@ -96,9 +97,9 @@ def test_racing_processes_award_once_and_keep_unknown_events(board):
     log.append(path := folders.log_path(board.home), [{"type": "from_the_future"}])
     code = (
         "import sys; from pathlib import Path; from garnish_tui.board import board\n"
-        "from garnish_tui.board.study import learning\n"
+        "from garnish_tui.play import record_progress\n"
         "print(flush=True); input()\n"
-        "learning.verify(board.Board(Path(sys.argv[1])), only={'drill'})"
+        "record_progress.verify(board.Board(Path(sys.argv[1])), only={'drill'})"
     )
     command, pipes = [sys.executable, "-c", code, board.home], {"stdin": PIPE, "stdout": PIPE}
     racers = [Popen(command, bufsize=0, **pipes) for _ in range(3)]
@@ -169,6 +170,28 @@ def test_referees_complete_a_quest_and_do_not_chase_a_commands_writes(board, shi
         assert "" != rest() == rest()
         (board.home / "sandbox/flag").touch()
         wait_for(lambda: one.campaign.state.xp == two.campaign.state.xp == 7)
+
+
+def test_a_crash_in_the_auto_checker_is_reported_logged_and_retried(board, shipped, monkeypatch):
+    crashes, verify = [KeyError("lost")], record_progress.verify
+
+    def crash_once(*arguments, **options):
+        if crashes:
+            raise crashes.pop()
+        return verify(*arguments, **options)
+
+    monkeypatch.setattr(background, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(record_progress, "verify", crash_once)
+    pack(shipped, a=FLAG)
+    (board.home / "sandbox/flag").touch()
+    reported = []
+    with closing(auto_check.AutoChecker(board)) as checker:
+        checker.engage()
+        checker.start(lambda: reported.append(checker.failures))
+        failure = ["checking packs failed: KeyError: 'lost'"]
+        wait_for(lambda: failure in reported and reported[-1] == [])
+        assert checker.campaign.state.xp == 7
+    assert "in crash_once" in paths.error_log(board.home).read_text()
 
 
 def test_unlock_works_before_init_and_brings_the_earlier_features(home):

@@ -1,3 +1,5 @@
+from garnish_tui.base import paths
+from garnish_tui.base.background import log_failure
 from tests.support.cli import garnish, succeeds
 from tests.support.world import put
 
@@ -37,3 +39,15 @@ def test_each_fault_comes_with_its_repair(home):
         found = [each["problem"] for each in result.json["findings"] if each["subject"] == subject]
         assert any(words in problem for problem in found), (words, found)
     assert "depends on fine" not in result.out and "✗ records" in garnish("doctor", "--text").out
+
+
+def test_the_error_log_is_named_once_it_has_entries_and_is_no_fault(home):
+    put(home, "fine")
+    paths.error_log(home).touch()
+    assert "error_log" not in succeeds("doctor")
+    assert "errors.log" not in garnish("doctor", "--text").out
+
+    log_failure(home, "reading quests", KeyError("lost"))
+    report, shown = succeeds("doctor"), garnish("doctor", "--text")
+    assert report["healthy"] and report["error_log"] == str(paths.error_log(home))
+    assert shown.code == 0 and "errors.log" in shown.out

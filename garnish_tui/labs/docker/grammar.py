@@ -2,10 +2,10 @@
 
 import getopt
 import re
-import shlex
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from garnish_tui.base.shell_words import tokenize
 from garnish_tui.base.spelling import suggest
 from garnish_tui.labs.environment import LabError
 
@@ -45,6 +45,11 @@ _SYNONYMS = {
     "network remove": "network rm",
 }
 _PROGRAMS = ("docker", "help", "clear")
+_UNFINISHED = {
+    "'": "no closing quotation",
+    '"': "no closing quotation",
+    "\\": "no escaped character",
+}
 
 
 class Request(NamedTuple):
@@ -126,10 +131,10 @@ def _next_words(words: list[str], names: dict[str, Collection[str]]) -> Iterable
 def _words(line: str) -> list[str]:
     if len(line) > _LONGEST_LINE:
         raise LabError("the line is longer than 64 KiB")
-    try:
-        words = shlex.split(line, comments=True)
-    except ValueError as error:
-        raise LabError(f"the line is unfinished: {str(error).lower()}") from None
+    tokens = [token for token in tokenize(line) if token.text != "\n"]
+    if tokens and (reason := _UNFINISHED.get(tokens[-1].unclosed)):
+        raise LabError(f"the line is unfinished: {reason}")
+    words = [token.text for token in tokens]
     if any(re.search("[|&;<>`$]", word) for word in words):
         raise LabError("this lab has no shell: type one docker command, without | ; & < > or $")
     return words

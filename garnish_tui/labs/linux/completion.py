@@ -2,27 +2,21 @@
 
 import posixpath
 import re
-import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+from garnish_tui.base.shell_words import Token, tokenize
 from garnish_tui.labs.linux.disk import Disk
 
-# A word may end inside quotes.
-_WORD = re.compile(r"""(?:\\.|'[^']*'|"[^"]*"|[^\s|&;<>()'"\\])*(?:(['"]).*)?|.""")
+_BETWEEN_WORDS = re.compile(r"(^|[\s|&;<>()`])$")
 _BEFORE_COMMAND = re.compile(r"(^|[|&;(])\s*((sudo|xargs|man|help|which|do|then|else)\s+)*$")
 _BEFORE_DIRECTORY = re.compile(r"((^|[|&;(])\s*(cd|rmdir)|\s-C)\s+$")
 
 
 def completions(line: str, commands: Collection[str], disk: Disk, cwd: str, home: str) -> list[str]:
-    last = next(found for found in _WORD.finditer(line) if found.end() == len(line))
-    if re.fullmatch(r"[\s|&;<>()]", last[0]):
-        before, typed, quote = line, "", ""
-    else:
-        before, typed, quote = line[: last.start()], last[0], last[1] or ""
-    try:
-        word = "".join(shlex.split(typed + quote))
-    except ValueError:
-        return []
+    last = _word_being_typed(tokenize(line), len(line))
+    if last.unclosed == "\\" or not (last.end > last.start or _BETWEEN_WORDS.search(line)):
+        return []  # The line ends in half an escape, or in a comment.
+    before, typed, word, quote = line[: last.start], line[last.start :], last.text, last.unclosed
     if "/" not in word and _BEFORE_COMMAND.search(before):
         return sorted(before + name for name in commands if name.startswith(word))
     if typed.startswith("~/"):
@@ -39,6 +33,14 @@ def completions(line: str, commands: Collection[str], disk: Disk, cwd: str, home
             elif not _BEFORE_DIRECTORY.search(before):
                 lines.append(f"{line}{rest}{quote}")
     return lines
+
+
+def _word_being_typed(tokens: Sequence[Token], end: int) -> Token:
+    """The word that reaches the end of the line, or an empty one that starts there."""
+    if not tokens or tokens[-1].kind != "word" or tokens[-1].end != end:
+        return Token("word", "", end, end)
+    last = tokens[-1]
+    return _word_being_typed(last.nested[-1], end) if last.unclosed in ("(", "`") else last
 
 
 def _escaped(text: str, quote: str) -> str:

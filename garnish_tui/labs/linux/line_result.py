@@ -8,15 +8,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-import regex
-
+from garnish_tui.base.shell_words import tokenize
 from garnish_tui.labs.environment import Result
 
-_TOKEN = regex.compile(
-    r"""\#.*|\|\||&&|\|&?|[;\n]|&(?!>)|
-    (?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|(\((?:[^()]++|(?1))*\))|[<>]&|&>|[^\s|&;])+""",
-    regex.VERBOSE,
-)
 _COMPLAINT = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning).*", re.MULTILINE)
 _PREAMBLE = re.compile(r"\w+=.*|do|sudo|time|\{|!", re.DOTALL)
 _BRANCHES = re.compile(r"if|case|while|until|function|exit|set|\w+\(\).*|\(\)")
@@ -51,14 +45,14 @@ def tally(
 def _pipelines(line: str) -> list[_Pipeline]:
     pipelines = [_Pipeline(";", [])]
     expects_name = True
-    for token in (found[0] for found in _TOKEN.finditer(line)):
-        if token in (";", "&", "\n", "&&", "||"):
-            pipelines.append(_Pipeline(token if len(token) == 2 else ";", []))
+    for token in tokenize(line):
+        typed = line[token.start : token.end]
+        if token.kind == "operator":
+            if token.text not in ("|", "|&"):
+                pipelines.append(_Pipeline(token.text if token.text in ("&&", "||") else ";", []))
             expects_name = True
-        elif token in ("|", "|&"):
-            expects_name = True
-        elif expects_name and not token.startswith("#") and not _PREAMBLE.fullmatch(token):
-            pipelines[-1].names.append(re.split("[<>]", token)[0].removeprefix("/bin/"))
+        elif expects_name and not _PREAMBLE.fullmatch(typed):
+            pipelines[-1].names.append(typed.removeprefix("/bin/"))
             expects_name = False
     return [each for each in pipelines if each.names]
 
