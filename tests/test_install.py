@@ -1,16 +1,20 @@
-"""Each way to install gives a working ``garnish`` outside the checkout.
+"""Each way to install gives a working ``garnish`` outside the checkout, and so do the lowest
+versions of the dependencies that pyproject.toml allows.
 
 This is slow and needs a package registry, so it runs only with ``GARNISH_TEST_INSTALL=1``.
 """
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
+from tests.support.terminal import Terminal
 from tests.support.world import ROOT, git
 
 # Taken before the tests scrub it: pip needs the machine's index, proxy and certificates.
@@ -78,3 +82,30 @@ def test_an_installed_garnish_works(programs, source, tmp_path, way):
     for package in ("garnish_tui", "quests_store"):
         for data in (ROOT / package).rglob("*css"):
             assert (shipped / data.relative_to(ROOT)).is_file()
+
+
+def lowest_versions():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for requirement in project["dependencies"]:
+        bound = re.fullmatch(r"([^<>=;]+)[>=]=([^,;]+)[^;]*(;.*)?", requirement)
+        assert bound, f"{requirement} must start with a lower bound"
+        yield f"{bound[1]}=={bound[2]}{bound[3] or ''}"
+
+
+def test_the_board_opens_on_the_lowest_versions(source, tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "lowest")
+    programs = tmp_path / "lowest" / "bin"
+    run(programs / "pip", "install", source, *lowest_versions(), env=PIP_ENVIRONMENT)
+    # The board imports many libraries late or never, so import every module once.
+    script = (
+        "import importlib, pkgutil, garnish_tui, quests_store\n"
+        "for package in garnish_tui, quests_store:\n"
+        "    for module in pkgutil.walk_packages(package.__path__, package.__name__ + '.'):\n"
+        "        importlib.import_module(module.name)\n"
+        "import _ruamel_yaml  # The C parser. Pip only warns if the extra for it is missing."
+    )
+    run(programs / "python", "-c", script)
+    with Terminal([programs / "garnish", "demo"]) as terminal:
+        terminal.sees("Tracker", "Definition of done")
+        terminal.send("q")
+        assert terminal.exit_code() == 0
