@@ -15,8 +15,10 @@ def find(quest: Quest, comment_id: str) -> Comment:
     return quest.comments[_place(quest, comment_id).position]
 
 
-def add(quest: Quest, place: Place, body: str, author: str, now: datetime) -> Quest:
-    """The new comment is the last."""
+def add(
+    quest: Quest, place: Place, body: str, author: str, now: datetime, **extra: object
+) -> Quest:
+    """Append a comment. ``extra`` holds any optional keys."""
     quest, anchor = anchor_to(quest, place)
     comment = Comment(
         id=free_name(f"comment-{int(now.timestamp())}", {other.id for other in quest.comments}),
@@ -26,7 +28,7 @@ def add(quest: Quest, place: Place, body: str, author: str, now: datetime) -> Qu
         body=_tidy(body),
         created_at=timestamp(now),
     )
-    return quest.replace(comments=(*quest.comments, comment))
+    return quest.replace(comments=(*quest.comments, comment.replace(**extra)))
 
 
 def edit(quest: Quest, comment_id: str, body: str) -> Quest:
@@ -42,12 +44,12 @@ def reopen(quest: Quest, comment_id: str) -> Quest:
 
 
 def delete(quest: Quest, comment_id: str) -> Quest:
-    doomed = find(quest, comment_id)
-    return quest.replace(comments=[other for other in quest.comments if other is not doomed])
+    removed = find(quest, comment_id)
+    return quest.replace(comments=[other for other in quest.comments if other is not removed])
 
 
 def quoting(quest: Quest, place: Place, body: str) -> str:
-    """A comment's body, led by the words of the element that it is about to lose."""
+    """Start a comment's body with a quotation of its element, which is being removed."""
     words = " ".join(text_at(quest, place).split())
     if len(words) > _QUOTED_CHARACTERS:
         words = f"{words[:_QUOTED_CHARACTERS]}…"

@@ -1,23 +1,31 @@
 """An immutable JSON object that checks the types of the keys it knows, and keeps the others.
 
-It is not a pydantic model: importing pydantic takes a third of the time that the board may take
-to start.
+It is not a pydantic model, because importing pydantic would use a third of the board's start-up
+budget. ``schema`` derives pydantic models from the same declarations when they are needed.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import Any, ClassVar, NoReturn, Self, dataclass_transform, get_args, get_origin
+from typing import (
+    Any,
+    ClassVar,
+    NamedTuple,
+    NoReturn,
+    Self,
+    dataclass_transform,
+    get_args,
+    get_origin,
+)
 
 from quests_store.errors import UnreadableQuest
 
 _Reader = Callable[[Any], Any]
 
 _IN_WORDS = {str: "text", int: "a whole number", bool: "true or false"}
-_IN_SCHEMAS = {str: "string", int: "integer", bool: "boolean"}
 
 
 class WrongType(UnreadableQuest):
-    """Each fault is the rest of a field's path, then what is wrong: ``[1].name: must be text``."""
+    """Each fault is a relative path and a message, such as ``[1].name: must be text``."""
 
     def __init__(self, *faults: str) -> None:
         super().__init__(*faults)
@@ -27,17 +35,71 @@ class WrongType(UnreadableQuest):
         return "; ".join(f[1:] if f[0] == "." else f"quest{f}" for f in self.faults)
 
 
+class Key(NamedTuple):
+    """The declaration of one key. ``key`` explains the fields that a declaration gives."""
+
+    description: str = ""
+    choices: tuple[Any, ...] = ()
+    required: bool = False
+    required_for: tuple[str, ...] = ()
+    mcp: bool = False
+    annotation: Any = None
+    in_extra: bool = False
+
+
+def key(
+    description: str,
+    *,
+    choices: tuple[Any, ...] = (),
+    required: bool = False,
+    required_for: tuple[str, ...] = (),
+    mcp: bool = False,
+) -> Any:
+    """Declare a key of an element. Its default is the empty value of its type.
+
+    ``choices`` are the allowed values. ``required`` means present and not empty.
+    ``required_for`` applies both rules only to elements whose ``type`` it lists.
+    ``mcp`` lets an agent set the key through the MCP tools.
+    """
+    return Key(description, choices, required, required_for, mcp)
+
+
+def declared_keys(element: "type[Element]") -> Mapping[str, Key]:
+    """Every declared key by name, including those that are stored in ``extra``."""
+    return element._keys
+
+
+def bare_string_key(element: "type[Element]") -> str:
+    """The key that a plain string stands for, if the element may be written as one."""
+    return element._bare_string_key
+
+
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Element:
-    """A subclass declares its keys as annotated attributes, in the order they are written."""
+    """A subclass declares its keys as annotated attributes, in the order they are written.
+
+    Keys that Questmaster does not know are declared in a nested class called ``_Extra``. They are
+    stored in ``extra`` and their types are not checked on reading, because another program may
+    use the same name for something else.
+    """
 
     _always_written: ClassVar[tuple[str, ...]] = ()
-    _bare: ClassVar[str] = ""  # The key that a bare string stands for, if one may.
+    _bare_string_key: ClassVar[str] = ""
+    _keys: ClassVar[dict[str, Key]] = {}
     _kinds: ClassVar[dict[str, Any]]
     _defaults: ClassVar[dict[str, Any]]
     _readers: ClassVar[dict[str, _Reader]]
 
     def __init_subclass__(cls) -> None:
+        for name, annotation in cls.__annotations__.items():
+            if isinstance(declared := vars(cls).get(name), Key):
+                cls._keys = cls._keys | {name: declared._replace(annotation=annotation)}
+                setattr(cls, name, _empty_value(annotation))
+        if extra := vars(cls).get("_Extra"):
+            cls._keys = cls._keys | {
+                name: getattr(extra, name)._replace(annotation=annotation, in_extra=True)
+                for name, annotation in extra.__annotations__.items()
+            }
         cls._kinds = getattr(cls, "_kinds", {}) | cls.__annotations__
         cls._defaults = {key: getattr(cls, key) for key in cls._kinds}
         cls._readers = {key: _reader(kind) for key, kind in cls._kinds.items()}
@@ -47,7 +109,7 @@ class Element:
 
     @cached_property
     def extra(self) -> Mapping[str, Any]:
-        """The keys that the format does not know."""
+        """The keys that are not attributes, with their values as they were read."""
         return {}
 
     @classmethod
@@ -56,9 +118,9 @@ class Element:
         if not isinstance(data, dict):
             if isinstance(data, cls):
                 return data
-            if not (cls._bare and isinstance(data, str)):
+            if not (cls._bare_string_key and isinstance(data, str)):
                 raise WrongType(": must be an object")
-            data = {cls._bare: data}
+            data = {cls._bare_string_key: data}
         element = object.__new__(cls)
         element._fill(data)
         return element
@@ -120,16 +182,20 @@ class Element:
     __delattr__ = __setattr__
 
 
+def _empty_value(kind: Any) -> Any:
+    return None if type(None) in get_args(kind) else kind()
+
+
 def _reader(kind: Any) -> _Reader:
     if get_origin(kind) is tuple:
         return partial(_read_list, _reader(get_args(kind)[0]))
-    plain: type = _required(kind)
+    plain: type = without_none(kind)
     return plain.from_dict if issubclass(plain, Element) else partial(_read_scalar, plain)
 
 
-def _required(kind: Any) -> Any:
-    """``int`` for ``int | None``."""
-    return (*get_args(kind), kind)[0]
+def without_none(kind: Any) -> Any:
+    """Turn ``int | None`` into ``int``, and leave any other type as it is."""
+    return get_args(kind)[0] if type(None) in get_args(kind) else kind
 
 
 def _read_scalar(kind: type, value: Any) -> Any:
@@ -158,13 +224,3 @@ def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return [_plain(part) for part in value]
     return value.to_dict() if isinstance(value, Element) else value
-
-
-def json_schema(kind: Any) -> dict[str, Any]:
-    if get_origin(kind) is tuple:
-        return {"type": "array", "items": json_schema(get_args(kind)[0])}
-    if not issubclass(kind := _required(kind), Element):
-        return {"type": _IN_SCHEMAS[kind]}
-    properties = {key: json_schema(each) for key, each in kind._kinds.items()}
-    types = ["object", "string"] if kind._bare else "object"
-    return {"description": kind.__doc__, "type": types, "properties": properties}

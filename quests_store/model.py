@@ -1,25 +1,34 @@
-"""The quest document. Types are checked here; ``rules`` decides what is valid."""
+"""The quest format: every key is declared here, once.
+
+Reading checks only types. ``rules`` decides what is valid, and ``schema`` derives the JSON Schema
+and the MCP arguments. To add an optional key, add a line to the element's ``_Extra`` class.
+"""
 
 import re
 from typing import Self
 
-from quests_store.element import Element
+from quests_store.element import Element, key
 from quests_store.errors import QuestError
 
 STATUSES = ("wip", "active", "done")
+PRIORITIES = ("high", "medium", "low")
 RICH_FORMATS = ("html", "table", "mermaid", "chart", "image")
+ANCHOR_KINDS = ("quest", "gate", "related", "block")
+HEADING_LEVELS = (1, 2, 3, 4, 5, 6)
+
+_ANCHOR_ID = "A unique name for comments to point at. Keep it when you revise."
 
 
 class Related(Element):
     """A link to something outside the quest."""
 
     _always_written = ("title",)
-    _bare = "title"
+    _bare_string_key = "title"
 
-    id: str = ""
-    type: str = ""
-    title: str = ""
-    url: str = ""
+    id: str = key(_ANCHOR_ID, mcp=True)
+    type: str = key("What it links to, such as doc or issue.", mcp=True)
+    title: str = key("The text of the link.", required=True, mcp=True)
+    url: str = key("The address.", mcp=True)
 
 
 class Attachment(Element):
@@ -27,48 +36,74 @@ class Attachment(Element):
 
     _always_written = ("item_id", "type", "title")
 
-    item_id: str = ""
-    type: str = ""
-    title: str = ""
+    item_id: str = key("Unique among the quest's attachments.", required=True)
+    type: str = key("What is attached.", required=True)
+    title: str = key("The attachment's name.", required=True)
 
 
 class Gate(Element):
-    """A condition of done: ``auto`` has a check, a ``toggle`` is ticked by a person."""
+    """A condition of done: an auto gate has a check, and a toggle is ticked by a person."""
 
     _always_written = ("name", "type")
 
-    name: str = ""
-    type: str = ""
-    check: str = ""
-    before: str = ""
-    checked: bool = False
+    name: str = key("Unique in the quest.", required=True, mcp=True)
+    type: str = key(
+        "A machine checks an auto gate; a person ticks a toggle.",
+        choices=("auto", "toggle"),
+        required=True,
+        mcp=True,
+    )
+    check: str = key("For an auto gate only: what to check.", required_for=("auto",), mcp=True)
+    before: str = key(
+        "The gate must hold before a pull request is opened.", choices=("pr",), mcp=True
+    )
+    checked: bool = key("For a toggle only: whether a person has ticked it.")
 
 
 class Block(Element):
-    """A piece of the plan: heading, text, list, code, rich, or a type from the future."""
+    """A piece of the plan."""
 
     _always_written = ("type",)
 
-    type: str = ""
-    id: str = ""
-    level: int = 0
-    text: str = ""
-    ordered: bool = False
-    items: tuple[str, ...] = ()
-    lang: str = ""
-    format: str = ""
-    fallback: str = ""
-    content: str = ""
+    type: str = key(
+        "heading, text, list, code or rich. A block of any other type shows its fallback.",
+        required=True,
+        mcp=True,
+    )
+    id: str = key(_ANCHOR_ID, mcp=True)
+    level: int = key(
+        "For a heading: 1 to 6.", choices=HEADING_LEVELS, required_for=("heading",), mcp=True
+    )
+    text: str = key(
+        "For a heading, text or code.", required_for=("heading", "text", "code"), mcp=True
+    )
+    ordered: bool = key("For a list: whether it is numbered.", mcp=True)
+    items: tuple[str, ...] = key("For a list.", required_for=("list",), mcp=True)
+    lang: str = key("For code: its language.", mcp=True)
+    format: str = key(
+        "For a rich block: what its content is.",
+        choices=RICH_FORMATS,
+        required_for=("rich",),
+        mcp=True,
+    )
+    fallback: str = key(
+        "For a rich block: plain text to show where the content cannot be drawn.",
+        required_for=("rich",),
+        mcp=True,
+    )
+    content: str = key(
+        "For a rich block: HTML or SVG, Mermaid source, or an image's URL.", mcp=True
+    )
 
 
 class Anchor(Element):
-    """What a comment is about. ``str`` and ``parse`` use the shorthand, ``block:steps#item:2``."""
+    """What a comment is about. Its shorthand is text such as ``block:steps#item:2``."""
 
     _always_written = ("kind",)
 
-    kind: str = ""
-    id: str = ""
-    item: int | None = None
+    kind: str = key("The kind of element.", choices=ANCHOR_KINDS, required=True)
+    id: str = key("The gate's name, or the id of the link or block. A quest anchor has none.")
+    item: int | None = key("For a list block: the item, counted from 0.")
 
     @classmethod
     def parse(cls, shorthand: str) -> Self:
@@ -76,7 +111,7 @@ class Anchor(Element):
         kind, _, name = (part.strip() for part in target.partition(":"))
         kind = "block" if kind == "body" else kind
         well_formed = (
-            kind in ("quest", "gate", "related", "block")
+            kind in ANCHOR_KINDS
             and bool(name) != (kind == "quest")
             and name.encode(errors="replace").decode() == name
             and (not has_item or (kind == "block" and re.fullmatch(r"[0-9]{1,9}", item.strip())))
@@ -98,13 +133,23 @@ class Comment(Element):
 
     _always_written = ("id", "anchor", "status", "body", "created_at")
 
-    id: str = ""
-    anchor: Anchor = Anchor()
-    status: str = ""
-    author: str = ""
-    body: str = ""
-    created_at: str = ""
-    resolved_at: str = ""
+    id: str = key("Unique among the quest's comments.", required=True)
+    anchor: Anchor = key("What the comment is about.", required=True)
+    status: str = key(
+        "Whether it has been dealt with.", choices=("open", "resolved"), required=True
+    )
+    author: str = key("Who wrote it.")
+    body: str = key("The comment's text.", required=True, mcp=True)
+    created_at: str = key("When it was written, such as 2026-06-09T11:13:20Z.", required=True)
+    resolved_at: str = key("When it was resolved.")
+
+
+class Override(Element):
+    """The record that a person turned a quest in although some gates were unmet."""
+
+    by: str = key("Who turned it in.")
+    at: str = key("When it was turned in.")
+    gates: tuple[str, ...] = key("Each unmet gate, with the reason.")
 
 
 class Quest(Element):
@@ -112,15 +157,25 @@ class Quest(Element):
 
     _always_written = ("id", "title", "status", "summary")
 
-    id: str = ""
-    title: str = ""
-    status: str = ""
-    summary: str = ""
-    date: str = ""
-    agent: str = ""
-    project: str = ""
-    related: tuple[Related, ...] = ()
-    attachments: tuple[Attachment, ...] = ()
-    gates: tuple[Gate, ...] = ()
-    body: tuple[Block, ...] = ()
-    comments: tuple[Comment, ...] = ()
+    id: str = key("Unique on the board, and the name of the quest's file.", required=True)
+    title: str = key("The goal in a few words.", required=True, mcp=True)
+    status: str = key(
+        "wip is a draft; only an active quest may be worked on.", choices=STATUSES, required=True
+    )
+    summary: str = key("What is true once the work is done.", required=True, mcp=True)
+    date: str = key("The day it was drafted, such as 2026-06-09.")
+    agent: str = key("A legacy key, which is dropped on saving.")
+    project: str = key("By default, the name of the repository it is drafted in.", mcp=True)
+    related: tuple[Related, ...] = key("Links to read.", mcp=True)
+    attachments: tuple[Attachment, ...] = key("Legacy references, kept but never shown.")
+    gates: tuple[Gate, ...] = key(
+        "What proves the goal. At least one auto gate should fail until it is reached.", mcp=True
+    )
+    body: tuple[Block, ...] = key("The plan, as blocks. Text is plain, not Markdown.", mcp=True)
+    comments: tuple[Comment, ...] = key("Remarks on the quest and its elements.")
+
+    class _Extra:
+        priority: str = key("How urgent the quest is.", choices=PRIORITIES, mcp=True)
+        labels: tuple[str, ...] = key("Words to filter quests by.", mcp=True)
+        depends_on: tuple[str, ...] = key("The ids of quests that must be done first.", mcp=True)
+        override: Override = key("Present if the quest was turned in with unmet gates.")

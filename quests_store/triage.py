@@ -6,9 +6,9 @@ and counts as absent.
 
 from collections.abc import Iterable, Iterator
 
+from quests_store.model import PRIORITIES as PRIORITIES
 from quests_store.model import Quest
-
-PRIORITIES = ("high", "medium", "low")
+from quests_store.rules import alternatives
 
 
 def priority_of(quest: Quest) -> str:
@@ -27,20 +27,20 @@ def dependencies_of(quest: Quest) -> list[str]:
 
 
 def with_key(quest: Quest, key: str, value: str | Iterable[str]) -> Quest:
-    """An empty value removes the key."""
+    """Set a key in ``extra``. An empty value removes the key."""
     stored = value if isinstance(value, str) else _names(list(value))
     return quest.replace(**{key: stored}) if stored else quest.without(key)
 
 
 def new_problems(before: Quest | None, after: Quest) -> Iterator[str]:
-    """What is wrong with the values that a change brings in."""
+    """Check the values that a change sets. Values that were already stored are not checked."""
     for key in ("priority", "labels", "depends_on"):
         value = _extra(after, key)
         if value in (None, "", []) or (before and value == _extra(before, key)):
             continue
         if key == "priority":
             if not priority_of(after):
-                yield f"priority: must be high, medium or low, not {value!r}"
+                yield f"priority: must be {alternatives(PRIORITIES)}, not {value!r}"
         elif not isinstance(value, list) or not all(isinstance(name, str) for name in value):
             yield f'{key}: must be a list of strings, such as ["one", "two"]'
 

@@ -9,8 +9,7 @@ from pydantic_core import core_schema
 
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command
-from quests_store.element import json_schema
-from quests_store.model import Quest
+from quests_store.schema import file_schema
 
 MODELS = {
     "pack": "garnish_tui.campaign.packs.schema:PackFile",
@@ -41,7 +40,7 @@ def command(kind: str) -> None:
     JSON file.
     """
     if kind == "quest":
-        schema = json_schema(Quest)
+        schema = file_schema()
     else:
         schema = resolve_name(MODELS[kind]).model_json_schema(schema_generator=_ForEditors)
     output.print_json({"$schema": _ForEditors.schema_dialect, **schema})

@@ -1,1 +1,1 @@
-"""The quest board as MCP tools. Every call is an agent's."""
+"""The quest board as MCP tools. Every call has an agent's permissions."""

@@ -1,63 +1,48 @@
-"""What each tool takes. A class's docstring is the description that the agent reads."""
+"""The arguments of each tool. A class's docstring is the description that the agent reads.
 
-from typing import Annotated, Any, Literal
+Arguments that are keys of a quest or a comment come from ``quests_store.model``.
+"""
 
-from pydantic import Field, WithJsonSchema
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, create_model
 
 from garnish_tui.base.schema import Strict, Text
 from garnish_tui.gates.parse import HELP
-
-
-def _objects(about: str, required: list[str], **properties: dict[str, Any]) -> WithJsonSchema:
-    """Describes only: the quest format judges the content, and words its faults."""
-    items = {"type": "object", "properties": properties, "required": required}
-    return WithJsonSchema({"type": "array", "description": about, "items": items})
-
-
-def _text(about: str, *choices: str) -> dict[str, Any]:
-    return {"type": "string", "description": about} | ({"enum": [*choices]} if choices else {})
-
+from quests_store.element import declared_keys
+from quests_store.model import STATUSES, Comment, Gate, Quest
+from quests_store.schema import mcp_fields
 
 QuestId = Annotated[Text, Field(description="The quest's id, as list_quests gives it.")]
-Title = Annotated[str, Field(description="The goal in a few words.")]
-Summary = Annotated[str, Field(description="What is true once the work is done.")]
-Gates = Annotated[
-    list[Any],
-    _objects(
-        "What proves the goal. At least one auto gate should fail until it is reached.",
-        ["name", "type"],
-        name=_text("Unique in the quest."),
-        type=_text("A machine checks an auto gate; a person ticks a toggle.", "auto", "toggle"),
-        check=_text(f"For an auto gate only:\n{HELP}"),
-        before=_text("The gate must hold before a pull request is opened.", "pr"),
-    ),
-]
-Body = Annotated[
-    list[Any],
-    _objects(
-        "The plan, as blocks of plain text (not Markdown).",
-        ["type"],
-        type=_text("heading, text, list or code."),
-        id=_text("A unique name for comments to point at. Keep it when you revise."),
-        text=_text("For a heading, text or code."),
-        level={"type": "integer", "description": "For a heading: 1 to 6."},
-        items={"type": "array", "items": {"type": "string"}, "description": "For a list."},
-        ordered={"type": "boolean", "description": "For a list of numbered steps."},
-        lang=_text("For code."),
-    ),
-]
-Related = Annotated[
-    list[Any],
-    _objects("Links to read.", ["title"], title={"type": "string"}, url={"type": "string"}),
-]
+
+
+class _OnQuest(Strict):
+    quest_id: QuestId
+
+
+if TYPE_CHECKING:  # A type checker cannot follow classes that are built at run time.
+    _StatusFilter = str
+    _DraftKeys = Strict
+    _RevisionKeys = _OnQuest
+
+    class _CommentKeys(_OnQuest):
+        body: str
+
+else:
+    _NOTES = {(Gate, "check"): f"\n{HELP}"}
+    _revisable = mcp_fields(Quest, all_optional=True, notes=_NOTES)
+    del _revisable["project"]  # The project is chosen once, when the quest is drafted.
+
+    _StatusFilter = Literal[(*STATUSES, "any")]
+    _DraftKeys = create_model("DraftKeys", __base__=Strict, **mcp_fields(Quest, notes=_NOTES))
+    _RevisionKeys = create_model("RevisionKeys", __base__=_OnQuest, **_revisable)
+    _CommentKeys = create_model("CommentKeys", __base__=_OnQuest, **mcp_fields(Comment))
 
 
 class ListQuests(Strict):
     """List the quests: id, title, status, project, gates met, open comments and who is on each."""
 
-    status: Literal["wip", "active", "done", "any"] = Field(
-        "any", description="wip is a draft; only an active quest may be worked on."
-    )
+    status: _StatusFilter = Field("any", description=declared_keys(Quest)["status"].description)
     filter: str = Field(
         "",
         description="Words to find, and project:NAME, label:NAME, priority:high|medium|low, "
@@ -81,37 +66,21 @@ class GetAuthoringBrief(Strict):
     """Learn how to write a quest with real gates. Read it before your first draft_quest."""
 
 
-class DraftQuest(Strict):
+class DraftQuest(_DraftKeys):
     """Write a new quest as a draft, and get its id. A person must approve it before work starts."""
 
-    title: Title
-    summary: Summary
-    gates: Gates = Field(default_factory=list)
-    body: Body = Field(default_factory=list)
-    related: Related = Field(default_factory=list)
-    project: str = Field(default_factory=str, description="By default, this repository's name.")
 
+class ReviseQuest(_RevisionKeys):
+    """Update a draft. In an approved quest, only the title, summary, body and related can change.
 
-class ReviseQuest(Strict):
-    """Update a draft, or the text and plan of an approved quest, whose gates are settled.
-
-    Each argument that you give replaces that whole part; the rest stays. Comments follow the
-    elements that they are on.
+    Each argument that you give replaces that whole part, and the rest stays. Comments stay on
+    their elements.
     """
 
-    quest_id: QuestId
-    title: Title = Field(default_factory=str)
-    summary: Summary = Field(default_factory=str)
-    gates: Gates = Field(default_factory=list)
-    body: Body = Field(default_factory=list)
-    related: Related = Field(default_factory=list)
 
-
-class AddComment(Strict):
+class AddComment(_CommentKeys):
     """Leave a question, a finding or a request for the person, on a quest or a part of it."""
 
-    quest_id: QuestId
-    body: str = Field(description="The comment's text.")
     anchor: str = Field(
         "quest",
         description="quest, gate:NAME, related:ID, block:ID or block:ID#item:N, with N from 0.",

@@ -39,7 +39,7 @@ _AGENTS = {"claude-code": "claude"}
 class QuestServer:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._session_id = f"mcp-{token_hex(4)}"  # Used only for want of the agent's own.
+        self._session_id = f"mcp-{token_hex(4)}"  # Used if the agent has no session.
         self._calls: set[Event] = set()
         self.protocol: Server[None] = Server(
             "garnish",
@@ -51,7 +51,7 @@ class QuestServer:
         )
 
     async def serve(self) -> None:
-        """Until the client closes stdin, or a signal comes."""
+        """Serve until the client closes stdin or a stop signal arrives."""
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._exit_on_signal)
             async with stdio_server() as (reader, writer):
@@ -74,7 +74,7 @@ class QuestServer:
                 await self._close()
 
     async def _close(self) -> None:
-        """No gate's process outlives the server."""
+        """Cancel running calls, so that no gate's process outlives the server."""
         with anyio.move_on_after(10):
             while self._calls:
                 for cancel in [*self._calls]:
@@ -86,17 +86,17 @@ class QuestServer:
     async def _list_tools(
         self, _: ServerRequestContext[None], __: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(*entry) for entry in TOOLS.items()])
+        return types.ListToolsResult(tools=[_tool_definition(*entry) for entry in TOOLS.items()])
 
     async def _call_tool(
         self, context: ServerRequestContext[None], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if (tool := TOOLS.get(request.name)) is None:
-            return _refused([f"there is no tool {request.name!r}; there are {', '.join(TOOLS)}"])
+            return _error([f"there is no tool {request.name!r}; there are {', '.join(TOOLS)}"])
         try:
             given = tool.takes.model_validate(request.arguments or {})
         except ValidationError as error:
-            return _refused(map(str, schema.problems(error, request.arguments or {})))
+            return _error(map(str, schema.problems(error, request.arguments or {})))
         client = context.session.client_params
         name = one_line(client.client_info.name).strip()[:40] if client else ""
         cancel = Event()
@@ -114,22 +114,22 @@ class QuestServer:
             board = Board(self._home, caller=Caller(session, agent))
             answer = tool.run(Call(board, session, cancel), given)
             self._note_activity()
-            return _answered(answer)
+            return _success(answer)
         except InvalidQuest as error:
-            return _refused(error.problems)
+            return _error(error.problems)
         except EXPECTED as error:
-            return _refused([explain(error)])
+            return _error([explain(error)])
         finally:
             self._calls.discard(cancel)
 
     def _agents_session(self) -> str:
-        """The one that we were told of, or else the one that hooks keep for our parent process."""
+        """The session named in the environment, or else the live session of the parent process."""
         parents = (s for s in own_sessions(self._home) if s.pid == os.getppid())
         live = (session.id for session in parents if session.state != "stopped")
         return os.environ.get(SESSION_VARIABLE) or next(live, "")
 
     def _note_activity(self) -> None:
-        """No hook reports on a session of our own, so it lives as long as this process."""
+        """Tie the server's own session to this process, because no hook reports on it."""
         if read_session(self._home, self._session_id):
             change_session(
                 self._home,
@@ -138,7 +138,7 @@ class QuestServer:
             )
 
 
-def _described(name: str, tool: Tool) -> types.Tool:
+def _tool_definition(name: str, tool: Tool) -> types.Tool:
     takes: dict[str, Any] = tool.takes.model_json_schema()
     for part in (takes, *takes["properties"].values()):
         part.pop("title", None)
@@ -150,17 +150,17 @@ def _described(name: str, tool: Tool) -> types.Tool:
     )
 
 
-def _answered(answer: Data | str) -> types.CallToolResult:
+def _success(answer: Data | str) -> types.CallToolResult:
     if isinstance(answer, str):
         return types.CallToolResult(content=[_text(answer)])
     text = _text(json.dumps(answer, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=json.loads(text.text))
 
 
-def _refused(reasons: Iterable[str]) -> types.CallToolResult:
+def _error(reasons: Iterable[str]) -> types.CallToolResult:
     return types.CallToolResult(content=[_text("\n".join(reasons))], is_error=True)
 
 
 def _text(text: str) -> types.TextContent:
-    """A file name can hold bytes that UTF-8, and so the protocol, cannot."""
+    """Replace what is not valid UTF-8, such as odd bytes in a file name."""
     return types.TextContent(text=text.encode(errors="replace").decode())

@@ -1,4 +1,4 @@
-"""The tools: each translates its arguments for a use case, and the outcome for the agent."""
+"""The MCP tools. Each passes its arguments to the board, and shapes the result for the agent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,17 +11,20 @@ from garnish_tui.base.text import without_escapes
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.edit import comments, lifecycle, revise
+from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.freshness import code_for
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.mcp import arguments
 from quests_store import rules
+from quests_store.comments import add as append_comment
 from quests_store.errors import InvalidQuest, QuestNotFound
-from quests_store.model import Quest
-from quests_store.places import anchors
+from quests_store.model import Anchor, Quest
+from quests_store.places import anchors, locate
+from quests_store.schema import restricted_values
 
 OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
-_IF_ANY = ("priority", "labels", "depends_on", "problem")
+_LISTED_IF_SET = ("priority", "labels", "depends_on", "problem")
 
 Data = dict[str, Any]
 
@@ -50,7 +53,7 @@ def list_quests(call: Call, given: arguments.ListQuests) -> Data:
                 "open_comments": row.open_comments,
                 "sessions": [each.id for each in sessions if roster.is_live(each)],
             }
-            | {key: value for key in _IF_ANY if (value := getattr(row, key))}
+            | {key: value for key in _LISTED_IF_SET if (value := getattr(row, key))}
         )
     return {"quests": found}
 
@@ -74,21 +77,28 @@ def get_authoring_brief(call: Call, given: arguments.GetAuthoringBrief) -> str:
 
 
 def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
-    quest = Quest.from_dict(given.model_dump() | {"id": "new", "status": "wip"})
-    _vet(quest, checks=True)
+    quest = _with_arguments(Quest(id="new", status="wip"), given.model_dump(exclude_unset=True))
+    _validate(quest, checks=True)
     return _saved(lifecycle.draft(call.board, quest).quest)
 
 
 def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
     base = call.board.load(given.quest_id)
     parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
-    revised = Quest.from_dict(base.to_dict() | parts)
-    _vet(revised.replace(comments=()), checks="gates" in parts)
+    revised = _with_arguments(base, parts)
+    _validate(revised.replace(comments=()), checks="gates" in parts)
     return _saved(revise.apply(call.board, given.quest_id, revised, base=base).quest)
 
 
 def add_comment(call: Call, given: arguments.AddComment) -> Data:
-    quest = comments.add(call.board, given.quest_id, given.anchor, given.body).quest
+    extra = given.model_dump(exclude_unset=True, exclude={"quest_id", "anchor", "body"})
+    board, anchor = call.board, Anchor.parse(given.anchor)
+
+    def add(quest: Quest) -> Quest:
+        place = locate(quest, anchor)
+        return append_comment(quest, place, given.body, board.author, board.clock(), **extra)
+
+    quest = board.change(given.quest_id, add).quest
     return {"quest_id": quest.id, "comment_id": quest.comments[-1].id, "status": "open"}
 
 
@@ -121,8 +131,17 @@ def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
     return briefing.working_brief(call.board, given.quest_id)
 
 
-def _vet(quest: Quest, *, checks: bool) -> None:
-    """A check that cannot be read is legal in a file, but here its author can mend it at once."""
+def _with_arguments(quest: Quest, given: Data) -> Quest:
+    """Replace each given key. An optional key that is given an empty value is removed."""
+    changed = quest.replace(**given)
+    old, new = restricted_values(quest), restricted_values(changed)
+    if keys := {entry[0] for entry in (*old, *new) if (entry in old) != (entry in new)}:
+        raise PersonOnly(f"change {' or '.join(sorted(keys))}")
+    return changed.without(*(key for key in given if key in changed.extra and not given[key]))
+
+
+def _validate(quest: Quest, *, checks: bool) -> None:
+    """A quest file may hold a check that does not parse, but an agent is told to fix it now."""
     if found := [*rules.problems(quest), *(views.check_warnings(quest) if checks else ())]:
         raise InvalidQuest(found)
 

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import os
+import re
+import sys
 import time
 
 import pytest
@@ -73,8 +75,8 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "view_quest": "quest_id",
         "get_brief": "quest_id",
         "get_authoring_brief": "",
-        "draft_quest": "title summary gates body related project",
-        "revise_quest": "quest_id title summary gates body related",
+        "draft_quest": "title summary project related gates body priority labels depends_on",
+        "revise_quest": "quest_id title summary related gates body priority labels depends_on",
         "add_comment": "quest_id body anchor",
         "resolve_comment": "quest_id comment_id",
         "check_quest": "quest_id",
@@ -88,6 +90,76 @@ async def test_the_authoring_example_can_be_drafted(home):
     async with connect(home) as agent:
         assert EXAMPLE["title"] in await answer(agent, "get_authoring_brief")
         assert (await answer(agent, "draft_quest", **EXAMPLE))["status"] == "wip"
+
+
+async def test_an_agent_triages_a_draft_but_not_an_approved_quest(home):
+    write(home)
+    triage = {"priority": "high", "labels": ["ui"], "depends_on": ["q1"]}
+    diagram = {"type": "rich", "format": "mermaid", "fallback": "Flow", "content": "a --> b"}
+    async with connect(home) as agent:
+        new = await answer(agent, "draft_quest", title="T", summary="S", body=[diagram], **triage)
+        on = {"quest_id": new["quest_id"]}
+        drafted = Board(home).load(new["quest_id"])
+        assert (drafted.extra, drafted.body[0].to_dict()) == (triage, diagram)
+        await answer(agent, "revise_quest", **on, priority="", labels=[])
+        assert Board(home).load(new["quest_id"]).extra == {"depends_on": ["q1"]}
+        assert "priority: " in await refusal(agent, "revise_quest", **on, priority="urgent")
+        assert "labels: must be a list" in await refusal(agent, "revise_quest", **on, labels="ui")
+        assert "override: unknown key" in await refusal(agent, "revise_quest", **on, override={})
+        assert "only a person" in await refusal(agent, "revise_quest", quest_id="q1", labels=["x"])
+
+
+async def test_elements_are_read_as_leniently_as_in_a_file(home):
+    gate = {"Name": "review", "type": "toggle", "before": None, "owner": "mika"}
+    async with connect(home) as agent:
+        new = await answer(
+            agent, "draft_quest", title="T", summary="S", gates=[gate], related=["A title"]
+        )
+    quest = Board(home).load(new["quest_id"]).to_dict()
+    assert quest["gates"] == [{"name": "review", "type": "toggle", "owner": "mika"}]
+    assert quest["related"] == [{"title": "A title"}]
+
+
+async def test_the_schemas_offer_rich_blocks_and_need_no_advanced_keywords(home):
+    async with connect(home) as agent:
+        schemas = {tool.name: tool.input_schema for tool in (await agent.list_tools()).tools}
+    draft = schemas["draft_quest"]["properties"]
+    assert "mermaid" in draft["body"]["items"]["properties"]["format"]["enum"]
+    assert list(draft["gates"]["items"]["properties"]) == ["name", "type", "check", "before"]
+    assert "cmd:" in draft["gates"]["items"]["properties"]["check"]["description"]
+    assert not re.search(r'"(\$ref|\$defs|anyOf|allOf|if|const)":', json.dumps(schemas))
+
+
+# The lines that a developer would add to the model, applied before the server is imported.
+WITH_NEW_KEYS = """
+import pathlib, quests_store.model as model
+source = pathlib.Path(model.__file__).read_text()
+for before, lines in {
+    "class Block(": "    class _Extra:\\n        weight: int = key('Weight.')\\n",
+    "class Override(": "    class _Extra:\\n        asks: bool = key('Asks.', mcp=True)\\n",
+    "        override: ": "        areas: tuple[str, ...] = key('Areas.', mcp=True)\\n",
+}.items():
+    source = source.replace(before, lines + before)
+exec(source, vars(model))
+from garnish_tui.cli.main import main
+main(["mcp"])
+"""
+
+
+async def test_declaring_a_key_is_enough_to_offer_it_or_to_protect_it(home):
+    heavy = toggle("review", weight=2)
+    write(home, status="wip", gates=[heavy])
+    server = StdioServerParameters(
+        command=sys.executable, args=["-c", WITH_NEW_KEYS], env=dict(os.environ)
+    )
+    on = {"quest_id": "q1"}
+    async with Client(server) as agent:
+        await answer(agent, "revise_quest", **on, areas=["src"], gates=[toggle("new"), heavy])
+        await answer(agent, "add_comment", **on, body="Why?", asks=True)
+        light = [heavy | {"weight": 1}]
+        assert "person may change weight" in await refusal(agent, "revise_quest", **on, gates=light)
+    quest = Board(home).load("q1")
+    assert (quest.extra, quest.comments[0].extra) == ({"areas": ["src"]}, {"asks": True})
 
 
 async def test_refusals_say_how_to_do_better(home):
