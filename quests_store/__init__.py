@@ -32,7 +32,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    # An agent's hook imports this package for its locks, and has no time for the rest.
+    # Names load on first use, because agent hooks import this package only for its file locks.
     if name in __all__:
         for module in ("errors", "model", "codec", "rules", "store"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):

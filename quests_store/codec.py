@@ -7,11 +7,12 @@ from typing import Any, NoReturn
 from quests_store.errors import UnreadableQuest
 from quests_store.files import MAX_BYTES, TOO_LARGE
 from quests_store.model import Quest
+from quests_store.text_files import without_bom
 
 MAX_DEPTH = 64
 
 _QUEST_ID = re.compile(r'\bid="quest"')
-# The whole of an escaped backslash or a surrogate pair, or else half of a pair.
+# Group 1 matches an escaped backslash or a whole surrogate pair. Otherwise it is a lone surrogate.
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -23,7 +24,7 @@ def loads(text: str | bytes) -> Quest:
         text = text.decode() if isinstance(text, bytes) else text
     except UnicodeDecodeError as error:
         raise UnreadableQuest(f"byte {error.start} is not UTF-8: save it as UTF-8") from None
-    text = text.removeprefix("\ufeff")
+    text = without_bom(text)
     is_page = text.lstrip().startswith("<") or (
         "<script" in text and not text.lstrip().startswith("{")
     )
@@ -57,13 +58,13 @@ def extract(page: str) -> str:
 def embed(quest: Quest) -> str:
     """The quest block that ends a page."""
     # After "<!--" a browser can read past the closing tag, so that is escaped as well.
-    inert = dumps(quest).replace("</", "<\\/").replace("<!--", "\\u003c!--")
-    return f'<script type="application/json" id="quest">\n{inert}\n</script>'
+    escaped = dumps(quest).replace("</", "<\\/").replace("<!--", "\\u003c!--")
+    return f'<script type="application/json" id="quest">\n{escaped}\n</script>'
 
 
 def _parse_json(text: str) -> object:
     too_deep = UnreadableQuest(f"the JSON nests deeper than the limit of {MAX_DEPTH} levels")
-    # Half a surrogate pair could be neither shown nor saved, so it reads as U+FFFD.
+    # A lone surrogate cannot be shown or saved, so it is read as U+FFFD.
     if "\\u" in text:
         text = _ESCAPE.sub(lambda escape: escape[1] or "\\ufffd", text)
     try:
@@ -94,7 +95,7 @@ def _nests_too_deep(data: object) -> bool:
 
 
 def _keep_last(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A repeated key takes its last value and place, so that it also beats other spellings."""
+    """A repeated key keeps its last value and position, so it wins over earlier "ID" or "Id"."""
     members = dict(pairs)
     if len(members) < len(pairs):
         members = {}

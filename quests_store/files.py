@@ -12,14 +12,14 @@ TOO_LARGE = f"it is larger than the limit of {MAX_BYTES // 2**20} MiB"
 
 
 def bounded(path: Path) -> Path:
-    """The path, if the file is small enough to be read whole."""
+    """Return the path, or raise ``OSError`` if the file is over the size limit."""
     if path.stat().st_size > MAX_BYTES:
         raise OSError(errno.EFBIG, TOO_LARGE, str(path))
     return path
 
 
 def make_private(folder: Path) -> None:
-    """Create a folder and its missing parents for the user's eyes only."""
+    """Create a folder and its missing parents so that only the user can read them."""
     if not folder.is_dir():
         make_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -40,7 +40,7 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[None]:
-    """Write the content aside now, and put it in place if the block succeeds."""
+    """Write a temporary file now, and rename it into place if the block succeeds."""
     if path.is_symlink():
         path = path.resolve()
     make_private(path.parent)

@@ -22,7 +22,7 @@ Edit = Callable[[Quest | None], Quest | None]
 
 @dataclass(frozen=True)
 class Change:
-    """One write. None stands for no file: before a creation, or after a deletion."""
+    """One write. ``before`` is None for a creation, and ``after`` is None for a deletion."""
 
     path: Path
     before: Quest | None
@@ -65,7 +65,7 @@ class QuestFolder:
         return sorted(found.values())
 
     def find(self, name: str) -> Path:
-        """The file with this key or, failing that, with this id inside."""
+        """Find the file with this key, or else the file whose quest has this id."""
         if reason := id_problem(name):
             raise InvalidQuest([f"id: {reason}"])
         if path := self._by_key(name) or self._by_inner_id(name):
@@ -85,7 +85,7 @@ class QuestFolder:
             return self._add(draft(quest_id), author, note)
 
     def add(self, quest: Quest, *, author: str, note: str = "") -> Change:
-        """Store a quest under its own id, which no quest may ever have had."""
+        """Store a quest under its own id, which must never have been used before."""
         validate(quest)
         with locked(self.home / "new-id"):
             if self._was_used(quest.id) or self._by_inner_id(quest.id):
@@ -103,7 +103,7 @@ class QuestFolder:
                 after = _storable(after, before)
             change = Change(path, before, after)
             if before is not None:
-                self._keep_unseen(path, before)
+                self._record_external_change(path, before)
             history = self.history(path.stem)
             revision = Revision(
                 number=history.next_number(),
@@ -127,13 +127,13 @@ class QuestFolder:
             quest = read(path)
             content = _encode(_storable(quest, quest), path)
             if content != path.read_bytes():
-                self._keep_unseen(path, quest)
+                self._record_external_change(path, quest)
                 write_atomically(path, content)
 
     def snapshot(self, path: Path) -> None:
         """Keep the file's present content restorable, in case another program overwrites it."""
         with locked(path):
-            self._keep_unseen(path, read(path), durable=False)
+            self._record_external_change(path, read(path), durable=False)
 
     def _add(self, quest: Quest, author: str, note: str) -> Change:
         def only_if_absent(stored: Quest | None) -> Quest:
@@ -144,7 +144,7 @@ class QuestFolder:
         validate(quest)
         return self.write(self.path / f"{quest.id}.html", only_if_absent, author=author, note=note)
 
-    def _keep_unseen(self, path: Path, stored: Quest, *, durable: bool = True) -> None:
+    def _record_external_change(self, path: Path, stored: Quest, *, durable: bool = True) -> None:
         history = self.history(path.stem)
         latest = history.latest()
         if latest is None or latest.deleted or latest.quest != stored:
@@ -155,11 +155,11 @@ class QuestFolder:
 
     def _remove(self, path: Path, quest_id: str) -> None:
         if quest_id != path.stem and not id_problem(quest_id):
-            # The history goes by the key, so the id needs a trace of its own to stay used.
+            # History is stored by key, so leave a lock file to mark the id as used too.
             lock_path(self.path / f"{quest_id}.html").touch()
-        # A page hidden behind a JSON twin would otherwise come back as the quest.
-        if path.suffix == ".json" and (twin := path.with_suffix(".html")).exists():
-            twin.replace(self.history(path.stem).folder / twin.name)
+        # An HTML file with the same name would otherwise become the quest, so move it away.
+        if path.suffix == ".json" and (page := path.with_suffix(".html")).exists():
+            page.replace(self.history(path.stem).folder / page.name)
         path.unlink()
         sync_folder(self.path)
 
@@ -168,7 +168,7 @@ class QuestFolder:
         return next((path for path in paths if path.is_file()), None)
 
     def _by_inner_id(self, quest_id: str) -> Path | None:
-        # Parsing is the slow part, so skip files that cannot hold a plain id.
+        # Parsing is the slow part, so skip files whose bytes do not contain the id.
         needle = json.dumps(quest_id).encode() if quest_id.isascii() else b""
         for path in self.files():
             with suppress(QuestError, OSError):
@@ -177,14 +177,14 @@ class QuestFolder:
         return None
 
     def _was_used(self, quest_id: str) -> bool:
-        """Questmaster leaves a deleted quest's lock and verdicts behind; we leave its history."""
+        """A deleted quest counts too. It leaves a lock file, verdicts or a history behind."""
         files = [self.path / f"{quest_id}{suffix}" for suffix in SUFFIXES]
         traces = [self.history(quest_id).folder, self.home / "runtime" / f"{quest_id}.json"]
         return any(path.exists() for path in (*files, *map(lock_path, files), *traces))
 
 
 def _storable(quest: Quest, stored: Quest | None) -> Quest:
-    """The quest as it will read back. Its legacy ``agent`` key is not stored."""
+    """Validate the quest and return it as it will read back, without the legacy ``agent`` key."""
     if stored is not None and quest.id != stored.id and not id_problem(stored.id):
         raise InvalidQuest([f"id: cannot change from {stored.id!r} to {quest.id!r}"])
     validate(quest)
@@ -196,7 +196,7 @@ def _storable(quest: Quest, stored: Quest | None) -> Quest:
 
 
 def _encode(quest: Quest, path: Path) -> bytes:
-    from quests_store.page import render  # Readers need not pay for the sanitiser.
+    from quests_store.page import render  # Imported late, so that reading stays fast.
 
     content = (codec.dumps(quest) if path.suffix == ".json" else render(quest)).encode()
     if len(content) > MAX_BYTES:

@@ -16,7 +16,7 @@ KEPT_REVISIONS = 500
 
 @dataclass(frozen=True)
 class Revision:
-    """A quest as one change left it. A deletion holds the quest as it was when deleted."""
+    """A quest as it was after one change. A deletion holds the quest as it was when deleted."""
 
     number: int
     at: str
@@ -28,7 +28,7 @@ class Revision:
 
 
 class History:
-    """Writers hold the quest's lock."""
+    """Reads and records revisions. A caller that records one must hold the quest's lock."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -46,8 +46,8 @@ class History:
                     raise QuestError(
                         f"{self._path(number)} was written by a newer Garnish: upgrade to use it"
                     )
-                facts = (str(record[key]) for key in ("at", "author", "note", "file"))
-                at, author, note, file = facts
+                texts = (str(record[key]) for key in ("at", "author", "note", "file"))
+                at, author, note, file = texts
                 quest = Quest.from_dict(record["quest"])
                 yield Revision(number, at, author, note, file, quest, bool(record["deleted"]))
             except (FileNotFoundError, ValueError, LookupError, TypeError, UnreadableQuest):

@@ -54,8 +54,8 @@ class _Merger:
             if _holds_elements(section, key):
                 lists = (side.get(key, []) for side in sides)
                 value = self.lists(*lists, field=path, section=key) or _ABSENT
-            elif section == "quest" and key in _SETS and _are_names(sides, key):
-                value = _united(*(side.get(key, []) for side in sides)) or _ABSENT
+            elif section == "quest" and key in _SETS and _are_string_lists(sides, key):
+                value = _merge_sets(*(side.get(key, []) for side in sides)) or _ABSENT
             else:
                 values = (side.get(key, _ABSENT) for side in sides)
                 value = self.values(
@@ -91,9 +91,9 @@ class _Merger:
         return merged
 
     def _element(self, *sides: Any, field: str, section: str) -> Any:
-        if not all(isinstance(side, dict) for side in sides) or _reshaped(section, *sides):
+        if not all(isinstance(side, dict) for side in sides) or _type_changed(section, *sides):
             if section in ("body", "related") and sides[_BASE] is not _ABSENT:
-                sides = tuple(_unless_only_named(side, sides[_BASE]) for side in sides)
+                sides = tuple(_ignoring_new_id(side, sides[_BASE]) for side in sides)
             return self.values(*sides, field=field)
         element = self.objects(*sides, field=field, section=section)
         if section == "body" and element["type"] == "list" and "items" not in element:
@@ -123,29 +123,29 @@ def _holds_elements(section: str, key: str) -> bool:
     return key in _NAMED_BY if section == "quest" else (section, key) == ("body", "items")
 
 
-def _are_names(sides: tuple[Any, ...], key: str) -> bool:
+def _are_string_lists(sides: tuple[Any, ...], key: str) -> bool:
     values = [side.get(key, []) for side in sides]
     return all(isinstance(v, list) and all(isinstance(name, str) for name in v) for v in values)
 
 
-def _united(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
+def _merge_sets(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
     removed = set(base) - (set(ours) & set(theirs))
     return [name for name in dict.fromkeys([*theirs, *ours]) if name not in removed]
 
 
-def _reshaped(section: str, *sides: Any) -> bool:
-    """Keys of different kinds of gate or block do not mix into a valid one."""
+def _type_changed(section: str, *sides: Any) -> bool:
+    """A gate or block whose type changed is taken whole, as mixed keys could be invalid."""
     return section in ("gates", "body") and len({side["type"] for side in sides}) > 1
 
 
-def _unless_only_named(element: Any, original: Any) -> Any:
-    """The id that commenting gives an element is no edit of it."""
+def _ignoring_new_id(element: Any, original: Any) -> Any:
+    """Adding a comment can give an element an id, which does not count as an edit."""
     return original if element is not _ABSENT and content(element) == content(original) else element
 
 
 def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashable, int]:
     """A side's positions, keyed by position in the base, or by content for new elements."""
-    was = {there: here for here, there in align(base, side, section).items()}
+    was = {new_at: old_at for old_at, new_at in align(base, side, section).items()}
     positions: dict[Any, int] = {}
     for position, element in enumerate(side):
         token = was[position] if position in was else free_name(repr(element), positions)
@@ -154,7 +154,7 @@ def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashabl
 
 
 def _merged_order(ours: list[Hashable], theirs: list[Hashable]) -> list[Hashable]:
-    """The order of the side that reordered, with the other's additions after their neighbours."""
+    """Use the order of the side that reordered, and insert the other side's additions into it."""
     kept = [token for token in ours if isinstance(token, int)]
     order, other = (list(theirs), ours) if kept == sorted(kept) else (list(ours), theirs)
     known, in_other, cursor = set(order), set(other), 0
@@ -181,13 +181,13 @@ def _make_unique(elements: list[dict[str, Any]], key: str) -> None:
 
 
 def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
-    """Anchors mean different things on each side, so all are first put in the merged quest's terms.
+    """Merge the comments, after translating each side's anchors to the merged quest.
 
-    That also keeps a shifted anchor or an added quotation from counting as an edit.
+    Translating first means that a moved anchor or an added quotation does not count as an edit.
     """
     base = sides[_BASE]
     drafts: list[list[dict[str, Any]]] = []
-    quotations = {}  # By the stand-in anchor of each element that is gone.
+    quotations = {}  # Keyed by a placeholder anchor for each removed element.
     for side, source in enumerate(sides):
         drafts.append([])
         for comment, origin, place in _origins(base, source, side):
@@ -213,16 +213,16 @@ def _origins(base: Quest, source: Quest, side: int) -> list[tuple[Comment, int, 
     origins = [(c, side, at) for c, at in zip(source.comments, comment_places(source), strict=True)]
     old, new = ([comment.to_dict() for comment in quest.comments] for quest in (base, source))
     places, trail = comment_places(base), Trail(base, source)
-    for here, there in align(old, new, "comments").items():
-        was, now, place = base.comments[here], source.comments[there], places[here]
+    for old_at, new_at in align(old, new, "comments").items():
+        was, now, place = base.comments[old_at], source.comments[new_at], places[old_at]
         if place is None:
             continue
         if str(now.anchor) == str(was.anchor):
             # Someone who edits the JSON leaves the anchors as they were.
-            origins[there] = now, _BASE, place
+            origins[new_at] = now, _BASE, place
         elif now.anchor.kind == "quest" and not trail.follow(place):
             quotation, gap, body = now.body.partition("\n\n")
             is_quoted = quotation.startswith("> ") and body == was.body
             if is_quoted or quotation + gap == quoting(base, place, ""):
-                origins[there] = now.replace(body=body), _BASE, place
+                origins[new_at] = now.replace(body=body), _BASE, place
     return origins

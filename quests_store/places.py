@@ -37,7 +37,7 @@ def with_element(quest: Quest, place: Place, element: object) -> Quest:
 
 
 def text_at(quest: Quest, place: Place) -> str:
-    """The words by which a reader knows the element."""
+    """The text that identifies the element to a reader, such as a gate's name."""
     match element_at(quest, place):
         case Gate(name=text) | Related(title=text) | Comment(body=text) | Quest(title=text):
             return text
@@ -67,7 +67,7 @@ def _targets(quest: Quest) -> dict[tuple[str, str, int | None], Place]:
 
 
 def comment_places(quest: Quest) -> list[Place | None]:
-    """What each comment is on, in order; None where the anchor dangles."""
+    """The place of each comment, in order. It is None if the anchor points at nothing."""
     targets = _targets(quest) if quest.comments else {}
     return [targets.get((c.anchor.kind, c.anchor.id, c.anchor.item)) for c in quest.comments]
 
@@ -81,12 +81,12 @@ def locate(quest: Quest, anchor: Anchor) -> Place:
 
 
 def repointed(anchor: Anchor, target: Anchor) -> Anchor:
-    """The target, with any unknown keys that the anchor had."""
+    """Point the anchor at the target, keeping its unknown keys."""
     return anchor.replace(kind=target.kind, id=target.id, item=target.item)
 
 
 def anchor_to(quest: Quest, place: Place) -> tuple[Quest, Anchor]:
-    """An anchor for the place, and the quest with an id on that element if it had none."""
+    """Return the quest and an anchor for the place. An element without an id is given one."""
     if place.section not in _ANCHORED:
         return quest, ON_QUEST
     kind, key = _ANCHORED[place.section]

@@ -1,4 +1,4 @@
-"""The public face of a quest folder."""
+"""``Store``, the public interface to a folder of quests."""
 
 import os
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Store:
         return sorted(quests, key=lambda quest: quest.id)
 
     def load(self, quest_id: str) -> Quest:
-        """The stored quest, valid or not."""
+        """Return the stored quest without validating it."""
         return read(self._folder.find(quest_id))
 
     def create(self, quest: Quest) -> Quest:

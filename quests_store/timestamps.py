@@ -14,7 +14,7 @@ def timestamp(moment: datetime) -> str:
 
 
 def parse_time(text: object) -> datetime | None:
-    """An RFC 3339 time; None for anything else, and for Go's zero time."""
+    """Parse an RFC 3339 time. Anything else gives None, and so does Go's zero time."""
     try:
         moment = datetime.fromisoformat(str(text))
     except ValueError:

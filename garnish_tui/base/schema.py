@@ -1,4 +1,4 @@
-"""Strict models for files that people write, and their faults in plain words."""
+"""Strict pydantic models for files that people write, with readable error messages."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,23 +28,25 @@ _EXPECTED = {
 }
 
 
-def _whole(value: Any) -> Any:
+def _float_to_int(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 Text = Annotated[str, Field(min_length=1)]
-Whole = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
-Positive = Annotated[int, Field(gt=0), BeforeValidator(_whole)]
+Whole = Annotated[int, Field(ge=0), BeforeValidator(_float_to_int)]
+Positive = Annotated[int, Field(gt=0), BeforeValidator(_float_to_int)]
 
 
 class Strict(BaseModel):
-    """No unknown keys, no coercion, and null does not stand for a default."""
+    """A model that refuses unknown keys, nulls and values of another type."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
 
     @model_validator(mode="wrap")
     @classmethod
-    def _explained(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _refuse_nulls_and_note_keys(
+        cls, data: Any, validate: ModelWrapValidatorHandler[Self]
+    ) -> Self:
         if not isinstance(data, dict):
             return validate(data)
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
@@ -60,7 +62,7 @@ class Strict(BaseModel):
                 return model
         except ValidationError as error:
             for each in error.errors():
-                # Only here is it known which keys an unknown one might have meant.
+                # Attach the model's keys, so that an unknown key can get a suggestion.
                 context = {"known": list(fields), **each.get("ctx", {})}
                 if each["loc"] and each["loc"][:1] in faults:
                     continue
@@ -89,7 +91,7 @@ class Problem:
 
 def problems(error: ValidationError, data: Any) -> list[Problem]:
     """What is wrong with ``data``. A misspelt key is one problem, not also a missing key."""
-    faults = [(each, Problem(tuple(_steps(each, data)), _words(each))) for each in error.errors()]
+    faults = [(each, Problem(tuple(_steps(each, data)), _message(each))) for each in error.errors()]
     meant = {(problem.location[:-1], problem.message) for _, problem in faults}
     return [
         problem
@@ -117,7 +119,7 @@ def _steps(fault: ErrorDetails, data: Any) -> Iterator[str | int]:
         yield "type"
 
 
-def _words(fault: ErrorDetails) -> str:
+def _message(fault: ErrorDetails) -> str:
     kind, context = fault["type"], fault.get("ctx", {})
     if kind == "extra_forbidden":
         known = [key for key in context.get("known", []) if key != "type"]

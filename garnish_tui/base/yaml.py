@@ -1,6 +1,6 @@
-"""YAML 1.2 as plain JSON-like data: keys are strings, and dates, ``no`` and ``on`` are too.
+"""Reads YAML 1.2 as JSON-like data. Keys, dates, ``no`` and ``on`` are all read as strings.
 
-The data is built from the parser's events, so that limits act before memory is spent.
+The data is built from the parser's events, so that size limits apply before memory is used up.
 """
 
 import re
@@ -12,6 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base.errors import Refusal
+from quests_store.text_files import without_bom
 
 MAX_CHARACTERS = 4 * 1024 * 1024
 MAX_DEPTH = 64
@@ -20,7 +21,7 @@ MAX_ALIASED_VALUES = 100_000
 Location = tuple[str | int, ...]
 
 _CORE = "tag:yaml.org,2002:"
-_WORDS: dict[str, bool | None] = {
+_KEYWORDS: dict[str, bool | None] = {
     spelling: value
     for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
     for spelling in (word, word.title(), word.upper())
@@ -45,7 +46,7 @@ def load(text: str, *, first_line: int = 1) -> Any:
 
 
 def line_of(text: str, location: Sequence[str | int], *, first_line: int = 1) -> int:
-    """The line of the value at ``location``, or of the nearest thing around it that exists."""
+    """The line of the value at ``location``, or of its nearest parent if it is missing."""
     lines = _read(text, first_line).lines
     around = (tuple(location[:length]) for length in range(len(location), -1, -1))
     return next((lines[place] for place in around if place in lines), first_line)
@@ -53,7 +54,8 @@ def line_of(text: str, location: Sequence[str | int], *, first_line: int = 1) ->
 
 def front_matter(text: str) -> tuple[str, str] | None:
     """The YAML between two ``---`` lines, which starts on line 2, and the text after it."""
-    found = re.match(r"\ufeff?(\s*)---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", text, re.S | re.M)
+    text = without_bom(text)
+    found = re.match(r"(\s*)---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", text, re.S | re.M)
     if not found:
         return None
     return "\n" * found[1].count("\n") + found[2], text[found.end() :].strip()
@@ -62,7 +64,7 @@ def front_matter(text: str) -> tuple[str, str] | None:
 def _read(text: str, first_line: int) -> "_Document":
     if len(text) > MAX_CHARACTERS:
         raise BadYaml(f"more than {MAX_CHARACTERS:,} characters of YAML", first_line)
-    text = text.removeprefix("\ufeff")
+    text = without_bom(text)
     # libyaml is several times faster, but refuses some 1.2 syntax, such as {url: http://host}.
     with suppress(YAMLError, ValueError):
         return _Document(YAML(typ="safe").parse(text), first_line)
@@ -153,8 +155,8 @@ def _scalar(event: Any) -> Any:
     typed = tag in (f"{_CORE}int", f"{_CORE}float", f"{_CORE}bool", f"{_CORE}null")
     if not typed and (tag or event.style):
         return text
-    if text in _WORDS:
-        return _WORDS[text]
+    if text in _KEYWORDS:
+        return _KEYWORDS[text]
     if not (number := _NUMBER.fullmatch(text)):
         return text
     if number["whole"] or number["based"]:

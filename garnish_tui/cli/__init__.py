@@ -1,1 +1,1 @@
-"""The command line. It translates, and holds no rules."""
+"""The command line. It parses arguments and prints results, and the rules live elsewhere."""

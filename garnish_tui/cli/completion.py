@@ -17,19 +17,20 @@ from click.shell_completion import (
 )
 
 from garnish_tui.base.text import one_line
+from garnish_tui.cli.home_option import chosen_home
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
     from quests_store.model import Quest
 
-MOST_PARSED = 100  # With a cold cache, further quests are offered without their titles.
+MAX_PARSED = 100  # With a cold cache, further quests are offered without their titles.
 _LONGEST_HELP = 70
 
-Offers = Iterable[tuple[str, str]]
+Candidates = Iterable[tuple[str, str]]
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem[str]]]
 
 
-def _completer(offers: Callable[[click.Context, str], Offers]) -> Completer:
+def _completer(offers: Callable[[click.Context, str], Candidates]) -> Completer:
     @wraps(offers)
     def complete(context: click.Context, _: Any, typed: str) -> list[CompletionItem[str]]:
         try:
@@ -45,7 +46,7 @@ def _completer(offers: Callable[[click.Context, str], Offers]) -> Completer:
 
 
 @_completer
-def quest_ids(context: click.Context, typed: str) -> Offers:
+def quest_ids(context: click.Context, typed: str) -> Candidates:
     from garnish_tui.board.catalog.overview import Catalog
 
     board = _board(context)
@@ -54,10 +55,10 @@ def quest_ids(context: click.Context, typed: str) -> Offers:
     with closing(Catalog(board)) as catalog:
         index = catalog.quests
         index.scan()
-        index.parse(min(index.parse_first(lambda key: key.startswith(typed)), MOST_PARSED))
+        index.parse(min(index.parse_first(lambda key: key.startswith(typed)), MAX_PARSED))
         titles = {key: "" for key, *_ in index.unparsed if key not in index.summaries}
         for row in index.summaries.values():
-            # Of two files with one id, each is still reached by its key.
+            # If two files have the same id, offer the second by its key.
             taken = row.id in titles or row.id in index.summaries
             by_id = row.id.startswith(typed) and not taken
             titles[row.id if by_id else row.key] = row.title
@@ -65,13 +66,13 @@ def quest_ids(context: click.Context, typed: str) -> Offers:
 
 
 @_completer
-def toggle_names(context: click.Context, typed: str) -> Offers:
+def toggle_names(context: click.Context, typed: str) -> Candidates:
     toggles = (gate for gate in _quest(context).gates if gate.type == "toggle")
     return ((gate.name, "ticked" if gate.checked else "not ticked") for gate in toggles)
 
 
 @_completer
-def comment_ids(context: click.Context, typed: str) -> Offers:
+def comment_ids(context: click.Context, typed: str) -> Candidates:
     status = {"resolve": "open", "reopen": "resolved"}.get(context.command.name or "")
     return ((c.id, c.body) for c in _quest(context).comments if status in (None, c.status))
 
@@ -91,7 +92,6 @@ def folders(context: click.Context, _: click.Parameter, typed: str) -> list[Comp
 def _board(context: click.Context) -> "Board":
     from garnish_tui.base.home import find_home
     from garnish_tui.board.board import Board
-    from garnish_tui.cli.options import chosen_home
 
     chosen = chosen_home(context)  # The shell has not expanded it yet.
     return Board(find_home(chosen and os.path.expandvars(chosen)))
@@ -123,7 +123,7 @@ complete -F %(complete_func)s %(prog_name)s
 """
 
     def get_completion_args(self) -> tuple[list[str], str]:
-        # The added letter makes a word of the nothing after a space.
+        # Add a letter, so that a trailing space counts as the start of an empty word.
         *words, last = split_arg_string(os.environ.get("COMP_LINE", "") + "x")
         return words[1:], last[:-1]
 

@@ -13,7 +13,7 @@ from garnish_tui.campaign.progress.ranks import achievement_title
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, current_board
 from garnish_tui.importers.backlog import Progress, Report, import_backlog
-from garnish_tui.importers.opsquest import Gains, import_profile
+from garnish_tui.importers.opsquest import ImportedProgress, import_profile
 
 
 @click.group("import", cls=Group)
@@ -36,7 +36,7 @@ def backlog(folder: Path, dry_run: bool) -> int:
     for path, reason in report.unreadable.items():
         output.warn(f"{path} was not imported: {reason}")
     if output.wants_text():
-        output.print_text("\n".join(map(one_line, _lines(report, dry_run))))
+        output.print_text("\n".join(map(one_line, _backlog_lines(report, dry_run))))
     else:
         added = [{"quest_id": q.id, "title": q.title, "status": q.status} for q in report.added]
         failed = [{"path": str(path), "reason": why} for path, why in report.unreadable.items()]
@@ -57,33 +57,33 @@ def opsquest(file: str | None) -> None:
     if file == "":  # An unset shell variable must not select another profile.
         raise click.BadParameter("it is empty.", param_hint="FILE")
     folder = os.environ.get("OPSQUEST_HOME") or click.get_app_dir("opsquest")
-    gains = import_profile(current_board(), Path(file or folder))
-    if gains.unknown_achievements:
-        output.warn(f"unknown achievements were left out: {listed(gains.unknown_achievements)}")
+    imported = import_profile(current_board(), Path(file or folder))
+    if imported.unknown_achievements:
+        output.warn(f"unknown achievements were left out: {listed(imported.unknown_achievements)}")
     if output.wants_text():
-        output.print_text("\n".join(_gained(gains)))
+        output.print_text("\n".join(_profile_lines(imported)))
     else:
-        output.print_json(gains._asdict())
+        output.print_json(imported._asdict())
 
 
-def _gained(gains: Gains) -> Iterator[str]:
+def _profile_lines(imported: ImportedProgress) -> Iterator[str]:
     amounts = {
-        "solved mission": len(gains.missions),
-        "practised command": len(gains.commands),
-        "opened hint": gains.hints,
+        "solved mission": len(imported.missions),
+        "practised command": len(imported.commands),
+        "opened hint": imported.hints,
     }
     news = [counted(amount, noun) for noun, amount in amounts.items() if amount]
-    news += [f"{gains.xp:,} XP"] if gains.xp else []
+    news += [f"{imported.xp:,} XP"] if imported.xp else []
     if news:
-        yield f"Imported {', '.join(news)}. Your rank is {gains.rank}."
-    elif not gains.achievements:
+        yield f"Imported {', '.join(news)}. Your rank is {imported.rank}."
+    elif not imported.achievements:
         yield "The profile has nothing new."
-    yield from (f"★ Achievement: {achievement_title(name)}" for name in gains.achievements)
-    if absent := gains.absent_missions:
+    yield from (f"★ Achievement: {achievement_title(name)}" for name in imported.achievements)
+    if absent := imported.absent_missions:
         yield f"In no pack yet: {listed(absent)}. `garnish pack add` takes OpsQuest's missions."
 
 
-def _lines(report: Report, dry_run: bool) -> Iterator[str]:
+def _backlog_lines(report: Report, dry_run: bool) -> Iterator[str]:
     if dry_run:
         yield from (f"{quest.status:<6}  {quest.id}  {quest.title}" for quest in report.added)
     facts = [f"{'Would import' if dry_run else 'Imported'} {counted(len(report.added), 'quest')}."]

@@ -1,10 +1,10 @@
-"""The entry point. It imports nothing up front, so a command in a hurry can go before click."""
+"""The entry point. It imports nothing up front, so that ``garnish hook`` can skip click."""
 
 import sys
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """The exit code."""
+    """Run the command line and return the exit code."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         words, home = _without_shared_options(arguments)
@@ -20,7 +20,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _without_shared_options(arguments: list[str]) -> tuple[list[str], str | None]:
-    """The other words, and the value of ``--home``."""
+    """Return the arguments without --home, --text and --json, and the value of --home."""
     words, home, rest = [], None, iter(arguments)
     for word in rest:
         flag, joined, value = word.partition("=")

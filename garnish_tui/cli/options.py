@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from garnish_tui.cli import completion
+from garnish_tui.cli.home_option import chosen_home, remember_home
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
 
-_HOME, _FORMAT = "garnish.home", "garnish.format"
+_FORMAT = "garnish.format"
 _FOLDER: dict[str, Any] = {"metavar": "FOLDER", "shell_complete": completion.folders}
 
 
@@ -17,9 +18,9 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for flag, about, callback, shape in (
-            ("--home", "Where the quests are kept.", _keep_home, _FOLDER),
-            ("--text", "Print text, even when piped.", _keep_format, {"is_flag": True}),
-            ("--json", "Print JSON, even on a terminal.", _keep_format, {"is_flag": True}),
+            ("--home", "Where the quests are kept.", remember_home, _FOLDER),
+            ("--text", "Print text, even when piped.", _remember_format, {"is_flag": True}),
+            ("--json", "Print JSON, even on a terminal.", _remember_format, {"is_flag": True}),
         ):
             settings: dict[str, Any] = {"help": about, "callback": callback, **shape}
             self.params.append(click.Option([flag], expose_value=False, **settings))
@@ -42,22 +43,11 @@ def current_board() -> "Board":
     return Board(home, caller=calling_agent())
 
 
-def chosen_home(context: click.Context) -> str | None:
-    return context.meta.get(_HOME)
-
-
 def chosen_format() -> str | None:
     """``text`` or ``json``, if the user asked for one."""
     return click.get_current_context().meta.get(_FORMAT)
 
 
-def _keep_home(context: click.Context, _: click.Parameter, home: str | None) -> None:
-    if home == "":  # An unset shell variable must not select the real home.
-        raise click.BadParameter("it is empty.")
-    if home:
-        context.meta[_HOME] = home
-
-
-def _keep_format(context: click.Context, flag: click.Parameter, given: bool) -> None:
+def _remember_format(context: click.Context, flag: click.Parameter, given: bool) -> None:
     if given and context.meta.setdefault(_FORMAT, flag.name) != flag.name:
         raise click.UsageError("Give --text or --json, not both.", context)

@@ -1,4 +1,4 @@
-"""Everything that the command line prints. Nothing printed here can steer a terminal."""
+"""Everything that the command line prints. Terminal control characters are escaped."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from garnish_tui.cli.options import chosen_format
 PIPED_WIDTH = 72
 WIDEST = 100
 
-# What json.dumps leaves raw although a terminal acts on it, or UTF-8 cannot hold it.
+# Characters that json.dumps does not escape, but that control a terminal or are not valid UTF-8.
 _RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -41,7 +41,7 @@ def wants_text() -> bool:
 
 
 def report(data: Mapping[str, object], line: str) -> None:
-    """The outcome of a command, in the form that the reader wants."""
+    """Print a command's result: ``line`` as text, or ``data`` as JSON."""
     if wants_text():
         print_text(one_line(line))
     else:
@@ -58,7 +58,7 @@ def print_json(data: Mapping[str, object]) -> None:
 
 
 def note(text: str) -> None:
-    """For the person watching, beside the command's output."""
+    """Print to stderr, so that the text does not mix with the command's result."""
     _write(sys.stderr, inert(text))
 
 
@@ -77,6 +77,6 @@ def _write(stream: TextIO, text: str) -> None:
     except OSError as failure:
         # Python flushes again at exit, and would complain a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        # When only the reader has left, the work goes on and decides the exit code.
+        # A closed pipe is not an error. The command finishes and sets the exit code.
         if not isinstance(failure, BrokenPipeError):
             raise

@@ -1,4 +1,4 @@
-"""The ``garnish`` command: what it offers, and how a failure becomes an exit code."""
+"""The ``garnish`` command: its subcommands, and how errors become exit codes."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group
 
-# Each module of this package is imported only when its ``command``, or the one named, is run.
+# Each entry is "module" or "module:attribute", and a help line. Modules are imported on first use.
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
     "cheat": ("campaign:unlock", "Another name for unlock."),
@@ -79,8 +79,8 @@ def run(arguments: list[str]) -> int:
         return error.exit_code
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
-        way_out = f" See `{context.command_path} --help`." if context else ""
-        output.error(f"{error.format_message()}{way_out}")
+        hint = f" See `{context.command_path} --help`." if context else ""
+        output.error(f"{error.format_message()}{hint}")
         return error.exit_code
     except click.Abort:
         return 130

@@ -1,4 +1,4 @@
-"""Reading what a ``PATH|-`` option names."""
+"""Reads the file that an option names, or standard input for ``-``."""
 
 import sys
 from contextlib import nullcontext
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
 from quests_store.files import MAX_BYTES, TOO_LARGE
+from quests_store.text_files import decode_text
 
 
 def read_text(source: str) -> str:
@@ -15,6 +16,6 @@ def read_text(source: str) -> str:
     if len(content) > MAX_BYTES:
         raise Refusal(f"{name} cannot be read: {TOO_LARGE}")
     try:
-        return content.decode("utf-8-sig")
+        return decode_text(content)
     except UnicodeDecodeError:
         raise Refusal(f"{name} is not UTF-8 text: save it as UTF-8") from None

@@ -1,4 +1,4 @@
-"""The person at the keyboard, if there is one, and the signals by which they leave."""
+"""Terminal checks, confirmation prompts, and handling of Ctrl-C and other stop signals."""
 
 import signal
 import sys
@@ -13,9 +13,9 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line
 
 
-def require_terminal(what: str, way_out: str) -> None:
+def require_terminal(what: str, hint: str) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise Refusal(f"{what} needs a terminal: {way_out}")
+        raise Refusal(f"{what} needs a terminal: {hint}")
 
 
 def can_ask() -> bool:
@@ -23,7 +23,7 @@ def can_ask() -> bool:
 
 
 def agrees(question: str) -> bool:
-    """Without a terminal to ask on, giving the command was the answer."""
+    """Ask for confirmation. Without a terminal, the answer is yes."""
     if not can_ask():
         return True
     return click.confirm(one_line(question), err=True)
@@ -45,7 +45,7 @@ def on_stop(react: Callable[[int], None]) -> Iterator[None]:
 
 
 class Interruption:
-    """Sets an event on Ctrl-C, SIGTERM or a closed terminal, so that work can end in order."""
+    """Sets an event on Ctrl-C, SIGTERM or a closed terminal, so that work can stop cleanly."""
 
     def __init__(self, stop: Event) -> None:
         self.exit_code = 0

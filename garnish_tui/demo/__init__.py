@@ -1,16 +1,14 @@
-"""A scratch home with believable quests, and a small real project for their gates to check."""
+"""Builds a scratch home with sample quests, and a small real project for their gates to check."""
 
 import json
-import os
-import subprocess
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.base import yaml
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base import paths, yaml
+from garnish_tui.base.git import NO_USER_SETTINGS, git
 from garnish_tui.board.board import Board
 from quests_store import timestamps
 from quests_store.model import Anchor, Quest
@@ -30,7 +28,7 @@ def build(folder: Path, clock: Callable[[], datetime] = timestamps.now) -> Board
     script, stand_in = files(__name__).joinpath("stand_in.py").read_text(), folder / "stand-in"
     stand_in.write_text(f"#!/usr/bin/env python3\n{script}")
     stand_in.chmod(0o700)
-    (home / "config.yml").write_text(f"agent: [{json.dumps(str(stand_in))}]\n")
+    paths.config(home).write_text(f"agent: [{json.dumps(str(stand_in))}]\n")
     return Board(home, cwd=project, clock=clock)
 
 
@@ -41,20 +39,20 @@ def _load(name: str) -> Any:
 def _write_quest(home: Path, project: Path, entry: dict[str, Any], now: datetime) -> str:
     written = now - timedelta(**entry.pop("age"))
     entry["date"] = written.astimezone().date().isoformat()
-    entry["comments"] = [_comment(remark, now) for remark in entry.get("comments", [])]
+    entry["comments"] = [_comment(each, now) for each in entry.get("comments", [])]
     board = Board(home, cwd=project, clock=lambda: written)
     return board.create(lambda new_id: Quest.from_dict(entry | {"id": new_id})).key
 
 
-def _comment(remark: dict[str, Any], now: datetime) -> dict[str, Any]:
-    posted = now - timedelta(**remark["age"])
-    resolved = remark.get("resolved", False)
+def _comment(entry: dict[str, Any], now: datetime) -> dict[str, Any]:
+    posted = now - timedelta(**entry["age"])
+    resolved = entry.get("resolved", False)
     return {
         "id": f"comment-{int(posted.timestamp())}",
-        "anchor": Anchor.parse(remark["anchor"]).to_dict(),
+        "anchor": Anchor.parse(entry["anchor"]).to_dict(),
         "status": "resolved" if resolved else "open",
-        "author": remark["author"],
-        "body": remark["body"],
+        "author": entry["author"],
+        "body": entry["body"],
         "created_at": timestamps.timestamp(posted),
         "resolved_at": timestamps.timestamp(posted + (now - posted) / 2) if resolved else "",
     }
@@ -64,11 +62,12 @@ def _make_project(project: Path, committed: datetime) -> None:
     for name, content in _load("project.yml").items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(content, encoding="utf-8")
-    # The user's hooks, templates, signing and ignore rules have no say in a scratch repository.
-    environment = {
-        "PATH": os.environ.get("PATH", os.defpath),
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_CONFIG_GLOBAL": os.devnull,
+    # The user's hooks, templates, signing and ignore rules must not affect the demo.
+    environment = NO_USER_SETTINGS | {
+        "XDG_CONFIG_HOME": str(project),  # Git looks there for ignore rules and attributes.
+        "GIT_CONFIG_COUNT": "0",
+        "GIT_CONFIG_PARAMETERS": "",
+        "GIT_DEFAULT_HASH": "sha1",
     }
     for role in ("AUTHOR", "COMMITTER"):
         environment[f"GIT_{role}_NAME"] = "Garnish demo"
@@ -79,11 +78,4 @@ def _make_project(project: Path, committed: datetime) -> None:
         ["add", "."],
         ["commit", "--message", "Price carts and apply coupons"],
     ):
-        try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=project, env=environment, capture_output=True, check=False
-            )
-        except FileNotFoundError:
-            raise Refusal("the demo needs git: install it and try again") from None
-        if done.returncode:
-            raise Refusal(f"git failed in the demo: {done.stderr.decode(errors='replace').strip()}")
+        git(project, *arguments, environment=environment)

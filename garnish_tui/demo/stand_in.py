@@ -1,10 +1,10 @@
-"""The demo's agent: a script, not a model. It claims too early, and mends the code when told."""
+"""The demo's scripted agent. It says it is done too early, and fixes the bug when sent back."""
 
 import sys
 import time
 from pathlib import Path
 
-_FLAW = "return amount - CENTS_OFF.get(code, 0)"
+_BUG = "return amount - CENTS_OFF.get(code, 0)"
 _FIX = "return max(0, amount - CENTS_OFF.get(code, 0))"
 
 
@@ -18,7 +18,7 @@ def main() -> None:
     _say("Reading the brief")
     if "AssertionError" in prompt:
         _say("The total can go below zero. Editing coupons.py")
-        source.write_text(source.read_text().replace(_FLAW, _FIX))
+        source.write_text(source.read_text().replace(_BUG, _FIX))
     _say("All done!")
 
 

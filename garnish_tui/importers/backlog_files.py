@@ -14,9 +14,9 @@ from garnish_tui.importers.markdown.blocks import BlockReader
 from garnish_tui.importers.markdown.plain_text import Document
 from garnish_tui.importers.markdown.tasks import Checklist
 from quests_store import timestamps
-from quests_store.files import bounded
 from quests_store.model import Block, Comment, Quest, Related
 from quests_store.places import ON_QUEST
+from quests_store.text_files import read_text
 from quests_store.triage import with_key
 
 FOLDERS = ("tasks", "completed", "drafts")
@@ -53,7 +53,7 @@ class Project:
 
 @dataclass(frozen=True)
 class Task:
-    """``quest`` lacks its id, and whatever names another task."""
+    """One task. Its ``quest`` has no id, parent link or dependencies yet."""
 
     path: Path
     id: str
@@ -79,7 +79,7 @@ def _project(folder: Path) -> Project:
         values = yaml.load(_text(path)) if path else None
     except Refusal as error:
         raise Refusal(f"{path}: {error}") from None
-    config = front_matter.Facts(values if isinstance(values, dict) else {})
+    config = front_matter.FrontMatter(values if isinstance(values, dict) else {})
     statuses = [status.lower() for status in config.names("statuses")]
     return Project(
         folder,
@@ -90,17 +90,17 @@ def _project(folder: Path) -> Project:
 
 
 def read_task(project: Project, path: Path, now: str) -> Task:
-    known, text = front_matter.split(_text(path))
-    if known is None:
+    fields, text = front_matter.split(_text(path))
+    if fields is None:
         raise Refusal("it has no front matter between two --- lines")
-    if not (written_id := known.text("id")):
+    if not (written_id := fields.text("id")):
         raise Refusal("its front matter has no id")
-    title = known.text("title") or path.stem.partition(" - ")[2] or written_id
-    column, created = known.text("status"), known.text("created_date")
+    title = fields.text("title") or path.stem.partition(" - ")[2] or written_id
+    column, created = fields.text("status"), fields.text("created_date")
     status = _status(project, path, column.lower())
-    parent = known.text("parent_task_id", "parent")
-    dependencies = [project.task_id(name) for name in known.names("dependencies")]
-    known.text("ordinal")  # A card's place in its column means nothing here.
+    parent = fields.text("parent_task_id", "parent")
+    dependencies = [project.task_id(name) for name in fields.names("dependencies")]
+    fields.text("ordinal")  # Discard the card's position in its column.
     checklist = Checklist(criteria=True)
     summary, body = _content(_COMMENTS.sub("", text), checklist)
     quest = Quest(
@@ -108,25 +108,25 @@ def read_task(project: Project, path: Path, now: str) -> Task:
         status=status,
         summary=summary or title,
         date=created.partition(" ")[0],
-        related=tuple(_links(known)),
+        related=tuple(_links(fields)),
         gates=tuple(checklist.gates.values()),
         comments=tuple(_comments(text, _time(created) or now, status == "done")),
     )
-    quest = with_key(quest, "priority", known.priority())
-    quest = with_key(quest, "labels", known.names("labels"))
+    quest = with_key(quest, "priority", fields.priority())
+    quest = with_key(quest, "labels", fields.names("labels"))
     origin = " · ".join(filter(None, [written_id, column, created and f"created {created}"]))
     body += [
         Block(type="heading", level=2, text="From Backlog.md"),
         Block(type="text", text=origin),
     ]
-    quest = quest.replace(body=[*body, *known.rest()])
+    quest = quest.replace(body=[*body, *fields.rest()])
     parent = parent and project.task_id(parent)
     return Task(path, project.task_id(written_id), created, parent, dependencies, quest)
 
 
 def _text(path: Path) -> str:
     try:
-        return bounded(path).read_text(encoding="utf-8-sig")
+        return read_text(path)
     except UnicodeDecodeError:
         raise Refusal("it is not UTF-8 text: save it as UTF-8") from None
 
@@ -145,7 +145,7 @@ def _content(text: str, checklist: Checklist) -> tuple[str, list[Block]]:
     for name, nodes in _sections(document.nodes):
         if name in ("", "description") and not summary:
             nodes = nodes[1:] if name else nodes
-            summary = plans.take_objective(document, nodes)
+            summary = plans.take_summary(document, nodes)
         holds_gates = name.startswith(plans.GATE_HEADINGS)
         blocks = BlockReader(document, checklist if holds_gates else None).blocks(nodes)
         body += [] if holds_gates and len(blocks) == 1 else blocks
@@ -161,14 +161,14 @@ def _sections(nodes: list[Node]) -> list[tuple[str, list[Node]]]:
     return sections
 
 
-def _links(known: front_matter.Facts) -> Iterator[Related]:
+def _links(fields: front_matter.FrontMatter) -> Iterator[Related]:
     for key, kind in (("references", "reference"), ("documentation", "doc")):
-        for name in known.names(key):
+        for name in fields.names(key):
             is_address = name.startswith(("http://", "https://"))
             yield Related(type=kind, title=name, url=name if is_address else "")
 
 
-def _comments(text: str, fallback_time: str, settled: bool) -> Iterator[Comment]:
+def _comments(text: str, fallback_time: str, resolved: bool) -> Iterator[Comment]:
     pieces = ["", *_COMMENT_HEAD.split(_MARKER.sub("", "\n".join(_COMMENTS.findall(text))))]
     bodies = (re.sub(r"(?:^|\n)---\s*\Z", "", body).strip() for body in pieces[1::2])
     written = [(head, body) for head, body in zip(pieces[::2], bodies, strict=True) if body]
@@ -177,7 +177,7 @@ def _comments(text: str, fallback_time: str, settled: bool) -> Iterator[Comment]
         yield Comment(
             id=f"comment-{number}",
             anchor=ON_QUEST,
-            status="resolved" if settled else "open",
+            status="resolved" if resolved else "open",
             author=about.get("author", "").strip(),
             body=body,
             created_at=_time(about.get("created", "")) or fallback_time,

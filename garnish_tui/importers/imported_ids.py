@@ -1,44 +1,45 @@
 """Which quest each imported task became, so that a later run recognises it.
 
-A name cannot tell projects apart, nor an id tasks: Backlog.md gives a promoted draft a new id
-and hands out the old one again.
+Two projects can have the same name. A task's id is not stable either, because Backlog.md gives a
+promoted draft a new id and reuses the old one. So both are matched on several properties.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import itemgetter
-from pathlib import Path
 
 from garnish_tui.base.records import Record, field
 from garnish_tui.importers.backlog_files import Project, Task
 from quests_store.timestamps import free_name
 
-Mark = tuple[str, ...]  # A task's id, time of creation and title.
+Fingerprint = tuple[str, ...]  # A task's id, time of creation and title.
 
-# From the surest likeness down: all of a mark, then any two parts of it.
-_LIKENESSES = (itemgetter(0, 1, 2), itemgetter(0, 1), itemgetter(1, 2), itemgetter(0, 2))
-
-
-def state_path(home: Path) -> Path:
-    return home / "imports.json"
+# Ways to match a task, most reliable first: the whole fingerprint, then any two parts of it.
+_MATCH_KEYS = (itemgetter(0, 1, 2), itemgetter(0, 1), itemgetter(1, 2), itemgetter(0, 2))
 
 
 class ImportedIds:
-    """One project's page of the record, which this changes in place."""
+    """The quest ids of one project's tasks. Creating this updates ``record`` in place."""
 
     def __init__(self, record: Record, project: Project, tasks: Sequence[Task]) -> None:
-        pages = record["backlog"] = field(record, "backlog", {})
-        marks = [(task.id, task.created, task.quest.title) for task in tasks]
-        known = (name for name in pages if _is_same(field(pages, name, {}), project, marks))
-        self._prefix = next(known, None) or free_name(_slug(project.name) or "backlog", pages)
-        self._marks = _marks(field(pages, self._prefix, {}))
-        self.ids = self._assign(marks)  # Of the quests, in the order of the tasks.
-        self._marks |= dict(zip(self.ids, marks, strict=True))
-        self._by_task = {mark[0]: quest_id for quest_id, mark in self._marks.items()}
+        entries = record["backlog"] = field(record, "backlog", {})
+        fingerprints = [(task.id, task.created, task.quest.title) for task in tasks]
+        known = (
+            name
+            for name in entries
+            if _is_same_project(field(entries, name, {}), project, fingerprints)
+        )
+        self._prefix = next(known, None) or free_name(_slug(project.name) or "backlog", entries)
+        self._fingerprints = _fingerprints(field(entries, self._prefix, {}))
+        self.ids = self._assign(fingerprints)  # One quest id for each task.
+        self._fingerprints |= dict(zip(self.ids, fingerprints, strict=True))
+        self._by_task = {
+            fingerprint[0]: quest_id for quest_id, fingerprint in self._fingerprints.items()
+        }
         self._by_task |= {task.id: i for task, i in zip(tasks[::-1], self.ids[::-1], strict=True)}
-        page = {"name": project.name, "folder": str(project.folder), "tasks": self._marks}
-        pages[self._prefix] = page
+        entry = {"name": project.name, "folder": str(project.folder), "tasks": self._fingerprints}
+        entries[self._prefix] = entry
 
     def quest_id(self, task_id: str) -> str:
         """The id that the task has, or will have once it is imported."""
@@ -47,38 +48,38 @@ class ImportedIds:
     def _natural_id(self, task_id: str) -> str:
         return f"{self._prefix}-{_slug(task_id)}"
 
-    def _assign(self, marks: Sequence[Mark]) -> list[str]:
-        ids, unclaimed = [""] * len(marks), dict(self._marks)
-        for likeness in _LIKENESSES:
+    def _assign(self, fingerprints: Sequence[Fingerprint]) -> list[str]:
+        ids, unclaimed = [""] * len(fingerprints), dict(self._fingerprints)
+        for match_key in _MATCH_KEYS:
             alike = defaultdict(list)
-            for quest_id, mark in unclaimed.items():
-                alike[likeness(mark)].append(quest_id)
-            for n, mark in enumerate(marks):
-                if not ids[n] and (candidates := alike[likeness(mark)]):
+            for quest_id, fingerprint in unclaimed.items():
+                alike[match_key(fingerprint)].append(quest_id)
+            for n, fingerprint in enumerate(fingerprints):
+                if not ids[n] and (candidates := alike[match_key(fingerprint)]):
                     ids[n] = candidates.pop(0)
                     del unclaimed[ids[n]]
-        taken = set(self._marks)
-        for n, mark in enumerate(marks):
-            ids[n] = ids[n] or free_name(self._natural_id(mark[0]), taken)
+        taken = set(self._fingerprints)
+        for n, fingerprint in enumerate(fingerprints):
+            ids[n] = ids[n] or free_name(self._natural_id(fingerprint[0]), taken)
             taken.add(ids[n])
         return ids
 
 
-def _is_same(page: Record, project: Project, marks: Sequence[Mark]) -> bool:
-    """Two of three agree, so a project may be moved, cloned or renamed."""
-    shares_a_task = not set(_marks(page).values()).isdisjoint(marks)
+def _is_same_project(entry: Record, project: Project, fingerprints: Sequence[Fingerprint]) -> bool:
+    """Two of name, folder and tasks must match, so a project may be moved or renamed."""
+    shares_a_task = not set(_fingerprints(entry).values()).isdisjoint(fingerprints)
     same_name, same_folder = (
-        page.get("name") == project.name,
-        page.get("folder") == str(project.folder),
+        entry.get("name") == project.name,
+        entry.get("folder") == str(project.folder),
     )
     return shares_a_task + same_name + same_folder >= 2
 
 
-def _marks(page: Record) -> dict[str, Mark]:
+def _fingerprints(entry: Record) -> dict[str, Fingerprint]:
     return {
-        quest_id: tuple(mark)
-        for quest_id, mark in field(page, "tasks", {}).items()
-        if isinstance(mark, list) and [*map(type, mark)] == [str] * 3
+        quest_id: tuple(fingerprint)
+        for quest_id, fingerprint in field(entry, "tasks", {}).items()
+        if isinstance(fingerprint, list) and [*map(type, fingerprint)] == [str] * 3
     }
 
 

@@ -15,19 +15,19 @@ from garnish_tui.play import record_progress
 _FILE_NAME = "profile.json"
 
 
-class Gains(NamedTuple):
+class ImportedProgress(NamedTuple):
     missions: list[str]
     xp: int
     achievements: list[str]
-    commands: list[str]  # Those that were practised more.
+    commands: list[str]  # The commands whose practice count went up.
     hints: int
-    rank: str  # The one now held.
-    absent_missions: list[str]  # Solved in the profile, and in no pack that is in play.
+    rank: str  # The rank after the import.
+    absent_missions: list[str]  # Solved in the profile, but not in any installed pack.
     unknown_achievements: list[str]
 
 
-def import_profile(board: Board, path: Path) -> Gains:
-    """All of the profile or none. ``path`` is the file or its folder."""
+def import_profile(board: Board, path: Path) -> ImportedProgress:
+    """Import the whole profile or nothing. ``path`` is the file or its folder."""
     board.person_only("import progress")
     profile = _read(path / _FILE_NAME if path.is_dir() else path)
     library = read_library(board.home)
@@ -35,7 +35,7 @@ def import_profile(board: Board, path: Path) -> Gains:
         board, library, lambda state: missing_events(profile, state, library)
     )
     in_play = {quest.id for pack in library.mission_packs for quest in pack.quests}
-    return Gains(
+    return ImportedProgress(
         [mission for mission in after.wins if mission not in before.wins],
         after.xp - before.xp,
         [name for name in after.achievements if name not in before.achievements],

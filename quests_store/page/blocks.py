@@ -26,7 +26,7 @@ def render_block(block: Block, position: int, threads: Threads) -> str:
         case "rich":
             markup = _rich(block, f"rich{position}")
         case _:
-            markup = _stand_in(block.type, tag("p", "text", block.fallback or block.text))
+            markup = _fallback(block.type, tag("p", "text", block.fallback or block.text))
     return markup + threads[Place("body", position)]
 
 
@@ -35,22 +35,22 @@ def _code(text: str, language: str) -> str:
     return f'<div class="code">{label}<pre><code>{escape(text)}</code></pre></div>'
 
 
-def _stand_in(kind: str, markup: str) -> str:
+def _fallback(kind: str, markup: str) -> str:
     return f'<div class="stand-in row">{tag("span", "label", kind)}{markup}</div>'
 
 
 def _rich(block: Block, scope: str) -> str:
     content = block.content.strip()
     if block.format == "image" and is_link(content):
-        return _stand_in("image", link(block.fallback, content))
-    if not content or not (drawing := _drawing(block, scope)):
-        return _stand_in(block.format, tag("p", "text", block.fallback))
-    return f"<figure>{drawing}{tag('figcaption', 'dim', block.fallback)}</figure>"
+        return _fallback("image", link(block.fallback, content))
+    if not content or not (markup := _rich_content(block, scope)):
+        return _fallback(block.format, tag("p", "text", block.fallback))
+    return f"<figure>{markup}{tag('figcaption', 'dim', block.fallback)}</figure>"
 
 
-def _drawing(block: Block, scope: str) -> str:
+def _rich_content(block: Block, scope: str) -> str:
     content = block.content.strip()
-    if block.format == "mermaid":  # Drawing it would take a script.
+    if block.format == "mermaid":  # Drawing it needs JavaScript, which pages never run.
         return _code(content, "mermaid")
     if block.format != "image":
         from quests_store.page.sanitise import sanitise  # Most quests never need nh3.

@@ -1,4 +1,4 @@
-"""The page from top to bottom."""
+"""Renders a whole quest as an HTML page."""
 
 from base64 import b64encode
 from collections.abc import Iterable
@@ -19,22 +19,23 @@ _STATUS_LABELS = dict(zip(STATUSES, ("○ Draft", "◆ Active", "● Done"), str
 
 def render(quest: Quest) -> str:
     """The same quest always gives the same page."""
-    under = threads(quest)
+    comments_at = threads(quest)
     gates = [
-        f"<li>{_gate(gate)}{under[Place('gates', n)]}</li>" for n, gate in enumerate(quest.gates)
+        f"<li>{_gate(gate)}{comments_at[Place('gates', n)]}</li>"
+        for n, gate in enumerate(quest.gates)
     ]
     links = [
-        f"<li>{_related(entry)}{under[Place('related', n)]}</li>"
+        f"<li>{_related(entry)}{comments_at[Place('related', n)]}</li>"
         for n, entry in enumerate(quest.related)
     ]
-    plan = [render_block(block, n, under) for n, block in enumerate(quest.body)]
+    plan = [render_block(block, n, comments_at) for n, block in enumerate(quest.body)]
     return _lines(
         [
             '<!doctype html>\n<html lang="en">\n<head>',
             _head(quest),
             "</head>\n<body>\n<main>",
-            f"<header>{_header(quest)}{under[OBJECTIVE]}</header>",
-            _section("Definition of done", _card(gates), _tally(quest.gates)),
+            f"<header>{_header(quest)}{comments_at[OBJECTIVE]}</header>",
+            _section("Definition of done", _card(gates), _gate_counts(quest.gates)),
             _section("Related", _card(links)),
             _section("Details", _lines(plan)),
             "</main>",
@@ -115,7 +116,7 @@ def _card(rows: list[str]) -> str:
     return f'<ul class="card">\n{_lines(rows)}\n</ul>' if rows else ""
 
 
-def _tally(gates: tuple[Gate, ...]) -> str:
+def _gate_counts(gates: tuple[Gate, ...]) -> str:
     """Verdicts are not in the quest, so the page cannot say whether an auto gate holds."""
     ticks = [gate.checked for gate in gates if gate.type != "auto"]
     automatic = len(gates) - len(ticks)

@@ -1,4 +1,4 @@
-"""Outside text as inert HTML."""
+"""Helpers that put untrusted text into HTML safely."""
 
 import re
 
@@ -14,7 +14,7 @@ def escape(text: str) -> str:
 
 
 def tag(name: str, style: str, text: str) -> str:
-    """The text in an element of that class, or nothing if there is no text."""
+    """Wrap the escaped text in a tag with the CSS class ``style``. Empty text gives nothing."""
     return f'<{name} class="{style}">{escape(text)}</{name}>' if text else ""
 
 

@@ -1,7 +1,7 @@
-"""Rich content, cut down to markup that can only draw itself.
+"""Sanitises rich content, so that it can run no script and load nothing.
 
-No raw-text element is let through, and no attribute may hold ``<``. So however a browser parses
-the result again, it finds only the tags listed here, and nothing can swallow the rest of the page.
+Raw-text elements such as ``style`` are removed, and no attribute may hold ``<``. So a browser
+finds only the tags listed here, and the content cannot affect how the rest of the page is parsed.
 """
 
 import re
@@ -47,31 +47,31 @@ _ATTRIBUTES = {
 }
 _STYLES = _PAINT | _names("background-color text-align text-decoration vertical-align white-space")
 
-_OWN_SHAPE = re.compile(r"""url\(\s*(["']?)#([\w-]+)\1\s*\)""")
+_LOCAL_REFERENCE = re.compile(r"""url\(\s*(["']?)#([\w-]+)\1\s*\)""")
 # A backslash could spell url( in CSS escapes.
 _REFERENCE = re.compile(r"\\|(url|src|image|image-set)\(", re.IGNORECASE)
 
 
 def sanitise(content: str, scope: str) -> str:
-    """``scope`` leads every id, so that none clashes with the page's or another block's."""
+    """``scope`` is prefixed to every id, so that ids cannot clash with the rest of the page."""
     return nh3.clean(
         content,
         tags=_HTML_TAGS | _SVG_TAGS,
         clean_content_tags=_names("script style iframe noscript noembed noframes"),
         attributes=_ATTRIBUTES,
-        attribute_filter=partial(_vetted, scope),
+        attribute_filter=partial(_safe_attribute, scope),
         filter_style_properties=_STYLES,
         url_schemes=_names("http https mailto data"),
     )
 
 
-def _vetted(scope: str, _element: str, attribute: str, value: str) -> str | None:
+def _safe_attribute(scope: str, _element: str, attribute: str, value: str) -> str | None:
     if attribute in ("href", "src"):
         url = value.strip()
         is_safe = is_link if attribute == "href" else is_inline_image
         return url.replace("<", "%3C") if is_safe(url) else None
-    if "<" in value or _REFERENCE.search(_OWN_SHAPE.sub("", value)):
+    if "<" in value or _REFERENCE.search(_LOCAL_REFERENCE.sub("", value)):
         return None
     if attribute == "id":
         return f"{scope}-{value}"
-    return _OWN_SHAPE.sub(rf"url(#{scope}-\2)", value)
+    return _LOCAL_REFERENCE.sub(rf"url(#{scope}-\2)", value)

@@ -11,7 +11,7 @@ Threads = defaultdict[Place, str]
 
 
 def threads(quest: Quest) -> Threads:
-    """The markup that goes under each place. A comment whose anchor dangles is on the quest."""
+    """The markup that goes under each place. A comment with a broken anchor goes on the quest."""
     gathered = defaultdict(list)
     for comment, place in zip(quest.comments, comment_places(quest), strict=True):
         gathered[place or OBJECTIVE].append(comment)
@@ -34,6 +34,6 @@ def _comment(comment: Comment) -> str:
 
 
 def _time(text: str) -> str:
-    """In the zone it was written in: the page must not depend on the machine that saved it."""
+    """Keep the written time zone, so that the page is the same on every machine."""
     moment = parse_time(text)
     return moment.strftime("%Y-%m-%d %H:%M %Z") if moment else text

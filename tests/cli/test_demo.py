@@ -34,6 +34,8 @@ def test_the_demo_is_the_same_whatever_the_users_git_settings(tmp_path, monkeypa
     one = demo.build(tmp_path / "one", clock)
     with monkeypatch.context() as patch:
         (Path.home() / ".gitconfig").write_text("[commit]\ngpgsign = true\n")
+        (Path.home() / ".config/git").mkdir(parents=True)
+        (Path.home() / ".config/git/ignore").write_text("coupons.py\n")
         patch.setenv("GIT_DIR", str(tmp_path / "theirs"))
         two = demo.build(tmp_path / "two", clock)
     assert listing.whole_quests(one) == listing.whole_quests(two)

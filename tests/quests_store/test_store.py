@@ -214,7 +214,7 @@ def test_a_write_waits_for_questmasters_lock_and_reads_again(home, store):
 # Forks twenty writers, which start together when the pipe closes.
 RACE = """
 import os, sys
-from quests_store import Quest, Store, comments, places, stamps
+from quests_store import Quest, Store, comments, places, timestamps
 
 store = Store(sys.argv[1])
 store.list()
@@ -236,7 +236,7 @@ def race(home, write):
 
 def test_twenty_racing_writers_store_twenty_comments(home, store):
     store.create(quest())
-    add = "comments.add(quest, places.OBJECTIVE, str(n), 'racer', stamps.now())"
+    add = "comments.add(quest, places.OBJECTIVE, str(n), 'racer', timestamps.now())"
     race(home, f"store.update('q1', lambda quest: {add})")
     assert sorted(int(comment.body) for comment in store.load("q1").comments) == list(range(20))
     assert [len(revision.quest.comments) for revision in revisions(home)] == list(range(21))

@@ -8,7 +8,7 @@ from garnish_tui.cli.quest import attach, comment, gates, history, loop, reading
 
 
 @click.pass_context
-def _alone(context: click.Context) -> None:
+def _without_subcommand(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         from garnish_tui.cli.campaign import show_next_quest
 
@@ -18,7 +18,7 @@ def _alone(context: click.Context) -> None:
 command = Group(
     "quest",
     help="Draft, read, check and comment on quests. Alone, it shows the next pack quest.",
-    callback=_alone,
+    callback=_without_subcommand,
     invoke_without_command=True,
     commands=[
         board.command,

@@ -53,12 +53,12 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     """Run the auto gates. Exits with 1 unless all pass."""
     board = current_board()
 
-    def judged(gate: Gate) -> bool:
+    def selected(gate: Gate) -> bool:
         return gate.before == before if before else gate.type == "auto"
 
-    settle_trust(board, name, judged, granted=trust)
+    ask_for_trust(board, name, selected, granted=trust)
     if cwd is None and (
-        watch or any(g.type == "auto" and judged(g) for g in board.load(name).gates)
+        watch or any(g.type == "auto" and selected(g) for g in board.load(name).gates)
     ):
         cwd = run_gates.folder_or_here(board, name)
     progress, proven = run_gates.Progress(), False
@@ -66,12 +66,12 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     def once() -> list[Run]:
         show = print_run if output.wants_text() else None
         return run_gates.check(
-            board, name, folder=cwd, only=judged, progress=progress, on_run=show, watching=watch
+            board, name, folder=cwd, only=selected, progress=progress, on_run=show, watching=watch
         )
 
     def report(runs: list[Run]) -> None:
         nonlocal proven
-        proven = _report(board, name, runs, judged, stopped=progress.cancel.is_set())
+        proven = _report(board, name, runs, selected, stopped=progress.cancel.is_set())
 
     with Interruption(progress.cancel) as interruption:
         if watch and cwd:
@@ -83,7 +83,9 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     click.get_current_context().exit(interruption.exit_code or int(not proven))
 
 
-def settle_trust(board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool) -> None:
+def ask_for_trust(
+    board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool
+) -> None:
     unknown = [gate for gate in run_gates.untrusted(board, name) if wanted(gate)]
     if unknown and not granted and can_ask() and not board.caller:
         output.note("These commands are new or changed, and would run as you:")
@@ -108,10 +110,10 @@ def print_run(run: Run) -> None:
 
 
 def _report(
-    board: Board, name: str, runs: list[Run], judged: Callable[[Gate], bool], *, stopped: bool
+    board: Board, name: str, runs: list[Run], selected: Callable[[Gate], bool], *, stopped: bool
 ) -> bool:
     quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = gate_states([*filter(judged, quest.gates)], fresh, code_for(board.home, fresh))
+    gates = gate_states([*filter(selected, quest.gates)], fresh, code_for(board.home, fresh))
     unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if not output.wants_text():
         results = [gate_state.to_result() for gate_state in gates if gate_state.run]
@@ -124,6 +126,6 @@ def _report(
     else:
         notes = [s.describe() for s in unmet if s.state in ("stale", "unticked")]
         notes += {s.caveat for s in gates if s.holds and s.caveat}
-        tally = f"{len(gates) - len(unmet)} of {counted(len(gates), 'gate')} passed."
-        output.print_text("\n".join(map(one_line, [*notes, tally])))
+        total = f"{len(gates) - len(unmet)} of {counted(len(gates), 'gate')} passed."
+        output.print_text("\n".join(map(one_line, [*notes, total])))
     return not unmet

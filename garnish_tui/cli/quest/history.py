@@ -1,4 +1,4 @@
-"""Commands for a quest's past."""
+"""Commands that show a quest's history and restore a revision."""
 
 import click
 

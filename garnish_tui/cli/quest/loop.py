@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
@@ -15,7 +16,7 @@ from garnish_tui.base.text import one_line, without_escapes
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board
-from garnish_tui.cli.quest.gates import cwd_option, settle_trust
+from garnish_tui.cli.quest.gates import ask_for_trust, cwd_option
 from garnish_tui.cli.terminal import Interruption
 
 if TYPE_CHECKING:
@@ -35,8 +36,8 @@ class Duration(click.ParamType[float]):
             self.fail(f"{error}.", param, ctx)
 
 
-class Echo:
-    """Shows the agent's output beside ours, line by line and without its escapes."""
+class AgentOutput:
+    """Copies the agent's output to stderr, line by line and without escape sequences."""
 
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -79,21 +80,21 @@ def command(
     """
     from garnish_tui.agent_loop import headless_driver, loop, tmux_driver
 
-    board, stop, echo = current_board(), Event(), Echo()
+    board, stop, echo = current_board(), Event(), AgentOutput()
     board.person_only("start a loop")
     limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
-    supervised = not argv and _is_session(board, name)
-    key = tmux_driver.quest_of(board, name) if supervised else board.key(name)
+    in_tmux = not argv and _is_session(board, name)
+    key = tmux_driver.quest_of(board, name) if in_tmux else board.key(name)
     quest_id = board.load(key).id
-    agent = [] if supervised else list(argv) or _configured_agent(board)
-    settle_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
+    agent = [] if in_tmux else list(argv) or _configured_agent(board)
+    ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
 
     def sent_back(judgement: "Judgement") -> None:
         echo.flush()
         output.note(one_line(f"↻ Sent back: {judgement.summary}"))
 
     with Interruption(stop) as interruption:
-        if supervised:
+        if in_tmux:
             if output.wants_text():
                 output.note(f"Waiting for {name} to end a turn. Ctrl-C stops.")
             end = tmux_driver.run_questmaster(
@@ -128,6 +129,6 @@ def _is_session(board: "Board", name: str) -> bool:
 
 def _configured_agent(board: "Board") -> list[str]:
     if not (agent := read_config(board.home).agent):
-        settings = abbreviate(board.home / "config.yml")
+        settings = abbreviate(paths.config(board.home))
         raise Refusal(f"name the agent's command after --, or set `agent` in {settings}")
     return list(agent)

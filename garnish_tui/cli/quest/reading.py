@@ -81,7 +81,7 @@ def open_page(name: str, browser: bool) -> None:
     path = lifecycle.page(board, name)
     if chosen_format() == "json":
         output.print_json({"quest_id": board.load(name).id, "path": str(path)})
-    else:  # Bare even when piped, for "$(garnish quest open ID)".
+    else:  # Print only the path even when piped, for "$(garnish quest open ID)".
         output.print_text(str(path))
     if browser:
         desktop.open_page(path)
@@ -95,13 +95,13 @@ def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str
     for position, (project, members) in enumerate(groupby(rows, lambda row: row.project)):
         if position:
             yield ""
-        yield _fitted(project or "Unsorted", width)
+        yield _truncated(project or "Unsorted", width)
         for row in members:
-            yield _fitted(f"  {_MARKS[row.status]} {row.title}", width)
-            yield _fitted(f"    {' · '.join(_facts(overview, row))}", width)
+            yield _truncated(f"  {_MARKS[row.status]} {row.title}", width)
+            yield _truncated(f"    {' · '.join(_details(overview, row))}", width)
 
 
-def _facts(overview: Overview, row: Row) -> Iterator[str]:
+def _details(overview: Overview, row: Row) -> Iterator[str]:
     yield row.id
     yield "draft" if row.status == "wip" else row.status
     if gates := overview.gate_states(row):
@@ -115,7 +115,7 @@ def _facts(overview: Overview, row: Row) -> Iterator[str]:
         yield counted(row.open_comments, "open comment")
 
 
-def _fitted(text: str, width: int) -> str:
+def _truncated(text: str, width: int) -> str:
     from rich.cells import cell_len, set_cell_size
 
     line = one_line(text)

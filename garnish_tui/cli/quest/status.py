@@ -1,4 +1,4 @@
-"""Commands that move a quest through its life."""
+"""Commands that change a quest's status, or delete it."""
 
 from collections.abc import Mapping
 

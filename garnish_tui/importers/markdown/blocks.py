@@ -74,12 +74,12 @@ class BlockReader:
         return Block(type="list", ordered=node.type == LISTS[1], items=tuple(t for _, t in items))
 
     def _items(self, node: Node) -> Iterator[tuple[str, str]]:
-        """Markers and texts. A task stays, under its name, only if more was said about it."""
+        """Yield each item's marker and text. A task is kept only if it has content under it."""
         for item in node.children:
             if self._checklist and is_task(item):
                 name, rest = self._checklist.take(self._document, item)
-                if said := self._inside(rest):
-                    yield marker(item), f"{name}\n{said}"
+                if details := self._inside(rest):
+                    yield marker(item), f"{name}\n{details}"
             else:
                 yield marker(item), self._inside(item.children)
 
@@ -116,7 +116,7 @@ def _code(node: Node) -> Block | None:
 
 
 def _image(spans: Sequence[Node]) -> Block | None:
-    """Only what a page can draw or link to; the path of a file is more use as text."""
+    """Make an image block from a web or data URL. A local file's path is left as text."""
     if [span.type for span in spans] != ["image"] or "title" in spans[0].attrs:
         return None
     if not (url := address(spans[0])).startswith(("http://", "https://", "data:image/")):

@@ -1,4 +1,4 @@
-"""Front matter: the keys that a quest has a place for, and the rest as readable lines."""
+"""Reads front matter. Keys that a quest does not have become a list in its body."""
 
 import json
 import re
@@ -6,12 +6,11 @@ from typing import Any
 
 from garnish_tui.base import yaml
 from garnish_tui.base.text import ESCAPE
-from quests_store.model import Block
-from quests_store.triage import PRIORITIES
+from quests_store.model import PRIORITIES, Block
 
 
-class Facts:
-    """Each reader takes its key away, unless the value is of no use to it."""
+class FrontMatter:
+    """Reading a key removes it if its value is usable. ``rest`` returns what is left."""
 
     def __init__(self, values: dict[str, Any]) -> None:
         self._values = {k: v for k, v in values.items() if v not in (None, "", [], {})}
@@ -21,7 +20,7 @@ class Facts:
         return str(self._values.pop(key)).strip() if _is_scalar(self._values.get(key)) else ""
 
     def names(self, *keys: str) -> list[str]:
-        """From a list, or from text with commas."""
+        """Read a list, or text separated by commas."""
         value = self._values.get(key := self._key(keys), [])
         names = str(value).split(",") if _is_scalar(value) else value
         if not isinstance(names, list) or not all(map(_is_scalar, filter(None, names))):
@@ -42,9 +41,9 @@ class Facts:
         return next(found, spellings[0])
 
 
-def split(text: str) -> tuple[Facts | None, str]:
-    """The front matter and what follows. Two rules with prose between them are not any."""
-    # Text pasted from a web page or a terminal brings these along, and they hide markup.
+def split(text: str) -> tuple[FrontMatter | None, str]:
+    """Split off the front matter. Prose between two ``---`` lines is not front matter."""
+    # Pasted text can hold escape sequences and no-break spaces, which stop Markdown from parsing.
     text = ESCAPE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     matter, rest = yaml.front_matter(text) or ("", text)
     if not re.match(r"(?:\s*#.*\n)*\s*(?:\{|[^\s:]+:)", matter):
@@ -54,11 +53,11 @@ def split(text: str) -> tuple[Facts | None, str]:
         r"(?m)(^\w+: +\[?|^ *- +|(?<=[\w.-]), *)(@[\w.-]+)(?= *[,\]]| *\r?$)", _quoted, matter
     )
     values = yaml.load(matter, first_line=2)
-    return (Facts(values), rest) if isinstance(values, dict) else (None, text)
+    return (FrontMatter(values), rest) if isinstance(values, dict) else (None, text)
 
 
 def _quoted(found: re.Match[str]) -> str:
-    """After a comma, only in a list of nothing but names."""
+    """Quote an @name. After a comma, do so only in a list that starts with an @name."""
     line = found.string[: found.start()].rpartition("\n")[2]
     is_name = not found[1].startswith(",") or re.match(r"\w+: +\[@", line)
     return f'{found[1]}"{found[2]}"' if is_name else found[0]

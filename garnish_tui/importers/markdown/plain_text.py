@@ -14,7 +14,7 @@ MAX_NESTING = 60
 
 
 class _Parser(MarkdownIt):
-    """Addresses are only ever shown as text, so they stay as they were typed."""
+    """Leaves URLs as they were typed, because they are only shown as text."""
 
     def normalizeLink(self, url: str) -> str:
         return url
@@ -24,7 +24,7 @@ class _Parser(MarkdownIt):
 
 
 _OPTIONS = {"maxNesting": MAX_NESTING, "inline_definitions": True, "store_labels": True}
-# Without text_join, what the writer escaped can be told from what they did not.
+# Disabling text_join keeps escaped characters apart from ordinary text.
 _PARSER = _Parser("commonmark", _OPTIONS).enable("table").disable("text_join")
 
 
@@ -41,7 +41,7 @@ class Document:
             self._used = {node.meta.get("label") for node in root.walk() if node.type in _LINKS}
         except RecursionError:
             raise too_deep from None
-        self.nodes = [node for node in root.children if not self._is_spent(node)]
+        self.nodes = [node for node in root.children if not self._is_used_definition(node)]
 
     def spans(self, markdown: str) -> list[Node]:
         return Node(_PARSER.parseInline(markdown, self._references)).children[0].children
@@ -71,11 +71,11 @@ class Document:
                 return "---"
         return self.source(node)
 
-    def _is_spent(self, node: Node) -> bool:
-        """A link's definition, once its address stands in the text."""
+    def _is_used_definition(self, node: Node) -> bool:
+        """Whether this is a link definition whose URL has been written into the text."""
         if node.type != "definition" or node.meta["id"] not in self._used:
             return False
-        self._used.remove(node.meta["id"])  # A second definition went nowhere.
+        self._used.remove(node.meta["id"])  # A repeated definition is unused, so it is kept.
         return True
 
 
@@ -115,8 +115,10 @@ def _words(spans: Sequence[Node]) -> Iterator[str]:
             case "em" | "strong":
                 # __init__.py and 2*3*4 were not meant as emphasis.
                 before = spans[position - 1] if position else None
-                glued = before and before.type == "text" and _GLUE.search(before.content)
-                mark = span.markup if glued or span.markup == "__" else ""
+                inside_word = (
+                    before and before.type == "text" and _ENDS_IN_WORD.search(before.content)
+                )
+                mark = span.markup if inside_word or span.markup == "__" else ""
                 yield f"{mark}{words(span.children)}{mark}"
             case "link" | "image":
                 label, url = words(span.children), address(span)
@@ -130,4 +132,4 @@ def _words(spans: Sequence[Node]) -> Iterator[str]:
                 yield span.content
 
 
-_GLUE = re.compile(r"[A-Za-z0-9/]\Z")
+_ENDS_IN_WORD = re.compile(r"[A-Za-z0-9/]\Z")

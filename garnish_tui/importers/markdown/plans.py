@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 def draft_from(
     board: Board, text: str, source: str, title: str = "", summary: str = ""
 ) -> tuple[Change, list[str]]:
-    """``source`` is the file's name. Whoever passes a file may not have written its commands."""
+    """``source`` is the file's name. Anyone may have written it, so no command is trusted."""
     try:
         plan = _read(text, PurePath(source), title.strip(), summary.strip())
     except QuestError as error:
@@ -63,38 +63,38 @@ def _from_json(text: str, title: str, summary: str) -> Quest:
 
 
 def read_plan(text: str, title: str = "", summary: str = "", name: str = "") -> Plan:
-    """A heading or paragraph that ``title`` or ``summary`` displaces stays in the plan."""
-    known, text = front_matter.split(text)
-    known = known or front_matter.Facts({})
+    """With ``title`` or ``summary`` given, the text that would supply it stays in the body."""
+    fields, text = front_matter.split(text)
+    fields = fields or front_matter.FrontMatter({})
     document, checklist = Document(text), Checklist()
     nodes = list(document.nodes)
-    summary = summary or known.text("summary", "objective", "description")
-    title = title or known.text("title")
+    summary = summary or fields.text("summary", "objective", "description")
+    title = title or fields.text("title")
     links = list(_take_links(nodes))
     drop_gate_headings(nodes)
     if heading := next((n for n in nodes if n.type == "heading" and document.text([n])), None):
         title = title or document.text([heading]).replace("\n", " ")
         if title == document.text([heading]):
             nodes.remove(heading)
-    summary = summary or take_objective(document, nodes)
+    summary = summary or take_summary(document, nodes)
     body = BlockReader(document, checklist).blocks(nodes)
     title = title or shorten(summary, _TITLE_CHARACTERS, placeholder="…").strip("…") or name
     quest = Quest(
         title=title,
         summary=summary or title or "TODO: say what is true once this is done.",
-        project=known.text("project"),
-        date=known.text("date"),
+        project=fields.text("project"),
+        date=fields.text("date"),
         related=tuple(links),
         gates=tuple(checklist.gates.values()),
     )
-    quest = with_key(quest, "priority", known.priority())
-    quest = with_key(quest, "labels", known.names("labels", "tags"))
-    quest = with_key(quest, "depends_on", known.names("depends_on"))
-    return Plan(quest.replace(body=[*body, *known.rest()]), checklist.warnings)
+    quest = with_key(quest, "priority", fields.priority())
+    quest = with_key(quest, "labels", fields.names("labels", "tags"))
+    quest = with_key(quest, "depends_on", fields.names("depends_on"))
+    return Plan(quest.replace(body=[*body, *fields.rest()]), checklist.warnings)
 
 
-def take_objective(document: Document, nodes: list[Node]) -> str:
-    """The first paragraph with words of its own. One from a later section stays there too."""
+def take_summary(document: Document, nodes: list[Node]) -> str:
+    """Return the first paragraph of text, and remove it unless it follows a heading."""
     for position, node in enumerate(nodes):
         if node.type == "paragraph" and not _is_pictures(spans_of(node)):
             if all(earlier.type != "heading" for earlier in nodes[:position]):
@@ -108,7 +108,7 @@ def heading_name(node: Node) -> str:
 
 
 def drop_gate_headings(nodes: list[Node]) -> None:
-    """The gates have a heading of their own wherever they are shown."""
+    """Remove headings such as "Definition of done", because gates are shown under their own."""
     for heading, following in list(pairwise(nodes)):
         if heading_name(heading) in GATE_HEADINGS and is_task_list(following):
             nodes.remove(heading)

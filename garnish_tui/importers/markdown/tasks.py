@@ -37,7 +37,7 @@ def is_check(text: str) -> bool:
 
 
 class Checklist:
-    """Collects gates. ``criteria`` are Backlog.md's: numbered, and ticked by a person."""
+    """Collects gates. With ``criteria``, items are Backlog.md's numbered ones, and all toggles."""
 
     def __init__(self, *, criteria: bool = False) -> None:
         self._criteria = criteria
@@ -65,10 +65,10 @@ class Checklist:
             before="pr" if before else "",
             checked=bool(box[1]) and not check,
         )
-        said = [node for node in rest if not (check and _is_evidence(document, node))]
-        if check and box[1] and said == rest:
+        details = [node for node in rest if not (check and _is_evidence(document, node))]
+        if check and box[1] and details == rest:
             self.warnings.append(f"{name!r} is ticked, but only its check can pass it")
-        return name, said
+        return name, details
 
     def _name_and_check(self, spans: Sequence[Node]) -> tuple[str, str]:
         codes = [span for span in spans if span.type == "code_inline"]
@@ -77,7 +77,7 @@ class Checklist:
             return words(spans), ""
         if len(checks) > 1:
             self.warnings.append(f"{words(spans)!r} holds several checks: only the first will run")
-        if checks[0] is not spans[-1]:  # In mid-sentence, the name would not read without it.
+        if checks[0] is not spans[-1]:  # A check in mid-sentence stays part of the name.
             return words(spans), checks[0].content
         name = words(spans[:-1])
         return name[: _start(_LEAD_IN, name)], checks[0].content
@@ -109,5 +109,5 @@ def _start(ending: re.Pattern[str], text: str) -> int:
 
 
 def _is_evidence(document: Document, node: Node) -> bool:
-    """What ``quest view --markdown`` quotes under a gate is about a run, not the quest."""
+    """Recognise the run output that ``quest view --markdown`` quotes under a gate."""
     return node.type == "blockquote" and bool(_EVIDENCE.match(document.text(node.children[:1])))
