@@ -5,14 +5,16 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.agents.pi import installer, pinned_copy
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
+from garnish_tui.agents.course_adapter import RUN_INIT, DoctorCheck, Finding, course_adapters
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig
-from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.records import VERSION, field
 from garnish_tui.board.board import Board
@@ -26,16 +28,10 @@ from quests_store import rules, triage
 from quests_store.folder import read
 from quests_store.model import Quest
 
-_INIT = "Run `garnish init`. It keeps your progress and your work."
 _RECORDS = (
     *("*.json", "runtime/*.json", "trust/*.json", "sessions/*.json"),
     *("history/*/*.json", "agent/garnish/*.json"),
 )
-
-
-class Finding(NamedTuple):
-    problem: str
-    repair: str
 
 
 class DockerReport(NamedTuple):
@@ -49,10 +45,13 @@ Examination = Callable[[Board], Iterator[Finding]]
 
 def examine(board: Board) -> dict[str, list[Finding]]:
     """By subject. The learner's things are examined only where `garnish init` has run."""
-    home = board.home
-    begun = pinned_copy.is_set_up(home) or folders.setup_path(home).exists()
-    examinations = EXAMINATIONS | LEARNER_EXAMINATIONS if begun else EXAMINATIONS
-    return {subject: list(_findings(each, board)) for subject, each in examinations.items()}
+    checks: list[tuple[str, Examination]] = [*EXAMINATIONS.items()]
+    if folders.is_set_up(board.home) or paths.course_setup(board.home).exists():
+        checks += [*_adapter_checks(), ("agent", _agent), ("sandbox", _sandbox)]
+    results: dict[str, list[Finding]] = {}
+    for subject, check in checks:
+        results.setdefault(subject, []).extend(_findings(check, board))
+    return results
 
 
 def error_log_with_entries(home: Path) -> Path | None:
@@ -125,7 +124,9 @@ def _packs(board: Board) -> Iterator[Finding]:
 
 
 def _progress_log(board: Board) -> Iterator[Finding]:
-    for path in filter(Path.exists, (folders.log_path(board.home), folders.deeds_path(board.home))):
+    for path in filter(
+        Path.exists, (paths.progress_log(board.home), paths.agent_event_log(board.home))
+    ):
         for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
             if line.strip() and _parsed(line) is None:
                 problem = f"{abbreviate(path)}:{number}: this line cannot be read"
@@ -133,42 +134,29 @@ def _progress_log(board: Board) -> Iterator[Finding]:
     read_deeds(board.home)  # It refuses those of a newer Garnish.
 
 
+def _adapter_checks() -> Iterator[tuple[str, Examination]]:
+    def run(agent: str, check: DoctorCheck, board: Board) -> Iterator[Finding]:
+        runtime = field(folders.setup(board.home), "runtime", {})
+        return check(board.home, agent == field(runtime, "agent", DEFAULT_COURSE_AGENT))
+
+    for agent, adapter in course_adapters().items():
+        for subject, check in adapter.DOCTOR_CHECKS.items():
+            yield subject, partial(run, agent, check)
+
+
 def _agent(board: Board) -> Iterator[Finding]:
     home = board.home
-    if _has_pi(home) and not (
-        pinned_copy.program(home).exists() and pinned_copy.installed_version(home)
-    ):
-        yield Finding(f"Pi is missing from {abbreviate(pinned_copy.prefix(home))}", _INIT)
-    if not os.access(launcher := home / "bin" / "garnish", os.X_OK):
-        yield Finding(f"{abbreviate(launcher)} is missing, or cannot be run", _INIT)
+    if not os.access(launcher := paths.launcher(home), os.X_OK):
+        yield Finding(f"{abbreviate(launcher)} is missing, or cannot be run", RUN_INIT)
     if not init.current_provider(home):
-        yield Finding("the agent's config.yml names no provider", _INIT)
-
-
-def _version(board: Board) -> Iterator[Finding]:
-    if pinned_copy.mismatch(board.home):
-        found = pinned_copy.installed_version(board.home)
-        yield Finding(f"Pi is at {found} and not {pinned_copy.VERSION}, so its quests pause", _INIT)
-
-
-def _node(board: Board) -> Iterator[Finding]:
-    try:
-        if _has_pi(board.home):
-            installer.find_node()
-    except Refusal as refusal:
-        yield Finding(str(refusal).rpartition(": ")[0], f"Put {installer.NEEDED} on the PATH.")
+        yield Finding("the agent's config.yml names no provider", RUN_INIT)
 
 
 def _sandbox(board: Board) -> Iterator[Finding]:
     if not (folder := folders.sandbox(board.home)).is_dir():
-        yield Finding(f"the sandbox {abbreviate(folder)} is gone", _INIT)
+        yield Finding(f"the sandbox {abbreviate(folder)} is gone", RUN_INIT)
     elif not sandbox_repo.is_ready(folder):
-        yield Finding(f"{abbreviate(folder)} is not a git repository with a commit", _INIT)
-
-
-def _has_pi(home: Path) -> bool:
-    """Or should have. Someone who learns with Claude Code needs neither Pi nor Node."""
-    return bool(field(field(folders.setup(home), "runtime", {}), "agent", "pi") == "pi")
+        yield Finding(f"{abbreviate(folder)} is not a git repository with a commit", RUN_INIT)
 
 
 def _parsed(content: bytes) -> dict[str, object] | None:
@@ -183,10 +171,4 @@ EXAMINATIONS: dict[str, Examination] = {
     "records": _records,
     "packs": _packs,
     "progress log": _progress_log,
-}
-LEARNER_EXAMINATIONS: dict[str, Examination] = {
-    "agent": _agent,
-    "version": _version,
-    "Node": _node,
-    "sandbox": _sandbox,
 }

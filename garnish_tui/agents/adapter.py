@@ -1,14 +1,14 @@
 """The seam between Garnish and one kind of agent. Nothing outside an adapter knows its dialect."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from garnish_tui.agents.wiring import FileEdit
-
+# The registry of agents. Each name is a package beside this file.
 NAMES = ("claude", "pi")
+DEFAULT_COURSE_AGENT: "PackAdapterName" = "pi"
+PackAdapterName = Literal["pi"]  # What a pack may list under ``requires.adapters``.
+
 HOOK_SECONDS = 30 * 60  # How long an agent must wait for a hook that may run gates.
 
 
@@ -46,22 +46,6 @@ class Guidance(NamedTuple):
     as_of: int = 0  # The size of the progress log that it was made from.
 
 
-class LaunchContext(NamedTuple):
-    """What a learner's agent is started in."""
-
-    home: Path
-    agent_dir: Path
-    hook: list[str]  # The command that runs Garnish.
-    framing: Path | None  # A file to add to the system prompt.
-    locks: frozenset[str]
-    in_sandbox: bool
-
-
-class Launch(NamedTuple):
-    command: list[str]
-    environment: Mapping[str, str]
-
-
 class Reply(NamedTuple):
     context: str = ""  # For the model to read.
     refusal: str = ""  # Why the tool call, or the stop, may not happen.
@@ -71,30 +55,44 @@ class Reply(NamedTuple):
     guidance: Guidance | None = None
 
 
-class Adapter(Protocol):
-    """A module of this package, named as in ``NAMES``. ``LONGEST_TEXT`` may limit a context."""
+class FileEdit(NamedTuple):
+    """A change to a project's file. Each function maps old text to new, with None for no file."""
 
-    OPENS_LIVE: frozenset[str]  # The abilities that need no relaunch.
-    RELAUNCH: str  # How a learner gets the others.
-    KEEPS_GUIDANCE: bool  # It remembers the last, and asks again when the progress log grows.
+    path: str  # Relative to the project.
+    connect: Callable[[str | None], str]
+    disconnect: Callable[[str | None], str | None]
+
+
+class Adapter(Protocol):
+    """The module ``agents/NAME/adapter.py``: all that hooks and `garnish connect` need.
+
+    To support the course as well, an agent adds a ``CourseAdapter``.
+    """
+
+    MARKER: tuple[str, str] | None  # A variable and value that it sets for the commands it runs.
+    MCP_CLIENT_NAME: str | None  # What it calls itself to an MCP server.
+    LONGEST_TEXT: int | None  # The most characters of context that it accepts.
 
     def parse_event(self, payload: Mapping[str, Any]) -> AgentEvent | None:
-        """None for an event that means nothing to us."""
+        """None for an event that Garnish ignores."""
 
     def accepts_context(self, payload: Mapping[str, Any]) -> bool:
         """Whether a reply's ``context`` would reach the model at this event."""
 
-    def answer(self, payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
-        """What to print, as JSON. Empty for nothing."""
+    def format_reply(self, payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
+        """The JSON object that the hook prints. If it is empty, nothing is printed."""
 
-    def wiring(self, command: list[str]) -> "list[FileEdit]":
-        """What connects a project to the Garnish that ``command`` runs."""
-
-    def launch(self, room: LaunchContext, arguments: Sequence[str]) -> Launch:
-        """How to start the agent for a learner, with their own ``arguments``."""
+    def wiring(self, command: list[str]) -> list[FileEdit]:
+        """The edits that connect a project to the Garnish that ``command`` runs."""
 
 
 def adapter_for(name: str) -> Adapter:
     assert name in NAMES
     adapter: Adapter = import_module(f"garnish_tui.agents.{name}.adapter")
     return adapter
+
+
+def agent_for_mcp_client(client_name: str) -> str:
+    """The adapter's name for a known MCP client. Any other client keeps its own name."""
+    known = (name for name in NAMES if client_name == adapter_for(name).MCP_CLIENT_NAME)
+    return next(known, client_name)

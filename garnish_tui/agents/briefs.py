@@ -4,11 +4,12 @@ import json
 import shlex
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from garnish_tui.base import paths
+from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.text import inert, one_line
 
 if TYPE_CHECKING:
@@ -91,10 +92,8 @@ a person has trusted them.
 def quest_stamp(home: Path, key: str) -> int:
     """A number that changes whenever the quest's file does. 0 if there is no file."""
     for suffix in (".json", ".html"):
-        with suppress(OSError, ValueError):
-            stat = (home / "quests" / f"{key}{suffix}").stat()
-            facts = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-            return zlib.crc32(repr(facts).encode()) + 1
+        if stamp := file_stamp(paths.quests(home) / f"{key}{suffix}"):
+            return zlib.crc32(repr(stamp).encode()) + 1
     return 0
 
 

@@ -4,10 +4,9 @@ import os
 import sys
 from typing import NamedTuple
 
-SESSION_VARIABLE = "GARNISH_SESSION"
+from garnish_tui.agents.adapter import NAMES, adapter_for
 
-# What each agent sets for the commands that it runs.
-_MARKERS = {"claude": ("CLAUDECODE", "1")}
+SESSION_VARIABLE = "GARNISH_SESSION"
 
 
 class Caller(NamedTuple):
@@ -19,6 +18,11 @@ class Caller(NamedTuple):
 
 def calling_agent() -> Caller | None:
     """None for a person. A terminal outweighs a marker: an agent's editor may pass it on."""
-    marked = (agent for agent, (name, value) in _MARKERS.items() if os.environ.get(name) == value)
+    marked = filter(_has_marker, NAMES)
     caller = Caller(os.environ.get(SESSION_VARIABLE, ""), next(marked, ""))
     return caller if caller.session or (caller.agent and not sys.stdin.isatty()) else None
+
+
+def _has_marker(agent: str) -> bool:
+    marker = adapter_for(agent).MARKER
+    return marker is not None and os.environ.get(marker[0]) == marker[1]

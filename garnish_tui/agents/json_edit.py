@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple, TypeVar
 
-from garnish_tui.agents.wiring import FileEdit
+from garnish_tui.agents.adapter import FileEdit
 from garnish_tui.base.errors import Refusal
 
 Settings = dict[str, Any]

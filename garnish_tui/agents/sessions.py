@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import Record, field, moment, read_record, updating
 
@@ -87,7 +88,7 @@ def change_session(home: Path, session_id: str, change: Callable[[Session], Sess
 
 def own_sessions(home: Path) -> list[Session]:
     sessions = []
-    for path in sorted((home / "sessions").glob("*.json")):
+    for path in sorted(paths.sessions(home).glob("*.json")):
         try:
             sessions.append(_from_record(read_record(path)))
         except (Refusal, OSError):
@@ -128,7 +129,7 @@ def _path(home: Path, session_id: str) -> Path:
         from hashlib import sha256
 
         session_id = f"_{sha256(json.dumps(session_id).encode()).hexdigest()[:32]}"
-    return home / "sessions" / f"{session_id}.json"
+    return paths.sessions(home) / f"{session_id}.json"
 
 
 def _is_running(pid: int) -> bool:

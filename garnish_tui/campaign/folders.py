@@ -1,37 +1,25 @@
-"""Where the campaign keeps its files."""
+"""What `garnish init` recorded for the course, such as where the sandbox is."""
 
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.records import Record, field, read_record
 
 SETUP_KEYS = ("runtime", "sandboxDir")
 
+log_path = paths.progress_log
 
-def agent_dir(home: Path) -> Path:
-    return home / "agent"
+
+def is_set_up(home: Path) -> bool:
+    """Whether `garnish init` has finished here, even if files were damaged since."""
+    return paths.launcher(home).exists()
 
 
 def sandbox(home: Path) -> Path:
-    return home / Path(field(setup(home), "sandboxDir", "") or "sandbox").expanduser()
-
-
-def log_path(home: Path) -> Path:
-    return agent_dir(home) / "garnish" / "events.jsonl"
-
-
-def deeds_path(home: Path) -> Path:
-    return log_path(home).with_name("deeds.jsonl")
-
-
-def snapshot_path(home: Path) -> Path:
-    return log_path(home).with_name("state.json")
-
-
-def setup_path(home: Path) -> Path:
-    """A copy of what ``init`` put in the snapshot, which the log could not bring back."""
-    return log_path(home).with_name("setup.json")
+    return paths.sandbox(home, field(setup(home), "sandboxDir", ""))
 
 
 def setup(home: Path) -> Record:
-    known = read_record(setup_path(home)) | read_record(snapshot_path(home))
+    """These keys are stored twice, because the snapshot cannot rebuild them from the log."""
+    known = read_record(paths.course_setup(home)) | read_record(paths.progress_snapshot(home))
     return {key: known[key] for key in SETUP_KEYS if key in known}

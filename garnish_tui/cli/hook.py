@@ -47,12 +47,12 @@ def _answer(agent: str, home: Path, learner: bool) -> None:
     heard = heard._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
     try:
         with _cancelled_by_signals() as cancel:
-            accepts_context, room = (
-                adapter.accepts_context(payload),
-                getattr(adapter, "LONGEST_TEXT", None),
-            )
             pass_on = partial(
-                respond, home, accepts_context=accepts_context, room=room, cancel=cancel
+                respond,
+                home,
+                accepts_context=adapter.accepts_context(payload),
+                room=adapter.LONGEST_TEXT,
+                cancel=cancel,
             )
             if learner:
                 from garnish_tui.play.course.hooks import attend
@@ -65,7 +65,7 @@ def _answer(agent: str, home: Path, learner: bool) -> None:
         # Once a turn is enough, and there silence would look like a pass.
         unchecked = heard.name in ("agent_end", "command")
         reply = Reply(notice=f"Garnish checked nothing: {reason}" if unchecked else "")
-    if output := adapter.answer(payload, reply):
+    if output := adapter.format_reply(payload, reply):
         print(json.dumps(output))
 
 

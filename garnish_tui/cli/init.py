@@ -8,13 +8,16 @@ from typing import TypeVar
 
 import click
 
-from garnish_tui.agents.pi import pinned_copy
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
+from garnish_tui.agents.course_adapter import course_adapters
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line
 from garnish_tui.cli import learn, output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import can_ask
+from quests_store.text_files import decode_text
 
 Answer = TypeVar("Answer")
 
@@ -30,7 +33,7 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
     piped, one a line; a blank or missing one takes the default. Running it again repairs the
     set-up, and keeps your progress and your work.
     """
-    from garnish_tui.campaign.folders import agent_dir, sandbox
+    from garnish_tui.campaign.folders import sandbox
     from garnish_tui.play.course import init
 
     board = current_board()
@@ -47,14 +50,15 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
     init.set_up(board, agent, choices, output.note)
     if not os.environ.get(variable := choices.provider.variable):
         output.warn(f"{variable} is not set: export your key in it, or use /login in the agent")
-    start = "garnish learn" if agent == "pi" else f"garnish learn --agent {agent}"
-    facts = {
+    start = "garnish learn" if agent == DEFAULT_COURSE_AGENT else f"garnish learn --agent {agent}"
+    facts: dict[str, object] = {
         "agent": agent,
-        "agent_dir": str(agent_dir(board.home)),
+        "agent_dir": str(paths.agent_dir(board.home)),
         "sandbox": str(choices.sandbox),
         "key_variable": variable,
-        "pi_version": pinned_copy.installed_version(board.home) or None,
     }
+    for adapter in course_adapters().values():
+        facts |= adapter.install_report(board.home)
     output.report(facts, f"Ready. `{start}` starts the agent in {abbreviate(choices.sandbox)}.")
     if not no_launch and can_ask() and sys.stdout.isatty():
         context.invoke(learn.command, agent=agent)
@@ -62,7 +66,7 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
 
 def _ask(question: str, default: str, read: Callable[[str], Answer]) -> Answer:
     if not can_ask():
-        line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
+        line = decode_text(sys.stdin.buffer.readline(), "replace")
         return read(line.strip() or default)
     while True:
         try:

@@ -2,7 +2,7 @@
 
 import click
 
-from garnish_tui.agents.adapter import NAMES
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, NAMES
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import on_stop
@@ -10,22 +10,23 @@ from garnish_tui.cli.terminal import on_stop
 agent_option = click.option(
     "--agent",
     type=click.Choice(NAMES, case_sensitive=False),
-    default="pi",
+    default=DEFAULT_COURSE_AGENT,
     show_default=True,
     help="The agent to learn with.",
 )
 
+_HELP = f"""Start the learner's agent in the sandbox, with what you have unlocked so far.
 
-@click.command("learn", cls=Command)
+What follows -- goes to the agent, as in `garnish learn -- --continue`. The exit code is the
+agent's. Inside {DEFAULT_COURSE_AGENT.title()}, /quest shows what to do next.
+"""
+
+
+@click.command("learn", cls=Command, help=_HELP)
 @agent_option
 @click.argument("arguments", nargs=-1, metavar="[-- AGENT_ARGUMENTS]")
 @click.pass_context
 def command(context: click.Context, agent: str, arguments: tuple[str, ...]) -> None:
-    """Start the learner's agent in the sandbox, with what you have unlocked so far.
-
-    What follows -- goes to the agent, as in `garnish learn -- --continue`. The exit code is the
-    agent's. Inside Pi, /quest shows what to do next.
-    """
     from garnish_tui.play.course.launch import Sitting
 
     sitting = Sitting(current_board(), agent, output.note)

@@ -20,6 +20,7 @@ from garnish_tui.layout.lines import Line, plain, wrap
 from garnish_tui.layout.missions import catalog_lines, told
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.session import Play, Turn
+from quests_store.text_files import decode_text
 
 command = Group("mission", help="Play hands-on missions in a throwaway lab.")
 
@@ -104,7 +105,7 @@ def _converse(runner: asyncio.Runner, sitting: Play, width: int) -> None:
 
 def _piped(sitting: Play) -> Iterator[str]:
     for raw in sys.stdin.buffer:
-        line = raw.decode("utf-8-sig", "replace").rstrip("\r\n")
+        line = decode_text(raw, "replace").rstrip("\r\n")
         if chosen_format() != "json":
             output.print_text(f"{sitting.prompt}{line}")
         yield line

@@ -1,7 +1,8 @@
 """One go at a mission: a lab, and which outcomes hold in it."""
 
 from garnish_tui.campaign.missions.schema import Condition, Mission
-from garnish_tui.labs.environment import Editor, Factory, Result, environment_for
+from garnish_tui.labs.environment import Editor, Factory, Result, trimmed
+from garnish_tui.labs.factory import environment_for
 
 
 class Attempt:
@@ -31,10 +32,6 @@ class Attempt:
             else await self.lab.observe(condition)
             for condition in self._conditions
         ]
-
-
-def trimmed(text: str) -> str:
-    return text.replace("\r\n", "\n").strip()
 
 
 def _shown_in(output: str, condition: Condition) -> bool:

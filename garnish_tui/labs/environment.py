@@ -47,14 +47,6 @@ class Environment(Protocol):
 Factory = Callable[[Mission, Editor], Environment]
 
 
-def environment_for(mission: Mission, editor: Editor) -> Environment:
-    """Each lab is imported only when a mission needs it."""
-    if mission.track == "linux":
-        from garnish_tui.labs.linux.lab import LinuxLab
-
-        return LinuxLab(mission, editor)
-    if mission.track == "docker":
-        from garnish_tui.labs.docker.lab import DockerLab
-
-        return DockerLab(mission)
-    raise LabError(f"{mission.title} needs a Kubernetes lab, which Garnish does not have")
+def trimmed(text: str) -> str:
+    """Text as conditions compare it: line ends and outer white space do not count."""
+    return text.replace("\r\n", "\n").strip()

@@ -9,13 +9,13 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from garnish_tui.base import background
+from garnish_tui.base import background, paths
+from garnish_tui.base.file_stamp import Stamp, file_stamp, stamp_of
 from garnish_tui.base.records import updating
 from garnish_tui.board.board import Board
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.packs.library import library_stamp
 from garnish_tui.campaign.packs.model import Pack, PackId
-from garnish_tui.campaign.progress.log import stamp
 from garnish_tui.play import record_progress
 from garnish_tui.play.campaign_state import Campaign, runs_commands
 from garnish_tui.play.run_checks import checked_folder, evidence_path
@@ -87,7 +87,7 @@ class AutoChecker:
         """False if no pack is being played."""
         home = self._board.home
         logs = self._logs()
-        if (now := (logs, stamp(evidence_path(home)), _home_stamps(home))) != self._read_at:
+        if (now := (logs, file_stamp(evidence_path(home)), _home_stamps(home))) != self._read_at:
             self._publish()
             self._read_at = now
         if (campaign := self.campaign) is None:
@@ -156,36 +156,35 @@ class AutoChecker:
 
     def _logs(self) -> str:
         home = self._board.home
-        logs = stamp(folders.log_path(home)), stamp(folders.deeds_path(home))
+        logs = file_stamp(paths.progress_log(home)), file_stamp(paths.agent_event_log(home))
         return _digest([logs, library_stamp(home), folders.setup(home)])
 
     def _files(self, campaign: Campaign, pack: Pack) -> str:
         home = self._board.home.absolute()
-        agent, folder = folders.agent_dir(home), checked_folder(home, campaign, pack)
+        agent, folder = paths.agent_dir(home), checked_folder(home, campaign, pack)
         roots = {folder, agent} - {home}
         skipped = {home, agent / "garnish", agent / "sessions", folder / ".git" / "objects"}
         found = [each for root in roots for each in _walk(str(root), set(map(str, skipped)))]
         return _digest([_home_stamps(home), sorted(found)])
 
 
-def _home_stamps(home: Path) -> list[tuple[str, list[int]]]:
+def _home_stamps(home: Path) -> list[tuple[str, Stamp]]:
     """Quests and runs are saved by renaming, which the stamp of their folder shows."""
     with suppress(OSError):
         entries = (path for path in home.iterdir() if path.name not in ("cache", "sessions"))
-        return sorted((path.name, stamp(path)) for path in entries)
+        return sorted((path.name, file_stamp(path)) for path in entries)
     return []
 
 
-def _walk(root: str, skipped: set[str]) -> Iterator[tuple[str, int, int]]:
+def _walk(root: str, skipped: set[str]) -> Iterator[tuple[str, Stamp]]:
     waiting = [root]
     while waiting:
         with suppress(OSError), os.scandir(waiting.pop()) as entries:
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
-                    facts = entry.stat(follow_symlinks=False)
-                    yield entry.path, facts.st_ctime_ns, facts.st_size
+                    yield entry.path, stamp_of(entry.stat(follow_symlinks=False))
                 elif entry.path not in skipped:
-                    yield entry.path, 0, 0
+                    yield entry.path, ()
                     if entry.name not in _UNWATCHED:
                         waiting.append(entry.path)
 

@@ -7,12 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import without_login
 from garnish_tui.base.spelling import suggest
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs import discovery, trust
 from garnish_tui.campaign.packs.cache import cache_path
-from garnish_tui.campaign.packs.fetch import fetched, without_login
+from garnish_tui.campaign.packs.fetch import fetched
 from garnish_tui.campaign.packs.library import Found, assemble, find_packs
 from garnish_tui.campaign.packs.loaded import Loaded
 from garnish_tui.campaign.packs.model import Pack, Rejected
@@ -78,7 +80,7 @@ def add(
             raise BadPacks([_relocated(problem, root, shown) for problem in problems])
         agreed = [pack for pack in packs if not trust.is_trusted(home, pack) and trusts(pack)]
         updated = {name for name, place in places.items() if place.exists()}
-        with locked(discovery.added_root(home) / ".changes"):
+        with locked(paths.packs(home) / ".changes"):
             for pack in packs:
                 _install(pack, places[pack.id])
     for pack in agreed:
@@ -96,7 +98,7 @@ def add(
 def remove(board: Board, name: str) -> Path:
     """Progress stays in the log. A pack that does not load goes by its folder's name."""
     board.person_only("remove a pack")
-    root = discovery.added_root(board.home)
+    root = paths.packs(board.home)
     shipped, added = find_packs(board.home)
     folders = {_name(each): each.folder for each in added if each.folder != root}
     folders = {each.folder.name: each.folder for each in added if each.folder != root} | folders
@@ -130,7 +132,7 @@ def _name(found: Found) -> str:
 
 def _place(home: Path, pack: Pack, added: Sequence[Found]) -> Path:
     """Where the pack is already, or else the folder named after it."""
-    root = discovery.added_root(home)
+    root = paths.packs(home)
     for each in added:
         if _name(each) == pack.id and each.folder != root:
             return each.folder

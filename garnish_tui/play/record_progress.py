@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agents.pi.pinned_copy import mismatch
+from garnish_tui.agents.course_adapter import version_mismatch
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.folders import log_path, sandbox, setup
+from garnish_tui.campaign.folders import sandbox, setup
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.campaign.packs.model import Level, Library, Pack, PackId, PackQuest
 from garnish_tui.campaign.progress import awards, log
@@ -180,7 +181,7 @@ def record(board: Board, library: Library, decide: Decision) -> tuple[State, Sta
 
     Gives the states before and after, which differ by no other process's doing.
     """
-    with locked(path := log_path(board.home)):
+    with locked(path := paths.progress_log(board.home)):
         events = log.read_log(path)
         news = list(decide(before := replay(events, library)))
         news += awards.owed(after := replay([*events, *news], library), library)
@@ -204,7 +205,7 @@ def _campaign(board: Board, library: Library) -> Campaign:
 def _why_paused(home: Path, pack: Pack, state: State) -> str:
     if pack.needs_agent and not course_begun(home):
         return "Run `garnish init` first, to set up the agent and its practice repository."
-    if pack.needs_agent and (reason := mismatch(home)):
+    if pack.needs_agent and (reason := version_mismatch(home)):
         return reason
     if pack.checks_own_folder:
         way = f"on the board, or with `garnish status --folder {pack.id} FOLDER`"

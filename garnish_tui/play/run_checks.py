@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
+from garnish_tui.base import paths
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.campaign.folders import agent_dir, sandbox
+from garnish_tui.campaign.folders import sandbox
 from garnish_tui.campaign.packs.model import Pack, PackQuest
 from garnish_tui.campaign.progress.agent_events import CHECKING_VARIABLE, Deed
 from garnish_tui.gates.check import CheckContext, run_check
@@ -39,7 +40,7 @@ def examine(
     make_private(home)
     folder = checked_folder(home, campaign, pack)
     places = {
-        "agent_dir": str(agent_dir(home)),
+        "agent_dir": str(paths.agent_dir(home)),
         "sandbox": str(folder if pack.checks_own_folder else sandbox(home)),
     }
     environment = {"GARNISH_HOME": str(home), CHECKING_VARIABLE: "1"}
@@ -60,7 +61,7 @@ def examine(
 
 
 def evidence_path(home: Path) -> Path:
-    return home / "cache" / "campaign" / "evidence.json"
+    return paths.cache(home, "campaign", "evidence.json")
 
 
 def read_evidence(home: Path) -> dict[str, Run]:

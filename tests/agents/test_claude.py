@@ -62,14 +62,14 @@ def test_exports_survive_the_shell(tmp_path, monkeypatch):
     env_file, awkward = tmp_path / "env", "it's $(touch oops) `x`"
     env_file.write_text("export OTHER=1")
     monkeypatch.setenv("CLAUDE_ENV_FILE", str(env_file))
-    adapter.answer(payload("SessionStart"), Reply(exports={"GARNISH_SESSION": awkward}))
+    adapter.format_reply(payload("SessionStart"), Reply(exports={"GARNISH_SESSION": awkward}))
     script = f'. {env_file}; printf %s "$OTHER $GARNISH_SESSION"'
     assert subprocess.check_output(["sh", "-c", script], text=True) == f"1 {awkward}"
 
 
 @pytest.mark.parametrize("filler", ["x" * 20_000, "😀" * 6000])
 def test_long_text_loses_its_middle(filler):
-    output = adapter.answer(payload("PostToolUse"), Reply(f"Goal {filler} rules"))
+    output = adapter.format_reply(payload("PostToolUse"), Reply(f"Goal {filler} rules"))
     text = output["hookSpecificOutput"]["additionalContext"]
     assert 9900 < len(text.encode("utf-16-le")) / 2 <= 10_000
     assert text.startswith("Goal") and text.endswith("rules") and "garnish quest brief" in text

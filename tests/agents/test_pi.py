@@ -83,8 +83,10 @@ def test_a_failed_model_call_is_neither_a_turn_nor_a_claim():
 )
 def test_each_event_gets_what_it_can_carry(type, said):
     payload = {"type": type}
-    assert adapter.answer(payload, Reply("Read.", "No.", "Look.")) == said | {"notice": "Look."}
-    assert adapter.answer(payload, Reply()) == {}
+    assert adapter.format_reply(payload, Reply("Read.", "No.", "Look.")) == said | {
+        "notice": "Look."
+    }
+    assert adapter.format_reply(payload, Reply()) == {}
     assert adapter.accepts_context(payload) == ("context" in said)
 
 

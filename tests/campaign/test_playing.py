@@ -10,7 +10,6 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.base import background, paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.campaign import folders
 from garnish_tui.campaign.packs import discovery
 from garnish_tui.campaign.progress import log
 from garnish_tui.campaign.progress.agent_events import read_deeds, record_deed
@@ -51,13 +50,13 @@ def test_the_sample_session_finishes_the_sample_level(board, shipped, samples):
     shutil.copytree(samples / "garnish/packs", shipped, dirs_exist_ok=True)
     for event in log.read_log(samples / "garnish/events/l0-session.jsonl"):
         record_deed(board.home, event["type"], event["sessionId"], event)
-    folders.snapshot_path(board.home).write_text('{"runtime": {"certifiedVersion": "1"}}')
+    paths.progress_snapshot(board.home).write_text('{"runtime": {"certifiedVersion": "1"}}')
     (board.home / "agent/config.yml").write_text("providers: {any: {apiKeyRef: KEY}}")
     state = succeeds("status")
     assert (state["xpTotal"], state["currentLevel"]) == (50, "first-quest")
     assert state["unlockSet"]["features"] == ["tool:file", "tool:shell"]
     snapshot = read_snapshot(board.home)
-    folders.snapshot_path(board.home).unlink()
+    paths.progress_snapshot(board.home).unlink()
     assert read_snapshot(board.home) | {"version": 1} == snapshot
     assert "runtime" in snapshot and succeeds("status") == state
 
@@ -94,7 +93,7 @@ def test_only_deeds_after_a_quest_count_and_a_new_session_inherits_it(board, shi
 def test_racing_processes_award_once_and_keep_unknown_events(board):
     pack(board.home / "packs", raced=FLAG)
     (board.home / "sandbox/flag").touch()
-    log.append(path := folders.log_path(board.home), [{"type": "from_the_future"}])
+    log.append(path := paths.progress_log(board.home), [{"type": "from_the_future"}])
     code = (
         "import sys; from pathlib import Path; from garnish_tui.board import board\n"
         "from garnish_tui.play import record_progress\n"
@@ -198,9 +197,9 @@ def test_unlock_works_before_init_and_brings_the_earlier_features(home):
     state = succeeds("unlock", "--level", "2")
     assert {"tool:file", "context"} <= set(state["unlockSet"]["features"])
     assert "subagents" not in state["unlockSet"]["features"] and state["xpTotal"] == 0
-    written = folders.log_path(home).read_bytes()
+    written = paths.progress_log(home).read_bytes()
     assert succeeds("cheat", "--level", "2") == state
-    assert folders.log_path(home).read_bytes() == written
+    assert paths.progress_log(home).read_bytes() == written
     assert "subagents" in succeeds("unlock", "--all")["unlockSet"]["features"]
     assert "there is no level 'nine'" in refused("unlock", "--level", "nine")
     assert "--all or --level" in refused("unlock", code=2)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from garnish_tui.agents import tool_locks
 from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.board.board import Board
+from garnish_tui.campaign import folders
 from garnish_tui.campaign.progress.agent_events import read_deeds
 from garnish_tui.play import record_progress
 from garnish_tui.play.course import prompts
@@ -104,7 +105,7 @@ def test_init_says_what_the_machine_lacks(home, tools, monkeypatch, tmp_path):
     (tmp_path / "tools" / "git").symlink_to(shutil.which("git"))
     tools("npm", "#!/bin/sh\necho 'npm error code ENOTFOUND' >&2; exit 1")
     assert "(npm error code ENOTFOUND)" in garnish("init").err
-    assert not pinned_copy.is_set_up(home)
+    assert not folders.is_set_up(home)
     tools("node", '#!/bin/sh\necho "20.20.1 $0"')
     assert "is 20.20.1" in refused("init")
     tools("node", '#!/bin/sh\necho "24.0.0 $0"')

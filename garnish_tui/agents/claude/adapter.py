@@ -2,16 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from garnish_tui.agents.adapter import AgentEvent, Launch, LaunchContext, Reply
+from garnish_tui.agents.adapter import AgentEvent, FileEdit, Reply
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.base.records import field
-
-if TYPE_CHECKING:
-    from garnish_tui.agents.wiring import FileEdit
 
 SIGNALS = {
     "SessionStart": "session_start",
@@ -24,9 +21,8 @@ SIGNALS = {
     "SessionEnd": "session_shutdown",
 }
 LONGEST_TEXT = 10_000
-OPENS_LIVE: frozenset[str] = frozenset()
-KEEPS_GUIDANCE = False
-RELAUNCH = "quit, then `garnish learn --agent claude -- --continue`"
+MARKER = ("CLAUDECODE", "1")
+MCP_CLIENT_NAME = "claude-code"
 
 _TAKE_CONTEXT = {"session_start", "agent_start", "tool_call", "tool_result"}
 _CUT = "\n\n[Cut to fit. `garnish quest brief ID` and `garnish quest check ID` give it all.]\n\n"
@@ -51,7 +47,7 @@ def accepts_context(payload: Mapping[str, Any]) -> bool:
     return SIGNALS.get(payload["hook_event_name"]) in _TAKE_CONTEXT and not payload.get("agent_id")
 
 
-def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
+def format_reply(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     event = payload["hook_event_name"]
     if reply.exports and (env_file := os.environ.get("CLAUDE_ENV_FILE")):
         _export(Path(env_file), reply.exports)
@@ -69,16 +65,10 @@ def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     return output
 
 
-def wiring(command: list[str]) -> "list[FileEdit]":
+def wiring(command: list[str]) -> list[FileEdit]:
     from garnish_tui.agents.claude.settings import wires
 
     return wires(command, list(SIGNALS))
-
-
-def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
-    from garnish_tui.agents.claude.settings import for_learner
-
-    return for_learner(room, list(SIGNALS), arguments)
 
 
 def _precedes_model_call(payload: Mapping[str, Any]) -> bool:

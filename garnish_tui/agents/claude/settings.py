@@ -1,34 +1,22 @@
 """Garnish's entries in the files that configure Claude Code for a project."""
 
-import json
 import re
 import shlex
-import shutil
-from collections.abc import Sequence
 from typing import Any
 
-from garnish_tui.agents.adapter import HOOK_SECONDS, Launch, LaunchContext
+from garnish_tui.agents.adapter import HOOK_SECONDS, FileEdit
 from garnish_tui.agents.json_edit import Settings, json_wire, section
-from garnish_tui.agents.wiring import FileEdit
 from garnish_tui.base.errors import Refusal
-from quests_store.files import write_atomically
 
 _RUN_GATES = ("PreToolUse", "Stop")
 _OUR_HOOK = re.compile(r"garnish.* hook claude$", re.DOTALL)
-# Denying a bare name hides the tool.
-_LOCKED_TOOLS = {
-    "files": ("Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"),
-    "shell": ("Bash",),
-    "subagents": ("Agent",),
-}
-_LOCKING_FLAGS = {"skills": "--disable-slash-commands", "mcp": "--strict-mcp-config"}
 
 
 def wires(command: list[str], events: list[str]) -> list[FileEdit]:
     def add_hooks(settings: Settings) -> None:
         hooks = section(settings, "hooks", {})
         for event in events:
-            groups, ours = section(hooks, event, []), _group(event, command)
+            groups, ours = section(hooks, event, []), hook_group(event, command)
             if ours not in groups:
                 hooks[event] = [*_without_ours(groups), ours]
 
@@ -44,26 +32,7 @@ def wires(command: list[str], events: list[str]) -> list[FileEdit]:
     ]
 
 
-def for_learner(room: LaunchContext, events: list[str], arguments: Sequence[str]) -> Launch:
-    if not (program := shutil.which("claude")):
-        raise Refusal("there is no `claude` on the PATH: install Claude Code, or learn with Pi")
-    locks = sorted(room.locks)
-    settings = {
-        "permissions": {"deny": [tool for lock in locks for tool in _LOCKED_TOOLS.get(lock, ())]},
-        "hooks": {event: [_group(event, room.hook, "--learner")] for event in events},
-    }
-    file = room.agent_dir / "garnish" / "claude.json"
-    write_atomically(file, json.dumps(settings, indent=2).encode(), durable=False)
-    command = [program, "--settings", str(file)]
-    command += ["--append-system-prompt-file", str(room.framing)] if room.framing else []
-    command += (_LOCKING_FLAGS[lock] for lock in locks if lock in _LOCKING_FLAGS)
-    environment = {"CLAUDE_CONFIG_DIR": str(room.agent_dir / "claude")}
-    if "context" in locks:
-        environment["CLAUDE_CODE_DISABLE_CLAUDE_MDS"] = "1"
-    return Launch([*command, *arguments], environment)
-
-
-def _group(event: str, command: list[str], *options: str) -> Settings:
+def hook_group(event: str, command: list[str], *options: str) -> Settings:
     line = shlex.join([*command, "hook", "claude", *options])
     hook: Settings = {"type": "command", "command": line}
     if event != "SessionEnd":  # That one has a short budget of Claude Code's own.

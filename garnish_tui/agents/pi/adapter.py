@@ -2,22 +2,21 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.agents.adapter import AgentEvent, Launch, LaunchContext, Reply
-from garnish_tui.agents.wiring import FileEdit
+from garnish_tui.agents.adapter import AgentEvent, FileEdit, Reply
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import field
 
 EXTENSION = ".pi/extensions/garnish.js"
-OPENS_LIVE = frozenset({"files", "shell", "subagents"})
-KEEPS_GUIDANCE = True
-RELAUNCH = "/quest relaunch"
+HOOK_ARGUMENTS = ["hook", "pi"]
+MARKER = None  # The extension exports GARNISH_SESSION instead.
+MCP_CLIENT_NAME = None
+LONGEST_TEXT = None
 
 _OUR_HEADER = "// Written by `garnish connect pi`"
-_HOOK = ["hook", "pi"]
 _SIGNALS = {
     "session_start": "session_start",
     "session_compact": "session_compact",
@@ -41,18 +40,6 @@ _LEARNER_FACTS = (
     "name",
     "words",
 )
-_SUBCOMMANDS = ("install", "remove", "uninstall", "update", "list", "config", "auth", "mcp")
-_LOCKING_FLAGS = {
-    "context": ["--no-context-files"],
-    "skills": ["--no-skills"],
-    "mcp": ["--no-mcp"],
-    # That flag takes Pi's own extensions too, and they are not what is locked.
-    "extensions": [
-        "--no-extensions",
-        *("-e", "builtin:llama.cpp", "-e", "builtin:codemode"),
-        *("-e", "builtin:tool-search", "-e", "builtin:mcp"),
-    ],
-}
 
 
 def parse_event(payload: Mapping[str, Any]) -> AgentEvent | None:
@@ -75,7 +62,7 @@ def accepts_context(payload: Mapping[str, Any]) -> bool:
     return payload.get("type") in ("before_agent_start", "tool_result")
 
 
-def answer(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
+def format_reply(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     said: dict[str, object] = {"notice": reply.notice, "exports": dict(reply.exports)}
     if accepts_context(payload):
         said["context"] = reply.context
@@ -95,31 +82,14 @@ def wiring(command: list[str]) -> list[FileEdit]:
         if present and not _is_ours(present):
             raise Refusal("it was not written by Garnish; rename it")
         source = Path(__file__).with_name("extension.js").read_text(encoding="utf-8")
-        return source.replace(json.dumps(["garnish", *_HOOK]), json.dumps([*command, *_HOOK]))
+        return source.replace(
+            json.dumps(["garnish", *HOOK_ARGUMENTS]), json.dumps([*command, *HOOK_ARGUMENTS])
+        )
 
     def disconnect(present: str | None) -> str | None:
         return None if present and _is_ours(present) else present
 
     return [FileEdit(EXTENSION, connect, disconnect)]
-
-
-def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
-    from garnish_tui.agents.pi import installer, pinned_copy
-
-    if not pinned_copy.program(room.home).exists():
-        raise Refusal("Pi is not installed in this home: run `garnish init`")
-    command = [installer.find_node(), str(pinned_copy.program(room.home))]
-    if not (arguments and arguments[0] in _SUBCOMMANDS):  # A subcommand has to come first.
-        command += ["-e", str(Path(__file__).with_name("learner.js"))]
-        command += ["--append-system-prompt", str(room.framing)] if room.framing else []
-        command += ["--approve"] if room.in_sandbox else []  # Its .pi folder is the learner's.
-        command += (flag for lock in sorted(room.locks) for flag in _LOCKING_FLAGS.get(lock, ()))
-    environment = {
-        "PI_CODING_AGENT_DIR": str(room.agent_dir),
-        "PI_SKIP_VERSION_CHECK": "1",  # The version is pinned, so an offer to update misleads.
-        "GARNISH_HOOK": json.dumps([*room.hook, *_HOOK, "--learner"]),
-    }
-    return Launch([*command, *arguments], environment)
 
 
 def _is_ours(source: str) -> bool:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.base import disk_cache
+from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.file_stamp import source_stamp
 from garnish_tui.campaign.packs.discovery import folder_stamp
 from garnish_tui.campaign.packs.loaded import Link, Loaded
@@ -26,7 +26,7 @@ def load_cached(home: Path, folder: Path) -> Loaded | Rejected:
 
 
 def cache_path(home: Path, folder: Path) -> Path:
-    return home / "cache" / "packs" / sha256(bytes(folder)).hexdigest()[:16]
+    return paths.cache(home, "packs", sha256(bytes(folder)).hexdigest()[:16])
 
 
 def _revive(folder: Path, kept: list[Any]) -> Loaded | Rejected:

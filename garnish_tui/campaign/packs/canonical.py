@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
+
 Fields = Mapping[str, Any]
 
 _COLLATION = str.maketrans("-:.", "\1\2\3")
@@ -20,7 +22,7 @@ def canonical(manifest: Fields, quests: Sequence[Fields]) -> dict[str, Any]:
     ]
     pack = {**manifest, "levels": levels}
     if "requires" in pack:
-        pack["requires"] = {"adapters": ["pi"], "features": [], **pack["requires"]}
+        pack["requires"] = {"adapters": [DEFAULT_COURSE_AGENT], "features": [], **pack["requires"]}
     prereqs = sorted((before, quest["id"]) for quest in quests for before in quest["prereqs"])
     edges = {
         "prereqs": [{"from": before, "to": after} for before, after in prereqs],

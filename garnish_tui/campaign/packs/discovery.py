@@ -5,21 +5,20 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from garnish_tui.base import paths
 from garnish_tui.base.file_stamp import file_stamp
 
 MANIFESTS = ("pack.yml", "pack.yaml", "pack.json")
 QUEST_SUFFIX = ".md"
 MISSION_SUFFIX = ".json"
 
+added_root = paths.packs
+
 
 def shipped_root() -> Path:
     package = Path(__file__).parents[2]
     in_wheel = package / "_data" / "packs"
     return in_wheel if in_wheel.is_dir() else package.parent / "packs"
-
-
-def added_root(home: Path) -> Path:
-    return home / "packs"
 
 
 def is_pack(folder: Path | str) -> bool:

@@ -1,19 +1,19 @@
 """The packs in play: the shipped ones and the added ones, made to fit together."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.spelling import suggest
 from garnish_tui.campaign.packs import discovery, graph
 from garnish_tui.campaign.packs.cache import load_cached
 from garnish_tui.campaign.packs.loaded import Link, Loaded
 from garnish_tui.campaign.packs.model import Library, Pack, Rejected, local_id
-from garnish_tui.campaign.packs.trust import is_trusted, trust_path
+from garnish_tui.campaign.packs.trust import is_trusted
 
 Found = Loaded | Rejected
 
@@ -27,8 +27,7 @@ def read_library(home: Path) -> Library:
 def library_stamp(home: Path) -> str:
     """Changes when any pack does, or the trust in one. It reads no file."""
     stamps = [discovery.folder_stamp(each) for folders in _folders(home) for each in folders]
-    with suppress(OSError):
-        stamps.append(str(file_stamp(trust_path(home))))
+    stamps.append(str(file_stamp(paths.pack_trust(home))))
     return sha256(" ".join(stamps).encode()).hexdigest()
 
 
@@ -40,7 +39,7 @@ def find_packs(home: Path) -> tuple[list[Found], list[Found]]:
 
 def _folders(home: Path) -> tuple[list[Path], list[Path]]:
     shipped = discovery.pack_folders(discovery.shipped_root())
-    return shipped, discovery.pack_folders(discovery.added_root(home), plain=True)
+    return shipped, discovery.pack_folders(paths.packs(home), plain=True)
 
 
 class _Entry(NamedTuple):

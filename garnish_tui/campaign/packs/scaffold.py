@@ -4,6 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.base.errors import Refusal
 
 _FILES = {
@@ -13,7 +14,7 @@ title: "{title}"
 description: Say here who this pack is for.
 version: 0.1.0
 requires:
-  adapters: [] # [pi] for quests that are played with an agent.
+  adapters: [] # [{agent}] for quests that are played with an agent.
 folder: ask # The checks look at a folder that the learner names.
 levels:
   - id: {id}-basics
@@ -62,7 +63,8 @@ def scaffold(folder: Path) -> list[Path]:
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise Refusal(f"{folder} is taken: name a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
+    title = name.replace("-", " ").capitalize()
     for file, text in _FILES.items():
-        filled = text.format(id=name, title=name.replace("-", " ").capitalize())
+        filled = text.format(id=name, title=title, agent=DEFAULT_COURSE_AGENT)
         (folder / file).write_text(filled, encoding="utf-8")
     return [folder / file for file in _FILES]

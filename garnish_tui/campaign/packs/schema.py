@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, PackAdapterName
 from garnish_tui.base.schema import Strict, Text, Whole
 from garnish_tui.campaign.packs.checks import AnyCheck
 from garnish_tui.campaign.packs.names import (
@@ -17,7 +18,9 @@ from garnish_tui.campaign.packs.names import (
 
 
 class Requires(Strict):
-    adapters: list[Literal["pi"]] = Field(["pi"], description="[] if the pack needs no agent.")
+    adapters: list[PackAdapterName] = Field(
+        [DEFAULT_COURSE_AGENT], description="[] if the pack needs no agent."
+    )
     features: list[FeatureName] = Field([], description="A note for readers: not enforced.")
 
 

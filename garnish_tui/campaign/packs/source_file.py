@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import explain
 from garnish_tui.base.schema import Problem, problems
-from quests_store.files import bounded
+from quests_store.text_files import read_text
 
 MOST_FAULTS = 50  # In one file. Finding the line of each parses it again.
 
@@ -112,7 +112,7 @@ class Source:
 
     def _text(self) -> str | None:
         try:
-            return bounded(self.path).read_text(encoding="utf-8-sig")
+            return read_text(self.path)
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             self._faults.append((line, "this is not UTF-8 text: save the file as UTF-8"))

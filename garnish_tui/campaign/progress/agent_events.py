@@ -1,14 +1,14 @@
 """The lasting record of what the learner's agent did. Hooks write it, so it imports little."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import VERSION, field
-from garnish_tui.campaign.folders import deeds_path, sandbox
+from garnish_tui.campaign.folders import sandbox
 from garnish_tui.campaign.progress import log
 from quests_store import timestamps
 
@@ -45,11 +45,11 @@ def record_deed(home: Path, name: str, session: str, facts: Mapping[str, Any]) -
     entry |= {"session": session, "facts": plain_facts(facts)}
     if session and _is_dirty(sandbox(home)):
         entry["dirty"] = True
-    log.append(deeds_path(home), [entry], durable=False)
+    log.append(paths.agent_event_log(home), [entry], durable=False)
 
 
 def read_deeds(home: Path) -> list[Deed]:
-    entries = log.read_log(path := deeds_path(home))
+    entries = log.read_log(path := paths.agent_event_log(home))
     if any(field(entry, "version", 0) > VERSION for entry in entries):
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")
     return [
@@ -74,16 +74,12 @@ def plain_facts(facts: Mapping[str, Any]) -> dict[str, Any]:
 def _is_dirty(folder: Path) -> bool:
     if not (folder / ".git").exists():
         return False
-    git = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "--git-dir=.git"]
+    from garnish_tui.base.git import GitFailed, try_git
+
+    # Naming the repository stops git from falling back to one in a parent folder.
+    status = ["--git-dir=.git", "--work-tree=.", "status", "--porcelain"]
     try:
-        done = subprocess.run(
-            [*git, "--work-tree=.", "status", "--porcelain", "--untracked-files=normal"],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        result = try_git(folder, *status, "--untracked-files=normal", seconds=_GIT_SECONDS)
+    except GitFailed:
         return False
-    return bool(done.stdout)
+    return bool(result.stdout)

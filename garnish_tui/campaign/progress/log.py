@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from quests_store.files import locked
+from quests_store.text_files import decode_text
 
 Entry = dict[str, Any]
 
@@ -50,17 +51,16 @@ def append_locked(path: Path, entries: Iterable[Entry], *, durable: bool = True)
             os.fsync(file.fileno())
 
 
-def stamp(path: Path) -> list[int]:
-    """Changes whenever the file does."""
+def size_of(path: Path) -> int:
+    """The log's size in bytes, which orders its versions. 0 if there is no log."""
     try:
-        facts = path.stat()
+        return path.stat().st_size
     except OSError:
-        return []
-    return [facts.st_size, facts.st_mtime_ns, facts.st_ino]
+        return 0
 
 
 def _entries(content: bytes) -> Iterator[Entry]:
-    for line in content.decode("utf-8-sig", errors="replace").split("\n"):
+    for line in decode_text(content, "replace").split("\n"):
         with suppress(ValueError, RecursionError):
             if isinstance(entry := json.loads(line), dict):
                 yield entry

@@ -4,8 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from garnish_tui.base import paths
+from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.records import Record, read_record, updating
-from garnish_tui.campaign.folders import log_path, setup, setup_path, snapshot_path
+from garnish_tui.campaign.folders import setup
 from garnish_tui.campaign.progress import log
 
 if TYPE_CHECKING:
@@ -15,8 +17,8 @@ if TYPE_CHECKING:
 
 def read_snapshot(home: Path) -> Record:
     """Rebuilt first if it is missing or behind the log."""
-    snapshot = read_record(snapshot_path(home))
-    if snapshot.get("logStamp") == log.stamp(log_path(home)):
+    snapshot = read_record(paths.progress_snapshot(home))
+    if snapshot.get("logStamp") == list(file_stamp(paths.progress_log(home))):
         return snapshot
     from garnish_tui.campaign.packs.library import read_library
 
@@ -32,8 +34,8 @@ def _catch_up(home: Path, library: "Library") -> tuple["State", Record]:
     from garnish_tui.campaign.progress.xp_state import replay
 
     # Stamped before it is read, so that a racing append leaves the snapshot marked as behind.
-    stamp = log.stamp(log_path(home))
-    state = replay(log.read_log(log_path(home)), library)
+    stamp = list(file_stamp(paths.progress_log(home)))
+    state = replay(log.read_log(paths.progress_log(home)), library)
     facts = state.to_json(library)
     progress = {key: facts[key] for key in ("xpTotal", "unlockSet")} | {
         "activeLevel": facts["currentLevel"],
@@ -43,8 +45,8 @@ def _catch_up(home: Path, library: "Library") -> tuple["State", Record]:
     chosen = setup(home)
     if stamp or chosen:
         with suppress(OSError):  # A home that cannot be written can still be read.
-            _keep(setup_path(home), chosen, {})
-            _keep(snapshot_path(home), progress, chosen)
+            _keep(paths.course_setup(home), chosen, {})
+            _keep(paths.progress_snapshot(home), progress, chosen)
     return state, chosen | progress
 
 

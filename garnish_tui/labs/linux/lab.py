@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.campaign.missions.schema import Condition, Mission
-from garnish_tui.labs.attempt import trimmed
-from garnish_tui.labs.environment import Editor, LabError, Result
+from garnish_tui.labs.environment import Editor, LabError, Result, trimmed
 from garnish_tui.labs.linux import archives, files, listing, manual, permissions
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.agents import tool_locks
-from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply, adapter_for
+from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply
+from garnish_tui.agents.course_adapter import course_adapter_for
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import field, updating
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.folders import log_path
 from garnish_tui.campaign.packs.model import PackQuest
-from garnish_tui.campaign.progress.log import read_log, stamp
+from garnish_tui.campaign.progress.log import read_log, size_of
 from garnish_tui.campaign.progress.xp_state import replay
 from garnish_tui.play import record_progress
 from garnish_tui.play.campaign_state import Campaign, earned_between, runs_commands
@@ -33,11 +34,11 @@ def guide(home: Path, signal: AgentEvent, reply: Reply, locked_at_start: Iterabl
         _judge_at_once(board, campaign)
 
     # Measured first, so that a racing append earns another look.
-    as_of = next(iter(stamp(log_path(home))), 0)
+    as_of = size_of(paths.progress_log(home))
     campaign = record_progress.read_campaign(board)
-    adapter, locks = adapter_for(signal.agent), tool_locks.locked(campaign.state.features)
+    adapter, locks = course_adapter_for(signal.agent), tool_locks.locked(campaign.state.features)
     progress, news = prompts.progress(campaign), fresh_news(home, campaign)
-    if waiting := sorted(set(locked_at_start) - locks - adapter.OPENS_LIVE):
+    if waiting := sorted(set(locked_at_start) - locks - adapter.UNLOCKS_LIVE):
         progress = f"{progress.removesuffix('/quest').rstrip(' ·')} · {adapter.RELAUNCH}"
         news = news and f"{news}\nTo switch on {', '.join(waiting)}: {adapter.RELAUNCH}"
     return reply._replace(
@@ -50,8 +51,8 @@ def guide(home: Path, signal: AgentEvent, reply: Reply, locked_at_start: Iterabl
 
 def fresh_news(home: Path, campaign: Campaign) -> str:
     """What has been won since the last call. Each win is told once."""
-    with updating(home / "cache" / "campaign" / "told.json", durable=False) as record:
-        events = read_log(log_path(home))
+    with updating(paths.cache(home, "campaign", "told.json"), durable=False) as record:
+        events = read_log(paths.progress_log(home))
         told, record["events"] = field(record, "events", len(events)), len(events)
     if told >= len(events):
         return ""

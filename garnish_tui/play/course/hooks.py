@@ -6,7 +6,8 @@ from pathlib import Path
 
 from garnish_tui.agent_loop.hooks import implied
 from garnish_tui.agents import tool_locks
-from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply, adapter_for
+from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply
+from garnish_tui.agents.course_adapter import course_adapter_for
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.records import field
 from garnish_tui.base.text import inert
@@ -36,7 +37,7 @@ def attend(home: Path, signal: AgentEvent, pass_on: Callable[[AgentEvent], Reply
     reply = pass_on(signal)
     if signal.name in ("session_shutdown", "tool_approval_requested", "tool_approval_resolved"):
         return reply
-    if signal.name == "agent_start" and adapter_for(signal.agent).KEEPS_GUIDANCE:
+    if signal.name == "agent_start" and course_adapter_for(signal.agent).KEEPS_GUIDANCE:
         return reply
     return _guided(home, signal, reply)
 

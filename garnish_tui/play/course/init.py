@@ -11,18 +11,20 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
-from garnish_tui.agents.pi import installer, pinned_copy
-from garnish_tui.base import yaml
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
+from garnish_tui.agents.course_adapter import course_adapter_for
+from garnish_tui.base import paths, yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.folders import agent_dir, sandbox, setup_path, snapshot_path
+from garnish_tui.campaign.folders import sandbox
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.campaign.packs.model import Level
 from garnish_tui.play import record_progress
 from garnish_tui.play.course import sandbox_repo
 from quests_store.files import write_atomically
+from quests_store.text_files import read_text
 
 KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 EVERYTHING = "all"
@@ -46,10 +48,7 @@ def check_machine(board: Board, agent: str) -> None:
     """What would fail later is said before the first question."""
     board.person_only("set up the learner's agent")
     sandbox_repo.require_git()
-    if agent == "pi":
-        installer.find_node()
-        if not installer.is_installed(board.home):
-            installer.find_npm()
+    course_adapter_for(agent).check_can_install(board.home)
 
 
 def read_provider(answer: str) -> Provider:
@@ -96,9 +95,7 @@ def current_provider(home: Path) -> Provider | None:
 def set_up(board: Board, agent: str, choices: Choices, say: Callable[[str], None]) -> None:
     check_machine(board, agent)
     home = board.home
-    if agent == "pi" and not installer.is_installed(home):
-        say(f"Installing Pi {pinned_copy.VERSION} in {abbreviate(pinned_copy.prefix(home))} …")
-        installer.install(home)
+    course_adapter_for(agent).install(home, say)
     sandbox_repo.prepare(choices.sandbox)
     _keep_provider(home, choices.provider)
     _keep_facts(home, agent, choices.sandbox)
@@ -114,11 +111,11 @@ def write_programs(home: Path) -> None:
     python = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec {shlex.quote(sys.executable)}"
     garnish = f"{python} -P -m garnish_tui --home {shlex.quote(str(home))}"
     for name, command in {
-        "pi": f"{garnish} learn --",
+        DEFAULT_COURSE_AGENT: f"{garnish} learn --",
         "garnish-demo-mcp": f"{python} -P -m garnish_tui.agents.demo_server",
         "garnish": garnish,  # Last, since it marks the home as set up.
     }.items():
-        path, script = home / "bin" / name, f'#!/bin/sh\n{command} "$@"\n'.encode()
+        path, script = paths.launcher(home, name), f'#!/bin/sh\n{command} "$@"\n'.encode()
         if not path.exists() or path.read_bytes() != script:
             write_atomically(path, script)
         path.chmod(0o700)
@@ -129,9 +126,9 @@ def _course(home: Path) -> list[Level]:
 
 
 def _agent_config(home: Path) -> dict[str, Any]:
-    path = agent_dir(home) / "config.yml"
+    path = paths.agent_dir(home) / "config.yml"
     try:
-        config = yaml.load(path.read_text("utf-8-sig")) or {}
+        config = yaml.load(read_text(path)) or {}
     except FileNotFoundError:
         return {}
     except (yaml.BadYaml, UnicodeDecodeError) as error:
@@ -148,13 +145,15 @@ def _keep_provider(home: Path, provider: Provider) -> None:
     others = {k: v for k, v in field(config, "providers", {}).items() if k != provider.name}
     config["providers"] = {provider.name: {"apiKeyRef": provider.variable}, **others}
     YAML().dump(config, text := StringIO())
-    write_atomically(agent_dir(home) / "config.yml", text.getvalue().encode())
+    write_atomically(paths.agent_dir(home) / "config.yml", text.getvalue().encode())
 
 
 def _keep_facts(home: Path, agent: str, folder: Path) -> None:
-    about = {"agent": agent, "certifiedVersion": pinned_copy.VERSION}
+    # Packs check for this version whichever agent the learner chose.
+    version = course_adapter_for(DEFAULT_COURSE_AGENT).PINNED_VERSION
+    about = {"agent": agent, "certifiedVersion": version}
     # The usual sandbox is named from the home, so that the home can be moved.
     place = folder.relative_to(home) if folder.is_relative_to(home) else folder
-    for path in (setup_path(home), snapshot_path(home)):
+    for path in (paths.course_setup(home), paths.progress_snapshot(home)):
         with updating(path) as record:
             record |= {"runtime": about, "sandboxDir": str(place)}

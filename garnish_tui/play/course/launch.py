@@ -9,13 +9,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from garnish_tui.agents import tool_locks
-from garnish_tui.agents.adapter import LaunchContext, adapter_for
 from garnish_tui.agents.caller import SESSION_VARIABLE
-from garnish_tui.agents.pi import pinned_copy
+from garnish_tui.agents.course_adapter import (
+    LaunchContext,
+    course_adapter_for,
+    course_adapters,
+    version_mismatch,
+)
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.folders import agent_dir, log_path, sandbox
+from garnish_tui.campaign.folders import is_set_up, sandbox
 from garnish_tui.play import record_progress
 from garnish_tui.play.auto_check import AutoChecker
 from garnish_tui.play.course import hook_handlers, init, prompts
@@ -26,7 +32,7 @@ from quests_store.files import make_private, write_atomically
 _LEFT_OUTSIDE = (
     *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG_GLOBAL"),
-    *("PI_CODING_AGENT_SESSION_DIR", "PI_PACKAGE_DIR", "GARNISH_LOOP"),
+    "GARNISH_LOOP",
 )
 _NO_AGENT = ("mcp", "list", "config", "auth", "install", "remove", "--version", "--help")
 
@@ -35,7 +41,8 @@ class Sitting:
     """One stay with the agent, across relaunches. An agent that starts one starts a subagent."""
 
     def __init__(self, board: Board, agent: str, say: Callable[[str], None]) -> None:
-        self._board, self._home, self._agent, self._say = board, board.home, agent, say
+        self._board, self._home, self._say = board, board.home, say
+        self._adapter = course_adapter_for(agent)
         self._child: subprocess.Popen[bytes] | None = None
         self._stopped = 0
 
@@ -47,7 +54,7 @@ class Sitting:
     def run(self, arguments: Sequence[str]) -> int:
         """The agent's exit code."""
         home = self._home
-        if not pinned_copy.is_set_up(home):
+        if not is_set_up(home):
             raise Refusal("there is no agent to learn with yet: run `garnish init`")
         if not sandbox(home).is_dir():
             raise Refusal(f"the sandbox {abbreviate(sandbox(home))} is gone: run `garnish init`")
@@ -58,26 +65,24 @@ class Sitting:
                 raise Refusal(tool_locks.why_locked("starting another agent", "subagents"))
             return self._attend(arguments)
 
-        if reason := pinned_copy.mismatch(home):
+        if reason := version_mismatch(home):
             self._say(f"Quests are paused. {reason}")
         init.write_programs(home)
-        hook_handlers.fresh_news(
-            home, record_progress.read_campaign(self._board)
-        )  # Old news is dropped.
+        # Mark earlier wins as announced, so that the agent does not repeat them.
+        hook_handlers.fresh_news(home, record_progress.read_campaign(self._board))
         with closing(AutoChecker(self._board)) as referee:
             referee.start(lambda: None)
             code = self._attend(arguments)
+        for failure in referee.failures:  # Until now the terminal was the agent's.
+            self._say(one_line(failure))
         if not self._stopped:
             self._last_look()
         return code
 
     def _last_look(self) -> None:
-        course = {
-            p.id for p in record_progress.read_campaign(self._board).library.packs if p.needs_agent
-        }
-        if news := hook_handlers.fresh_news(
-            self._home, record_progress.verify(self._board, only=course)
-        ):
+        packs = record_progress.read_campaign(self._board).library.packs
+        campaign = record_progress.verify(self._board, only={p.id for p in packs if p.needs_agent})
+        if news := hook_handlers.fresh_news(self._home, campaign):
             self._say(news)
 
     def _attend(self, arguments: Sequence[str]) -> int:
@@ -96,15 +101,15 @@ class Sitting:
         stays = inside or board.caller is not None
         room = LaunchContext(
             home,
-            agent_dir(home),
-            hook=[str(home / "bin" / "garnish")],
+            paths.agent_dir(home),
+            hook=[str(paths.launcher(home))],
             framing=None if board.caller else _write_framing(home),
             locks=locks_now(home),
             in_sandbox=inside or not stays,
         )
         if "mcp" not in room.locks:
             _offer_demo_server(home)
-        launch = adapter_for(self._agent).launch(room, arguments)
+        launch = self._adapter.launch(room, arguments)
         environment = self._environment(room) | {"GARNISH_RELAUNCH": str(again)}
         if self._stopped:
             return 128 + self._stopped
@@ -118,12 +123,13 @@ class Sitting:
 
     def _environment(self, room: LaunchContext) -> dict[str, str]:
         home = self._home
-        make_private(home / "home")
-        return {name: value for name, value in os.environ.items() if name not in _LEFT_OUTSIDE} | {
-            "HOME": str(home / "home"),
-            "PATH": os.pathsep.join([str(home / "bin"), *os.get_exec_path()]),
+        make_private(paths.agent_home(home))
+        unset = set(_LEFT_OUTSIDE).union(*(a.UNSET_VARIABLES for a in course_adapters().values()))
+        return {name: value for name, value in os.environ.items() if name not in unset} | {
+            "HOME": str(paths.agent_home(home)),
+            "PATH": os.pathsep.join([str(paths.launcher(home).parent), *os.get_exec_path()]),
             "GARNISH_HOME": str(home),
-            "GARNISH_PROGRESS_LOG": str(log_path(home)),
+            "GARNISH_PROGRESS_LOG": str(paths.progress_log(home)),
             SESSION_VARIABLE: f"learn-{os.urandom(4).hex()}",
             LOCKS_VARIABLE: " ".join(sorted(room.locks)),
             SUBAGENT_VARIABLE: "1" if self._board.caller else "",
@@ -131,13 +137,13 @@ class Sitting:
 
 
 def _write_framing(home: Path) -> Path:
-    path = agent_dir(home) / "garnish" / "tutor.md"
+    path = paths.agent_dir(home) / "garnish" / "tutor.md"
     write_atomically(path, prompts.FRAMING.encode(), durable=False)
     return path
 
 
 def _offer_demo_server(home: Path) -> None:
     """Once there is a list of servers it is the learner's, with or without ours."""
-    if not (path := agent_dir(home) / "mcp.json").exists():
-        demo = {"command": str(home / "bin" / "garnish-demo-mcp"), "exposure": "direct"}
+    if not (path := paths.agent_dir(home) / "mcp.json").exists():
+        demo = {"command": str(paths.launcher(home, "garnish-demo-mcp")), "exposure": "direct"}
         write_atomically(path, json.dumps({"mcpServers": {"demo": demo}}, indent=2).encode())

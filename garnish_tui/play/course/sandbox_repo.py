@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import NO_USER_SETTINGS, GitResult, try_git
 from garnish_tui.base.home import abbreviate
 
 FILES = {
@@ -39,10 +39,17 @@ Blend, and garnish with the basil.
     "first-file.txt": "Nothing here yet.\n",
 }
 _SETTINGS = {"user.name": "Learner", "user.email": "learner@example.com", "commit.gpgsign": "false"}
+# Variables through which the user's settings could still reach git, each with a harmless value.
+_NEUTRAL_VALUES = {
+    **dict.fromkeys(("GIT_TEMPLATE_DIR", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"), ""),
+    **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), _SETTINGS["user.name"]),
+    **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), _SETTINGS["user.email"]),
+    "GIT_CONFIG": ".git/config",
+}
 
 
 def is_ready(folder: Path) -> bool:
-    return (folder / ".git").exists() and _git(folder, "rev-parse", "HEAD").returncode == 0
+    return (folder / ".git").exists() and _git(folder, "rev-parse", "HEAD").code == 0
 
 
 def prepare(folder: Path) -> None:
@@ -59,23 +66,17 @@ def prepare(folder: Path) -> None:
         ("add", "--", *FILES),
         ("commit", "--message", "Start the practice project"),
     ):
-        if (done := _git(folder, *step)).returncode:
+        if (done := _git(folder, *step)).code:
             raise Refusal(f"git {step[0]} failed in {abbreviate(folder)}: {done.stderr.strip()}")
 
 
-def require_git() -> str:
-    if not (git := shutil.which("git")):
+def require_git() -> None:
+    if not shutil.which("git"):
         raise Refusal("the sandbox needs git, and there is none on the PATH: install it")
-    return git
 
 
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    """Without the user's own settings, whose hooks and templates have no business here."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return subprocess.run(
-        [require_git(), "-C", str(folder), *arguments],
-        env=environment | {"GIT_CONFIG_GLOBAL": os.devnull},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        errors="replace",
-    )
+def _git(folder: Path, *arguments: str) -> GitResult:
+    """Run git without the user's settings, so that their hooks and templates stay out."""
+    require_git()
+    overrides = {name: value for name, value in _NEUTRAL_VALUES.items() if name in os.environ}
+    return try_git(folder, *arguments, environment=NO_USER_SETTINGS | overrides)

@@ -8,7 +8,8 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.missions.outcomes import describe_all
 from garnish_tui.labs.attempt import Attempt
-from garnish_tui.labs.environment import Editor, Factory, Result, environment_for
+from garnish_tui.labs.environment import Editor, Factory, Result
+from garnish_tui.labs.factory import environment_for
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.choose import Award, Briefing
 

@@ -1,0 +1,102 @@
+"""The course in Pi: installing the pinned copy, launching it, and its doctor checks.
+
+A learner's hooks import this module, so ``installer`` is imported late.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from garnish_tui.agents.course_adapter import RUN_INIT, Finding, Launch, LaunchContext
+from garnish_tui.agents.pi import pinned_copy
+from garnish_tui.agents.pi.adapter import HOOK_ARGUMENTS
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
+
+UNLOCKS_LIVE = frozenset({"files", "shell", "subagents"})
+RELAUNCH = "/quest relaunch"
+KEEPS_GUIDANCE = True
+PINNED_VERSION = pinned_copy.VERSION
+UNSET_VARIABLES = ("PI_CODING_AGENT_SESSION_DIR", "PI_PACKAGE_DIR")
+
+_SUBCOMMANDS = ("install", "remove", "uninstall", "update", "list", "config", "auth", "mcp")
+_LOCKING_FLAGS = {
+    "context": ["--no-context-files"],
+    "skills": ["--no-skills"],
+    "mcp": ["--no-mcp"],
+    # That flag takes Pi's own extensions too, and they are not what is locked.
+    "extensions": [
+        "--no-extensions",
+        *("-e", "builtin:llama.cpp", "-e", "builtin:codemode"),
+        *("-e", "builtin:tool-search", "-e", "builtin:mcp"),
+    ],
+}
+
+
+def check_can_install(home: Path) -> None:
+    from garnish_tui.agents.pi import installer
+
+    installer.find_node()
+    if not installer.is_installed(home):
+        installer.find_npm()
+
+
+def install(home: Path, say: Callable[[str], None]) -> None:
+    from garnish_tui.agents.pi import installer
+
+    if not installer.is_installed(home):
+        say(f"Installing Pi {PINNED_VERSION} in {abbreviate(pinned_copy.prefix(home))} …")
+        installer.install(home)
+
+
+def install_report(home: Path) -> Mapping[str, object]:
+    return {"pi_version": pinned_copy.installed_version(home) or None}
+
+
+def version_mismatch(home: Path) -> str:
+    if (found := pinned_copy.installed_version(home)) in ("", PINNED_VERSION):
+        return ""
+    return f"Pi is at {found} and the quests are made for {PINNED_VERSION}: run `garnish init`"
+
+
+def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
+    from garnish_tui.agents.pi import installer
+
+    if not pinned_copy.program(room.home).exists():
+        raise Refusal("Pi is not installed in this home: run `garnish init`")
+    command = [installer.find_node(), str(pinned_copy.program(room.home))]
+    if not (arguments and arguments[0] in _SUBCOMMANDS):  # A subcommand has to come first.
+        command += ["-e", str(Path(__file__).with_name("learner.js"))]
+        command += ["--append-system-prompt", str(room.framing)] if room.framing else []
+        command += ["--approve"] if room.in_sandbox else []  # Its .pi folder is the learner's.
+        command += (flag for lock in sorted(room.locks) for flag in _LOCKING_FLAGS.get(lock, ()))
+    environment = {
+        "PI_CODING_AGENT_DIR": str(room.agent_dir),
+        "PI_SKIP_VERSION_CHECK": "1",  # The version is pinned, so an offer to update misleads.
+        "GARNISH_HOOK": json.dumps([*room.hook, *HOOK_ARGUMENTS, "--learner"]),
+    }
+    return Launch([*command, *arguments], environment)
+
+
+def _check_installed(home: Path, chosen: bool) -> Iterator[Finding]:
+    if chosen and not (pinned_copy.program(home).exists() and pinned_copy.installed_version(home)):
+        yield Finding(f"Pi is missing from {abbreviate(pinned_copy.prefix(home))}", RUN_INIT)
+
+
+def _check_version(home: Path, chosen: bool) -> Iterator[Finding]:
+    if version_mismatch(home):
+        found = pinned_copy.installed_version(home)
+        yield Finding(f"Pi is at {found} and not {PINNED_VERSION}, so its quests pause", RUN_INIT)
+
+
+def _check_node(home: Path, chosen: bool) -> Iterator[Finding]:
+    from garnish_tui.agents.pi import installer
+
+    try:
+        if chosen:
+            installer.find_node()
+    except Refusal as refusal:
+        yield Finding(str(refusal).rpartition(": ")[0], f"Put {installer.NEEDED} on the PATH.")
+
+
+DOCTOR_CHECKS = {"agent": _check_installed, "version": _check_version, "Node": _check_node}
