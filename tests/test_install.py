@@ -101,11 +101,12 @@ def test_the_board_opens_on_the_lowest_versions(source, tmp_path):
         "import importlib, pkgutil, garnish_tui, quests_store\n"
         "for package in garnish_tui, quests_store:\n"
         "    for module in pkgutil.walk_packages(package.__path__, package.__name__ + '.'):\n"
-        "        importlib.import_module(module.name)\n"
+        "        if not module.name.endswith('__main__'):\n"
+        "            importlib.import_module(module.name)\n"
         "import _ruamel_yaml  # The C parser. Pip only warns if the extra for it is missing."
     )
     run(programs / "python", "-c", script)
     with Terminal([programs / "garnish", "demo"]) as terminal:
-        terminal.sees("Tracker", "Definition of done")
+        terminal.sees("Drafts 2", "DEFINITION OF DONE", "coupon-tests")
         terminal.send("q")
         assert terminal.exit_code() == 0
