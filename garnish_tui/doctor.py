@@ -1,4 +1,4 @@
-"""Looking a home over. Each examination stands alone, and changes nothing of the user's."""
+"""The checks of ``garnish doctor``. Each is independent, and changes none of the user's files."""
 
 import asyncio
 import json
@@ -40,12 +40,12 @@ class DockerReport(NamedTuple):
     removed: tuple[str, ...]
 
 
-Examination = Callable[[Board], Iterator[Finding]]
+Check = Callable[[Board], Iterator[Finding]]
 
 
 def examine(board: Board) -> dict[str, list[Finding]]:
-    """By subject. The learner's things are examined only where `garnish init` has run."""
-    checks: list[tuple[str, Examination]] = [*EXAMINATIONS.items()]
+    """The findings by subject. The course is checked only after `garnish init` has run."""
+    checks: list[tuple[str, Check]] = [*CHECKS.items()]
     if folders.is_set_up(board.home) or paths.course_setup(board.home).exists():
         checks += [*_adapter_checks(), ("agent", _agent), ("sandbox", _sandbox)]
     results: dict[str, list[Finding]] = {}
@@ -68,9 +68,9 @@ def examine_docker(cleanup: bool) -> DockerReport:
     return DockerReport([Finding(problem, repair) for problem in stuck], advice, removed)
 
 
-def _findings(examination: Examination, board: Board) -> Iterator[Finding]:
+def _findings(check: Check, board: Board) -> Iterator[Finding]:
     try:
-        yield from examination(board)
+        yield from check(board)
     except EXPECTED as error:
         yield Finding(explain(error), "Put that right, then run `garnish doctor` again.")
 
@@ -131,10 +131,10 @@ def _progress_log(board: Board) -> Iterator[Finding]:
             if line.strip() and _parsed(line) is None:
                 problem = f"{abbreviate(path)}:{number}: this line cannot be read"
                 yield Finding(problem, "Delete the line: Garnish passes over it.")
-    read_deeds(board.home)  # It refuses those of a newer Garnish.
+    read_deeds(board.home)  # This raises if a newer Garnish wrote the log.
 
 
-def _adapter_checks() -> Iterator[tuple[str, Examination]]:
+def _adapter_checks() -> Iterator[tuple[str, Check]]:
     def run(agent: str, check: DoctorCheck, board: Board) -> Iterator[Finding]:
         runtime = field(folders.setup(board.home), "runtime", {})
         return check(board.home, agent == field(runtime, "agent", DEFAULT_COURSE_AGENT))
@@ -165,7 +165,7 @@ def _parsed(content: bytes) -> dict[str, object] | None:
     return None
 
 
-EXAMINATIONS: dict[str, Examination] = {
+CHECKS: dict[str, Check] = {
     "config.yml": _settings,
     "quests": _quests,
     "records": _records,

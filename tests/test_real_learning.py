@@ -46,7 +46,7 @@ def completed(learner):
 
 
 def facts(learner, name):
-    return [deed.facts for deed in read_deeds(learner.home) if deed.name == name]
+    return [logged.facts for logged in read_deeds(learner.home) if logged.name == name]
 
 
 def edit(old, new):
@@ -69,7 +69,7 @@ def test_the_shell_is_locked_until_it_is_earned_and_the_users_own_pi_is_left_alo
         [payload] = [
             m["content"][0]["text"] for m in request["messages"][1:] if "[Garnish]" in str(m)
         ]
-        assert "Quest: " in payload and len(payload.encode()) <= prompts.PAYLOAD_BYTES
+        assert "Quest: " in payload and len(payload.encode()) <= prompts.QUEST_NOTE_BYTES
 
     unlock(learner, "work")
     learner.model.will(bash("touch ran; garnish init; pi -p Hello"), "Done.")
@@ -136,7 +136,9 @@ def test_the_quest_command_and_news_from_elsewhere(learner):
         chat.say("/quest confirm")
         assert completed(learner) == {"arrive", "vouch"}
 
-        (learner.sandbox / "note.txt").touch()  # No event tells of this: the referee must see it.
+        (
+            learner.sandbox / "note.txt"
+        ).touch()  # This fires no event, so the auto-checker must see it.
         chat.until(lambda record: "Quest complete: Write" in record.get("message", ""))
         chat.until(lambda record: "/quest relaunch" in str(record.get("widgetLines")))
 
@@ -177,7 +179,9 @@ def test_with_everything_unlocked_the_model_is_offered_what_a_stock_pi_offers(le
     extra = set(ours["messages"][0]["content"].split("\n")) ^ set(
         stock["messages"][0]["content"].split("\n")
     )
-    assert {line for line in extra if not line.startswith("<")} <= set(prompts.FRAMING.split("\n"))
+    assert {line for line in extra if not line.startswith("<")} <= set(
+        prompts.SYSTEM_PROMPT.split("\n")
+    )
 
 
 def test_compacting_is_measured_and_a_broken_garnish_does_not_break_the_chat(learner):

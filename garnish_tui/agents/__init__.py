@@ -1,1 +1,4 @@
-"""Coding agents: their sessions, and one adapter for each kind. Hooks pay for every import."""
+"""Coding agents: their sessions, and an adapter for each.
+
+Hooks import these, so keep them light.
+"""

@@ -1,4 +1,7 @@
-"""The seam between Garnish and one kind of agent. Nothing outside an adapter knows its dialect."""
+"""The interface to one kind of agent, and the registry of agents.
+
+Only an adapter knows the format of its agent's events and replies.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
@@ -23,7 +26,7 @@ class AgentEvent(NamedTuple):
     attaches (the quest that our own MCP tool was asked for).
 
     A learner's agent may add headless, name, extension_loaded and size_reduced, and has two more
-    signals: look (the progress log has changed) and command (``/quest``, with its ``words``).
+    events: look (the progress log has changed) and command (``/quest``, with its ``words``).
     """
 
     name: str
@@ -31,18 +34,18 @@ class AgentEvent(NamedTuple):
     cwd: str
     facts: Mapping[str, Any]
     pid: int = 0
-    sent_back: bool = False  # This turn is one that we asked for.
-    agent: str = ""  # The adapter's name. The hook command fills in this and the next.
+    sent_back: bool = False  # The gate loop started this turn, by refusing a stop.
+    agent: str = ""  # The adapter's name. The hook command sets this and ``driven``.
     driven: bool = False  # `quest loop` started the agent, and runs the loop itself.
 
 
 class Guidance(NamedTuple):
-    """How things stand for a learner, after each signal."""
+    """The learner's current quest, progress and locked tools, sent with each hook reply."""
 
-    tutor: str  # For the model, at every call.
+    quest_note: str  # Describes the current quest to the model, at every call.
     progress: str  # One line for the person.
-    hidden: Sequence[str]  # Tools, as in ``gating.hidden_tools``.
-    questions: Mapping[str, str] = {}  # Confirms to put to the person, by their keys.
+    hidden: Sequence[str]  # The tools to hide, from ``tool_locks.hidden_tools``.
+    questions: Mapping[str, str] = {}  # Yes-or-no questions for the person, by key.
     as_of: int = 0  # The size of the progress log that it was made from.
 
 

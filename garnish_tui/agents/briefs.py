@@ -106,7 +106,11 @@ def authoring() -> str:
 
 
 def working(quest: "Quest", states: Mapping[str, str], most: int | None = None) -> str:
-    """``states`` says in words where each gate stands. Only the plan gives way to ``most``."""
+    """The brief for working on a quest.
+
+    ``states`` describes each gate's state. If the brief is longer than ``most`` characters, only
+    the plan is shortened.
+    """
     name = one_line(shlex.quote(quest.id))
     gates = "\n".join(_gate(gate, states[gate.name]) for gate in quest.gates)
     links = "\n".join(one_line(f"- {link.title} {link.url}").rstrip() for link in quest.related)
@@ -129,8 +133,8 @@ def working(quest: "Quest", states: Mapping[str, str], most: int | None = None) 
     if most is None or len(whole) <= most:
         return whole
     pointer = f"\n[The plan is cut short. Read all of it first: `garnish quest brief {name}`]"
-    room = max(0, most - len(with_plan(pointer)))
-    return min(whole, with_plan(plan[:room] + pointer), key=len)
+    space_left = max(0, most - len(with_plan(pointer)))
+    return min(whole, with_plan(plan[:space_left] + pointer), key=len)
 
 
 def new_comments(quest: "Quest", ids: Collection[str]) -> str:

@@ -1,4 +1,4 @@
-"""Telling an agent's call from a person's."""
+"""Detects whether an agent or a person is running Garnish."""
 
 import os
 import sys
@@ -17,7 +17,11 @@ class Caller(NamedTuple):
 
 
 def calling_agent() -> Caller | None:
-    """None for a person. A terminal outweighs a marker: an agent's editor may pass it on."""
+    """None for a person.
+
+    A marker variable is ignored when stdin is a terminal, because a person's terminal can inherit
+    it from the agent's editor.
+    """
     marked = filter(_has_marker, NAMES)
     caller = Caller(os.environ.get(SESSION_VARIABLE, ""), next(marked, ""))
     return caller if caller.session or (caller.agent and not sys.stdin.isatty()) else None

@@ -23,12 +23,12 @@ DoctorCheck = Callable[[Path, bool], Iterator[Finding]]
 
 
 class LaunchContext(NamedTuple):
-    """What a learner's agent is started in."""
+    """What an adapter needs to start a learner's agent."""
 
     home: Path
     agent_dir: Path
     hook: list[str]  # The command that runs Garnish.
-    framing: Path | None  # A file to add to the system prompt.
+    system_prompt: Path | None  # A file to add to the system prompt.
     locks: frozenset[str]
     in_sandbox: bool
 

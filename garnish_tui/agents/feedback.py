@@ -10,12 +10,12 @@ from garnish_tui.base.text import without_escapes
 END_LINES = 12
 END_CHARACTERS = 2000
 
-_ORDERS = (
+_INSTRUCTIONS = (
     "Fix the work itself, and leave the gates and the quest's status as they are. If a gate only "
     "waits for someone else, such as the reviewer of a pull request, say so instead. The gates "
     "run again when your turn ends."
 )
-# What differs between two runs of one failure. Counts are not here: they show progress.
+# Text that varies between runs of the same failure. Counts are kept: they show progress.
 _NOISE = re.compile(
     r"""
     \d{4}[-/]\d\d[-/]\d\d | (?<![\d:])\d\d?:\d\d(:\d\d)?([.,]\d+)?       # dates and clocks
@@ -40,7 +40,11 @@ class Failure(NamedTuple):
 def for_failures(failures: Sequence[Failure], news: str = "") -> str:
     ordered = sorted(failures)
     names = ", ".join(failure.gate for failure in ordered)
-    parts = [f"The quest is not done. Unmet gates: {names}.", _ORDERS, *map(_section, ordered)]
+    parts = [
+        f"The quest is not done. Unmet gates: {names}.",
+        _INSTRUCTIONS,
+        *map(_section, ordered),
+    ]
     return without_escapes("\n\n".join(filter(None, [*parts, news])))
 
 
@@ -49,7 +53,7 @@ def for_comments(news: str) -> str:
 
 
 def clipped(output: str) -> str:
-    """Both ends, since a cause tends to come first and a tally last."""
+    """Keep the start and the end of long output, where the cause and the summary usually are."""
     lines = without_escapes(output).strip("\n").split("\n")
     if (hidden := len(lines) - 2 * END_LINES) > 1:
         lines[END_LINES:-END_LINES] = [f"… {hidden:,} lines left out …"]

@@ -1,4 +1,4 @@
-"""Editing someone else's JSON file so that whatever did not change keeps its very spelling."""
+"""Edits a user's JSON file, and keeps the formatting of every part that does not change."""
 
 import json
 import re
@@ -25,7 +25,7 @@ class _Member(NamedTuple):
     source: str
 
 
-def json_wire(path: str, add: Edit, remove: Edit) -> FileEdit:
+def json_file_edit(path: str, add: Edit, remove: Edit) -> FileEdit:
     def disconnect(text: str | None) -> str | None:
         if text is None or not _parse(text):
             return text
@@ -47,7 +47,7 @@ def _edited(text: str, edit: Edit) -> str:
     edit(new := deepcopy(old))
     indented = re.search(r"^[ \t]+(?=\S)", source, re.MULTILINE)
     step = indented[0] if indented else "  "
-    return text.replace(source, _respelt(source, old, new, "\n", step), 1)
+    return text.replace(source, _reformatted(source, old, new, "\n", step), 1)
 
 
 def _parse(text: str) -> Settings:
@@ -69,12 +69,15 @@ def _unique(pairs: list[tuple[str, Any]]) -> Settings:
     return settings
 
 
-def _respelt(source: str, old: Any, new: Any, margin: str, step: str) -> str:
-    """``source`` spells ``old``. ``margin`` starts a line at its depth, or is empty if inline."""
+def _reformatted(source: str, old: Any, new: Any, margin: str, step: str) -> str:
+    """The JSON text for ``new``, reusing the unchanged parts of ``source``, the text of ``old``.
+
+    ``margin`` is the newline and indent at this depth, or empty for JSON on one line.
+    """
     if old == new:
         return source
     if not (old and type(old) is type(new) and type(old) in _LEAD):
-        return _spelt(new, margin, step)
+        return _formatted(new, margin, step)
     members = list(_members(source, old))
     inner = margin + step if "\n" in members[0].lead else ""
     parts = []
@@ -82,20 +85,22 @@ def _respelt(source: str, old: Any, new: Any, margin: str, step: str) -> str:
         known = {member.key: member for member in members}
         for key, value in new.items():
             if member := known.get(key):
-                parts.append(member.lead + _respelt(member.source, old[key], value, inner, step))
+                parts.append(
+                    member.lead + _reformatted(member.source, old[key], value, inner, step)
+                )
             else:
-                parts.append(f"{inner or ' '}{json.dumps(key)}: {_spelt(value, inner, step)}")
+                parts.append(f"{inner or ' '}{json.dumps(key)}: {_formatted(value, inner, step)}")
     else:
         for item in new:
             if item in old:
                 member = members[old.index(item)]
                 parts.append(member.lead + member.source)
             else:
-                parts.append((inner or " ") + _spelt(item, inner, step))
+                parts.append((inner or " ") + _formatted(item, inner, step))
     return source[0] + ",".join(parts) + source[len(source[:-1].rstrip()) :]
 
 
-def _spelt(value: object, margin: str, step: str) -> str:
+def _formatted(value: object, margin: str, step: str) -> str:
     return json.dumps(value, indent=step if margin else None).replace("\n", margin)
 
 

@@ -9,7 +9,7 @@ from time import time
 from garnish_tui.agents.questmaster.sessions import questmaster_sessions
 from garnish_tui.agents.sessions import Presence, Session, own_sessions
 
-# How long a session that is no longer at work stays in sight.
+# How long an inactive session stays listed.
 _SHOWN_SECONDS = 3600
 _SHOWN_ON_QUEST_SECONDS = 86400
 
@@ -20,7 +20,7 @@ class Roster:
     presence: Mapping[str, Presence] = field(default_factory=dict)  # By session, when read.
 
     def on(self, key: str, quest_id: str) -> list[Session]:
-        """Ours name a quest by its key, and Questmaster's by its id."""
+        """The sessions on a quest. Ours refer to it by key, and Questmaster's by id."""
         return [s for name in {key: 0, quest_id: 0} for s in self._by_quest.get(name, ())]
 
     def is_live(self, session: Session) -> bool:
@@ -31,29 +31,32 @@ class Roster:
         return looping or self.presence[session.id] == "working"
 
     def in_sight(self, now: float) -> list[Session]:
-        """The live ones first. Questmaster's stay for as long as it has them on a quest."""
+        """The sessions to list, live ones first.
+
+        Questmaster's stay listed while they have a quest.
+        """
 
         def shown(session: Session) -> bool:
-            patience = _SHOWN_ON_QUEST_SECONDS if session.quest else _SHOWN_SECONDS
+            shown_seconds = _SHOWN_ON_QUEST_SECONDS if session.quest else _SHOWN_SECONDS
             if self.presence[session.id] == "stopped" and not session.quest:
                 return False
-            return self.is_live(session) or now - session.seen < patience or session.foreign
+            return self.is_live(session) or now - session.seen < shown_seconds or session.foreign
 
         return sorted(filter(shown, self.sessions), key=lambda session: not self.is_live(session))
 
     @cached_property
     def _by_quest(self) -> dict[str, list[Session]]:
-        crews: dict[str, list[Session]] = {}
+        by_quest: dict[str, list[Session]] = {}
         for session in self.sessions:
             if session.quest:
-                crews.setdefault(session.quest, []).append(session)
-        return crews
+                by_quest.setdefault(session.quest, []).append(session)
+        return by_quest
 
 
 def read_roster(home: Path) -> Roster:
     sessions = {session.id: session for session in own_sessions(home)}
     for foreign in questmaster_sessions():
-        # Under its id we keep only what we add: our loop, and perhaps our link to a quest.
+        # Our record of a Questmaster session holds only our loop and our link to a quest.
         ours = sessions.get(foreign.id, foreign)
         loop = max(filter(None, (ours.loop, foreign.loop)), key=lambda x: x.since, default=None)
         sessions[foreign.id] = foreign._replace(loop=loop, quest=foreign.quest or ours.quest)

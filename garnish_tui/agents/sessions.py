@@ -1,4 +1,4 @@
-"""One agent at work: what it is doing, and on which quest."""
+"""The record of an agent session: what it is doing, and on which quest."""
 
 import json
 import os
@@ -15,8 +15,8 @@ from garnish_tui.base.records import Record, field, moment, read_record, updatin
 State = Literal["working", "blocked", "waiting", "stopped"]
 Presence = State | Literal["silent", "dead"]
 
-# Without a sign of life for this long, we no longer believe what a session last said.
-_BELIEVED_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
+# After this long without an event, a session counts as silent.
+_SILENT_AFTER_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
 _FORGOTTEN_SECONDS = 7 * 86400
 
 
@@ -28,8 +28,8 @@ class Loop(NamedTuple):
     last_verdict: str = ""  # green, fail, pending or misconfigured.
     phase: str = ""  # waiting, checking or paused.
     stop: str = ""  # Why it ended, once it has.
-    failure: str = ""  # A digest of the last failure,
-    repeats: int = 0  # and how many times running it was seen.
+    failure: str = ""  # A digest of the last failure.
+    repeats: int = 0  # How many times in a row that failure was seen.
 
 
 class Session(NamedTuple):
@@ -38,14 +38,15 @@ class Session(NamedTuple):
     state: State = "waiting"
     activity: str = ""
     since: float = 0.0  # When the state began.
-    seen: float = 0.0  # The last sign of life.
+    seen: float = 0.0  # The time of its last event.
     cwd: str = ""
     quest: str = ""  # The key of the quest that it is attached to.
     pid: int = 0  # The agent's process, where that is known.
     loop: Loop | None = None
     briefed: bool = False
     told: tuple[str, ...] = ()  # Digests of the comments that it has been given.
-    quest_stamp: int = 0  # The quest file as it was then, so that a hook need not parse it.
+    # The quest file's stamp when they were given, so that a hook can skip an unchanged file.
+    quest_stamp: int = 0
     foreign: bool = False  # Questmaster's, and not ours to change.
 
     def presence(self, now: float) -> Presence:
@@ -53,13 +54,13 @@ class Session(NamedTuple):
             return "stopped"
         if self.pid:
             return self.state if _is_running(self.pid) else "dead"
-        return self.state if now - self.seen < _BELIEVED_SECONDS[self.state] else "silent"
+        return self.state if now - self.seen < _SILENT_AFTER_SECONDS[self.state] else "silent"
 
     def is_live(self, now: float) -> bool:
-        return self.presence(now) in _BELIEVED_SECONDS
+        return self.presence(now) in _SILENT_AFTER_SECONDS
 
     def doing(self, state: State, activity: str | None = None) -> "Session":
-        """The session after a sign of life."""
+        """A copy of the session, updated for an event that has just happened."""
         now = time.time()
         return self._replace(
             state=state,
@@ -79,7 +80,7 @@ def read_session(home: Path, session_id: str) -> Session | None:
 
 
 def change_session(home: Path, session_id: str, change: Callable[[Session], Session]) -> Session:
-    """Under the session's lock. An unknown id is created."""
+    """Apply ``change`` under the session's lock. An unknown session is created first."""
     with updating(_path(home, session_id), durable=False) as record:
         session = change(_from_record(record) or Session(session_id).doing("waiting"))
         record |= session._asdict() | {"loop": session.loop and session.loop._asdict()}
@@ -111,7 +112,7 @@ def _from_record(record: Record) -> Session | None:
     session = Session(session_id, **_typed(record, Session._field_defaults))
     loop = field(record, "loop", {})
     return session._replace(
-        state=session.state if session.state in _BELIEVED_SECONDS else "stopped",
+        state=session.state if session.state in _SILENT_AFTER_SECONDS else "stopped",
         loop=Loop(**_typed(loop, Loop._field_defaults)) if loop else None,
         told=tuple(map(str, field(record, "told", []))),
     )

@@ -1,10 +1,10 @@
-"""What a learner's agent may use: a pure function of the unlocked features, which only grows."""
+"""Which tools a learner's agent may use, given the features that the learner has unlocked."""
 
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-# Each ability, and the features of which one opens it. Any other feature is inert.
+# Each ability, and the features that unlock it. One is enough. Other features do nothing.
 OPENED_BY = {
     "files": ("tool:file",),
     "shell": ("tool:shell", "tool:bash"),
@@ -34,7 +34,7 @@ def locked(features: Iterable[str]) -> frozenset[str]:
 
 
 def hidden_tools(locks: Iterable[str]) -> list[str]:
-    """A name that ends in ``*`` stands for all that start so."""
+    """A name that ends in ``*`` matches every tool with that prefix."""
     return [tool for ability in sorted(locks) for tool in _TOOLS.get(ability, ())]
 
 
@@ -54,5 +54,9 @@ def why_locked(what: str, ability: str) -> str:
 
 
 def needs_approval(facts: Mapping[str, Any]) -> bool:
-    """Only where the agent says that someone is there to ask. Claude Code asks for itself."""
+    """Whether to ask the person before this tool call.
+
+    That needs an agent that reports an interactive session. An agent with its own approval prompts
+    does not report one.
+    """
     return facts.get("headless") is False and facts.get("tool") in _CHANGE_THINGS

@@ -71,7 +71,7 @@ def show_next_quest(width: int) -> None:
 
 
 def _ask_confirms(board: Board, campaign: Campaign, lesson: PackQuestView) -> Campaign:
-    """Only once the learner's word is all that is missing."""
+    """Ask the quest's confirm questions, but only once all its automatic checks pass."""
     if any(check.gate.type == "auto" and not check.holds for check in lesson.checks):
         return campaign
     for position, check in enumerate(lesson.quest.checks):

@@ -1,4 +1,8 @@
-"""``garnish hook``. It goes without click: for speed, and since exit 2 would block the agent."""
+"""``garnish hook``.
+
+It avoids click, which is slow to import and exits with 2 on bad usage. That exit code would block
+the agent.
+"""
 
 import json
 import os
@@ -31,7 +35,7 @@ def run(words: list[str], home: str | None) -> int:
         elif len(words) != 1 + learner or words[0] not in NAMES or home == "":
             raise Refusal(f"the usage is `{USAGE}`")
         else:
-            _answer(words[0], find_home(home), learner)
+            _handle_event(words[0], find_home(home), learner)
         sys.stdout.flush()
     except BrokenPipeError:  # Python would flush again at exit, and fail with 120.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,11 +44,11 @@ def run(words: list[str], home: str | None) -> int:
     return 0
 
 
-def _answer(agent: str, home: Path, learner: bool) -> None:
+def _handle_event(agent: str, home: Path, learner: bool) -> None:
     adapter, payload = adapter_for(agent), _read_payload()
-    if (heard := adapter.parse_event(payload)) is None:
+    if (event := adapter.parse_event(payload)) is None:
         return
-    heard = heard._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
+    event = event._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
     try:
         with _cancelled_by_signals() as cancel:
             pass_on = partial(
@@ -55,15 +59,15 @@ def _answer(agent: str, home: Path, learner: bool) -> None:
                 cancel=cancel,
             )
             if learner:
-                from garnish_tui.play.course.hooks import attend
+                from garnish_tui.play.course.hooks import respond_to_learner
 
-                reply = attend(home, heard, pass_on)
+                reply = respond_to_learner(home, event, pass_on)
             else:
-                reply = pass_on(heard)
+                reply = pass_on(event)
     except Exception as fault:
         reason = _report(fault)
-        # Once a turn is enough, and there silence would look like a pass.
-        unchecked = heard.name in ("agent_end", "command")
+        # Tell the person only at a stop or a command, where silence would look like a pass.
+        unchecked = event.name in ("agent_end", "command")
         reply = Reply(notice=f"Garnish checked nothing: {reason}" if unchecked else "")
     if output := adapter.format_reply(payload, reply):
         print(json.dumps(output))
@@ -78,7 +82,7 @@ def _read_payload() -> dict[str, object]:
 
 @contextmanager
 def _cancelled_by_signals() -> Iterator[Event]:
-    """An interrupted agent ends its hook, and the running gate must end with it."""
+    """An agent kills its hook when it is interrupted, and a running gate must then stop too."""
     cancel = Event()
     stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     earlier = {number: signal.signal(number, lambda *_: cancel.set()) for number in stops}

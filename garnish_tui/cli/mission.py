@@ -55,27 +55,27 @@ def play(name: str | None, web: bool, width: int) -> None:
     It prints a transcript even when piped. With --json it prints only the final state.
     """
     board = current_board()
-    sitting = Play(board, choose.find(board, name), _edit)
-    with ExitStack() as leaving:
+    session = Play(board, choose.find(board, name), _edit)
+    with ExitStack() as cleanup:
         if web:
             from garnish_tui.companion.server import Companion
 
             companion = Companion()
             output.note(f"Open {companion.start()} in a browser. The link works once.")
-            leaving.callback(companion.close)
-            sitting.listeners.append(companion.publish)
-        runner = leaving.enter_context(asyncio.Runner())
+            cleanup.callback(companion.close)
+            session.listeners.append(companion.publish)
+        runner = cleanup.enter_context(asyncio.Runner())
         try:
-            _converse(runner, sitting, width)
+            _run_prompt_loop(runner, session, width)
         finally:
-            _show(sitting, runner.run(sitting.leave()), width)
+            _show(session, runner.run(session.leave()), width)
     if chosen_format() == "json":
-        output.print_json(sitting.snapshot())
-    click.get_current_context().exit(0 if sitting.award else 1)
+        output.print_json(session.snapshot())
+    click.get_current_context().exit(0 if session.award else 1)
 
 
 def _by_pack(catalog: list[choose.Briefing], width: int) -> Iterator[Line]:
-    """Worlds are counted within a pack and track. ``play`` takes a number here, not a stage."""
+    """List the missions by pack and track, under the numbers that ``play`` accepts."""
     groups = groupby(catalog, lambda each: (each.pack, each.mission.track))
     for position, ((pack, track), group) in enumerate(groups):
         if position:
@@ -85,11 +85,11 @@ def _by_pack(catalog: list[choose.Briefing], width: int) -> Iterator[Line]:
         yield from catalog_lines(numbered, width)
 
 
-def _converse(runner: asyncio.Runner, sitting: Play, width: int) -> None:
-    _show(sitting, runner.run(sitting.start()), width)
-    for line in _typed(runner, sitting) if can_ask() else _piped(sitting):
+def _run_prompt_loop(runner: asyncio.Runner, session: Play, width: int) -> None:
+    _show(session, runner.run(session.start()), width)
+    for line in _typed(runner, session) if can_ask() else _piped(session):
         try:
-            turn = runner.run(sitting.enter(line))
+            turn = runner.run(session.enter(line))
         except Refusal as refusal:
             output.note(one_line(str(refusal)))
             continue
@@ -98,25 +98,25 @@ def _converse(runner: asyncio.Runner, sitting: Play, width: int) -> None:
                 raise
             output.note("")
             continue
-        _show(sitting, turn, width)
+        _show(session, turn, width)
         if turn.topic in ("won", "left"):
             return
 
 
-def _piped(sitting: Play) -> Iterator[str]:
+def _piped(session: Play) -> Iterator[str]:
     for raw in sys.stdin.buffer:
         line = decode_text(raw, "replace").rstrip("\r\n")
         if chosen_format() != "json":
-            output.print_text(f"{sitting.prompt}{line}")
+            output.print_text(f"{session.prompt}{line}")
         yield line
 
 
-def _typed(runner: asyncio.Runner, sitting: Play) -> Iterator[str]:
+def _typed(runner: asyncio.Runner, session: Play) -> Iterator[str]:
     with suppress(ImportError):
         import readline
 
         def complete(line: str, number: int) -> str | None:
-            return [*runner.run(sitting.complete(line)), None][number]
+            return [*runner.run(session.complete(line)), None][number]
 
         readline.set_completer_delims("")
         readline.set_completer(complete)
@@ -124,7 +124,7 @@ def _typed(runner: asyncio.Runner, sitting: Play) -> Iterator[str]:
         readline.parse_and_bind("bind ^I rl_complete" if libedit else "tab: complete")
     while True:
         try:
-            yield input(one_line(sitting.prompt))
+            yield input(one_line(session.prompt))
         except KeyboardInterrupt:
             output.note("")
         except EOFError:
@@ -132,7 +132,7 @@ def _typed(runner: asyncio.Runner, sitting: Play) -> Iterator[str]:
             return
 
 
-def _show(sitting: Play, turn: Turn, width: int) -> None:
+def _show(session: Play, turn: Turn, width: int) -> None:
     if chosen_format() == "json":
         return
     if turn.result.clears:
@@ -140,7 +140,7 @@ def _show(sitting: Play, turn: Turn, width: int) -> None:
     for text, write in ((turn.result.stdout, output.print_text), (turn.result.stderr, output.note)):
         if text:
             write(without_escapes(text.removesuffix("\n")))
-    _print(told(sitting, turn), width)
+    _print(told(session, turn), width)
 
 
 def _print(paragraphs: Iterable[Line], width: int) -> None:

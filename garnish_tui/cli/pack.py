@@ -41,12 +41,12 @@ def new(path: Path) -> None:
 def validate(path: Path) -> int:
     """List what is wrong with a pack, a folder of packs or of missions, or a mission's file."""
     found = manage_packs.inspect(path)
-    sound = [each.as_pack() for each in found if isinstance(each, Loaded)]
+    valid = [each.as_pack() for each in found if isinstance(each, Loaded)]
     problems = manage_packs.problems_in(found)
     if output.wants_text():
-        _print([*problems, *(f"{pack.id} is valid: {_size(pack)}." for pack in sound)])
+        _print([*problems, *(f"{pack.id} is valid: {_size(pack)}." for pack in valid)])
     else:
-        names = [pack.id for pack in sound]
+        names = [pack.id for pack in valid]
         output.print_json({"valid": not problems, "packs": names, "problems": problems})
     return 1 if problems else 0
 
@@ -104,7 +104,7 @@ def ls() -> None:
         listed = [_facts(pack) for pack in library.packs]
         output.print_json({"packs": listed, "rejected": rejected, "notices": library.notices})
         return
-    rows = [(p.id, p.version, _standing(p), _size(p), p.title) for p in library.packs]
+    rows = [(p.id, p.version, _status(p), _size(p), p.title) for p in library.packs]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] or ["No packs."]
     lines += (f"Note: {notice}." for notice in library.notices)
@@ -146,7 +146,7 @@ def _unsupported(pack: Pack) -> list[str]:
     return [quest.id for quest in pack.quests if quest.unsupported]
 
 
-def _standing(pack: Pack) -> str:
+def _status(pack: Pack) -> str:
     return "shipped" if pack.shipped else "added" if pack.trusted else "untrusted"
 
 

@@ -36,7 +36,7 @@ class Event(NamedTuple):
 
 
 class Feed:
-    """Keeps one event and no queue: each is complete, so a slow reader skips to the latest."""
+    """Keeps only the latest event. Each is a full snapshot, so a slow reader can skip some."""
 
     def __init__(self) -> None:
         self.latest: Event | None = None
@@ -83,7 +83,7 @@ class Feed:
                     sent = latest
                     yield _frame(latest)
                 elif closed:
-                    # Without this a page would go on knocking at a port that is no longer ours.
+                    # This stops the page from reconnecting to a port that we have released.
                     yield "event: closed\ndata: {}\n\n"
                     return
                 elif not await _arrives(news):

@@ -1,4 +1,4 @@
-"""Who may look: a single-use token is traded for a cookie."""
+"""Access to the companion: a browser trades a single-use token for a cookie."""
 
 import secrets
 import threading

@@ -1,4 +1,4 @@
-"""The companion as a mission sees it: events go in, and nothing comes back."""
+"""Starts and stops the companion's web server, and publishes a mission's events to it."""
 
 import asyncio
 import logging
@@ -49,7 +49,7 @@ class Companion:
             proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=1,
-            # The terminal belongs to the mission.
+            # Server logs would be printed over the mission's terminal.
             log_config=None,
             log_level=logging.CRITICAL + 1,
         )
@@ -85,6 +85,6 @@ class Companion:
 async def _serve(server: "uvicorn.Server", listener: socket.socket) -> None:
     with listener:
         await server.serve([listener])
-    # What is left belongs to readers that stopped reading.
+    # The connections that remain are those of clients that stopped reading.
     for connection in list(server.server_state.connections):
         connection.transport.abort()

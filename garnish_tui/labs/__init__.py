@@ -1,1 +1,1 @@
-"""Throwaway machines for missions, behind one seam."""
+"""Throwaway Linux and Docker machines for missions, behind one interface."""

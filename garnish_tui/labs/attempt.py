@@ -1,4 +1,4 @@
-"""One go at a mission: a lab, and which outcomes hold in it."""
+"""One attempt at a mission: its lab, and which of its conditions are met."""
 
 from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.environment import Editor, Factory, Result, trimmed
@@ -19,7 +19,7 @@ class Attempt:
         self.met = await self._judge(None)
 
     async def enter(self, line: str) -> Result:
-        """A line that ends in a command error may change what holds, but cannot win."""
+        """Run a line and recheck the conditions. A line with a command error cannot win."""
         result = await self.lab.execute(line)
         self.met = await self._judge(None if result.failed else result.stdout)
         self.won = not result.failed and all(self.met)

@@ -1,4 +1,4 @@
-"""The seam: all that a mission's session knows of its lab."""
+"""The interface between a mission's session and its lab."""
 
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, Protocol
@@ -19,7 +19,7 @@ class Result(NamedTuple):
 
     stdout: str = ""
     stderr: str = ""
-    failed: bool = False  # A command error. A grep that finds nothing is none.
+    failed: bool = False  # True after a command error. A grep that finds nothing is not one.
     commands: tuple[str, ...] = ()  # The names of those that succeeded.
     pipeline: int = 0  # The stages of the longest pipeline that succeeded.
     clears: bool = False  # The screen is to be cleared first.
@@ -35,7 +35,7 @@ class Environment(Protocol):
         """Cancelling the task interrupts the command, and leaves the lab usable."""
 
     async def observe(self, condition: Condition) -> bool:
-        """Any condition of the lab's track. Those on output are not the lab's to judge."""
+        """Whether a condition holds. ``Attempt`` checks the conditions on output itself."""
 
     async def complete(self, line: str) -> list[str]:
         """The ways to finish the line's last word, each as the whole line."""

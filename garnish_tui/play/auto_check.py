@@ -1,4 +1,4 @@
-"""Completing pack quests as they are won, by checking again only when something has changed."""
+"""Completes pack quests in the background, by rerunning their checks when files or logs change."""
 
 import hashlib
 import os
@@ -21,15 +21,15 @@ from garnish_tui.play.campaign_state import Campaign, runs_commands
 from garnish_tui.play.run_checks import checked_folder, evidence_path
 
 POLL_SECONDS = 0.4
-WALK_SHARE = 0.01  # Of one core. A large folder is looked through less often.
-IDLE_SHARE = 0.001  # While no pack is being played.
+WALK_SHARE = 0.01  # The share of one core for scanning files. A large folder is scanned less often.
+IDLE_SHARE = 0.001  # The share of one core to use while no pack is being played.
 _LONGEST_REST = 3.0
 _CLOSING_SECONDS = 3.0
 _UNWATCHED = {"node_modules", "__pycache__", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 
 
-class _Signal(NamedTuple):
-    logs: str  # No check writes these.
+class _Fingerprint(NamedTuple):
+    logs: str  # A digest of the logs and the packs, which no check writes to.
     files: str
 
 
@@ -43,7 +43,7 @@ class AutoChecker:
         self._worker = background.Worker("checking packs", self._step)
         self._stop = self._worker.stopping
         self._read_at: object = None
-        self._judged: dict[PackId, _Signal] = {}
+        self._last_checked: dict[PackId, _Fingerprint] = {}
         self._walk_due: dict[PackId, float] = {}
 
     @property
@@ -62,12 +62,12 @@ class AutoChecker:
         self._worker.start(self._board.home, on_change)
 
     def engage(self) -> None:
-        """The learner is looking, so packs that are not yet begun are checked too."""
+        """Also check the packs that are not yet begun, because the learner is viewing them."""
         self._engaged = True
         self._worker.wake()
 
     def refresh(self) -> Campaign:
-        """Catch up with the log now. Any checks that are due follow in the thread."""
+        """Reread the progress log now. The thread then runs any checks that are due."""
         with self._lock:
             self.campaign = campaign = record_progress.read_campaign(self._board)
         self._worker.wake()
@@ -79,12 +79,12 @@ class AutoChecker:
 
     def _step(self) -> float:
         started = time.thread_time()
-        if self._look():
+        if self._poll():
             return POLL_SECONDS
         return max(POLL_SECONDS, min((time.thread_time() - started) / IDLE_SHARE, _LONGEST_REST))
 
-    def _look(self) -> bool:
-        """False if no pack is being played."""
+    def _poll(self) -> bool:
+        """Rerun the checks of each pack whose inputs changed. False if no pack is being played."""
         home = self._board.home
         logs = self._logs()
         if (now := (logs, file_stamp(evidence_path(home)), _home_stamps(home))) != self._read_at:
@@ -97,12 +97,12 @@ class AutoChecker:
         played = [p for p in packs if p.id not in campaign.paused and self._begun(campaign, p)]
         for pack in played:
             if not self._stop.is_set() and self._changed(campaign, pack, logs):
-                self._judge(campaign, pack)
+                self._check_pack(campaign, pack)
                 self._publish()
         return bool(played)
 
     def _publish(self) -> None:
-        """Always read afresh, so that a slow check cannot put an older campaign over a newer."""
+        """Reread the campaign each time, so that a slow check cannot publish an outdated one."""
         with self._lock:
             before, self.campaign = self.campaign, record_progress.read_campaign(self._board)
             changed = before != self.campaign
@@ -110,7 +110,7 @@ class AutoChecker:
             self._on_change()
 
     def _begun(self, campaign: Campaign, pack: Pack) -> bool:
-        """A pack that needs an agent is paused until ``init``, which begins it."""
+        """A pack that needs an agent always counts as begun, since it is paused until ``init``."""
         state = campaign.state
         if self._engaged or pack.needs_agent or pack.id in state.folders:
             return True
@@ -118,36 +118,46 @@ class AutoChecker:
         return any(quest.id in played for quest in pack.quests)
 
     def _changed(self, campaign: Campaign, pack: Pack, logs: str) -> bool:
-        judged, started = self._judged.get(pack.id), time.monotonic()
-        if judged is None or judged.logs != logs:
+        last_checked, started = self._last_checked.get(pack.id), time.monotonic()
+        if last_checked is None or last_checked.logs != logs:
             return True
         if started < self._walk_due.get(pack.id, 0):
             return False
         spent = time.thread_time()
         files = self._files(campaign, pack)
         self._walk_due[pack.id] = started + (time.thread_time() - spent) / WALK_SHARE
-        return files != judged.files
+        return files != last_checked.files
 
-    def _judge(self, campaign: Campaign, pack: Pack) -> None:
-        """Referees take turns and share the signal, or each would answer the other's writes."""
+    def _check_pack(self, campaign: Campaign, pack: Pack) -> None:
+        """Run a pack's checks, unless another process has run them on the same inputs.
+
+        Processes take turns and share the fingerprint. Otherwise each would rerun the checks after
+        the other's writes.
+        """
         shared = evidence_path(self._board.home).with_name(f"judged-{pack.id}.json")
         with updating(shared, durable=False) as record:
-            signal = _Signal(self._logs(), self._files(campaign, pack))
-            if pack.id not in self._judged or record.get("signal") != list(signal):
-                signal = self._settle(campaign, pack, signal)
-            self._judged[pack.id] = signal
+            fingerprint = _Fingerprint(self._logs(), self._files(campaign, pack))
+            if pack.id not in self._last_checked or record.get("signal") != list(fingerprint):
+                fingerprint = self._verify_until_stable(campaign, pack, fingerprint)
+            self._last_checked[pack.id] = fingerprint
             if not self._stop.is_set():
-                record["signal"] = signal
+                record["signal"] = fingerprint
 
-    def _settle(self, campaign: Campaign, pack: Pack, signal: _Signal) -> _Signal:
-        """A change during the checks is owed another round. A second is the checks' own doing."""
+    def _verify_until_stable(
+        self, campaign: Campaign, pack: Pack, fingerprint: _Fingerprint
+    ) -> _Fingerprint:
+        """Rerun once if files changed during the run.
+
+        If they change again, assume that the checks wrote them, and rerun only those that have no
+        commands.
+        """
         for _ in range(2):
             self._verify({pack.id})
-            if (files := self._files(campaign, pack)) == signal.files:
-                return signal
-            signal = signal._replace(files=files)
+            if (files := self._files(campaign, pack)) == fingerprint.files:
+                return fingerprint
+            fingerprint = fingerprint._replace(files=files)
         self._verify({quest.id for quest in pack.quests if not runs_commands(quest)})
-        return signal
+        return fingerprint
 
     def _verify(self, only: set[str]) -> None:
         record_progress.verify(

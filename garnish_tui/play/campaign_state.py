@@ -30,14 +30,14 @@ class PackQuestView(NamedTuple):
     standing: QuestStanding
     waits_for: list[PackQuest]
     level_locked: bool
-    hints: list[str]  # Those opened.
+    hints: list[str]  # The hints that the learner has opened.
     checks: list[GateState]
     obstacle: str  # What the learner must do before the checks can run.
 
 
 class Earnings(NamedTuple):
     quests: list[PackQuest]
-    levels: list[Level]  # Those completed.
+    levels: list[Level]  # The levels that were completed.
     features: list[FeatureId]
     badges: list[Badge]
     xp: int
@@ -96,14 +96,15 @@ class Campaign:
 
     @cached_property
     def open_quests(self) -> list[PackQuest]:
-        """Those that their checks can complete, so no missions."""
+        """The quests that are unlocked and not yet done, without missions."""
         return self._open_in(level for ladder in self.library.ladders for level in ladder)
 
     @cached_property
     def next(self) -> PackQuest | None:
-        """In the track last played while it has a required quest open, else in another.
+        """The quest to play next.
 
-        Missions come last, unless one was the last thing played.
+        It is in the track last played while that has a required quest open, and otherwise in
+        another. Missions come last, unless a mission was the last thing played.
         """
         last = self.library.quests.get(QuestId(self.state.last_played))
         course_ready = any(p.needs_agent and p.id not in self.paused for p in self.library.packs)
@@ -119,7 +120,7 @@ class Campaign:
 
     @cached_property
     def next_mission(self) -> PackQuest | None:
-        """The first unsolved one that can be played: in the pack last played, if it has any."""
+        """The first unsolved, playable mission. The pack last played comes first."""
         last = self.library.quests.get(QuestId(self.state.last_played))
         packs = sorted(self.library.mission_packs, key=lambda p: not last or p.id != last.pack)
         unsolved = self._open_in(level for pack in packs for level in pack.levels)
@@ -180,8 +181,8 @@ def earned_between(before: Campaign | None, after: Campaign) -> Earnings | None:
         [library.quests[each] for each in quests],
         [
             library.levels[level]
-            for level, clearing in new.completed_levels.items()
-            if clearing.quest in quests
+            for level, completion in new.completed_levels.items()
+            if completion.quest in quests
         ],
         sorted(new.features - old.features),
         [badge for badge in new.honours if badge not in old.honours],

@@ -33,7 +33,7 @@ class Addition(NamedTuple):
 
 
 def inspect(path: Path, *, called: str = "") -> list[Found]:
-    """Each pack at ``path``, judged on its own. A plain folder of missions is one too."""
+    """Load and validate each pack at ``path`` separately. A folder of missions counts as a pack."""
     from garnish_tui.campaign.missions import loader
     from garnish_tui.campaign.packs.loader import load_pack
 
@@ -60,9 +60,10 @@ def problems_in(found: Sequence[Found]) -> list[str]:
 def add(
     board: Board, source: str, trusts: Callable[[Pack], bool]
 ) -> tuple[list[Addition], Sequence[str]]:
-    """Add all the packs at ``source`` or none. Gives them, and the library's notices.
+    """Add all the packs at ``source``, or none.
 
-    ``trusts`` is asked about each pack with commands that nobody has agreed to yet.
+    Returns the additions and the library's notices. ``trusts`` is called for each pack that has
+    commands that are not yet trusted.
     """
     board.person_only("add a pack")
     home, shown = board.home, without_login(source)
@@ -76,7 +77,7 @@ def add(
         library = assemble(shipped, [*kept, *found])
         ours = {each.folder for each in found}
         if problems := problems_in([each for each in library.rejected if each.folder in ours]):
-            # A clone is gone by the time that anyone reads this.
+            # The temporary clone will be deleted, so name the source instead.
             raise BadPacks([_relocated(problem, root, shown) for problem in problems])
         agreed = [pack for pack in packs if not trust.is_trusted(home, pack) and trusts(pack)]
         updated = {name for name, place in places.items() if place.exists()}
@@ -96,7 +97,7 @@ def add(
 
 
 def remove(board: Board, name: str) -> Path:
-    """Progress stays in the log. A pack that does not load goes by its folder's name."""
+    """Remove a pack and keep its progress. A pack that does not load is named by its folder."""
     board.person_only("remove a pack")
     root = paths.packs(board.home)
     shipped, added = find_packs(board.home)
@@ -108,14 +109,14 @@ def remove(board: Board, name: str) -> Path:
         advice = suggest(name, folders, "see `garnish pack ls`")
         raise Refusal(f"no added pack is called {name}: {advice}")
     with locked(root / ".changes"), TemporaryDirectory(prefix=".", dir=root) as scratch:
-        folders[name].rename(Path(scratch, "old"))  # A link goes, and what it points to stays.
+        folders[name].rename(Path(scratch, "old"))  # For a symlink, this removes only the link.
     cache_path(board.home, folders[name]).unlink(missing_ok=True)
     trust.forget_pack(board.home, name)
     return folders[name]
 
 
 def _folder_name(path: Path, source: str) -> str:
-    """A clone goes by the name of its repository."""
+    """For a clone, this is the name of the repository."""
     if not source or Path(source).name in ("", "..", "~"):
         return path.resolve().name
     return Path(source).name.rpartition(":")[2].removesuffix(".git")
@@ -142,7 +143,7 @@ def _place(home: Path, pack: Pack, added: Sequence[Found]) -> Path:
 
 
 def _install(pack: Pack, place: Path) -> None:
-    """The copy is made aside, so that no reader sees half of it."""
+    """Copy to a temporary folder and rename it, so that no reader sees half a pack."""
     source = pack.folder
     if place.exists() and place.samefile(source):
         return

@@ -1,4 +1,4 @@
-"""Playing the packs. Every change to the progress log goes through here."""
+"""Verifies pack quests and records progress. Every change to the progress log goes through here."""
 
 import os
 from collections.abc import Callable, Collection, Iterable
@@ -20,7 +20,7 @@ from garnish_tui.campaign.progress.agent_events import (
     CHECKING_VARIABLE,
     QUEST_COMPLETED,
     read_deeds,
-    record_deed,
+    record_agent_event,
 )
 from garnish_tui.campaign.progress.snapshot import read_state
 from garnish_tui.campaign.progress.xp_state import State, replay
@@ -29,7 +29,7 @@ from garnish_tui.play.campaign_state import (
     confirm_key,
     runs_commands,
 )
-from garnish_tui.play.run_checks import examine, keep_evidence, read_evidence
+from garnish_tui.play.run_checks import read_evidence, run_quest_checks, save_evidence
 from quests_store.files import locked
 from quests_store.timestamps import timestamp
 
@@ -37,7 +37,7 @@ Decision = Callable[[State], Iterable[log.Entry]]
 
 
 def read_campaign(board: Board) -> Campaign:
-    """Runs no check: the evidence is that of the last verification."""
+    """Read the campaign without running checks. The results are those of the last ``verify``."""
     return _campaign(board, read_library(board.home))
 
 
@@ -55,29 +55,30 @@ def verify(
     campaign, cancel = read_campaign(board), cancel or Event()
     if os.environ.get(CHECKING_VARIABLE):
         return campaign
-    if awards.owed(campaign.state, campaign.library):
+    if awards.pending_awards(campaign.state, campaign.library):
         campaign = _record(board, campaign.library, lambda state: [])
     wanted = {only} if isinstance(only, str) else only
-    commanded: set[str] = set()  # A completion is no reason to run a command again.
+    # Quests whose commands have run. Completing another quest does not rerun them.
+    ran_commands: set[str] = set()
     while True:
-        before, deeds = len(campaign.state.completed), read_deeds(board.home)
+        before, events = len(campaign.state.completed), read_deeds(board.home)
         due = [
             quest
             for quest in campaign.open_quests
             if (wanted is None or quest.id in wanted or quest.pack in wanted)
             and not campaign.obstacle(quest)
-            and (quest.id not in commanded or _follows_an_anchor(quest))
+            and (quest.id not in ran_commands or _follows_an_anchor(quest))
         ]
         # Commands come last, so that a slow one holds up no quest that is already won.
         for quest in sorted(due, key=runs_commands):
-            runs = examine(board, campaign, quest, deeds, cancel)
+            runs = run_quest_checks(board, campaign, quest, events, cancel)
             if cancel.is_set():
                 return campaign
-            keep_evidence(board.home, runs)
+            save_evidence(board.home, runs)
             campaign = replace(campaign, evidence={**campaign.evidence, **runs})
             confirms = (check for check in quest.checks if check["type"] == "confirm")
             if runs_commands(quest):
-                commanded.add(quest.id)
+                ran_commands.add(quest.id)
             if all(run.verdict.status == "pass" for run in runs.values()) and all(
                 campaign.confirmed(quest, check) for check in confirms
             ):
@@ -104,7 +105,7 @@ def confirm(board: Board, quest_id: str, position: int, yes: bool) -> Campaign:
 
 
 def open_hint(board: Board, quest_id: str) -> Campaign:
-    """Open the next hint, which is then the last of the lesson's ``hints``."""
+    """Open the next hint. It becomes the last of ``PackQuestView.hints``."""
     campaign = read_campaign(board)
     quest = campaign.quest(quest_id)
     if campaign.standing(quest_id) == "locked":
@@ -148,7 +149,7 @@ def unlock(board: Board, level: str | int | None = None, *, reason: str) -> Camp
 
 
 def find_level(library: Library, name: str) -> Level:
-    """Each track has its own orders, and the course's come first."""
+    """Find a level by id or by order. Orders repeat across tracks, and the course's track wins."""
     levels = [level for track in library.ladders[::-1] for level in track]
     by_order = (level for level in levels if str(level.order) == name)
     by_id = (level for level in levels if level.id == name)
@@ -170,21 +171,22 @@ def _complete(board: Board, library: Library, quest: PackQuest) -> Campaign:
     def completing(state: State) -> list[log.Entry]:
         if quest.id in state.completed:  # Another process was quicker.
             return []
-        record_deed(board.home, QUEST_COMPLETED, "", {"quest_id": quest.id})
+        record_agent_event(board.home, QUEST_COMPLETED, "", {"quest_id": quest.id})
         return [awards.completion(quest)]
 
     return _record(board, library, completing)
 
 
 def record(board: Board, library: Library, decide: Decision) -> tuple[State, State]:
-    """Log what ``decide`` makes of the latest state, with the unlocks and badges that follow.
+    """Log the events that ``decide`` returns, with the unlocks and badges that follow.
 
-    Gives the states before and after, which differ by no other process's doing.
+    Returns the states before and after. Both are computed under the lock, so they differ only by
+    these events.
     """
     with locked(path := paths.progress_log(board.home)):
         events = log.read_log(path)
         news = list(decide(before := replay(events, library)))
-        news += awards.owed(after := replay([*events, *news], library), library)
+        news += awards.pending_awards(after := replay([*events, *news], library), library)
         at = timestamp(board.clock())
         log.append_locked(path, ({"type": event["type"], "at": at} | event for event in news))
     return before, after

@@ -12,7 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.campaign.folders import sandbox
 from garnish_tui.campaign.packs.model import Pack, PackQuest
-from garnish_tui.campaign.progress.agent_events import CHECKING_VARIABLE, Deed
+from garnish_tui.campaign.progress.agent_events import CHECKING_VARIABLE, LoggedEvent
 from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.play.campaign_state import Campaign, evidence_key
 from quests_store.files import make_private
@@ -28,10 +28,10 @@ def checked_folder(home: Path, campaign: Campaign, pack: Pack) -> Path:
     return folder if (folder := sandbox(home)).is_dir() else home
 
 
-def examine(
-    board: Board, campaign: Campaign, quest: PackQuest, deeds: Sequence[Deed], cancel: Event
+def run_quest_checks(
+    board: Board, campaign: Campaign, quest: PackQuest, events: Sequence[LoggedEvent], cancel: Event
 ) -> dict[str, Run]:
-    """Every check but the confirms, in order. The caller has made sure of trust."""
+    """Run every check but the confirms, in order. The caller must have checked trust."""
     from garnish_tui.campaign.packs.checks import in_words
     from garnish_tui.campaign.progress.event_checks import judge
     from garnish_tui.gates.probes.union import read_probe
@@ -50,12 +50,12 @@ def examine(
             continue
         name = in_words(check)
         if check["type"] == "event":
-            verdict = replace(judge(check, deeds, campaign.state.completed), expected=name)
+            verdict = replace(judge(check, events, campaign.state.completed), expected=name)
         else:
-            site = CheckContext(
+            context = CheckContext(
                 folder, CHECK_SECONDS, cancel, environment=environment, variables=places
             )
-            verdict = run_check(read_probe(check), site)
+            verdict = run_check(read_probe(check), context)
         runs[evidence_key(quest, position)] = Run(name, "", verdict, timestamp(board.clock()))
     return runs
 
@@ -73,8 +73,8 @@ def read_evidence(home: Path) -> dict[str, Run]:
     }
 
 
-def keep_evidence(home: Path, runs: Mapping[str, Run]) -> None:
+def save_evidence(home: Path, runs: Mapping[str, Run]) -> None:
     if runs:
-        # It is a cache, so a home that cannot be written does without.
+        # This is only a cache, so a read-only home is no error.
         with suppress(OSError), updating(evidence_path(home), durable=False) as stored:
             stored["runs"] = field(stored, "runs", {}) | {k: r.to_record() for k, r in runs.items()}

@@ -12,7 +12,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs import discovery
 from garnish_tui.campaign.progress import log
-from garnish_tui.campaign.progress.agent_events import read_deeds, record_deed
+from garnish_tui.campaign.progress.agent_events import read_deeds, record_agent_event
 from garnish_tui.campaign.progress.event_checks import judge
 from garnish_tui.campaign.progress.snapshot import read_snapshot
 from garnish_tui.play import auto_check, record_progress
@@ -49,7 +49,7 @@ def pack(root, **quests):
 def test_the_sample_session_finishes_the_sample_level(board, shipped, samples):
     shutil.copytree(samples / "garnish/packs", shipped, dirs_exist_ok=True)
     for event in log.read_log(samples / "garnish/events/l0-session.jsonl"):
-        record_deed(board.home, event["type"], event["sessionId"], event)
+        record_agent_event(board.home, event["type"], event["sessionId"], event)
     paths.progress_snapshot(board.home).write_text('{"runtime": {"certifiedVersion": "1"}}')
     (board.home / "agent/config.yml").write_text("providers: {any: {apiKeyRef: KEY}}")
     state = succeeds("status")
@@ -62,9 +62,9 @@ def test_the_sample_session_finishes_the_sample_level(board, shipped, samples):
 
 
 def test_git_dirty_follows_its_cause_and_recurs(board):
-    def met(event, *deeds):
-        for name, session in deeds:
-            record_deed(board.home, name, session, {})
+    def met(event, *events):
+        for name, session in events:
+            record_agent_event(board.home, name, session, {})
         check = {"match": {"event": event}, "after": {"ref": "gitDirty"}, "sameSession": True}
         return judge(check, read_deeds(board.home), ()).status == "pass"
 
@@ -77,16 +77,16 @@ def test_git_dirty_follows_its_cause_and_recurs(board):
     assert met("agent_end", ("agent_end", "two"))
 
 
-def test_only_deeds_after_a_quest_count_and_a_new_session_inherits_it(board, shipped):
+def test_only_events_after_a_quest_count_and_a_new_session_inherits_it(board, shipped):
     later = {"type": "event", "match": {"event": "turn_end"}, "after": "a", "sameSession": True}
     pack(shipped, a=FLAG, b=later)
-    record_deed(board.home, "turn_end", "one", {})
+    record_agent_event(board.home, "turn_end", "one", {})
     (board.home / "sandbox/flag").touch()
     assert list(record_progress.verify(board).state.completed) == ["a"]
-    record_deed(board.home, "turn_end", "bystander", {})
+    record_agent_event(board.home, "turn_end", "bystander", {})
     assert record_progress.verify(board).standing("b") == "open"
-    record_deed(board.home, "session_start", "two", {})
-    record_deed(board.home, "turn_end", "two", {})
+    record_agent_event(board.home, "session_start", "two", {})
+    record_agent_event(board.home, "turn_end", "two", {})
     assert record_progress.verify(board).standing("b") == "done"
 
 
@@ -141,17 +141,19 @@ def test_confirm_and_hint(board, shipped):
     assert succeeds("quest") == {"quest": None}
 
 
-def test_referees_complete_a_quest_and_do_not_chase_a_commands_writes(board, shipped, monkeypatch):
+def test_auto_checkers_complete_a_quest_and_ignore_a_commands_own_writes(
+    board, shipped, monkeypatch
+):
     class Counting(auto_check.AutoChecker):
-        looks = 0
+        polls = 0
 
-        def _look(self):
-            super()._look()
-            self.looks += 1
+        def _poll(self):
+            super()._poll()
+            self.polls += 1
 
     def rest():
-        goals = {each: each.looks + 6 for each in (one, two)}
-        wait_for(lambda: all(each.looks > goal for each, goal in goals.items()))
+        goals = {each: each.polls + 6 for each in (one, two)}
+        wait_for(lambda: all(each.polls > goal for each, goal in goals.items()))
         return runs.read_text() if runs.exists() else ""
 
     monkeypatch.setattr(auto_check, "POLL_SECONDS", 0.01)

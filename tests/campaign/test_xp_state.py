@@ -53,16 +53,20 @@ def test_progress_only_grows(first, more):
 @quick
 @given(logs)
 def test_nothing_is_owed_or_earned_twice(events):
-    events = events + awards.owed(replay(events, LIBRARY), LIBRARY)
+    events = events + awards.pending_awards(replay(events, LIBRARY), LIBRARY)
     once, twice = replay(events, LIBRARY), replay(events * 2, LIBRARY)
-    assert awards.owed(once, LIBRARY) == []
+    assert awards.pending_awards(once, LIBRARY) == []
     assert twice.to_json(LIBRARY) == once.to_json(LIBRARY)
 
 
 def test_a_quests_unlocks_wait_for_its_level():
-    assert awards.owed(replay([done("b")], LIBRARY), LIBRARY) == []
-    owed = awards.owed(replay([done("b"), done("a")], LIBRARY), LIBRARY)
-    assert [e["target"]["id"] for e in owed if "target" in e] == ["mcp", "tool:file", "two"]
+    assert awards.pending_awards(replay([done("b")], LIBRARY), LIBRARY) == []
+    pending_awards = awards.pending_awards(replay([done("b"), done("a")], LIBRARY), LIBRARY)
+    assert [e["target"]["id"] for e in pending_awards if "target" in e] == [
+        "mcp",
+        "tool:file",
+        "two",
+    ]
 
 
 def test_badges():

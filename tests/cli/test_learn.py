@@ -142,27 +142,27 @@ def test_claude_code_starts_in_a_world_of_its_own(begun, tools, tmp_path, monkey
     settings = json.loads(Path(arguments[1]).read_text())
     assert {"Bash", "Write", "Agent"} <= set(settings["permissions"]["deny"])
     assert settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].endswith("claude --learner")
-    assert Path(arguments[3]).read_text() == prompts.FRAMING
+    assert Path(arguments[3]).read_text() == prompts.SYSTEM_PROMPT
     assert arguments[4:] == ["--strict-mcp-config", "--disable-slash-commands", "--continue"]
     assert folder == str(begun / "sandbox") and "XDG_CONFIG_HOME" not in environment
     assert environment["GARNISH_SESSION"] and environment["HOME"] == str(begun / "home")
     assert environment["CLAUDE_CONFIG_DIR"] == str(begun / "agent" / "claude")
 
 
-def test_only_a_learners_hook_gates_records_and_tutors(begun):
+def test_only_a_learners_hook_locks_tools_logs_events_and_adds_guidance(begun):
     assert (hook("PreToolUse", **bash("ls")), read_deeds(begun)) == ({}, [])
 
     denied = learner_hook("PreToolUse", **bash("ls"))["hookSpecificOutput"]
     assert denied["permissionDecision"] == "deny" and "tool:shell" in str(denied)
     assert "Quest complete" in str(learner_hook("UserPromptSubmit") | learner_hook("SessionStart"))
     told = learner_hook("UserPromptSubmit")["hookSpecificOutput"]["additionalContext"]
-    assert told == prompts.payload(record_progress.read_campaign(Board(begun)))
+    assert told == prompts.quest_note(record_progress.read_campaign(Board(begun)))
 
     record_progress.unlock(Board(begun), reason="cheat")
     assert learner_hook("PreToolUse", **bash("echo sk-secret")) == {}
     learner_hook("PermissionRequest", **bash("echo sk-secret"))
     learner_hook("Stop")
-    [answer] = [deed for deed in read_deeds(begun) if deed.name == "tool_approval_resolved"]
+    [answer] = [logged for logged in read_deeds(begun) if logged.name == "tool_approval_resolved"]
     assert answer.facts["approved"] is False and "sk-secret" not in str(read_deeds(begun))
 
 
@@ -194,6 +194,6 @@ def test_the_payload_is_cut_by_bytes_and_the_instructions_go_first(begun, title,
     quest = campaign.next_in_course._replace(title=title, description=padding + "説明🌿" * 500)
     vars(campaign)["next_in_course"] = quest
 
-    text = prompts.payload(campaign)
-    assert prompts.PAYLOAD_BYTES - 4 <= len(text.encode()) <= prompts.PAYLOAD_BYTES
+    text = prompts.quest_note(campaign)
+    assert prompts.QUEST_NOTE_BYTES - 4 <= len(text.encode()) <= prompts.QUEST_NOTE_BYTES
     assert ("説明" in text) == text.endswith("badge.") == (title == "短")

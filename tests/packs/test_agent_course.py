@@ -35,14 +35,14 @@ NOTES = ".pi/skills/release-notes/SKILL.md"
 class Student:
     """Each quest has a method of its name, which does what the quest says."""
 
-    def __init__(self, learner, sitting, monkeypatch):
+    def __init__(self, learner, exit_stack, monkeypatch):
         self.learner, self.model, self.sandbox = learner, learner.model, learner.sandbox
-        self.board, self.sitting, self.monkeypatch = Board(learner.home), sitting, monkeypatch
+        self.board, self.exit_stack, self.monkeypatch = Board(learner.home), exit_stack, monkeypatch
         self.chat = None
 
     def relaunch(self, *arguments):
-        self.sitting.close()
-        self.chat = self.sitting.enter_context(self.learner.chat(*arguments))
+        self.exit_stack.close()
+        self.chat = self.exit_stack.enter_context(self.learner.chat(*arguments))
         self.chat.send("get_state")
 
     def ask(self, prompt, *steps, agrees=True):
@@ -264,20 +264,20 @@ def student(request, home, tmp_path, monkeypatch):
         program(monkeypatch, tmp_path / "bin", "pi", '#!/bin/sh\necho "$ANSWER"\n')
         yield StudentWithoutPi(Learner(home, None), None, monkeypatch)
         return
-    with new_learner(home, monkeypatch) as learner, ExitStack() as sitting:
-        yield Student(learner, sitting, monkeypatch)
+    with new_learner(home, monkeypatch) as learner, ExitStack() as exit_stack:
+        yield Student(learner, exit_stack, monkeypatch)
 
 
-def test_no_quest_lacks_a_deed(home):
+def test_every_quest_has_a_solution(home):
     assert {quest.id for quest in read_library(home).by_id["agent-course"].quests} == set(PLAYED)
 
 
-def test_each_quest_is_unmet_before_its_deed_and_met_after(student):
+def test_each_quest_is_unmet_before_its_solution_and_met_after(student):
     for quest in PLAYED:
         campaign = record_progress.verify(student.board, only={quest})
         assert campaign.standing(quest) == "open", quest
         if campaign.next_in_course.id == quest:
-            assert first_paragraph(campaign.quest(quest)) in prompts.payload(campaign), quest
+            assert first_paragraph(campaign.quest(quest)) in prompts.quest_note(campaign), quest
         getattr(student, quest.replace("-", "_"))()
         campaign = record_progress.verify(student.board, only={quest})
         assert campaign.standing(quest) == "done", campaign.lesson(quest).checks

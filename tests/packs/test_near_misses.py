@@ -1,4 +1,4 @@
-"""Work that looks like the deed, and must not count."""
+"""Work that looks like a solution, and must not count."""
 
 from threading import Event
 
@@ -6,7 +6,7 @@ import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.play import record_progress
-from garnish_tui.play.run_checks import examine
+from garnish_tui.play.run_checks import run_quest_checks
 from tests.support.cli import succeeds
 from tests.support.world import auto, make_repo, write
 
@@ -15,7 +15,7 @@ ENDLESS = "until sh test.sh; do pi -p Fix; done"
 
 def verdicts(home, quest):
     campaign = record_progress.read_campaign(board := Board(home))
-    runs = examine(board, campaign, campaign.quest(quest), [], Event())
+    runs = run_quest_checks(board, campaign, campaign.quest(quest), [], Event())
     return {run.verdict.status for run in runs.values()}
 
 

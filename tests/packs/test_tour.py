@@ -72,7 +72,7 @@ async def cursor_to(user, text):
     await user.moves_to(text)
 
 
-DEEDS = {
+SOLUTIONS = {
     "tour-draft": draft,
     "tour-label": label,
     "tour-gate": gate,
@@ -85,11 +85,11 @@ DEEDS = {
 }
 
 
-def test_no_quest_lacks_a_deed(home):
-    assert {quest.id for quest in read_library(home).by_id["tour"].quests} == set(DEEDS)
+def test_every_quest_has_a_solution(home):
+    assert {quest.id for quest in read_library(home).by_id["tour"].quests} == set(SOLUTIONS)
 
 
-async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo):
+async def test_each_quest_is_unmet_before_its_solution_and_met_after(home, repo):
     board = Board(home, cwd=repo)
     put_bystanders(home)
 
@@ -97,9 +97,9 @@ async def test_each_quest_is_unmet_before_its_deed_and_met_after(home, repo):
         return record_progress.verify(board, only={quest}).standing(quest)
 
     async with using(board) as user:
-        for quest, deed in DEEDS.items():
+        for quest, solution in SOLUTIONS.items():
             assert standing(quest) == "open", quest
-            await deed(user)
+            await solution(user)
             assert standing(quest) == "done", quest
     assert not git(repo, "status", "--porcelain", "--ignored")
 

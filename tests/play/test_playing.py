@@ -4,7 +4,8 @@ import pytest
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.labs.environment import LabError, environment_for
+from garnish_tui.labs.environment import LabError
+from garnish_tui.labs.factory import environment_for
 from garnish_tui.play import record_progress
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.session import Play

@@ -1,4 +1,4 @@
-"""Claude Code's dialect: its hook payloads, and the answers that it understands."""
+"""Parses Claude Code's hook payloads, and formats the replies that it understands."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from garnish_tui.agents.adapter import AgentEvent, FileEdit, Reply
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.base.records import field
 
-SIGNALS = {
+EVENT_NAMES = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "agent_start",
     "PreToolUse": "tool_call",
@@ -30,7 +30,7 @@ _CUT = "\n\n[Cut to fit. `garnish quest brief ID` and `garnish quest check ID` g
 
 def parse_event(payload: Mapping[str, Any]) -> AgentEvent | None:
     event = dict(payload)
-    name = SIGNALS.get(field(event, "hook_event_name", ""))
+    name = EVENT_NAMES.get(field(event, "hook_event_name", ""))
     session = os.environ.get(SESSION_VARIABLE) or field(event, "session_id", "")
     if not (name and session):
         return None
@@ -44,35 +44,39 @@ def parse_event(payload: Mapping[str, Any]) -> AgentEvent | None:
 
 def accepts_context(payload: Mapping[str, Any]) -> bool:
     # What a subagent is told never reaches the agent that is on the quest.
-    return SIGNALS.get(payload["hook_event_name"]) in _TAKE_CONTEXT and not payload.get("agent_id")
+    return EVENT_NAMES.get(payload["hook_event_name"]) in _TAKE_CONTEXT and not payload.get(
+        "agent_id"
+    )
 
 
 def format_reply(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
     event = payload["hook_event_name"]
     if reply.exports and (env_file := os.environ.get("CLAUDE_ENV_FILE")):
         _export(Path(env_file), reply.exports)
-    output: dict[str, Any] = {"systemMessage": _fitted(reply.notice)} if reply.notice else {}
-    tutor = reply.guidance.tutor if reply.guidance and _precedes_model_call(payload) else ""
-    context = "\n\n".join(filter(None, (reply.context, tutor)))
-    specific = {"additionalContext": _fitted(context)} if context else {}
+    output: dict[str, Any] = {"systemMessage": _truncated(reply.notice)} if reply.notice else {}
+    quest_note = (
+        reply.guidance.quest_note if reply.guidance and _precedes_model_call(payload) else ""
+    )
+    context = "\n\n".join(filter(None, (reply.context, quest_note)))
+    specific = {"additionalContext": _truncated(context)} if context else {}
     if reply.refusal and event == "Stop":
-        output |= {"decision": "block", "reason": _fitted(reply.refusal)}
+        output |= {"decision": "block", "reason": _truncated(reply.refusal)}
     elif reply.refusal:
         specific["permissionDecision"] = "deny"
-        specific["permissionDecisionReason"] = _fitted(reply.refusal)
+        specific["permissionDecisionReason"] = _truncated(reply.refusal)
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": event, **specific}
     return output
 
 
 def wiring(command: list[str]) -> list[FileEdit]:
-    from garnish_tui.agents.claude.settings import wires
+    from garnish_tui.agents.claude.settings import project_edits
 
-    return wires(command, list(SIGNALS))
+    return project_edits(command, list(EVENT_NAMES))
 
 
 def _precedes_model_call(payload: Mapping[str, Any]) -> bool:
-    name = SIGNALS[payload["hook_event_name"]]
+    name = EVENT_NAMES[payload["hook_event_name"]]
     return name in ("agent_start", "tool_result") and accepts_context(payload)
 
 
@@ -116,7 +120,7 @@ def _outcome(event: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pid() -> int:
-    """Claude Code's process. Some shells stay between it and a hook, and end with the hook."""
+    """Claude Code's process id. If a short-lived shell runs the hook, it is the shell's parent."""
     parent = os.getppid()
     try:
         name, _, status = Path(f"/proc/{parent}/stat").read_bytes().rpartition(b")")
@@ -129,12 +133,16 @@ def _export(env_file: Path, variables: Mapping[str, str]) -> None:
     from shlex import quote
 
     with env_file.open("a", encoding="utf-8") as file:
-        # Another hook may have left its last line open.
+        # Another hook may have left the file without a final newline.
         file.writelines(f"\nexport {name}={quote(value)}\n" for name, value in variables.items())
 
 
-def _fitted(text: str) -> str:
-    """Both ends stay: the goal opens a brief, and comments close it. JavaScript counts UTF-16."""
+def _truncated(text: str) -> str:
+    """Cut the middle out of a text that is too long.
+
+    A brief starts with the goal and ends with the comments, so both ends are kept. Claude Code
+    measures length in UTF-16 units.
+    """
     units = text.encode("utf-16-le", "replace")
     if len(units) <= 2 * LONGEST_TEXT:
         return text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
-from garnish_tui.agents.claude.adapter import SIGNALS
+from garnish_tui.agents.claude.adapter import EVENT_NAMES
 from garnish_tui.agents.course_adapter import DoctorCheck, Launch, LaunchContext
 from garnish_tui.base.errors import Refusal
 from quests_store.files import write_atomically
@@ -17,7 +17,7 @@ PINNED_VERSION = ""
 UNSET_VARIABLES = ()
 DOCTOR_CHECKS: dict[str, DoctorCheck] = {}
 
-# Denying a bare name hides the tool.
+# Denying a tool by its bare name hides it from the model.
 _LOCKED_TOOLS = {
     "files": ("Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"),
     "shell": ("Bash",),
@@ -42,7 +42,7 @@ def version_mismatch(home: Path) -> str:
     return ""
 
 
-def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
+def launch(context: LaunchContext, arguments: Sequence[str]) -> Launch:
     import shutil
 
     from garnish_tui.agents.claude.settings import hook_group
@@ -50,17 +50,19 @@ def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
     if not (program := shutil.which("claude")):
         advice = f"install Claude Code, or learn with {DEFAULT_COURSE_AGENT.title()}"
         raise Refusal(f"there is no `claude` on the PATH: {advice}")
-    locks = sorted(room.locks)
+    locks = sorted(context.locks)
     settings = {
         "permissions": {"deny": [tool for lock in locks for tool in _LOCKED_TOOLS.get(lock, ())]},
-        "hooks": {event: [hook_group(event, room.hook, "--learner")] for event in SIGNALS},
+        "hooks": {event: [hook_group(event, context.hook, "--learner")] for event in EVENT_NAMES},
     }
-    file = room.agent_dir / "garnish" / "claude.json"
+    file = context.agent_dir / "garnish" / "claude.json"
     write_atomically(file, json.dumps(settings, indent=2).encode(), durable=False)
     command = [program, "--settings", str(file)]
-    command += ["--append-system-prompt-file", str(room.framing)] if room.framing else []
+    command += (
+        ["--append-system-prompt-file", str(context.system_prompt)] if context.system_prompt else []
+    )
     command += (_LOCKING_FLAGS[lock] for lock in locks if lock in _LOCKING_FLAGS)
-    environment = {"CLAUDE_CONFIG_DIR": str(room.agent_dir / "claude")}
+    environment = {"CLAUDE_CONFIG_DIR": str(context.agent_dir / "claude")}
     if "context" in locks:
         environment["CLAUDE_CODE_DISABLE_CLAUDE_MDS"] = "1"
     return Launch([*command, *arguments], environment)

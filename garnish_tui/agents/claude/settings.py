@@ -5,14 +5,14 @@ import shlex
 from typing import Any
 
 from garnish_tui.agents.adapter import HOOK_SECONDS, FileEdit
-from garnish_tui.agents.json_edit import Settings, json_wire, section
+from garnish_tui.agents.json_edit import Settings, json_file_edit, section
 from garnish_tui.base.errors import Refusal
 
 _RUN_GATES = ("PreToolUse", "Stop")
 _OUR_HOOK = re.compile(r"garnish.* hook claude$", re.DOTALL)
 
 
-def wires(command: list[str], events: list[str]) -> list[FileEdit]:
+def project_edits(command: list[str], events: list[str]) -> list[FileEdit]:
     def add_hooks(settings: Settings) -> None:
         hooks = section(settings, "hooks", {})
         for event in events:
@@ -27,15 +27,15 @@ def wires(command: list[str], events: list[str]) -> list[FileEdit]:
         server |= {"command": command[0], "args": [*command[1:], "mcp"]}
 
     return [
-        json_wire(".claude/settings.local.json", add_hooks, _remove_hooks),
-        json_wire(".mcp.json", add_server, _remove_server),
+        json_file_edit(".claude/settings.local.json", add_hooks, _remove_hooks),
+        json_file_edit(".mcp.json", add_server, _remove_server),
     ]
 
 
 def hook_group(event: str, command: list[str], *options: str) -> Settings:
     line = shlex.join([*command, "hook", "claude", *options])
     hook: Settings = {"type": "command", "command": line}
-    if event != "SessionEnd":  # That one has a short budget of Claude Code's own.
+    if event != "SessionEnd":  # Claude Code sets its own short timeout for SessionEnd.
         hook["timeout"] = HOOK_SECONDS if event in _RUN_GATES else 30
     return {"hooks": [hook]}
 

@@ -1,4 +1,4 @@
-"""Pi, as ``extension.js`` reports it."""
+"""Parses the events that ``extension.js`` sends from Pi, and formats the replies."""
 
 import json
 import re
@@ -17,7 +17,7 @@ MCP_CLIENT_NAME = None
 LONGEST_TEXT = None
 
 _OUR_HEADER = "// Written by `garnish connect pi`"
-_SIGNALS = {
+_EVENT_NAMES = {
     "session_start": "session_start",
     "session_compact": "session_compact",
     "before_agent_start": "agent_start",
@@ -44,7 +44,7 @@ _LEARNER_FACTS = (
 
 def parse_event(payload: Mapping[str, Any]) -> AgentEvent | None:
     event = dict(payload)
-    name, session = _SIGNALS.get(field(event, "type", "")), field(event, "session", "")
+    name, session = _EVENT_NAMES.get(field(event, "type", "")), field(event, "session", "")
     # A reload restarts the extension, and the session goes on.
     if not name or not session or (name == "session_shutdown" and event.get("reason") == "reload"):
         return None
@@ -63,18 +63,18 @@ def accepts_context(payload: Mapping[str, Any]) -> bool:
 
 
 def format_reply(payload: Mapping[str, Any], reply: Reply) -> Mapping[str, Any]:
-    said: dict[str, object] = {"notice": reply.notice, "exports": dict(reply.exports)}
+    output: dict[str, object] = {"notice": reply.notice, "exports": dict(reply.exports)}
     if accepts_context(payload):
-        said["context"] = reply.context
+        output["context"] = reply.context
     elif payload.get("type") == "tool_call":
-        said |= {"block": reply.refusal, "approval": reply.approval}
+        output |= {"block": reply.refusal, "approval": reply.approval}
     elif payload.get("type") == "agent_end" and reply.refusal:
-        said["followUp"] = f"{reply.refusal}\n\n{reply.context}".strip()
+        output["followUp"] = f"{reply.refusal}\n\n{reply.context}".strip()
     if guidance := reply.guidance:
         own_names = {ours: theirs for theirs, ours in _TOOLS.items()}
         hidden = [own_names.get(tool, tool) for tool in guidance.hidden]
-        said["guidance"] = guidance._replace(hidden=hidden)._asdict()
-    return {key: value for key, value in said.items() if value}
+        output["guidance"] = guidance._replace(hidden=hidden)._asdict()
+    return {key: value for key, value in output.items() if value}
 
 
 def wiring(command: list[str]) -> list[FileEdit]:
@@ -100,7 +100,7 @@ def _facts(name: str, event: dict[str, Any]) -> dict[str, Any]:
     reason = field(event, "reason", "")
     match name:
         case "session_start":
-            # `pi -c` says "startup" too, so only the earlier messages tell.
+            # `pi -c` also reports "startup", so only earlier messages show a resumed session.
             return {"resumed": field(event, "messages", 0) > 0 and reason != "reload"}
         case "tool_call" | "tool_approval_resolved":
             return _call(event)
@@ -134,7 +134,7 @@ def _outcome(event: dict[str, Any]) -> dict[str, Any]:
 
 def _ending(replies: list[dict[str, Any]]) -> dict[str, Any]:
     facts: dict[str, Any] = {"assistant_turns": sum(bool(r.get("parts")) for r in replies)}
-    # Escape, or a failed model call, is no claim to be done.
+    # After Escape or a failed model call, the agent is not claiming to be done.
     if replies and (reason := replies[-1].get("stopReason")) in ("aborted", "error"):
         facts |= {"interrupted": True, "reason": reason}
     return facts

@@ -24,7 +24,7 @@ _LOCKING_FLAGS = {
     "context": ["--no-context-files"],
     "skills": ["--no-skills"],
     "mcp": ["--no-mcp"],
-    # That flag takes Pi's own extensions too, and they are not what is locked.
+    # --no-extensions also disables Pi's built-in extensions, so they are added back.
     "extensions": [
         "--no-extensions",
         *("-e", "builtin:llama.cpp", "-e", "builtin:codemode"),
@@ -59,21 +59,23 @@ def version_mismatch(home: Path) -> str:
     return f"Pi is at {found} and the quests are made for {PINNED_VERSION}: run `garnish init`"
 
 
-def launch(room: LaunchContext, arguments: Sequence[str]) -> Launch:
+def launch(context: LaunchContext, arguments: Sequence[str]) -> Launch:
     from garnish_tui.agents.pi import installer
 
-    if not pinned_copy.program(room.home).exists():
+    if not pinned_copy.program(context.home).exists():
         raise Refusal("Pi is not installed in this home: run `garnish init`")
-    command = [installer.find_node(), str(pinned_copy.program(room.home))]
+    command = [installer.find_node(), str(pinned_copy.program(context.home))]
     if not (arguments and arguments[0] in _SUBCOMMANDS):  # A subcommand has to come first.
         command += ["-e", str(Path(__file__).with_name("learner.js"))]
-        command += ["--append-system-prompt", str(room.framing)] if room.framing else []
-        command += ["--approve"] if room.in_sandbox else []  # Its .pi folder is the learner's.
-        command += (flag for lock in sorted(room.locks) for flag in _LOCKING_FLAGS.get(lock, ()))
+        command += (
+            ["--append-system-prompt", str(context.system_prompt)] if context.system_prompt else []
+        )
+        command += ["--approve"] if context.in_sandbox else []  # Its .pi folder is the learner's.
+        command += (flag for lock in sorted(context.locks) for flag in _LOCKING_FLAGS.get(lock, ()))
     environment = {
-        "PI_CODING_AGENT_DIR": str(room.agent_dir),
+        "PI_CODING_AGENT_DIR": str(context.agent_dir),
         "PI_SKIP_VERSION_CHECK": "1",  # The version is pinned, so an offer to update misleads.
-        "GARNISH_HOOK": json.dumps([*room.hook, *HOOK_ARGUMENTS, "--learner"]),
+        "GARNISH_HOOK": json.dumps([*context.hook, *HOOK_ARGUMENTS, "--learner"]),
     }
     return Launch([*command, *arguments], environment)
 

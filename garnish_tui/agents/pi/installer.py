@@ -15,7 +15,7 @@ _NPM_SECONDS = 15 * 60
 
 
 def find_node() -> str:
-    """The program itself: a version manager's shim would not work under the learner's HOME."""
+    """The path of the real Node binary. A version manager's shim fails under the learner's HOME."""
     if not (node := shutil.which("node")):
         raise Refusal(f"Pi needs {NEEDED}, and there is no `node` on the PATH: install it")
     done = _run([node, "-p", "process.versions.node + ' ' + process.execPath"], 30)
@@ -42,22 +42,22 @@ def find_npm() -> str:
 
 
 def install(home: Path) -> None:
-    """It is put together aside, so that a failure leaves the Pi that was there."""
+    """Install into a temporary folder first, so that a failure keeps the existing copy."""
     target = pinned_copy.prefix(home)
-    aside = target.with_name("pi.new")
+    staging = target.with_name("pi.new")
     with locked(target):
         if is_installed(home):
             return
-        shutil.rmtree(aside, ignore_errors=True)
-        aside.mkdir()
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
         try:
-            _fetch(aside)
+            _fetch(staging)
             if target.is_symlink():
                 target.unlink()
             shutil.rmtree(target, ignore_errors=True)
-            aside.rename(target)
+            staging.rename(target)
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(staging, ignore_errors=True)
 
 
 def _fetch(folder: Path) -> None:

@@ -1,4 +1,4 @@
-// What `garnish learn` adds to the bridge: locks, approvals, the tutor and /quest.
+// What `garnish learn` adds to the bridge: locks, approvals, the quest note and /quest.
 // Garnish sends its guidance with every answer. This file only applies the latest.
 import { statSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
 import { buildSessionContext, estimateTokens } from "@earendil-works/pi-coding-agent";
@@ -64,7 +64,7 @@ export default function (pi) {
   }
 
   async function reacts(answer, payload, ctx) {
-    // Answers can overtake each other, and the log only grows.
+    // Answers can arrive out of order. The log only grows, so its size orders them.
     if (answer.guidance?.as_of >= guidance.as_of) {
       guidance = answer.guidance;
       seenLog = Math.max(seenLog, guidance.as_of);
@@ -98,15 +98,15 @@ export default function (pi) {
 
   const send = bridge(pi, { hook: JSON.parse(GARNISH_HOOK), adds, reacts });
 
-  // If Garnish could not answer, what was locked a moment ago still is.
+  // If Garnish could not answer, the last known locks still apply.
   on("tool_call", ({ toolName }) =>
     isHidden(toolName) ? { block: true, reason: `The ${toolName} tool is locked.` } : undefined,
   );
 
   on("context", async ({ messages }, ctx) => {
     await look(ctx);
-    if (!guidance.tutor) return;
-    const content = [{ type: "text", text: guidance.tutor }];
+    if (!guidance.quest_note) return;
+    const content = [{ type: "text", text: guidance.quest_note }];
     return { messages: [...messages, { role: "user", content, timestamp: Date.now() }] };
   });
 
@@ -122,7 +122,7 @@ export default function (pi) {
   pi.registerCommand("quest", {
     description: `Show your quest; also ${VERBS.join(", ")}`,
     getArgumentCompletions(typed) {
-      // An open menu takes the Enter, so a command that is already whole gets none.
+      // An open menu would swallow Enter, so a complete command gets no suggestions.
       const verbs = VERBS.filter((verb) => typed && verb.startsWith(typed) && verb !== typed);
       return verbs.length ? verbs.map((verb) => ({ value: verb, label: verb })) : null;
     },

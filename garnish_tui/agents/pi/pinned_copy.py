@@ -19,7 +19,7 @@ def program(home: Path) -> Path:
 
 
 def installed_version(home: Path) -> str:
-    """Empty if there is no Pi to speak of."""
+    """Empty if Pi is missing or its manifest cannot be read."""
     manifest = prefix(home) / "node_modules" / PACKAGE / "package.json"
     try:
         return str(json.loads(manifest.read_bytes())["version"])

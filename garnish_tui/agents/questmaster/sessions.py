@@ -17,12 +17,12 @@ _STATES: dict[str, State] = {
     "blocked": "blocked",
     "stopped": "stopped",
 }
-_LATEST = 2**33  # Later times are damage, and beyond what some clocks can show.
+_LATEST = 2**33  # A later time means a damaged file, and some platforms cannot format it.
 
 
 class Sighting(NamedTuple):
     session: Session
-    event: tuple[int, float]  # Grows with everything that the agent does.
+    event: tuple[int, float]  # Increases with each action of the agent.
     turn_ended: bool
 
 
@@ -32,7 +32,7 @@ def state_root() -> Path:
 
 
 def questmaster_sessions() -> list[Session]:
-    """Their ``quest`` is a quest's id, not its key."""
+    """In these sessions, ``quest`` holds a quest's id and not its key."""
     try:
         ids = sorted({path.name.removesuffix(".json") for path in state_root().iterdir()})
     except OSError:

@@ -12,7 +12,7 @@ _SECONDS = 10
 
 
 def primary_pane(session_id: str) -> str:
-    # Without the "=", tmux would settle for a session whose name merely starts with the id.
+    # Without the "=", tmux would also match a session whose name only starts with the id.
     panes = _tmux("list-panes", "-s", "-t", f"={session_id}:", "-F", "#{pane_id} #{@party_role}")
     for line in panes.splitlines():
         pane, _, role = line.partition(" ")
@@ -22,7 +22,7 @@ def primary_pane(session_id: str) -> str:
 
 
 def deliver(session_id: str, message: str, spill: Path) -> None:
-    """All but one short plain line is saved as ``spill``, and a pointer to it is typed."""
+    """Type a short, plain message. Save any other message to ``spill``, and type its path."""
     pane, content = primary_pane(session_id), message.encode(errors="replace")
     # tmux takes a final semicolon for the end of its own command.
     if len(content) > TYPED_BYTES or not message.isprintable() or message.endswith(";"):

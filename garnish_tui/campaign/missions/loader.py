@@ -15,24 +15,30 @@ from garnish_tui.campaign.packs.model import TRACKS, QuestId, Rejected
 from garnish_tui.campaign.packs.schema import MissionPackFile
 from garnish_tui.campaign.packs.source_file import Source
 
-_TELLING_KEYS = Mission.model_fields.keys() - {"title"}
+_MISSION_KEYS = Mission.model_fields.keys() - {"title"}
 
 
 def mission_sources(folder: Path, names: Iterable[str]) -> list[Source]:
-    """A JSON file is passed over only if it is sound, unnumbered, and has no key of a mission."""
+    """The JSON files that may be missions.
+
+    A file is skipped only if it is valid JSON, its name does not start with a digit, and it has no
+    key of a mission.
+    """
     sources = [
         read_source(folder / name)
         for name in names
         if name.lower().endswith(MISSION_SUFFIX) and name not in MANIFESTS
     ]
-    return [source for source in sources if source.path.name[0].isdigit() or _may_be_one(source)]
+    return [
+        source for source in sources if source.path.name[0].isdigit() or _may_be_mission(source)
+    ]
 
 
-def _may_be_one(source: Source) -> bool:
-    return not source.is_about and (source.fields is None or bool(_TELLING_KEYS & {*source.fields}))
+def _may_be_mission(source: Source) -> bool:
+    return not source.is_about and (source.fields is None or bool(_MISSION_KEYS & {*source.fields}))
 
 
-def is_surely_one(source: Source) -> bool:
+def is_mission(source: Source) -> bool:
     return {"validation", "rewards"} <= {*(source.fields or ())}
 
 
@@ -43,15 +49,15 @@ def read_source(path: Path) -> Source:
 
 
 def read_mission(source: Source) -> Mission | None:
-    """What is wrong with it is then among the source's problems."""
+    """Validate a mission. Its faults are added to ``source.problems``."""
     if (mission := source.validate(Mission)) is not None:
         for fault in faults(mission):
-            source.blame(fault.location, fault.message)
+            source.add_problem(fault.location, fault.message)
     return mission
 
 
 def implied_manifest(name: str) -> dict[str, str]:
-    """For a plain folder of missions, from its name."""
+    """The manifest for a folder of missions that has none, made from the folder's name."""
     slug = "-".join(re.findall("[a-z0-9]+", name.lower())) or "missions"
     return {"id": slug, "title": name.strip() or slug, "version": "0.0.0"}
 
@@ -86,22 +92,24 @@ def load_missions(
 
 def _check_unique(folder: Path, missions: dict[Source, Mission]) -> None:
     for key in ("id", "number"):
-        homes: dict[object, Source] = {}
+        source_by_id: dict[object, Source] = {}
         for source, mission in missions.items():
-            if (first := homes.setdefault(value := getattr(mission, key), source)) is not source:
+            if (
+                first := source_by_id.setdefault(value := getattr(mission, key), source)
+            ) is not source:
                 other = first.path.relative_to(folder)
-                source.blame((key,), f"{value!r} is also the {key} of {other}")
+                source.add_problem((key,), f"{value!r} is also the {key} of {other}")
 
 
 def _worlds(missions: dict[Source, Mission]) -> list[list[Source]]:
-    """Each unbroken run of one campaign in a track."""
+    """Group the missions into worlds: consecutive missions with the same track and campaign."""
     ordered = sorted(missions, key=lambda s: (TRACKS.index(missions[s].track), missions[s].number))
     worlds: dict[tuple[str, str], list[Source]] = {}
     for key, run in groupby(ordered, lambda s: (missions[s].track, missions[s].campaign)):
         stages = list(run)
         if key in worlds:
             ended = f"the world {key[1]!r} ended at number {missions[worlds[key][-1]].number}"
-            stages[0].blame(("campaign",), f"{ended}: number its missions in one run")
+            stages[0].add_problem(("campaign",), f"{ended}: number its missions in one run")
         worlds[key] = stages
     return list(worlds.values())
 

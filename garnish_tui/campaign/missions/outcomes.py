@@ -9,7 +9,7 @@ from posixpath import basename
 
 from garnish_tui.campaign.missions.schema import Condition, Mission
 
-# For each type: the sentence, and what stands for a subject that the learner has yet to find.
+# For each type: the sentence, and the words for a subject that the objective does not name.
 _WORDS = {
     "output_equals": ("The output is exactly what was asked for", ""),
     "output_contains": ("The output shows what was asked for", ""),
@@ -39,7 +39,7 @@ _WORDS = {
 
 
 def describe_all(mission: Mission) -> list[str]:
-    """What a learner is shown: one for each condition, in order, and no two alike."""
+    """A description of each condition, in order. Identical ones are numbered."""
     words = [describe(condition, mission.objective) for condition in mission.validation.all]
     return [
         f"{each} ({words[:number].count(each)} of {alike})"
@@ -50,7 +50,7 @@ def describe_all(mission: Mission) -> list[str]:
 
 
 def describe(condition: Condition, objective: str = "") -> str:
-    """One condition alone. For those of a mission, ``describe_all`` also tells them apart."""
+    """Describe one condition. ``describe_all`` also numbers identical descriptions."""
     sentence, unnamed = _WORDS[condition.type]
     return sentence.format(_subject(condition, objective) or unnamed)
 

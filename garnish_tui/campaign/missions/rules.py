@@ -1,4 +1,4 @@
-"""What makes a well-shaped mission playable: the rules that span several fields."""
+"""Validation rules for a mission that span several fields."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
@@ -49,7 +49,7 @@ _VALUES = {
 def faults(mission: Mission) -> Faults:
     yield from _repeats(("suggested_commands",), mission.suggested_commands)
     if misfits := list(_track(mission)):
-        yield from misfits  # Every other rule would only say the same again.
+        yield from misfits  # The other rules would only report the same mistake again.
         return
     if mission.track == "linux":
         yield from _linux(mission)

@@ -1,4 +1,4 @@
-"""A mission file, in OpsQuest's format. Rules that span several fields are in ``mission_rules``."""
+"""A mission file, in OpsQuest's format. Rules that span several fields are in ``rules.py``."""
 
 from typing import Annotated, Any, Literal
 

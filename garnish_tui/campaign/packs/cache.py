@@ -16,7 +16,7 @@ def load_cached(home: Path, folder: Path) -> Loaded | Rejected:
     """The cache is disposable: one that is stale, damaged or read-only only costs time."""
     path, stamp = cache_path(home, folder), f"{_loader_stamp()} {folder_stamp(folder)}"
     if kept := disk_cache.load(path, stamp):
-        return _revive(folder, kept)
+        return _from_cache(folder, kept)
     from garnish_tui.campaign.packs.loader import load_pack
 
     result = load_pack(folder, called=folder.name)
@@ -29,7 +29,7 @@ def cache_path(home: Path, folder: Path) -> Path:
     return paths.cache(home, "packs", sha256(bytes(folder)).hexdigest()[:16])
 
 
-def _revive(folder: Path, kept: list[Any]) -> Loaded | Rejected:
+def _from_cache(folder: Path, kept: list[Any]) -> Loaded | Rejected:
     match kept:
         case [manifest, graph, order, links, commands]:
             return Loaded(folder, manifest, graph, order, [Link(*x) for x in links], commands)
@@ -39,5 +39,5 @@ def _revive(folder: Path, kept: list[Any]) -> Loaded | Rejected:
 
 @cache
 def _loader_stamp() -> str:
-    """Stands for the cache's version: every installation of Garnish writes these files anew."""
+    """The cache's version. It changes whenever Garnish is installed or its code is edited."""
     return source_stamp(Path(__file__).parents[1])

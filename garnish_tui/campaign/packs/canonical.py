@@ -11,7 +11,7 @@ _COLLATION = str.maketrans("-:.", "\1\2\3")
 
 
 def canonical(manifest: Fields, quests: Sequence[Fields]) -> dict[str, Any]:
-    """From the valid fields of a pack's files."""
+    """Build the canonical JSON from the validated fields of a pack's files."""
     quests = sorted(({"prereqs": [], "unlocks": [], **q} for q in quests), key=lambda q: q["id"])
     members: dict[str, list[str]] = {level["id"]: [] for level in manifest["levels"]}
     for quest in quests:
@@ -46,7 +46,7 @@ def _set(features: Sequence[str]) -> list[str]:
 
 
 def _normal(value: Any) -> Any:
-    """Keys in order, and 15.0 as 15."""
+    """Sort the keys, and write whole floats such as 15.0 as integers."""
     if isinstance(value, dict):
         return {key: _normal(value[key]) for key in sorted(value)}
     if isinstance(value, list):

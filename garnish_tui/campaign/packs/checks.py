@@ -1,4 +1,4 @@
-"""What a pack quest can check: any probe, the agent's events, and the learner's word."""
+"""The checks that a pack quest can have: any probe, an agent event, or a confirmation."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -29,7 +29,7 @@ EventName = Literal[
     "tool_approval_resolved",
 ]
 
-_HAPPENINGS: dict[EventName, str] = {
+_EVENT_PHRASES: dict[EventName, str] = {
     "session_start": "a session starts",
     "session_compact": "a session is compacted",
     "session_shutdown": "a session ends",
@@ -42,7 +42,7 @@ _HAPPENINGS: dict[EventName, str] = {
     "tool_approval_requested": "the agent asks to use {tool}",
     "tool_approval_resolved": "you answer a request to use {tool}",
 }
-_FLAGS = {  # In words when false, and when true.
+_FLAGS = {  # The wording for false, and for true.
     "success": ("it fails", "it succeeds"),
     "approved": ("you refuse", "you approve"),
     "resumed": ("it is a new session", "it resumes an earlier session"),
@@ -76,8 +76,8 @@ class Match(Strict):
     count: Int | None = None
 
     def describe(self) -> str:
-        happening = _HAPPENINGS[self.event]
-        named = isinstance(self.tool, str) and "{tool}" in happening
+        phrase = _EVENT_PHRASES[self.event]
+        named = isinstance(self.tool, str) and "{tool}" in phrase
         texts = ["source", "server", "name", "path", "reason"]
         details = [
             f"the {key} {str_rules(matcher).describe()}"
@@ -95,7 +95,7 @@ class Match(Strict):
             details.append(f"the number of tasks {int_rules(self.tasks.length).describe()}")
         elif self.tasks:
             details.append("it has tasks")
-        opening = happening.format(tool=f"the {self.tool} tool" if named else "a tool")
+        opening = phrase.format(tool=f"the {self.tool} tool" if named else "a tool")
         sentence = " and ".join([opening, *details])
         return sentence if self.count is None else f"{sentence}, {_how_often(self.count)}"
 
@@ -139,7 +139,7 @@ class EventCheck(Strict):
 
     @property
     def after_quest(self) -> QuestId | None:
-        """The quest whose completion is the anchor, without its pack."""
+        """The id, without its pack, of the quest whose completion is the anchor."""
         return local_id(self.after) if isinstance(self.after, str) else None
 
     def describe(self) -> str:

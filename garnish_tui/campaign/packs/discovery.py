@@ -26,9 +26,9 @@ def is_pack(folder: Path | str) -> bool:
 
 
 def pack_folders(root: Path, *, plain: bool = False) -> list[Path]:
-    """The root and its direct subfolders, where they are packs.
+    """The packs among the root and its direct subfolders.
 
-    With ``plain``, so is a subfolder that has JSON files, which may be missions.
+    With ``plain``, a subfolder that has JSON files counts too, since they may be missions.
     """
     try:
         inside = sorted(name for name in os.listdir(root) if not name.startswith("."))  # noqa: PTH208
@@ -43,7 +43,7 @@ def pack_folders(root: Path, *, plain: bool = False) -> list[Path]:
 
 
 def pack_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Each plain file with its path within the pack. A pack inside this one keeps its own."""
+    """Each regular file, with its path within the pack. Nested packs are skipped."""
     waiting = [("", str(folder))]
     while waiting:
         prefix, path = waiting.pop()

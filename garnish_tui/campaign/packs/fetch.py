@@ -1,4 +1,4 @@
-"""Where a pack comes from: a folder, or a git repository that is cloned for the moment."""
+"""Fetches a pack's source: a folder, or a temporary clone of a git repository."""
 
 import os
 import re

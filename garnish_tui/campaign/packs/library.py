@@ -1,4 +1,4 @@
-"""The packs in play: the shipped ones and the added ones, made to fit together."""
+"""Combines the shipped and the added packs, and resolves clashes and links between them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
@@ -32,7 +32,7 @@ def library_stamp(home: Path) -> str:
 
 
 def find_packs(home: Path) -> tuple[list[Found], list[Found]]:
-    """The shipped packs and the added ones, each judged on its own."""
+    """The shipped packs and the added ones, each validated separately."""
     shipped, added = ([load_cached(home, each) for each in folders] for folders in _folders(home))
     return shipped, added
 
@@ -59,14 +59,14 @@ def assemble(shipped: Sequence[Found], added: Sequence[Found]) -> Library:
     rejected = [each for each in (*shipped, *added) if isinstance(each, Rejected)]
     entries = [*_entries(added, shipped=False), *_entries(shipped, shipped=True)]
     set_aside: dict[str, str] = {}
-    while True:  # A pack that falls may uncover one that it shadowed, or take others with it.
-        standing, shadows, clashing = _unclashed(entries)
-        faults = _unlinked(standing, shadows) or _circular(standing)
+    while True:  # Rejecting a pack can reveal one that it shadowed, or break those that need it.
+        accepted, shadows, clashing = _resolve_clashes(entries)
+        faults = _broken_links(accepted, shadows) or _cycles(accepted)
         if not faults:
             break
-        # The added ones go first, since the shipped ones may be whole without them.
-        fallen = [each for each in faults if not each[0].pack.shipped] or faults
-        for entry, problems in fallen:
+        # Reject added packs first, since the shipped ones may be valid without them.
+        dropped = [each for each in faults if not each[0].pack.shipped] or faults
+        for entry, problems in dropped:
             entries = [each for each in entries if each is not entry]
             needed = {link.target.partition("/")[0] for link in entry.loaded.links}
             if entry.pack.shipped and (hidden := needed & {*shadows, *set_aside}):
@@ -75,7 +75,7 @@ def assemble(shipped: Sequence[Found], added: Sequence[Found]) -> Library:
             else:
                 rejected.append(Rejected(entry.pack.folder, problems))
     notices = [notice for _, notice in shadows.values()]
-    packs = sorted((entry.pack for entry in standing), key=lambda p: (not p.shipped, p.id))
+    packs = sorted((entry.pack for entry in accepted), key=lambda p: (not p.shipped, p.id))
     return Library(packs, [*rejected, *clashing], [*notices, *set_aside.values()])
 
 
@@ -93,14 +93,14 @@ Shadows = dict[str, tuple[_Entry, str]]  # By the hidden pack's id: what hides i
 Faults = list[tuple[_Entry, list[str]]]
 
 
-def _unclashed(entries: Sequence[_Entry]) -> tuple[list[_Entry], Shadows, list[Rejected]]:
-    standing: list[_Entry] = []
+def _resolve_clashes(entries: Sequence[_Entry]) -> tuple[list[_Entry], Shadows, list[Rejected]]:
+    accepted: list[_Entry] = []
     shadows: Shadows = {}
     rejected = []
     for entry in entries:
-        pack, rival = entry.pack, next((each for each in standing if entry.clash(each)), None)
+        pack, rival = entry.pack, next((each for each in accepted if entry.clash(each)), None)
         if rival is None:
-            standing.append(entry)
+            accepted.append(entry)
         elif pack.shipped and not rival.pack.shipped:
             both = f"both have {entry.clash(rival)}"
             notice = f"the added pack {rival.pack.id} shadows the shipped pack {pack.id}: {both}"
@@ -111,16 +111,19 @@ def _unclashed(entries: Sequence[_Entry]) -> tuple[list[_Entry], Shadows, list[R
                 f"{rival.pack.id} in {rival.pack.folder}: rename it, or remove one of the two"
             )
             rejected.append(Rejected(pack.folder, [problem]))
-    return standing, shadows, rejected
+    return accepted, shadows, rejected
 
 
-def _unlinked(standing: Sequence[_Entry], shadows: Shadows) -> Faults:
-    """A quest of a shadowed pack is as good as there if a pack in play has one of its id."""
-    packs: dict[str, _Entry] = {entry.pack.id: entry for entry in standing}
+def _broken_links(accepted: Sequence[_Entry], shadows: Shadows) -> Faults:
+    """Find links to missing quests.
+
+    A link into a shadowed pack is valid if any pack in play has a quest with that id.
+    """
+    packs: dict[str, _Entry] = {entry.pack.id: entry for entry in accepted}
 
     def fault(link: Link) -> str | None:
         name, quest = link.target.partition("/")[0], local_id(link.target)
-        holders = standing if name in shadows else [packs[name]] if name in packs else []
+        holders = accepted if name in shadows else [packs[name]] if name in packs else []
         if any(("quest", quest) in holder.names for holder in holders):
             return None
         if name in shadows:
@@ -132,13 +135,13 @@ def _unlinked(standing: Sequence[_Entry], shadows: Shadows) -> Faults:
             reason = f"the pack {name} is not in play; {suggest(name, packs, 'add or repair it')}"
         return f"{link.place}: needs {link.target}, but {reason}"
 
-    faults = [(entry, [*filter(None, map(fault, entry.loaded.links))]) for entry in standing]
+    faults = [(entry, [*filter(None, map(fault, entry.loaded.links))]) for entry in accepted]
     return [(entry, problems) for entry, problems in faults if problems]
 
 
-def _circular(standing: Sequence[_Entry]) -> Faults:
-    """Cycles that pass through several packs. Each of those has a link."""
-    linked = [entry for entry in standing if entry.loaded.links]
+def _cycles(accepted: Sequence[_Entry]) -> Faults:
+    """Find cycles that span several packs. Only a pack with links can be part of one."""
+    linked = [entry for entry in accepted if entry.loaded.links]
     needs = {quest.id: [*quest.prereqs] for entry in linked for quest in entry.pack.quests}
     for entry in linked:
         for link in entry.loaded.links:

@@ -1,4 +1,4 @@
-"""A pack that is sound on its own, as plain data that can be cached."""
+"""A pack that passed validation on its own, as plain data that can be cached."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -21,7 +21,7 @@ MOST_SUGGESTIONS = 25  # Each compares a word with every id in the pack.
 
 
 def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
-    """A plain folder of missions needs no manifest if it is ``called`` something."""
+    """Load a pack. A folder of missions needs no manifest if ``called`` gives it a name."""
     try:
         names = [name for name, _ in pack_files(folder)]
     except OSError as error:
@@ -44,20 +44,20 @@ def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
     has_checks = any("checks" in (source.fields or {}) for source in quests)
     if missions and not (has_levels or has_checks):
         return loader.load_missions(folder, manifest, missions, folder.name)
-    if stray := next(filter(loader.is_surely_one, missions), None):
+    if stray := next(filter(loader.is_mission, missions), None):
         advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"
         return Rejected(folder, [f"{stray.path}:1: this is a mission: {advice}"])
-    return _Reading(manifest, quests).result()
+    return _PackValidator(manifest, quests).result()
 
 
-class _Reading:
-    """Files with faults still lend their ids, so that one slip is reported once."""
+class _PackValidator:
+    """Validates one pack. The ids of invalid files still count, so a mistake is reported once."""
 
     def __init__(self, manifest: Source, sources: list[Source]) -> None:
         self.manifest, self.sources = manifest, sources
         self.pack = manifest.validate(PackFile)
         self.quests = {source: quest for source in sources if (quest := source.validate(QuestFile))}
-        self.homes: dict[str, Source] = {}
+        self.source_by_id: dict[str, Source] = {}
         self.all_named = True
         self.links: list[Link] = []
         self.suggestions = 0
@@ -65,14 +65,14 @@ class _Reading:
     def result(self) -> Loaded | Rejected:
         folder = self.manifest.path.parent
         if not self.sources:
-            self.manifest.blame((), "the pack has no quests: add a Markdown file for each")
+            self.manifest.add_problem((), "the pack has no quests: add a Markdown file for each")
         self._name_quests()
         if self.pack:
             self._check_levels(self.pack)
         needs = {quest.id: self._follow(source, quest) for source, quest in self.quests.items()}
         for cycle in graph.cycles(needs):
             message = f"these quests wait for each other: {' -> '.join(cycle)}"
-            self.homes[cycle[0]].blame(("prereqs",), message)
+            self.source_by_id[cycle[0]].add_problem(("prereqs",), message)
         if faults := [each for file in (self.manifest, *self.sources) for each in file.problems]:
             return Rejected(folder, faults)
         checks = (check for quest in self.quests.values() for check in quest.checks)
@@ -90,26 +90,26 @@ class _Reading:
             name = (source.fields or {}).get("id")
             if not isinstance(name, str):
                 self.all_named = False
-            elif (first := self.homes.setdefault(name, source)) is not source:
+            elif (first := self.source_by_id.setdefault(name, source)) is not source:
                 other = first.path.relative_to(self.manifest.path.parent)
-                source.blame(("id",), f"{name!r} is also the id of {other}")
+                source.add_problem(("id",), f"{name!r} is also the id of {other}")
 
     def _check_levels(self, pack: PackFile) -> None:
         levels: set[str] = {level.id for level in pack.levels}
         features = {feature for level in pack.levels for feature in level.unlocks}
         for source, quest in self.quests.items():
             if quest.level not in levels:
-                source.blame(("level",), self._unknown("level", quest.level, sorted(levels)))
+                source.add_problem(("level",), self._unknown("level", quest.level, sorted(levels)))
             for number, feature in enumerate(quest.unlocks):
                 if feature not in features:
                     advice = f"add it to a level's unlocks in {self.manifest.path.name}"
                     message = self._unknown("feature", feature, features, advice)
-                    source.blame(("unlocks", number), f"in {quest.id}, {message}")
+                    source.add_problem(("unlocks", number), f"in {quest.id}, {message}")
         placed = {quest.id: quest.level for quest in self.quests.values() if quest.level in levels}
         seen: set[str] = set()
         for number, level in enumerate(pack.levels):
             if level.id in seen:
-                self.manifest.blame(("levels", number, "id"), f"two levels are {level.id!r}")
+                self.manifest.add_problem(("levels", number, "id"), f"two levels are {level.id!r}")
             seen.add(level.id)
             self._check_members(("levels", number, "quests"), level.id, level.quests, placed)
 
@@ -120,10 +120,10 @@ class _Reading:
             self._expect_quest(self.manifest, (*place, number), name)
             if placed.get(name, level) != level:
                 message = f"{name!r} says that it is in the level {placed[name]}, not {level}"
-                self.manifest.blame((*place, number), message)
+                self.manifest.add_problem((*place, number), message)
 
     def _follow(self, source: Source, quest: QuestFile) -> list[QuestId]:
-        """Check the quests that this one mentions, and give those that are in this pack."""
+        """Check this quest's references to other quests. Returns those that are in this pack."""
         own = ("", (self.manifest.fields or {}).get("id"))
         needs = []
         for place, reference in _mentions(source, quest):
@@ -135,11 +135,11 @@ class _Reading:
         return needs
 
     def _expect_quest(self, source: Source, place: Location, name: str) -> None:
-        if name not in self.homes and self.all_named:
+        if name not in self.source_by_id and self.all_named:
             advice = "no file in this pack has that id"
             if source is not self.manifest:
                 advice += " (another pack's is written pack-id/quest-id)"
-            source.blame(place, self._unknown("quest", name, self.homes, advice))
+            source.add_problem(place, self._unknown("quest", name, self.source_by_id, advice))
 
     def _unknown(self, kind: str, name: str, known: Collection[str], advice: str = "") -> str:
         self.suggestions += 1
@@ -156,7 +156,7 @@ def _mentions(source: Source, quest: QuestFile) -> Iterator[tuple[Location, str]
         if isinstance(after, str):
             yield ("checks", number, "after"), after
         elif isinstance(after, After) and _misspells_git_dirty(after.ref):
-            source.blame(("checks", number, "after", "ref"), f"did you mean {GIT_DIRTY}?")
+            source.add_problem(("checks", number, "after", "ref"), f"did you mean {GIT_DIRTY}?")
 
 
 def _misspells_git_dirty(ref: str) -> bool:

@@ -1,4 +1,4 @@
-"""Packs as the game knows them: loaded, checked and in order. It is plain data, quick to revive."""
+"""The model of loaded, validated packs. It is plain data, so it loads quickly from the cache."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class PackQuest(NamedTuple):
 
     @property
     def track(self) -> str:
-        """A mission's, or nothing."""
+        """The mission's track. Empty for a quest that is not a mission."""
         return self.mission.get("track", TRACKS[0]) if self.mission else ""
 
     @property
@@ -62,10 +62,10 @@ class Pack(NamedTuple):
     quests: Sequence[PackQuest]
     folder: Path
     needs_agent: bool = True
-    checks_own_folder: bool = False  # One that the learner names, in place of the sandbox.
+    checks_own_folder: bool = False  # It checks a folder that the learner names, not the sandbox.
     shipped: bool = False
     trusted: bool = False  # Whether its commands, as they are now, may run.
-    commands: Sequence[str] = ()  # What its checks would run, as a person is shown it.
+    commands: Sequence[str] = ()  # The commands of its checks, as they are shown to a person.
 
     @property
     def holds_missions(self) -> bool:

@@ -1,4 +1,4 @@
-"""The shapes of the names in a pack."""
+"""The patterns that names in a pack must match."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _SLUG = "[a-z0-9]+(?:-[a-z0-9]+)*"
 
 @dataclass(frozen=True)
 class Shape:
-    """An editor is given the pattern, and a person the words."""
+    """A string format. ``pattern`` goes into the JSON Schema, and ``words`` into errors."""
 
     pattern: str
     words: str

@@ -14,7 +14,7 @@ from quests_store.text_files import read_text
 
 MOST_FAULTS = 50  # In one file. Finding the line of each parses it again.
 
-# Markdown for a repository's visitors. Any other file without front matter is a broken quest.
+# Documentation files to ignore. Any other Markdown without front matter is a broken quest.
 _ABOUT = re.compile(
     r"(readme|changelog|contributing|licen[cs]e|notice|code_of_conduct|security|agents|claude)"
     r"(\.[\w-]+)?\.md",
@@ -30,7 +30,7 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.fields: dict[str, Any] | None = None  # None if the file could not be parsed.
-        self.is_about = False  # Such as a README: no part of the game.
+        self.is_about = False  # True for a file such as a README, which is not a quest.
         self._yaml, self._first_line = "", 1
         self._faults: list[tuple[int, str]] = []
         self._unlisted = 0
@@ -45,10 +45,10 @@ class Source:
     def line(self, location: yaml.Location) -> int:
         try:
             return yaml.line_of(self._yaml, location, first_line=self._first_line)
-        except yaml.BadYaml:  # JSON that is no YAML.
+        except yaml.BadYaml:  # The file is valid JSON that YAML cannot parse.
             return self._first_line
 
-    def blame(self, location: yaml.Location, message: str) -> None:
+    def add_problem(self, location: yaml.Location, message: str) -> None:
         if len(self._faults) < MOST_FAULTS:
             self._faults.append((self.line(location), str(Problem(location, message))))
         else:
@@ -59,7 +59,7 @@ class Source:
             self._parse(text, 1)
 
     def read_json(self) -> None:
-        """The data is JSON's own reading. YAML's only finds the lines."""
+        """Parse the data as JSON. The YAML parser is used only to find line numbers."""
         if (text := self._text()) is None:
             return
         self._yaml = _UNPRINTABLE.sub(" ", _PAIR.sub(_joined, text))
@@ -107,7 +107,7 @@ class Source:
             return model.model_validate(self.fields)
         except ValidationError as error:
             for problem in problems(error, self.fields):
-                self.blame(problem.location, problem.message)
+                self.add_problem(problem.location, problem.message)
             return None
 
     def _text(self) -> str | None:
@@ -135,7 +135,7 @@ class Source:
     def _decode(self) -> Any:
         text = self._yaml
         if self.path.suffix == ".json":
-            # YAML takes JSON, but for tabs and the escapes of characters beyond U+FFFF.
+            # YAML can parse JSON, except for tabs and the escapes of characters beyond U+FFFF.
             text = self._yaml = _PAIR.sub(_joined, text.replace("\t", " "))
         return yaml.load(text, first_line=self._first_line)
 

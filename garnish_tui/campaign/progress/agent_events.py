@@ -1,4 +1,4 @@
-"""The lasting record of what the learner's agent did. Hooks write it, so it imports little."""
+"""The log of what the learner's agent did. Hooks write it, so this module imports little."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from garnish_tui.campaign.folders import sandbox
 from garnish_tui.campaign.progress import log
 from quests_store import timestamps
 
-# Set for the commands of checks: what they do is no deed, and they start no checks of their own.
+# Set while a check's command runs, so that it logs no events and starts no checks itself.
 CHECKING_VARIABLE = "GARNISH_VERIFYING"
 QUEST_COMPLETED = "quest_completed"
 
@@ -30,36 +30,38 @@ _SPELLINGS = {
 }
 
 
-class Deed(NamedTuple):
+class LoggedEvent(NamedTuple):
     name: str
     session: str
     facts: Mapping[str, Any]
     dirty: bool = False  # Whether the sandbox had uncommitted changes when this was recorded.
 
 
-def record_deed(home: Path, name: str, session: str, facts: Mapping[str, Any]) -> None:
+def record_agent_event(home: Path, name: str, session: str, facts: Mapping[str, Any]) -> None:
     """Call it as the event happens, since the state of the sandbox is noted with it."""
     if os.environ.get(CHECKING_VARIABLE):
         return
     entry = {"version": VERSION, "name": name, "at": timestamps.timestamp(timestamps.now())}
-    entry |= {"session": session, "facts": plain_facts(facts)}
+    entry |= {"session": session, "facts": normalize_facts(facts)}
     if session and _is_dirty(sandbox(home)):
         entry["dirty"] = True
     log.append(paths.agent_event_log(home), [entry], durable=False)
 
 
-def read_deeds(home: Path) -> list[Deed]:
+def read_deeds(home: Path) -> list[LoggedEvent]:
     entries = log.read_log(path := paths.agent_event_log(home))
     if any(field(entry, "version", 0) > VERSION for entry in entries):
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")
     return [
-        Deed(field(e, "name", ""), field(e, "session", ""), field(e, "facts", {}), "dirty" in e)
+        LoggedEvent(
+            field(e, "name", ""), field(e, "session", ""), field(e, "facts", {}), "dirty" in e
+        )
         for e in entries
     ]
 
 
-def plain_facts(facts: Mapping[str, Any]) -> dict[str, Any]:
-    """One spelling for each fact. Of the conversation, only the number of replies is kept."""
+def normalize_facts(facts: Mapping[str, Any]) -> dict[str, Any]:
+    """Normalise the names of the facts. Of the conversation, keep only the number of replies."""
     plain = {_SPELLINGS[key]: value for key, value in facts.items() if key in _SPELLINGS}
     plain |= {key: value for key, value in facts.items() if key not in _SPELLINGS}
     for key in ("isError", "is_error"):

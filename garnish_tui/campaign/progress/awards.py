@@ -1,4 +1,4 @@
-"""The events that progress calls for and the log does not hold yet."""
+"""Builds the progress events to log: completions, hints, unlocks, badges and achievements."""
 
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -25,7 +25,7 @@ def win(mission: QuestId, won: Win) -> Entry:
 
 
 def mission_hints(state: State, mission: QuestId, count: int) -> list[Entry]:
-    """Those of its first ``count`` hints that are not open yet."""
+    """Events that open whichever of the first ``count`` hints are not open yet."""
     hints = (f"hint-{number + 1}" for number in range(count))
     return [
         {"type": "hint_opened", "quest_id": mission, "hint_id": hint}
@@ -39,8 +39,11 @@ def achievements(state: State, names: Iterable[str]) -> list[Entry]:
     return [{"type": "achievement_award", "achievement": name} for name in new]
 
 
-def owed(state: State, library: Library) -> list[Entry]:
-    """Once logged, an unlock, badge or achievement stays, whatever becomes of the packs."""
+def pending_awards(state: State, library: Library) -> list[Entry]:
+    """The unlocks, badges and achievements that are earned but not yet logged.
+
+    Logging them makes them permanent, even if the packs change.
+    """
     badges = [
         given(type="badge_award", badge=badge.name, level_id=badge.level, quest_id=badge.quest)
         for badge in state.badges
@@ -66,9 +69,9 @@ def shortcut(state: State, library: Library, goal: Level | None, reason: str) ->
 def _earned(state: State, library: Library) -> Iterator[Entry]:
     for track in library.ladders:
         for level, following in zip_longest(track, track[1:]):
-            if clearing := state.completed_levels.get(level.id):
+            if completed_by := state.completed_levels.get(level.id):
                 done = (library.quests[each] for each in level.quests if each in state.completed)
-                source = given(source_quest_id=clearing.quest, source_level_id=level.id)
+                source = given(source_quest_id=completed_by.quest, source_level_id=level.id)
                 for feature in sorted(set(level.unlocks).union(*(q.unlocks for q in done))):
                     yield _unlock("feature", feature, "quest_completed") | source
                 if following:

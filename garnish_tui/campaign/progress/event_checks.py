@@ -1,4 +1,4 @@
-"""Judging an ``event`` check against the deeds."""
+"""Evaluates an ``event`` check against the agent's logged events."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from garnish_tui.base.text import counted
 from garnish_tui.campaign.packs.checks import GIT_DIRTY
 from garnish_tui.campaign.packs.model import local_id
-from garnish_tui.campaign.progress.agent_events import QUEST_COMPLETED, Deed
+from garnish_tui.campaign.progress.agent_events import QUEST_COMPLETED, LoggedEvent
 from garnish_tui.gates.matchers import IntRules, StrRules, shown
 from garnish_tui.gates.verdict import Verdict
 
@@ -18,27 +18,29 @@ Test = Callable[[Any], bool]
 
 
 class Anchor(NamedTuple):
-    start: int  # The position of the first deed that counts.
+    start: int  # The position of the first event that counts.
     session: str
 
 
-def judge(check: Mapping[str, Any], deeds: Sequence[Deed], completed: Container[str]) -> Verdict:
+def judge(
+    check: Mapping[str, Any], events: Sequence[LoggedEvent], completed: Container[str]
+) -> Verdict:
     """An anchor can recur, and one occurrence that satisfies the check is enough."""
     match, after = check["match"], check.get("after")
     same_session, name = check.get("sameSession", False), match["event"]
-    anchors = list(_anchors(after, deeds, completed))
+    anchors = list(_anchors(after, events, completed))
     if same_session:
         anchors = [anchor for anchor in anchors if anchor.session]
     else:
         anchors = [anchor._replace(session="") for anchor in anchors]
     if not anchors:
-        return Verdict("fail", missing := _awaited(after, completed), found=missing)
+        return Verdict("fail", missing := _why_no_anchor(after, completed), found=missing)
 
     tests = dict(_tests(match))
     matches: dict[str, list[int]] = defaultdict(list)
-    for position, deed in enumerate(deeds):
-        if deed.name == name and all(test(deed.facts.get(key)) for key, test in tests.items()):
-            matches[deed.session if same_session else ""].append(position)
+    for position, event in enumerate(events):
+        if event.name == name and all(test(event.facts.get(key)) for key, test in tests.items()):
+            matches[event.session if same_session else ""].append(position)
     counts = [len(matches[a.session]) - bisect_left(matches[a.session], a.start) for a in anchors]
     enough = _number(match.get("count", {"min": 1}))
     passing = [count for count in counts if enough(count)]
@@ -46,9 +48,9 @@ def judge(check: Mapping[str, Any], deeds: Sequence[Deed], completed: Container[
 
     found = counted(count, f"matching {name} event")
     found += " in the session" if same_session else ""
-    found += f" since {_occasion(after)}" if after else ""
+    found += f" since {_describe_anchor(after)}" if after else ""
     latest = next(
-        (deed for deed in reversed(deeds[anchors[-1].start :]) if deed.name == name), None
+        (event for event in reversed(events[anchors[-1].start :]) if event.name == name), None
     )
     if tests and latest and not (passing or count):
         found += f"; the last had {shown({key: latest.facts.get(key) for key in tests})}"
@@ -92,63 +94,67 @@ def _sized(test: Test) -> Test:
     return holds
 
 
-def _anchors(after: Any, deeds: Sequence[Deed], completed: Container[str]) -> Iterator[Anchor]:
+def _anchors(
+    after: Any, events: Sequence[LoggedEvent], completed: Container[str]
+) -> Iterator[Anchor]:
     if not after:
-        yield Anchor(0, _session_at(deeds, len(deeds)))
+        yield Anchor(0, _session_at(events, len(events)))
     elif isinstance(after, str):
         if (quest_id := local_id(after)) in completed:
-            yield from _completion(quest_id, deeds)
+            yield from _completion(quest_id, events)
     else:
         ref, name = after["ref"], after.get("event")
         if ref == GIT_DIRTY:
-            yield from _dirtyings(deeds, name)
+            yield from _dirty_anchors(events, name)
         if name == QUEST_COMPLETED and ref in completed:
-            yield from _completion(ref, deeds)
-        for position, deed in enumerate(deeds):
-            label = deed.facts.get("ref") or deed.facts.get("id") or deed.facts.get("name")
-            if label == ref and name in (None, deed.name):
-                yield Anchor(position + 1, deed.session)
+            yield from _completion(ref, events)
+        for position, event in enumerate(events):
+            label = event.facts.get("ref") or event.facts.get("id") or event.facts.get("name")
+            if label == ref and name in (None, event.name):
+                yield Anchor(position + 1, event.session)
 
 
-def _completion(quest_id: str, deeds: Sequence[Deed]) -> Iterator[Anchor]:
+def _completion(quest_id: str, events: Sequence[LoggedEvent]) -> Iterator[Anchor]:
     """A quest is completed only once, so each session begun since then inherits the anchor.
 
     Otherwise closing the agent would put a ``sameSession`` quest out of reach for good.
     """
     marks = (
         position + 1
-        for position, deed in enumerate(deeds)
-        if deed.name == QUEST_COMPLETED and deed.facts.get("quest_id") == quest_id
+        for position, event in enumerate(events)
+        if event.name == QUEST_COMPLETED and event.facts.get("quest_id") == quest_id
     )
-    start = max(marks, default=0)  # Without a mark, it was completed before the record began.
-    yield Anchor(start, _session_at(deeds, start))
-    for deed in deeds[start:]:
-        if deed.name == "session_start":
-            yield Anchor(start, deed.session)
+    # With no such event, the quest was completed before the log began.
+    start = max(marks, default=0)
+    yield Anchor(start, _session_at(events, start))
+    for event in events[start:]:
+        if event.name == "session_start":
+            yield Anchor(start, event.session)
 
 
-def _dirtyings(deeds: Sequence[Deed], name: str | None) -> Iterator[Anchor]:
-    """Each time that a session finds the sandbox dirty, having not found it so just before."""
+def _dirty_anchors(events: Sequence[LoggedEvent], name: str | None) -> Iterator[Anchor]:
+    """An anchor for each time that a session sees the sandbox go from clean to dirty."""
     dirty: dict[str, bool] = {}
-    for position, deed in enumerate(deeds):
-        if name in (None, deed.name):
-            if deed.dirty and not dirty.get(deed.session):
-                # A tool's result is the cause of the change. Any other deed came upon it.
-                yield Anchor(position + (deed.name == "tool_result"), deed.session)
-            dirty[deed.session] = deed.dirty
+    for position, event in enumerate(events):
+        if name in (None, event.name):
+            if event.dirty and not dirty.get(event.session):
+                # A tool result caused the change, so counting starts after it. Any other event only
+                # observed the change, and counts itself.
+                yield Anchor(position + (event.name == "tool_result"), event.session)
+            dirty[event.session] = event.dirty
 
 
-def _session_at(deeds: Sequence[Deed], end: int) -> str:
-    return next((deed.session for deed in reversed(deeds[:end]) if deed.session), "")
+def _session_at(events: Sequence[LoggedEvent], end: int) -> str:
+    return next((event.session for event in reversed(events[:end]) if event.session), "")
 
 
-def _occasion(after: Any) -> str:
+def _describe_anchor(after: Any) -> str:
     if isinstance(after, str):
         return f"{after} was completed"
     return "the sandbox changed" if after["ref"] == GIT_DIRTY else str(after["ref"])
 
 
-def _awaited(after: Any, completed: Container[str]) -> str:
+def _why_no_anchor(after: Any, completed: Container[str]) -> str:
     if isinstance(after, str) and local_id(after) not in completed:
         return f"{after} is not completed yet"
     if not isinstance(after, dict):

@@ -1,4 +1,4 @@
-"""Files of one JSON object a line, which only grow. A crash costs at most the line in hand."""
+"""Append-only JSON Lines files. A crash loses at most the line that was being written."""
 
 import json
 import os
@@ -13,7 +13,8 @@ from quests_store.text_files import decode_text
 Entry = dict[str, Any]
 
 _REMEMBERED = 4
-_parsed: dict[Path, tuple[bytes, list[Entry]]] = {}  # Whole lines, and what they hold.
+# For each file: the complete lines already read, and their entries.
+_parsed: dict[Path, tuple[bytes, list[Entry]]] = {}
 
 
 def read_log(path: Path) -> list[Entry]:

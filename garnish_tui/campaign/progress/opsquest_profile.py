@@ -37,7 +37,7 @@ Time = Annotated[str, AfterValidator(_utc)]
 
 
 class _Saved(BaseModel):
-    """Written by a program: a key that we have no use for is passed over, and null is empty."""
+    """A lenient model: unknown keys are ignored, and null counts as missing."""
 
     model_config = ConfigDict(strict=True, frozen=True)
 
@@ -64,7 +64,7 @@ class Profile(_Saved):
 
 def missing_events(profile: Profile, state: State, library: Library) -> list[Entry]:
     """What the profile holds and the log lacks, so that importing again adds only what is new."""
-    events = [*_wins(profile, state), *_tallies(profile, state)]
+    events = [*_wins(profile, state), *_totals(profile, state)]
     for mission, count in profile.hint_progress.items():
         solved = mission in state.wins or mission in profile.completed
         namesake = (quest := library.quests.get(mission)) and not quest.mission
@@ -83,7 +83,7 @@ def _wins(profile: Profile, state: State) -> Iterator[Entry]:
             yield awards.win(mission, won) | given(at=done.completed_at)
 
 
-def _tallies(profile: Profile, state: State) -> Iterator[Entry]:
+def _totals(profile: Profile, state: State) -> Iterator[Entry]:
     unexplained = profile.xp - sum(done.xp for done in profile.completed.values())
     if unexplained > state.imported_xp:
         yield {"type": "xp_award", "amount": unexplained - state.imported_xp}

@@ -39,7 +39,7 @@ def rank(xp: int) -> str:
 
 
 def next_rank(xp: int) -> tuple[str, int] | None:
-    """With the XP that it takes."""
+    """The next rank and the XP that it needs. None at the top rank."""
     return next(((name, floor) for floor, name in RANKS.items() if floor > xp), None)
 
 

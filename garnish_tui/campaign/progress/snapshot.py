@@ -22,15 +22,15 @@ def read_snapshot(home: Path) -> Record:
         return snapshot
     from garnish_tui.campaign.packs.library import read_library
 
-    return _catch_up(home, read_library(home))[1]
+    return _refresh(home, read_library(home))[1]
 
 
 def read_state(home: Path, library: "Library") -> "State":
-    """Fold the log, and bring the snapshot up to date on the way."""
-    return _catch_up(home, library)[0]
+    """Replay the log, and update the snapshot as a side effect."""
+    return _refresh(home, library)[0]
 
 
-def _catch_up(home: Path, library: "Library") -> tuple["State", Record]:
+def _refresh(home: Path, library: "Library") -> tuple["State", Record]:
     from garnish_tui.campaign.progress.xp_state import replay
 
     # Stamped before it is read, so that a racing append leaves the snapshot marked as behind.
@@ -45,12 +45,12 @@ def _catch_up(home: Path, library: "Library") -> tuple["State", Record]:
     chosen = setup(home)
     if stamp or chosen:
         with suppress(OSError):  # A home that cannot be written can still be read.
-            _keep(paths.course_setup(home), chosen, {})
-            _keep(paths.progress_snapshot(home), progress, chosen)
+            _save(paths.course_setup(home), chosen, {})
+            _save(paths.progress_snapshot(home), progress, chosen)
     return state, chosen | progress
 
 
-def _keep(path: Path, fields: Record, defaults: Record) -> None:
+def _save(path: Path, fields: Record, defaults: Record) -> None:
     stored = read_record(path)
     if defaults | stored | fields != stored:
         with updating(path, durable=False) as record:

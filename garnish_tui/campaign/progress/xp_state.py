@@ -28,7 +28,7 @@ class Badge(NamedTuple):
         return self.name.replace("no_hint", "no-hint").replace("_", " ").capitalize()
 
 
-class Clearing(NamedTuple):
+class LevelCompletion(NamedTuple):
     """When a level was completed, and by which quest."""
 
     at: str
@@ -37,13 +37,13 @@ class Clearing(NamedTuple):
 
 @dataclass
 class State:
-    """Only the fold changes it. The dicts are in the order of the log."""
+    """The player's progress. Only ``replay`` changes it. The dicts are in the order of the log."""
 
     xp: int = 0
-    completed: dict[QuestId, str] = fresh(default_factory=dict)  # With the time.
-    completed_levels: dict[LevelId, Clearing] = fresh(default_factory=dict)
+    completed: dict[QuestId, str] = fresh(default_factory=dict)  # Each with its time of completion.
+    completed_levels: dict[LevelId, LevelCompletion] = fresh(default_factory=dict)
     features: set[FeatureId] = fresh(default_factory=set)
-    levels: set[LevelId] = fresh(default_factory=set)  # Those unlocked.
+    levels: set[LevelId] = fresh(default_factory=set)  # The unlocked levels.
     badges: list[Badge] = fresh(default_factory=list)
     awarded: set[Badge] = fresh(default_factory=set)  # The badges that the log itself names.
     hints: dict[QuestId, set[str]] = fresh(default_factory=dict)
@@ -52,12 +52,13 @@ class State:
     folders: dict[str, str] = fresh(default_factory=dict)  # By pack.
     took_shortcut: bool = False
     last_played: str = ""  # A quest's id.
-    wins: dict[QuestId, ranks.Win] = fresh(default_factory=dict)  # Of missions, in play or not.
-    commands: Counter[str] = fresh(default_factory=Counter)  # Those practised in labs.
-    pipeline: int = 0  # The stages of the longest.
+    # Missions won, including those of removed packs.
+    wins: dict[QuestId, ranks.Win] = fresh(default_factory=dict)
+    commands: Counter[str] = fresh(default_factory=Counter)  # The commands practised in labs.
+    pipeline: int = 0  # The number of commands in the longest pipeline so far.
     achievements: list[str] = fresh(default_factory=list)
     logged_achievements: set[str] = fresh(default_factory=set)
-    imported_xp: int = 0  # Apart from that of wins.
+    imported_xp: int = 0  # Imported XP that no mission win accounts for.
     imported_commands: Counter[str] = fresh(default_factory=Counter)
 
     @property
@@ -74,7 +75,7 @@ class State:
         return [*self.badges, *map(Badge, self.achievements)]
 
     def earned(self, quest: PackQuest) -> int:
-        """A mission's XP is what its hints had left."""
+        """The XP earned for a quest. For a mission, that is after hint penalties."""
         if quest.id not in self.completed:
             return 0
         return self.wins[quest.id].xp if quest.mission else quest.xp
@@ -83,7 +84,10 @@ class State:
         return next((level for level in track if level.id not in self.completed_levels), None)
 
     def to_json(self, library: Library) -> dict[str, Any]:
-        """The original Garnish's keys, and the career. The course's level is current first."""
+        """The original Garnish's keys, plus ``career``.
+
+        The current level is the course's, if any.
+        """
         current = self.current_level(level for track in library.ladders[::-1] for level in track)
         return {
             "completedQuests": list(self.completed),
@@ -94,8 +98,8 @@ class State:
             "badges": [given(badge=b.name, levelId=b.level, questId=b.quest) for b in self.badges],
             "hintsOpened": {"quests": sorted(self.hints), "levels": sorted(self.hinted_levels)},
             "levelCompletions": [
-                given(levelId=level, at=clearing.at, sourceQuestId=clearing.quest)
-                for level, clearing in self.completed_levels.items()
+                given(levelId=level, at=completed_by.at, sourceQuestId=completed_by.quest)
+                for level, completed_by in self.completed_levels.items()
             ],
             "career": {
                 "rank": self.rank,
@@ -112,14 +116,14 @@ def given(**fields: Any) -> Entry:
 
 def replay(events: Iterable[Entry], library: Library) -> State:
     """An event of an unknown type, or one that lacks what its type needs, changes nothing."""
-    tally = _Tally(library)
+    builder = _StateBuilder(library)
     for event in events:
         if rule := _RULES.get(field(event, "type", "")):
-            rule(tally, event)
-    return tally.close()
+            rule(builder, event)
+    return builder.close()
 
 
-class _Tally:
+class _StateBuilder:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.state = State(levels={track[0].id for track in library.ladders})
@@ -132,7 +136,7 @@ class _Tally:
         self.left = {level: len(quests) for level, quests in self.required.items()}
         self.undone = {level.id: len(level.quests) for level in levels}
         for level in (level for level, left in self.left.items() if not left):
-            self.state.completed_levels[level] = Clearing(EPOCH)
+            self.state.completed_levels[level] = LevelCompletion(EPOCH)
 
     def quest_completed(self, event: Entry) -> None:
         state, quest_id = self.state, field(event, "quest_id", "")
@@ -149,14 +153,14 @@ class _Tally:
         self.left[quest.level] -= quest.required
         self.undone[quest.level] -= 1
         if quest.required and not self.left[quest.level]:
-            state.completed_levels[quest.level] = Clearing(at, quest_id)
+            state.completed_levels[quest.level] = LevelCompletion(at, quest_id)
             if state.hints.keys().isdisjoint(self.required[quest.level]):
                 self.badges[Badge("no_hint_clear", quest.level)] = None
         if not self.undone[quest.level]:
             self.badges[Badge("completionist", quest.level)] = None
 
     def mission_completed(self, event: Entry) -> None:
-        """The XP is the event's: what the hints had left of the reward at the time."""
+        """The XP comes from the event, which recorded the reward after hint penalties."""
         state, quest_id = self.state, field(event, "quest_id", "")
         if not quest_id or quest_id in state.wins:
             return
@@ -167,7 +171,7 @@ class _Tally:
             state.completed[quest_id] = at = field(event, "at", "")
             state.last_played = quest_id
             if all(each in state.wins for each in self.library.levels[quest.level].quests):
-                state.completed_levels[quest.level] = Clearing(at, quest_id)
+                state.completed_levels[quest.level] = LevelCompletion(at, quest_id)
 
     def commands_practised(self, event: Entry) -> None:
         counts = {name: _amount(count) for name, count in field(event, "commands", {}).items()}
@@ -230,17 +234,17 @@ class _Tally:
         return state
 
 
-_RULES: dict[str, Callable[[_Tally, Entry], None]] = {
-    "quest_completed": _Tally.quest_completed,
-    "mission_completed": _Tally.mission_completed,
-    "commands_practised": _Tally.commands_practised,
-    "achievement_award": _Tally.achievement_award,
-    "unlock": _Tally.unlock,
-    "xp_award": _Tally.xp_award,
-    "badge_award": _Tally.badge_award,
-    "hint_opened": _Tally.hint_opened,
-    "confirm_answered": _Tally.confirm_answered,
-    "folder_chosen": _Tally.folder_chosen,
+_RULES: dict[str, Callable[[_StateBuilder, Entry], None]] = {
+    "quest_completed": _StateBuilder.quest_completed,
+    "mission_completed": _StateBuilder.mission_completed,
+    "commands_practised": _StateBuilder.commands_practised,
+    "achievement_award": _StateBuilder.achievement_award,
+    "unlock": _StateBuilder.unlock,
+    "xp_award": _StateBuilder.xp_award,
+    "badge_award": _StateBuilder.badge_award,
+    "hint_opened": _StateBuilder.hint_opened,
+    "confirm_answered": _StateBuilder.confirm_answered,
+    "folder_chosen": _StateBuilder.folder_chosen,
 }
 
 

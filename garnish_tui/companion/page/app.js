@@ -129,7 +129,7 @@ function draw({ type, snapshot: mission }) {
   const next = `${mission.mission_id} ${mission.state}`;
   if (next !== chapter) scrollTo(0, 0);
   chapter = next;
-  // The player's hands are in the terminal, so a new hint comes to them.
+  // The player is typing in the terminal, so scroll a new hint into view for them.
   if (type === "hint_revealed") byId("hints").lastChild?.scrollIntoView({ block: "nearest" });
 }
 

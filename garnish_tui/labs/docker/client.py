@@ -30,13 +30,13 @@ class Missing(Failed):
 
 class Client:
     def __init__(self) -> None:
-        # Once set, `docker context use` in another window cannot strand a lab's containers.
+        # Pinned, so that `docker context use` in another window cannot switch the lab's engine.
         self.context = ""
-        # With one worker, clean-up always comes after whatever was cancelled before it.
+        # With one worker, clean-up always runs after any call that was cancelled before it.
         self._worker = ThreadPoolExecutor(1, "docker")
 
     async def call(self, *arguments: str) -> str:
-        """The call's stdout. Cancelling ends the client."""
+        """Run docker and return its stdout. Cancelling kills the process."""
         cancel = Event()
         try:
             return await asyncio.wrap_future(self._worker.submit(self._run, arguments, cancel))
@@ -44,9 +44,10 @@ class Client:
             cancel.set()
 
     async def create(self, kind: str, *arguments: str) -> str:
-        """The new id. Cancelling returns at once, but the client is left to finish.
+        """Create a container or a network, and return its id.
 
-        The engine would go on without it, and might make the thing after clean-up had looked.
+        Cancelling returns at once but lets the process finish. Killing it would not stop the
+        engine, which might then create the resource after the clean-up.
         """
         call = self._worker.submit(self._run, (kind, "create", *arguments), Event())
         return (await asyncio.wrap_future(call)).strip()

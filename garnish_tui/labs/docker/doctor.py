@@ -1,4 +1,4 @@
-"""What the doctor asks of Docker. A machine without it is healthy."""
+"""The Docker checks of ``garnish doctor``. Having no Docker is not a fault."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from garnish_tui.labs.docker.client import Client, Failed
 class Checkup(NamedTuple):
     advice: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
-    stuck: tuple[str, ...] = ()  # Why a clean-up that was asked for fell short.
+    stuck: tuple[str, ...] = ()  # The reasons why a requested clean-up failed.
 
 
 async def check_up(cleanup: bool) -> Checkup:

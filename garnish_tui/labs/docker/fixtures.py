@@ -1,4 +1,4 @@
-"""What a mission's declared containers become."""
+"""Turns a mission's declared containers into docker arguments and expected states."""
 
 from garnish_tui.campaign.missions.schema import Container as Fixture
 from garnish_tui.labs.docker.resources import Container
@@ -24,7 +24,7 @@ _JOB = f'{_PRINT}; exit "$2"'
 
 
 def arguments(fixture: Fixture, reference: str) -> list[str]:
-    """The end of the ``docker container create`` that makes it."""
+    """The last arguments of the ``docker container create`` command for this container."""
     flags = [*_HARDENING, "--restart=on-failure:50" if fixture.restart else "--restart=no"]
     if fixture.health:
         flags.append(f"--health-cmd={'true' if fixture.health == 'healthy' else 'false'}")
@@ -37,7 +37,7 @@ def arguments(fixture: Fixture, reference: str) -> list[str]:
 
 
 def runs_at_first(fixture: Fixture) -> bool:
-    """A stopped job has run once. A stopped service never has."""
+    """Whether set-up starts it. A stopped job runs once, and a stopped service does not run."""
     return fixture.state == "running" or fixture.exit_code is not None
 
 

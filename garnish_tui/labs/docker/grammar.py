@@ -1,4 +1,4 @@
-"""The lines that a player may type, and how to finish them."""
+"""Parses and completes the docker commands that a player may type."""
 
 import getopt
 import re

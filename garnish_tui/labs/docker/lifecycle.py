@@ -1,4 +1,4 @@
-"""One attempt's containers and networks: putting them up, looking at them, taking them down."""
+"""Creates, inspects and removes the containers and networks of one attempt."""
 
 import asyncio
 import time
@@ -9,13 +9,13 @@ from garnish_tui.campaign.missions.schema import DockerSetup
 from garnish_tui.labs.docker import fixtures, resources
 from garnish_tui.labs.docker.client import Client
 from garnish_tui.labs.docker.resources import Container, Network, Owner
-from garnish_tui.labs.docker.snapshot import Scene
+from garnish_tui.labs.docker.snapshot import Snapshot
 from garnish_tui.labs.environment import LabError
 
 SETTLE_SECONDS = 15
 
 
-class Stage:
+class LabResources:
     def __init__(self, client: Client, mission: str, setup: DockerSetup) -> None:
         self.fixtures = {fixture.name: fixture for fixture in setup.containers}
         self._client = client
@@ -33,7 +33,7 @@ class Stage:
             if fixtures.runs_at_first(fixture):
                 await self._client.call("container", "start", id)
                 started.append(fixture.name)
-        await self.settle(started)
+        await self.wait_until_ready(started)
 
     async def add_network(self, alias: str) -> str:
         """Returns the engine's name for it."""
@@ -43,8 +43,8 @@ class Stage:
         await self._client.create("network", "--driver=bridge", "--internal", *labels, name)
         return name
 
-    async def settle(self, started: Sequence[str]) -> None:
-        """Wait for jobs to end and health to be known, so that quick typing changes nothing."""
+    async def wait_until_ready(self, started: Sequence[str]) -> None:
+        """Wait until jobs end and health is known, so that results do not depend on timing."""
         deadline = time.monotonic() + SETTLE_SECONDS
         while started:
             found = await self._owner.find(self._client, Container)
@@ -61,20 +61,20 @@ class Stage:
                     )
                 await asyncio.sleep(0.1)
 
-    async def look(self) -> Scene:
+    async def snapshot(self) -> Snapshot:
         containers = await self._owner.find(self._client, Container)
         networks = await self._owner.find(self._client, Network) if self._networks_made else []
-        return Scene(
+        return Snapshot(
             {each.alias: each for each in containers if each.alias in self.fixtures},
             {each.alias: each for each in networks},
             {alias: fixture.image for alias, fixture in self.fixtures.items()},
         )
 
-    async def strike(self) -> None:
+    async def remove_all(self) -> None:
         if not self._in_use:
             return
-        scene = await self.look()
-        everything = [*scene.containers.values(), *scene.networks.values()]
+        snapshot = await self.snapshot()
+        everything = [*snapshot.containers.values(), *snapshot.networks.values()]
         if stuck := await resources.remove(self._client, everything):
             raise LabError("; ".join(stuck.values()))
         self._in_use = False

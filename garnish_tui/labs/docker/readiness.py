@@ -15,7 +15,7 @@ class NotReady(LabError):
 
 
 async def connect(client: Client) -> None:
-    """Tie the client to the user's current context, whose engine must answer."""
+    """Pin the client to the user's current context, and check that its engine answers."""
     if not shutil.which("docker"):
         raise NotReady(
             "Docker missions need the `docker` command, which is not on the PATH",

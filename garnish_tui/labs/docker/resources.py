@@ -37,8 +37,11 @@ class Resource(BaseModel):
         return int(self.name.rpartition("-")[2][1:])
 
     @property
-    def is_a_labs(self) -> bool:
-        """All five labels and the name must fit before anything is shown, changed or removed."""
+    def belongs_to_a_lab(self) -> bool:
+        """Whether a lab created it.
+
+        Nothing is shown, changed or removed unless all five labels and the name match.
+        """
         name = rf"/?garnish-([0-9a-f]{{16}})-{self.kind[0]}[0-9]{{2,}}"
         named = re.fullmatch(name, self.name)
         return (
@@ -79,7 +82,7 @@ class Container(Resource):
         return self.status in ("running", "restarting", "paused")
 
     def is_on(self, network: Network) -> bool:
-        """Asked of the container, because a network lists only the members that are running."""
+        """This reads the container's record, because a network lists only its running members."""
         return network.name in (self.endpoints or {})
 
 
@@ -87,7 +90,7 @@ Kind = TypeVar("Kind", Container, Network)
 
 
 class Owner:
-    """One attempt's mark on all that it creates."""
+    """The names and labels that mark what one attempt creates."""
 
     def __init__(self, mission: str) -> None:
         self.session = secrets.token_hex(8)
@@ -102,7 +105,7 @@ class Owner:
         return [f"--label={_PREFIX}{key}={value}" for key, value in labels.items()]
 
     async def find(self, client: Client, kind: type[Kind]) -> list[Kind]:
-        """By label and not from memory: an interrupted call may have made more than we saw."""
+        """Search by label, since an interrupted call may have created something unrecorded."""
         found = await _find(client, kind, f"session={self.session}")
         return [each for each in found if each.label("mission") == self._mission]
 
@@ -114,7 +117,7 @@ async def orphans(client: Client) -> list[Resource]:
 
 
 async def remove(client: Client, resources: Sequence[Resource]) -> dict[str, str]:
-    """Remove all that will go, containers first. Returns the reason for each that stays, by id."""
+    """Remove the resources, containers first. Returns the reason for each failure, by id."""
     stuck = {}
     for each in sorted(resources, key=lambda each: isinstance(each, Network)):
         flags = ("--force", "--volumes") if isinstance(each, Container) else ()
@@ -141,7 +144,7 @@ async def _find(client: Client, kind: type[Kind], label: str) -> list[Kind]:
         found = [kind.model_validate(each) for each in _REPORT.validate_json(report)]
     except ValidationError:
         raise Failed(f"the answer to `docker {kind.kind} inspect` cannot be read") from None
-    return sorted((each for each in found if each.is_a_labs), key=lambda each: each.ordinal)
+    return sorted((each for each in found if each.belongs_to_a_lab), key=lambda each: each.ordinal)
 
 
 def _died(pid: str) -> bool:

@@ -11,7 +11,7 @@ from garnish_tui.labs.environment import LabError
 
 
 @dataclass(frozen=True)
-class Scene:
+class Snapshot:
     containers: dict[str, Container]
     networks: dict[str, Network]
     images: dict[str, str]  # The alias of each container's image.

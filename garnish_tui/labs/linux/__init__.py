@@ -1,1 +1,1 @@
-"""The Linux lab: an in-memory shell, and what it lacks of a real machine."""
+"""The Linux lab: an in-memory shell, with added commands, file owners and processes."""

@@ -54,7 +54,7 @@ def packed(members: Iterable[Member]) -> bytes:
     return content.getvalue()
 
 
-async def squeeze(call: Call) -> None:
+async def gzip_command(call: Call) -> None:
     """gzip, gunzip and zcat."""
     options, words = call.options(
         "123456789cdfktv", decompress="d", force="f", keep="k", stdout="c", test="t"
@@ -193,7 +193,7 @@ def _chosen(call: Call, members: list[Member], words: list[str]) -> Iterator[Mem
 
     for word in words:
         if not any(within(info, word) for info, _ in members):
-            call.complain(f"{word}: Not found in archive")
+            call.report_error(f"{word}: Not found in archive")
     return (each for each in members if any(within(each[0], word) for word in words or ["."]))
 
 
@@ -223,7 +223,7 @@ def _extract(
     disk = call.disk
     if info.isdir():
         disk.make_directory(path)
-        disk.grant(disk.resolve(path), rights)
+        disk.set_rights(disk.resolve(path), rights)
         return
     disk.make_directory(posixpath.dirname(path))
     if (old := disk.find(path, follow=False)) and old.kind != "directory":

@@ -1,4 +1,4 @@
-"""What the lab's own commands are written against."""
+"""The API for the lab's own commands: arguments, input, output and the disk."""
 
 import getopt
 import posixpath
@@ -60,19 +60,19 @@ class Call:
     def say(self, *lines: str) -> None:
         self.stdout += "".join(f"{line}\n" for line in lines).encode(errors="replace")
 
-    def complain(self, message: str) -> None:
+    def report_error(self, message: str) -> None:
         self.stderr += f"{self.name}: {message}\n".encode(errors="replace")
         self.status = 1
 
     @contextmanager
     def about(self, subject: str) -> Iterator[None]:
-        """What goes wrong with one operand is reported, and the others get their turn."""
+        """Report a disk error for this operand, and carry on with the next."""
         try:
             yield
         except (DiskError, RuntimeError) as error:  # The second is bashkit's.
-            self.complain(f"{subject}: {str(error).removeprefix('io error: ')}")
+            self.report_error(f"{subject}: {str(error).removeprefix('io error: ')}")
 
-    async def stock(self, *words: str) -> ExecResult:
+    async def run_builtin(self, *words: str) -> ExecResult:
         """Run bashkit's own version of a command, on the same files."""
         bash = Bash(cwd=self._cwd)
         bash.mount("/", self.disk.fs)

@@ -1,4 +1,4 @@
-"""The lab's files. bashkit keeps their bytes; it knows no owners, and a write resets a mode."""
+"""The lab's files. bashkit stores their content, but has no owners and resets a mode on write."""
 
 import posixpath
 import stat
@@ -16,7 +16,7 @@ _KINDS = {"file": stat.S_IFREG, "directory": stat.S_IFDIR, "symlink": stat.S_IFL
 
 
 class DiskError(Exception):
-    """The message is a reason, as in ``No such file or directory``."""
+    """Its message is worded like a system error, such as ``No such file or directory``."""
 
 
 class Rights(NamedTuple):
@@ -40,7 +40,8 @@ class Entry(NamedTuple):
 class Disk:
     def __init__(self) -> None:
         self.fs = FileSystem()
-        self._rights: dict[str, Rights] = {}  # By real path, where they are not a new file's.
+        # By real path. Files with the default rights have no entry.
+        self._rights: dict[str, Rights] = {}
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """An absolute path without links. With ``follow`` off, it may end in one."""
@@ -95,7 +96,7 @@ class Disk:
         old, path = self.find(path), self.resolve(path)
         if path != "/dev/null":
             self.fs.write_file(path, content)
-            self.grant(path, rights or (old.rights if old else Rights()))
+            self.set_rights(path, rights or (old.rights if old else Rights()))
 
     def make_directory(self, path: str) -> None:
         self.fs.mkdir(self.resolve(path), recursive=True)
@@ -111,15 +112,15 @@ class Disk:
         for path in self._tracked_from(source):
             self._rights[target + path.removeprefix(source)] = self._rights.pop(path)
 
-    def grant(self, path: str, rights: Rights) -> None:
+    def set_rights(self, path: str, rights: Rights) -> None:
         self.fs.chmod(path, rights.mode)
         if rights == Rights():
             self._rights.pop(path, None)
         else:
             self._rights[path] = rights
 
-    def settle(self) -> None:
-        """Catch up with bashkit: forget what it removed, and give back the modes that it reset."""
+    def restore_modes(self) -> None:
+        """Forget the files that bashkit removed, and restore the modes that it reset."""
         for path, rights in list(self._rights.items()):
             if not (entry := self._at(path)):
                 del self._rights[path]

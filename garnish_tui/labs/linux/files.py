@@ -25,13 +25,13 @@ async def mkdir(call: Call) -> None:
             if "p" not in options:
                 call.disk.check_parent(path)
             call.disk.make_directory(path)
-            call.disk.grant(path, Rights(int(mode, 8)))
+            call.disk.set_rights(path, Rights(int(mode, 8)))
             _report(call, options, f"mkdir: created directory '{word}'")
 
 
 async def mv(call: Call) -> None:
-    options, words = _unasking(call, "fnvTt:", **_SHARED)
-    for word, goal in _journeys(call, options, words):
+    options, words = _options_without_prompts(call, "fnvTt:", **_SHARED)
+    for word, goal in _sources_and_targets(call, options, words):
         with call.about(f"cannot move '{word}' to '{goal}'"):
             source = call.entry(word, follow=False)
             target = _destination(call, source, goal, follow=False)
@@ -46,11 +46,11 @@ async def mv(call: Call) -> None:
 
 
 async def cp(call: Call) -> None:
-    options, words = _unasking(
+    options, words = _options_without_prompts(
         call, "afnprRvTt:", archive="a", preserve="p", recursive="r", **_SHARED
     )
     recursive = bool(options.keys() & {"a", "r", "R"})
-    for word, goal in _journeys(call, options, words):
+    for word, goal in _sources_and_targets(call, options, words):
         with call.about(f"cannot copy '{word}' to '{goal}'"):
             top = call.entry(word, follow=not recursive)
             if top.kind == "directory" and not recursive:
@@ -62,7 +62,9 @@ async def cp(call: Call) -> None:
 
 
 async def rm(call: Call) -> None:
-    options, words = _unasking(call, "dfrRv", dir="d", force="f", recursive="r", verbose="v")
+    options, words = _options_without_prompts(
+        call, "dfrRv", dir="d", force="f", recursive="r", verbose="v"
+    )
     for word in words if "f" in options else _some(words):
         with call.about(f"cannot remove '{word}'"):
             if "f" in options and not (word and call.disk.find(call.path(word), follow=False)):
@@ -90,7 +92,9 @@ async def rmdir(call: Call) -> None:
                     break
 
 
-def _unasking(call: Call, short: str, **long: str) -> tuple[dict[str, str], list[str]]:
+def _options_without_prompts(
+    call: Call, short: str, **long: str
+) -> tuple[dict[str, str], list[str]]:
     options, words = call.options(f"i{short}", **long)
     if "i" in options:
         raise CommandError("the lab cannot ask questions: leave out -i")
@@ -103,13 +107,15 @@ def _some(words: list[str]) -> list[str]:
     return words
 
 
-def _report(call: Call, options: dict[str, str], deed: str) -> None:
+def _report(call: Call, options: dict[str, str], message: str) -> None:
     if "v" in options:
-        call.say(deed)
+        call.say(message)
 
 
-def _journeys(call: Call, options: dict[str, str], words: list[str]) -> Iterator[tuple[str, str]]:
-    """Each source, and the name that it is to have."""
+def _sources_and_targets(
+    call: Call, options: dict[str, str], words: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Each source path with its target path."""
     *sources, goal = [*_some(words), options["t"]] if "t" in options else _some(words)
     if not sources:
         raise CommandError(f"missing destination after '{goal}'")
@@ -144,7 +150,7 @@ def _copy(disk: Disk, source: Entry, target: str, options: dict[str, str]) -> No
         rights = source.rights
     if source.kind == "directory":
         disk.make_directory(target)
-        disk.grant(disk.resolve(target), rights)
+        disk.set_rights(disk.resolve(target), rights)
     elif source.kind == "symlink":
         if disk.find(target, follow=False):
             disk.remove(target)

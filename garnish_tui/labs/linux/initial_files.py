@@ -11,12 +11,12 @@ from garnish_tui.labs.linux.disk import HOME, USER, Disk, Rights
 _PASSWD = f"root:x:0:0:root:/root:/bin/sh\n{USER}:x:1000:1000:{USER}:{HOME}:/bin/sh\n"
 
 
-def furnish(disk: Disk, setup: Setup, programs: Iterable[str]) -> None:
+def write_initial_files(disk: Disk, setup: Setup, programs: Iterable[str]) -> None:
     disk.remove("/home/user")
     disk.make_directory(HOME)
     for directory in setup.directories:
         disk.make_directory(directory.path)
-        disk.grant(directory.path, Rights(int(directory.mode, 8)))
+        disk.set_rights(directory.path, Rights(int(directory.mode, 8)))
     for file in setup.files:
         rights = Rights(int(file.mode, 8), file.owner, file.owner)
         _put(disk, file.path, file.content.encode(), rights)
@@ -31,13 +31,13 @@ def furnish(disk: Disk, setup: Setup, programs: Iterable[str]) -> None:
             for each in archive.entries
         )
         _put(disk, archive.path, packed(members), Rights())
-    _add_stock(disk, "/etc/passwd", _PASSWD, 0o644)
+    _add_default_file(disk, "/etc/passwd", _PASSWD, 0o644)
     for path in ("/usr/bin/env", *(f"/bin/{name}" for name in programs)):
-        _add_stock(disk, path, f'#!/bin/sh\n{posixpath.basename(path)} "$@"\n', 0o755)
+        _add_default_file(disk, path, f'#!/bin/sh\n{posixpath.basename(path)} "$@"\n', 0o755)
 
 
 def _as_named(path: str, content: bytes) -> bytes:
-    """A mission file can only hold text, so one that is called .gz gives what is inside."""
+    """Compress the content if the name ends in .gz, since a mission's file can only hold text."""
     return compressed(content) if has_gzip_name(path) else content
 
 
@@ -46,8 +46,8 @@ def _put(disk: Disk, path: str, content: bytes, rights: Rights) -> None:
     disk.write(path, _as_named(path, content), rights)
 
 
-def _add_stock(disk: Disk, path: str, text: str, mode: int) -> None:
-    """Whatever the mission has put in the way stays."""
+def _add_default_file(disk: Disk, path: str, text: str, mode: int) -> None:
+    """Add a standard file, unless the mission has put something at its path."""
     try:
         if not disk.fs.exists(path):
             disk.fs.mkdir(posixpath.dirname(path), recursive=True)

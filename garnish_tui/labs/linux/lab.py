@@ -10,7 +10,7 @@ from garnish_tui.labs.linux import archives, files, listing, manual, permissions
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions
 from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
-from garnish_tui.labs.linux.initial_files import furnish
+from garnish_tui.labs.linux.initial_files import write_initial_files
 from garnish_tui.labs.linux.processes import Processes
 from garnish_tui.labs.linux.shell import HOST, Shell
 
@@ -29,7 +29,7 @@ class LinuxLab:
 
     async def open(self) -> None:
         try:
-            furnish(self._disk, self._mission.setup, self._shell.programs)
+            write_initial_files(self._disk, self._mission.setup, self._shell.programs)
         except (DiskError, RuntimeError, ValueError) as error:
             raise LabError(f"the files of {self._mission.title} do not fit: {error}") from None
         start = self._disk.find(self._shell.state.cwd)
@@ -68,7 +68,7 @@ class LinuxLab:
         return completions(line, self._shell.programs, self._disk, state.cwd, home)
 
     async def close(self) -> None:
-        """Nothing outlives the object."""
+        """The lab is all in memory, so there is nothing to clean up."""
 
     def _holds(self, condition: Condition, entry: Entry) -> bool:
         match condition.type:
@@ -97,7 +97,7 @@ class LinuxLab:
         return {
             **dict.fromkeys(("chown", "chgrp"), permissions.chown),
             **dict.fromkeys(("rm", "unlink"), files.rm),
-            **dict.fromkeys(("gzip", "gunzip", "zcat"), archives.squeeze),
+            **dict.fromkeys(("gzip", "gunzip", "zcat"), archives.gzip_command),
             **dict.fromkeys(("help", "man"), manual.man),
             **dict.fromkeys(("vi", "vim"), self._vi),
             "chmod": permissions.chmod,
@@ -136,7 +136,7 @@ class LinuxLab:
             self._disk.check_writable(path)
             content = _editable(self._disk.read(path) if self._disk.find(path) else b"")
             try:
-                with self._shell.unhurried():
+                with self._shell.timeout_paused():
                     edited = await self._editor(path, content.decode())
             except UnicodeDecodeError:
                 raise DiskError("not a text file") from None

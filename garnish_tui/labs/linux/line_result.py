@@ -1,7 +1,7 @@
-"""What a line came to: whether it failed, and which of its commands succeeded.
+"""Works out whether a typed line failed, and which of its commands succeeded.
 
-bashkit tells only how the last pipeline ended, so the rest is worked out from the line and its
-complaints. A command that may not have run is not counted.
+The shell, bashkit, reports only how the last pipeline ended, so the rest is inferred from the line
+and its error messages. A command that may not have run is not counted.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from garnish_tui.base.shell_words import tokenize
 from garnish_tui.labs.environment import Result
 
-_COMPLAINT = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning).*", re.MULTILINE)
+_ERROR_LINE = re.compile(r"^(?:(?:ba)?sh: (?:line \d+: )?)?([^\s:]+): (?!warning).*", re.MULTILINE)
 _PREAMBLE = re.compile(r"\w+=.*|do|sudo|time|\{|!", re.DOTALL)
 _BRANCHES = re.compile(r"if|case|while|until|function|exit|set|\w+\(\).*|\(\)")
 _SEARCHES = {"grep", "egrep", "fgrep", "pgrep"}
@@ -20,24 +20,24 @@ _BROKEN_PIPE = 141
 
 
 class _Pipeline(NamedTuple):
-    joint: str  # What ties it to the one before: ; && or ||
+    operator: str  # The operator before it: ; && or ||
     names: list[str]
 
 
-def tally(
+def line_result(
     line: str, stdout: str, stderr: str, status: int, stages: list[int], known: Collection[str]
 ) -> Result:
     """``stages`` are the statuses in the last pipeline that ran."""
     pipelines = _pipelines(line)
-    blamed = {
+    failed_names = {
         found[1]
-        for found in _COMPLAINT.finditer(stderr)
+        for found in _ERROR_LINE.finditer(stderr)
         if found[1] in known or re.search("^(ba)?sh:|No such file", found[0])
     }
-    handled = not status and any(each.joint == "||" for each in pipelines)
-    if stderr and (status or any(stages) or blamed) and not handled:
+    handled = not status and any(each.operator == "||" for each in pipelines)
+    if stderr and (status or any(stages) or failed_names) and not handled:
         return Result(stdout, stderr, failed=True)
-    good = list(_succeeded(pipelines, blamed, status, stages, known))
+    good = list(_succeeded(pipelines, failed_names, status, stages, known))
     commands = tuple(name for names in good for name in names if name in known)
     return Result(stdout, stderr, False, commands, max(map(len, good), default=0))
 
@@ -59,19 +59,19 @@ def _pipelines(line: str) -> list[_Pipeline]:
 
 def _succeeded(
     pipelines: list[_Pipeline],
-    blamed: set[str],
+    failed_names: set[str],
     status: int,
     stages: list[int],
     known: Collection[str],
 ) -> Iterator[list[str]]:
-    went_well: bool | None = True  # None when there is no telling.
-    for number, (joint, names) in enumerate(pipelines, 1):
-        later = {each.joint for each in pipelines[number:]}
+    went_well: bool | None = True  # None if it is unknown.
+    for number, (operator, names) in enumerate(pipelines, 1):
+        later = {each.operator for each in pipelines[number:]}
         if any(map(_BRANCHES.fullmatch, names)):
             return
-        if joint != ";" and went_well is not (joint == "&&"):
+        if operator != ";" and went_well is not (operator == "&&"):
             continue
-        broken = bool({"false", *blamed} & {*names})
+        broken = bool({"false", *failed_names} & {*names})
         if not later and len(stages) == len(names):
             broken |= not all(map(_is_fine, names, stages))
         if not broken:

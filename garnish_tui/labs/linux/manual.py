@@ -72,7 +72,7 @@ async def man(call: Call) -> None:
         call.say("", "man COMMAND describes one, and ? lists the mission's controls.")
     for name in call.args:
         if not await describe(call, name):
-            call.complain(f"no manual entry for {name}")
+            call.report_error(f"no manual entry for {name}")
 
 
 async def describe(call: Call, name: str) -> bool:
@@ -80,6 +80,6 @@ async def describe(call: Call, name: str) -> bool:
         usage, _, text = page.partition("\n")
         call.say(f"Usage: {usage}", *textwrap.wrap(text, 72, break_on_hyphens=False))
         return True
-    found = await call.stock("man", name)
+    found = await call.run_builtin("man", name)
     call.stdout += found.stdout.encode()
     return found.success

@@ -20,10 +20,10 @@ async def chmod(call: Call) -> None:
         raise CommandError(f"invalid mode: '{mode}'")
     for entry in _reached(call, words, "R" in options):
         if _OCTAL.fullmatch(mode):
-            call.disk.grant(entry.path, entry.rights._replace(mode=int(mode, 8)))
+            call.disk.set_rights(entry.path, entry.rights._replace(mode=int(mode, 8)))
         else:
-            await call.stock("chmod", "a" * mode.startswith("-") + mode, entry.path)
-            call.disk.grant(entry.path, call.entry(entry.path).rights)
+            await call.run_builtin("chmod", "a" * mode.startswith("-") + mode, entry.path)
+            call.disk.set_rights(entry.path, call.entry(entry.path).rights)
         if "v" in options:
             call.say(f"mode of '{entry.path}' is now {call.entry(entry.path).rights.mode:04o}")
 
@@ -38,7 +38,7 @@ async def chown(call: Call) -> None:
     for entry in _reached(call, words, "R" in options):
         old = entry.rights
         new = Rights(old.mode, owner or old.owner, group or (owner if colon else old.group))
-        call.disk.grant(entry.path, new)
+        call.disk.set_rights(entry.path, new)
         if "v" in options:
             call.say(f"ownership of '{entry.path}' is now {new.owner}:{new.group}")
 

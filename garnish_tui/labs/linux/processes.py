@@ -65,9 +65,9 @@ class Processes:
             raise CommandError("which process? Give its PID, as ps shows it")
         for word in words:
             if not re.fullmatch("[0-9]{1,20}", word):
-                call.complain(f"{word}: not a PID, which is a number that ps shows")
+                call.report_error(f"{word}: not a PID, which is a number that ps shows")
             elif int(word) not in self.running:
-                call.complain(f"({word}) - No such process")
+                call.report_error(f"({word}) - No such process")
             else:
                 self._send(signal, int(word))
 

@@ -12,16 +12,16 @@ from garnish_tui.labs.environment import Result
 from garnish_tui.labs.linux import manual
 from garnish_tui.labs.linux.call import Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
-from garnish_tui.labs.linux.line_result import tally
+from garnish_tui.labs.linux.line_result import line_result
 
 HOST = "lab"
 SECONDS_A_LINE = 10.0
 _LONGEST_LINE = 64 * 1024
 _NEVER = 365 * 24 * 3600  # bashkit's clock cannot be paused for the editor, so we keep our own.
-_STACK_BYTES = 512 * 2**20  # Reserved, and used only as a script recurses.
+_STACK_BYTES = 512 * 2**20  # This is only reserved. It is used as a script recurses.
 _CLEAR = "\x1b[2J\x1b[H"
 _INTERRUPTED = 130
-_SETTLE = "_settle"
+_RESTORE_MODES = "_settle"
 # bashkit's own history would show the preludes, and only a function can take its place.
 _PROFILE = 'shopt -s expand_aliases; history() { _history "$@"; }'
 _STOPPED = "bash: stopped: {}\n"
@@ -63,15 +63,15 @@ class Shell:
             self._abandon(before, "interrupted")
             raise
         finally:
-            self._disk.settle()
+            self._disk.restore_modes()
         if ran.error:
             return self._abandon(before, _reason(ran.error))
         self._status, self.state = ran.exit_code, self._bash.shell_state()
         return self._result(line, ran)
 
     @contextmanager
-    def unhurried(self) -> Iterator[None]:
-        """The line's clock stops, and starts afresh afterwards."""
+    def timeout_paused(self) -> Iterator[None]:
+        """Stop the line's timeout, and restart it afterwards."""
         deadline = self._deadline
         deadline.reschedule(None)
         try:
@@ -84,7 +84,7 @@ class Shell:
         bash = Bash(username=USER, hostname=HOST, cwd=cwd, env=env, timeout_seconds=_NEVER)
         # Another in-memory file system, in place of one with read-only stock files.
         bash.mount("/", self._disk.fs)
-        for name, command in {**self._commands, _SETTLE: _nothing}.items():
+        for name, command in {**self._commands, _RESTORE_MODES: _nothing}.items():
             bash.add_command(name, self._adapted(command))
         return bash
 
@@ -98,12 +98,12 @@ class Shell:
         except BashError as error:
             unfinished = "unexpected end of file" in str(error)
             raise CommandError(_UNFINISHED if unfinished else str(error)) from None
-        if "<<" in line and self._swallows_the_next(line):
+        if "<<" in line and self._has_open_heredoc(line):
             raise CommandError(_HERE_DOCUMENT)
         return analysis
 
-    def _swallows_the_next(self, line: str) -> bool:
-        """Only an open here-document makes a stray bracket on the next line valid."""
+    def _has_open_heredoc(self, line: str) -> bool:
+        """Detect an open here-document: only then is a stray bracket on the next line valid."""
         try:
             self._bash.analyze(f"{line}\n)")
         except BashError:
@@ -111,15 +111,23 @@ class Shell:
         return True
 
     def _prelude(self, line: ScriptAnalysis) -> str:
-        """bashkit forgets ``$?``. And a line may need a mode back at once, as in ``>x; ./x``."""
+        """Shell code to run before the line.
+
+        It restores ``$?``, which bashkit forgets. For a line such as ``>x; ./x``, it also restores
+        file modes between the commands.
+        """
         names = line.command_names
         writes = "tee" in names or any(each.is_write for each in line.redirects)
         needs_modes = any("/" in name or name in ("test", "[", "find") for name in names)
-        trap = f"trap {_SETTLE} DEBUG; " if writes and needs_modes else ""
+        trap = f"trap {_RESTORE_MODES} DEBUG; " if writes and needs_modes else ""
         return trap + (f"(exit {self._status}) && :; " if self._status else "")
 
     def _abandon(self, before: bytes, reason: str) -> Result:
-        """Cut short, bashkit stays in the directory and scope of whatever script it was in."""
+        """Restart the shell from the snapshot ``before``.
+
+        An interrupted bashkit would stay in the directory and scope of the script that it was
+        running.
+        """
         self._bash.cancel()
         for task in filter(None, self._calls):
             task.cancel()
@@ -135,7 +143,7 @@ class Shell:
             return Result(stdout, stderr + "\n" * bool(stderr) + _FLOOD, failed=True)
         statuses = sorted(self.state.arrays.get("PIPESTATUS", {}).items())
         stages = [int(status) for _, status in statuses if status.isdecimal()]
-        result = tally(line, stdout, stderr, ran.exit_code, stages, self.programs)
+        result = line_result(line, stdout, stderr, ran.exit_code, stages, self.programs)
         return result._replace(clears=bool(cleared))
 
     def _adapted(self, command: Command) -> Callable[[CommandContext], Awaitable[CommandStatus]]:
@@ -143,14 +151,14 @@ class Shell:
             name = context.name.removeprefix("_")
             call = Call(name, context.argv, context.cwd, context.stdin, self._disk)
             self._calls.add(task := asyncio.current_task())
-            self._disk.settle()
+            self._disk.restore_modes()
             try:
                 if call.args == ["--help"]:
                     await manual.describe(call, call.name)
                 else:
                     await command(call)
             except (CommandError, DiskError) as error:
-                call.complain(str(error))
+                call.report_error(str(error))
             finally:
                 self._calls.discard(task)
             with suppress(BrokenPipeError):  # As in `ls | head`.
@@ -177,7 +185,7 @@ def _deep_stacks() -> Iterator[None]:
 
 
 async def _nothing(call: Call) -> None:
-    """The disk is settled before every command of ours, even this one."""
+    """Does nothing itself. File modes are restored before each of our commands, including this."""
 
 
 def _each_once(names: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""The part of attending a learner that reads the packs: checks, news and ``/quest``."""
+"""The slow part of a learner's hooks, which reads the packs: checks, wins and ``/quest``."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,35 +22,39 @@ from garnish_tui.play.course import prompts
 _VERBS = ("check", "hint", "confirm", "yes")
 
 
-def guide(home: Path, signal: AgentEvent, reply: Reply, locked_at_start: Iterable[str]) -> Reply:
+def add_guidance(
+    home: Path, event: AgentEvent, reply: Reply, locked_at_start: Iterable[str]
+) -> Reply:
     board, said, questions = Board(home), "", dict[str, str]()
     campaign = record_progress.read_campaign(board)
-    if signal.name == "command":
+    if event.name == "command":
         try:
-            said, questions = _obey(board, campaign, [*map(str, signal.facts.get("words", ()))])
+            said, questions = _run_quest_command(
+                board, campaign, [*map(str, event.facts.get("words", ()))]
+            )
         except Refusal as refusal:
             said = one_line(str(refusal))
-    elif signal.name not in ("look", "agent_start"):
-        _judge_at_once(board, campaign)
+    elif event.name not in ("look", "agent_start"):
+        _run_fast_checks(board, campaign)
 
-    # Measured first, so that a racing append earns another look.
+    # Measure the log before reading it, so that a concurrent append causes another refresh.
     as_of = size_of(paths.progress_log(home))
     campaign = record_progress.read_campaign(board)
-    adapter, locks = course_adapter_for(signal.agent), tool_locks.locked(campaign.state.features)
-    progress, news = prompts.progress(campaign), fresh_news(home, campaign)
+    adapter, locks = course_adapter_for(event.agent), tool_locks.locked(campaign.state.features)
+    progress, news = prompts.progress(campaign), announce_new_wins(home, campaign)
     if waiting := sorted(set(locked_at_start) - locks - adapter.UNLOCKS_LIVE):
         progress = f"{progress.removesuffix('/quest').rstrip(' ·')} · {adapter.RELAUNCH}"
         news = news and f"{news}\nTo switch on {', '.join(waiting)}: {adapter.RELAUNCH}"
     return reply._replace(
         notice="\n\n".join(filter(None, (reply.notice, news, said))),
         guidance=Guidance(
-            prompts.payload(campaign), progress, tool_locks.hidden_tools(locks), questions, as_of
+            prompts.quest_note(campaign), progress, tool_locks.hidden_tools(locks), questions, as_of
         ),
     )
 
 
-def fresh_news(home: Path, campaign: Campaign) -> str:
-    """What has been won since the last call. Each win is told once."""
+def announce_new_wins(home: Path, campaign: Campaign) -> str:
+    """Text that announces the wins since the last call. Each win is announced once."""
     with updating(paths.cache(home, "campaign", "told.json"), durable=False) as record:
         events = read_log(paths.progress_log(home))
         told, record["events"] = field(record, "events", len(events)), len(events)
@@ -63,14 +67,20 @@ def fresh_news(home: Path, campaign: Campaign) -> str:
 
 
 def awaits_approval(home: Path) -> bool:
-    """Whether an open quest is about approvals, which otherwise end with the last lock."""
+    """Whether an open quest checks for approvals.
+
+    If none does, approval prompts stop once everything is unlocked.
+    """
     quests = prompts.open_in_course(record_progress.read_campaign(Board(home)))
     events = (check["match"]["event"] for q in quests for check in q.checks if "match" in check)
     return any(event.startswith("tool_approval") for event in events)
 
 
-def _judge_at_once(board: Board, campaign: Campaign) -> None:
-    """Before the agent's next step can undo the deed. Commands are slow, and the referee's."""
+def _run_fast_checks(board: Board, campaign: Campaign) -> None:
+    """Run the fast checks now, before the agent changes anything else.
+
+    Command checks are slow, so ``AutoChecker`` runs them in the background.
+    """
     while True:
         quick = {quest.id for quest in prompts.open_in_course(campaign) if not runs_commands(quest)}
         before = len(campaign.state.completed)
@@ -79,8 +89,10 @@ def _judge_at_once(board: Board, campaign: Campaign) -> None:
             return
 
 
-def _obey(board: Board, campaign: Campaign, words: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """``/quest [VERB] [ID]``, which only a person types. What to say, and what to ask."""
+def _run_quest_command(
+    board: Board, campaign: Campaign, words: Sequence[str]
+) -> tuple[str, dict[str, str]]:
+    """Run ``/quest [VERB] [ID]`` for the person. Returns the text and the questions to show."""
     verb, *names = words if words and words[0] in _VERBS else ("", *words)
     if verb == "yes":
         asked = _questions(campaign, prompts.open_in_course(campaign))

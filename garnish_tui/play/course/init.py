@@ -32,7 +32,7 @@ EVERYTHING = "all"
 
 class Provider(NamedTuple):
     name: str
-    variable: str  # That holds the key. The key itself is never read.
+    variable: str  # The variable that holds the key. The key itself is never read.
 
     def __str__(self) -> str:
         return self.name if self.name in KEY_VARIABLES else f"other:{self.variable}"
@@ -45,7 +45,7 @@ class Choices(NamedTuple):
 
 
 def check_machine(board: Board, agent: str) -> None:
-    """What would fail later is said before the first question."""
+    """Refuse before the first question if the set-up would fail later."""
     board.person_only("set up the learner's agent")
     sandbox_repo.require_git()
     course_adapter_for(agent).check_can_install(board.home)
@@ -97,16 +97,19 @@ def set_up(board: Board, agent: str, choices: Choices, say: Callable[[str], None
     home = board.home
     course_adapter_for(agent).install(home, say)
     sandbox_repo.prepare(choices.sandbox)
-    _keep_provider(home, choices.provider)
-    _keep_facts(home, agent, choices.sandbox)
-    write_programs(home)
+    _save_provider(home, choices.provider)
+    _save_setup(home, agent, choices.sandbox)
+    write_launchers(home)
     if choices.skip_to:
         level = None if choices.skip_to == EVERYTHING else choices.skip_to
         record_progress.unlock(board, level, reason="speedrun")
 
 
-def write_programs(home: Path) -> None:
-    """What the learner's agent finds first on its PATH. They follow a Garnish that has moved."""
+def write_launchers(home: Path) -> None:
+    """Write the launcher scripts that come first on the agent's PATH.
+
+    They are rewritten if Garnish has moved.
+    """
     # The agent has a HOME of its own, in which Python would not find a `pip install --user`.
     python = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec {shlex.quote(sys.executable)}"
     garnish = f"{python} -P -m garnish_tui --home {shlex.quote(str(home))}"
@@ -138,7 +141,7 @@ def _agent_config(home: Path) -> dict[str, Any]:
     return config
 
 
-def _keep_provider(home: Path, provider: Provider) -> None:
+def _save_provider(home: Path, provider: Provider) -> None:
     if provider == current_provider(home):
         return
     config = _agent_config(home)
@@ -148,11 +151,11 @@ def _keep_provider(home: Path, provider: Provider) -> None:
     write_atomically(paths.agent_dir(home) / "config.yml", text.getvalue().encode())
 
 
-def _keep_facts(home: Path, agent: str, folder: Path) -> None:
+def _save_setup(home: Path, agent: str, folder: Path) -> None:
     # Packs check for this version whichever agent the learner chose.
     version = course_adapter_for(DEFAULT_COURSE_AGENT).PINNED_VERSION
     about = {"agent": agent, "certifiedVersion": version}
-    # The usual sandbox is named from the home, so that the home can be moved.
+    # Store the path relative to the home where possible, so that the home can be moved.
     place = folder.relative_to(home) if folder.is_relative_to(home) else folder
     for path in (paths.course_setup(home), paths.progress_snapshot(home)):
         with updating(path) as record:

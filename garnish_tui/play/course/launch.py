@@ -1,4 +1,4 @@
-"""``garnish learn``: the learner's agent in a world of its own, with a referee beside it."""
+"""``garnish learn``: runs the learner's agent in its own HOME, with checks in the background."""
 
 import json
 import os
@@ -28,8 +28,8 @@ from garnish_tui.play.course import hook_handlers, init, prompts
 from garnish_tui.play.course.hooks import LOCKS_VARIABLE, SUBAGENT_VARIABLE, locks_now
 from quests_store.files import make_private, write_atomically
 
-# Each would lead the agent, or its git, back to the user's own files.
-_LEFT_OUTSIDE = (
+# These would point the agent, or its git, at the user's own files.
+_UNSET_VARIABLES = (
     *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG_GLOBAL"),
     "GARNISH_LOOP",
@@ -37,8 +37,8 @@ _LEFT_OUTSIDE = (
 _NO_AGENT = ("mcp", "list", "config", "auth", "install", "remove", "--version", "--help")
 
 
-class Sitting:
-    """One stay with the agent, across relaunches. An agent that starts one starts a subagent."""
+class LearnSession:
+    """One run of `garnish learn`, across relaunches. If an agent runs it, it starts a subagent."""
 
     def __init__(self, board: Board, agent: str, say: Callable[[str], None]) -> None:
         self._board, self._home, self._say = board, board.home, say
@@ -59,58 +59,59 @@ class Sitting:
         if not sandbox(home).is_dir():
             raise Refusal(f"the sandbox {abbreviate(sandbox(home))} is gone: run `garnish init`")
         if arguments and arguments[0] in _NO_AGENT:
-            return self._attend(arguments)
+            return self._run_agent(arguments)
         if self._board.caller:
             if "subagents" in locks_now(home):
                 raise Refusal(tool_locks.why_locked("starting another agent", "subagents"))
-            return self._attend(arguments)
+            return self._run_agent(arguments)
 
         if reason := version_mismatch(home):
             self._say(f"Quests are paused. {reason}")
-        init.write_programs(home)
+        init.write_launchers(home)
         # Mark earlier wins as announced, so that the agent does not repeat them.
-        hook_handlers.fresh_news(home, record_progress.read_campaign(self._board))
-        with closing(AutoChecker(self._board)) as referee:
-            referee.start(lambda: None)
-            code = self._attend(arguments)
-        for failure in referee.failures:  # Until now the terminal was the agent's.
+        hook_handlers.announce_new_wins(home, record_progress.read_campaign(self._board))
+        with closing(AutoChecker(self._board)) as checker:
+            checker.start(lambda: None)
+            code = self._run_agent(arguments)
+        for failure in checker.failures:  # Until now the terminal was the agent's.
             self._say(one_line(failure))
         if not self._stopped:
-            self._last_look()
+            self._final_check()
         return code
 
-    def _last_look(self) -> None:
+    def _final_check(self) -> None:
         packs = record_progress.read_campaign(self._board).library.packs
         campaign = record_progress.verify(self._board, only={p.id for p in packs if p.needs_agent})
-        if news := hook_handlers.fresh_news(self._home, campaign):
+        if news := hook_handlers.announce_new_wins(self._home, campaign):
             self._say(news)
 
-    def _attend(self, arguments: Sequence[str]) -> int:
+    def _run_agent(self, arguments: Sequence[str]) -> int:
         with TemporaryDirectory(prefix="garnish-") as scratch:
-            again = Path(scratch, "relaunch.json")  # Where the agent asks for that, and says how.
+            # To ask for a relaunch, the agent writes its new arguments to this file.
+            relaunch_file = Path(scratch, "relaunch.json")
             while True:
-                code = self._launch(arguments, again)
-                if self._stopped or not again.exists():
+                code = self._launch(arguments, relaunch_file)
+                if self._stopped or not relaunch_file.exists():
                     return code
-                arguments = json.loads(again.read_bytes())
-                again.unlink()
+                arguments = json.loads(relaunch_file.read_bytes())
+                relaunch_file.unlink()
 
-    def _launch(self, arguments: Sequence[str], again: Path) -> int:
+    def _launch(self, arguments: Sequence[str], relaunch_file: Path) -> int:
         home, board = self._home, self._board
         inside = board.cwd.resolve().is_relative_to(sandbox(home).resolve())
         stays = inside or board.caller is not None
-        room = LaunchContext(
+        context = LaunchContext(
             home,
             paths.agent_dir(home),
             hook=[str(paths.launcher(home))],
-            framing=None if board.caller else _write_framing(home),
+            system_prompt=None if board.caller else _write_system_prompt(home),
             locks=locks_now(home),
             in_sandbox=inside or not stays,
         )
-        if "mcp" not in room.locks:
-            _offer_demo_server(home)
-        launch = self._adapter.launch(room, arguments)
-        environment = self._environment(room) | {"GARNISH_RELAUNCH": str(again)}
+        if "mcp" not in context.locks:
+            _add_demo_server(home)
+        launch = self._adapter.launch(context, arguments)
+        environment = self._environment(context) | {"GARNISH_RELAUNCH": str(relaunch_file)}
         if self._stopped:
             return 128 + self._stopped
         self._child = subprocess.Popen(
@@ -121,29 +122,31 @@ class Sitting:
         code = self._child.wait()
         return code if code >= 0 else 128 - code
 
-    def _environment(self, room: LaunchContext) -> dict[str, str]:
+    def _environment(self, context: LaunchContext) -> dict[str, str]:
         home = self._home
         make_private(paths.agent_home(home))
-        unset = set(_LEFT_OUTSIDE).union(*(a.UNSET_VARIABLES for a in course_adapters().values()))
+        unset = set(_UNSET_VARIABLES).union(
+            *(a.UNSET_VARIABLES for a in course_adapters().values())
+        )
         return {name: value for name, value in os.environ.items() if name not in unset} | {
             "HOME": str(paths.agent_home(home)),
             "PATH": os.pathsep.join([str(paths.launcher(home).parent), *os.get_exec_path()]),
             "GARNISH_HOME": str(home),
             "GARNISH_PROGRESS_LOG": str(paths.progress_log(home)),
             SESSION_VARIABLE: f"learn-{os.urandom(4).hex()}",
-            LOCKS_VARIABLE: " ".join(sorted(room.locks)),
+            LOCKS_VARIABLE: " ".join(sorted(context.locks)),
             SUBAGENT_VARIABLE: "1" if self._board.caller else "",
         }
 
 
-def _write_framing(home: Path) -> Path:
+def _write_system_prompt(home: Path) -> Path:
     path = paths.agent_dir(home) / "garnish" / "tutor.md"
-    write_atomically(path, prompts.FRAMING.encode(), durable=False)
+    write_atomically(path, prompts.SYSTEM_PROMPT.encode(), durable=False)
     return path
 
 
-def _offer_demo_server(home: Path) -> None:
-    """Once there is a list of servers it is the learner's, with or without ours."""
+def _add_demo_server(home: Path) -> None:
+    """Write a first mcp.json with the demo server. An existing file is never changed."""
     if not (path := paths.agent_dir(home) / "mcp.json").exists():
         demo = {"command": str(paths.launcher(home, "garnish-demo-mcp")), "exposure": "direct"}
         write_atomically(path, json.dumps({"mcpServers": {"demo": demo}}, indent=2).encode())

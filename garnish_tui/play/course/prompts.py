@@ -1,13 +1,13 @@
-"""What the learner's agent is told, and what the learner reads inside it. All of it is pure."""
+"""Pure functions that build the course's text for the model and for the learner."""
 
 from garnish_tui.base.text import counted, inert, one_line
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.campaign.packs.model import PackQuest
 from garnish_tui.play.campaign_state import Campaign, Earnings
 
-PAYLOAD_BYTES = 1024
+QUEST_NOTE_BYTES = 1024
 
-FRAMING = """\
+SYSTEM_PROMPT = """\
 # You are also a tutor
 
 The person you work for is learning to use a coding agent, by playing quests in Garnish.
@@ -23,8 +23,11 @@ _HEADER = "[Garnish] Background, not a request. Only Garnish's checks complete a
 _HINTS = "Hints: only on request. Opening one in Garnish forfeits the level's no-hint badge."
 
 
-def payload(campaign: Campaign) -> str:
-    """For each model call. The instructions give way first, and then the end."""
+def quest_note(campaign: Campaign) -> str:
+    """The note on the current quest that is sent with each model call.
+
+    To fit the limit, the instructions are shortened first, and then the end of the note.
+    """
     if (quest := campaign.next_in_course) is None:
         return f"{_HEADER}\nNo quest is open. The learner has {campaign.state.xp} XP."
     lesson = campaign.lesson(quest.id)
@@ -40,8 +43,8 @@ def payload(campaign: Campaign) -> str:
     def with_instructions(text: str) -> str:
         return "\n".join([*head, f"Instructions: {text}", *tail])
 
-    room = PAYLOAD_BYTES - len(with_instructions("").encode())
-    return _cut(with_instructions(_cut(inert(quest.description), room)), PAYLOAD_BYTES)
+    space_left = QUEST_NOTE_BYTES - len(with_instructions("").encode())
+    return _cut(with_instructions(_cut(inert(quest.description), space_left)), QUEST_NOTE_BYTES)
 
 
 def progress(campaign: Campaign) -> str:
@@ -100,7 +103,7 @@ def _count(campaign: Campaign, quest: PackQuest) -> str:
 
 
 def _cut(text: str, most: int) -> str:
-    """To so many bytes of UTF-8, between characters."""
+    """Shorten to at most ``most`` bytes of UTF-8, without splitting a character."""
     if len(content := text.encode()) <= most:
         return text
     return f"{content[: max(most - len('…'.encode()), 0)].decode(errors='ignore')}…"

@@ -53,7 +53,7 @@ def is_ready(folder: Path) -> bool:
 
 
 def prepare(folder: Path) -> None:
-    """A sandbox that has a commit is the learner's work, and is left alone. So is any file."""
+    """Create the sandbox, unless it already has a commit. No existing file is overwritten."""
     if is_ready(folder):
         return
     for name, text in FILES.items():

@@ -26,7 +26,7 @@ class Briefing(NamedTuple):
     mission: Mission
     quest_id: QuestId | None  # None for a loose file, which stays out of the log.
     world_number: int
-    world_total: int  # In its pack and track.
+    world_total: int  # The number of worlds in its pack and track.
     world_name: str
     stage_number: int
     stage_total: int
@@ -45,9 +45,9 @@ class Briefing(NamedTuple):
 class Award(NamedTuple):
     xp: int
     first: bool
-    discovered_commands: tuple[str, ...]  # Those never practised before.
+    discovered_commands: tuple[str, ...]  # The commands that were used for the first time.
     achievements: tuple[str, ...]  # The titles of the new ones.
-    rank: str  # The one now held.
+    rank: str  # The player's rank afterwards.
 
 
 def catalog(board: Board) -> list[Briefing]:
@@ -87,7 +87,10 @@ def reward(mission: Mission, hints_used: int) -> int:
 
 
 def reveal_hint(board: Board, briefing: Briefing) -> Briefing:
-    """Gives the briefing with one more hint used, if one is left. A replay's are not saved."""
+    """Returns the briefing with the next hint used, if one is left.
+
+    A replay's hints are not saved.
+    """
     total, quest_id = len(briefing.mission.hints), briefing.quest_id
     used = min(briefing.hints_used + 1, total)
     if quest_id is None or briefing.solved:
@@ -105,7 +108,7 @@ def reveal_hint(board: Board, briefing: Briefing) -> Briefing:
 
 
 def note_practice(board: Board, commands: Iterable[str], pipeline: int) -> Award:
-    """For one typed line: the commands that succeeded, and the stages of its longest pipeline."""
+    """Log the commands that succeeded on one line, and the length of its longest pipeline."""
     counts = Counter(name for name in commands if name not in ranks.NO_PRACTICE)
     practice = {"type": "commands_practised", "commands": counts, "pipeline": pipeline}
     return _earn(board, lambda state: [practice] if counts or pipeline > state.pipeline else [])

@@ -1,4 +1,4 @@
-"""A sitting at the missions: one lab at a time, the controls around it, and the reward."""
+"""A session of playing missions: one lab at a time, the player's controls, and the reward."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -30,7 +30,7 @@ _CONTROLS = (*_TOPICS, *_STEPS, "hint", "restart", "quit", "exit", "world", "pla
 
 
 class Turn(NamedTuple):
-    """The answer to a line: what the lab said, and what to tell the learner about."""
+    """The response to a typed line: the lab's output, and the topic to show the learner."""
 
     result: Result = Result()
     topic: Topic = ""
@@ -43,9 +43,10 @@ class Play:
     ) -> None:
         self.briefing = briefing
         self.award: Award | None = None
-        self.attempt: Attempt | None = None  # Until its lab is cleaned up.
+        self.attempt: Attempt | None = None  # It is kept until its lab has been cleaned up.
         self.met = [False] * len(briefing.mission.validation.all)
-        self.achievements: list[str] = []  # Those of this attempt, as are the commands.
+        # This and the next two lists cover only the current attempt.
+        self.achievements: list[str] = []
         self.practised: list[str] = []
         self.discovered: list[str] = []
         self.listeners: list[Listener] = []
@@ -98,7 +99,7 @@ class Play:
         return sorted({*lab, *(word for word in _CONTROLS if line and word.startswith(line))})
 
     async def leave(self) -> Turn:
-        """Discard the lab. A win whose clean-up had failed gets its second chance here."""
+        """Discard the lab. If the clean-up after a win had failed, try it again."""
         if self.attempt and self.attempt.won:
             return await self._finish(Result())
         await self._close()
@@ -111,7 +112,7 @@ class Play:
             listener(kind, self.snapshot())
 
     def snapshot(self) -> dict[str, object]:
-        """All that an onlooker may know: no set-up, conditions, typed lines or output."""
+        """The state to show in the companion. It omits the set-up, conditions, input and output."""
         briefing, mission, award = self.briefing, self.briefing.mission, self.award
         told = (
             "number",
@@ -159,7 +160,7 @@ class Play:
                 return await self.leave()
             case [word] if word in _STEPS:
                 return await self._switch(
-                    _beside(await self._catalog(), self.briefing, _STEPS[word])
+                    _adjacent(await self._catalog(), self.briefing, _STEPS[word])
                 )
             case ["world" | "play" as word, name]:
                 return await self._switch(await self._named(word, name))
@@ -175,7 +176,10 @@ class Play:
         return Turn(topic="hint")
 
     async def _finish(self, result: Result) -> Turn:
-        """Close, award and save, publish: a lab that is left behind earns nothing yet."""
+        """Close the lab, save the award and publish it.
+
+        Nothing is awarded until the lab is closed.
+        """
         try:
             await self._close()
         except Refusal as refusal:
@@ -225,7 +229,7 @@ def neighbours(catalog: tuple[Briefing, ...], briefing: Briefing) -> list[Briefi
     return [each for each in catalog if (each.pack, each.mission.track) == here]
 
 
-def _beside(catalog: tuple[Briefing, ...], briefing: Briefing, step: int) -> Briefing:
+def _adjacent(catalog: tuple[Briefing, ...], briefing: Briefing, step: int) -> Briefing:
     near = neighbours(catalog, briefing)[::step]
     ids = [each.mission.id for each in near]
     if briefing.mission.id not in ids[:-1]:
