@@ -1,30 +1,42 @@
-"""Everything that a key can do. Keys, footer, help, palette and the key reference read this."""
+"""The board's actions. Key handling, footer, help, palette and the key reference read this table.
 
-from collections.abc import Callable
+The keys of dialogs are in ``dialog_actions``.
+"""
+
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from importlib import import_module
+from typing import cast
 
-from garnish_tui.tui import focus as on
-from garnish_tui.tui.focus import Condition, Focus
+from garnish_tui.tui import conditions as on
+from garnish_tui.tui.conditions import Condition
+from garnish_tui.tui.focus import Focus
 
 LIST, DETAIL, TRACKER = ("list",), ("detail",), ("tracker",)
 QUEST = LIST + DETAIL
 ANYWHERE = QUEST + TRACKER
 
+Handler = Callable[..., Awaitable[None] | None]
+
 
 @dataclass(frozen=True)
 class Action:
-    """``id`` is ``module.function`` under ``features``, and the name by which keys are set.
+    """When several actions share a key, the first whose condition holds runs."""
 
-    Of several actions on one key, the first whose condition holds is the one that runs.
-    """
-
-    id: str
+    id: str  # Users set keys by this name, so it can never change.
+    handler: str  # "module:function" under ``features``.
     keys: str
     panes: tuple[str, ...]
     help: str
     condition: Condition = on.always
-    hint: str = ""  # Its word in the footer.
-    hinted: Callable[[Focus], object] = lambda focus: True
+    hint: str = ""  # Its label in the footer.
+    hinted: Callable[[Focus], object] = lambda focus: True  # When the footer shows that label.
+
+    def load_handler(self) -> Handler:
+        """Import the handler, which takes the screen and the focus. Start-up imports none."""
+        module, function = self.handler.split(":")
+        feature = import_module(f"garnish_tui.tui.features.{module}")
+        return cast(Handler, getattr(feature, function))
 
 
 def _is(*statuses: str) -> Callable[[Focus], bool]:
@@ -50,116 +62,141 @@ def _is_asking(focus: Focus) -> bool:
 # fmt: off
 GROUPS: dict[str, tuple[Action, ...]] = {
     "Gates": (
-        Action("gates.toggle", "space x enter", DETAIL, "Tick or untick the gate", on.toggle,
-               "toggle"),
-        Action("gates.output", "enter", DETAIL, "Show the gate's evidence and output", on.auto_gate,
-               "output"),
-        Action("gates.cancel", "C", QUEST, "Cancel the running check", on.running, "cancel"),
-        Action("gates.check", "c", QUEST, "Run the auto gates", on.checkable, "check",
-               lambda focus: not focus.running),
-        Action("gates.watch", "W", QUEST, "Watch: check whenever files change, or stop",
-               on.checkable),
-        Action("gates.folder", "F", QUEST, "Set the folder that the project's gates run in",
-               on.quest),
+        Action("gates.toggle", "gates:toggle", "space x enter", DETAIL, "Tick or untick the gate",
+               on.toggle, "toggle"),
+        Action("gates.output", "gates:output", "enter", DETAIL,
+               "Show the gate's evidence and output", on.auto_gate, "output"),
+        Action("gates.cancel", "gates:cancel", "C", QUEST, "Cancel the running check", on.running,
+               "cancel"),
+        Action("gates.check", "gates:check", "c", QUEST, "Run the auto gates", on.checkable,
+               "check", lambda focus: not focus.running),
+        Action("gates.watch", "gates:watch", "W", QUEST,
+               "Watch: check whenever files change, or stop", on.checkable),
+        Action("gates.folder", "gates:folder", "F", QUEST,
+               "Set the folder that the project's gates run in", on.quest),
     ),
     "Editing": (
-        Action("elements.edit", "e", QUEST, "Edit the focused element", on.editable, "edit",
-               _is_being_written),
-        Action("elements.add", "i", QUEST, "Add a gate, link or block after the cursor", on.quest,
-               "add", _is("wip")),
-        Action("elements.remove", "D", DETAIL, "Remove the element", on.movable),
-        Action("elements.move_down", "J", DETAIL, "Move the element down", on.movable),
-        Action("elements.move_up", "K", DETAIL, "Move the element up", on.movable),
+        Action("elements.edit", "elements:edit", "e", QUEST, "Edit the focused element",
+               on.editable, "edit", _is_being_written),
+        Action("elements.add", "elements:add", "i", QUEST,
+               "Add a gate, link or block after the cursor", on.quest, "add", _is("wip")),
+        Action("elements.remove", "elements:remove", "D", DETAIL, "Remove the element", on.movable),
+        Action("elements.move_down", "elements:move_down", "J", DETAIL, "Move the element down",
+               on.movable),
+        Action("elements.move_up", "elements:move_up", "K", DETAIL, "Move the element up",
+               on.movable),
     ),
     "Comments": (
-        Action("comments.resolve", "R", DETAIL, "Resolve or reopen the comment", on.comment,
-               "resolve"),
-        Action("comments.edit", "e", DETAIL, "Edit the comment", on.comment, "edit"),
-        Action("comments.delete", "D", DETAIL, "Delete the comment", on.comment, "delete"),
-        Action("comments.add", "m", QUEST, "Comment on the focused element", on.quest, "comment"),
-        Action("comments.show_resolved", "z", QUEST, "Show or hide resolved comments"),
+        Action("comments.resolve", "comments:resolve", "R", DETAIL, "Resolve or reopen the comment",
+               on.comment, "resolve"),
+        Action("comments.edit", "comments:edit", "e", DETAIL, "Edit the comment", on.comment,
+               "edit"),
+        Action("comments.delete", "comments:delete", "D", DETAIL, "Delete the comment", on.comment,
+               "delete"),
+        Action("comments.add", "comments:add", "m", QUEST, "Comment on the focused element",
+               on.quest, "comment"),
+        Action("comments.show_resolved", "comments:show_resolved", "z", QUEST,
+               "Show or hide resolved comments"),
     ),
     "Quests": (
-        Action("quests.approve", "a", QUEST, "Approve the quest and trust its commands",
-               on.or_marked(on.approvable), "approve", _is("wip", "active")),
-        Action("quests.turn_in", "d", QUEST, "Turn the quest in",
+        Action("quests.approve", "quests:approve", "a", QUEST,
+               "Approve the quest and trust its commands", on.or_marked(on.approvable), "approve",
+               _is("wip", "active")),
+        Action("quests.turn_in", "quests:turn_in", "d", QUEST, "Turn the quest in",
                on.or_marked(on.status_is_not("done", "It is done already.")), "turn in",
                _is("active")),
-        Action("quests.withdraw", "w", QUEST, "Withdraw the quest to the drafts",
+        Action("quests.withdraw", "quests:withdraw", "w", QUEST, "Withdraw the quest to the drafts",
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),
-        Action("quests.new", "n", ANYWHERE, "New quest", hint="new",
+        Action("quests.new", "quests:new", "n", ANYWHERE, "New quest", hint="new",
                hinted=lambda focus: focus.pane == "list" and not _is_mission(focus)),
-        Action("quests.edit", "E", QUEST, "Edit the whole quest in $EDITOR", on.file),
-        Action("quests.delete", "x", LIST, "Delete the quest", on.quest),
-        Action("quests.open_link", "o enter", DETAIL, "Open the link", on.link, "open link"),
-        Action("quests.open_page", "o", QUEST, "Open the quest's page in a browser", on.quest),
-        Action("quests.copy_id", "y", QUEST, "Copy the quest's id", on.quest),
+        Action("quests.edit", "quests:edit", "E", QUEST, "Edit the whole quest in $EDITOR",
+               on.file),
+        Action("quests.delete", "quests:delete", "x", LIST, "Delete the quest", on.quest),
+        Action("quests.open_link", "quests:open_link", "o enter", DETAIL, "Open the link", on.link,
+               "open link"),
+        Action("quests.open_page", "quests:open_page", "o", QUEST,
+               "Open the quest's page in a browser", on.quest),
+        Action("quests.copy_id", "quests:copy_id", "y", QUEST, "Copy the quest's id", on.quest),
     ),
     "History": (
-        Action("history.undo", "u", ANYWHERE, "Undo your last change", hint="undo",
+        Action("history.undo", "history:undo", "u", ANYWHERE, "Undo your last change", hint="undo",
                hinted=lambda focus: focus.view),
-        Action("history.redo", "U ctrl+r", ANYWHERE, "Redo what you undid"),
-        Action("history.show", "H", QUEST, "Show the quest's history, and restore from it",
-               on.file),
-        Action("history.deleted", "X", ANYWHERE, "Find and restore a deleted quest"),
+        Action("history.redo", "history:redo", "U ctrl+r", ANYWHERE, "Redo what you undid"),
+        Action("history.show", "history:show", "H", QUEST,
+               "Show the quest's history, and restore from it", on.file),
+        Action("history.deleted", "history:deleted", "X", ANYWHERE,
+               "Find and restore a deleted quest"),
     ),
     "Finding and sorting": (
-        Action("finding.search", "/", ANYWHERE, "Search and filter"),
-        Action("finding.clear", "escape", LIST, "Drop the marks, or else the search", on.narrowed,
-               "clear"),
-        Action("finding.sort", "s", QUEST, "Sort by id, priority or recent change"),
-        Action("finding.mark", "space v", LIST, "Mark the quest, to change several at once",
-               on.quest),
-        Action("finding.mark_all", "V", LIST, "Mark every quest in the list", on.file),
-        Action("triage.priority", "p", QUEST, "Set the priority", on.or_marked(on.quest),
-               "priority", lambda focus: focus.marked),
-        Action("triage.labels", "#", QUEST, "Change the labels", on.or_marked(on.quest), "labels",
-               lambda focus: focus.marked),
-        Action("triage.depend", "b", QUEST, "Add or remove a quest that blocks this one", on.quest),
-        Action("move.follow", "enter", DETAIL, "Go to the dependency", on.dependency, "go to"),
+        Action("finding.search", "search:search", "/", ANYWHERE, "Search and filter"),
+        Action("finding.clear", "search:clear", "escape", LIST,
+               "Drop the marks, or else the search", on.narrowed, "clear"),
+        Action("finding.sort", "search:sort", "s", QUEST, "Sort by id, priority or recent change"),
+        Action("finding.mark", "search:mark", "space v", LIST,
+               "Mark the quest, to change several at once", on.quest),
+        Action("finding.mark_all", "search:mark_all", "V", LIST, "Mark every quest in the list",
+               on.file),
+        Action("triage.priority", "triage:priority", "p", QUEST, "Set the priority",
+               on.or_marked(on.quest), "priority", lambda focus: focus.marked),
+        Action("triage.labels", "triage:labels", "#", QUEST, "Change the labels",
+               on.or_marked(on.quest), "labels", lambda focus: focus.marked),
+        Action("triage.depend", "triage:depend", "b", QUEST,
+               "Add or remove a quest that blocks this one", on.quest),
+        Action("move.follow", "navigation:go_to_dependency", "enter", DETAIL,
+               "Go to the dependency", on.dependency, "go to"),
     ),
     "Agents": (
-        Action("agents.loop", "L", QUEST, "Loop your agent on the quest until green, or stop it",
-               on.workable),
-        Action("agents.copy_brief", "Y", QUEST, "Copy the brief for an agent", on.quest),
+        Action("agents.loop", "agents:loop", "L", QUEST,
+               "Loop your agent on the quest until green, or stop it", on.workable),
+        Action("agents.copy_brief", "agents:copy_brief", "Y", QUEST, "Copy the brief for an agent",
+               on.quest),
     ),
     "Packs": (
-        Action("missions.play", "enter", QUEST, "Play the mission", on.mission, "play"),
-        Action("packs.confirm", "space x", QUEST, "Tick what only you can confirm", on.lesson,
-               "confirm", _is_asking),
-        Action("packs.evidence", "enter", DETAIL, "Show what the check found", on.lesson_check,
-               "evidence"),
-        Action("packs.check", "c", QUEST, "Check the pack quest now", on.lesson, "check", _is_open),
-        Action("packs.hint", "H", QUEST, "Open the next hint", on.lesson, "hint",
+        Action("missions.play", "missions:play", "enter", QUEST, "Play the mission", on.mission,
+               "play"),
+        Action("packs.confirm", "packs:confirm", "space x", QUEST, "Tick what only you can confirm",
+               on.lesson, "confirm", _is_asking),
+        Action("packs.evidence", "packs:evidence", "enter", DETAIL, "Show what the check found",
+               on.lesson_check, "evidence"),
+        Action("packs.check", "packs:check", "c", QUEST, "Check the pack quest now", on.lesson,
+               "check", _is_open),
+        Action("packs.hint", "packs:hint", "H", QUEST, "Open the next hint", on.lesson, "hint",
                lambda focus: _is_open(focus) and focus.studied.quest.hints),
-        Action("packs.map", "M", QUEST, "Show the pack's map", on.lesson, "map"),
-        Action("packs.folder", "F", QUEST, "Choose the folder that the pack checks", on.lesson),
+        Action("packs.map", "packs:map", "M", QUEST, "Show the pack's map", on.lesson, "map"),
+        Action("packs.folder", "packs:folder", "F", QUEST, "Choose the folder that the pack checks",
+               on.lesson),
     ),
     "Moving": (
-        Action("move.down", "j down", ANYWHERE, "Down"),
-        Action("move.up", "k up", ANYWHERE, "Up"),
-        Action("move.into_detail", "l right enter", LIST, "Enter the quest", on.stop, "open"),
-        Action("move.jump", "enter l right", TRACKER, "Go to the entry's quest", on.stop, "go to"),
-        Action("move.back", "h left escape", DETAIL + TRACKER, "Back to the list", hint="back"),
-        Action("move.tracker", "t", ANYWHERE, "To the tracker and back", hint="tracker",
+        Action("move.down", "navigation:down", "j down", ANYWHERE, "Down"),
+        Action("move.up", "navigation:up", "k up", ANYWHERE, "Up"),
+        Action("move.into_detail", "navigation:into_detail", "l right enter", LIST,
+               "Enter the quest", on.stop, "open"),
+        Action("move.jump", "navigation:go_to_tracker_entry", "enter l right", TRACKER,
+               "Go to the entry's quest", on.stop, "go to"),
+        Action("move.back", "navigation:back", "h left escape", DETAIL + TRACKER,
+               "Back to the list", hint="back"),
+        Action("move.tracker", "navigation:tracker", "t", ANYWHERE, "To the tracker and back",
+               hint="tracker", hinted=lambda focus: focus.pane == "list"),
+        Action("move.next_tab", "navigation:next_tab", "tab", ANYWHERE, "Next tab", hint="next tab",
                hinted=lambda focus: focus.pane == "list"),
-        Action("move.next_tab", "tab", ANYWHERE, "Next tab", hint="next tab",
-               hinted=lambda focus: focus.pane == "list"),
-        Action("move.previous_tab", "shift+tab", ANYWHERE, "Previous tab"),
-        Action("move.first", "g home", ANYWHERE, "To the top"),
-        Action("move.last", "G end", ANYWHERE, "To the bottom"),
-        Action("move.leap_down", "ctrl+d", ANYWHERE, "Ten down"),
-        Action("move.leap_up", "ctrl+u", ANYWHERE, "Ten up"),
-        Action("move.page_down", "pagedown ctrl+f", ANYWHERE, "Scroll the quest down"),
-        Action("move.page_up", "pageup ctrl+b", ANYWHERE, "Scroll the quest up"),
+        Action("move.previous_tab", "navigation:previous_tab", "shift+tab", ANYWHERE,
+               "Previous tab"),
+        Action("move.first", "navigation:first", "g home", ANYWHERE, "To the top"),
+        Action("move.last", "navigation:last", "G end", ANYWHERE, "To the bottom"),
+        Action("move.leap_down", "navigation:ten_down", "ctrl+d", ANYWHERE, "Ten down"),
+        Action("move.leap_up", "navigation:ten_up", "ctrl+u", ANYWHERE, "Ten up"),
+        Action("move.page_down", "navigation:page_down", "pagedown ctrl+f", ANYWHERE,
+               "Scroll the quest down"),
+        Action("move.page_up", "navigation:page_up", "pageup ctrl+b", ANYWHERE,
+               "Scroll the quest up"),
     ),
     "Board": (
-        Action("board.help", "?", ANYWHERE, "Help"),
-        Action("board.palette", "ctrl+p :", ANYWHERE, "Command palette"),
-        Action("board.theme", "T", ANYWHERE, "Next theme: dark, light, terminal"),
-        Action("sync.now", "S", ANYWHERE, "Sync with the other machines"),
-        Action("board.reload", "r", ANYWHERE, "Reload"),
-        Action("board.quit", "q ctrl+c", ANYWHERE, "Quit"),
+        Action("board.help", "board:help", "?", ANYWHERE, "Help"),
+        Action("board.palette", "board:palette", "ctrl+p :", ANYWHERE, "Command palette"),
+        Action("board.theme", "board:theme", "T", ANYWHERE, "Next theme: dark, light, terminal"),
+        Action("sync.now", "sync:now", "S", ANYWHERE, "Sync with the other machines"),
+        Action("board.reload", "board:reload", "r", ANYWHERE, "Reload"),
+        Action("board.quit", "board:quit", "q ctrl+c", ANYWHERE, "Quit"),
     ),
 }
 # fmt: on

@@ -1,13 +1,12 @@
-"""What the cursor is on, and the conditions under which an action makes sense there."""
+"""What the cursor is on. Every action's condition and handler is given this."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import Dependency
-from quests_store.model import Comment, Gate, Related
 from quests_store.places import OBJECTIVE, Place, element_at
 
 if TYPE_CHECKING:
@@ -57,93 +56,3 @@ class Focus:
         element = self.element
         assert isinstance(element, kind)
         return element
-
-
-Condition = Callable[[Focus], str]  # Returns why not, or nothing.
-
-
-def always(focus: Focus) -> str:
-    return ""
-
-
-def file(focus: Focus) -> str:
-    if focus.lesson:
-        return "That is for quests of the board, not of a pack."
-    return "" if focus.row else "No quest is selected."
-
-
-def lesson(focus: Focus) -> str:
-    return "" if focus.lesson else "That is for the Packs tab."
-
-
-def mission(focus: Focus) -> str:
-    return "" if focus.lesson and focus.lesson.quest.mission else "Move to a mission first."
-
-
-def lesson_check(focus: Focus) -> str:
-    on_check = getattr(focus.stop, "section", "") == "check"
-    return lesson(focus) or ("" if on_check else "Move to a check first.")
-
-
-def dependency(focus: Focus) -> str:
-    return "" if isinstance(focus.stop, Dependency) else "Move to a dependency first."
-
-
-def quest(focus: Focus) -> str:
-    return file(focus) or ("" if focus.view else "This file cannot be read: repair it first.")
-
-
-def editable(focus: Focus) -> str:
-    """A broken file is, in the user's editor. A comment has its own action."""
-    return file(focus) or (
-        "Move off the comment first." if focus.place.section == "comments" else ""
-    )
-
-
-def stop(focus: Focus) -> str:
-    return "" if focus.stop is not None else "There is nothing here."
-
-
-def when(test: Callable[[Focus], object], otherwise: str) -> Condition:
-    return lambda focus: quest(focus) or ("" if test(focus) else otherwise)
-
-
-def or_marked(condition: Condition) -> Condition:
-    return lambda focus: "" if focus.marked else condition(focus)
-
-
-def narrowed(focus: Focus) -> str:
-    return "" if focus.narrowed else "Nothing is marked or searched for."
-
-
-def status_is_not(status: str, otherwise: str) -> Condition:
-    return when(lambda focus: focus.seen.quest.status != status, otherwise)
-
-
-def _gate_type(focus: Focus) -> str:
-    return focus.element.type if isinstance(focus.element, Gate) else ""
-
-
-toggle = when(lambda focus: _gate_type(focus) == "toggle", "Only a [ ] gate can be ticked by hand.")
-auto_gate = when(lambda focus: _gate_type(focus) == "auto", "Move to an auto gate first.")
-comment = when(lambda focus: isinstance(focus.element, Comment), "Move to a comment first.")
-link = when(
-    lambda focus: isinstance(focus.element, Related) and focus.element.url, "Move to a link first."
-)
-movable = when(
-    lambda focus: focus.place.section in ("gates", "related", "body"),
-    "Move to a gate, a link or a part of the plan first.",
-)
-checkable = when(
-    lambda focus: any(gate.type == "auto" for gate in focus.seen.quest.gates),
-    "This quest has no auto gates.",
-)
-running = when(lambda focus: focus.running, "Nothing is running for this quest.")
-approvable = when(
-    lambda focus: focus.seen.quest.status != "active" or focus.seen.drift or focus.seen.untrusted,
-    "It is active already.",
-)
-workable = when(
-    lambda focus: focus.seen.quest.status == "active" and not checkable(focus),
-    "A loop needs an active quest with an auto gate.",
-)

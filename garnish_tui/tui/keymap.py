@@ -8,7 +8,7 @@ from textual.keys import Keys
 
 from garnish_tui.base.spelling import suggest
 from garnish_tui.layout.lines import Line
-from garnish_tui.tui import focus as on
+from garnish_tui.tui import conditions as on
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.focus import Focus
 
@@ -121,7 +121,10 @@ class Keymap:
     def _assign(self) -> Iterator[Fault]:
         for name, written in self._chosen.items():
             if name not in ACTIONS:
-                yield (name,), f"unknown action; {suggest(name, ACTIONS, 'see docs/settings.md')}"
+                yield (
+                    (name,),
+                    f"unknown action; {suggest(name, ACTIONS, 'see docs/reference/settings.md')}",
+                )
                 continue
             self.keys[name] = []
             for position, each in enumerate(written):

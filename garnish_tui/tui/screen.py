@@ -1,7 +1,6 @@
 """The board: three panes between a header and a footer. It owns what is shown, and no rules."""
 
 from collections.abc import Callable, Container, Hashable, Sequence, Set
-from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
@@ -243,7 +242,7 @@ class BoardScreen(Screen[None]):
 
     async def on_paste(self, event: events.Paste) -> None:
         if self.search.prompt.is_open:
-            self.search.prompt.paste(event.text)
+            self.search.prompt.insert(event.text)
             await self.search.apply()
             self._draw_chrome()
 
@@ -252,9 +251,7 @@ class BoardScreen(Screen[None]):
         if reason := action.condition(focus):
             self.say(reason, "warn")
             return
-        module, _, function = action.id.partition(".")
-        handler = getattr(import_module(f"garnish_tui.tui.features.{module}"), function)
-        if flow := handler(self, focus):
+        if flow := action.load_handler()(self, focus):
             self.flows.start(flow)
 
     async def on_pane_clicked(self, click: Pane.Clicked) -> None:

@@ -10,25 +10,24 @@ from textual.containers import Container
 from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.base.text import one_line
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.missions import HOW_TO, mission_sheet, told
 from garnish_tui.layout.output import coloured
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.play.missions.session import Play, Turn
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.widgets.line_editor import CommandLine
-from garnish_tui.tui.widgets.pane import Pane
+from garnish_tui.tui.widgets.line_editor import LineEditor
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
 
 KEPT_PARAGRAPHS = 2000
 SIDE_BY_SIDE_FROM = 100
 _LONGEST = 4000  # Characters of one line of output.
-_FAR = 10**9
-_HINTS = {"tab": "complete", "ctrl+c": "interrupt", "ctrl+o": "web page", "ctrl+d": "leave"}
 
 
 class Console(Dialog[None]):
+    ACTIONS = dialog_actions.CONSOLE
     DEFAULT_CSS = """
     Console > #box { width: 100%; height: 100%; border: none; }
     Console #panes { height: 1fr; layout: horizontal; }
@@ -42,13 +41,14 @@ class Console(Dialog[None]):
 
     def __init__(self, play: Play, share: Callable[[], str]) -> None:
         """``share`` starts the web companion and says where it is."""
-        super().__init__("", _HINTS)
-        self._play, self._share, self._input = play, share, CommandLine()
+        super().__init__("")
+        self._play, self._share, self._input = play, share, LineEditor()
         self._story, self._lab = Pane("story"), Pane("lab")
         self._said: deque[Line] = deque(maxlen=KEPT_PARAGRAPHS)
         self._wrapped: tuple[int, list[Line]] | None = None
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._running_deed: asyncio.Future[Turn] | None = None
+        self._has_paged = False
 
     def contents(self) -> Iterable[Widget]:
         yield Container(self._story, self._lab, id="panes")
@@ -67,34 +67,42 @@ class Console(Dialog[None]):
 
     def on_paste(self, event: events.Paste) -> None:
         """Pasted lines are joined, so that nothing runs before Enter."""
-        self._input.before += one_line("; ".join(event.text.strip().splitlines()))
+        self._input.insert("; ".join(event.text.strip().splitlines()))
         self._redraw()
 
     async def act(self, key: str) -> bool:
-        typed = self._input.before + self._input.after
-        if key == "enter":
-            self._lines.put_nowait(self._input.cut(remember=True))
-        elif key == "ctrl+c":
-            self._interrupt()
-        elif key == "ctrl+d" and not typed:
-            self._interrupt()
-            self.close(None)
-        elif key in ("pageup", "pagedown"):
-            self._lab.scroll_lines((self._lab.size.height - 1) * (1 if key == "pagedown" else -1))
-            return True
-        elif key == "tab" and not self._running_deed:
-            await self._complete()
-        elif key == "ctrl+o":
-            self._say([[(self._share(), "info")]])
-        elif key == "ctrl+l":
-            self._said.clear()
-            self._say([])
-        else:
+        """Keys that have no action edit the line, so not even Esc closes the console."""
+        self._has_paged = False
+        if not await super().act(key):
             self._input.take(key)
-        self._redraw()
+        if not self._has_paged:  # Redrawing scrolls back to the end.
+            self._redraw()
         return True
 
-    def _interrupt(self) -> None:
+    def do_run(self) -> None:
+        self._lines.put_nowait(self._input.cut(remember=True))
+
+    def do_leave(self) -> bool:
+        if self._input.text:
+            return False
+        self.do_interrupt()
+        self.close(None)
+        return True
+
+    def do_page_down(self) -> None:
+        self._page(1)
+
+    def do_page_up(self) -> None:
+        self._page(-1)
+
+    def do_open_web_page(self) -> None:
+        self._say([[(self._share(), "info")]])
+
+    def do_clear(self) -> None:
+        self._said.clear()
+        self._say([])
+
+    def do_interrupt(self) -> None:
         while not self._lines.empty():
             self._lines.get_nowait()
         if self._running_deed:
@@ -102,7 +110,9 @@ class Console(Dialog[None]):
         else:
             self._say([self._echo(f"{self._input.cut(remember=False)}^C")])
 
-    async def _complete(self) -> None:
+    async def do_complete(self) -> None:
+        if self._running_deed:
+            return
         line = self._input.before
         options = await self._play.complete(line)
         shared = commonprefix(options)  # noqa: RUF071 - by character, as a shell completes.
@@ -112,6 +122,10 @@ class Console(Dialog[None]):
         elif len(options) > 1 and self._input.before == line:
             start = max(line.rfind(" "), line.rfind("/")) + 1
             self._say([self._echo(line), [("  ".join(each[start:] for each in options), "muted")]])
+
+    def _page(self, pages: int) -> None:
+        self._lab.scroll_pages(pages)
+        self._has_paged = True
 
     async def _converse(self) -> None:
         """Lines typed ahead wait their turn."""
@@ -164,6 +178,6 @@ class Console(Dialog[None]):
             self._wrapped = width, [line for each in self._said for line in wrap(each, width)]
         prompt = [] if self._running_deed else [(self._play.prompt, "accent")]
         self._lab.show(Sheet([*self._wrapped[1], *wrap(prompt + self._input.line(), width)]))
-        self._lab.scroll_lines(_FAR)
+        self._lab.scroll_lines(ALL_THE_WAY)
         self._story.update(mission_sheet(self._play, self._story.text_width, brief=narrow))
         self._story.styles.height = len(self._story.sheet) + 2 if narrow else "100%"

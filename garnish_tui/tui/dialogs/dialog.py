@@ -1,9 +1,10 @@
 """What every dialog shares: a framed box, a row of key hints, and one answer."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Generic, TypeVar
+from inspect import isawaitable
+from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -13,6 +14,7 @@ from textual.widget import Widget
 
 from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import width_of
+from garnish_tui.tui.dialog_actions import DialogActions
 from garnish_tui.tui.keymap import hint
 from garnish_tui.tui.widgets.pane import Bar, Chip
 
@@ -36,6 +38,9 @@ class Hints(Bar):
 
 
 class Dialog(ModalScreen[None], Generic[T]):
+    """A subclass gives its ``contents``, its ``ACTIONS``, and a ``do_`` method for each."""
+
+    ACTIONS: ClassVar[DialogActions] = ()
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
@@ -63,21 +68,33 @@ class Dialog(ModalScreen[None], Generic[T]):
     }
     """
 
-    def __init__(self, title: str, hints: dict[str, str], classes: str = "") -> None:
+    def __init__(
+        self, title: str, classes: str = "", hints: Mapping[str, str] | None = None
+    ) -> None:
+        """``hints`` rewords the table's hints, by action name. An empty one is hidden."""
         super().__init__(classes=classes)
         self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.before_closing: Callable[[], None] = lambda: None
         self.box = Vertical(id="box")
         self.bar = Hints("hints")
         self.caption(title)
-        self.show_hints(hints)
+        self._reworded_hints = hints or {}
+        self.show_hints()
 
     def contents(self) -> Iterable[Widget]:
         raise NotImplementedError
 
     async def act(self, key: str) -> bool:
-        """Act on a key, or return False to leave it to the focused widget."""
+        """Run the key's action, or return False to leave the key to the focused widget."""
+        for action in self.ACTIONS:
+            if key in action.keys.split():
+                result = getattr(self, f"do_{action.name}")()
+                if (await result if isawaitable(result) else result) is not False:
+                    return True
         return False
+
+    def do_close(self) -> None:
+        self.close(None)
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -87,16 +104,22 @@ class Dialog(ModalScreen[None], Generic[T]):
     def caption(self, title: str) -> None:
         self.box.border_title = Content(one_line(title))
 
-    def show_hints(self, hints: dict[str, str]) -> None:
-        self.bar.offer(hints)
+    def show_hints(self) -> None:
+        self.bar.offer(self.hints())
+
+    def hints(self, *names: str) -> dict[str, str]:
+        """Each hint's label by its key: for the named actions, or else for all."""
+        return {
+            action.hint_keys or action.keys.split()[0]: label
+            for action in self.ACTIONS
+            if (label := self._reworded_hints.get(action.name, action.hint))
+            and (not names or action.name in names)
+        }
 
     async def take(self, key: str) -> bool:
         if self.focused and len(key) > 1 and key != "space":
             await self._typing_done(self.focused)
         if await self.act(key):
-            return True
-        if key in ("escape", "ctrl+c"):
-            self.close(None)
             return True
         # Left to Textual, a backspace would only act after the letters typed behind it.
         bound = self.active_bindings.get(key)

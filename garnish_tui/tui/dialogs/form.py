@@ -11,11 +11,10 @@ from textual.widgets import Input, Static, TextArea
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import inert, one_line
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 
 Values = dict[str, str]
-
-_NEW_LINE = ("ctrl+j", "alt+enter", "shift+enter")
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Field:
 
 
 class Choice(Static, can_focus=True):
-    """One of a few words. Space and the arrows pick."""
+    """A field that holds one of a few words."""
 
     def __init__(self, choices: Sequence[str], value: str) -> None:
         super().__init__()
@@ -42,19 +41,16 @@ class Choice(Static, can_focus=True):
         )
         return Content("  ".join(options))
 
-    def on_key(self, event: events.Key) -> None:
-        if step := {"space": 1, "right": 1, "l": 1, "left": -1, "h": -1}.get(event.key):
-            self._step(step)
-
     def on_click(self) -> None:
-        self._step(1)
+        self.step(1)
 
-    def _step(self, step: int) -> None:
+    def step(self, step: int) -> None:
         self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
         self.refresh()
 
 
 class Form(Dialog[bool]):
+    ACTIONS = dialog_actions.FORM
     DEFAULT_CSS = """
     Form {
         #fields { height: auto; max-height: 80vh; padding: 0 1; scrollbar-size-vertical: 1; }
@@ -86,10 +82,12 @@ class Form(Dialog[bool]):
         verb: str = "save",
         hints: dict[str, str] | None = None,
     ) -> None:
-        keys = {"enter": verb}
-        keys |= {"ctrl+j": "new line"} if any(field.multiline for field in fields) else {}
-        keys |= {"tab": "next field"} if len(fields) > 1 else {}
-        super().__init__(title, keys | (hints or {}) | {"escape": "cancel"})
+        hints = {"save": verb, **(hints or {})}
+        if not any(field.multiline for field in fields):
+            hints["new_line"] = ""
+        if len(fields) == 1:
+            hints["next_field"] = ""
+        super().__init__(title, hints=hints)
         self._fields, self._save, self._saving = fields, save, False
         self.editors = {field.name: _editor(field) for field in fields}
         self._untouched = self._typed()
@@ -119,18 +117,31 @@ class Form(Dialog[bool]):
         self._error.set_class(calm, "calm")
         self._error.display = bool(message)
 
-    async def act(self, key: str) -> bool:
-        if key in ("enter", "ctrl+s"):
-            await self.submit()
-        elif key in _NEW_LINE and isinstance(self.focused, TextArea):
-            self.focused.insert("\n")
-        elif key in ("tab", "shift+tab"):
-            (self.focus_next if key == "tab" else self.focus_previous)()
-        else:
+    def do_new_line(self) -> bool:
+        if not isinstance(self.focused, TextArea):
             return False
+        self.focused.insert("\n")
         return True
 
-    async def submit(self) -> None:
+    def do_next_field(self) -> None:
+        self.focus_next()
+
+    def do_previous_field(self) -> None:
+        self.focus_previous()
+
+    def do_next_choice(self) -> bool:
+        return self._step_choice(1)
+
+    def do_previous_choice(self) -> bool:
+        return self._step_choice(-1)
+
+    def _step_choice(self, step: int) -> bool:
+        if not isinstance(self.focused, Choice):
+            return False
+        self.focused.step(step)
+        return True
+
+    async def do_save(self) -> None:
         if self._saving:
             return
         self._saving = True

@@ -13,6 +13,7 @@ from garnish_tui.base.text import one_line
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import EXAMPLES, parse_check
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 
 Trial = Callable[[str, Event], Awaitable[Verdict | None]]  # None if the user backs out.
@@ -24,6 +25,7 @@ _ROOMY_FROM = 24  # Lines. With fewer, the examples would push the hints off the
 
 
 class GateForm(Form):
+    ACTIONS = dialog_actions.GATE_FORM
     DEFAULT_CSS = """
     GateForm {
         #meaning, #trial, #grammar { padding: 0 1; }
@@ -49,7 +51,7 @@ class GateForm(Form):
         verb: str,
         trial: Trial,
     ) -> None:
-        super().__init__(title, fields, save, verb, {"ctrl+t": "try"})
+        super().__init__(title, fields, save, verb)
         self._try, self._cancel = trial, Event()
         self._meaning, self._outcome = Static(id="meaning"), Static(id="trial")
         self._explained: str | None = None
@@ -73,14 +75,11 @@ class GateForm(Form):
     def on_text_area_changed(self) -> None:
         self._explain()
 
-    async def act(self, key: str) -> bool:
-        if key != "ctrl+t":
-            return await super().act(key)
+    def do_try(self) -> None:
         self._explain()
         self._cancel.set()
         self._cancel = Event()
         self.run_worker(self._run(self.values["check"].strip(), self._cancel))
-        return True
 
     def _explain(self) -> None:
         check = self.values["check"].strip()

@@ -10,16 +10,17 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.lines import Line, heading, highlighted, plain, wrap
 from garnish_tui.layout.output import coloured, evidence_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.keymap import hint
-from garnish_tui.tui.widgets.prompt import Prompt
-
-_HINTS = {"/": "search", "n": "next", "h": "older", "l": "newer", "escape": "close"}
-_FAR = 10**9
+from garnish_tui.tui.widgets.line_editor import SearchInput
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY
 
 
 class OutputReader(Reader[None]):
     """``live`` gives the gate's progress while it runs; ``recent`` its runs, newest first."""
+
+    ACTIONS = dialog_actions.OUTPUT
 
     def __init__(
         self,
@@ -29,11 +30,11 @@ class OutputReader(Reader[None]):
         recent: Callable[[], list[Run]],
         clock: Callable[[], datetime],
     ) -> None:
-        super().__init__(gate, self._lay_out, _HINTS, "large")
+        super().__init__(gate, self._lay_out, "large")
         self._gate, self._caveat, self._live, self._recent = gate, caveat, live, recent
         self._clock = clock
         self._progress, self._runs, self._shown = live(), recent(), 0
-        self._search, self._hits, self._hit = Prompt(), list[int](), 0
+        self._search, self._hits, self._hit = SearchInput(), list[int](), 0
         self._drawn_size = -1
 
     def on_mount(self) -> None:
@@ -41,25 +42,36 @@ class OutputReader(Reader[None]):
 
     def on_paste(self, event: events.Paste) -> None:
         if self._search.is_open:
-            self._search.paste(event.text)
+            self._search.insert(event.text)
             self._seek(0)
 
     async def act(self, key: str) -> bool:
         if self._search.is_open and self._search.take(key):
             self._hit = 0
             self._seek(0)
-        elif key == "/":
-            self._search = Prompt(is_open=True)
-            self._seek(0)
-        elif key in ("n", "N"):
-            self._seek(1 if key == "n" else -1)
-        elif key in ("h", "left", "l", "right"):
-            step, count = 1 if key in ("h", "left") else -1, len(self._runs) + bool(self._progress)
-            self._shown = max(0, min(self._shown + step, count - 1))
-            self.pane.show(self._lay_out(self.pane.text_width))
-        else:
-            return await super().act(key)
-        return True
+            return True
+        return await super().act(key)
+
+    def do_search(self) -> None:
+        self._search = SearchInput(is_open=True)
+        self._seek(0)
+
+    def do_next_match(self) -> None:
+        self._seek(1)
+
+    def do_previous_match(self) -> None:
+        self._seek(-1)
+
+    def do_older(self) -> None:
+        self._switch_run(1)
+
+    def do_newer(self) -> None:
+        self._switch_run(-1)
+
+    def _switch_run(self, step: int) -> None:
+        count = len(self._runs) + bool(self._progress)
+        self._shown = max(0, min(self._shown + step, count - 1))
+        self.pane.show(self._lay_out(self.pane.text_width))
 
     def _follow(self) -> None:
         progress = self._live()
@@ -70,7 +82,7 @@ class OutputReader(Reader[None]):
             at_end = self.pane.top + self.pane.size.height >= len(self.pane.sheet)
             self._drawn_size = progress.output.size
             self.redraw()
-            self.pane.scroll_lines(_FAR if at_end else 0)
+            self.pane.scroll_lines(ALL_THE_WAY if at_end else 0)
 
     def _seek(self, step: int) -> None:
         self.redraw()
@@ -83,9 +95,10 @@ class OutputReader(Reader[None]):
             found = f"{self._hit + 1} of {len(self._hits)}"
         if self._search.text or self._search.is_open:
             tally: Line = [(f" {found} " if self._search.text else "", "muted")]
-            self.bar.show([(self._search.line() + tally, ""), (hint("n", "next"), "n")])
+            hints = [(hint(key, label), key) for key, label in self.hints("next_match").items()]
+            self.bar.show([(self._search.line() + tally, ""), *hints])
         else:
-            self.show_hints(_HINTS)
+            self.show_hints()
 
     def _lay_out(self, width: int) -> Sheet:
         position, sheet = self._shown - bool(self._progress), Sheet()

@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from garnish_tui.layout.lines import Line, spread
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.form import Words
 from garnish_tui.tui.widgets.pane import Pane
@@ -20,6 +21,7 @@ Option = tuple[T, Line, Line]  # The answer, its label, and a note at the right 
 
 
 class Picker(Dialog[T]):
+    ACTIONS = dialog_actions.PICKER
     DEFAULT_CSS = """
     Picker {
         #box Input { height: 1; padding: 0 1; border: none; background: $surface; }
@@ -28,7 +30,7 @@ class Picker(Dialog[T]):
     """
 
     def __init__(self, title: str, options: Callable[[str], Sequence[Option[T]]]) -> None:
-        super().__init__(title, {"↑/↓": "move", "enter": "pick", "escape": "close"})
+        super().__init__(title)
         self._options = options
         self._query = Words(placeholder="Type to search")
         self._query.cursor_blink = False
@@ -54,17 +56,21 @@ class Picker(Dialog[T]):
         if click.key is not None:
             self.close(cast(T, click.key))
 
-    async def act(self, key: str) -> bool:
-        if key not in ("enter", "down", "ctrl+n", "up", "ctrl+p"):
-            return False
+    def do_down(self) -> None:
         self._list()
-        if key != "enter":
-            self._pane.move(1 if key in ("down", "ctrl+n") else -1)
-        elif self._pane.key is not None:
+        self._pane.move(1)
+
+    def do_up(self) -> None:
+        self._list()
+        self._pane.move(-1)
+
+    def do_pick(self) -> None:
+        self._list()
+        if self._pane.key is not None:
             self.close(cast(T, self._pane.key))
-        return True
 
     def _list(self) -> None:
+        """List the options for the text typed so far. A key can arrive before its event does."""
         query, width = self._query.value, self._pane.text_width
         if self._listed != (query, width):
             self._listed = query, width

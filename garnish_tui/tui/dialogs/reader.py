@@ -7,18 +7,19 @@ from textual.widget import Widget
 
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.widgets.pane import Pane
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
 
 T = TypeVar("T")
 
 _FRAME = 3  # The box's border and the hints.
-_FAR = 10**9
 
 
 class Reader(Dialog[T]):
     """``lay_out`` is given the width. The box fits the sheet, unless it is ``large``."""
 
+    ACTIONS = dialog_actions.READER
     DEFAULT_CSS = """
     Reader #box Pane.active {
         height: 1fr;
@@ -30,10 +31,10 @@ class Reader(Dialog[T]):
         self,
         title: str,
         lay_out: Callable[[int], Sheet],
-        hints: dict[str, str] | None = None,
         classes: str = "",
+        hints: dict[str, str] | None = None,
     ) -> None:
-        super().__init__(title, hints or {"j/k": "scroll", "escape": "close"}, classes)
+        super().__init__(title, classes, hints)
         self.lay_out = lay_out
         self.pane = Pane("reading").add_class("active")
 
@@ -48,43 +49,52 @@ class Reader(Dialog[T]):
         if not self.has_class("large"):
             self.box.styles.height = len(self.pane.sheet) + _FRAME + 1
 
-    async def act(self, key: str) -> bool:
-        page = max(self.pane.size.height - 1, 1)
-        match key:
-            case "j" | "down" | "k" | "up":
-                self.pane.move(1 if key in ("j", "down") else -1)
-            case "g" | "home" | "G" | "end":
-                self.pane.move(_FAR if key in ("G", "end") else -_FAR)
-            case "pagedown" | "ctrl+f" | "ctrl+d" | "space":
-                self.pane.scroll_lines(page)
-            case "pageup" | "ctrl+b" | "ctrl+u":
-                self.pane.scroll_lines(-page)
-            case "q" | "?" | "enter":
-                self.close(None)
-            case _:
-                return False
-        return True
+    def do_down(self) -> None:
+        self.pane.move(1)
+
+    def do_up(self) -> None:
+        self.pane.move(-1)
+
+    def do_first(self) -> None:
+        self.pane.move(-ALL_THE_WAY)
+
+    def do_last(self) -> None:
+        self.pane.move(ALL_THE_WAY)
+
+    def do_page_down(self) -> None:
+        self.pane.scroll_pages(1)
+
+    def do_page_up(self) -> None:
+        self.pane.scroll_pages(-1)
+
+
+class Announcement(Reader[None]):
+    ACTIONS = dialog_actions.ANNOUNCEMENT
 
 
 class Confirm(Reader[bool]):
+    ACTIONS = dialog_actions.CONFIRM
+
     def __init__(self, title: str, paragraphs: list[Line], verb: str) -> None:
         def lay_out(width: int) -> Sheet:
             return Sheet([[], *(line for spans in paragraphs for line in wrap(spans, width))])
 
-        super().__init__(title, lay_out, {"y": verb, "n": "no"})
+        super().__init__(title, lay_out, hints={"yes": verb})
 
-    async def act(self, key: str) -> bool:
-        if key in ("y", "Y", "enter", "n", "N"):
-            self.close(key not in ("n", "N"))
-            return True
-        return await super().act(key)
+    def do_yes(self) -> None:
+        self.close(True)
+
+    def do_no(self) -> None:
+        self.close(False)
 
 
 class Chooser(Reader[Hashable]):
     """Answers with the stop on which Enter is pressed."""
 
+    ACTIONS = dialog_actions.CHOOSER
+
     def __init__(self, title: str, lay_out: Callable[[int], Sheet], start: Hashable) -> None:
-        super().__init__(title, lay_out, {"j/k": "move", "enter": "go to", "escape": "close"})
+        super().__init__(title, lay_out)
         self._start = start
 
     def redraw(self) -> None:
@@ -96,8 +106,5 @@ class Chooser(Reader[Hashable]):
         if click.key is not None:
             self.close(click.key)
 
-    async def act(self, key: str) -> bool:
-        if key != "enter":
-            return await super().act(key)
+    def do_choose(self) -> None:
         self.close(self.pane.key)
-        return True

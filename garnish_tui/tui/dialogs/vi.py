@@ -33,7 +33,8 @@ class Vi(Dialog[str]):
     """
 
     def __init__(self, path: str, text: str) -> None:
-        super().__init__(f"vi {path}", _NORMAL, "large")
+        super().__init__(f"vi {path}", "large")
+        self.bar.offer(_NORMAL)
         self._area = Paragraphs(editable(text), show_line_numbers=True)
         self._area.cursor_blink = False
         self._opened = self._area.text
@@ -66,7 +67,7 @@ class Vi(Dialog[str]):
         else:
             self._normal(self._pending + key)
         waiting = {self._pending: ""} if self._pending else _NORMAL
-        self.show_hints({"escape": "stop inserting"} if self._inserting else waiting)
+        self.bar.offer({"escape": "stop inserting"} if self._inserting else waiting)
         return True
 
     def _normal(self, keys: str) -> None:
@@ -90,5 +91,5 @@ class Vi(Dialog[str]):
         if command in ("wq", "x", "wq!", "q!") or (command == "q" and text == self._opened):
             self.close(self._written)
         said = {"w": "written", "q": "there are changes: :wq saves, :q! discards"}
-        self.show_hints({f":{command}": said.get(command, "is not a command here")})
+        self.bar.offer({f":{command}": said.get(command, "is not a command here")})
         return True

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from garnish_tui.board.edit import comments
+from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
@@ -14,6 +15,7 @@ from quests_store.places import OBJECTIVE, Place, comment_places, text_at
 class Composer(Form):
     """Sits low and leaves the board lit, so that the element stays readable."""
 
+    ACTIONS = dialog_actions.COMMENT_FORM
     DEFAULT_CSS = """
     Composer { align: center bottom; background: transparent; }
     Composer > #box { width: 100%; }
@@ -31,16 +33,13 @@ class Composer(Form):
 
         self._quest = quest
         self._places = [place] if place.item is None else [place, place._replace(item=None)]
-        hints = {"tab": "item or whole list"} if place.item is not None else {}
+        hints = {"switch_target": ""} if place.item is None else {}
         super().__init__("", [Field("body", value=body, multiline=True)], save, "post", hints)
         self._name_target()
 
-    async def act(self, key: str) -> bool:
-        if key != "tab":
-            return await super().act(key)
+    def do_switch_target(self) -> None:
         self._places.reverse()
         self._name_target()
-        return True
 
     def _name_target(self) -> None:
         place = self._places[0]

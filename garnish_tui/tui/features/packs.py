@@ -13,7 +13,7 @@ from garnish_tui.layout.pack_quests import Part
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.play import record_progress
 from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
-from garnish_tui.tui.dialogs.reader import Chooser, Confirm, Reader
+from garnish_tui.tui.dialogs.reader import Announcement, Chooser, Confirm, Reader
 from garnish_tui.tui.features.gates import ask_for_folder
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -111,9 +111,7 @@ def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
     if watching and after.next and screen.list.key in finished:
         screen.go_to_lesson(after.next.id)
     if watching and triumph.levels:
-        dialog = Reader[None](
-            "Level complete", lambda width: fanfare(after, triumph, width), {"enter": "go on"}
-        )
+        dialog = Announcement("Level complete", lambda width: fanfare(after, triumph, width))
         screen.flows.background(screen.flows.ask(dialog))
     else:
         title = "★ Level complete" if triumph.levels else "★ Quest complete"

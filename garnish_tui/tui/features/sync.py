@@ -15,9 +15,9 @@ _ADVICE = "The address or path of a git repository for quests alone. A new one w
 class _LinkForm(Form):
     """Stays open until the remote answers, so that an address can be mended. Esc still works."""
 
-    async def submit(self) -> None:
+    async def do_save(self) -> None:
         self.report("Syncing…", calm=True)
-        self.run_worker(super().submit())
+        self.run_worker(super().do_save())
 
 
 async def now(screen: BoardScreen, focus: Focus) -> None:

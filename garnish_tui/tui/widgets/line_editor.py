@@ -1,4 +1,7 @@
-"""A shell's line of input, with a cursor and a history."""
+"""Editing one line of text, for the mission console and for searches.
+
+These are not widgets, so what a key changes is drawn in the same frame.
+"""
 
 from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import Line
@@ -6,14 +9,23 @@ from garnish_tui.layout.lines import Line
 KEPT_LINES = 100
 
 
-class CommandLine:
+class LineEditor:
+    """A line with a cursor, a history and the usual shell keys."""
+
     def __init__(self) -> None:
         self.before = self.after = ""  # The text on either side of the cursor.
         self._history: list[str] = []
         self._recalled, self._unsent = 0, ""
 
+    @property
+    def text(self) -> str:
+        return self.before + self.after
+
+    def insert(self, text: str) -> None:
+        self.before += one_line(text)
+
     def take(self, key: str) -> bool:
-        """False for a key that is not about the text."""
+        """Return False if the key is not an editing key."""
         before, after = self.before, self.after
         match key:
             case "backspace":
@@ -37,13 +49,14 @@ class CommandLine:
             case "up" | "down":
                 self._recall(1 if key == "up" else -1)
             case _ if len(key) == 1 or key == "space":
-                self.before += " " if key == "space" else one_line(key)
+                self.insert(" " if key == "space" else key)
             case _:
                 return False
         return True
 
     def cut(self, *, remember: bool) -> str:
-        text, self.before, self.after, self._recalled = self.before + self.after, "", "", 0
+        """Empty the line and return its text, which ``remember`` adds to the history."""
+        text, self.before, self.after, self._recalled = self.text, "", "", 0
         if remember and text.strip() and [text] != self._history[-1:]:
             self._history = [*self._history, text][-KEPT_LINES:]
         return text
@@ -55,7 +68,30 @@ class CommandLine:
 
     def _recall(self, step: int) -> None:
         if not self._recalled:
-            self._unsent = self.before + self.after
+            self._unsent = self.text
         self._recalled = max(0, min(self._recalled + step, len(self._history)))
         self.before = self._history[-self._recalled] if self._recalled else self._unsent
         self.after = ""
+
+
+class SearchInput(LineEditor):
+    """A search that is edited only at its end, so that the arrows still move through results."""
+
+    def __init__(self, *, is_open: bool = False) -> None:
+        super().__init__()
+        self.is_open = is_open
+
+    def take(self, key: str) -> bool:
+        """Enter closes the input and keeps the text. Esc closes it and clears the text."""
+        if key == "enter" or (key == "backspace" and not self.text):
+            self.is_open = False
+        elif key in ("escape", "ctrl+c"):
+            self.before, self.is_open = "", False
+        elif len(key) == 1 or key in ("space", "backspace", "ctrl+w", "ctrl+u"):
+            super().take(key)
+        else:
+            return False
+        return True
+
+    def line(self) -> Line:
+        return [(" /", "accent bold"), (self.text, ""), (" ", "reverse" if self.is_open else "")]

@@ -15,6 +15,7 @@ from garnish_tui.tui.widgets.canvas import Canvas, Painted
 
 Follow = Callable[[Hashable], Hashable]
 
+ALL_THE_WAY = 10**9  # Steps or lines enough to reach either end.
 _GUTTERS = 2  # The cursor's bar on the left, the scroll thumb on the right.
 _MARGIN = 2
 _WHEEL = 3
@@ -108,6 +109,9 @@ class Pane(Canvas):
     def scroll_lines(self, lines: int) -> None:
         self.top = max(0, min(self.top + lines, len(self.sheet) - max(self.size.height, 1)))
         self.repaint()
+
+    def scroll_pages(self, pages: int) -> None:
+        self.scroll_lines(pages * max(self.size.height - 1, 1))
 
     def paint(self, height: int) -> list[Painted]:
         return [self._painted(y, height) for y in range(height)]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.query import Query, parse_query
 from garnish_tui.layout.lines import Line, spread
-from garnish_tui.tui.widgets.prompt import Prompt
+from garnish_tui.tui.widgets.line_editor import SearchInput
 
 if TYPE_CHECKING:
     from garnish_tui.tui.screen import BoardScreen
@@ -16,7 +16,7 @@ _REMINDER = "project: label: priority: status: is:ready|blocked|failing|stale|co
 class SearchBar:
     def __init__(self, screen: "BoardScreen") -> None:
         self._screen = screen
-        self.prompt, self._problem = Prompt(), ""
+        self.prompt, self._problem = SearchInput(), ""
 
     async def take(self, key: str) -> bool:
         """False for a key that is not about the text, such as an arrow."""
@@ -38,7 +38,7 @@ class SearchBar:
         screen.redraw()
 
     def drop(self) -> None:
-        self.prompt = Prompt()
+        self.prompt = SearchInput()
         self._screen.quests.query = self._screen.packs.query = Query()
 
     def line(self, width: int) -> Line:

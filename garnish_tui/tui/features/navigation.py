@@ -1,14 +1,12 @@
-"""Moving around."""
+"""Moving the cursor, and switching between panes and tabs."""
 
 from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.layout.tracker import Lead
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY
 from quests_store.places import Place
-
-_LEAP = 10
-_FAR = 10**9
 
 
 def down(screen: BoardScreen, focus: Focus) -> None:
@@ -19,20 +17,20 @@ def up(screen: BoardScreen, focus: Focus) -> None:
     _step(screen, -1)
 
 
-def leap_down(screen: BoardScreen, focus: Focus) -> None:
-    _step(screen, _LEAP)
+def ten_down(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, 10)
 
 
-def leap_up(screen: BoardScreen, focus: Focus) -> None:
-    _step(screen, -_LEAP)
+def ten_up(screen: BoardScreen, focus: Focus) -> None:
+    _step(screen, -10)
 
 
 def first(screen: BoardScreen, focus: Focus) -> None:
-    _step(screen, -_FAR)
+    _step(screen, -ALL_THE_WAY)
 
 
 def last(screen: BoardScreen, focus: Focus) -> None:
-    _step(screen, _FAR)
+    _step(screen, ALL_THE_WAY)
 
 
 def page_down(screen: BoardScreen, focus: Focus) -> None:
@@ -44,7 +42,7 @@ def page_up(screen: BoardScreen, focus: Focus) -> None:
 
 
 def into_detail(screen: BoardScreen, focus: Focus) -> None:
-    screen.detail.move(-_FAR)
+    screen.detail.move(-ALL_THE_WAY)
     screen.activate(screen.detail)
 
 
@@ -56,7 +54,7 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
     screen.activate(screen.list if screen.pane is screen.tracker else screen.tracker)
 
 
-def jump(screen: BoardScreen, focus: Focus) -> None:
+def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
     lead = focus.stop
     assert isinstance(lead, Lead)
     if lead.section == "packs":
@@ -72,7 +70,7 @@ def jump(screen: BoardScreen, focus: Focus) -> None:
         screen.go_to(lead.key, Place("comments", next(noted, -1)))
 
 
-def follow(screen: BoardScreen, focus: Focus) -> None:
+def go_to_dependency(screen: BoardScreen, focus: Focus) -> None:
     other = focus.on(Dependency)
     (screen.go_to_lesson if focus.lesson else screen.go_to)(other.key)
     if not other.key:
@@ -81,14 +79,14 @@ def follow(screen: BoardScreen, focus: Focus) -> None:
 
 
 def next_tab(screen: BoardScreen, focus: Focus) -> None:
-    _turn(screen, 1)
+    _switch_tab(screen, 1)
 
 
 def previous_tab(screen: BoardScreen, focus: Focus) -> None:
-    _turn(screen, -1)
+    _switch_tab(screen, -1)
 
 
-def _turn(screen: BoardScreen, step: int) -> None:
+def _switch_tab(screen: BoardScreen, step: int) -> None:
     names = [tab.name for tab in screen.tabs]
     screen.show_tab(names[(names.index(screen.tab) + step) % len(names)])
 

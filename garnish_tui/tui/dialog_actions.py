@@ -1,0 +1,131 @@
+"""The actions of each dialog. Key handling, hints and the key reference read these tables.
+
+To give a dialog a key, add a row to its table and a ``do_<name>`` method to its class.
+Users cannot set these keys: they have no ids, so they are free to change with their dialogs.
+"""
+
+from typing import NamedTuple
+
+
+class DialogAction(NamedTuple):
+    name: str  # The key runs the dialog's ``do_<name>``, which returns False to decline it.
+    keys: str
+    help: str
+    hint: str = ""  # Its label at the bottom of the dialog. Hints follow the table's order.
+    hint_keys: str = ""  # What the hint shows in place of the first key.
+
+
+DialogActions = tuple[DialogAction, ...]
+
+
+def _moves(hint: str = "") -> DialogActions:
+    return (
+        DialogAction("down", "j down", "Down", hint, "j/k"),
+        DialogAction("up", "k up", "Up"),
+        DialogAction("first", "g home", "To the top"),
+        DialogAction("last", "G end", "To the bottom"),
+    )
+
+
+def _pages(hint: str = "") -> DialogActions:
+    return (
+        DialogAction("page_down", "pagedown ctrl+f ctrl+d space", "Scroll a page down", hint),
+        DialogAction("page_up", "pageup ctrl+b ctrl+u", "Scroll a page up"),
+    )
+
+
+def _close(more_keys: str = "", hint: str = "close") -> DialogAction:
+    return DialogAction("close", f"escape ctrl+c {more_keys}".strip(), "Close", hint)
+
+
+READER: DialogActions = (*_moves("scroll"), *_pages(), _close("q ? enter"))
+ANNOUNCEMENT = (
+    *_moves(),
+    *_pages(),
+    DialogAction("close", "enter escape ctrl+c q ?", "Close", "go on"),
+)
+CONFIRM = (
+    DialogAction("yes", "y Y enter", "Yes", "yes"),
+    DialogAction("no", "n N", "No", "no"),
+    *_moves(),
+    *_pages(),
+    _close("q ?", hint=""),
+)
+CHOOSER = (
+    *_moves("move"),
+    *_pages(),
+    DialogAction("choose", "enter", "Go to the selected quest", "go to"),
+    _close("q ?"),
+)
+PICKER = (
+    DialogAction("down", "down ctrl+n", "Down", "move", "↑/↓"),
+    DialogAction("up", "up ctrl+p", "Up"),
+    DialogAction("pick", "enter", "Pick the selected option", "pick"),
+    _close(),
+)
+
+_SAVE = DialogAction("save", "enter ctrl+s", "Save", "save")
+_NEW_LINE = DialogAction("new_line", "ctrl+j alt+enter shift+enter", "Start a new line", "new line")
+_FIELDS = (
+    DialogAction("next_field", "tab", "Next field", "next field"),
+    DialogAction("previous_field", "shift+tab", "Previous field"),
+    DialogAction("next_choice", "space right l", "Next choice, in a field of choices"),
+    DialogAction("previous_choice", "left h", "Previous choice, in a field of choices"),
+)
+_CANCEL = _close(hint="cancel")._replace(help="Close without saving")
+
+FORM: DialogActions = (_SAVE, _NEW_LINE, *_FIELDS, _CANCEL)
+GATE_FORM = (
+    _SAVE,
+    _NEW_LINE,
+    *_FIELDS,
+    DialogAction("try", "ctrl+t", "Try the check without saving it", "try"),
+    _CANCEL,
+)
+COMMENT_FORM = (
+    _SAVE,
+    _NEW_LINE,
+    DialogAction("switch_target", "tab", "Comment on the item or its list", "item or whole list"),
+    _CANCEL,
+)
+TIMELINE = (
+    *_moves("choose"),
+    *_pages("scroll"),
+    DialogAction("restore", "enter", "Restore the selected revision", "restore"),
+    _close("q H"),
+)
+OUTPUT = (
+    DialogAction("search", "/", "Search the output", "search"),
+    DialogAction("next_match", "n", "Next match", "next"),
+    DialogAction("previous_match", "N", "Previous match"),
+    DialogAction("older", "h left", "Show the run before this one", "older"),
+    DialogAction("newer", "l right", "Show the run after this one", "newer"),
+    *_moves(),
+    *_pages(),
+    _close("q ? enter"),
+)
+CONSOLE = (
+    DialogAction("run", "enter", "Run the line"),
+    DialogAction("complete", "tab", "Complete the command or path", "complete"),
+    DialogAction("interrupt", "ctrl+c", "Interrupt the command, or drop the line", "interrupt"),
+    DialogAction("open_web_page", "ctrl+o", "Open the mission's web page", "web page"),
+    DialogAction("clear", "ctrl+l", "Clear the console"),
+    DialogAction("page_down", "pagedown", "Scroll a page down"),
+    DialogAction("page_up", "pageup", "Scroll a page up"),
+    DialogAction("leave", "ctrl+d", "Leave the mission, when the line is empty", "leave"),
+)
+
+# The tables under their headings in the key reference.
+DIALOGS: dict[str, DialogActions] = {
+    "Help and evidence": READER,
+    "Questions": CONFIRM,
+    "Pickers and the palette": PICKER,
+    "Forms": FORM,
+    "The gate form": GATE_FORM,
+    "The comment form": COMMENT_FORM,
+    "A quest's history": TIMELINE,
+    "A gate's output": OUTPUT,
+    "A pack's map": CHOOSER,
+    "A completed level": ANNOUNCEMENT,
+    "The mission console": CONSOLE,
+}

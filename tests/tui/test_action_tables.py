@@ -1,0 +1,41 @@
+import pkgutil
+from importlib import import_module
+
+import pytest
+
+from garnish_tui import tui
+from garnish_tui.tui.actions import ACTIONS
+from garnish_tui.tui.dialog_actions import DIALOGS
+from garnish_tui.tui.dialogs.dialog import Dialog
+
+
+def dialog_classes():
+    modules = pkgutil.walk_packages(tui.__path__, f"{tui.__name__}.")
+    members = (each for module in modules for each in vars(import_module(module.name)).values())
+    return {each for each in members if isinstance(each, type) and issubclass(each, Dialog)}
+
+
+def test_every_board_action_has_a_handler_of_its_own():
+    handlers = {action.load_handler() for action in ACTIONS.values()}
+    assert len(handlers) == len(ACTIONS) and all(map(callable, handlers))
+
+
+def test_every_row_of_a_dialog_has_a_method_and_every_method_a_row():
+    dialogs = dialog_classes()
+    for dialog in dialogs:
+        assert [
+            each.name for each in dialog.ACTIONS if not hasattr(dialog, f"do_{each.name}")
+        ] == []
+    for dialog in dialogs - {Dialog}:
+        methods = {name.removeprefix("do_") for name in vars(dialog) if name.startswith("do_")}
+        assert methods <= {action.name for action in dialog.ACTIONS}
+
+
+def test_every_dialog_with_a_table_is_in_the_key_reference():
+    assert {dialog.ACTIONS for dialog in dialog_classes()} - {()} == set(DIALOGS.values())
+
+
+@pytest.mark.parametrize("title", DIALOGS)
+def test_no_key_of_a_dialog_hides_another(title):
+    keys = [key for action in DIALOGS[title] for key in action.keys.split()]
+    assert len(keys) == len(set(keys))
