@@ -8,6 +8,7 @@ import click
 from garnish_tui.cli.hook import USAGE
 from garnish_tui.cli.root import COMMANDS, garnish
 from garnish_tui.tui.actions import ANYWHERE, GROUPS
+from garnish_tui.tui.dialog_actions import DIALOGS
 
 _NOTICE = "<!-- `make docs` writes this page. -->"
 _SHARED = ("home", "text", "json")
@@ -19,9 +20,16 @@ def _keys() -> Iterator[str]:
     for group, actions in GROUPS.items():
         yield f"\n## {group}\n\n| Keys | Does | In | Id |\n|---|---|---|---|"
         for action in actions:
-            keys = " ".join(f"`{key}`" for key in action.keys.split())
             panes = "any pane" if action.panes == ANYWHERE else ", ".join(action.panes)
-            yield f"| {keys} | {action.help} | {panes} | `{action.id}` |"
+            yield f"| {_as_code(action.keys)} | {action.help} | {panes} | `{action.id}` |"
+    yield "\n## Dialogs\n\nThese keys are fixed. Each dialog shows its main ones along its bottom."
+    for dialog, rows in DIALOGS.items():
+        yield f"\n### {dialog}\n\n| Keys | Does |\n|---|---|"
+        yield from (f"| {_as_code(row.keys)} | {row.help} |" for row in rows)
+
+
+def _as_code(keys: str) -> str:
+    return " ".join(f"`{key}`" for key in keys.split())
 
 
 def contexts(context: click.Context | None = None) -> Iterator[click.Context]:

@@ -26,7 +26,7 @@ class Scene(NamedTuple):
     keys: str  # Typed with the featured quest checked and selected.
     shows: str
     theme: str = "dark"
-    lesson: str = ""  # A pack quest to select instead.
+    pack_quest: str = ""  # A pack quest to select instead.
 
 
 SCENES = {
@@ -37,8 +37,8 @@ SCENES = {
     "override": Scene("d", "y override"),
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
-    "packs": Scene("", "DONE WHEN", lesson="lost-office"),
-    "console": Scene("\nhint\nls\n", "ticket-hall", lesson="lost-office"),
+    "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
+    "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }
 
 
@@ -66,8 +66,8 @@ async def test_screen(name, size, home, tmp_path_factory, snapshot):
     async with using(board, size) as user:
         user.app.theme = scene.theme
         await user.until(lambda: has_loaded(user.board))
-        if scene.lesson:
-            user.board.go_to_lesson(scene.lesson)
+        if scene.pack_quest:
+            user.board.go_to_pack_quest(scene.pack_quest)
         else:
             user.board.go_to(featured.id)
         await user.press(*("enter" if key == "\n" else key for key in scene.keys))

@@ -1,4 +1,4 @@
-"""The campaign at large: its place in the tracker, its map, and its high points."""
+"""Pack progress: the tracker's section, a pack's map, and the completion messages."""
 
 from collections.abc import Iterator
 
@@ -8,14 +8,14 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, centred, clip, hang, heading, spread, wrap
 from garnish_tui.layout.pack_quests import MARKS, TITLE_ROLES, level_heading
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.layout.tracker import Lead
+from garnish_tui.layout.tracker import TrackerEntry
 from garnish_tui.play.campaign_state import Campaign, Earnings
 
 _DEEPEST = 12  # A longer chain of prerequisites stops indenting.
 
 
 def add_progress(sheet: Sheet, campaign: Campaign, width: int) -> None:
-    """The rank, the level at hand, the XP earned in it, and the next quest."""
+    """The rank, the current level, the XP earned in it, and the next quest."""
     library, quest = campaign.library, campaign.next
     if not library.packs:
         return
@@ -32,11 +32,11 @@ def add_progress(sheet: Sheet, campaign: Campaign, width: int) -> None:
     tally = (f" {earned:,}/{worth:,}", "muted")
     bar = marks.meter(earned, worth or 1, max(width - len(tally[0]), 1))
     sheet.add([clip([(level.title, "")], width), clip([*bar, tally], width)])
-    sheet.add([clip([("◆ ", "accent"), (quest.title, "")], width)], Lead("packs", quest.id))
+    sheet.add([clip([("◆ ", "accent"), (quest.title, "")], width)], TrackerEntry("packs", quest.id))
 
 
 def map_sheet(campaign: Campaign, pack: Pack, width: int) -> Sheet:
-    """Each quest hangs under its last prerequisite in the level, and names the others."""
+    """A tree: each quest is under its last prerequisite in the level, and lists the others."""
     sheet, quests = Sheet(), campaign.library.quests
     for level in pack.levels:
         sheet.gap()
@@ -72,25 +72,25 @@ def _tree(campaign: Campaign, level: Level) -> Iterator[tuple[str, QuestId, Ques
         stack += ((below[-2 * _DEEPEST :], child, name) for child in children.get(name, [])[::-1])
 
 
-def triumph_words(campaign: Campaign, triumph: Earnings) -> str:
-    """For a toast."""
-    first, *others = triumph.quests
+def completion_message(campaign: Campaign, earnings: Earnings) -> str:
+    """The text of the toast for completed quests."""
+    first, *others = earnings.quests
     what = counted(len(others) + 1, "quest") if others else first.title
     upcoming = f"\nNext: {campaign.next.title}" if campaign.next else ""
-    return f"{what}  +{triumph.xp:,} XP{upcoming}"
+    return f"{what}  +{earnings.xp:,} XP{upcoming}"
 
 
-def fanfare(campaign: Campaign, triumph: Earnings, width: int) -> Sheet:
-    """For a finished level."""
+def level_complete_sheet(campaign: Campaign, earnings: Earnings, width: int) -> Sheet:
+    """The contents of the dialog for a completed level."""
     lines: list[Line] = [[], [("✦   ★   ✦", "warn bold")], []]
-    lines += ([(level.title, "title bold")] for level in triumph.levels)
+    lines += ([(level.title, "title bold")] for level in earnings.levels)
     lines += (
-        [(f"+{triumph.xp:,} XP", "note bold"), (f"   {campaign.state.xp:,} in all", "muted")],
+        [(f"+{earnings.xp:,} XP", "note bold"), (f"   {campaign.state.xp:,} in all", "muted")],
         [],
     )
-    if triumph.features:
-        lines.append([("Unlocked  ", "muted"), (", ".join(triumph.features), "good")])
-    if names := dict.fromkeys(badge.title for badge in triumph.badges):
+    if earnings.features:
+        lines.append([("Unlocked  ", "muted"), (", ".join(earnings.features), "good")])
+    if names := dict.fromkeys(badge.title for badge in earnings.badges):
         lines.append([("Badges  ", "muted"), (", ".join(names), "warn")])
     if campaign.next:
         lines.append([("Next  ", "muted"), (campaign.next.title, "accent")])

@@ -30,14 +30,16 @@ _ROLES = {
 
 @lru_cache(maxsize=4096)
 def code_lines(code: str, language: str, width: int, colours: bool = True) -> list[Line]:
-    """On a slab of its own. Long lines wrap, since the pane does not scroll sideways."""
+    """Code on a shaded background. Long lines wrap, since the pane does not scroll sideways."""
     spans = _highlight(inert(code).strip("\n"), language if colours else "")
-    lines = wrap(((text, f"{role} slab") for text, role in spans), width - 2)
-    slab = [pad([("▏", "faint slab"), *line], width, "slab") for line in lines]
-    label = [(f"{one_line(language)} ", "faint slab")]
+    lines = wrap(((text, f"{role} surface") for text, role in spans), width - 2)
+    shaded = [pad([("▏", "faint surface"), *line], width, "surface") for line in lines]
+    label = [(f"{one_line(language)} ", "faint surface")]
     if language and width_of(lines[0] + label) + 3 < width:
-        slab[0] = pad([("▏", "faint slab"), *lines[0]], width - width_of(label), "slab") + label
-    return slab
+        shaded[0] = (
+            pad([("▏", "faint surface"), *lines[0]], width - width_of(label), "surface") + label
+        )
+    return shaded
 
 
 def _highlight(code: str, language: str) -> Iterator[Span]:

@@ -29,7 +29,7 @@ def detail_sheet(
 ) -> Sheet:
     detail = _Detail(view, width, now, show_resolved)
     detail.objective()
-    detail.crew()
+    detail.agents()
     detail.gates(progress)
     detail.dependencies()
     detail.links()
@@ -39,7 +39,7 @@ def detail_sheet(
 
 
 def notice(title: str, paragraphs: list[str], width: int, role: str = "bold") -> Sheet:
-    """What a pane says when it has nothing else to show."""
+    """A message for a pane that has nothing else to show."""
     sheet = Sheet(wrap([(title, role)], width))
     for paragraph in paragraphs:
         sheet.add([[], *wrap([(paragraph, "muted")], width)])
@@ -83,7 +83,7 @@ class _Detail:
         for problem in [*self.view.problems, *self.view.warnings]:
             self.sheet.add(hang([("⚠ ", "warn")], [(problem, "warn")], width))
 
-    def crew(self) -> None:
+    def agents(self) -> None:
         roster = self.view.roster
         shown = [s for s in roster.in_sight(self.now.timestamp()) if s in self.view.sessions]
         if shown:
@@ -130,8 +130,8 @@ class _Detail:
         if self.quest.related:
             self._section("Links")
         for position, link in enumerate(self.quest.related):
-            lead = [(" ↗  ", "info") if link.url else (" ·  ", "faint")]
-            lines = hang(lead, [(link.title, ""), (f"  {link.type}", "muted")], self.width)
+            prefix = [(" ↗  ", "info") if link.url else (" ·  ", "faint")]
+            lines = hang(prefix, [(link.title, ""), (f"  {link.type}", "muted")], self.width)
             if link.url:
                 lines.append(clip([("    ", ""), (link.url, "faint")], self.width))
             self._element(Place("related", position), lines, indent=4)

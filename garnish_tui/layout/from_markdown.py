@@ -17,7 +17,7 @@ _NARROWEST = 12  # Deeper nesting stops indenting.
 
 
 @lru_cache(32)
-def prose_lines(markdown: str, width: int) -> list[Line]:
+def markdown_lines(markdown: str, width: int) -> list[Line]:
     return _blocks(SyntaxTreeNode(_PARSER.parse(markdown)), width)
 
 
@@ -57,8 +57,8 @@ def _within(node: SyntaxTreeNode, marker: str, under: str, width: int) -> list[L
     if width - len(marker) < _NARROWEST:
         return _blocks(node, width)
     lines = _blocks(node, width - len(marker)) or [[]]
-    leads = [marker, *[under.ljust(len(marker))] * len(lines)]
-    return [[(lead, "accent"), *line] for lead, line in zip(leads, lines, strict=False)]
+    prefixes = [marker, *[under.ljust(len(marker))] * len(lines)]
+    return [[(prefix, "accent"), *line] for prefix, line in zip(prefixes, lines, strict=False)]
 
 
 def _spans(parent: SyntaxTreeNode, role: str) -> Iterator[Span]:

@@ -68,9 +68,9 @@ def _state(
     return mark, age, (verdict.summary, role) if role else (gate_state.caveat, "faint")
 
 
-def command_paragraphs(lead: str, gates: Iterable[Gate]) -> list[Line]:
+def command_paragraphs(intro: str, gates: Iterable[Gate]) -> list[Line]:
     """Commands in full, for someone deciding whether to trust them."""
-    paragraphs: list[Line] = [[(lead, "")]]
+    paragraphs: list[Line] = [[(intro, "")]]
     for gate in gates:
         paragraphs += [[], [(gate.name, "bold")], [(gate.check, "warn")]]
     return paragraphs

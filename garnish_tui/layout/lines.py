@@ -1,4 +1,4 @@
-"""Lines of text, measured in terminal cells. Whatever is measured here is made inert first."""
+"""Lines of text, measured in terminal cells. Clipping and wrapping replace control characters."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -56,7 +56,7 @@ def centred(line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int, filler: Span = (" ", "")) -> Line:
-    """Left and right at the two ends. The left gives way, down to a third of the width."""
+    """Align left and right. The left part is clipped first, down to a third of the width."""
     right = clip(right, max(width * 2 // 3, width - width_of(left) - 1))
     left = clip(left, width - width_of(right) - bool(right))
     return [*left, (filler[0] * (width - width_of(left) - width_of(right)), filler[1]), *right]
@@ -67,7 +67,7 @@ def joined(parts: Iterable[Line], separator: Span = (" · ", "faint")) -> Line:
 
 
 def wrap(spans: Iterable[Span], width: int) -> list[Line]:
-    """Break at spaces, between wide characters, or, for want of either, between any two."""
+    """Break at spaces or between wide characters, and anywhere if a word is too long."""
     spans, width = list(spans), max(width, 2)
     return (len(spans) == 1 and _wrap_plain(*spans[0], width)) or _wrap_any(spans, width)
 
@@ -98,7 +98,7 @@ def _wrap_any(spans: Iterable[Span], width: int) -> list[Line]:
             else:
                 size, room = cell_len(piece), width - len(gap[0])
                 if not used and size > room >= 2 and gap[0]:
-                    # Indentation means something in code, so the word gives way.
+                    # Indentation means something in code, so keep it and split the word.
                     head = next(_pieces(piece, room))
                     lines[-1] += gap, (head, role)
                     piece, size, used = piece[len(head) :], size - cell_len(head), width
@@ -111,11 +111,11 @@ def _wrap_any(spans: Iterable[Span], width: int) -> list[Line]:
     return lines
 
 
-def hang(lead: Line, spans: Iterable[Span], width: int, under: Line | None = None) -> list[Line]:
+def hang(prefix: Line, spans: Iterable[Span], width: int, under: Line | None = None) -> list[Line]:
     """Wrapped text after a marker, with ``under`` or spaces beneath the marker."""
-    indent = width_of(lead)
+    indent = width_of(prefix)
     first, *rest = wrap(spans, width - indent)
-    return [lead + first, *((under or [(" " * indent, "")]) + line for line in rest)]
+    return [prefix + first, *((under or [(" " * indent, "")]) + line for line in rest)]
 
 
 def highlighted(line: Line, words: Iterable[str]) -> Line:

@@ -10,7 +10,7 @@ from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, joined, spread
-from garnish_tui.layout.sessions import crew_mark
+from garnish_tui.layout.sessions import agent_mark
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
 _AGES = {"Last hour": 3600, "Last day": 86400, "Last week": 7 * 86400}
@@ -23,9 +23,9 @@ def listing_sheet(
     draw: Callable[[str], list[Line]],
     banners: Mapping[str, Line] | None = None,
 ) -> Sheet:
-    """Entries, each in its group, whose ``title`` is told its size. Only what shows is drawn.
+    """Entries under group headings. Only the visible lines are drawn.
 
-    ``banners`` has a line to stand above some of the groups.
+    ``title`` is given a group's name and size. ``banners`` adds a line above some groups.
     """
     headings: dict[int, str] = {}
     above: dict[int, Line] = {}
@@ -77,9 +77,9 @@ def row_lines(
 ) -> list[Line]:
     gate_states, roster = overview.gate_states(row), overview.roster
     blocked = overview.is_blocked(row)
-    crew = crew_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
+    agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
-    flags = joined([crew, _flag(row, gate_states, now, running), priority], (" ", ""))
+    flags = joined([agents, _flag(row, gate_states, now, running), priority], (" ", ""))
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
     facts = joined([comments, marks.gate_progress(gate_states)], ("  ", ""))

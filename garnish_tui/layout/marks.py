@@ -1,4 +1,4 @@
-"""The small signs used everywhere. Each has a shape of its own, so colour is never needed."""
+"""Status symbols and short labels. Each symbol has its own shape, so colour is never needed."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -31,7 +31,7 @@ def spinner(now: datetime) -> str:
 
 
 def meter(done: int, total: int, cells: int) -> Line:
-    """Only a whole job fills the bar, and any progress at all shows."""
+    """The bar is full only when all is done, and any progress fills at least one cell."""
     filled = cells if done >= total else min(cells - 1, -(-done * cells // total))
     return [("▰" * filled, "good"), ("▱" * (cells - filled), "faint")]
 

@@ -1,4 +1,4 @@
-"""A mission at play: what stands beside the console, and what is said in it."""
+"""A running mission: the panel beside the console, and the messages printed in it."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -24,7 +24,7 @@ GUIDE = {
 
 
 def mission_sheet(play: Play, width: int, *, brief: bool) -> Sheet:
-    """``brief`` keeps to what the learner needs while typing."""
+    """With ``brief``, show only the objective and the outcomes."""
     mission, sheet = play.briefing.mission, Sheet()
     paragraphs = [_objective(play)] if brief else [*_briefing(play)]
     sheet.add(line for paragraph in paragraphs for line in wrap(paragraph, width))

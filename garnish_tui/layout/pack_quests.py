@@ -6,7 +6,7 @@ from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.campaign.packs.model import Level
 from garnish_tui.layout import marks
-from garnish_tui.layout.from_markdown import prose_lines
+from garnish_tui.layout.from_markdown import markdown_lines
 from garnish_tui.layout.lines import Line, Span, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.play.campaign_state import Campaign, PackQuestView
@@ -16,7 +16,7 @@ TITLE_ROLES = {"locked": "faint", "open": "title", "done": "muted"}
 
 
 class Part(NamedTuple):
-    """A stop in a lesson: its instructions, a check or a hint."""
+    """A cursor stop in a pack quest: its instructions, a check or a hint."""
 
     section: str
     position: int = 0
@@ -30,8 +30,8 @@ def level_heading(campaign: Campaign, level: Level, width: int) -> Line:
     return spread([(f"{level.title} ", role)], tally, width, ("─", "rule"))
 
 
-def lesson_row(lesson: PackQuestView, width: int, *, is_next: bool) -> list[Line]:
-    quest, standing = lesson.quest, lesson.standing
+def pack_quest_row(view: PackQuestView, width: int, *, is_next: bool) -> list[Line]:
+    quest, standing = view.quest, view.standing
     title = [MARKS[standing], (f" {quest.title}", TITLE_ROLES[standing])]
     facts = joined(
         [
@@ -40,25 +40,25 @@ def lesson_row(lesson: PackQuestView, width: int, *, is_next: bool) -> list[Line
             [("next", "accent")] if is_next else [],
         ]
     )
-    progress = marks.gate_progress(lesson.checks) if standing == "open" else []
+    progress = marks.gate_progress(view.checks) if standing == "open" else []
     return [spread(title, [], width), spread([("  ", ""), *facts], progress, width)]
 
 
-def lesson_sheet(campaign: Campaign, lesson: PackQuestView, width: int, hint_key: str) -> Sheet:
-    sheet, quest = Sheet(), lesson.quest
-    sheet.add(_head(campaign, lesson, width), Part("head"))
-    if lesson.obstacle and lesson.standing != "done":
-        sheet.add([[], *hang([("▲ ", "warn")], [(lesson.obstacle, "warn")], width)])
-    _locks(sheet, campaign, lesson, width)
+def pack_quest_sheet(campaign: Campaign, view: PackQuestView, width: int, hint_key: str) -> Sheet:
+    sheet, quest = Sheet(), view.quest
+    sheet.add(_head(campaign, view, width), Part("head"))
+    if view.obstacle and view.standing != "done":
+        sheet.add([[], *hang([("▲ ", "warn")], [(view.obstacle, "warn")], width)])
+    _locks(sheet, campaign, view, width)
     sheet.gap()
-    sheet.add(prose_lines(quest.description, width), Part("instructions"))
+    sheet.add(markdown_lines(quest.description, width), Part("instructions"))
     sheet.gap()
-    sheet.add([heading("Done when", width, marks.gate_progress(lesson.checks))])
-    for position, check in enumerate(lesson.checks):
+    sheet.add([heading("Done when", width, marks.gate_progress(view.checks))])
+    for position, check in enumerate(view.checks):
         written = quest.checks[position] if quest.checks else {}
-        plain = not ("label" in written and written["type"] == "command")
-        sheet.add(_check_lines(check, width, plain=plain), Part("check", position))
-    _hints(sheet, lesson, width, hint_key)
+        show_summary = not ("label" in written and written["type"] == "command")
+        sheet.add(_check_lines(check, width, show_summary=show_summary), Part("check", position))
+    _hints(sheet, view, width, hint_key)
     if features := [*quest.unlocks, *campaign.library.levels[quest.level].unlocks]:
         sheet.gap()
         opens = f"Finishing the level unlocks {', '.join(dict.fromkeys(features))}."
@@ -66,20 +66,24 @@ def lesson_sheet(campaign: Campaign, lesson: PackQuestView, width: int, hint_key
     return sheet
 
 
-def _check_lines(check: GateState, width: int, *, plain: bool) -> list[Line]:
-    """A deed not yet done is no failure. Evidence that is not ``plain`` waits behind Enter."""
+def _check_lines(check: GateState, width: int, *, show_summary: bool) -> list[Line]:
+    """A failing check is drawn as not done yet. Errors always show their summary."""
     mark = marks.GATE["unrun" if check.state == "fail" else check.state]
     lines = hang([mark, (" ", "")], [(check.gate.name, "")], width)
-    if check.run and (found := check.run.verdict.summary) and (plain or check.state == "error"):
+    if (
+        check.run
+        and (found := check.run.verdict.summary)
+        and (show_summary or check.state == "error")
+    ):
         role = "warn" if check.state == "error" else "faint"
         lines.append(clip([("    ", ""), (found, role)], width))
     return lines
 
 
-def _head(campaign: Campaign, lesson: PackQuestView, width: int) -> list[Line]:
-    quest, library = lesson.quest, campaign.library
-    mark, role = MARKS[lesson.standing]
-    status = [(f"{mark} {lesson.standing}", role)]
+def _head(campaign: Campaign, view: PackQuestView, width: int) -> list[Line]:
+    quest, library = view.quest, campaign.library
+    mark, role = MARKS[view.standing]
+    status = [(f"{mark} {view.standing}", role)]
     first, *rest = wrap([(quest.title, "title bold")], width - width_of(status) - 2)
     names = library.by_id[quest.pack].title, library.levels[quest.level].title
     facts = [[(name, "muted")] for name in dict.fromkeys(names)]
@@ -87,30 +91,30 @@ def _head(campaign: Campaign, lesson: PackQuestView, width: int) -> list[Line]:
     return [spread(first, status, width), *rest, *wrap(joined(facts), width)]
 
 
-def _locks(sheet: Sheet, campaign: Campaign, lesson: PackQuestView, width: int) -> None:
-    if lesson.standing != "locked":
+def _locks(sheet: Sheet, campaign: Campaign, view: PackQuestView, width: int) -> None:
+    if view.standing != "locked":
         return
     sheet.gap()
     sheet.add([heading("Opens after", width)])
-    if lesson.level_locked:
-        level = campaign.library.levels[lesson.quest.level]
+    if view.level_locked:
+        level = campaign.library.levels[view.quest.level]
         track = next(track for track in campaign.library.tracks if level in track)
         earlier = f"the level {track[track.index(level) - 1].title}"
         sheet.add(hang([(" ⊘  ", "warn")], [(earlier, "")], width))
-    for other in lesson.waits_for:
+    for other in view.waits_for:
         lines = hang([(" ⊘  ", "warn")], [(other.title, "")], width)
         sheet.add(lines, Dependency(other.id, other.id, other.title))
 
 
-def _hints(sheet: Sheet, lesson: PackQuestView, width: int, key: str) -> None:
-    total, opened = len(lesson.quest.hints), len(lesson.hints)
-    on_offer = opened < total and lesson.standing == "open" and not lesson.quest.mission
+def _hints(sheet: Sheet, view: PackQuestView, width: int, key: str) -> None:
+    total, opened = len(view.quest.hints), len(view.hints)
+    on_offer = opened < total and view.standing == "open" and not view.quest.mission
     if not opened and not on_offer:
         return
     sheet.gap()
     sheet.add([heading("Hints", width, [(f"{opened}/{total}", "muted")])])
-    for position, hint in enumerate(lesson.hints):
-        first, *rest = prose_lines(hint, width - 4) or [[]]
+    for position, hint in enumerate(view.hints):
+        first, *rest = markdown_lines(hint, width - 4) or [[]]
         lines = [[(f" {position + 1}. ", "note"), *first], *([("    ", ""), *x] for x in rest)]
         sheet.add(lines, Part("hint", position))
     if on_offer:

@@ -18,7 +18,7 @@ def status_text(campaign: Campaign, width: int) -> str:
     done = sum(quest in state.completed for quest in library.quests)
     lines = [
         f"{state.xp:,} XP · {done:,} of {len(library.quests):,} quests done",
-        *_career(state, width),
+        *_rank_lines(state, width),
     ]
     if state.features:
         lines += _hung("Unlocked: ", ", ".join(sorted(state.features)), width)
@@ -40,22 +40,22 @@ def status_text(campaign: Campaign, width: int) -> str:
     return "\n".join(lines)
 
 
-def lesson_text(campaign: Campaign, lesson: PackQuestView, width: int) -> str:
-    quest, level = lesson.quest, campaign.library.levels[lesson.quest.level]
+def lesson_text(campaign: Campaign, view: PackQuestView, width: int) -> str:
+    quest, level = view.quest, campaign.library.levels[view.quest.level]
     place = f"{_numbered(level, campaign.library)}, {level.title} · {quest.xp:,} XP"
     lines = [*_hung("", quest.title, width), place + ("" if quest.required else " · optional"), ""]
     for line in inert(quest.description).split("\n"):
         text = line.lstrip(" ")
         lines += _hung(" " * min(len(line) - len(text), width // 2), text, width)
     lines += ["", "Done when:"]
-    for check in lesson.checks:
+    for check in view.checks:
         lines += _hung(f"  {_CHECK_MARKS.get(check.state, '○')} ", check.gate.name, width)
         if check.run:
             lines += _hung("    ", check.run.verdict.summary, width)
-    for hint in lesson.hints:
+    for hint in view.hints:
         lines += ["", *_hung("Hint: ", hint, width)]
-    if lesson.obstacle:
-        lines += ["", *_hung("! ", lesson.obstacle, width)]
+    if view.obstacle:
+        lines += ["", *_hung("! ", view.obstacle, width)]
     elif quest.mission:
         lines += ["", *_hung("", f"`garnish mission play {quest.id}` starts it.", width)]
     return "\n".join(lines)
@@ -68,7 +68,7 @@ def triumph_text(won: Earnings, library: Library) -> str:
     return "\n".join(lines + [f"★ Badge: {_badge(badge, library)}" for badge in won.badges])
 
 
-def _career(state: State, width: int) -> Iterator[str]:
+def _rank_lines(state: State, width: int) -> Iterator[str]:
     rank = f"{state.rank}, player level {state.player_level:,}"
     if above := ranks.next_rank(state.xp):
         rank += f" · {above[1] - state.xp:,} XP to {above[0]}"
@@ -93,7 +93,7 @@ def _numbered(level: Level, library: Library) -> str:
 
 
 def _world(campaign: Campaign, level: Level, width: int) -> str:
-    """It is never locked, and its missions are left to ``mission ls``."""
+    """One row for a world. Worlds need no unlocking, and ``mission ls`` lists their missions."""
     done = sum(each in campaign.state.completed for each in level.quests)
     mark, tally = "done" if done == len(level.quests) else "open", f"{done}/{len(level.quests)}"
     if mark == "open" and campaign.quest(level.quests[0]).unsupported:
@@ -103,7 +103,7 @@ def _world(campaign: Campaign, level: Level, width: int) -> str:
 
 
 def _level(campaign: Campaign, level: Level, width: int) -> Iterator[str]:
-    """Its quests are listed while there is one to play."""
+    """A row for the level, followed by its quests if any of them is open."""
     standings = {each: campaign.standing(each) for each in level.quests}
     done, playable = list(standings.values()).count("done"), "open" in standings.values()
     cleared = level.id in campaign.state.completed_levels
@@ -127,5 +127,5 @@ def _row(left: str, right: str, width: int) -> str:
     return plain(spread([(left, "")], [(right, "")], min(width, 64)))
 
 
-def _hung(lead: str, text: str, width: int) -> list[str]:
-    return [plain(line).rstrip() for line in hang([(lead, "")], [(text, "")], width)]
+def _hung(prefix: str, text: str, width: int) -> list[str]:
+    return [plain(line).rstrip() for line in hang([(prefix, "")], [(text, "")], width)]

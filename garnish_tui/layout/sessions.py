@@ -17,7 +17,7 @@ _MARKS: dict[Presence, Span] = {
 _LOOP_ROLES = {"green": "good", "fail": "bad", "pending": "info", "stopped": "muted"}
 
 
-def crew_mark(presences: list[Presence]) -> Line:
+def agent_mark(presences: list[Presence]) -> Line:
     """For a quest's row: the state of the agent on it that matters most."""
     shown = (state for state in ("blocked", "working", "waiting") if state in presences)
     return next(([_MARKS[state]] for state in shown), [])

@@ -1,4 +1,4 @@
-"""Lines, and the stretches of them on which a cursor can stop."""
+"""A sheet is the content of a pane: lines, and the ranges of them (stops) that a cursor selects."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple

@@ -11,7 +11,7 @@ from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
 _ROLES = {"+": "good", "-": "bad", " ": "muted", "…": "faint"}
 _WIDEST_NAME = 16
-_SHOWN_CHARACTERS = 2000  # Of one line: an embedded image is a single, huge one.
+_SHOWN_CHARACTERS = 2000  # Per line, because an embedded image is one huge line.
 
 
 def revisions_sheet(entries: Sequence[Entry], width: int, now: datetime) -> Sheet:
@@ -21,9 +21,9 @@ def revisions_sheet(entries: Sequence[Entry], width: int, now: datetime) -> Shee
 
     def draw(position: int) -> Line:
         entry = entries[position]
-        lead = [(f"{entry.number or '':>{digits}}  ", "accent"), *pad([_who(entry)], names)]
+        prefix = [(f"{entry.number or '':>{digits}}  ", "accent"), *pad([_who(entry)], names)]
         what = (f"  {entry.what}", "" if entry.after else "bad")
-        return spread([*lead, what], [(marks.ago(entry.when, now), "muted")], width)
+        return spread([*prefix, what], [(marks.ago(entry.when, now), "muted")], width)
 
     return LazySheet(len(entries), [Stop(n, n, n + 1) for n in range(len(entries))], draw)
 
@@ -40,8 +40,8 @@ def diff_lines(diff: Sequence[DiffLine], width: int) -> list[Line]:
     lines: list[Line] = []
     for sign, text in diff:
         shown = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
-        lead = [(f"{sign} ", _ROLES[sign])]
-        lines += hang(lead, [(shown, _ROLES[sign])], width, lead)
+        prefix = [(f"{sign} ", _ROLES[sign])]
+        lines += hang(prefix, [(shown, _ROLES[sign])], width, prefix)
     return lines
 
 

@@ -28,7 +28,7 @@ _MARKS: dict[Kind, Span] = {
     "conflict": ("≠ ", "warn"),
     "draft": ("○ ", "warn"),
 }
-_LINK_STATES: dict[str, Span] = {
+_SYNC_STATES: dict[str, Span] = {
     "syncing": ("⇅ syncing", "info"),
     "offline": ("⊘ offline", "warn"),
     "failed": ("✗ sync failed", "bad"),
@@ -36,8 +36,8 @@ _LINK_STATES: dict[str, Span] = {
 _PROBLEM_LINES = 5
 
 
-class Lead(NamedTuple):
-    """A stop of the tracker: the quest, and the gate in it, that the entry leads to."""
+class TrackerEntry(NamedTuple):
+    """A cursor stop in the tracker, with the quest and gate that Enter goes to."""
 
     section: str
     key: str
@@ -61,24 +61,28 @@ def tracker_sheet(
     for key in dict.fromkeys([*watched, *running]):
         title = overview.rows[key].title if key in overview.rows else key
         lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
-        sheet.add(lines, Lead("running", key))
+        sheet.add(lines, TrackerEntry("running", key))
     _agents(sheet, overview, width, now)
     return sheet
 
 
-def add_link(sheet: Sheet, link: SyncStatus, width: int, now: datetime) -> None:
+def add_sync_status(sheet: Sheet, status: SyncStatus, width: int, now: datetime) -> None:
     sheet.gap()
-    then = datetime.fromtimestamp(link.synced, now.tzinfo)
-    sheet.add([heading("Sync", width, [(marks.ago(then, now), "faint")] if link.synced else None)])
-    sheet.add(wrap(link_news(link, in_words=True) or [("✓ ", "good"), ("in step", "")], width))
-    if link.state == "failed":
-        sheet.add(wrap([(link.problem, "muted")], width)[:_PROBLEM_LINES])
+    then = datetime.fromtimestamp(status.synced, now.tzinfo)
+    sheet.add(
+        [heading("Sync", width, [(marks.ago(then, now), "faint")] if status.synced else None)]
+    )
+    sheet.add(
+        wrap(sync_status_line(status, in_words=True) or [("✓ ", "good"), ("in step", "")], width)
+    )
+    if status.state == "failed":
+        sheet.add(wrap([(status.problem, "muted")], width)[:_PROBLEM_LINES])
 
 
-def link_news(link: SyncStatus, *, in_words: bool = False) -> Line:
-    """Nothing when the home is in step with its remote."""
-    counts = (("↑", link.ahead, "ahead"), ("↓", link.behind, "behind"))
-    news = [[_LINK_STATES[link.state]]] if link.state else []
+def sync_status_line(status: SyncStatus, *, in_words: bool = False) -> Line:
+    """The sync state and counts. Empty when the home matches its remote."""
+    counts = (("↑", status.ahead, "ahead"), ("↓", status.behind, "behind"))
+    news = [[_SYNC_STATES[status.state]]] if status.state else []
     news += (
         [(f"{mark} {count:,} {word}" if in_words else f"{mark}{count:,}", "info")]
         for mark, count, word in counts
@@ -94,7 +98,7 @@ def _agents(sheet: Sheet, overview: Overview, width: int, now: datetime) -> None
     for session in sessions:
         row, presence = overview.rows.named(session.quest), overview.roster.presence[session.id]
         lines = session_lines(session, presence, width, now, row.title if row else session.quest)
-        sheet.add(lines, Lead("agents", row.key if row else "", session=session.id))
+        sheet.add(lines, TrackerEntry("agents", row.key if row else "", session=session.id))
 
 
 def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
@@ -106,8 +110,8 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
     for count in Counter(map(attrgetter("kind"), needs)).values():  # They are sorted by kind.
         for need in needs[start : start + min(count, SHOWN_OF_A_KIND)]:
             lines = [[_MARKS[need.kind], (need.title, "")], [(f"  {need.reason}", "muted")]]
-            lead = Lead("needs", need.key, need.gate, need.session)
-            sheet.add((clip(line, width) for line in lines), lead)
+            entry = TrackerEntry("needs", need.key, need.gate, need.session)
+            sheet.add((clip(line, width) for line in lines), entry)
         start, more = start + count, more + max(count - SHOWN_OF_A_KIND, 0)
     if more:
         sheet.add([[(f"  and {more:,} more", "faint")]])

@@ -1,4 +1,4 @@
-"""Running actions that take time, while keys keep their order."""
+"""Running asynchronous actions without letting later keys overtake them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,63 +16,63 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 2
+_LONGEST_KEY_WAIT_SECONDS = 2
 
 
 class ActionRunner:
-    """A flow is an action's coroutine. The next key waits until it ends or asks something.
+    """The next key waits until an action's coroutine ends or opens a dialog.
 
     Otherwise the letters of a comment, typed fast after ``m``, would act as commands.
     """
 
     def __init__(self, screen: Screen[None]) -> None:
         self._screen = screen
-        self._settled = asyncio.Event()
-        self._settled.set()
-        self._awaited: set[object] = set()  # The tasks of the flows that keys wait for.
+        self._ready_for_keys = asyncio.Event()
+        self._ready_for_keys.set()
+        self._awaited: set[object] = set()  # The tasks that the next key waits for.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="write")
 
-    def start(self, flow: Awaitable[None]) -> None:
+    def start(self, coroutine: Awaitable[None]) -> None:
         async def run() -> None:
             self._awaited.add(task := asyncio.current_task())
             try:
-                await self._reporting(flow)
+                await self._showing_errors(coroutine)
             finally:
                 self._awaited.remove(task)
-                self._settled.set()
+                self._ready_for_keys.set()
 
-        self._settled.clear()
+        self._ready_for_keys.clear()
         self._screen.run_worker(run())
 
-    def background(self, flow: Awaitable[object]) -> None:
-        """For what keys must not wait for."""
-        self._screen.run_worker(self._reporting(flow), group="background")
+    def background(self, coroutine: Awaitable[object]) -> None:
+        """Run work that the next key does not wait for."""
+        self._screen.run_worker(self._showing_errors(coroutine), group="background")
 
-    async def settle(self) -> None:
+    async def wait_until_ready_for_keys(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._settled.wait(), _PATIENCE_SECONDS)
+            await asyncio.wait_for(self._ready_for_keys.wait(), _LONGEST_KEY_WAIT_SECONDS)
 
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
-        if asyncio.current_task() in self._awaited:  # No other would let the keys go again.
-            dialog.before_closing = self._settled.clear
-        self._screen.app.clear_notifications()  # They would cover it.
+        if asyncio.current_task() in self._awaited:  # Only these release the keys when they end.
+            dialog.before_closing = self._ready_for_keys.clear
+        self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
-        self._settled.set()
+        self._ready_for_keys.set()
         return await dialog.answer
 
     async def off_thread(self, work: Callable[[], T]) -> T:
-        """One at a time and in order, since a write may wait for a lock."""
+        """Run blocking work on one thread, in order. A write may have to wait for a lock."""
         return await asyncio.wrap_future(self._writer.submit(work))
 
-    def complain(self, problem: str) -> None:
+    def show_error(self, problem: str) -> None:
         self._screen.notify(inert(problem), severity="error", timeout=10, markup=False)
 
     def close(self) -> None:
         self._writer.shutdown()
 
-    async def _reporting(self, flow: Awaitable[object]) -> None:
+    async def _showing_errors(self, coroutine: Awaitable[object]) -> None:
         try:
-            await flow
+            await coroutine
         except EXPECTED as error:
-            self.complain(explain(error))
+            self.show_error(explain(error))

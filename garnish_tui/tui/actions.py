@@ -48,15 +48,15 @@ def _is_being_written(focus: Focus) -> bool:
 
 
 def _is_open(focus: Focus) -> bool:
-    return focus.studied.standing == "open" and not focus.studied.quest.mission
+    return focus.pack_quest.standing == "open" and not focus.pack_quest.quest.mission
 
 
 def _is_mission(focus: Focus) -> bool:
     return not on.mission(focus)
 
 
-def _is_asking(focus: Focus) -> bool:
-    return _is_open(focus) and any(check.gate.type == "toggle" for check in focus.studied.checks)
+def _has_toggle(focus: Focus) -> bool:
+    return _is_open(focus) and any(check.gate.type == "toggle" for check in focus.pack_quest.checks)
 
 
 # fmt: off
@@ -155,16 +155,16 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("missions.play", "missions:play", "enter", QUEST, "Play the mission", on.mission,
                "play"),
         Action("packs.confirm", "packs:confirm", "space x", QUEST, "Tick what only you can confirm",
-               on.lesson, "confirm", _is_asking),
+               on.pack_quest, "confirm", _has_toggle),
         Action("packs.evidence", "packs:evidence", "enter", DETAIL, "Show what the check found",
-               on.lesson_check, "evidence"),
-        Action("packs.check", "packs:check", "c", QUEST, "Check the pack quest now", on.lesson,
+               on.pack_check, "evidence"),
+        Action("packs.check", "packs:check", "c", QUEST, "Check the pack quest now", on.pack_quest,
                "check", _is_open),
-        Action("packs.hint", "packs:hint", "H", QUEST, "Open the next hint", on.lesson, "hint",
-               lambda focus: _is_open(focus) and focus.studied.quest.hints),
-        Action("packs.map", "packs:map", "M", QUEST, "Show the pack's map", on.lesson, "map"),
+        Action("packs.hint", "packs:hint", "H", QUEST, "Open the next hint", on.pack_quest, "hint",
+               lambda focus: _is_open(focus) and focus.pack_quest.quest.hints),
+        Action("packs.map", "packs:map", "M", QUEST, "Show the pack's map", on.pack_quest, "map"),
         Action("packs.folder", "packs:folder", "F", QUEST, "Choose the folder that the pack checks",
-               on.lesson),
+               on.pack_quest),
     ),
     "Moving": (
         Action("move.down", "navigation:down", "j down", ANYWHERE, "Down"),

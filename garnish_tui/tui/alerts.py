@@ -1,4 +1,4 @@
-"""Saying so when something starts to need the user."""
+"""Toasts and the bell, for when something starts to need the user."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,40 +9,40 @@ from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
 
-_SINGLY = 3
+_MOST_TOASTS = 3  # More than these are summed up in one.
 
 
 class Alerts:
-    """What the board finds on opening is no news, and neither is what the user just did."""
+    """It stays quiet about what was there at start-up, and about the user's own changes."""
 
     def __init__(self, screen: Screen[None], bell: bool, in_view: Callable[[], Hashable]) -> None:
         """``in_view`` gives the quest whose gates are on the screen."""
         self._screen, self._bell, self._in_view = screen, bell, in_view
         self._known: set[tuple[str, str]] = set()
-        self._opened, self._hushes = False, 0
+        self._opened, self._mutes = False, 0
 
     @contextmanager
-    def hushed(self) -> Iterator[None]:
-        self._hushes += 1
+    def muted(self) -> Iterator[None]:
+        self._mutes += 1
         try:
             yield
         finally:
-            self._hushes -= 1
+            self._mutes -= 1
 
     def review(self, needs: Iterable[Need], overview: Overview) -> None:
         current = {(need.kind, need.session or need.key): need for need in needs}
         fresh = [need for name, need in current.items() if name not in self._known]
         self._known = set(current)
-        if self._opened and fresh and not self._hushes:
+        if self._opened and fresh and not self._mutes:
             self._announce(fresh)
         is_read = not overview.unread and not overview.from_memory
         self._opened |= is_read and overview.checked_folders <= overview.code.keys()
 
     def _announce(self, fresh: list[Need]) -> None:
-        # A toast about a gate that fails in plain sight would only cover it.
+        # A toast about a failing gate that is on the screen would only cover it.
         news = [need for need in fresh if (need.kind, need.key) != ("failing", self._in_view())]
         messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news]
-        for message in messages if len(news) <= _SINGLY else [f"{len(news):,} new things"]:
+        for message in messages if len(news) <= _MOST_TOASTS else [f"{len(news):,} new things"]:
             self._screen.notify(
                 message, title="Needs you", severity="warning", timeout=6, markup=False
             )

@@ -1,9 +1,9 @@
-"""The application: it wires the board to a terminal."""
+"""The Textual application, which opens the board's screen and routes keys."""
 
 import asyncio
 import os
 import signal
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from textual import events
 from textual.app import App
@@ -15,10 +15,13 @@ from garnish_tui.tui.keymap import key_name
 from garnish_tui.tui.preferences import read_preferences
 from garnish_tui.tui.screen import BoardScreen
 
+if TYPE_CHECKING:
+    from garnish_tui.play.campaign_state import Campaign
+
 
 @runtime_checkable
 class TakesKeys(Protocol):
-    async def take(self, key: str) -> bool:
+    async def process_key(self, key: str) -> bool:
         """Act on a key, or return False to leave it to the focused widget."""
 
 
@@ -29,7 +32,7 @@ class GarnishApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False  # Starting a selection on a toast that is just expiring crashes Textual.
 
     def __init__(self, board: Board) -> None:
-        # Otherwise Textual meets NO_COLOR with greys, and takes the terminal's colours for black.
+        # With NO_COLOR, Textual would draw greys and treat the terminal's colours as black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         for name in themes.NAMES:
@@ -40,22 +43,28 @@ class GarnishApp(App[None], inherit_bindings=False):
         self._board = board
 
     def get_default_screen(self) -> Screen[None]:
-        self.board_screen = BoardScreen(self._board, self._preferences)
+        self.board_screen = BoardScreen(self._board, self._preferences, _celebrate)
         return self.board_screen
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            # A hang-up needs no handler: there is no terminal to restore, and gates die with us.
+            # SIGHUP needs no handler: the terminal is gone, and gates end with this process.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
     def on_app_focus(self) -> None:
-        self.board_screen.feed.nudge()
+        self.board_screen.services.catalog.nudge()
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are taken here, one after another. Bindings would let them overtake each other."""
+        """Handle keys strictly in order. With Textual's bindings, one could overtake another."""
         if isinstance(event, events.Key) and not event.is_forwarded and not self._exit:
             screen = self.screen
-            if isinstance(screen, TakesKeys) and await screen.take(key_name(event)):
-                await self.board_screen.flows.settle()
+            if isinstance(screen, TakesKeys) and await screen.process_key(key_name(event)):
+                await self.board_screen.runner.wait_until_ready_for_keys()
                 return
         await super().on_event(event)
+
+
+def _celebrate(screen: BoardScreen, before: "Campaign", after: "Campaign") -> None:
+    from garnish_tui.tui.features.packs import celebrate  # Too slow to import at start-up.
+
+    celebrate(screen, before, after)

@@ -14,22 +14,22 @@ def always(focus: Focus) -> str:
 
 
 def file(focus: Focus) -> str:
-    if focus.lesson:
+    if focus.pack_view:
         return "That is for quests of the board, not of a pack."
     return "" if focus.row else "No quest is selected."
 
 
-def lesson(focus: Focus) -> str:
-    return "" if focus.lesson else "That is for the Packs tab."
+def pack_quest(focus: Focus) -> str:
+    return "" if focus.pack_view else "That is for the Packs tab."
 
 
 def mission(focus: Focus) -> str:
-    return "" if focus.lesson and focus.lesson.quest.mission else "Move to a mission first."
+    return "" if focus.pack_view and focus.pack_view.quest.mission else "Move to a mission first."
 
 
-def lesson_check(focus: Focus) -> str:
+def pack_check(focus: Focus) -> str:
     on_check = getattr(focus.stop, "section", "") == "check"
-    return lesson(focus) or ("" if on_check else "Move to a check first.")
+    return pack_quest(focus) or ("" if on_check else "Move to a check first.")
 
 
 def dependency(focus: Focus) -> str:
@@ -41,7 +41,7 @@ def quest(focus: Focus) -> str:
 
 
 def editable(focus: Focus) -> str:
-    """A broken file is, in the user's editor. A comment has its own action."""
+    """Broken files are editable, in $EDITOR. Comments have their own action."""
     return file(focus) or (
         "Move off the comment first." if focus.place.section == "comments" else ""
     )
@@ -64,7 +64,7 @@ def narrowed(focus: Focus) -> str:
 
 
 def status_is_not(status: str, otherwise: str) -> Condition:
-    return when(lambda focus: focus.seen.quest.status != status, otherwise)
+    return when(lambda focus: focus.quest_view.quest.status != status, otherwise)
 
 
 def _gate_type(focus: Focus) -> str:
@@ -82,15 +82,19 @@ movable = when(
     "Move to a gate, a link or a part of the plan first.",
 )
 checkable = when(
-    lambda focus: any(gate.type == "auto" for gate in focus.seen.quest.gates),
+    lambda focus: any(gate.type == "auto" for gate in focus.quest_view.quest.gates),
     "This quest has no auto gates.",
 )
 running = when(lambda focus: focus.running, "Nothing is running for this quest.")
 approvable = when(
-    lambda focus: focus.seen.quest.status != "active" or focus.seen.drift or focus.seen.untrusted,
+    lambda focus: (
+        focus.quest_view.quest.status != "active"
+        or focus.quest_view.drift
+        or focus.quest_view.untrusted
+    ),
     "It is active already.",
 )
 workable = when(
-    lambda focus: focus.seen.quest.status == "active" and not checkable(focus),
+    lambda focus: focus.quest_view.quest.status == "active" and not checkable(focus),
     "A loop needs an active quest with an auto gate.",
 )

@@ -23,8 +23,8 @@ class Focus:
     view: QuestView | None = None  # None for a broken file.
     running: bool = False
     marked: tuple[Row, ...] = ()
-    narrowed: bool = False  # By a search, or by marks.
-    lesson: "PackQuestView | None" = None  # On the Packs tab, in place of a row.
+    narrowed: bool = False  # There is a search, or some quests are marked.
+    pack_view: "PackQuestView | None" = None  # On the Packs tab, in place of a row.
 
     @property
     def place(self) -> Place:
@@ -38,21 +38,23 @@ class Focus:
 
     @property
     def targets(self) -> tuple[Row, ...]:
-        """The marked quests or, failing those, the selected one."""
+        """The marked quests, or the selected one if none is marked."""
         return self.marked or ((self.row,) if self.row else ())
 
     @property
-    def seen(self) -> QuestView:
-        """The quest, for an action whose condition has made sure of one."""
+    def quest_view(self) -> QuestView:
+        """``view``, for actions whose condition guarantees that there is one."""
         assert self.view is not None
         return self.view
 
     @property
-    def studied(self) -> "PackQuestView":
-        assert self.lesson is not None
-        return self.lesson
+    def pack_quest(self) -> "PackQuestView":
+        """``pack_view``, for actions whose condition guarantees that there is one."""
+        assert self.pack_view is not None
+        return self.pack_view
 
     def on(self, kind: type[T]) -> T:
+        """The element under the cursor, for actions whose condition guarantees its type."""
         element = self.element
         assert isinstance(element, kind)
         return element

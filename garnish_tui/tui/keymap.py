@@ -37,7 +37,7 @@ _SPELLINGS = {
 _MODIFIER = re.compile(r"(?:(?P<ctrl>(?:ctrl|control|ctl|c)[-+ ]|\^)|(?:shift|s)[-+ ])(?=.)", re.I)
 _NAMED = {key.value for key in Keys if re.fullmatch(r"[a-z0-9+]+", key.value)} - {"return"}
 _SENT_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace", "ctrl+[": "escape"}
-# An action for one kind of element leaves its key to later actions on the other kinds.
+# These hold on only one kind of element, so a later action can use the same key on the others.
 _ON_ONE_KIND = (on.toggle, on.auto_gate, on.comment, on.link, on.dependency)
 
 Fault = tuple[tuple[str | int, ...], str]  # Where under ``keys``, and what is wrong there.
@@ -59,7 +59,7 @@ def key_name(event: Key) -> str:
 
 
 def parse_key(written: str) -> str:
-    """The name under which a key arrives. Raises ValueError with words for the user."""
+    """Turn a key from the settings into its ``key_name``. The ValueError is for the user."""
     rest, held = re.sub(r"^<(.+)>$", r"\1", written.strip() or " "), set()
     while modifier := _MODIFIER.match(rest):
         held.add("ctrl" if modifier["ctrl"] else "shift")
@@ -92,14 +92,14 @@ def hint(key: str, words: str) -> Line:
 
 class Keymap:
     def __init__(self, overrides: Mapping[str, Sequence[str]] | None = None) -> None:
-        """Raises BadKeys. A chosen key is taken from an action that has another left."""
+        """Raises BadKeys. An override may take a key from an action that has a second one."""
         self.keys = {action.id: action.keys.split() for action in ACTIONS.values()}
-        self._chosen = overrides or {}
-        if faults := [*self._assign(), *self._settle()]:
+        self._overrides = overrides or {}
+        if faults := [*self._assign(), *self._resolve_conflicts()]:
             raise BadKeys(faults)
 
     def action_for(self, key: str, focus: Focus) -> Action | None:
-        """The action that can run; else one that cannot, to tell the user why."""
+        """The key's first action that can run. If none can, its first, to tell the user why."""
         bound = [a for a in ACTIONS.values() if key in self.keys[a.id] and focus.pane in a.panes]
         return next((a for a in bound if not a.condition(focus)), bound[0] if bound else None)
 
@@ -107,7 +107,7 @@ class Keymap:
         return shown(next(iter(self.keys[action_id]), ""))
 
     def hinted(self, focus: Focus) -> list[Action]:
-        """What the footer offers here, most particular first."""
+        """The actions that the footer shows here, most specific first."""
         return [
             action
             for action in ACTIONS.values()
@@ -119,12 +119,10 @@ class Keymap:
         ]
 
     def _assign(self) -> Iterator[Fault]:
-        for name, written in self._chosen.items():
+        for name, written in self._overrides.items():
             if name not in ACTIONS:
-                yield (
-                    (name,),
-                    f"unknown action; {suggest(name, ACTIONS, 'see docs/reference/settings.md')}",
-                )
+                advice = suggest(name, ACTIONS, "see docs/reference/settings.md")
+                yield (name,), f"unknown action; {advice}"
                 continue
             self.keys[name] = []
             for position, each in enumerate(written):
@@ -134,13 +132,13 @@ class Keymap:
                 except ValueError as error:
                     yield (name, position) if len(written) > 1 else (name,), str(error)
 
-    def _settle(self) -> Iterator[Fault]:
-        for name in filter(ACTIONS.__contains__, self._chosen):
-            for other in _rivals(ACTIONS[name]):
+    def _resolve_conflicts(self) -> Iterator[Fault]:
+        for name in filter(ACTIONS.__contains__, self._overrides):
+            for other in _conflicting_actions(ACTIONS[name]):
                 theirs = self.keys[other.id]
                 for key in [key for key in self.keys[name] if key in theirs]:
                     theirs.remove(key)
-                    if other.id in self._chosen:
+                    if other.id in self._overrides:
                         yield (name,), f"{key} is also given to {other.id}, in the same pane"
                     elif not theirs:
                         yield (
@@ -149,7 +147,7 @@ class Keymap:
                         )
 
 
-def _rivals(action: Action) -> Iterator[Action]:
+def _conflicting_actions(action: Action) -> Iterator[Action]:
     """The actions that could not share a key with this one."""
     order = list(ACTIONS)
     for other in ACTIONS.values():

@@ -1,4 +1,4 @@
-"""Where the board was left, so that it reopens there."""
+"""Saving the tab and cursor, so that the board reopens where it was left."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.catalog.rows import ORDERS
@@ -15,8 +16,6 @@ from garnish_tui.tui.tabs.quests import TITLES, QuestsTab
 from garnish_tui.tui.widgets.pane import Pane
 from quests_store.places import OBJECTIVE, Place, text_at
 
-FILE = "board.json"
-
 
 class LastPosition(NamedTuple):
     tab: str = ""
@@ -24,10 +23,10 @@ class LastPosition(NamedTuple):
     order: str = "id"
     pane: str = "list"
     element: str = ""  # A fingerprint, since the quest may be rearranged meanwhile.
-    position: int = 0  # Decides between elements that read the same.
+    position: int = 0  # Decides between elements with the same text.
 
-    def among(self, quests: QuestsTab) -> "LastPosition":
-        """The nearest place that exists today. A quest that changed its tab is followed."""
+    def nearest_in(self, quests: QuestsTab) -> "LastPosition":
+        """The nearest position that still exists. If the quest changed tabs, follow it."""
         order = self.order if self.order in ORDERS else "id"
         if self.tab == packs.TAB:
             return LastPosition(self.tab, self.quest, order)
@@ -40,7 +39,7 @@ class LastPosition(NamedTuple):
         return LastPosition(tab, order=order)
 
     def stop_in(self, pane: Pane, view: QuestView | None) -> Hashable:
-        """The element, or None if it is gone."""
+        """The stop of the saved element, or None if it is gone."""
         stops = sorted(enumerate(pane.sheet.stops), key=lambda pair: abs(pair[0] - self.position))
         return next((s.key for _, s in stops if fingerprint(s.key, view) == self.element), None)
 
@@ -51,17 +50,17 @@ def fingerprint(stop: Hashable, view: QuestView | None) -> str:
     return f"{crc32(ascii(stop).encode()):08x}"
 
 
-def recall(home: Path) -> LastPosition:
+def load_position(home: Path) -> LastPosition:
     try:
-        record = read_record(home / FILE)
+        record = read_record(paths.last_position(home))
     except EXPECTED:
         return LastPosition()
     return LastPosition._make(field(record, *each) for each in LastPosition()._asdict().items())
 
 
-def remember(home: Path, place: LastPosition) -> None:
+def save_position(home: Path, position: LastPosition) -> None:
     """A read-only home, or a newer Garnish's record, is left as it is."""
     with suppress(*EXPECTED):
         if home.is_dir():
-            with updating(home / FILE, durable=False) as record:
-                record.update(place._asdict())
+            with updating(paths.last_position(home), durable=False) as record:
+                record.update(position._asdict())

@@ -6,7 +6,7 @@ from garnish_tui.board.board import Board
 
 
 def open_board(board: Board) -> None:
-    # Starting up allocates much and frees nothing, so collecting meanwhile is wasted.
+    # Start-up allocates a lot and frees nothing, so garbage collection would only slow it.
     gc.disable()
     from garnish_tui.tui.app import GarnishApp
 

@@ -1,4 +1,4 @@
-"""The settings as the board takes them: a fault in them is shown, and never keeps it shut."""
+"""The board's settings and keys. If they are invalid, it says so and uses the defaults."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from garnish_tui.tui.keymap import BadKeys, Keymap
 class Preferences(NamedTuple):
     config: Config
     keymap: Keymap
-    complaint: str = ""
+    config_error: str = ""
 
 
 def read_preferences(home: Path) -> Preferences:

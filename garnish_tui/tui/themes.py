@@ -1,4 +1,4 @@
-"""The colours of roles."""
+"""The themes. Layouts give text a role, such as ``warn``, and a theme gives it a colour."""
 
 from functools import cache
 
@@ -7,10 +7,10 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 _COLOURS = {
     "dark": {
-        "ground": "#14171c",
-        "slab": "#1c2028",
+        "background": "#14171c",
+        "surface": "#1c2028",
         "selected": "#273040",
-        "resting": "#1d222b",
+        "inactive": "#1d222b",
         "text": "#cdd3de",
         "title": "#eef1f6",
         "muted": "#939dae",
@@ -24,10 +24,10 @@ _COLOURS = {
         "note": "#cba3f0",
     },
     "light": {
-        "ground": "#fbfaf7",
-        "slab": "#f0eee8",
+        "background": "#fbfaf7",
+        "surface": "#f0eee8",
         "selected": "#dde9e6",
-        "resting": "#efeee9",
+        "inactive": "#efeee9",
         "text": "#2c313a",
         "title": "#14171c",
         "muted": "#5c6573",
@@ -42,7 +42,7 @@ _COLOURS = {
     },
 }
 _TERMINAL_STYLES = {
-    **dict.fromkeys(("ground", "text", "title", "slab", "resting"), "none"),
+    **dict.fromkeys(("background", "text", "title", "surface", "inactive"), "none"),
     **dict.fromkeys(("muted", "faint", "rule"), "dim"),
     "selected": "bold",
     "accent": "cyan",
@@ -52,7 +52,7 @@ _TERMINAL_STYLES = {
     "info": "blue",
     "note": "magenta",
 }
-_BACKGROUNDS = ("ground", "slab", "selected", "resting")
+_BACKGROUNDS = ("background", "surface", "selected", "inactive")
 
 NAMES = ("dark", "light", "terminal")
 
@@ -61,7 +61,7 @@ NAMES = ("dark", "light", "terminal")
 def style_of(roles: str, theme: str) -> Style:
     """A word that is not a role is a Rich style, such as ``bold`` or a colour of gate output."""
     style = Style()
-    words = iter(f"ground text {roles}".split())
+    words = iter(f"background text {roles}".split())
     for word in words:
         if word == "on":
             word = f"on {next(words)}"
@@ -89,8 +89,8 @@ def textual_theme(name: str) -> Theme:
         warning=colours["warn"],
         error=colours["bad"],
         foreground=colours["text"],
-        background=colours["ground"],
-        surface=colours["slab"],
+        background=colours["background"],
+        surface=colours["surface"],
         panel=colours["selected"],
         variables={"rule": colours["rule"], "muted": colours["muted"]},
     )

@@ -10,7 +10,7 @@ SOURCE = 'def greet():\n    if True:\n\t\treturn "hi"\n\n    # done\n'
 
 
 def roles(lines):
-    return {text.strip(): role.removesuffix("slab").strip() for ln in lines for text, role in ln}
+    return {text.strip(): role.removesuffix("surface").strip() for ln in lines for text, role in ln}
 
 
 @pytest.mark.parametrize("language", ["", "python", "no-such-language"])

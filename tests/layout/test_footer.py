@@ -22,7 +22,7 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
             keymap, footer = user.board.keymap, user.screen.splitlines()[-1]
             hints = [
                 f"{shown(keymap.first_key(action.id))} {action.hint}"
-                for action in keymap.hinted(user.board.here)
+                for action in keymap.hinted(user.board.current_focus)
             ]
             *offered, last = re.split(" {2,}", footer.strip())
             assert last == "? help"
@@ -31,13 +31,13 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
 
 
 async def test_the_footer_follows_an_entry_that_arrives_in_the_tracker(home, monkeypatch):
-    for background in ("board.catalog.live.LiveCatalog.start", "tui.tabs.packs.PacksTab.start"):
-        monkeypatch.setattr(f"garnish_tui.{background}", lambda *_: None)
+    for start in ("start", "start_auto_checker"):
+        monkeypatch.setattr(f"garnish_tui.tui.services.Services.{start}", lambda *_: None)
     put(home)
     async with using(home) as user:
         await user.press("t")
         assert "go to" not in user.screen
         put(home, "q2", status="wip")
-        user.board.feed.refresh()
+        user.board.services.catalog.refresh()
         user.board.redraw()
         assert "enter go to" in user.screen

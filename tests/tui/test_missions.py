@@ -11,7 +11,7 @@ async def playing(home, size=(160, 48)):
     add_chores(home)
     async with using(home, size) as user:
         await user.until(lambda: user.board.packs.campaign)
-        user.board.go_to_lesson("tidy-up")
+        user.board.go_to_pack_quest("tidy-up")
         await user.press("enter")
         await user.sees("Type ? for the controls", "/desk")
         yield user
@@ -44,7 +44,7 @@ async def test_vi_edits_a_file_of_the_lab(home):
 async def test_ctrl_c_interrupts_the_command_and_history_brings_it_back(home):
     async with playing(home) as user:
         await user.press(*"sleep 600", "enter")
-        await user.until(lambda: user.app.screen._running_deed)
+        await user.until(lambda: user.app.screen._running_turn)
         await user.press("ctrl+c")
         await user.sees("^C")
         await user.press("up", "ctrl+a", *"echo [/not] ", "enter")

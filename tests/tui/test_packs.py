@@ -40,9 +40,9 @@ async def find(user, title):
     await user.moves_to(title)
 
 
-async def test_a_level_is_played_from_its_folder_to_its_fanfare(home, repo, pack, monkeypatch):
+async def test_a_level_is_played_from_its_folder_to_its_completion(home, repo, pack, monkeypatch):
     monkeypatch.setattr(
-        action_runner, "_PATIENCE_SECONDS", 45
+        action_runner, "_LONGEST_KEY_WAIT_SECONDS", 45
     )  # A key held up for nothing then fails.
     async with using(home) as user:
         await find(user, "The notes quest")

@@ -40,14 +40,14 @@ class Console(Dialog[None]):
     """
 
     def __init__(self, play: Play, share: Callable[[], str]) -> None:
-        """``share`` starts the web companion and says where it is."""
+        """``share`` starts the web companion and returns a message with its link."""
         super().__init__("")
         self._play, self._share, self._input = play, share, LineEditor()
         self._story, self._lab = Pane("story"), Pane("lab")
-        self._said: deque[Line] = deque(maxlen=KEPT_PARAGRAPHS)
+        self._scrollback: deque[Line] = deque(maxlen=KEPT_PARAGRAPHS)
         self._wrapped: tuple[int, list[Line]] | None = None
         self._lines: asyncio.Queue[str] = asyncio.Queue()
-        self._running_deed: asyncio.Future[Turn] | None = None
+        self._running_turn: asyncio.Future[Turn] | None = None
         self._has_paged = False
 
     def contents(self) -> Iterable[Widget]:
@@ -57,7 +57,7 @@ class Console(Dialog[None]):
         self._story.caption("Mission")
         self._lab.caption("Lab")
         self.set_class(self.app.size.width < SIDE_BY_SIDE_FROM, "narrow")
-        self.run_worker(self._converse())
+        self.run_worker(self._run_lines())
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < SIDE_BY_SIDE_FROM, "narrow")
@@ -70,11 +70,11 @@ class Console(Dialog[None]):
         self._input.insert("; ".join(event.text.strip().splitlines()))
         self._redraw()
 
-    async def act(self, key: str) -> bool:
+    async def apply_key(self, key: str) -> bool:
         """Keys that have no action edit the line, so not even Esc closes the console."""
         self._has_paged = False
-        if not await super().act(key):
-            self._input.take(key)
+        if not await super().apply_key(key):
+            self._input.process_key(key)
         if not self._has_paged:  # Redrawing scrolls back to the end.
             self._redraw()
         return True
@@ -96,22 +96,22 @@ class Console(Dialog[None]):
         self._page(-1)
 
     def do_open_web_page(self) -> None:
-        self._say([[(self._share(), "info")]])
+        self._write([[(self._share(), "info")]])
 
     def do_clear(self) -> None:
-        self._said.clear()
-        self._say([])
+        self._scrollback.clear()
+        self._write([])
 
     def do_interrupt(self) -> None:
         while not self._lines.empty():
             self._lines.get_nowait()
-        if self._running_deed:
-            self._running_deed.cancel()
+        if self._running_turn:
+            self._running_turn.cancel()
         else:
-            self._say([self._echo(f"{self._input.cut(remember=False)}^C")])
+            self._write([self._echo(f"{self._input.cut(remember=False)}^C")])
 
     async def do_complete(self) -> None:
-        if self._running_deed:
+        if self._running_turn:
             return
         line = self._input.before
         options = await self._play.complete(line)
@@ -121,62 +121,64 @@ class Console(Dialog[None]):
             self._input.before += " "
         elif len(options) > 1 and self._input.before == line:
             start = max(line.rfind(" "), line.rfind("/")) + 1
-            self._say([self._echo(line), [("  ".join(each[start:] for each in options), "muted")]])
+            self._write(
+                [self._echo(line), [("  ".join(each[start:] for each in options), "muted")]]
+            )
 
     def _page(self, pages: int) -> None:
         self._lab.scroll_pages(pages)
         self._has_paged = True
 
-    async def _converse(self) -> None:
-        """Lines typed ahead wait their turn."""
-        await self._answer(self._play.start())
+    async def _run_lines(self) -> None:
+        """Run the entered lines one at a time, including those typed ahead."""
+        await self._run_turn(self._play.start())
         while not self.answer.done():
             line = await self._lines.get()
-            self._say([self._echo(line)])
+            self._write([self._echo(line)])
             won = self._play.award and not line.strip()
-            await self._answer(self._play.enter("next" if won else line))
+            await self._run_turn(self._play.enter("next" if won else line))
 
-    async def _answer(self, deed: Awaitable[Turn]) -> None:
-        running = self._running_deed = asyncio.ensure_future(deed)
+    async def _run_turn(self, turn: Awaitable[Turn]) -> None:
+        running = self._running_turn = asyncio.ensure_future(turn)
         self._redraw()
         try:
             await asyncio.wait([running])
             self._report(Turn(Result(stderr="^C")) if running.cancelled() else running.result())
         except EXPECTED as error:
-            self._say([[(explain(error), "warn")]])
+            self._write([[(explain(error), "warn")]])
         finally:
             running.cancel()
-            self._running_deed = None
+            self._running_turn = None
         self._redraw()
 
     def _report(self, turn: Turn) -> None:
         if turn.result.clears or turn.topic == "briefing":
-            self._said.clear()
+            self._scrollback.clear()
         for text, role in ((turn.result.stdout, ""), (turn.result.stderr, "bad")):
             lines = text.removesuffix("\n").split("\n")[-KEPT_PARAGRAPHS:] if text else []
             for line in (line for each in lines for line in coloured(each[:_LONGEST] or " ")):
-                self._say([[(words, style or role) for words, style in line]])
+                self._write([[(words, style or role) for words, style in line]])
         if turn.topic == "left":
             self.close(None)
         elif turn.topic == "briefing" and not self.has_class("narrow"):
-            self._say([[(f"The lab is ready. {HOW_TO}", "faint")]])
+            self._write([[(f"The lab is ready. {HOW_TO}", "faint")]])
         else:
-            self._say(told(self._play, turn))
+            self._write(told(self._play, turn))
         if turn.topic == "won":
-            self._say([[], [("Enter starts the next mission, and Ctrl-D leaves.", "faint")]])
+            self._write([[], [("Enter starts the next mission, and Ctrl-D leaves.", "faint")]])
 
     def _echo(self, line: str) -> Line:
         return [(self._play.prompt, "accent"), (line, "title")]
 
-    def _say(self, paragraphs: Iterable[Line]) -> None:
-        self._said += paragraphs
+    def _write(self, paragraphs: Iterable[Line]) -> None:
+        self._scrollback += paragraphs
         self._wrapped = None
 
     def _redraw(self) -> None:
         width, narrow = self._lab.text_width, self.has_class("narrow")
         if not self._wrapped or self._wrapped[0] != width:
-            self._wrapped = width, [line for each in self._said for line in wrap(each, width)]
-        prompt = [] if self._running_deed else [(self._play.prompt, "accent")]
+            self._wrapped = width, [line for each in self._scrollback for line in wrap(each, width)]
+        prompt = [] if self._running_turn else [(self._play.prompt, "accent")]
         self._lab.show(Sheet([*self._wrapped[1], *wrap(prompt + self._input.line(), width)]))
         self._lab.scroll_lines(ALL_THE_WAY)
         self._story.update(mission_sheet(self._play, self._story.text_width, brief=narrow))

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class Hints(Bar):
-    """Short of room, it keeps the first keys and the last, which is the way out."""
+    """If the hints do not fit, it keeps the first ones and the last, which closes the dialog."""
 
     _all: Sequence[Chip] = ()
 
@@ -84,7 +84,7 @@ class Dialog(ModalScreen[None], Generic[T]):
     def contents(self) -> Iterable[Widget]:
         raise NotImplementedError
 
-    async def act(self, key: str) -> bool:
+    async def apply_key(self, key: str) -> bool:
         """Run the key's action, or return False to leave the key to the focused widget."""
         for action in self.ACTIONS:
             if key in action.keys.split():
@@ -116,12 +116,12 @@ class Dialog(ModalScreen[None], Generic[T]):
             and (not names or action.name in names)
         }
 
-    async def take(self, key: str) -> bool:
+    async def process_key(self, key: str) -> bool:
         if self.focused and len(key) > 1 and key != "space":
             await self._typing_done(self.focused)
-        if await self.act(key):
+        if await self.apply_key(key):
             return True
-        # Left to Textual, a backspace would only act after the letters typed behind it.
+        # Run the widget's binding now. Textual would run a backspace after later letters.
         bound = self.active_bindings.get(key)
         if bound and bound.node is self.focused:
             return await self.app.run_action(bound.binding.action, bound.node)
@@ -134,10 +134,10 @@ class Dialog(ModalScreen[None], Generic[T]):
             self.answer.set_result(answer)
 
     async def on_bar_clicked(self, click: Bar.Clicked) -> None:
-        await self.take(click.name)
+        await self.process_key(click.name)
 
     async def _typing_done(self, widget: Widget) -> None:
-        """Letters wait in the widget's own queue; Enter must not get ahead of them."""
+        """Wait for the letters in the widget's own queue, so that Enter cannot overtake them."""
         done = asyncio.Event()
         widget.call_later(done.set)
         with suppress(TimeoutError):

@@ -1,4 +1,4 @@
-"""The fields of each kind of element, and the keys that typing in them stands for."""
+"""The form fields for each kind of element, and the quest data that their values become."""
 
 import re
 from typing import Any
@@ -65,8 +65,8 @@ def item_field(text: str = "") -> Field:
     return Field("item", "Item", text, multiline=True)
 
 
-def keys_typed(fields: list[Field], values: Values) -> dict[str, Any]:
-    """The keys whose fields were changed. The first field is the one that cannot be blank."""
+def changed_attributes(fields: list[Field], values: Values) -> dict[str, Any]:
+    """The element's changed attributes, by name. The first field must not be blank."""
     first = fields[0]
     keys = {
         "text" if field.name == "code" else field.name: _read(field.name, values[field.name])

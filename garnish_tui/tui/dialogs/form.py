@@ -1,4 +1,4 @@
-"""A few fields, and a save that may be refused without losing what was typed."""
+"""A dialog of fields. If saving is refused, it stays open with what was typed."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ class Form(Dialog[bool]):
 
     @property
     def values(self) -> Values:
-        """A field left alone keeps its exact value, though it was shown without its controls."""
+        """An untouched field keeps its exact value, including hidden control characters."""
         typed = self._typed()
         kept = {f.name: f.value for f in self._fields if typed[f.name] == self._untouched[f.name]}
         return typed | kept
@@ -161,18 +161,18 @@ class Form(Dialog[bool]):
         }
 
 
-class Paragraphs(TextArea):
+class TextAreaField(TextArea):
     async def _on_paste(self, event: events.Paste) -> None:
         event.text = editable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-class Words(Input):
+class InputField(Input):
     def _on_paste(self, event: events.Paste) -> None:
         event.text = one_line(" ".join(event.text.splitlines()))
 
 
 def editable(text: str) -> str:
-    """Inert, but with its tabs: code needs them, and a TextArea draws them safely."""
+    """Replace control characters except tabs, which code needs and a TextArea draws safely."""
     return "\t".join(map(inert, text.split("\t")))
 
 
@@ -181,9 +181,9 @@ def _editor(field: Field) -> Input | TextArea | Choice:
         return Choice(field.choices, field.value)
     editor: Input | TextArea
     if field.multiline:
-        editor = Paragraphs(editable(field.value), highlight_cursor_line=False)
+        editor = TextAreaField(editable(field.value), highlight_cursor_line=False)
         editor.selection = editor.selection.cursor(editor.document.end)
     else:
-        editor = Words(one_line(field.value), select_on_focus=False)
+        editor = InputField(one_line(field.value), select_on_focus=False)
     editor.cursor_blink = False
     return editor

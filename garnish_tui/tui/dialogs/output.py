@@ -1,4 +1,4 @@
-"""A gate's output: the run under way, and the last few."""
+"""A gate's output, for the current run and the last few."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -38,29 +38,29 @@ class OutputReader(Reader[None]):
         self._drawn_size = -1
 
     def on_mount(self) -> None:
-        self.set_interval(0.25, self._follow)
+        self.set_interval(0.25, self._poll_live_output)
 
     def on_paste(self, event: events.Paste) -> None:
         if self._search.is_open:
             self._search.insert(event.text)
-            self._seek(0)
+            self._go_to_match(0)
 
-    async def act(self, key: str) -> bool:
-        if self._search.is_open and self._search.take(key):
+    async def apply_key(self, key: str) -> bool:
+        if self._search.is_open and self._search.process_key(key):
             self._hit = 0
-            self._seek(0)
+            self._go_to_match(0)
             return True
-        return await super().act(key)
+        return await super().apply_key(key)
 
     def do_search(self) -> None:
         self._search = SearchInput(is_open=True)
-        self._seek(0)
+        self._go_to_match(0)
 
     def do_next_match(self) -> None:
-        self._seek(1)
+        self._go_to_match(1)
 
     def do_previous_match(self) -> None:
-        self._seek(-1)
+        self._go_to_match(-1)
 
     def do_older(self) -> None:
         self._switch_run(1)
@@ -73,7 +73,7 @@ class OutputReader(Reader[None]):
         self._shown = max(0, min(self._shown + step, count - 1))
         self.pane.show(self._lay_out(self.pane.text_width))
 
-    def _follow(self) -> None:
+    def _poll_live_output(self) -> None:
         progress = self._live()
         if progress is not self._progress:
             self._progress, self._runs, self._shown, self._caveat = progress, self._recent(), 0, ""
@@ -84,7 +84,7 @@ class OutputReader(Reader[None]):
             self.redraw()
             self.pane.scroll_lines(ALL_THE_WAY if at_end else 0)
 
-    def _seek(self, step: int) -> None:
+    def _go_to_match(self, step: int) -> None:
         self.redraw()
         found = "no match"
         if self._hits:

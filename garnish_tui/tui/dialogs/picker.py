@@ -1,4 +1,4 @@
-"""Type a little, pick one."""
+"""A list of options that is filtered by typing."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar, cast
@@ -9,7 +9,7 @@ from garnish_tui.layout.lines import Line, spread
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.dialogs.form import Words
+from garnish_tui.tui.dialogs.form import InputField
 from garnish_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T", bound=Hashable)
@@ -32,7 +32,7 @@ class Picker(Dialog[T]):
     def __init__(self, title: str, options: Callable[[str], Sequence[Option[T]]]) -> None:
         super().__init__(title)
         self._options = options
-        self._query = Words(placeholder="Type to search")
+        self._query = InputField(placeholder="Type to search")
         self._query.cursor_blink = False
         self._pane = Pane("options").add_class("active")
         # Sized once, so that the box does not jump about as the search narrows.

@@ -1,4 +1,4 @@
-"""Dialogs that show a sheet: to read, or to say yes to."""
+"""Dialogs that show scrollable text: to read, to confirm, or to choose from."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar

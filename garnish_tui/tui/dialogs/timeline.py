@@ -44,10 +44,10 @@ class TimelineDialog(Dialog[Entry]):
             if click.double:
                 self.do_restore()
 
-    async def act(self, key: str) -> bool:
+    async def apply_key(self, key: str) -> bool:
         if not self._revisions.stop:  # The key came before the first frame.
             self._draw()
-        return await super().act(key)
+        return await super().apply_key(key)
 
     def do_down(self) -> None:
         self._move(1)

@@ -1,11 +1,11 @@
-"""As much of vi as a mission asks for."""
+"""The small part of vi that missions need. It handles its own keys, without a table."""
 
 from collections.abc import Iterable
 
 from textual.widget import Widget
 
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.dialogs.form import Paragraphs, editable
+from garnish_tui.tui.dialogs.form import TextAreaField, editable
 
 _NORMAL = {"i": "insert", "x": "delete", "dd": "delete line", ":wq": "save", ":q!": "discard"}
 _MOVES = {
@@ -35,7 +35,7 @@ class Vi(Dialog[str]):
     def __init__(self, path: str, text: str) -> None:
         super().__init__(f"vi {path}", "large")
         self.bar.offer(_NORMAL)
-        self._area = Paragraphs(editable(text), show_line_numbers=True)
+        self._area = TextAreaField(editable(text), show_line_numbers=True)
         self._area.cursor_blink = False
         self._opened = self._area.text
         self._written: str | None = None
@@ -47,7 +47,7 @@ class Vi(Dialog[str]):
     def on_mount(self) -> None:
         self.set_focus(self._area)
 
-    async def act(self, key: str) -> bool:
+    async def apply_key(self, key: str) -> bool:
         area = self._area
         if key in ("escape", "ctrl+c"):
             if self._inserting and area.cursor_location[1]:

@@ -1,1 +1,1 @@
-"""What the keys do. A module loads when one of its actions is first used."""
+"""The handlers of actions. A module loads when one of its actions is first used."""

@@ -1,4 +1,4 @@
-"""Setting an agent to work, and looking over its shoulder."""
+"""Starting and stopping an agent's loop, and copying its brief."""
 
 import asyncio
 from pathlib import Path
@@ -6,6 +6,7 @@ from threading import Event
 
 from garnish_tui.agent_loop import briefing, headless_driver
 from garnish_tui.agent_loop.loop import Judgement, limits_for
+from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
@@ -15,13 +16,13 @@ from garnish_tui.tui.screen import BoardScreen
 
 
 async def loop(screen: BoardScreen, focus: Focus) -> None:
-    board, pool, view = screen.board, screen.pool, focus.seen
+    board, pool, view = screen.board, screen.services.pool, focus.quest_view
     if view.key in pool.long_jobs("loop"):
         pool.stop("loop", view.key)
-        screen.say("Stopping the agent.", "muted")
+        screen.show_message("Stopping the agent.", "muted")
         return
     if not (command := read_config(board.home).agent):
-        settings = abbreviate(board.home / "config.yml")
+        settings = abbreviate(paths.config(board.home))
         raise Refusal(f"no agent is set: add a line such as `agent: pi -p` to {settings}")
     if not (folder := await ready_to_run(screen, view)):
         return
@@ -34,17 +35,19 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
 
     async def report() -> None:
         end = await asyncio.wrap_future(job)
-        screen.say(f"{view.quest.title}: {end.summary}", "good" if end.stop == "green" else "warn")
+        screen.show_message(
+            f"{view.quest.title}: {end.summary}", "good" if end.stop == "green" else "warn"
+        )
 
     job = pool.start_long_job("loop", view.key, long_job)
-    screen.flows.background(report())
+    screen.runner.background(report())
     key = screen.keymap.first_key("agents.loop")
-    screen.say(f"Started {Path(command[0]).name} in {abbreviate(folder)}. {key} stops it.")
+    screen.show_message(f"Started {Path(command[0]).name} in {abbreviate(folder)}. {key} stops it.")
 
 
 async def copy_brief(screen: BoardScreen, focus: Focus) -> None:
-    brief = await screen.flows.off_thread(
-        lambda: briefing.working_brief(screen.board, focus.seen.key)
+    brief = await screen.runner.off_thread(
+        lambda: briefing.working_brief(screen.board, focus.quest_view.key)
     )
     screen.app.copy_to_clipboard(brief)
-    screen.say("Copied the brief: paste it to any agent.")
+    screen.show_message("Copied the brief: paste it to any agent.")

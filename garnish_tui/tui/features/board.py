@@ -34,7 +34,7 @@ _LEGEND = [
 
 
 async def help(screen: BoardScreen, focus: Focus) -> None:
-    await screen.flows.ask(Reader("Keys", lambda width: _help(screen.keymap, focus, width)))
+    await screen.runner.ask(Reader("Keys", lambda width: _help(screen.keymap, focus, width)))
 
 
 def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
@@ -48,8 +48,8 @@ def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
             keys = " ".join(map(shown, keymap.keys[action.id]))
             where = "" if here else f" ({action.panes[0]} pane)"
             words = [(action.help, "" if here else "muted"), (where, "faint")]
-            lead = pad([(keys, "accent bold" if here else "muted")], column)
-            sheet.add(hang(lead, words, width))
+            prefix = pad([(keys, "accent bold" if here else "muted")], column)
+            sheet.add(hang(prefix, words, width))
     sheet.gap()
     sheet.add([heading("Marks", width)])
     for mark, meaning in _LEGEND:
@@ -70,7 +70,7 @@ async def palette(screen: BoardScreen, focus: Focus) -> None:
         rows = islice(by_title(screen.quests.overview.rows, query), SHOWN_OPTIONS)
         return actions + [(r.key, [(r.title, "title")], [marks.STATUS[r.status]]) for r in rows]
 
-    chosen = await screen.flows.ask(Picker("Commands and quests", options))
+    chosen = await screen.runner.ask(Picker("Commands and quests", options))
     if isinstance(chosen, Action):
         screen.call_later(screen.perform, chosen)
     elif chosen:
@@ -81,20 +81,20 @@ async def theme(screen: BoardScreen, focus: Focus) -> None:
     from garnish_tui.base.config_file import save_setting
 
     if screen.app.no_color:
-        screen.say("Themes are off, since NO_COLOR is set.", "muted")
+        screen.show_message("Themes are off, since NO_COLOR is set.", "muted")
         return
     names = themes.NAMES
     name = screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]
     try:
-        await screen.flows.off_thread(lambda: save_setting(screen.board.home, "theme", name))
+        await screen.runner.off_thread(lambda: save_setting(screen.board.home, "theme", name))
     except EXPECTED as error:
-        screen.flows.complain(f"The theme was not saved: {explain(error)}")
-    screen.say(f"Theme: {name}.", "muted")
+        screen.runner.show_error(f"The theme was not saved: {explain(error)}")
+    screen.show_message(f"Theme: {name}.", "muted")
 
 
 async def reload(screen: BoardScreen, focus: Focus) -> None:
-    await screen.catch_up()
-    screen.say("Reloaded.", "muted")
+    await screen.refresh_quests()
+    screen.show_message("Reloaded.", "muted")
 
 
 def quit(screen: BoardScreen, focus: Focus) -> None:

@@ -8,36 +8,38 @@ from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm
-from garnish_tui.tui.features.triage import whom
+from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
     board = screen.board
-    seen = await screen.flows.off_thread(lambda: [views.view(board, r.key) for r in focus.marked])
+    quest_views = await screen.runner.off_thread(
+        lambda: [views.view(board, r.key) for r in focus.marked]
+    )
     question: list[Line] = []
-    for view in seen:
+    for view in quest_views:
         if view.untrusted or view.drift:
             question += command_paragraphs(f"“{view.quest.title}” may then run:", view.untrusted)
             question += [*(drift_lines(view.drift, 10**6) if view.drift else []), []]
-    if question and not await screen.flows.ask(
-        Confirm(f"Approve {whom(focus)}?", question, "approve")
+    if question and not await screen.runner.ask(
+        Confirm(f"Approve {describe_targets(focus)}?", question, "approve")
     ):
         return
-    writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in seen]
-    await screen.write_all(f"approved {whom(focus)}", writes)
+    writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in quest_views]
+    await screen.write_all(f"approved {describe_targets(focus)}", writes)
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
     writes = [partial(lifecycle.withdraw, screen.board, row.key) for row in focus.marked]
-    await screen.write_all(f"withdrew {whom(focus)}", writes)
+    await screen.write_all(f"withdrew {describe_targets(focus)}", writes)
 
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     board = screen.board
 
-    def doubts() -> dict[str, list[Line]]:
+    def unproven_reasons() -> dict[str, list[Line]]:
         found: dict[str, list[Line]] = {}
         for row in (row for row in focus.marked if row.status != "done"):
             finish.recheck_probes(board, row.key)
@@ -47,13 +49,13 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
                 found[row.key] = [[(row.title, "bold")], [(", ".join(reasons), "warn")], []]
         return found
 
-    unproven = await screen.flows.off_thread(doubts)
+    unproven = await screen.runner.off_thread(unproven_reasons)
     if unproven:
         question = [line for lines in unproven.values() for line in lines]
         title = f"{counted(len(unproven), 'quest')} not proven. Turn all in anyway?"
-        if not await screen.flows.ask(Confirm(title, question, "override")):
+        if not await screen.runner.ask(Confirm(title, question, "override")):
             return
     writes = [
         partial(finish.turn_in, board, row.key, force=row.key in unproven) for row in focus.marked
     ]
-    await screen.write_all(f"turned in {whom(focus)}", writes)
+    await screen.write_all(f"turned in {describe_targets(focus)}", writes)

@@ -1,4 +1,4 @@
-"""Commenting."""
+"""Adding, editing, resolving and deleting comments."""
 
 from collections.abc import Awaitable, Callable
 
@@ -12,13 +12,13 @@ from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places, text_at
 
 
-class Composer(Form):
-    """Sits low and leaves the board lit, so that the element stays readable."""
+class CommentForm(Form):
+    """It opens at the bottom and does not dim the board, so the element stays readable."""
 
     ACTIONS = dialog_actions.COMMENT_FORM
     DEFAULT_CSS = """
-    Composer { align: center bottom; background: transparent; }
-    Composer > #box { width: 100%; }
+    CommentForm { align: center bottom; background: transparent; }
+    CommentForm > #box { width: 100%; }
     """
 
     def __init__(
@@ -35,13 +35,13 @@ class Composer(Form):
         self._places = [place] if place.item is None else [place, place._replace(item=None)]
         hints = {"switch_target": ""} if place.item is None else {}
         super().__init__("", [Field("body", value=body, multiline=True)], save, "post", hints)
-        self._name_target()
+        self._update_title()
 
     def do_switch_target(self) -> None:
         self._places.reverse()
-        self._name_target()
+        self._update_title()
 
-    def _name_target(self) -> None:
+    def _update_title(self) -> None:
         place = self._places[0]
         verb = "Edit" if place.section == "comments" else "Comment on"
         whole = "the list " if len(self._places) > 1 and place.item is None else ""
@@ -49,39 +49,39 @@ class Composer(Form):
 
 
 async def add(screen: BoardScreen, focus: Focus) -> None:
-    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
     if place.section == "comments":  # A reply goes to the same element.
-        place = comment_places(seen)[place.position] or OBJECTIVE
+        place = comment_places(quest)[place.position] or OBJECTIVE
 
     async def post(target: Place, body: str) -> None:
         await screen.write(
-            "added a comment", lambda: comments.add_at(screen.board, key, seen, target, body)
+            "added a comment", lambda: comments.add_at(screen.board, key, quest, target, body)
         )
 
-    await screen.flows.ask(Composer(seen, place, post))
+    await screen.runner.ask(CommentForm(quest, place, post))
 
 
 async def edit(screen: BoardScreen, focus: Focus) -> None:
-    key, comment = focus.seen.key, focus.on(Comment)
+    key, comment = focus.quest_view.key, focus.on(Comment)
 
     async def post(_: Place, body: str) -> None:
         await screen.write(
             "edited a comment", lambda: comments.edit(screen.board, key, comment.id, body)
         )
 
-    await screen.flows.ask(Composer(focus.seen.quest, focus.place, post, comment.body))
+    await screen.runner.ask(CommentForm(focus.quest_view.quest, focus.place, post, comment.body))
 
 
 async def resolve(screen: BoardScreen, focus: Focus) -> None:
-    key, comment = focus.seen.key, focus.on(Comment)
+    key, comment = focus.quest_view.key, focus.on(Comment)
     is_open = comment.status != "resolved"
     verb, use_case = ("resolved", comments.resolve) if is_open else ("reopened", comments.reopen)
     await screen.write(f"{verb} a comment", lambda: use_case(screen.board, key, comment.id))
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:
-    key, comment = focus.seen.key, focus.on(Comment)
-    if await screen.flows.ask(Confirm("Delete this comment?", [[(comment.body, "")]], "delete")):
+    key, comment = focus.quest_view.key, focus.on(Comment)
+    if await screen.runner.ask(Confirm("Delete this comment?", [[(comment.body, "")]], "delete")):
         await screen.write(
             "deleted a comment", lambda: comments.delete(screen.board, key, comment.id)
         )
@@ -90,4 +90,4 @@ async def delete(screen: BoardScreen, focus: Focus) -> None:
 def show_resolved(screen: BoardScreen, focus: Focus) -> None:
     shown = screen.quests.show_resolved = not screen.quests.show_resolved
     screen.open_selected()
-    screen.say(f"Resolved comments are {'shown' if shown else 'hidden'}.", "muted")
+    screen.show_message(f"Resolved comments are {'shown' if shown else 'hidden'}.", "muted")

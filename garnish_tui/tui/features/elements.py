@@ -13,7 +13,7 @@ from garnish_tui.board.verdicts import dry_run, project_folder, run_gates
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.gates import command_paragraphs
-from garnish_tui.tui.dialogs.elements import fields_for, item_field, keys_typed
+from garnish_tui.tui.dialogs.elements import changed_attributes, fields_for, item_field
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.gate import GateForm
 from garnish_tui.tui.dialogs.picker import Option, Picker
@@ -24,7 +24,7 @@ from garnish_tui.tui.screen import BoardScreen
 from quests_store.model import Block, Gate, Quest, Related
 from quests_store.places import OBJECTIVE, Place, comment_places, element_at, text_at
 
-# What can be added: how each starts out, and a word about it.
+# The kinds that can be added, each with its blank value and its description.
 _KINDS: dict[str, tuple[Addition, str]] = {
     "gate": (Gate(type="toggle"), "a check, or a box to tick"),
     "link": (Related(), "an issue, a document"),
@@ -40,59 +40,59 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
     if focus.view is None:
         await quests.edit(screen, focus)
         return
-    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
-    element, kind = element_at(seen, place), _kind_at(seen, place)
+    key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
+    element, kind = element_at(quest, place), _kind_at(quest, place)
     fields = fields_for(element, place.item)
 
     async def save(values: Values) -> None:
-        if keys := keys_typed(fields, values):
+        if keys := changed_attributes(fields, values):
             await _write(
                 screen,
                 f"edited the {kind}",
-                lambda: elements.change(screen.board, key, seen, place, keys),
+                lambda: elements.change(screen.board, key, quest, place, keys),
                 follow=place != OBJECTIVE,
             )
 
-    await screen.flows.ask(_form(screen, key, element, f"Edit the {kind}", fields, save, "save"))
+    await screen.runner.ask(_form(screen, key, element, f"Edit the {kind}", fields, save, "save"))
 
 
 async def add(screen: BoardScreen, focus: Focus) -> None:
-    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
+    key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
     if place.section == "comments":
-        place = comment_places(seen)[place.position] or OBJECTIVE
-    kinds = _likeliest_first(seen, place)
+        place = comment_places(quest)[place.position] or OBJECTIVE
+    kinds = _likeliest_first(quest, place)
 
     def options(query: str) -> list[Option[str]]:
         typed = query.strip().lower()
         found = sorted((k for k in kinds if typed in k), key=lambda k: not k.startswith(typed))
         return [(kind, [(kind, "")], [(_KINDS[kind][1], "muted")]) for kind in found]
 
-    if not (kind := await screen.flows.ask(Picker("Add what?", options))):
+    if not (kind := await screen.runner.ask(Picker("Add what?", options))):
         return
     blank = _KINDS[kind][0]
     fields = [item_field()] if isinstance(blank, str) else fields_for(blank)
 
     async def save(values: Values) -> None:
-        keys = keys_typed(fields, values)
+        keys = changed_attributes(fields, values)
         keys |= {"type": "auto"} if "check" in keys else {}
         new = keys["item"] if isinstance(blank, str) else blank.replace(**keys)
         await _write(
-            screen, f"added the {kind}", lambda: elements.add(screen.board, key, seen, place, new)
+            screen, f"added the {kind}", lambda: elements.add(screen.board, key, quest, place, new)
         )
 
-    await screen.flows.ask(_form(screen, key, blank, f"New {kind}", fields, save, "add"))
+    await screen.runner.ask(_form(screen, key, blank, f"New {kind}", fields, save, "add"))
 
 
 async def remove(screen: BoardScreen, focus: Focus) -> None:
-    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
-    kind = _kind_at(seen, place)
-    if lost := elements.open_comments_lost(seen, place):
+    key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
+    kind = _kind_at(quest, place)
+    if lost := elements.open_comments_lost(quest, place):
         fate = f"Its {counted(lost, 'open comment')} will move to the quest, with a quotation."
-        question = [[(text_at(seen, place)[:200], "bold")], [(fate, "muted")]]
-        if not await screen.flows.ask(Confirm(f"Remove this {kind}?", question, "remove")):
+        question = [[(text_at(quest, place)[:200], "bold")], [(fate, "muted")]]
+        if not await screen.runner.ask(Confirm(f"Remove this {kind}?", question, "remove")):
             return
     await screen.write(
-        f"removed the {kind}", lambda: elements.remove(screen.board, key, seen, place)
+        f"removed the {kind}", lambda: elements.remove(screen.board, key, quest, place)
     )
 
 
@@ -105,15 +105,17 @@ async def move_up(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def _move(screen: BoardScreen, focus: Focus, step: int) -> None:
-    key, seen, place = focus.seen.key, focus.seen.quest, focus.place
-    kind = _kind_at(seen, place)
-    if place.item is not None and not 0 <= place.item + step < len(seen.body[place.position].items):
+    key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
+    kind = _kind_at(quest, place)
+    if place.item is not None and not 0 <= place.item + step < len(
+        quest.body[place.position].items
+    ):
         kind = "whole list"
     moved = await _write(
-        screen, f"moved the {kind}", lambda: elements.move(screen.board, key, seen, place, step)
+        screen, f"moved the {kind}", lambda: elements.move(screen.board, key, quest, place, step)
     )
     if moved.before == moved.after:
-        screen.say(f"It is {'last' if step > 0 else 'first'} already.", "muted")
+        screen.show_message(f"It is {'last' if step > 0 else 'first'} already.", "muted")
 
 
 async def _write(
@@ -121,7 +123,7 @@ async def _write(
 ) -> Edited:
     edited = await screen.write(label, use_case)
     assert isinstance(edited, Edited)
-    # A list is no stop of its own, so the cursor takes its first item.
+    # The cursor cannot stop on a whole list, so it goes to the first item.
     stops = (edited.place, edited.place._replace(item=0))
     if follow and screen.list.key == edited.key and any(map(screen.detail.select, stops)):
         screen.activate(screen.detail)
@@ -166,16 +168,16 @@ async def _try(
 ) -> Verdict | None:
     board = screen.board
     try:
-        folder = await screen.flows.off_thread(lambda: run_gates.folder_or_here(board, key))
+        folder = await screen.runner.off_thread(lambda: run_gates.folder_or_here(board, key))
     except project_folder.NoFolder:
         way_out = f"set it with {screen.keymap.first_key('gates.folder')} on the board"
         raise Refusal(f"the project's folder is not known: {way_out}") from None
     if dry_run.needs_consent(board, key, check, gate.check):
         shown = [gate.replace(check=check)]
-        lead = f"This comes from someone else. It will run as you, in {abbreviate(folder)}."
-        question = Confirm("Trust this command?", command_paragraphs(lead, shown), "trust and run")
-        if not await screen.flows.ask(question):
+        intro = f"This comes from someone else. It will run as you, in {abbreviate(folder)}."
+        question = Confirm("Trust this command?", command_paragraphs(intro, shown), "trust and run")
+        if not await screen.runner.ask(question):
             return None
-        await screen.flows.off_thread(lambda: run_gates.grant_trust(board, key, shown))
+        await screen.runner.off_thread(lambda: run_gates.grant_trust(board, key, shown))
     context = CheckContext(folder.resolve(), board.config.timeouts.gate, cancel=cancel)
     return await asyncio.to_thread(dry_run.try_check, board, key, check, gate.check, context)

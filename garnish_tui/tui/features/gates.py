@@ -22,7 +22,7 @@ from quests_store.model import Gate
 
 
 async def toggle(screen: BoardScreen, focus: Focus) -> None:
-    gate, key = focus.on(Gate), focus.seen.key
+    gate, key = focus.on(Gate), focus.quest_view.key
     label = f"{'unticked' if gate.checked else 'ticked'} {gate.name}"
     await screen.write(
         label, lambda: lifecycle.toggle(screen.board, key, gate.name, not gate.checked)
@@ -30,10 +30,10 @@ async def toggle(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:
-    view = focus.seen
+    view = focus.quest_view
     if not (folder := await ready_to_run(screen, view)):
         return
-    job = screen.pool.start(
+    job = screen.services.pool.start(
         view.key,
         lambda progress: run_gates.check(screen.board, view.key, folder=folder, progress=progress),
     )
@@ -41,22 +41,24 @@ async def check(screen: BoardScreen, focus: Focus) -> None:
     async def report() -> None:
         tally = Counter(run.verdict.status for run in await asyncio.wrap_future(job))
         counts = ", ".join(f"{count} {status}" for status, count in tally.items()) or "cancelled"
-        screen.say(f"{view.quest.title}: {counts}.", "good" if set(tally) == {"pass"} else "warn")
+        screen.show_message(
+            f"{view.quest.title}: {counts}.", "good" if set(tally) == {"pass"} else "warn"
+        )
 
     screen.redraw()
-    screen.flows.background(report())
+    screen.runner.background(report())
 
 
 def cancel(screen: BoardScreen, focus: Focus) -> None:
-    screen.pool.cancel(focus.seen.key)
+    screen.services.pool.cancel(focus.quest_view.key)
 
 
 async def watch(screen: BoardScreen, focus: Focus) -> None:
-    board, pool, key = screen.board, screen.pool, focus.seen.key
+    board, pool, key = screen.board, screen.services.pool, focus.quest_view.key
     if key in pool.long_jobs("watch"):
         pool.stop("watch", key)
-        screen.say("No longer watching.", "muted")
-    elif folder := await ready_to_run(screen, focus.seen):
+        screen.show_message("No longer watching.", "muted")
+    elif folder := await ready_to_run(screen, focus.quest_view):
 
         def check_once(progress: Progress) -> list[Run]:
             return run_gates.check(board, key, folder=folder, progress=progress, watching=True)
@@ -64,49 +66,49 @@ async def watch(screen: BoardScreen, focus: Focus) -> None:
         def long_job(stop: Event) -> None:
             watch_files.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
 
-        screen.flows.background(asyncio.wrap_future(pool.start_long_job("watch", key, long_job)))
-        screen.say(f"Watching {abbreviate(folder)}.")
+        screen.runner.background(asyncio.wrap_future(pool.start_long_job("watch", key, long_job)))
+        screen.show_message(f"Watching {abbreviate(folder)}.")
     screen.redraw()
 
 
 async def output(screen: BoardScreen, focus: Focus) -> None:
     from garnish_tui.tui.dialogs.output import OutputReader
 
-    view, gate, board = focus.seen, focus.on(Gate).name, screen.board
+    view, gate, board = focus.quest_view, focus.on(Gate).name, screen.board
 
     def live() -> Progress | None:
-        progress = screen.pool.running.get(view.key)
+        progress = screen.services.pool.running.get(view.key)
         return progress if progress and progress.gate == gate else None
 
     def recent() -> list[Run]:
         return run_log.recent(board.home, view.quest.id, gate)
 
     caveat = view.gate_states[focus.place.position].caveat
-    await screen.flows.ask(OutputReader(gate, caveat, live, recent, board.clock))
+    await screen.runner.ask(OutputReader(gate, caveat, live, recent, board.clock))
 
 
 async def folder(screen: BoardScreen, focus: Focus) -> None:
-    if chosen := await _ask_for_project(screen, focus.seen):
-        screen.say(f"Remembered {abbreviate(chosen)}.")
+    if chosen := await _ask_for_project(screen, focus.quest_view):
+        screen.show_message(f"Remembered {abbreviate(chosen)}.")
 
 
 async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
     """The folder to run in, once the user has named one and trusts the commands."""
     board = screen.board
     try:
-        where: Path | None = await screen.flows.off_thread(
+        where: Path | None = await screen.runner.off_thread(
             lambda: run_gates.folder_for(board, view.key)
         )
     except project_folder.NoFolder:
         where = await _ask_for_project(screen, view)
     if where and (unknown := run_gates.untrusted(board, view.key)):
-        lead = f"Someone else wrote these. They will run as you, in {abbreviate(where)}."
+        intro = f"Someone else wrote these. They will run as you, in {abbreviate(where)}."
         question = Confirm(
-            "Trust these commands?", command_paragraphs(lead, unknown), "trust and run"
+            "Trust these commands?", command_paragraphs(intro, unknown), "trust and run"
         )
-        if not await screen.flows.ask(question):
+        if not await screen.runner.ask(question):
             return None
-        await screen.flows.off_thread(lambda: run_gates.grant_trust(board, view.key, unknown))
+        await screen.runner.off_thread(lambda: run_gates.grant_trust(board, view.key, unknown))
     return where
 
 
@@ -127,8 +129,8 @@ async def ask_for_folder(
 
     async def save(values: Values) -> None:
         typed = expanduser(values["folder"].strip())  # noqa: PTH111 - never raises
-        await screen.flows.off_thread(lambda: remember(screen.board.cwd / typed))
+        await screen.runner.off_thread(lambda: remember(screen.board.cwd / typed))
 
     about = "Its checks run there. Garnish remembers it."
     field = Field("folder", "Folder", abbreviate(guess), help=about)
-    return bool(await screen.flows.ask(Form(title, [field], save)))
+    return bool(await screen.runner.ask(Form(title, [field], save)))

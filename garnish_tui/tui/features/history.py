@@ -1,4 +1,4 @@
-"""Going back: undo, redo, a quest's timeline, deleted quests."""
+"""Undo, redo, a quest's timeline, and restoring deleted quests."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -22,11 +22,11 @@ from quests_store.timestamps import parse_time
 
 
 async def undo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, screen.journal.undo, "Undone")
+    await _reverse(screen, screen.services.undo_stack.undo, "Undone")
 
 
 async def redo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, screen.journal.redo, "Redone")
+    await _reverse(screen, screen.services.undo_stack.redo, "Redone")
 
 
 async def show(screen: BoardScreen, focus: Focus) -> None:
@@ -35,7 +35,7 @@ async def show(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def deleted(screen: BoardScreen, focus: Focus) -> None:
-    gone = await screen.flows.off_thread(lambda: timeline.deleted(screen.board))
+    gone = await screen.runner.off_thread(lambda: timeline.deleted(screen.board))
     now = screen.board.clock()
 
     def options(query: str) -> list[Option[Path]]:
@@ -51,32 +51,32 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
         ][:SHOWN_OPTIONS]
 
     if not gone:
-        screen.say("No quest has been deleted.", "muted")
-    elif path := await screen.flows.ask(Picker("Deleted quests", options)):
+        screen.show_message("No quest has been deleted.", "muted")
+    elif path := await screen.runner.ask(Picker("Deleted quests", options)):
         await _browse(screen, path)
 
 
 async def _reverse(screen: BoardScreen, reverse: Callable[[], Step], word: str) -> None:
     try:
-        step = await screen.flows.off_thread(reverse)
+        step = await screen.runner.off_thread(reverse)
     finally:
-        await screen.catch_up()
+        await screen.refresh_quests()
     if screen.list.key != step.changes[0].key:
         screen.go_to(step.changes[0].key)
-    screen.say(f"{word}: {step.label}.")
+    screen.show_message(f"{word}: {step.label}.")
 
 
 async def _browse(screen: BoardScreen, path: Path) -> None:
-    past = await screen.flows.off_thread(lambda: timeline.timeline_at(screen.board, path))
+    past = await screen.runner.off_thread(lambda: timeline.timeline_at(screen.board, path))
     entry = None if past.present else past.previous
     while past.entries and (
-        entry := await screen.flows.ask(TimelineDialog(past, screen.board.clock(), entry))
+        entry := await screen.runner.ask(TimelineDialog(past, screen.board.clock(), entry))
     ):
         if entry.quest is None:
-            screen.flows.complain("That is no revision: choose one with a number.")
+            screen.runner.show_error("That is no revision: choose one with a number.")
         elif restore_revision.as_restored(entry.quest, past.last_known) == past.present:
             screen.notify("Restoring that would change nothing.")
-        elif await screen.flows.ask(
+        elif await screen.runner.ask(
             Confirm(f"Restore revision {entry.number}?", _effects(past, entry.quest), "restore")
         ):
             await _restore(screen, past, entry)

@@ -15,33 +15,33 @@ from garnish_tui.tui.screen import BoardScreen
 
 
 async def play(screen: BoardScreen, focus: Focus) -> None:
-    lesson = focus.studied
-    if lesson.obstacle:
-        raise Refusal(lesson.obstacle)
+    view = focus.pack_quest
+    if view.obstacle:
+        raise Refusal(view.obstacle)
 
     async def edit(path: str, text: str) -> str | None:
         editor = Vi(path, text)
         await screen.app.push_screen(editor)
         return await editor.answer
 
-    briefing = await screen.flows.off_thread(lambda: choose.find(screen.board, lesson.quest.id))
-    sitting = Play(screen.board, briefing, edit)
-    with ExitStack() as leaving:
+    briefing = await screen.runner.off_thread(lambda: choose.find(screen.board, view.quest.id))
+    session = Play(screen.board, briefing, edit)
+    with ExitStack() as cleanup:
         try:
-            await screen.flows.ask(Console(sitting, _Sharing(sitting, leaving).open))
+            await screen.runner.ask(Console(session, _CompanionLauncher(session, cleanup).open))
         finally:
-            await sitting.leave()
-    if screen.packs.referee:
-        await asyncio.to_thread(screen.packs.referee.refresh)
+            await session.leave()
+    if screen.services.auto_checker:
+        await asyncio.to_thread(screen.services.auto_checker.refresh)
     screen.redraw()
-    screen.go_to_lesson(sitting.briefing.quest_id or lesson.quest.id)
+    screen.go_to_pack_quest(session.briefing.quest_id or view.quest.id)
 
 
-class _Sharing:
+class _CompanionLauncher:
     """The web companion, which starts on the first request for it."""
 
-    def __init__(self, sitting: Play, leaving: ExitStack) -> None:
-        self._sitting, self._leaving = sitting, leaving
+    def __init__(self, session: Play, cleanup: ExitStack) -> None:
+        self._session, self._cleanup = session, cleanup
         self._pair: Callable[[], str] = self._start
 
     def open(self) -> str:
@@ -56,8 +56,8 @@ class _Sharing:
 
         companion = Companion()
         link = companion.start()
-        self._leaving.callback(companion.close)
+        self._cleanup.callback(companion.close)
         self._pair = companion.new_pairing
-        self._sitting.listeners.append(companion.publish)
-        self._sitting.publish("attempt_progress")
+        self._session.listeners.append(companion.publish)
+        self._session.publish("attempt_progress")
         return link

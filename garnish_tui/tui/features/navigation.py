@@ -2,7 +2,7 @@
 
 from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.layout.tracker import Lead
+from garnish_tui.layout.tracker import TrackerEntry
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY
@@ -55,27 +55,29 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
 
 
 def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
-    lead = focus.stop
-    assert isinstance(lead, Lead)
-    if lead.section == "packs":
-        screen.go_to_lesson(lead.key)
+    entry = focus.stop
+    assert isinstance(entry, TrackerEntry)
+    if entry.section == "packs":
+        screen.go_to_pack_quest(entry.key)
         return
-    if not lead.key:
-        screen.say("That agent is not on a quest.", "muted")
-    row = screen.quests.overview.rows.get(lead.key)
+    if not entry.key:
+        screen.show_message("That agent is not on a quest.", "muted")
+    row = screen.quests.overview.rows.get(entry.key)
     names = [gate.name for gate in row.gates] if row else []
-    screen.go_to(lead.key, Place("gates", names.index(lead.gate)) if lead.gate in names else None)
-    if lead.section == "needs" and row and row.conflicts and (view := screen.quests.view):
+    screen.go_to(
+        entry.key, Place("gates", names.index(entry.gate)) if entry.gate in names else None
+    )
+    if entry.section == "needs" and row and row.conflicts and (view := screen.quests.view):
         noted = (n for n, comment in enumerate(view.quest.comments) if is_open_conflict(comment))
-        screen.go_to(lead.key, Place("comments", next(noted, -1)))
+        screen.go_to(entry.key, Place("comments", next(noted, -1)))
 
 
 def go_to_dependency(screen: BoardScreen, focus: Focus) -> None:
     other = focus.on(Dependency)
-    (screen.go_to_lesson if focus.lesson else screen.go_to)(other.key)
+    (screen.go_to_pack_quest if focus.pack_view else screen.go_to)(other.key)
     if not other.key:
         key = screen.keymap.first_key("triage.depend")
-        screen.say(f"There is no quest {other.id}. {key} removes the dependency.", "warn")
+        screen.show_message(f"There is no quest {other.id}. {key} removes the dependency.", "warn")
 
 
 def next_tab(screen: BoardScreen, focus: Focus) -> None:
@@ -87,7 +89,7 @@ def previous_tab(screen: BoardScreen, focus: Focus) -> None:
 
 
 def _switch_tab(screen: BoardScreen, step: int) -> None:
-    names = [tab.name for tab in screen.tabs]
+    names = [tab.name for tab in screen.tab_labels]
     screen.show_tab(names[(names.index(screen.tab) + step) % len(names)])
 
 

@@ -7,7 +7,7 @@ from threading import Event
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import inert
-from garnish_tui.layout.campaign import fanfare, map_sheet, triumph_words
+from garnish_tui.layout.campaign import completion_message, level_complete_sheet, map_sheet
 from garnish_tui.layout.output import evidence_lines
 from garnish_tui.layout.pack_quests import Part
 from garnish_tui.layout.sheet import Sheet
@@ -21,21 +21,21 @@ from garnish_tui.tui.tabs import packs
 
 
 async def confirm(screen: BoardScreen, focus: Focus) -> None:
-    """The one under the cursor or, from anywhere else, the first that is unanswered."""
-    lesson = _open_lesson(focus)
-    asked = [n for n, check in enumerate(lesson.checks) if check.gate.type == "toggle"]
+    """Flip the toggle check under the cursor, or else tick the first unticked one."""
+    view = _require_open_quest(focus)
+    asked = [n for n, check in enumerate(view.checks) if check.gate.type == "toggle"]
     here = [n for n in asked if focus.stop == Part("check", n)]
-    if not (candidates := here or [n for n in asked if not lesson.checks[n].holds]):
-        screen.say("Garnish checks this quest by itself: do what it asks.", "muted")
+    if not (candidates := here or [n for n in asked if not view.checks[n].holds]):
+        screen.show_message("Garnish checks this quest by itself: do what it asks.", "muted")
         return
-    position, yes = candidates[0], not lesson.checks[candidates[0]].holds
-    await _play(
-        screen, lambda: record_progress.confirm(screen.board, lesson.quest.id, position, yes)
+    position, yes = candidates[0], not view.checks[candidates[0]].holds
+    await _record_and_redraw(
+        screen, lambda: record_progress.confirm(screen.board, view.quest.id, position, yes)
     )
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:
-    quest = _open_lesson(focus).quest
+    quest = _require_open_quest(focus).quest
 
     async def report() -> None:
         stop = Event()
@@ -45,41 +45,43 @@ async def check(screen: BoardScreen, focus: Focus) -> None:
             )
         finally:
             stop.set()  # Quitting must not wait for a command.
-        await _play(screen, lambda: None)
+        await _record_and_redraw(screen, lambda: None)
         done = _campaign(screen).standing(quest.id) == "done"
-        screen.say(*(("Done.",) if done else ("Not yet. Each check says what it found.", "warn")))
+        screen.show_message(
+            *(("Done.",) if done else ("Not yet. Each check says what it found.", "warn"))
+        )
 
-    screen.say("Checking…", "muted")
-    screen.flows.background(report())
+    screen.show_message("Checking…", "muted")
+    screen.runner.background(report())
 
 
 async def hint(screen: BoardScreen, focus: Focus) -> None:
-    lesson = _open_lesson(focus)
-    if len(lesson.hints) == len(lesson.quest.hints):
-        screen.say("There are no more hints.", "muted")
+    view = _require_open_quest(focus)
+    if len(view.hints) == len(view.quest.hints):
+        screen.show_message("There are no more hints.", "muted")
         return
-    if not lesson.hints and lesson.quest.required:
+    if not view.hints and view.quest.required:
         cost = [[("A level that is cleared without hints earns a badge.", "")]]
-        if not await screen.flows.ask(Confirm("Open a hint?", cost, "open it")):
+        if not await screen.runner.ask(Confirm("Open a hint?", cost, "open it")):
             return
-    await _play(screen, lambda: record_progress.open_hint(screen.board, lesson.quest.id))
-    if screen.detail.select(Part("hint", len(lesson.hints))):
+    await _record_and_redraw(screen, lambda: record_progress.open_hint(screen.board, view.quest.id))
+    if screen.detail.select(Part("hint", len(view.hints))):
         screen.activate(screen.detail)
 
 
 async def evidence(screen: BoardScreen, focus: Focus) -> None:
     assert isinstance(focus.stop, Part)
-    if (run := focus.studied.checks[focus.stop.position].run) is None:
-        screen.say("This has not been checked yet.", "muted")
+    if (run := focus.pack_quest.checks[focus.stop.position].run) is None:
+        screen.show_message("This has not been checked yet.", "muted")
         return
     now = screen.board.clock()
-    await screen.flows.ask(
+    await screen.runner.ask(
         Reader("Evidence", lambda width: Sheet(evidence_lines(run, "", width, now)))
     )
 
 
 async def folder(screen: BoardScreen, focus: Focus) -> None:
-    pack = _campaign(screen).library.by_id[focus.studied.quest.pack]
+    pack = _campaign(screen).library.by_id[focus.pack_quest.quest.pack]
     if not pack.checks_own_folder:
         raise Refusal(f"{pack.title} does not check a folder of yours")
 
@@ -89,33 +91,37 @@ async def folder(screen: BoardScreen, focus: Focus) -> None:
     if await ask_for_folder(
         screen, f"Which folder is {pack.title} about?", screen.board.cwd, choose
     ):
-        await _play(screen, lambda: None)
+        await _record_and_redraw(screen, lambda: None)
 
 
 async def map(screen: BoardScreen, focus: Focus) -> None:
-    campaign, quest = _campaign(screen), focus.studied.quest
+    campaign, quest = _campaign(screen), focus.pack_quest.quest
     pack = campaign.library.by_id[quest.pack]
     chooser = Chooser(pack.title, lambda width: map_sheet(campaign, pack, width), quest.id)
-    if chosen := await screen.flows.ask(chooser):
-        screen.go_to_lesson(str(chosen))
+    if chosen := await screen.runner.ask(chooser):
+        screen.go_to_pack_quest(str(chosen))
 
 
 def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
-    """A dialog would swallow keys that were meant for something else, so only Packs gets one."""
-    if (triumph := earned_between(before, after)) is None or not triumph.quests:
+    """Announce completed quests. Outside Packs it is a toast, since a dialog would take keys."""
+    if (earnings := earned_between(before, after)) is None or not earnings.quests:
         return
-    if all(quest.mission for quest in triumph.quests):
-        return  # Its console has said so.
-    watching = screen.tab == packs.TAB and screen.is_current and not screen.search.prompt.is_open
-    screen.leave_behind(finished := [quest.id for quest in triumph.quests])
+    if all(quest.mission for quest in earnings.quests):
+        return  # The mission's console has announced it.
+    watching = screen.tab == packs.TAB and screen.is_current and not screen.search.input.is_open
+    screen.forget_pack_selection(finished := [quest.id for quest in earnings.quests])
     if watching and after.next and screen.list.key in finished:
-        screen.go_to_lesson(after.next.id)
-    if watching and triumph.levels:
-        dialog = Announcement("Level complete", lambda width: fanfare(after, triumph, width))
-        screen.flows.background(screen.flows.ask(dialog))
+        screen.go_to_pack_quest(after.next.id)
+    if watching and earnings.levels:
+        dialog = Announcement(
+            "Level complete", lambda width: level_complete_sheet(after, earnings, width)
+        )
+        screen.runner.background(screen.runner.ask(dialog))
     else:
-        title = "★ Level complete" if triumph.levels else "★ Quest complete"
-        screen.notify(inert(triumph_words(after, triumph)), title=title, timeout=6, markup=False)
+        title = "★ Level complete" if earnings.levels else "★ Quest complete"
+        screen.notify(
+            inert(completion_message(after, earnings)), title=title, timeout=6, markup=False
+        )
 
 
 def _campaign(screen: BoardScreen) -> Campaign:
@@ -123,17 +129,17 @@ def _campaign(screen: BoardScreen) -> Campaign:
     return screen.packs.campaign
 
 
-def _open_lesson(focus: Focus) -> PackQuestView:
-    if focus.studied.quest.mission:
+def _require_open_quest(focus: Focus) -> PackQuestView:
+    if focus.pack_quest.quest.mission:
         raise Refusal("a mission is played in its lab: press Enter")
-    if (standing := focus.studied.standing) != "open":
+    if (standing := focus.pack_quest.standing) != "open":
         raise Refusal(f"this quest is {standing}")
-    return focus.studied
+    return focus.pack_quest
 
 
-async def _play(screen: BoardScreen, deed: Callable[[], object]) -> None:
-    referee = screen.packs.referee
+async def _record_and_redraw(screen: BoardScreen, record: Callable[[], object]) -> None:
+    referee = screen.services.auto_checker
     assert referee is not None
-    await screen.flows.off_thread(deed)
+    await screen.runner.off_thread(record)
     await asyncio.to_thread(referee.refresh)
     screen.redraw()

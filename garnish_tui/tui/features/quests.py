@@ -1,4 +1,4 @@
-"""Whole quests: making, moving, editing, opening."""
+"""Actions on a whole quest: create, change status, edit, delete and open."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -38,20 +38,20 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         Field("summary", "Objective: what is true once this is done?", multiline=True),
         Field("project", "Project", project),
     ]
-    await screen.flows.ask(Form("New quest", fields, save, "create"))
+    await screen.runner.ask(Form("New quest", fields, save, "create"))
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
     if focus.marked:
         await bulk.approve(screen, focus)
         return
-    view = focus.seen
+    view = focus.quest_view
     if view.untrusted or view.drift:
-        lead = "Approving lets these commands run as you." if view.untrusted else ""
-        question = command_paragraphs(lead, view.untrusted)[not lead :]
+        intro = "Approving lets these commands run as you." if view.untrusted else ""
+        question = command_paragraphs(intro, view.untrusted)[not intro :]
         if view.drift:
             question = [*drift_lines(view.drift, 10**6), [], *question]
-        if not await screen.flows.ask(
+        if not await screen.runner.ask(
             Confirm(f"Approve “{view.quest.title}”?", question, "approve")
         ):
             return
@@ -65,7 +65,7 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
     if focus.marked:
         await bulk.withdraw(screen, focus)
         return
-    view = focus.seen
+    view = focus.quest_view
     await screen.write(
         f"withdrew “{view.quest.title}”", lambda: lifecycle.withdraw(screen.board, view.key)
     )
@@ -75,12 +75,12 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     if focus.marked:
         await bulk.turn_in(screen, focus)
         return
-    view, board = focus.seen, screen.board
+    view, board = focus.quest_view, screen.board
     label = f"turned in “{view.quest.title}”"
     remark = f"It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
     if view.drift:
         question = Confirm("Turn it in all the same?", drift_lines(view.drift, 10**6), "turn in")
-        if not await screen.flows.ask(question):
+        if not await screen.runner.ask(question):
             return
     try:
         await screen.write(label, lambda: finish.turn_in(board, view.key))
@@ -88,20 +88,20 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         unmet = [[marks.GATE[gate.state], (f" {gate.describe()}", "")] for gate in refusal.unmet]
         closing = [(f"{remark} An override is recorded in the quest.".strip(), "muted")]
         question = Confirm("Not proven. Turn it in anyway?", [*unmet, [], closing], "override")
-        if not await screen.flows.ask(question):
+        if not await screen.runner.ask(question):
             return
         await screen.write(label, lambda: finish.turn_in(board, view.key, force=True))
-    screen.say(f"Turned in “{view.quest.title}”. {remark}")
+    screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:
-    view = focus.seen
+    view = focus.quest_view
     undo_key = screen.keymap.first_key("history.undo")
     question = [
         [(view.quest.title, "bold")],
         [(f"Its history is kept, and {undo_key} brings it back.", "muted")],
     ]
-    if await screen.flows.ask(Confirm("Delete this quest?", question, "delete")):
+    if await screen.runner.ask(Confirm("Delete this quest?", question, "delete")):
         await screen.write(
             f"deleted “{view.quest.title}”", lambda: lifecycle.delete(screen.board, view.key)
         )
@@ -112,19 +112,19 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
     assert row is not None
     if focus.view is None:
         _with_terminal(screen, lambda: desktop.run_editor(screen.board.folder.path / row.file))
-        await screen.catch_up()
+        await screen.refresh_quests()
     elif change := _with_terminal(
         screen, lambda: external_editor.edit(screen.board, row.key, desktop.run_editor)
     ):
         await screen.write(f"edited “{change.quest.title}”", lambda: change)
     else:
-        screen.say("Nothing changed.", "muted")
+        screen.show_message("Nothing changed.", "muted")
 
 
 def _with_terminal(screen: BoardScreen, work: Callable[[], T]) -> T:
     try:
         with screen.app.suspend():
-            # Textual does not come back if an exception leaves this block.
+            # Textual does not resume if an exception leaves this block.
             try:
                 return work()
             except (*EXPECTED, KeyboardInterrupt) as error:
@@ -136,15 +136,17 @@ def _with_terminal(screen: BoardScreen, work: Callable[[], T]) -> T:
 
 async def open_link(screen: BoardScreen, focus: Focus) -> None:
     desktop.open_link(url := focus.on(Related).url)
-    screen.say(f"Opened {url}")
+    screen.show_message(f"Opened {url}")
 
 
 async def open_page(screen: BoardScreen, focus: Focus) -> None:
-    page = await screen.flows.off_thread(lambda: lifecycle.page(screen.board, focus.seen.key))
+    page = await screen.runner.off_thread(
+        lambda: lifecycle.page(screen.board, focus.quest_view.key)
+    )
     desktop.open_page(page)
-    screen.say("Opened the page in your browser.")
+    screen.show_message("Opened the page in your browser.")
 
 
 def copy_id(screen: BoardScreen, focus: Focus) -> None:
-    screen.app.copy_to_clipboard(focus.seen.quest.id)
-    screen.say(f"Copied {focus.seen.quest.id}")
+    screen.app.copy_to_clipboard(focus.quest_view.quest.id)
+    screen.show_message(f"Copied {focus.quest_view.quest.id}")

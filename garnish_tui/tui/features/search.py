@@ -1,4 +1,4 @@
-"""Narrowing the list down: searching, sorting, marking."""
+"""Searching, sorting and marking the list."""
 
 from garnish_tui.board.catalog.rows import ORDERS
 from garnish_tui.tui.focus import Focus
@@ -8,7 +8,7 @@ _ORDER_NAMES = {"id": "project and id", "priority": "priority", "recent": "recen
 
 
 def search(screen: BoardScreen, focus: Focus) -> None:
-    screen.search.prompt.is_open = True
+    screen.search.input.is_open = True
     screen.activate(screen.list)
 
 
@@ -17,18 +17,18 @@ async def clear(screen: BoardScreen, focus: Focus) -> None:
         screen.quests.marked.clear()
         screen.redraw()
     else:
-        await screen.search.take("escape")
+        await screen.search.process_key("escape")
 
 
 def sort(screen: BoardScreen, focus: Focus) -> None:
     orders = list(ORDERS)
     order = screen.quests.order = orders[(orders.index(screen.quests.order) + 1) % len(orders)]
     screen.redraw()
-    screen.say(f"Sorted by {_ORDER_NAMES[order]}.", "muted")
+    screen.show_message(f"Sorted by {_ORDER_NAMES[order]}.", "muted")
 
 
 def mark(screen: BoardScreen, focus: Focus) -> None:
-    screen.quests.marked ^= {focus.seen.key}
+    screen.quests.marked ^= {focus.quest_view.key}
     screen.list.move(1)
     screen.redraw()
 

@@ -13,7 +13,7 @@ _ADVICE = "The address or path of a git repository for quests alone. A new one w
 
 
 class _LinkForm(Form):
-    """Stays open until the remote answers, so that an address can be mended. Esc still works."""
+    """It stays open until the remote answers, so a wrong address can be fixed. Esc closes it."""
 
     async def do_save(self) -> None:
         self.report("Syncing…", calm=True)
@@ -25,17 +25,17 @@ async def now(screen: BoardScreen, focus: Focus) -> None:
         await _sync(screen, values["remote"])
 
     screen.board.person_only("sync the board")
-    screen.app.clear_notifications()  # What went wrong last time is about to be out of date.
-    if (await screen.flows.off_thread(lambda: SyncState.of(screen.board.home))).remote:
-        screen.flows.background(_sync(screen, None))
+    screen.app.clear_notifications()  # Remove the errors of the previous sync.
+    if (await screen.runner.off_thread(lambda: SyncState.of(screen.board.home))).remote:
+        screen.runner.background(_sync(screen, None))
     else:
         fields = [Field("remote", "Remote", help=_ADVICE)]
-        await screen.flows.ask(_LinkForm("Share this board", fields, link, "link and sync"))
+        await screen.runner.ask(_LinkForm("Share this board", fields, link, "link and sync"))
 
 
 async def _sync(screen: BoardScreen, remote: str | None) -> None:
-    outcome = await asyncio.wrap_future(screen.keeper.request(remote))
-    await screen.catch_up()
+    outcome = await asyncio.wrap_future(screen.services.sync.request(remote))
+    await screen.refresh_quests()
     if warnings := [one_line(warning) for warning in run_sync.warnings(outcome)]:
         screen.notify("\n".join(warnings[:5]), title="Sync", severity="warning", markup=False)
-    screen.say(run_sync.summary(outcome))
+    screen.show_message(run_sync.summary(outcome))

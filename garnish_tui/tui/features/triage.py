@@ -15,7 +15,7 @@ from garnish_tui.tui.screen import BoardScreen
 from quests_store.triage import PRIORITIES
 
 
-def whom(focus: Focus) -> str:
+def describe_targets(focus: Focus) -> str:
     first, *others = focus.targets
     return counted(len(others) + 1, "quest") if others else f"“{first.title}”"
 
@@ -28,14 +28,14 @@ async def priority(screen: BoardScreen, focus: Focus) -> None:
             if word.startswith(text.strip().lower())
         ]
 
-    if word := await screen.flows.ask(Picker(f"Priority of {whom(focus)}", options)):
+    if word := await screen.runner.ask(Picker(f"Priority of {describe_targets(focus)}", options)):
         value = word if word in PRIORITIES else ""
         writes = [partial(triage.prioritise, screen.board, r.key, value) for r in focus.targets]
-        await screen.write_all(f"set the priority of {whom(focus)} to {word}", writes)
+        await screen.write_all(f"set the priority of {describe_targets(focus)} to {word}", writes)
 
 
 async def labels(screen: BoardScreen, focus: Focus) -> None:
-    """The field holds the labels that all the quests share. Their others are left alone."""
+    """The field holds the labels that all the quests share. Other labels are left alone."""
     rows = focus.targets
     shared = [name for name in rows[0].labels if all(name in row.labels for row in rows)]
 
@@ -43,18 +43,18 @@ async def labels(screen: BoardScreen, focus: Focus) -> None:
         wanted = _split(values["labels"])
         unwanted = [name for name in shared if name not in wanted] + _split(values.get("drop", ""))
         writes = [partial(triage.relabel, screen.board, r.key, wanted, unwanted) for r in rows]
-        await screen.write_all(f"changed the labels of {whom(focus)}", writes)
+        await screen.write_all(f"changed the labels of {describe_targets(focus)}", writes)
 
     used = Counter(name for row in screen.quests.overview.rows.values() for name in row.labels)
     advice = f"In use: {', '.join(name for name, _ in used.most_common(12))}" if used else ""
     fields = [Field("labels", "Labels, with commas between", ", ".join(shared), help=advice)]
     if mixed := sorted({name for row in rows for name in row.labels}.difference(shared)):
         fields.append(Field("drop", "Remove too", help=f"On some of them: {', '.join(mixed)}"))
-    await screen.flows.ask(Form(f"Labels of {whom(focus)}", fields, save))
+    await screen.runner.ask(Form(f"Labels of {describe_targets(focus)}", fields, save))
 
 
 async def depend(screen: BoardScreen, focus: Focus) -> None:
-    view, rows = focus.seen, screen.quests.overview.rows
+    view, rows = focus.quest_view, screen.quests.overview.rows
     current = {other.id: other.title or other.id for other in view.dependencies}
 
     def options(text: str) -> list[Option[str]]:
@@ -69,7 +69,7 @@ async def depend(screen: BoardScreen, focus: Focus) -> None:
             for row in islice(found, SHOWN_OPTIONS)
         ]
 
-    if other := await screen.flows.ask(Picker(f"“{view.quest.title}” waits for", options)):
+    if other := await screen.runner.ask(Picker(f"“{view.quest.title}” waits for", options)):
         wanted = other not in current
         await screen.write(
             f"{'added' if wanted else 'removed'} a dependency",

@@ -3,11 +3,10 @@
 The campaign loads after the first paint, so its modules are imported late.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.query import Query, normalize
 from garnish_tui.campaign.packs.model import LevelId, PackQuest, QuestId
 from garnish_tui.layout.detail import notice
@@ -20,7 +19,6 @@ from garnish_tui.tui.widgets.header_footer import TabLabel
 from garnish_tui.tui.widgets.pane import Follow
 
 if TYPE_CHECKING:
-    from garnish_tui.play.auto_check import AutoChecker
     from garnish_tui.play.campaign_state import Campaign, PackQuestView
 
 TAB = "packs"
@@ -29,29 +27,18 @@ _REJECTED = "Packs that did not load"  # No level has such an id.
 
 @dataclass
 class PacksTab:
-    board: Board
     keymap: Keymap
     campaign: "Campaign | None" = None
     query: Query = field(default_factory=Query)
-    lesson: "PackQuestView | None" = None
-    referee: "AutoChecker | None" = None
+    pack_view: "PackQuestView | None" = None
+    load_error: str = ""  # Why there is no campaign, if reading it failed.
     _opened: Hashable = None
 
-    def start(self, on_change: Callable[[], None]) -> None:
-        from garnish_tui.play.auto_check import AutoChecker
-
-        self.referee = AutoChecker(self.board)
-        self.referee.start(on_change)
-
-    def close(self) -> None:
-        if self.referee:
-            self.referee.close()
-
-    def tab(self) -> TabLabel:
-        return TabLabel(TAB, "Packs", f"{len(self.found()):,}" if self.query.terms else "")
+    def labels(self) -> list[TabLabel]:
+        return [TabLabel(TAB, "Packs", f"{len(self.found()):,}" if self.query.terms else "")]
 
     def found(self) -> list[PackQuest]:
-        """In playing order. Only words apply here, so a filter on any field leaves nothing."""
+        """The quests that match the search, in playing order. Field filters match none."""
         if self.campaign is None:
             return []
         library = self.campaign.library
@@ -67,9 +54,8 @@ class PacksTab:
 
     def listing(self, tab: str, width: int) -> Sheet:
         if (campaign := self.campaign) is None:
-            trouble = self.referee.trouble if self.referee else ""
-            return notice(trouble or "Reading the packs…", [], width, "muted")
-        from garnish_tui.layout.pack_quests import lesson_row, level_heading
+            return notice(self.load_error or "Reading the packs…", [], width, "muted")
+        from garnish_tui.layout.pack_quests import level_heading, pack_quest_row
 
         def title(group: str, size: int) -> Line:
             level = campaign.library.levels.get(LevelId(group))
@@ -83,7 +69,7 @@ class PacksTab:
             if key in rejected:
                 return [[("⚠ ", "warn"), (key.rpartition("/")[2], "")], [("  is invalid", "faint")]]
             is_next = campaign.next is not None and campaign.next.id == key
-            return lesson_row(campaign.lesson(QuestId(key)), width, is_next=is_next)
+            return pack_quest_row(campaign.lesson(QuestId(key)), width, is_next=is_next)
 
         quests, rejected = self.found(), [] if self.query.terms else [*self._rejected()]
         if not quests and not rejected:
@@ -99,28 +85,28 @@ class PacksTab:
 
     def open(self, key: Hashable) -> Follow:
         campaign, name, self._opened = self.campaign, QuestId(str(key)), key
-        self.lesson = (
+        self.pack_view = (
             campaign.lesson(name) if campaign and name in campaign.library.quests else None
         )
         return lambda stop: stop
 
     @property
     def caption(self) -> str:
-        return self.lesson.quest.id if self.lesson else ""
+        return self.pack_view.quest.id if self.pack_view else ""
 
     def detail(self, width: int) -> Sheet:
-        if self.campaign and self.lesson:
-            from garnish_tui.layout.pack_quests import lesson_sheet
+        if self.campaign and self.pack_view:
+            from garnish_tui.layout.pack_quests import pack_quest_sheet
 
             key = self.keymap.first_key("packs.hint")
-            sheet = lesson_sheet(self.campaign, self.lesson, width, key)
+            sheet = pack_quest_sheet(self.campaign, self.pack_view, width, key)
             return with_highlights(sheet, [*self.query.words])
         if problems := self._rejected().get(str(self._opened)):
             return notice("⚠ This pack did not load", problems, width, "warn bold")
         return Sheet()
 
     def focus(self, pane: str, stop: Hashable) -> Focus:
-        return Focus(pane, stop, narrowed=bool(self.query.terms), lesson=self.lesson)
+        return Focus(pane, stop, narrowed=bool(self.query.terms), pack_view=self.pack_view)
 
     def _rejected(self) -> dict[str, list[str]]:
         rejected = self.campaign.library.rejected if self.campaign else ()

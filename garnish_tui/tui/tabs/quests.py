@@ -55,14 +55,14 @@ class QuestsTab:
     _unreadable: str = ""
     _found: "_Found | None" = None
 
-    def tabs(self) -> list[TabLabel]:
+    def labels(self) -> list[TabLabel]:
         return [TabLabel(tab, title, f"{len(self.rows(tab)):,}") for tab, title in TITLES.items()]
 
     def rows(self, tab: str) -> list[Row]:
         return self._search().by_status[tab]
 
-    def chosen(self) -> list[Row]:
-        """The marked quests that are still there."""
+    def marked_rows(self) -> list[Row]:
+        """The marked quests that still exist."""
         return [row for key in sorted(self.marked) if (row := self.overview.rows.get(key))]
 
     def listing(self, tab: str, width: int) -> Sheet:
@@ -93,7 +93,7 @@ class QuestsTab:
         return notice("No quests yet.", [f"Press {new} to write the first."], width)
 
     def open(self, key: Hashable) -> Follow:
-        """Load a quest. Returns how the stops of its last revision map to this one."""
+        """Load a quest. The result maps the stops of its previous revision to this one's."""
         previous = self.view
         self.row = self.overview.rows.get(key) if isinstance(key, str) else None
         self.view = None
@@ -130,7 +130,7 @@ class QuestsTab:
     def focus(self, pane: str, stop: Hashable) -> Focus:
         running = self.row is not None and self.row.key in self.pool.running
         narrowed = bool(self.marked or self.query.terms)
-        return Focus(pane, stop, self.row, self.view, running, tuple(self.chosen()), narrowed)
+        return Focus(pane, stop, self.row, self.view, running, tuple(self.marked_rows()), narrowed)
 
     def _search(self) -> _Found:
         overview, query, order = source = self.overview, self.query, self.order

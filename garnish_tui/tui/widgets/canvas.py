@@ -1,4 +1,4 @@
-"""A widget that paints lines of roles, and pays only for those that it has not painted before."""
+"""The base of the widgets that draw lines. It caches each line that it has rendered."""
 
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -18,7 +18,7 @@ _Segments = tuple[Segment, ...]
 
 
 class Painted(NamedTuple):
-    """A line with what stands at its ends, such as a cursor. ``backdrop`` is a role for all."""
+    """A line and the marks at its ends, such as a cursor. ``backdrop`` is its background role."""
 
     line: Line
     backdrop: str = ""
@@ -43,7 +43,7 @@ class _Frame(NamedTuple):
 
 
 class Canvas(Widget):
-    """Textual works out the border again for every line, which costs more than the line does."""
+    """It caches the border too, which Textual would compute again for every line."""
 
     _frame: _Frame | None = None
     _shown: list[Painted] | None = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from garnish_tui.layout.lines import Line, width_of
-from garnish_tui.layout.tracker import link_news
+from garnish_tui.layout.tracker import sync_status_line
 from garnish_tui.sync.background import SyncStatus
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, hint
@@ -14,7 +14,7 @@ from garnish_tui.tui.widgets.pane import Chip
 class TabLabel(NamedTuple):
     name: str
     title: str
-    tally: str
+    count_text: str
 
 
 def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: int) -> list[Chip]:
@@ -33,9 +33,9 @@ def asides(unread: int, marked: int) -> list[Chip]:
     return [*chips, ([(f"◉ {marked:,} marked  ", "accent")], "finding.clear")] if marked else chips
 
 
-def tracker_news(link: SyncStatus | None, needs: int) -> list[Chip]:
-    """For the header, when there is no room for the tracker."""
-    news = link_news(link) if link else []
+def tracker_summary(status: SyncStatus | None, needs: int) -> list[Chip]:
+    """The tracker's summary, shown in the header when the tracker does not fit."""
+    news = sync_status_line(status) if status else []
     chips: list[Chip] = [([*news, ("  ", "")], "sync.now")] if news else []
     return [*chips, ([(f"▲ {needs:,} for you ", "warn")], "move.tracker")] if needs else chips
 
@@ -57,10 +57,10 @@ def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip
 
 
 def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
-    words = f"{tab.title} {tab.tally}".strip()
+    words = f"{tab.title} {tab.count_text}".strip()
     if current:
         return [(f" {words} ", "accent reverse bold"), (padding, "")]
-    return [(f" {tab.title}", ""), (f" {tab.tally}".rstrip() + f" {padding}", "faint")]
+    return [(f" {tab.title}", ""), (f" {tab.count_text}".rstrip() + f" {padding}", "faint")]
 
 
 def _width(chips: list[Chip]) -> int:

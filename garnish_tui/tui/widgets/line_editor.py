@@ -24,7 +24,7 @@ class LineEditor:
     def insert(self, text: str) -> None:
         self.before += one_line(text)
 
-    def take(self, key: str) -> bool:
+    def process_key(self, key: str) -> bool:
         """Return False if the key is not an editing key."""
         before, after = self.before, self.after
         match key:
@@ -81,14 +81,14 @@ class SearchInput(LineEditor):
         super().__init__()
         self.is_open = is_open
 
-    def take(self, key: str) -> bool:
+    def process_key(self, key: str) -> bool:
         """Enter closes the input and keeps the text. Esc closes it and clears the text."""
         if key == "enter" or (key == "backspace" and not self.text):
             self.is_open = False
         elif key in ("escape", "ctrl+c"):
             self.before, self.is_open = "", False
         elif len(key) == 1 or key in ("space", "backspace", "ctrl+w", "ctrl+u"):
-            super().take(key)
+            super().process_key(key)
         else:
             return False
         return True

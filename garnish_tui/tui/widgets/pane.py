@@ -33,13 +33,13 @@ class Pane(Canvas):
     class Resized(Message):
         pass
 
-    def __init__(self, id: str, *, rests: bool = False) -> None:
-        """A pane that ``rests`` keeps showing its cursor when another pane is active."""
+    def __init__(self, id: str, *, keeps_cursor: bool = False) -> None:
+        """With ``keeps_cursor``, the cursor stays visible while another pane is active."""
         super().__init__(id=id)
         self.sheet = Sheet()
         self.top = 0
         self.cursor = 0
-        self._rests = rests
+        self._keeps_cursor = keeps_cursor
         self._caption = ""
 
     @property
@@ -123,8 +123,8 @@ class Pane(Canvas):
         if stop and stop.start <= number < stop.end:
             if self.has_class("active"):
                 bar, backdrop = ("▌", "accent"), "selected"
-            elif self._rests:
-                bar, backdrop = ("▏", "muted"), "resting"
+            elif self._keeps_cursor:
+                bar, backdrop = ("▏", "muted"), "inactive"
         return Painted(line, backdrop, bar, (self._thumb(y, height), "muted"))
 
     def on_resize(self) -> None:

@@ -1,47 +1,45 @@
-"""The search that narrows the list as it is typed."""
+"""The search that filters the list as it is typed."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.query import Query, parse_query
 from garnish_tui.layout.lines import Line, spread
 from garnish_tui.tui.widgets.line_editor import SearchInput
 
-if TYPE_CHECKING:
-    from garnish_tui.tui.screen import BoardScreen
-
 _REMINDER = "project: label: priority: status: is:ready|blocked|failing|stale|commented -not "
 
 
 class SearchBar:
-    def __init__(self, screen: "BoardScreen") -> None:
-        self._screen = screen
-        self.prompt, self._problem = SearchInput(), ""
+    def __init__(self, on_query: Callable[[Query], Awaitable[None]]) -> None:
+        self._on_query = on_query
+        self.input, self._problem = SearchInput(), ""
 
-    async def take(self, key: str) -> bool:
-        """False for a key that is not about the text, such as an arrow."""
-        taken = self.prompt.take(key)
-        if taken:
-            await self.apply()
-        return taken
+    async def process_key(self, key: str) -> bool:
+        """Return False if the key does not edit the search, as an arrow does not."""
+        handled = self.input.process_key(key)
+        if handled:
+            await self._apply()
+        return handled
 
-    async def apply(self) -> None:
-        screen = self._screen
-        try:
-            query, self._problem = parse_query(self.prompt.text, typing=self.prompt.is_open), ""
-        except Refusal as refusal:
-            # The last good query stays in force, and the bar stays open to mend this one.
-            self.prompt.is_open, self._problem = True, str(refusal)
-            return
-        await screen.flows.off_thread(lambda: screen.feed.index_words(query.words))
-        screen.quests.query = screen.packs.query = query
-        screen.redraw()
+    async def paste(self, text: str) -> None:
+        self.input.insert(text)
+        await self._apply()
 
-    def drop(self) -> None:
-        self.prompt = SearchInput()
-        self._screen.quests.query = self._screen.packs.query = Query()
+    def reset(self) -> None:
+        """Close and empty the bar, without calling ``on_query``."""
+        self.input = SearchInput()
 
     def line(self, width: int) -> Line:
         aside = (f"{self._problem} ", "warn") if self._problem else (_REMINDER, "faint")
-        crowded = not self._problem and len(self.prompt.text) + len(_REMINDER) + 4 > width
-        return spread(self.prompt.line(), [] if crowded else [aside], width)
+        crowded = not self._problem and len(self.input.text) + len(_REMINDER) + 4 > width
+        return spread(self.input.line(), [] if crowded else [aside], width)
+
+    async def _apply(self) -> None:
+        try:
+            query, self._problem = parse_query(self.input.text, typing=self.input.is_open), ""
+        except Refusal as refusal:
+            # The last good query stays in force, and the bar stays open so that this can be fixed.
+            self.input.is_open, self._problem = True, str(refusal)
+            return
+        await self._on_query(query)

@@ -1,0 +1,68 @@
+"""The state and background work behind an open board, started and closed together."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.live import LiveCatalog
+from garnish_tui.board.history.snapshots import Snapshotter
+from garnish_tui.board.history.undo import UndoStack
+from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.sync.background import BackgroundSync
+
+if TYPE_CHECKING:
+    from garnish_tui.play.auto_check import AutoChecker
+
+
+class Services:
+    def __init__(
+        self, board: Board, on_change: Callable[[], None], *, sync_every: float, first_quest: str
+    ) -> None:
+        """``on_change`` is called from any thread when there is something new to draw.
+
+        The quest with the key ``first_quest`` is read at once, however large the board is.
+        """
+        self._board, self._on_change = board, on_change
+        self.catalog = LiveCatalog(board, first=first_quest)
+        self.snapshotter = Snapshotter(board)
+        self.sync = BackgroundSync(board, sync_every, lambda: self.catalog.overview.rows)
+        self.pool = Pool(on_change)
+        self.undo_stack = UndoStack(board)
+        self.auto_checker: AutoChecker | None = None  # Until ``start_auto_checker``.
+        self._lock, self._closed = Lock(), False
+
+    @property
+    def failures(self) -> list[str]:
+        """A line for each piece of background work that is failing and being retried."""
+        services = self.catalog, self.snapshotter, self.sync, self.auto_checker
+        return [line for service in services if service for line in service.failures]
+
+    def start(self) -> None:
+        self.snapshotter.start(self._on_change, on_approvals=self.catalog.rescan)
+        self.catalog.start(self._on_catalog_change, lambda: self.snapshotter.busy)
+        self.sync.start(self._on_change)
+
+    def start_auto_checker(self) -> None:
+        """This is separate from ``start`` because its imports are slow. Any thread may call it."""
+        from garnish_tui.play.auto_check import AutoChecker
+
+        with self._lock:
+            if not self._closed:
+                self.auto_checker = AutoChecker(self._board)
+                self.auto_checker.start(self._on_change)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self.sync.close()
+        self.pool.close()
+        if self.auto_checker:
+            self.auto_checker.close()
+        self.catalog.close()
+        self.snapshotter.close()
+
+    def _on_catalog_change(self) -> None:
+        if not (overview := self.catalog.overview).unread:
+            self.snapshotter.show(overview.rows)
+        self._on_change()
