@@ -46,7 +46,7 @@ async def test_the_tracker_says_how_the_board_stands(home, tmp_path):
         await user.sees("offline")
         guard = hook(away.rename(here.remote), "pre-receive", "exit 1")
         await user.press("S")
-        await user.sees("failed", "1 conflict to settle")
+        await user.sees("failed", "cannot sync", "1 conflict to settle")
         guard.unlink()
         await user.press("S")
         await user.sees("Synced: 1 sent")

@@ -138,8 +138,8 @@ def _require_open_quest(focus: Focus) -> PackQuestView:
 
 
 async def _record_and_redraw(screen: BoardScreen, record: Callable[[], object]) -> None:
-    referee = screen.services.auto_checker
-    assert referee is not None
+    checker = screen.services.auto_checker
+    assert checker is not None
     await screen.runner.off_thread(record)
-    await asyncio.to_thread(referee.refresh)
+    await asyncio.to_thread(checker.refresh)
     screen.redraw()
