@@ -21,7 +21,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.campaign.progress.agent_events import read_agent_events
 from garnish_tui.labs.docker.doctor import check_up
 from garnish_tui.play.course import init, sandbox_repo
 from quests_store import rules, triage
@@ -131,7 +131,7 @@ def _progress_log(board: Board) -> Iterator[Finding]:
             if line.strip() and _parsed(line) is None:
                 problem = f"{abbreviate(path)}:{number}: this line cannot be read"
                 yield Finding(problem, "Delete the line: Garnish passes over it.")
-    read_deeds(board.home)  # This raises if a newer Garnish wrote the log.
+    read_agent_events(board.home)  # This raises if a newer Garnish wrote the log.
 
 
 def _adapter_checks() -> Iterator[tuple[str, Check]]:

@@ -5,7 +5,15 @@ from datetime import datetime
 
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Comment, Quest
-from quests_store.places import ON_QUEST, Place, Trail, anchor_to, repointed, text_at, with_element
+from quests_store.places import (
+    ON_QUEST,
+    Place,
+    PlaceTracker,
+    anchor_to,
+    repointed,
+    text_at,
+    with_element,
+)
 from quests_store.timestamps import free_name, timestamp
 
 _QUOTED_CHARACTERS = 200
@@ -62,13 +70,13 @@ def reanchor(quest: Quest, origins: Iterable[tuple[Quest, Place] | None]) -> Que
     ``origins`` has that revision and place for each comment, or None to leave it alone.
     A comment whose element is gone moves to the quest, with a quotation.
     """
-    trails: dict[int, Trail] = {}
+    trails: dict[int, PlaceTracker] = {}
     target, comments = quest, list(quest.comments)
     for n, origin in enumerate(origins):
         if origin is None:
             continue
         source, place = origin
-        if moved := trails.setdefault(id(source), Trail(source, target)).follow(place):
+        if moved := trails.setdefault(id(source), PlaceTracker(source, target)).follow(place):
             quest, anchor = anchor_to(quest, moved)
             if str(anchor) != str(comments[n].anchor):
                 kept = repointed(comments[n].anchor, anchor)

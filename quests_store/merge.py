@@ -7,7 +7,7 @@ from typing import Any
 from quests_store.align import align, content
 from quests_store.comments import quoting
 from quests_store.model import Anchor, Comment, Quest
-from quests_store.places import OBJECTIVE, Place, Trail, anchor_to, comment_places, repointed
+from quests_store.places import OBJECTIVE, Place, PlaceTracker, anchor_to, comment_places, repointed
 from quests_store.timestamps import free_name
 
 _NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
@@ -212,7 +212,7 @@ def _origins(base: Quest, source: Quest, side: int) -> list[tuple[Comment, int, 
     """Each comment of a side, with the side and place of the element that it was written on."""
     origins = [(c, side, at) for c, at in zip(source.comments, comment_places(source), strict=True)]
     old, new = ([comment.to_dict() for comment in quest.comments] for quest in (base, source))
-    places, trail = comment_places(base), Trail(base, source)
+    places, trail = comment_places(base), PlaceTracker(base, source)
     for old_at, new_at in align(old, new, "comments").items():
         was, now, place = base.comments[old_at], source.comments[new_at], places[old_at]
         if place is None:

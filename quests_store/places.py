@@ -98,7 +98,7 @@ def anchor_to(quest: Quest, place: Place) -> tuple[Quest, Anchor]:
     return quest, Anchor(kind=kind, id=name, item=place.item)
 
 
-class Trail:
+class PlaceTracker:
     """Follows places from one revision of a quest to another."""
 
     def __init__(self, old: Quest, new: Quest) -> None:

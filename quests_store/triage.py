@@ -6,8 +6,7 @@ and counts as absent.
 
 from collections.abc import Iterable, Iterator
 
-from quests_store.model import PRIORITIES as PRIORITIES
-from quests_store.model import Quest
+from quests_store.model import PRIORITIES, Quest
 from quests_store.rules import alternatives
 
 

@@ -11,7 +11,7 @@ import pytest
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.campaign.packs.trust import trust_pack
-from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.campaign.progress.agent_events import read_agent_events
 from garnish_tui.play import record_progress
 from garnish_tui.play.course import prompts
 from tests.support.learner import add_short_course, new_learner
@@ -46,7 +46,7 @@ def completed(learner):
 
 
 def facts(learner, name):
-    return [logged.facts for logged in read_deeds(learner.home) if logged.name == name]
+    return [logged.facts for logged in read_agent_events(learner.home) if logged.name == name]
 
 
 def edit(old, new):

@@ -87,12 +87,14 @@ class Board:
         change = self.folder.create(permitted, author=self.author, note=note)
         return self._trust_own_commands(change, None if trust_commands else ())
 
-    def add(self, quest: Quest, *, note: str = "", awaited: bool = True) -> Change:
+    def add(self, quest: Quest, *, note: str = "", has_dependents: bool = True) -> Change:
         """Store a quest from elsewhere under its own id, trusting none of its commands.
 
-        Pass ``awaited=False`` to skip the cycle check when nothing depends on this quest.
+        Pass ``has_dependents=False`` to skip the cycle check when nothing depends on this quest.
         """
-        self._permit(None, quest, cycles=awaited or quest.id in triage.dependencies_of(quest))
+        self._permit(
+            None, quest, cycles=has_dependents or quest.id in triage.dependencies_of(quest)
+        )
         validate(quest)
 
         def first(stored: Quest | None) -> Quest:

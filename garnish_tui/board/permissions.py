@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from garnish_tui.base.errors import Refusal
 from quests_store.comments import quoting
 from quests_store.model import Comment, Quest
-from quests_store.places import ON_QUEST, Place, Trail, comment_places
+from quests_store.places import ON_QUEST, Place, PlaceTracker, comment_places
 
 # What stays an agent's to revise once a person has approved the quest.
 _PLAN = ("title", "summary", "body", "related", "comments")
@@ -42,7 +42,7 @@ def _check_comments(before: Quest, after: Quest, author: str) -> None:
     )
     if new.keys() - old.keys():
         raise PersonOnly(f"write a comment under another name than {author!r}")
-    trail, was, now = Trail(before, after), _places(before), _places(after)
+    trail, was, now = PlaceTracker(before, after), _places(before), _places(after)
 
     def fair_forms(comment: Comment) -> Iterator[Comment]:
         """It may follow its element, or quote one that the revision removed."""

@@ -10,7 +10,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import Interruption, can_ask
-from garnish_tui.layout.progress import lesson_text, status_text, triumph_text
+from garnish_tui.layout.progress import earnings_text, pack_quest_text, status_text
 from garnish_tui.play import record_progress
 from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
 
@@ -63,9 +63,9 @@ def show_next_quest(width: int) -> None:
         return
     lesson = campaign.lesson(campaign.next.id)
     if not output.wants_text():
-        output.print_json({"quest": _lesson_json(lesson)})
+        output.print_json({"quest": _pack_quest_json(lesson)})
         return
-    output.print_text(lesson_text(campaign, lesson, width))
+    output.print_text(pack_quest_text(campaign, lesson, width))
     if can_ask() and not board.caller and not lesson.obstacle:
         _announce(campaign, _ask_confirms(board, campaign, lesson))
 
@@ -94,10 +94,10 @@ def _verified(board: Board) -> Campaign:
 
 def _announce(before: Campaign, after: Campaign) -> None:
     if output.wants_text() and (won := earned_between(before, after)):
-        output.print_text(f"{triumph_text(won, after.library)}\n")
+        output.print_text(f"{earnings_text(won, after.library)}\n")
 
 
-def _lesson_json(lesson: PackQuestView) -> dict[str, object]:
+def _pack_quest_json(lesson: PackQuestView) -> dict[str, object]:
     keys = ("id", "pack", "level", "title", "description", "xp", "required")
     checks = [
         {"check": c.gate.name, "state": c.state, "found": c.run.verdict.summary if c.run else ""}

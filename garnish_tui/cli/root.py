@@ -15,7 +15,7 @@ from garnish_tui.cli.options import Group
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
     "cheat": ("campaign:unlock", "Another name for unlock."),
-    "connect": ("connect", "Set this project up for Claude Code or Pi."),
+    "connect": ("connect", "Set this project up for a coding agent."),
     "demo": ("demo", "Try the board on sample quests and a small real project."),
     "doctor": ("doctor", "Look for faults, and say how to repair each."),
     "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.

@@ -49,7 +49,7 @@ def import_backlog(
         if quest_id not in skipped
     }
     order, cut = _dependency_order(needs, stored)
-    awaited = {name for names in stored.values() for name in names}
+    has_dependents = {name for names in stored.values() for name in names}
     home_project = current_project(project.folder) or project.name
 
     def link(kind: str, quest_id: str) -> Related:
@@ -72,7 +72,11 @@ def import_backlog(
         )
         try:
             if not dry_run:
-                board.add(quest, note="imported from Backlog.md", awaited=quest_id in awaited)
+                board.add(
+                    quest,
+                    note="imported from Backlog.md",
+                    has_dependents=quest_id in has_dependents,
+                )
             report.added.append(quest)
         except QuestError as error:
             report.unreadable[task.path] = str(error)

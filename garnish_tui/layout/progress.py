@@ -40,7 +40,7 @@ def status_text(campaign: Campaign, width: int) -> str:
     return "\n".join(lines)
 
 
-def lesson_text(campaign: Campaign, view: PackQuestView, width: int) -> str:
+def pack_quest_text(campaign: Campaign, view: PackQuestView, width: int) -> str:
     quest, level = view.quest, campaign.library.levels[view.quest.level]
     place = f"{_numbered(level, campaign.library)}, {level.title} · {quest.xp:,} XP"
     lines = [*_hung("", quest.title, width), place + ("" if quest.required else " · optional"), ""]
@@ -61,7 +61,7 @@ def lesson_text(campaign: Campaign, view: PackQuestView, width: int) -> str:
     return "\n".join(lines)
 
 
-def triumph_text(won: Earnings, library: Library) -> str:
+def earnings_text(won: Earnings, library: Library) -> str:
     lines = [f"✓ {quest.title}  +{quest.xp:,} XP" for quest in won.quests]
     lines += [f"★ {_numbered(level, library)} complete: {level.title}" for level in won.levels]
     lines += [f"★ Unlocked {feature}" for feature in won.features]

@@ -17,6 +17,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from garnish_tui.agents.adapter import agent_for_mcp_client
 from garnish_tui.agents.caller import SESSION_VARIABLE, Caller
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base import schema
@@ -31,9 +32,6 @@ INSTRUCTIONS = (
     "call draft_quest. To do work, call attach_quest, follow the brief, and call check_quest until "
     "nothing is unmet. Only a person approves a quest, ticks its toggles and turns it in."
 )
-
-# Clients whose hooks know them by another name.
-_AGENTS = {"claude-code": "claude"}
 
 
 class QuestServer:
@@ -102,7 +100,7 @@ class QuestServer:
         cancel = Event()
         try:
             return await anyio.to_thread.run_sync(
-                self._run, tool, given, _AGENTS.get(name, name), cancel, abandon_on_cancel=True
+                self._run, tool, given, agent_for_mcp_client(name), cancel, abandon_on_cancel=True
             )
         finally:
             cancel.set()

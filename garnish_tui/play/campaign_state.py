@@ -20,14 +20,14 @@ from garnish_tui.campaign.packs.model import (
 from garnish_tui.campaign.progress.xp_state import Badge, State
 from garnish_tui.gates.outline import GateOutline
 
-QuestStanding = Literal["locked", "open", "done"]
+QuestStatus = Literal["locked", "open", "done"]
 
 UNSUPPORTED = "This mission is unsupported: it needs a Kubernetes lab, which Garnish does not have."
 
 
 class PackQuestView(NamedTuple):
     quest: PackQuest
-    standing: QuestStanding
+    standing: QuestStatus
     waits_for: list[PackQuest]
     level_locked: bool
     hints: list[str]  # The hints that the learner has opened.
@@ -55,7 +55,7 @@ class Campaign:
             return quest
         raise Refusal(f"no pack has a quest {quest_id!r}: `garnish status` lists them")
 
-    def standing(self, quest_id: str) -> QuestStanding:
+    def standing(self, quest_id: str) -> QuestStatus:
         quest = self.quest(quest_id)
         if quest.id in self.state.completed:
             return "done"
@@ -185,7 +185,11 @@ def earned_between(before: Campaign | None, after: Campaign) -> Earnings | None:
             if completion.quest in quests
         ],
         sorted(new.features - old.features),
-        [badge for badge in new.honours if badge not in old.honours],
+        [
+            badge
+            for badge in new.badges_and_achievements
+            if badge not in old.badges_and_achievements
+        ],
         max(new.xp - old.xp, 0),
     )
     return won if any(won) else None

@@ -19,7 +19,7 @@ from garnish_tui.campaign.progress import awards, log
 from garnish_tui.campaign.progress.agent_events import (
     CHECKING_VARIABLE,
     QUEST_COMPLETED,
-    read_deeds,
+    read_agent_events,
     record_agent_event,
 )
 from garnish_tui.campaign.progress.snapshot import read_state
@@ -61,7 +61,7 @@ def verify(
     # Quests whose commands have run. Completing another quest does not rerun them.
     ran_commands: set[str] = set()
     while True:
-        before, events = len(campaign.state.completed), read_deeds(board.home)
+        before, events = len(campaign.state.completed), read_agent_events(board.home)
         due = [
             quest
             for quest in campaign.open_quests

@@ -12,7 +12,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs import discovery
 from garnish_tui.campaign.progress import log
-from garnish_tui.campaign.progress.agent_events import read_deeds, record_agent_event
+from garnish_tui.campaign.progress.agent_events import read_agent_events, record_agent_event
 from garnish_tui.campaign.progress.event_checks import judge
 from garnish_tui.campaign.progress.snapshot import read_snapshot
 from garnish_tui.play import auto_check, record_progress
@@ -66,7 +66,7 @@ def test_git_dirty_follows_its_cause_and_recurs(board):
         for name, session in events:
             record_agent_event(board.home, name, session, {})
         check = {"match": {"event": event}, "after": {"ref": "gitDirty"}, "sameSession": True}
-        return judge(check, read_deeds(board.home), ()).status == "pass"
+        return judge(check, read_agent_events(board.home), ()).status == "pass"
 
     assert not met("agent_end", ("agent_end", "one"))
     (board.home / "sandbox/app.txt").write_text("two\n")

@@ -149,7 +149,7 @@ def test_refusals(home, project, monkeypatch):
         (quest("../c"), False, "must not contain"),
     ],
 )
-def test_adding_under_a_chosen_id_is_checked(home, new, awaited, cause):
+def test_adding_under_a_chosen_id_is_checked(home, new, has_dependents, cause):
     put(home, "a", depends_on=["b"])
     with pytest.raises(QuestError, match=cause):
-        Board(home).add(new, awaited=awaited)
+        Board(home).add(new, has_dependents=has_dependents)

@@ -14,7 +14,7 @@ from garnish_tui.agents import tool_locks
 from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.board.board import Board
 from garnish_tui.campaign import folders
-from garnish_tui.campaign.progress.agent_events import read_deeds
+from garnish_tui.campaign.progress.agent_events import read_agent_events
 from garnish_tui.play import record_progress
 from garnish_tui.play.course import prompts
 from tests.support.claude import bash, hook, payload
@@ -150,7 +150,7 @@ def test_claude_code_starts_in_a_world_of_its_own(begun, tools, tmp_path, monkey
 
 
 def test_only_a_learners_hook_locks_tools_logs_events_and_adds_guidance(begun):
-    assert (hook("PreToolUse", **bash("ls")), read_deeds(begun)) == ({}, [])
+    assert (hook("PreToolUse", **bash("ls")), read_agent_events(begun)) == ({}, [])
 
     denied = learner_hook("PreToolUse", **bash("ls"))["hookSpecificOutput"]
     assert denied["permissionDecision"] == "deny" and "tool:shell" in str(denied)
@@ -162,8 +162,10 @@ def test_only_a_learners_hook_locks_tools_logs_events_and_adds_guidance(begun):
     assert learner_hook("PreToolUse", **bash("echo sk-secret")) == {}
     learner_hook("PermissionRequest", **bash("echo sk-secret"))
     learner_hook("Stop")
-    [answer] = [logged for logged in read_deeds(begun) if logged.name == "tool_approval_resolved"]
-    assert answer.facts["approved"] is False and "sk-secret" not in str(read_deeds(begun))
+    [answer] = [
+        logged for logged in read_agent_events(begun) if logged.name == "tool_approval_resolved"
+    ]
+    assert answer.facts["approved"] is False and "sk-secret" not in str(read_agent_events(begun))
 
 
 features = st.sets(st.sampled_from([*tool_locks.FEATURES, "unheard-of"]))

@@ -1,7 +1,7 @@
 import pytest
 
 from quests_store.align import align
-from quests_store.places import Place, Trail
+from quests_store.places import Place, PlaceTracker
 from tests.support.world import auto, quest, toggle
 
 LONG = "Every webhook carries a key, and the ledger refuses a key that it has seen before. " * 4
@@ -49,6 +49,8 @@ def test_unknown_keys_of_any_type_do_no_harm():
 
 def test_a_trail_follows_an_item_of_a_list_that_moved():
     old = quest(body=[{"type": "list", "items": ["Parse", "Check", "Apply"]}])
-    trail = Trail(old, quest(body=[text("Intro"), {"type": "list", "items": ["Check", "Apply"]}]))
+    trail = PlaceTracker(
+        old, quest(body=[text("Intro"), {"type": "list", "items": ["Check", "Apply"]}])
+    )
     assert trail.follow(Place("body", 0, 2)) == Place("body", 1, 1)
     assert trail.follow(Place("body", 0, 0)) is None

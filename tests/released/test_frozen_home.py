@@ -61,7 +61,7 @@ def test_progress_and_packs(home):
     assert (status["completedQuests"], status["xpTotal"]) == (["tidy-up", "first"], 40)
     assert status["career"]["commands"] == {"rm": 1, "echo": 1}
     assert "first-fix" in status["career"]["achievements"]
-    assert [deed.facts for deed in agent_events.read_deeds(home)] == [{"quest_id": "first"}]
+    assert [deed.facts for deed in agent_events.read_agent_events(home)] == [{"quest_id": "first"}]
     assert folders.setup(home)["runtime"]["agent"] == "claude"
     added = {pack["id"]: pack for pack in succeeds("pack", "ls")["packs"] if not pack["shipped"]}
     assert (added["drills"]["trusted"], added["chores"]["missions"]) == (True, 3)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.spelling import suggest
-from quests_store.triage import PRIORITIES
+from quests_store.model import PRIORITIES
 
 # None where any value will do.
 FIELDS: dict[str, tuple[str, ...] | None] = {

@@ -4,7 +4,7 @@ from garnish_tui.board.board import Board
 from quests_store import comments
 from quests_store.folder import Change
 from quests_store.model import Anchor, Quest
-from quests_store.places import OBJECTIVE, Place, Trail, locate
+from quests_store.places import OBJECTIVE, Place, PlaceTracker, locate
 
 
 def add(board: Board, name: str, anchor: str, body: str) -> Change:
@@ -20,7 +20,7 @@ def add_at(board: Board, name: str, seen: Quest, place: Place, body: str) -> Cha
     """Comment on the element that the user saw, wherever it has moved since."""
 
     def post(quest: Quest) -> Quest:
-        moved = Trail(seen, quest).follow(place)
+        moved = PlaceTracker(seen, quest).follow(place)
         text = body if moved or not body.strip() else comments.quoting(seen, place, body)
         return comments.add(quest, moved or OBJECTIVE, text, board.author, board.clock())
 

@@ -19,7 +19,7 @@ from quests_store.places import (
     OBJECTIVE,
     ON_QUEST,
     Place,
-    Trail,
+    PlaceTracker,
     anchor_to,
     comment_places,
     element_at,
@@ -67,7 +67,7 @@ def add(board: Board, name: str, seen: Quest, after: Place, element: Addition) -
     section = _SECTIONS[type(element)]
 
     def edit(quest: Quest) -> tuple[Quest, Place]:
-        trail = Trail(seen, quest)
+        trail = PlaceTracker(seen, quest)
         if isinstance(element, str):
             at = _find(seen, after._replace(item=None), quest)
             if quest.body[at.position].type != "list":
@@ -144,7 +144,7 @@ def _amend_approval(board: Board, saved: Change) -> None:
 
 
 def _find(seen: Quest, place: Place, quest: Quest) -> Place:
-    if found := Trail(seen, quest).follow(place):
+    if found := PlaceTracker(seen, quest).follow(place):
         return found
     raise Refusal("someone has just removed it")
 

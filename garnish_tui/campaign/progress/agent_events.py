@@ -48,7 +48,7 @@ def record_agent_event(home: Path, name: str, session: str, facts: Mapping[str, 
     log.append(paths.agent_event_log(home), [entry], durable=False)
 
 
-def read_deeds(home: Path) -> list[LoggedEvent]:
+def read_agent_events(home: Path) -> list[LoggedEvent]:
     entries = log.read_log(path := paths.agent_event_log(home))
     if any(field(entry, "version", 0) > VERSION for entry in entries):
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")

@@ -70,7 +70,7 @@ class State:
         return self.xp // ranks.XP_PER_LEVEL + 1
 
     @property
-    def honours(self) -> list[Badge]:
+    def badges_and_achievements(self) -> list[Badge]:
         """The badges and the achievements, which are shown together."""
         return [*self.badges, *map(Badge, self.achievements)]
 

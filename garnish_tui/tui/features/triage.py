@@ -12,7 +12,7 @@ from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
-from quests_store.triage import PRIORITIES
+from quests_store.model import PRIORITIES
 
 
 def describe_targets(focus: Focus) -> str:

@@ -23,7 +23,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.widgets.header_footer import TabLabel
 from garnish_tui.tui.widgets.pane import Follow
-from quests_store.places import Place, Trail
+from quests_store.places import Place, PlaceTracker
 
 TITLES = {"wip": "Drafts", "active": "Active", "done": "Done"}
 _EMPTY = {
@@ -103,7 +103,7 @@ class QuestsTab:
             self._unreadable = explain(error)
         if previous is None or self.view is None or previous.key != self.view.key:
             return lambda stop: None
-        trail = Trail(previous.quest, self.view.quest)
+        trail = PlaceTracker(previous.quest, self.view.quest)
         return lambda stop: trail.follow(stop) if isinstance(stop, Place) else stop
 
     @property
