@@ -61,7 +61,7 @@ def show_next_quest(width: int) -> None:
             {"quest": None}, "No pack quest is open. `garnish status` shows your progress."
         )
         return
-    lesson = campaign.lesson(campaign.next.id)
+    lesson = campaign.quest_view(campaign.next.id)
     if not output.wants_text():
         output.print_json({"quest": _pack_quest_json(lesson)})
         return

@@ -17,7 +17,7 @@ from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, chosen_format, current_board
 from garnish_tui.cli.terminal import can_ask
 from garnish_tui.layout.lines import Line, plain, wrap
-from garnish_tui.layout.missions import catalog_lines, told
+from garnish_tui.layout.missions import catalog_lines, turn_paragraphs
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.session import Play, Turn
 from quests_store.text_files import decode_text
@@ -140,7 +140,7 @@ def _show(session: Play, turn: Turn, width: int) -> None:
     for text, write in ((turn.result.stdout, output.print_text), (turn.result.stderr, output.note)):
         if text:
             write(without_escapes(text.removesuffix("\n")))
-    _print(told(session, turn), width)
+    _print(turn_paragraphs(session, turn), width)
 
 
 def _print(paragraphs: Iterable[Line], width: int) -> None:

@@ -51,7 +51,7 @@ def mission_sheet(play: Play, width: int, *, brief: bool) -> Sheet:
     return sheet
 
 
-def told(play: Play, turn: Turn) -> list[Line]:
+def turn_paragraphs(play: Play, turn: Turn) -> list[Line]:
     """Paragraphs about the turn's topic."""
     mission = play.briefing.mission
     match turn.topic:

@@ -62,7 +62,7 @@ class Campaign:
         ready = all(each in self.state.completed for each in quest.prereqs)
         return "open" if ready and not self._level_locked(quest) else "locked"
 
-    def lesson(self, quest_id: str) -> PackQuestView:
+    def quest_view(self, quest_id: str) -> PackQuestView:
         quest, standing = self.quest(quest_id), self.standing(quest_id)
         unmet = (each for each in quest.prereqs if each not in self.state.completed)
         return PackQuestView(

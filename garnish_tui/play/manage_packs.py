@@ -34,17 +34,21 @@ class Addition(NamedTuple):
 
 def inspect(path: Path, *, called: str = "") -> list[Found]:
     """Load and validate each pack at ``path`` separately. A folder of missions counts as a pack."""
-    from garnish_tui.campaign.missions import loader
+    from garnish_tui.campaign.packs import mission_loader
     from garnish_tui.campaign.packs.loader import load_pack
 
     if path.name in discovery.MANIFESTS and path.is_file():
         path = path.parent
     if path.suffix.lower() == discovery.MISSION_SUFFIX and path.is_file() and not called:
-        return [loader.load_missions(path.parent, None, [loader.read_source(path)], path.stem)]
+        return [
+            mission_loader.load_missions(
+                path.parent, None, [mission_loader.read_source(path)], path.stem
+            )
+        ]
     if not path.is_dir():
         raise Refusal(f"{path} is not a folder: name a pack's folder, or a folder of packs")
     if not (folders := discovery.pack_folders(path)):
-        if loader.mission_sources(path, (file.name for file in path.glob("[!.]*"))):
+        if mission_loader.mission_sources(path, (file.name for file in path.glob("[!.]*"))):
             return [load_pack(path, called=_folder_name(path, called))]
         raise Refusal(
             f"there is no pack.yml in {called or path} or directly below it: "

@@ -36,7 +36,7 @@ class BackgroundSync:
 
     def __init__(self, board: Board, every: float, rows: Callable[[], object]) -> None:
         """It syncs ``every`` so many seconds or, at 0, only fetches. New ``rows`` mean a change."""
-        self.link: SyncStatus | None = None
+        self.status: SyncStatus | None = None
         self._board, self._every, self._rows = board, every, rows
         self._requests: deque[tuple[str | None, Future[Outcome]]] = deque()
         self._worker = Worker("syncing", self._step)
@@ -70,12 +70,12 @@ class BackgroundSync:
         started = time.thread_time()
         rows, stamp = self._rows(), file_stamp(state_path(self._board.home))
         if rows is not self._counted[0] or stamp != self._counted[1]:
-            self._count(self.link or SyncStatus())
+            self._count(self.status or SyncStatus())
             self._counted = rows, stamp
         cost = time.thread_time() - started
-        if self.link and time.monotonic() >= self._due and not self._stop.is_set():
+        if self.status and time.monotonic() >= self._due and not self._stop.is_set():
             self._exchange(None, Future() if self._every else None)
-        return max(_LOOK_SECONDS if self.link else _UNLINKED_SECONDS, min(cost / _SHARE, 10))
+        return max(_LOOK_SECONDS if self.status else _UNLINKED_SECONDS, min(cost / _SHARE, 10))
 
     def _exchange(self, remote: str | None, answer: "Future[Outcome] | None") -> None:
         """Sync, or fetch without merging when ``answer`` is None."""
@@ -85,16 +85,16 @@ class BackgroundSync:
             if answer is None:
                 run_sync.count_behind(self._board, self._stop)
             else:
-                self._show((self.link or SyncStatus())._replace(state="syncing", problem=""))
+                self._show((self.status or SyncStatus())._replace(state="syncing", problem=""))
                 answer.set_result(run_sync.sync(self._board, remote, self._stop))
         except EXPECTED as error:
             offline = isinstance(error, run_sync.Offline)
             trouble = SyncStatus(state="offline" if offline else "failed", problem=explain(error))
-            self._count(trouble._replace(synced=self.link.synced if self.link else 0.0))
+            self._count(trouble._replace(synced=self.status.synced if self.status else 0.0))
             if answer:
                 answer.set_exception(error)
         except Exception as error:
-            self._show(self.link and self.link._replace(state=""))
+            self._show(self.status and self.status._replace(state=""))
             if answer:
                 answer.set_exception(Refusal(f"the sync failed unexpectedly: {error!r}"))
             raise
@@ -115,7 +115,7 @@ class BackgroundSync:
         trouble = last if state.synced == last.synced else SyncStatus()
         return self._show(trouble._replace(ahead=ahead, behind=state.behind, synced=state.synced))
 
-    def _show(self, link: SyncStatus | None) -> None:
-        if link != self.link:
-            self.link = link
+    def _show(self, status: SyncStatus | None) -> None:
+        if status != self.status:
+            self.status = status
             self._on_change()

@@ -348,8 +348,8 @@ class BoardScreen(Screen[None]):
         overview, now = self.quests.overview, self.board.clock()
         watched = self.services.pool.long_jobs("watch")
         sheet = tracker_sheet(overview, self.needs, running, watched, width, now)
-        if self.services.sync.link:
-            add_sync_status(sheet, self.services.sync.link, width, now)
+        if self.services.sync.status:
+            add_sync_status(sheet, self.services.sync.status, width, now)
         if self.packs.campaign:
             from garnish_tui.layout.campaign import add_progress
 
@@ -367,7 +367,7 @@ class BoardScreen(Screen[None]):
         width = self.app.size.width
         asides = header_footer.asides(self.quests.overview.unread, len(self.current_focus.marked))
         if not self.tracker.display:
-            asides += header_footer.tracker_summary(self.services.sync.link, len(self.needs))
+            asides += header_footer.tracker_summary(self.services.sync.status, len(self.needs))
         self._header.show(header_footer.header(self.tab_labels, self.tab, asides, width))
         search = self.search.input
         self.list.caption(f"Quests /{search.text}" if search.text else "Quests")

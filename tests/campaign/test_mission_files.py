@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 
-from garnish_tui.campaign.missions import loader
+from garnish_tui.campaign.packs import mission_loader
 from tests.support.mission import MISSION
 from tests.support.mission_files import DOCKER, KUBERNETES
 
@@ -38,7 +38,7 @@ def changed(mission, field, value):
 def faults(tmp_path):
     def faults(mission):
         (path := tmp_path / "m.json").write_text(json.dumps(mission))
-        loader.read_mission(source := loader.read_source(path))
+        mission_loader.read_mission(source := mission_loader.read_source(path))
         return [problem.removeprefix(f"{path}:1: ") for problem in source.problems]
 
     return faults
@@ -185,9 +185,9 @@ def test_a_faulty_condition(faults, mission, kind, keys, words):
 def test_a_file_saved_on_windows_reads_the_same_and_faults_keep_their_lines(tmp_path):
     path, text = tmp_path / "m.json", json.dumps(FULL, indent="\t")
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert loader.read_source(path).fields == FULL
+    assert mission_loader.read_source(path).fields == FULL
     path.write_text(text.replace('"pid": 8', '"pid": 7'), encoding="utf-8-sig", newline="\r\n")
-    loader.read_mission(source := loader.read_source(path))
+    mission_loader.read_mission(source := mission_loader.read_source(path))
     line = text[: text.index('"pid": 8')].count("\n") + 1
     assert source.problems == [f"{path}:{line}: setup.processes[1].pid: 7 is given twice"]
 
@@ -205,5 +205,5 @@ def test_a_file_saved_on_windows_reads_the_same_and_faults_keep_their_lines(tmp_
 )
 def test_an_unreadable_file(tmp_path, content, words):
     (path := tmp_path / "m.json").write_bytes(content)
-    assert loader.read_mission(source := loader.read_source(path)) is None
+    assert mission_loader.read_mission(source := mission_loader.read_source(path)) is None
     assert words in source.problems[0]

@@ -115,7 +115,7 @@ def test_racing_processes_award_once_and_keep_unknown_events(board):
 
 def test_an_untrusted_command_never_runs(board, shipped):
     pack(board.home / "packs", a={"type": "command", "command": "touch ran"})
-    assert "Trust" in record_progress.verify(board).lesson("a").obstacle
+    assert "Trust" in record_progress.verify(board).quest_view("a").obstacle
     assert not (board.home / "sandbox/ran").exists()
 
 
@@ -129,7 +129,7 @@ def test_a_check_that_runs_status_starts_no_checks(board, shipped, monkeypatch):
 
 def test_confirm_and_hint(board, shipped):
     pack(shipped, a={"type": "confirm", "prompt": "Did you look?"})
-    assert record_progress.open_hint(board, "a").lesson("a").hints == ["Look."]
+    assert record_progress.open_hint(board, "a").quest_view("a").hints == ["Look."]
     with pytest.raises(Refusal, match="no more hints"):
         record_progress.open_hint(board, "a")
     with pytest.raises(Refusal, match="only a person"):

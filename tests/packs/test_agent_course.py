@@ -280,7 +280,7 @@ def test_each_quest_is_unmet_before_its_solution_and_met_after(student):
             assert first_paragraph(campaign.quest(quest)) in prompts.quest_note(campaign), quest
         getattr(student, quest.replace("-", "_"))()
         campaign = record_progress.verify(student.board, only={quest})
-        assert campaign.standing(quest) == "done", campaign.lesson(quest).checks
+        assert campaign.standing(quest) == "done", campaign.quest_view(quest).checks
 
 
 def first_paragraph(quest):

@@ -73,7 +73,7 @@ async def test_a_hint_is_asked_for_and_recorded(home, pack):
         assert "Try touch" not in user.screen
         await user.press("H", "y")
         await user.sees("Try touch.")
-    assert record_progress.read_campaign(Board(home)).lesson("notes").hints == ["Try `touch`."]
+    assert record_progress.read_campaign(Board(home)).quest_view("notes").hints == ["Try `touch`."]
 
 
 async def test_a_locked_quest_leads_to_what_opens_it_and_cannot_be_ticked(home, pack):

@@ -1,1 +1,1 @@
-"""Mission files: their format, and loading and checking them."""
+"""Mission files: their format and its rules."""

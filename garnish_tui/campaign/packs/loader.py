@@ -6,8 +6,7 @@ from pathlib import Path
 
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.yaml import Location
-from garnish_tui.campaign.missions import loader
-from garnish_tui.campaign.packs import graph
+from garnish_tui.campaign.packs import graph, mission_loader
 from garnish_tui.campaign.packs.canonical import canonical
 from garnish_tui.campaign.packs.checks import GIT_DIRTY, After, Checks, EventCheck
 from garnish_tui.campaign.packs.discovery import MANIFESTS, QUEST_SUFFIX, pack_files
@@ -27,9 +26,9 @@ def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
     except OSError as error:
         return Rejected(folder, [f"{error.filename}:1: {error.strerror}"])
     manifests = [folder / name for name in MANIFESTS if name in names]
-    missions = loader.mission_sources(folder, names)
+    missions = mission_loader.mission_sources(folder, names)
     if not manifests and called and missions:
-        return loader.load_missions(folder, None, missions, called)
+        return mission_loader.load_missions(folder, None, missions, called)
     if not manifests:
         return Rejected(folder, [f"{folder / MANIFESTS[0]}:1: is missing, or is not a plain file"])
     if len(manifests) > 1:
@@ -43,8 +42,8 @@ def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
     has_levels = "levels" in (manifest.fields or {})
     has_checks = any("checks" in (source.fields or {}) for source in quests)
     if missions and not (has_levels or has_checks):
-        return loader.load_missions(folder, manifest, missions, folder.name)
-    if stray := next(filter(loader.is_mission, missions), None):
+        return mission_loader.load_missions(folder, manifest, missions, folder.name)
+    if stray := next(filter(mission_loader.is_mission, missions), None):
         advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"
         return Rejected(folder, [f"{stray.path}:1: this is a mission: {advice}"])
     return _PackValidator(manifest, quests).result()

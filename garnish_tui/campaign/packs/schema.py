@@ -6,8 +6,7 @@ from pydantic import ConfigDict, Field
 
 from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, PackAdapterName
 from garnish_tui.base.schema import Strict, Text, Whole
-from garnish_tui.campaign.packs.checks import AnyCheck
-from garnish_tui.campaign.packs.names import (
+from garnish_tui.campaign.names import (
     FeatureName,
     LevelName,
     PackName,
@@ -15,6 +14,7 @@ from garnish_tui.campaign.packs.names import (
     QuestReference,
     Version,
 )
+from garnish_tui.campaign.packs.checks import AnyCheck
 
 
 class Requires(Strict):

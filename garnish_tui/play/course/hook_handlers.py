@@ -119,6 +119,6 @@ def _questions(campaign: Campaign, quests: Iterable[PackQuest]) -> dict[str, str
         f"{quest.id}/{position}": one_line(check.gate.name)
         for quest in quests
         if campaign.standing(quest.id) == "open"
-        for position, check in enumerate(campaign.lesson(quest.id).checks)
+        for position, check in enumerate(campaign.quest_view(quest.id).checks)
         if check.gate.type == "toggle" and not check.holds
     }

@@ -30,7 +30,7 @@ def quest_note(campaign: Campaign) -> str:
     """
     if (quest := campaign.next_in_course) is None:
         return f"{_HEADER}\nNo quest is open. The learner has {campaign.state.xp} XP."
-    lesson = campaign.lesson(quest.id)
+    lesson = campaign.quest_view(quest.id)
     head = [
         _HEADER,
         one_line(f"Quest: {quest.title} ({quest.id}), level {quest.level}, {quest.xp} XP"),
@@ -59,7 +59,7 @@ def progress(campaign: Campaign) -> str:
 
 def card(campaign: Campaign, quest: PackQuest) -> str:
     """A quest as ``/quest`` shows it."""
-    lesson = campaign.lesson(quest.id)
+    lesson = campaign.quest_view(quest.id)
     others = [each.id for each in open_in_course(campaign) if each != quest]
     parts = [
         f"{quest.title} · {quest.xp} XP · {lesson.standing}",

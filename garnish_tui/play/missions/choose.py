@@ -10,8 +10,8 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.missions import loader
 from garnish_tui.campaign.missions.schema import Mission
+from garnish_tui.campaign.packs import mission_loader
 from garnish_tui.campaign.packs.discovery import MISSION_SUFFIX
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.campaign.packs.model import Library, Pack, QuestId
@@ -174,8 +174,8 @@ def _read(path: Path) -> Mission:
         raise Refusal(f"{path} is a folder: name one mission's file, or use `garnish pack add`")
     if not os.path.lexists(path):
         raise Refusal(f"there is no file {path}")
-    source = loader.read_source(path)
-    mission = loader.read_mission(source)
+    source = mission_loader.read_source(path)
+    mission = mission_loader.read_mission(source)
     if mission is None or source.problems:
         first, *others = source.problems
         more = f" (and {counted(len(others), 'more problem')}: see `garnish pack validate`)"

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
-from garnish_tui.layout.missions import HOW_TO, mission_sheet, told
+from garnish_tui.layout.missions import HOW_TO, mission_sheet, turn_paragraphs
 from garnish_tui.layout.output import coloured
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.play.missions.session import Play, Turn
@@ -163,7 +163,7 @@ class Console(Dialog[None]):
         elif turn.topic == "briefing" and not self.has_class("narrow"):
             self._write([[(f"The lab is ready. {HOW_TO}", "faint")]])
         else:
-            self._write(told(self._play, turn))
+            self._write(turn_paragraphs(self._play, turn))
         if turn.topic == "won":
             self._write([[], [("Enter starts the next mission, and Ctrl-D leaves.", "faint")]])
 

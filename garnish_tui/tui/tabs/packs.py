@@ -69,7 +69,7 @@ class PacksTab:
             if key in rejected:
                 return [[("⚠ ", "warn"), (key.rpartition("/")[2], "")], [("  is invalid", "faint")]]
             is_next = campaign.next is not None and campaign.next.id == key
-            return pack_quest_row(campaign.lesson(QuestId(key)), width, is_next=is_next)
+            return pack_quest_row(campaign.quest_view(QuestId(key)), width, is_next=is_next)
 
         quests, rejected = self.found(), [] if self.query.terms else [*self._rejected()]
         if not quests and not rejected:
@@ -86,7 +86,7 @@ class PacksTab:
     def open(self, key: Hashable) -> Follow:
         campaign, name, self._opened = self.campaign, QuestId(str(key)), key
         self.pack_view = (
-            campaign.lesson(name) if campaign and name in campaign.library.quests else None
+            campaign.quest_view(name) if campaign and name in campaign.library.quests else None
         )
         return lambda stop: stop
 
