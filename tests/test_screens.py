@@ -84,7 +84,7 @@ async def test_screen(name, size, home, tmp_path_factory, snapshot):
 def has_loaded(screen):
     """What comes after the first paint: code colours, the freshness of verdicts, and the packs."""
     overview = screen.quests.overview
-    fresh = not overview.unread and overview.checked_folders <= overview.code.keys()
+    fresh = not overview.unread and overview.is_code_read
     return screen.quests.colour_code and fresh and screen.packs.campaign
 
 

@@ -10,6 +10,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.verdicts.judged_folder import note_work
 from quests_store.files import locked
 
 
@@ -30,7 +31,9 @@ def attach(board: Board, name: str, session_id: str, agent: str = "") -> Session
             pid=session.pid if session.is_live(time.time()) else 0,
         )
 
-    return change_session(board.home, session_id, link)
+    attached = change_session(board.home, session_id, link)
+    note_work(board, key, Path(attached.cwd))
+    return attached
 
 
 def detach(board: Board, session_id: str) -> Session:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.agents.adapter import adapter_for
+from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import find_home
 from garnish_tui.board.board import Board
-from garnish_tui.gates.tree_hash import worktree_of
 from quests_store.files import write_atomically
 from quests_store.text_files import decode_text, encode_like
 
@@ -38,7 +38,7 @@ class Rewrite(NamedTuple):
 
 
 def project_of(board: Board) -> Path:
-    return worktree_of(board.cwd) or board.cwd
+    return checkout_of(board.cwd) or board.cwd
 
 
 def plan(board: Board, agent: str, *, remove: bool = False) -> list[Rewrite]:

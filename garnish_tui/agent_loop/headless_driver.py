@@ -23,7 +23,7 @@ from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
-from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
@@ -52,11 +52,12 @@ def run_headless(
     if not argv:
         raise Refusal("no agent command was given")
     check_ready(board, key)
-    folder = (folder or run_gates.folder_for(board, key)).resolve()
+    folder = (folder or folder_for(board, key)).resolve()
     forget_old_sessions(board.home)
     session_id = f"loop-{os.urandom(4).hex()}"
     attachment.attach(board, key, session_id, Path(argv[0]).name)
     change_session(board.home, session_id, lambda session: session._replace(cwd=str(folder)))
+    note_work(board, key, folder, exactly=True)
     loop.begin(board, session_id)
     agent = _Agent(board, session_id, argv, folder, on_output)
     judgement = loop.STOPPED

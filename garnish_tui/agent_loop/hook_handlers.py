@@ -12,6 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.board.verdicts.judged_folder import note_work
 from quests_store.errors import QuestError, QuestNotFound
 
 # A hook that times out lets the agent through, so we answer with time to spare.
@@ -45,6 +46,8 @@ def _judged(board: Board, session: Session, sent_back: bool, cancel: Event) -> R
         loop.begin(board, session.id)
     elif session.loop.stop:  # Someone else's hook kept the agent going: that earns no new budget.
         return Reply()
+    if not loop.why_idle(board, session.quest):
+        note_work(board, session.quest, board.cwd)  # The agent may have moved to a worktree.
     limits = loop.limits_for(board)
     judgement = loop.judge_turn(board, session.id, limits, cancel=cancel, deadline=deadline)
     if not judgement.stop:

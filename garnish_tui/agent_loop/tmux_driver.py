@@ -15,6 +15,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.judged_folder import note_work
 from garnish_tui.board.verdicts.run_gates import Progress
 
 _POLL_SECONDS = 0.1
@@ -52,6 +53,7 @@ def run_questmaster(
         raise Refusal(f"{cwd}, the folder of {session_id}, is gone: name another with --cwd")
     tmux.primary_pane(session_id)
     _claim(board, seen.session, key, force)
+    note_work(board, key, Path(cwd).resolve(), exactly=True)
     spill = paths.sessions(board.home) / f"{session_id}.feedback.md"
     judgement, judged = loop.STOPPED, seen
     try:

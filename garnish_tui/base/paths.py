@@ -32,6 +32,10 @@ def trees(home: Path) -> Path:
     return home / "trees"
 
 
+def workspaces(home: Path) -> Path:
+    return home / "workspaces"
+
+
 def sessions(home: Path) -> Path:
     return home / "sessions"
 

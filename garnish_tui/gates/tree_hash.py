@@ -1,21 +1,30 @@
-"""The content of a git working tree, read without writing anything to the repository."""
+"""The bytes and modes of a checkout's files as they are on disk. It writes nothing to git.
+
+Git only says which files there are. Its own view of their content would hide what filters, line
+end conversion, ``core.fileMode`` and sparse checkouts change.
+"""
 
 import hashlib
 import os
 import stat
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from garnish_tui.base import disk_cache, paths
+from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal, explain
-from garnish_tui.base.file_stamp import stamp_of
-from garnish_tui.base.git import GitFailed, git
+from garnish_tui.base.file_stamp import file_stamp, stamp_of
+from garnish_tui.base.git import GitFailed, git_entries, try_git
 
-Files = dict[bytes, bytes]  # Path to "mode object-id", as git would commit it.
+Files = dict[str, str]  # Each path's mode and hash, spelt as in ``git ls-tree``.
 
-_SUBMODULE = b"160000"
-_hashed: dict[Path, tuple[tuple[int, ...], bytes]] = {}
+_CACHE_STAMP = "hashes 1"
+# A file written within one tick of its file system's clock could change again under one stamp.
+_FINE_TICK_NS, _COARSE_TICK_NS = 5 * 10**7, 2 * 10**9
+
+_last_digests: dict[Path, tuple[int, str]] = {}
 
 
 class UnreadableTree(Refusal):
@@ -26,130 +35,150 @@ class UnreadableTree(Refusal):
 class Tree:
     root: Path
     files: Files
-    untracked: frozenset[bytes] = frozenset()
-    commit: str = ""
-    dirty: bool = False
+    untracked: frozenset[str] = frozenset()
+    stamps: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def digest(self) -> str:
         """Of content alone, so staging or committing it changes nothing."""
-        listing = b"\0".join(b"%b %b" % (self.files[path], path) for path in sorted(self.files))
+        named = sorted((os.fsencode(path), entry.encode()) for path, entry in self.files.items())
+        listing = b"\0".join(b"%b %b" % (entry, path) for path, entry in named)
         return hashlib.sha256(listing).hexdigest()[:24]
 
-    def differences(self, other: "Tree") -> set[bytes]:
+    def differences(self, other: "Tree") -> set[str]:
         return {path for path, _ in self.files.items() ^ other.files.items()}
 
+    def rewritten_in(self, later: "Tree") -> set[str]:
+        """The files that were written in between, and have the same content again."""
+        touched = {path for path, _ in self.stamps.items() - later.stamps.items()}
+        return (touched & later.stamps.keys()) - self.differences(later)
 
-def worktree_of(folder: Path) -> Path | None:
-    return next((top for top in (folder, *folder.parents) if _is_worktree(top)), None)
+
+@dataclass
+class _Scan:
+    root: Path
+    present: dict[str, os.stat_result] = field(default_factory=dict)
+    stamps: dict[str, int] = field(default_factory=dict)
+    untracked: set[str] = field(default_factory=set)
+    algorithm: str = "sha1"
+    started: int = field(default_factory=time.time_ns)
+
+    def is_settled(self, status: os.stat_result) -> bool:
+        tick = _FINE_TICK_NS if status.st_ctime_ns % 10**7 else _COARSE_TICK_NS
+        return status.st_ctime_ns < self.started - tick
 
 
-def read_tree(folder: Path, *, ignoring: Path | None = None) -> Tree | None:
-    """Tracked and untracked files as they are now, ignored ones left out. None outside git."""
-    if (root := worktree_of(folder)) is None:
+def read_tree(folder: Path, home: Path) -> Tree | None:
+    """All files but ignored ones and the home. None if git does not see the folder."""
+    scan = _scan(folder, home)
+    return _hashed(scan, home) if scan else None
+
+
+def tree_digest(folder: Path, home: Path) -> str | None:
+    """The digest of ``read_tree``. While no file changes, it costs only a look at each."""
+    if (scan := _scan(folder, home)) is None:
         return None
-    files: Files = {}
-    unsure: dict[bytes, bytes] = {}  # Path to its mode, where git tells.
-    for entry in _entries(root, "ls-files", "--stage", "-v"):
-        facts, _, path = entry.partition(b"\t")
-        flag, mode, object_id, _ = facts.split()
-        files[path] = b"%b %b" % (mode, object_id)
-        # Status is blind to files marked assume-unchanged or skip-worktree.
-        if flag.islower() or (flag == b"S" and os.path.lexists(root / os.fsdecode(path))):
-            unsure[path] = b""
-    commit, dirty, untracked = "", False, set()
-    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
-    for entry in _entries(root, "status", *options, "--ignore-submodules=none"):
-        if entry.startswith(b"# branch.oid "):
-            commit = entry.split()[2].decode().removeprefix("(initial)")
-        elif entry.startswith(b"? "):
-            untracked.add(entry[2:].rstrip(b"/"))
-        elif entry.startswith(b"1 "):
-            _, _, _, _, _, mode, _, _, path = entry.split(b" ", 8)
-            unsure[path] = mode
-        elif entry.startswith(b"u "):
-            unsure[entry.split(b" ", 10)[-1]] = b""
-        dirty |= not entry.startswith(b"#")
-    unsure |= dict.fromkeys(untracked, b"")
-    for listing in (files, unsure):
-        _drop_below(listing, root, ignoring)
-    for path in unsure:
-        files.pop(path, None)
-    return Tree(root, files | _hash(root, unsure), frozenset(untracked), commit, dirty)
+    state = hash(tuple(scan.stamps.items()))
+    if (last := _last_digests.get(scan.root)) and last[0] == state:
+        return last[1]
+    digest = _hashed(scan, home).digest
+    if all(map(scan.is_settled, scan.present.values())):
+        _last_digests[scan.root] = state, digest
+    return digest
 
 
-def read_commit(root: Path, commit: str, *, ignoring: Path | None = None) -> Tree | None:
-    """None if the repository does not have the commit."""
+def commit_digest(root: Path, commit: str) -> str:
+    """The digest that a plain checkout of the commit has. Empty if there is no such commit."""
     try:
-        entries = _entries(root, "ls-tree", "-r", "--full-tree", "--end-of-options", commit)
-    except UnreadableTree:
+        entries = git_entries(root, "ls-tree", "-r", "--full-tree", "--end-of-options", commit)
+    except GitFailed:
+        return ""
+    pairs = (os.fsdecode(entry).partition("\t") for entry in entries)
+    return Tree(root, {path: " ".join(facts.split()[::2]) for facts, _, path in pairs}).digest
+
+
+def hash_cache(home: Path, root: Path) -> Path:
+    return paths.cache(home, "hashes", hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+
+
+def _scan(folder: Path, home: Path) -> _Scan | None:
+    if (root := checkout_of(folder)) is None:
         return None
-    files = {}
-    for entry in entries:
-        facts, _, path = entry.partition(b"\t")
-        files[path] = b"%b %b" % tuple(facts.split()[::2])
-    _drop_below(files, root, ignoring)
-    return Tree(root, files, commit=commit)
-
-
-def _is_worktree(folder: Path) -> bool:
-    return (folder / ".git").is_file() or (folder / ".git" / "HEAD").exists()
-
-
-def _drop_below(files: Files, root: Path, folder: Path | None) -> None:
-    if folder and (inside := folder.resolve()).is_relative_to(root.resolve()):
-        prefix = os.fsencode(inside.relative_to(root.resolve())) + b"/"
-        for path in [path for path in files if path.startswith(prefix)]:
-            del files[path]
-
-
-def _hash(root: Path, modes: dict[bytes, bytes]) -> Files:
-    files: Files = {}
-    regular: dict[bytes, tuple[int, ...]] = {}
-    for name, mode in modes.items():
-        path = root / os.fsdecode(name)
-        try:
-            facts = path.lstat()
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        if stat.S_ISLNK(facts.st_mode):
-            target = os.fsencode(path.readlink())
-            files[name] = b"120000 " + _git(root, "hash-object", "--stdin", feed=target).strip()
-        elif stat.S_ISDIR(facts.st_mode):
-            if _is_worktree(path) and (inner := read_tree(path)):
-                state = inner.digest if inner.dirty else inner.commit
-                files[name] = b"%b %b" % (_SUBMODULE, state.encode())
-        elif stat.S_ISREG(facts.st_mode):
-            by_stat = b"100755" if facts.st_mode & stat.S_IXUSR else b"100644"
-            files[name] = mode if mode in (b"100644", b"100755") else by_stat
-            regular[name] = stamp_of(facts)
-    for name, object_id in _object_ids(root, regular).items():
-        files[name] += b" " + object_id
-    return files
-
-
-def _object_ids(root: Path, stamps: dict[bytes, tuple[int, ...]]) -> Files:
-    """Git hashes them, so that its filters apply. A large untracked file is read only once."""
-    paths = {name: root / os.fsdecode(name) for name in stamps}
-    known = {
-        n: hit[1] for n, path in paths.items() if (hit := _hashed.get(path)) and hit[0] == stamps[n]
-    }
-    if new := [name for name in stamps if name not in known]:
-        # A file written within the clock's last ticks could change again under the same stamp.
-        settled = time.time_ns() - 2 * 10**9
-        quoted = b"".join(b'"%b"\n' % b"".join(b"\\%03o" % byte for byte in name) for name in new)
-        found = _git(root, "hash-object", "--stdin-paths", feed=quoted).split()
-        known |= zip(new, found, strict=True)
-        _hashed.update({paths[n]: (stamps[n], known[n]) for n in new if stamps[n][0] < settled})
-    return known
-
-
-def _entries(root: Path, command: str, *arguments: str) -> list[bytes]:
-    return _git(root, command, "-z", *arguments).split(b"\0")[:-1]
-
-
-def _git(root: Path, *arguments: str, feed: bytes = b"") -> bytes:
+    scan, inside = _Scan(root), f"{folder.relative_to(root)}/"
     try:
-        return git(root, *arguments, feed=feed)
+        _add_checkout(scan, "", f"{os.path.relpath(home.resolve(), root.resolve())}/")
+        is_listed = folder == root or any(path.startswith(inside) for path in scan.stamps)
+        if not is_listed and try_git(root, "check-ignore", "-q", "--", f"./{inside}").code == 0:
+            return None
     except (GitFailed, OSError) as error:
         raise UnreadableTree(f"git cannot read the tree: {explain(error)}") from None
+    return scan
+
+
+def _add_checkout(scan: _Scan, prefix: str, left_out: str) -> None:
+    """Submodules and nested repositories count by their files, like any other folder."""
+    top = f"{scan.root}/"
+    options = ("-t", "--stage", "--others", "--exclude-standard")
+    for entry in map(os.fsdecode, git_entries(scan.root / prefix, "ls-files", *options)):
+        if is_untracked := entry[0] == "?":
+            path = prefix + entry[2:].rstrip("/")
+        else:
+            facts, _, name = entry.partition("\t")
+            path = prefix + name
+            if len(facts) > len("H 100644  0") + 40:
+                scan.algorithm = "sha256"
+        if path.startswith(left_out):
+            continue
+        try:
+            status = os.lstat(top + path)
+        except (FileNotFoundError, NotADirectoryError):
+            # If a deleted file comes back for a moment, only its folder shows it.
+            if entry[0] != "S":
+                scan.stamps[path] = hash(file_stamp((scan.root / path).parent))
+            continue
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            scan.present[path], scan.stamps[path] = status, hash(stamp_of(status))
+            if is_untracked:
+                scan.untracked.add(path)
+        elif is_checkout(scan.root / path):
+            _add_checkout(scan, f"{path}/", left_out)
+
+
+def _hashed(scan: _Scan, home: Path) -> Tree:
+    """A file is read again only when its stamp has changed, whichever process read it last."""
+    cache, cache_stamp = hash_cache(home, scan.root), f"{_CACHE_STAMP} {scan.algorithm}"
+    known = disk_cache.load(cache, cache_stamp) or {}
+    files, settled = {}, {}
+    for path, status in scan.present.items():
+        stamp, entry = known.get(path, (None, ""))
+        if stamp != scan.stamps[path]:
+            entry = f"{_mode(status)} {_blob_id(scan.root / path, status, scan.algorithm)}"
+        files[path] = entry
+        if scan.is_settled(status):
+            settled[path] = [scan.stamps[path], entry]
+    if settled != known and home.is_dir():
+        disk_cache.save(cache, cache_stamp, settled)
+    return Tree(scan.root, files, frozenset(scan.untracked), scan.stamps)
+
+
+def _mode(status: os.stat_result) -> str:
+    """Only the owner's bits count, since the others differ with the umask."""
+    if stat.S_ISLNK(status.st_mode):
+        return "120000"
+    owner = status.st_mode >> 6 & 7
+    return f"100{owner}{'55' if owner & 1 else '44'}"
+
+
+def _blob_id(path: Path, status: os.stat_result, algorithm: str) -> str:
+    """Git's hash of these bytes, so that a plain checkout can be compared with its commit."""
+    hasher = hashlib.new(algorithm, b"blob %d\0" % status.st_size, usedforsecurity=False)
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            hasher.update(os.readlink(os.fsencode(path)))  # noqa: PTH115 - Path would normalise it.
+        else:
+            with path.open("rb", buffering=0) as file:
+                while chunk := file.read(min(status.st_size + 1, 2**20)):
+                    hasher.update(chunk)
+    except OSError:
+        return f"unread-{hash(stamp_of(status))}"
+    return hasher.hexdigest()

@@ -10,7 +10,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.records import read_record, updating
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts.project_folder import current_project
+from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.importers.backlog_files import Project, Task, find_project, read_task
 from garnish_tui.importers.imported_ids import ImportedIds
 from quests_store import timestamps
@@ -50,7 +50,7 @@ def import_backlog(
     }
     order, cut = _dependency_order(needs, stored)
     has_dependents = {name for names in stored.values() for name in names}
-    home_project = current_project(project.folder) or project.name
+    home_project = current_project(board, project.folder) or project.name
 
     def link(kind: str, quest_id: str) -> Related:
         title = f"{quest_id}: {by_id[quest_id].quest.title}" if quest_id in by_id else quest_id

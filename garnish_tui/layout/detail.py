@@ -8,7 +8,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
-from garnish_tui.layout.gates import drift_lines, gate_lines
+from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
@@ -111,6 +111,8 @@ class _Detail:
                 trusted=gate_state.gate not in self.view.untrusted,
             )
             self._element(Place("gates", position), lines, indent=4)
+        if (code := self.view.code) and code.folder and any(s.gate.check for s in gate_states):
+            self.sheet.add([folder_line(code, self.width)])
         if self.view.drift:
             self.sheet.add(drift_lines(self.view.drift, self.width))
         if override := _override(self.quest):

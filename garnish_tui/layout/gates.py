@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
@@ -66,6 +68,14 @@ def _state(
         return mark, age, (f"stale, {gate_state.caveat} · last {was}", "warn")
     role = _SUMMARY_ROLES.get(verdict.status)
     return mark, age, (verdict.summary, role) if role else (gate_state.caveat, "faint")
+
+
+def folder_line(code: Code, width: int) -> Line:
+    """Where the gates are judged. A long path loses its start, which says least."""
+    branch = f" on {code.branch}" if code.branch else ""
+    folder, room = abbreviate(code.folder), max(width - len(branch) - 7, 12)
+    folder = folder if len(folder) <= room else f"…{folder[1 - room :]}"
+    return clip([(f"    in {folder}{branch}", "faint")], width)
 
 
 def command_paragraphs(intro: str, gates: Iterable[Gate]) -> list[Line]:

@@ -13,14 +13,12 @@ from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.board.verdicts.freshness import code_for
-from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.mcp import arguments
 from quests_store import rules
-from quests_store.comments import add as append_comment
 from quests_store.errors import InvalidQuest, QuestNotFound
-from quests_store.model import Anchor, Quest
-from quests_store.places import anchors, locate
+from quests_store.model import Quest
+from quests_store.places import anchors
 from quests_store.schema import restricted_values
 
 OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
@@ -92,13 +90,7 @@ def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
 
 def add_comment(call: Call, given: arguments.AddComment) -> Data:
     extra = given.model_dump(exclude_unset=True, exclude={"quest_id", "anchor", "body"})
-    board, anchor = call.board, Anchor.parse(given.anchor)
-
-    def add(quest: Quest) -> Quest:
-        place = locate(quest, anchor)
-        return append_comment(quest, place, given.body, board.author, board.clock(), **extra)
-
-    quest = board.change(given.quest_id, add).quest
+    quest = comments.add(call.board, given.quest_id, given.anchor, given.body, **extra).quest
     return {"quest_id": quest.id, "comment_id": quest.comments[-1].id, "status": "open"}
 
 
@@ -115,8 +107,8 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
     progress = run_gates.Progress(call.cancel)
     runs = run_gates.check(board, name, progress=progress)
-    quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = gate_states(quest.gates, fresh, code_for(board.home, fresh))
+    quest = board.load(name)
+    gates = run_gates.states_after(board, quest.gates, runs)
     return {
         "quest_id": quest.id,
         "results": [_result(gate_state) for gate_state in gates if gate_state.run],

@@ -8,6 +8,7 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_log
+from garnish_tui.board.workspaces import workspace_path
 from garnish_tui.sync.serialize import blob_of
 from quests_store.folder import read
 from quests_store.model import Quest
@@ -25,7 +26,11 @@ def rename_local_quest(board: Board, path: Path) -> str:
     with board.renaming(path, lambda quest: f"{stem}-{blob_of(quest)[:6]}") as change:
         assert change.before is not None
         old_id, name = change.before.id, change.key
-        for place, was in ((trust.trust_path, key), (run_log.sidecar, old_id)):
+        for place, was in (
+            (trust.trust_path, key),
+            (workspace_path, key),
+            (run_log.sidecar, old_id),
+        ):
             with suppress(FileNotFoundError):
                 place(home, was).replace(place(home, name))
         for session in own_sessions(home):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -38,7 +38,7 @@ class ActionRunner:
             try:
                 await self._showing_errors(coroutine)
             finally:
-                self._awaited.remove(task)
+                self._awaited.discard(task)
                 self._ready_for_keys.set()
 
         self._ready_for_keys.clear()
@@ -54,7 +54,7 @@ class ActionRunner:
 
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
-        if asyncio.current_task() in self._awaited:  # Only these release the keys when they end.
+        if self.holds_keys():  # Only these release the keys when they end.
             dialog.before_closing = self._ready_for_keys.clear
         self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
@@ -64,6 +64,19 @@ class ActionRunner:
     async def off_thread(self, work: Callable[[], T]) -> T:
         """Run blocking work on one thread, in order. A write may have to wait for a lock."""
         return await asyncio.wrap_future(self._writer.submit(work))
+
+    async def wait_for(self, job: Future[T]) -> T:
+        """The result of a job that may take long. If it does, keys work again meanwhile."""
+        result = asyncio.wrap_future(job)
+        await asyncio.wait([result], timeout=_LONGEST_KEY_WAIT_SECONDS)
+        if not result.done():
+            self._awaited.discard(asyncio.current_task())
+            self._ready_for_keys.set()
+        return await result
+
+    def holds_keys(self) -> bool:
+        """Whether the next key is still waiting for the calling action."""
+        return asyncio.current_task() in self._awaited
 
     def show_error(self, problem: str) -> None:
         self._screen.notify(inert(problem), severity="error", timeout=10, markup=False)

@@ -36,7 +36,7 @@ class Alerts:
         if self._opened and fresh and not self._mutes:
             self._announce(fresh)
         is_read = not overview.unread and not overview.from_memory
-        self._opened |= is_read and overview.checked_folders <= overview.code.keys()
+        self._opened |= is_read and overview.is_code_read
 
     def _announce(self, fresh: list[Need]) -> None:
         # A toast about a failing gate that is on the screen would only cover it.

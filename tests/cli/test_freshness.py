@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -70,23 +69,88 @@ def test_artefacts_make_no_verdict_stale(home, repo):
     assert states() == ["stale", "stale"]
 
 
-@pytest.mark.parametrize("file", ["app.txt", "new.py"])
-def test_a_change_during_the_run_is_stale_until_it_proves_to_be_the_gates_own(home, file):
-    with_gates(home, f"cmd:echo more >> {file}")
-    first = check()
-    assert (first.code, first.json["results"][0]["caveat"]) == (1, f"{file} changed during the run")
+def test_a_change_to_a_tracked_file_during_a_run_never_counts(home):
+    with_gates(home, "cmd:echo more >> app.txt")
+    for _ in range(3):
+        result = check()
+        assert result.code == 1
+        assert result.json["results"][0]["caveat"] == "app.txt changed during the run"
+
+
+def test_a_formatter_passes_once_it_has_nothing_left_to_do(home):
+    with_gates(home, "cmd:grep -q two app.txt || echo two > app.txt")
+    assert (check().code, check().code, runtime().get("caveats")) == (1, 0, None)
+
+
+def meanwhile(tmp_path, script):
+    """A command that stands for a person who acts during the next run, and only that one."""
+    (tmp_path / "person.sh").write_text(f"rm {tmp_path}/person.sh\n{script}\n")
+    return f"(! test -e {tmp_path}/person.sh || sh {tmp_path}/person.sh)"
+
+
+@pytest.mark.parametrize("name", ["data.json", "Makefile", "a.mjs", "new.py"])
+def test_a_file_added_during_a_run_is_named_and_carries_no_turn_in(home, tmp_path, name):
+    with_gates(home, f"cmd:! grep -qs bad * && {meanwhile(tmp_path, f'echo bad > {name}')}")
+    assert check().json["results"][0]["caveat"] == f"assuming that it wrote {name} itself"
+    assert "g0 fails" in refused("quest", "done", "q1")
+
+
+def test_an_untracked_file_edited_during_a_run_earns_another_run(home, repo, tmp_path):
+    (repo / "new.py").write_text("good")
+    with_gates(home, f"cmd:grep -q good new.py && {meanwhile(tmp_path, 'echo bad > new.py')}")
+    assert check().json["results"][0]["state"] == "fail"
+
+
+@pytest.mark.parametrize("break_it", ["echo bad > app.txt", "rm app.txt"])
+def test_a_change_that_is_stashed_and_restored_during_a_run_is_noticed(home, tmp_path, break_it):
+    subprocess.run(break_it, shell=True, check=True)
+    stash = meanwhile(tmp_path, "git -c user.name=t -c user.email=t@t stash -q")
+    with_gates(home, f"cmd:{stash}; grep -q one app.txt; found=$?; git stash pop -q; exit $found")
+    assert check().json["results"][0]["state"] == "fail"
+
+
+def test_a_gate_may_regenerate_a_tracked_file_and_rewrite_an_old_report(home, repo, tmp_path):
+    (repo / "report.xml").write_text("from a run by hand")
+    with_gates(home, f"cmd:echo one > app.txt; echo $$ > report.xml; echo >> {tmp_path}/runs")
+
+    def runs():
+        return len((tmp_path / "runs").read_text())
+
+    assert (check().code, runs()) == (0, 2)
+    assert (check().code, runs()) == (0, 3)
+    assert (succeeds("quest", "done", "q1")["status"], runs()) == ("done", 4)
+
+
+def test_done_does_not_rerun_a_pass_that_rests_on_no_assumption(home, tmp_path):
+    with_gates(home, f"cmd:echo >> {tmp_path}/runs")
+    check()
+    succeeds("quest", "done", "q1")
+    assert (tmp_path / "runs").read_text() == "\n"
+
+
+def test_a_pass_that_needed_another_gates_output_goes_with_it(home, repo):
+    with_gates(home, "cmd:echo ok > schema.json", "cmd:grep -q ok schema.json")
     assert check().code == 0
+    (repo / "schema.json").unlink()
+    assert states() == ["pass", "stale"]
 
 
-def test_a_pass_does_not_count_once_its_folder_is_gone_or_unreadable(home, repo, tmp_path):
+@pytest.mark.parametrize("force", [(), ("--force",)])
+def test_done_reruns_a_pass_whose_freshness_is_unknown(home, repo, force):
+    shutil.rmtree(repo / ".git")
+    with_gates(home, "cmd:grep -q one app.txt")
+    assert "freshness is unknown" in check().json["results"][0]["caveat"]
+    (repo / "app.txt").write_text("two\n")
+    result = garnish("quest", "done", "q1", *force)
+    assert "g0 fails" in (result.out if force else result.err)
+
+
+def test_a_pass_does_not_count_while_git_cannot_read_the_tree(home, repo):
     with_gates(home, "cmd:true")
-    shutil.copytree(repo, copy := tmp_path / "copy")
-    check("--cwd", copy)
-    (copy / ".git/index").write_text("torn")
+    check()
+    (repo / ".git/index").write_text("torn")
     assert "git cannot read" in runtime()["caveats"]["g0"]
-    assert check("--cwd", copy).code == 1
-    shutil.rmtree(copy)
-    assert "is gone" in runtime()["caveats"]["g0"]
+    assert check().code == 1
 
 
 @pytest.mark.parametrize(("state", "after_edit"), [("OPEN", "stale"), ("MERGED", "pass")])
@@ -99,21 +163,6 @@ def test_a_pull_request_vouches_for_its_head(home, repo, tmp_path, monkeypatch, 
     (repo / "app.txt").write_text("not pushed\n")
     check()
     assert states() == [after_edit]
-
-
-def test_gates_run_in_this_worktree_else_in_the_remembered_folder(
-    home, repo, tmp_path, monkeypatch
-):
-    with_gates(home, "cmd:true")
-    git(repo, "worktree", "add", "-q", feature := tmp_path / "feature")
-
-    def folder_from(cwd):
-        monkeypatch.chdir(cwd)
-        return Path(check().json["results"][0]["folder"])
-
-    monkeypatch.chdir(tmp_path)
-    assert "--cwd" in refused("quest", "check", "q1")
-    assert [folder_from(cwd) for cwd in (repo, feature, tmp_path)] == [repo, feature, repo]
 
 
 def test_two_processes_checking_one_quest_lose_no_verdict(home):

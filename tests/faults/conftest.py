@@ -2,7 +2,7 @@ import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Catalog
-from garnish_tui.board.verdicts import project_folder
+from garnish_tui.board.verdicts import projects
 from tests.support.claude import hook
 from tests.support.cli import garnish, succeeds
 from tests.support.mission import ROUTE, add_chores
@@ -17,7 +17,7 @@ def lived_in(home, repo, tmp_path):
     body = [{"type": "text", "text": "Measure."}, {"type": "list", "items": ["Cut.", "Sand."]}]
     made = write(home, project="shop", gates=gates, body=body, comments=[comment("c1")])
     write(home, "q2", status="wip", depends_on=["q1"])
-    project_folder.remember(Board(home), made, repo)
+    projects.remember(Board(home), projects.entry_for(made.project, made.id), repo)
     succeeds("quest", "approve", "q1")
     garnish("quest", "check", "q1")
     hook("SessionStart")

@@ -10,7 +10,7 @@ import pytest
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts import project_folder
+from garnish_tui.board.verdicts import projects
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.progress import agent_events
 from tests.cli.test_import import task
@@ -52,7 +52,7 @@ def test_verdicts_trust_folders_and_sessions(home, repo):
     states = {"build": "pass", "lint": "fail", "review": "ticked"}
     assert succeeds("quest", "view", "shelf")["runtime"]["states"] == states
     assert "line too long" in garnish("quest", "check", "shelf").out
-    assert project_folder.remembered(Board(home), Board(home).load("shelf")) == repo
+    assert projects.Projects(home).get(("projects", "shop")).folder == repo
     assert read_session(home, "s1").quest == "shelf"
 
 

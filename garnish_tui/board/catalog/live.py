@@ -10,7 +10,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.background import Worker, failures
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Catalog, Overview
-from garnish_tui.board.verdicts.freshness import TreeDigests
+from garnish_tui.board.verdicts.freshness import Code
 
 FIRST_BATCH = 100
 BATCH = 1000
@@ -24,7 +24,7 @@ CODE_SECONDS = 1.5
 CODE_SHARE = 0.01
 ROSTER_SECONDS = 1.0
 
-_UNJUDGED = TreeDigests(trouble="freshness cannot be judged just now")
+_UNJUDGED = Code(trouble="freshness cannot be judged just now")
 
 
 class LiveCatalog:
@@ -112,8 +112,8 @@ class LiveCatalog:
         with self._lock:
             self._advance()
         if (earlier := self._announced) is not (latest := self.overview):
-            unknown_code = latest.checked_folders - latest.code.keys()
-            if earlier is None or earlier.packed_runs != latest.packed_runs or unknown_code:
+            has_new_runs = earlier is None or earlier.packed_runs != latest.packed_runs
+            if has_new_runs or not (latest.unread or latest.is_code_read):
                 self.nudge()
             self._announced = latest
             self._on_change()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,17 +17,18 @@ from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
 from garnish_tui.board.verdicts import run_log
-from garnish_tui.board.verdicts.freshness import TreeDigests, code_in
-from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
+from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states
+from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
 from garnish_tui.board.verdicts.run_log import Run
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 
 
 class PackedRuns(NamedTuple):
     runs: str  # JSON, without output.
-    folders: Sequence[str]
+    folders: Sequence[str]  # Newest first.
 
 
 class Approval(NamedTuple):
@@ -45,7 +46,7 @@ class Overview:
     rows: Rows = field(default_factory=Rows)
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # By key.
-    code: Mapping[str, TreeDigests] = field(default_factory=dict)  # By folder.
+    code: Mapping[str, Code] = field(default_factory=dict)  # By key, of unfinished quests.
     roster: Roster = field(default_factory=Roster)
     hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
     unread: int = 0
@@ -61,7 +62,7 @@ class Overview:
         return {gate: Run.from_record(gate, run) for gate, run in json.loads(packed).items()}
 
     def gate_states(self, row: Row) -> list[GateState]:
-        return gate_states(row.gates, self.runs(row.id), self._code_for(row.status))
+        return gate_states(row.gates, self.runs(row.id), self._code_for(row.key, row.status))
 
     def dependencies(self, row: Row) -> list[Dependency]:
         found = ((name, self.rows.named(name)) for name in row.depends_on)
@@ -82,19 +83,18 @@ class Overview:
         """Reads the quest and its trust. The runs in it have no output."""
         path = self.folder / row.file
         quest = read(path)
-        code, trust = self._code_for(quest.status), _trust(trust_path(self.folder.parent, row.key))
+        code = self._code_for(row.key, quest.status)
+        trust = _trust(trust_path(self.folder.parent, row.key))
         latest, waits = self.runs(quest.id), self.dependencies(row)
         return assemble(path, quest, latest, code, trust, self.roster, waits)
 
     @cached_property
-    def checked_folders(self) -> set[str]:
-        """Where the verdicts of unfinished quests were reached."""
-        unfinished = {row.id for row in self.rows.values() if row.status != "done"}
-        packed = (runs for name, runs in self.packed_runs.items() if name in unfinished)
-        return {folder for runs in packed for folder in runs.folders}
+    def is_code_read(self) -> bool:
+        """Whether every unfinished quest has been held against its code."""
+        return all(row.key in self.code for row in self.rows.values() if row.status != "done")
 
-    def _code_for(self, status: str) -> Mapping[str, TreeDigests] | None:
-        return None if status == "done" else self.code
+    def _code_for(self, key: str, status: str) -> Code | None:
+        return None if status == "done" else self.code.get(key, NOT_READ_YET)
 
 
 class Catalog:
@@ -159,13 +159,21 @@ class Catalog:
             self.overview = replace(self.overview, roster=roster)
         return self.overview
 
-    def read_code(self) -> dict[str, TreeDigests]:
+    def read_code(self) -> dict[str, Code]:
         """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
-        return {
-            folder: code_in(self._board.home, folder) for folder in self.overview.checked_folders
-        }
+        overview, home = self.overview, self._board.home
+        finder, found = FolderFinder(self._board, overview.roster), {}
+        read = cache(lambda folder: code_in(home, folder))
+        describe = cache(describe_folder)
+        for row in overview.rows.values():
+            if row.status != "done":
+                checked_in = overview.packed_runs.get(row.id, _NO_RUNS).folders
+                folder = finder.find(row.key, row.id, row.project, checked_in)
+                # The content is only read where there is a verdict to hold against it.
+                found[row.key] = describe(folder) if folder and not checked_in else read(folder)
+        return found
 
-    def set_code(self, code: Mapping[str, TreeDigests]) -> Overview:
+    def set_code(self, code: Mapping[str, Code]) -> Overview:
         if code != self.overview.code:
             self.overview = replace(self.overview, code=code)
         return self.overview
@@ -184,8 +192,8 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
         latest = run_log.latest_in(path)
     except EXPECTED:
         return _NO_RUNS, ""
-    records = {gate: run.to_record() | {"output": ""} for gate, run in latest.items()}
-    folders = sorted({run.folder for run in latest.values() if run.folder})
+    records = {gate: run.to_record() | {"output": "", "wrote": []} for gate, run in latest.items()}
+    folders = folders_of(latest)
     return PackedRuns(json.dumps(records, separators=(",", ":")), folders), ""
 
 

@@ -11,8 +11,9 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
-from garnish_tui.board.verdicts.freshness import TreeDigests, code_for
+from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.judged_folder import find_folder
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
@@ -34,6 +35,7 @@ class QuestView:
     drift: list[str]  # How the gates changed since approval.
     roster: Roster
     dependencies: Sequence[Dependency]
+    code: Code | None = None  # None once the quest is done.
 
     @property
     def key(self) -> str:
@@ -62,6 +64,8 @@ class QuestView:
             "loop": next((member["loop"] for member in adventurers if "loop" in member), None),
             "states": {gate_state.gate.name: gate_state.state for gate_state in self.gate_states},
             "caveats": {s.gate.name: s.caveat for s in self.gate_states if s.caveat},
+            "folder": self.code and self.code.folder,
+            "branch": self.code and self.code.branch,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
         }
@@ -92,17 +96,22 @@ def view(board: Board, name: str) -> QuestView:
     path = board.folder.find(name)
     quest = read(path)
     latest = run_log.latest(board.home, quest.id)
-    code = None if quest.status == "done" else code_for(board.home, latest)
+    code = None if quest.status == "done" else _code(board, path.stem, quest, latest)
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
     waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
     return assemble(path, quest, latest, code, trust, roster, waits)
+
+
+def _code(board: Board, key: str, quest: Quest, latest: Mapping[str, Run]) -> Code:
+    folder = find_folder(board, key, quest, latest)
+    return describe_folder(folder) if folder and not latest else code_in(board.home, folder)
 
 
 def assemble(
     path: Path,
     quest: Quest,
     latest: Mapping[str, Run],
-    code: Mapping[str, TreeDigests] | None,
+    code: Code | None,
     trust: Trust,
     roster: Roster | None = None,
     dependencies: Sequence[Dependency] = (),
@@ -117,6 +126,7 @@ def assemble(
         trust.drift(quest.gates) if quest.status == "active" else [],
         roster or Roster(),
         dependencies,
+        code,
     )
 
 

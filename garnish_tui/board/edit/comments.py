@@ -7,13 +7,15 @@ from quests_store.model import Anchor, Quest
 from quests_store.places import OBJECTIVE, Place, PlaceTracker, locate
 
 
-def add(board: Board, name: str, anchor: str, body: str) -> Change:
+def add(board: Board, name: str, anchor: str, body: str, **extra: object) -> Change:
     """The new comment is the last of the changed quest."""
     target = Anchor.parse(anchor)
-    return board.change(
-        name,
-        lambda quest: comments.add(quest, locate(quest, target), body, board.author, board.clock()),
-    )
+
+    def post(quest: Quest) -> Quest:
+        place = locate(quest, target)
+        return comments.add(quest, place, body, board.author, board.clock(), **extra)
+
+    return board.change(name, post)
 
 
 def add_at(board: Board, name: str, seen: Quest, place: Place, body: str) -> Change:

@@ -1,14 +1,12 @@
 """Turning a quest in, which takes proof or a recorded override."""
 
-from contextlib import suppress
-from pathlib import Path
-
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates, run_log
-from garnish_tui.board.verdicts.freshness import code_for
+from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
-from garnish_tui.board.verdicts.project_folder import NoFolder
+from garnish_tui.board.verdicts.judged_folder import NoFolder, folder_for
+from garnish_tui.board.verdicts.run_gates import Progress
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.timestamps import timestamp
@@ -21,24 +19,36 @@ class Unproven(Refusal):
         super().__init__(f"{quest.id} is not proven: {gates}. Meet them, or override with --force")
 
 
-def recheck_probes(board: Board, name: str) -> None:
-    """Where the gates last ran, so that all the verdicts are about one folder."""
+def confirm_verdicts(board: Board, name: str, progress: Progress | None = None) -> Code:
+    """Run again whatever could be out of date unseen, and return the code to judge by.
+
+    That is the file and git probes, and each pass that rests on an assumption.
+    """
     quest = board.load(name)
-    latest = sorted(run_log.latest(board.home, quest.id).values(), key=lambda run: run.ran_at)
-    folders = (Path(run.folder) for run in reversed(latest) if run.folder)
-    with suppress(NoFolder):
-        folder = next(filter(Path.is_dir, folders), None)
-        folder = folder or run_gates.folder_for(board, name)
-        run_gates.check(board, name, folder=folder, only=run_gates.is_cheap)
+    try:
+        folder = folder_for(board, name)
+    except NoFolder:
+        return code_in(board.home, None)
+    run_gates.check(board, name, folder=folder, only=run_gates.is_cheap, progress=progress)
+    code = code_in(board.home, folder)
+    states = gate_states(quest.gates, run_log.latest(board.home, quest.id), code)
+    doubted = {state.gate.name for state in states if state.assumed}
+    if not doubted or not all(state.holds for state in states):
+        return code
+    run_gates.check(board, name, folder=folder, only=lambda g: g.name in doubted, progress=progress)
+    if progress and progress.cancel.is_set():
+        raise Refusal(f"cancelled: {quest.id} was not turned in")
+    return code_in(board.home, folder)
 
 
-def turn_in(board: Board, name: str, *, force: bool = False) -> Change:
+def turn_in(
+    board: Board, name: str, *, force: bool = False, progress: Progress | None = None
+) -> Change:
     board.person_only("turn a quest in")
     if board.load(name).status == "done":
         return board.change(name, lambda quest: quest)
-    recheck_probes(board, name)
+    code = confirm_verdicts(board, name, progress)
     latest = run_log.latest(board.home, board.load(name).id)
-    code = code_for(board.home, latest)
 
     def finish(quest: Quest) -> Quest:
         # Judged under the lock, in case a gate was added or unticked a moment ago.

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base import paths
+from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts.project_folder import current_project
+from garnish_tui.board.verdicts import projects
 from quests_store.errors import QuestNotFound
 from quests_store.files import write_atomically
 from quests_store.folder import Change, read
@@ -38,8 +39,13 @@ def draft(
     board: Board, quest: Quest, project: str | None = None, *, trust_commands: bool = True
 ) -> Change:
     """Store any content as a new draft, filling in what it leaves out."""
+    here = projects.current_project(board)
     if project is None:
-        project = quest.project or current_project(board.cwd)
+        project = quest.project or here
+    if project and project == here:
+        # From now on, another repository with this name is not taken for the project.
+        top = checkout_of(board.cwd) or board.cwd
+        projects.remember_if_unknown(board.home, ("projects", project), top)
     date = quest.date or board.clock().astimezone().date().isoformat()
     return board.create(
         lambda new_id: quest.replace(

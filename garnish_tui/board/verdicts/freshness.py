@@ -1,100 +1,88 @@
 """Whether the code is still the code that a verdict saw.
 
-What a gate itself writes must not make verdicts stale. So when a run changes nothing but its
-own artefacts, the tree after it is recorded as the same code as the tree before it.
+Garnish cannot see who wrote a file. A change to a tracked file during a run voids the verdict. A
+change to untracked files is assumed to be the gate's output: verdicts then still show, but are
+marked as assumed, and turning the quest in runs them again.
 """
 
 import hashlib
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from garnish_tui.base import paths
+from garnish_tui.base.checkouts import branch_of, checkout_of, subfolder_of
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.gates.tree_hash import Tree, read_tree
+from garnish_tui.base.text import listed
+from garnish_tui.board.verdicts.run_log import DISTURBED, Run
+from garnish_tui.gates.tree_hash import Tree, tree_digest
 
-KEPT_ALIASES = 500
-
-# A file like this that appears during a run is more likely someone's work than the gate's.
-_SOURCE = frozenset(
-    {".c", ".cc", ".cpp", ".cs", ".ex", ".go", ".h", ".java", ".js", ".jsx", ".kt", ".php"}
-    | {".py", ".rb", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts", ".tsx", ".vue"}
-)
+KEPT_STEPS = 500
+KEPT_NAMES = 1000
 
 
-@dataclass(frozen=True)
-class TreeDigests:
-    """A folder's content now, by every digest under which a verdict may know it."""
+class Code(NamedTuple):
+    """The content of the folder in which a quest is judged."""
 
-    digests: frozenset[str] = frozenset()
+    folder: str = ""
+    branch: str = ""
+    subfolder: str = "."
+    digest: str = ""  # Empty where git does not see the folder.
+    before_output: frozenset[str] = frozenset()  # Earlier digests that only gates' runs changed.
     trouble: str = ""
+    is_read: bool = True
 
 
-def code_in(home: Path, folder: str) -> TreeDigests:
+def describe_folder(folder: Path) -> Code:
+    """Without the content, which takes time to read."""
+    top = checkout_of(folder)
+    return Code(str(folder), branch_of(top) if top else "", subfolder_of(folder), is_read=False)
+
+
+def code_in(home: Path, folder: Path | None) -> Code:
+    if folder is None or not folder.is_dir():
+        return Code(trouble="the folder that it ran in is gone")
+    code = describe_folder(folder)._replace(is_read=True)
     try:
-        if not Path(folder).is_dir():
-            return TreeDigests(trouble="the folder that it ran in is gone")
-        if (tree := read_tree(Path(folder), ignoring=home)) is None:
-            return TreeDigests()
-        aliases = field(read_record(_record(home, tree)), "aliases", {})
+        if (digest := tree_digest(folder, home)) is None:
+            return code
+        steps = field(read_record(_record(home, checkout_of(folder) or folder)), "aliases", {})
     except EXPECTED as error:
-        return TreeDigests(trouble=explain(error))
-    origin = str(aliases.get(tree.digest, tree.digest))
-    return TreeDigests(
-        frozenset({origin, *(alias for alias in aliases if aliases[alias] == origin)})
-    )
+        return code._replace(trouble=explain(error))
+    earlier, step = set[str](), digest
+    while isinstance(step := steps.get(step), str) and step not in earlier:
+        earlier.add(step)
+    return code._replace(digest=digest, before_output=frozenset(earlier))
 
 
-def code_for(home: Path, latest: Mapping[str, Run]) -> dict[str, TreeDigests]:
-    folders = {run.folder for run in latest.values() if run.folder}
-    return {folder: code_in(home, folder) for folder in folders}
+def bind_to_tree(home: Path, run: Run, before: Tree, after: Tree, expected: Collection[str]) -> Run:
+    """Say which code a run saw. ``expected`` names the files that its last run wrote.
 
-
-def settle(
-    home: Path, check: str, before: Tree, after: Tree, *, learn: bool
-) -> tuple[list[str], list[str]]:
-    """Sort the files that changed during a run into the gate's artefacts and everything else.
-
-    An artefact is an untracked file that a gate made, or a file that this check rewrote on its
-    last run too, with no other change in between. Without ``learn`` someone is probably typing,
-    so two changes in a row prove nothing.
+    A file that was there before and was written again may be someone's edit, or a change that was
+    undone. It counts as output only if it is ``expected``. Otherwise the run is disturbed, and
+    ``wrote`` has what another run would have to expect.
     """
-    changed = {os.fsdecode(path): path for path in before.differences(after)}
-    if not changed and not _record(home, before).exists():
-        return [], []
-    with updating(_record(home, before), durable=False) as record:
-        rewritten = field(record, "rewritten", {})
-        last_time = field(rewritten, check, {})
-        made = {str(name) for name in field(record, "made", [])}
-        made |= {
-            name
-            for name, path in changed.items()
-            if path not in before.files and Path(name).suffix not in _SOURCE
-        }
-        artefacts = {
-            name
-            for name, path in changed.items()
-            if (name in made and path in before.untracked | after.untracked)
-            or last_time.get(name) == before.files.get(path, b"").decode()
-        }
-        rewritten[check] = {
-            name: after.files.get(path, b"").decode()
-            for name, path in changed.items()
-            if learn or name in artefacts
-        }
-        aliases = field(record, "aliases", {})
-        if changed and artefacts == changed.keys():
-            aliases[after.digest] = aliases.get(before.digest, before.digest)
-        record.update(
-            aliases=dict(list(aliases.items())[-KEPT_ALIASES:]),
-            made=sorted(name for name in made if os.fsencode(name) in after.untracked),
-            rewritten={check: names for check, names in rewritten.items() if names},
-        )
-    return sorted(artefacts), sorted(changed.keys() - artefacts)
+    changed, rewritten = before.differences(after), before.rewritten_in(after)
+    untracked = before.untracked | (after.untracked - before.files.keys())
+    if edited := sorted(changed - untracked):
+        return replace(run, tree=DISTURBED, stale_reason=f"{listed(edited)} changed during the run")
+    written = sorted(changed | rewritten)
+    run = replace(run, artefacts=listed(written), wrote=tuple(written[:KEPT_NAMES]))
+    suspects = (changed & before.files.keys()) | rewritten
+    if unexpected := sorted(suspects.intersection(run.wrote).difference(expected)):
+        reason = f"{listed(unexpected)} changed during the run"
+        return replace(run, tree=DISTURBED, stale_reason=reason, artefacts="")
+    if changed:
+        with updating(_record(home, before.root), durable=False) as record:
+            steps = field(record, "aliases", {}) | {after.digest: before.digest}
+            record.clear()
+            record["aliases"] = dict(list(steps.items())[-KEPT_STEPS:])
+    return replace(run, tree=before.digest)
 
 
-def _record(home: Path, tree: Tree) -> Path:
-    return paths.trees(home) / f"{hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:16]}.json"
+def _record(home: Path, root: Path) -> Path:
+    """Its ``aliases`` map the digest after each run that wrote output to the digest before."""
+    return paths.trees(home) / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}.json"

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from garnish_tui.board.verdicts.freshness import TreeDigests
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.run_log import MERGED, Run
 from garnish_tui.gates.outline import GateOutline
 from quests_store.model import Gate
 
 State = Literal["ticked", "unticked", "unrun", "pass", "fail", "pending", "error", "stale"]
+
+NOT_READ_YET = Code(is_read=False)
 
 _IN_WORDS = {
     "ticked": "is ticked",
@@ -31,6 +34,7 @@ class GateState(NamedTuple):
     state: State
     run: Run | None = None
     caveat: str = ""  # Why a verdict is stale, or why its freshness is unknown.
+    assumed: bool = False  # The verdict counts on an assumption, so turning in runs it again.
 
     @property
     def holds(self) -> bool:
@@ -56,17 +60,13 @@ class GateState(NamedTuple):
 
 
 def gate_states(
-    gates: Iterable[Gate | GateOutline],
-    runs: Mapping[str, Run],
-    code: Mapping[str, TreeDigests] | None,
+    gates: Iterable[Gate | GateOutline], runs: Mapping[str, Run], code: Code | None
 ) -> list[GateState]:
-    """``code`` is by folder. It is None for a quest that is done, whose code may move on."""
+    """``code`` is None for a quest that is done, whose code may move on."""
     return [_gate_state(gate, runs.get(gate.name), code) for gate in gates]
 
 
-def _gate_state(
-    gate: Gate | GateOutline, run: Run | None, code: Mapping[str, TreeDigests] | None
-) -> GateState:
+def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) -> GateState:
     if gate.type != "auto":
         return GateState(gate, "ticked" if gate.checked else "unticked")
     if run is None:
@@ -77,10 +77,28 @@ def _gate_state(
         return GateState(gate, "stale", run, "the check changed")
     if code is None or run.tree == MERGED:
         return GateState(gate, run.verdict.status, run)
-    if (now := code.get(run.folder)) is None:
+    if not code.is_read:
         return GateState(gate, "pending", run, "comparing with the code")
-    if not run.tree and not now.digests and not now.trouble:
-        return GateState(gate, run.verdict.status, run, "outside git, so freshness is unknown")
-    if run.tree not in now.digests:
-        return GateState(gate, "stale", run, now.trouble or run.stale_reason or "the code changed")
-    return GateState(gate, run.verdict.status, run)
+    if reason := _why_stale(run, code):
+        return GateState(gate, "stale", run, reason)
+    assumption = _assumption(run, code)
+    return GateState(gate, run.verdict.status, run, assumption, assumed=bool(assumption))
+
+
+def _why_stale(run: Run, code: Code) -> str:
+    if code.trouble:
+        return code.trouble
+    is_here = run.folder == code.folder
+    same_place = is_here or (bool(run.tree) and run.subfolder == code.subfolder)
+    if same_place and (run.tree == code.digest or run.tree in code.before_output):
+        return ""
+    elsewhere = f"it ran on other code, in {abbreviate(run.folder)}"
+    return run.stale_reason or ("the code changed" if is_here else elsewhere)
+
+
+def _assumption(run: Run, code: Code) -> str:
+    if not code.digest:
+        return "git does not see this folder, so freshness is unknown"
+    if run.artefacts:
+        return f"assuming that it wrote {run.artefacts} itself"
+    return "" if run.tree == code.digest else "assuming that only gates wrote files since"

@@ -1,21 +1,23 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agents.roster import read_roster
-from garnish_tui.base.text import listed
+from garnish_tui.base.checkouts import commit_label, subfolder_of
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts import freshness, project_folder, run_log
-from garnish_tui.board.verdicts.run_log import MERGED, UNREADABLE, Run
+from garnish_tui.board.verdicts import freshness, run_log
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
+from garnish_tui.board.verdicts.pull_request import bind_to_pull_request
+from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.output import Output
 from garnish_tui.gates.parse import parse_check
-from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_commit, read_tree
+from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
 from garnish_tui.gates.verdict import Verdict
 from quests_store.model import Gate, Quest
 from quests_store.rules import validate
@@ -43,25 +45,6 @@ def grant_trust(board: Board, name: str, shown: Iterable[Gate]) -> None:
     trust.trust_commands(board.home, board.key(name), (gate.check for gate in shown))
 
 
-def folder_for(board: Board, name: str) -> Path:
-    quest, roster = board.load(name), read_roster(board.home)
-    sessions = sorted(
-        roster.on(board.key(name), quest.id), key=lambda s: (roster.is_live(s), s.seen)
-    )
-    folders = (Path(session.cwd) for session in reversed(sessions) if session.cwd)
-    return project_folder.folder_for(board, quest, folders)
-
-
-def folder_or_here(board: Board, name: str) -> Path:
-    """Whoever checks a quest of no project from a shell means the folder that they are in."""
-    try:
-        return folder_for(board, name)
-    except project_folder.NoFolder:
-        if board.load(name).project:
-            raise
-        return board.cwd
-
-
 def check(
     board: Board,
     name: str,
@@ -78,82 +61,92 @@ def check(
     gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
     if not gates:
         return []
-    seconds = board.config.timeouts.gate
     folder = (folder or folder_or_here(board, name)).resolve()
-    if not board.caller and project_folder.remembered(board, quest) is None:
-        project_folder.remember(board, quest, folder)
+    learn_project(board, key, folder)
     if quest.status == "active":
         trust.assume_approval(board.home, key, quest.gates)
-    finished = []
+    runner, finished = _Runner(board, key, quest, folder, watching), []
     for position, gate in enumerate(gates):
         if progress.cancel.is_set():
             break
-        progress.output, progress.started = Output(), board.clock()
-        progress.gate = gate.name
+        progress.gate, progress.started = gate.name, board.clock()
         progress.waiting = tuple(later.name for later in gates[position + 1 :])
-        context = CheckContext(folder, seconds, cancel=progress.cancel, output=progress.output)
-        finished.append(_run(board, key, quest, gate, context, watching))
+        finished.append(runner.run(gate, progress))
         run_log.record(board.home, quest.id, finished[-1])
         if on_run:
             on_run(finished[-1])
     return finished
 
 
-def _run(
-    board: Board, key: str, quest: Quest, gate: Gate, context: CheckContext, watching: bool
-) -> Run:
-    before, check = _tree(board, context.folder), None
+def states_after(board: Board, gates: Iterable[Gate], runs: Sequence[Run]) -> list[GateState]:
+    """The gates as these runs left them, in the folder that they ran in."""
+    code = freshness.code_in(board.home, Path(runs[0].folder) if runs else None)
+    return gate_states(gates, {run.gate: run for run in runs}, code)
+
+
+class _Runner:
+    """Runs gates in one folder, and binds each verdict to the code that it saw."""
+
+    def __init__(self, board: Board, key: str, quest: Quest, folder: Path, watching: bool) -> None:
+        self._board, self._quest, self._folder, self._watching = board, quest, folder, watching
+        self._key, self._seconds = key, board.config.timeouts.gate
+        self._earlier = run_log.latest(board.home, quest.id)
+        self._tree = self._read_tree()
+        self._labels: dict[str, str] = {}
+
+    def run(self, gate: Gate, progress: Progress) -> Run:
+        expected = self._earlier[gate.name].wrote if gate.name in self._earlier else ()
+        run = self._attempt(gate, progress, expected)
+        if run.tree != DISTURBED or not run.wrote:
+            return run
+        if self._watching or progress.cancel.is_set():
+            # Someone is probably typing, so a file that changes twice need not be the gate's.
+            return replace(run, wrote=tuple(name for name in run.wrote if name in expected))
+        # Only a second run tells the gate's own output from an edit.
+        run = self._attempt(gate, progress, run.wrote)
+        return replace(run, wrote=()) if run.tree == DISTURBED else run
+
+    def _attempt(self, gate: Gate, progress: Progress, expected: Collection[str]) -> Run:
+        before, progress.output = self._tree, Output()
+        label = self._label(before) if isinstance(before, Tree) else ""
+        context = CheckContext(self._folder, self._seconds, progress.cancel, progress.output)
+        check, verdict = run_trusted(self._board, self._key, self._quest, gate, context)
+        ran_at = self._board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
+        run = Run(gate.name, gate.check, verdict, ran_at, str(self._folder), commit=label)
+        run = replace(run, subfolder=subfolder_of(self._folder))
+        after = self._tree = self._read_tree()
+        if before is None and after is None:
+            return run
+        if not (isinstance(before, Tree) and isinstance(after, Tree)):
+            return replace(run, tree=UNREADABLE, stale_reason="git could not read the tree")
+        if check and check.remote:
+            return bind_to_pull_request(run, after)
+        return freshness.bind_to_tree(self._board.home, run, before, after, expected)
+
+    def _read_tree(self) -> Tree | UnreadableTree | None:
+        try:
+            return read_tree(self._folder, self._board.home)
+        except UnreadableTree as error:
+            return error
+
+    def _label(self, tree: Tree) -> str:
+        if tree.digest not in self._labels:
+            self._labels[tree.digest] = commit_label(tree.root)
+        return self._labels[tree.digest]
+
+
+def run_trusted(
+    board: Board, key: str, quest: Quest, gate: Gate, context: CheckContext
+) -> tuple[Check | None, Verdict]:
+    """A check that cannot be read, or that no person here trusts, is an error and is not run."""
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
-        verdict = Verdict("error", str(error))
-    else:
-        if trust.trust_in(board.home, key).allows(gate.check):
-            verdict = run_check(check, context)
-        else:
-            way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
-            verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
-    ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
-    run = Run(gate.name, gate.check, verdict, ran_at, str(context.folder))
-    if before is None:
-        return run
-    if check and check.remote and (verdict.head or verdict.status == "pass"):
-        return _bound_to_pull_request(board, run, before)
-    return _bound_to_tree(board, run, before, watching)
-
-
-def _tree(board: Board, folder: Path) -> Tree | None:
-    try:
-        return read_tree(folder, ignoring=board.home)
-    except UnreadableTree:
-        return Tree(folder, {}, commit=UNREADABLE)
-
-
-def _bound_to_tree(board: Board, run: Run, before: Tree, watching: bool) -> Run:
-    if before.commit == UNREADABLE:
-        return replace(
-            run, tree=UNREADABLE, stale_reason="git could not read the tree before the run"
-        )
-    after = _tree(board, Path(run.folder)) or before
-    artefacts, others = freshness.settle(board.home, run.check, before, after, learn=not watching)
-    return replace(
-        run,
-        tree=before.digest,
-        commit=before.commit[:7] + ("+" if before.dirty else ""),
-        artefacts=listed(artefacts),
-        stale_reason=f"{listed(others)} changed during the run" if others else "",
-    )
-
-
-def _bound_to_pull_request(board: Board, run: Run, here: Tree) -> Run:
-    """GitHub judged the head of the pull request, whatever is in the folder."""
-    if not (head := run.verdict.head):
-        return replace(run, tree=MERGED)
-    judged = read_commit(here.root, head, ignoring=board.home)
-    stale_reason = f"the pull request's head, {head[:7]}, is not the code here"
-    return replace(
-        run, tree=judged.digest if judged else head, commit=head[:7], stale_reason=stale_reason
-    )
+        return None, Verdict("error", str(error))
+    if trust.trust_in(board.home, key).allows(gate.check):
+        return check, run_check(check, context)
+    way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
+    return check, Verdict("error", f"not run, since the command is not trusted: {way_out}")
 
 
 def is_cheap(gate: Gate) -> bool:

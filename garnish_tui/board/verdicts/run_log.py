@@ -14,14 +14,14 @@ from quests_store.timestamps import parse_time
 
 KEPT_RUNS = 5
 
-# In place of a tree's digest.
-MERGED = "merged"  # Holds for any code.
-UNREADABLE = "unreadable"  # Holds for none.
+# These stand in place of a tree's digest.
+MERGED = "merged"  # It holds for any code.
+UNREADABLE = "unreadable"  # It holds for none.
+DISTURBED = "disturbed"  # Files changed during the run, so it holds for none.
 
 # The stored key of each field that says which code a run saw.
-_BINDING = {name: name for name in ("folder", "tree", "commit", "artefacts")} | {
-    "stale_reason": "doubt"
-}
+_BINDING = {name: name for name in ("folder", "tree", "commit", "artefacts", "subfolder")}
+_BINDING["stale_reason"] = "doubt"
 _EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
 _STATUSES = get_args(Status)
 
@@ -37,12 +37,10 @@ class Run:
     folder: str = ""
     tree: str = ""  # Empty outside git.
     commit: str = ""  # For people. A final + stands for uncommitted changes.
-    artefacts: str = ""
+    artefacts: str = ""  # For people: the files that are taken for the gate's output.
+    subfolder: str = ""  # The folder's place in its checkout. Older runs lack it.
     stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
-
-    @property
-    def was_disturbed(self) -> bool:
-        return bool(self.stale_reason) and not self.verdict.head and self.tree != UNREADABLE
+    wrote: tuple[str, ...] = ()
 
     @property
     def time(self) -> datetime | None:
@@ -58,6 +56,7 @@ class Run:
             "verdict": status,
             "check": self.check,
             **{key: value for name, key in _BINDING.items() if (value := getattr(self, name))},
+            **({"wrote": list(self.wrote)} if self.wrote else {}),
             **{key: value for key, value in evidence.items() if value},
         }
 
@@ -70,10 +69,10 @@ class Run:
             field(record, "summary", "") or telling_line(evidence["output"]),
             **evidence,
         )
-        check, ran_at, *binding = (
-            field(record, key, "") for key in ("check", "ran_at", *_BINDING.values())
-        )
-        return cls(gate, check, verdict, ran_at, *binding)
+        binding = {name: field(record, key, "") for name, key in _BINDING.items()}
+        wrote = tuple(map(str, field(record, "wrote", [])))
+        check, ran_at = field(record, "check", ""), field(record, "ran_at", "")
+        return cls(gate, check, verdict, ran_at, **binding, wrote=wrote)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:

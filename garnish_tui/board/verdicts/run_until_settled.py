@@ -9,8 +9,9 @@ from threading import Event, Thread
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.board.verdicts.freshness import code_for
+from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
 
@@ -58,18 +59,19 @@ def _settled(
     keep_waiting: Callable[[], bool],
 ) -> list[GateState]:
     latest: dict[str, Run] = {}
+    where = (folder or folder_or_here(board, name)).resolve()
 
     def run(names: set[str] | None) -> list[GateState]:
         runs = run_gates.check(
             board,
             name,
-            folder=folder,
+            folder=where,
             only=lambda gate: names is None or gate.name in names,
             progress=progress,
         )
         latest.update((each.gate, each) for each in runs)
         gates = [gate for gate in board.load(name).gates if gate.type == "auto"]
-        return gate_states(gates, latest, code_for(board.home, latest))
+        return gate_states(gates, latest, code_in(board.home, where))
 
     gates = run(None)
     while True:

@@ -10,8 +10,8 @@ from threading import Event
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.freshness import code_in
-from garnish_tui.board.verdicts.run_log import MERGED, UNREADABLE, Run
-from garnish_tui.gates.tree_hash import UnreadableTree, read_tree
+from garnish_tui.board.verdicts.run_log import DISTURBED, MERGED, UNREADABLE, Run
+from garnish_tui.gates.tree_hash import UnreadableTree, tree_digest
 
 QUIET_SECONDS = 0.3
 _BUSY_SHARE = 0.05
@@ -25,23 +25,29 @@ def watch(
     report: Callable[[list[Run]], None] = lambda runs: None,
 ) -> None:
     """Call ``check`` now, and after every burst of changes, until stopped."""
-    disturbed: set[str] = set()
+    doubts: set[str] | None = None
+    known_output, was_owed = set[str](), False
     while not stop.is_set():
         runs = check()
         after = _state(board.home, folder)
-        earlier, disturbed = disturbed, {run.stale_reason for run in runs if run.was_disturbed}
-        # An edit during the run is owed another. The same "edit" twice running is the gate's own.
-        owed = _outdated(board.home, folder, runs) and not (disturbed and disturbed == earlier)
+        # A file that changed during the run may be an edit, which is owed another run. If the
+        # same files change again, or the extra run writes new ones, the gate is the writer.
+        earlier, doubts = doubts, {run.stale_reason for run in runs if run.tree == DISTURBED}
+        edited = _outdated(board.home, folder, runs) and not (doubts and doubts == earlier)
+        written = {name for run in runs for name in run.wrote}
+        created = earlier is not None and not was_owed and not written <= known_output
+        known_output, was_owed = written, edited or created
         report(runs)
-        if not owed:
+        if not was_owed:
             _wait_for_change(board.home, folder, after, stop)
-            disturbed = set()
+            doubts = set()
 
 
 def _outdated(home: Path, folder: Path, runs: list[Run]) -> bool:
-    digests = code_in(home, str(folder)).digests
+    code = code_in(home, folder)
     local = (run for run in runs if not run.verdict.head and run.tree not in (MERGED, UNREADABLE))
-    return bool(digests) and any(run.tree not in digests for run in local)
+    fresh = {code.digest, *code.before_output}
+    return bool(code.digest) and any(run.tree not in fresh for run in local)
 
 
 def _wait_for_change(home: Path, folder: Path, checked: Hashable, stop: Event) -> None:
@@ -57,8 +63,8 @@ def _wait_for_change(home: Path, folder: Path, checked: Hashable, stop: Event) -
 
 def _state(home: Path, folder: Path) -> Hashable:
     with suppress(UnreadableTree):
-        if tree := read_tree(folder, ignoring=home):
-            return tree.digest
+        if digest := tree_digest(folder, home):
+            return digest
     stamps = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and Path(parent, name) != home]

@@ -18,7 +18,7 @@ from garnish_tui.campaign.missions.schema import (
     DockerSetup,
     Mission,
 )
-from garnish_tui.campaign.names import Shape
+from garnish_tui.campaign.name_shape import Shape
 
 Faults = Iterator[Problem]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 
 from garnish_tui.base.schema import Positive, Strict, Whole
-from garnish_tui.campaign.names import ID, Shape
+from garnish_tui.campaign.name_shape import ID, Shape
 
 MOST_HINTS = 5
 

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, TypeAdapter
 
 from garnish_tui.base.schema import Positive, Strict, Text
 from garnish_tui.base.text import counted
-from garnish_tui.campaign.names import Key, QuestReference
 from garnish_tui.campaign.packs.model import QuestId, local_id
+from garnish_tui.campaign.packs.names import Key, QuestReference
 from garnish_tui.gates.matchers import Int, Str, int_rules, str_rules
 from garnish_tui.gates.probes.union import Probes
 

@@ -6,7 +6,8 @@ from pydantic import ConfigDict, Field
 
 from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, PackAdapterName
 from garnish_tui.base.schema import Strict, Text, Whole
-from garnish_tui.campaign.names import (
+from garnish_tui.campaign.packs.checks import AnyCheck
+from garnish_tui.campaign.packs.names import (
     FeatureName,
     LevelName,
     PackName,
@@ -14,7 +15,6 @@ from garnish_tui.campaign.names import (
     QuestReference,
     Version,
 )
-from garnish_tui.campaign.packs.checks import AnyCheck
 
 
 class Requires(Strict):

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from garnish_tui.base.schema import Whole
 from garnish_tui.campaign.missions.schema import MOST_HINTS
-from garnish_tui.campaign.names import QuestName
 from garnish_tui.campaign.packs.model import Library
+from garnish_tui.campaign.packs.names import QuestName
 from garnish_tui.campaign.progress import awards, ranks
 from garnish_tui.campaign.progress.log import Entry
 from garnish_tui.campaign.progress.xp_state import IMPORTED, State, given

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, one_line, without_escapes
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.board.verdicts.freshness import code_for
-from garnish_tui.board.verdicts.gate_state import gate_states
+from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
@@ -60,7 +60,9 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
     if cwd is None and (
         watch or any(g.type == "auto" and selected(g) for g in board.load(name).gates)
     ):
-        cwd = run_gates.folder_or_here(board, name)
+        cwd = folder_or_here(board, name)
+        if output.wants_text() and not board.cwd.resolve().is_relative_to(cwd):
+            output.note(one_line(f"In {abbreviate(cwd)}:"))
     progress, proven = run_gates.Progress(), False
 
     def once() -> list[Run]:
@@ -112,8 +114,8 @@ def print_run(run: Run) -> None:
 def _report(
     board: Board, name: str, runs: list[Run], selected: Callable[[Gate], bool], *, stopped: bool
 ) -> bool:
-    quest, fresh = board.load(name), {run.gate: run for run in runs}
-    gates = gate_states([*filter(selected, quest.gates)], fresh, code_for(board.home, fresh))
+    quest = board.load(name)
+    gates = run_gates.states_after(board, filter(selected, quest.gates), runs)
     unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if not output.wants_text():
         results = [gate_state.to_result() for gate_state in gates if gate_state.run]

@@ -13,7 +13,7 @@ from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line, without_escapes
-from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import ask_for_trust, cwd_option
@@ -107,7 +107,7 @@ def command(
                 agent,
                 limits,
                 stop=stop,
-                folder=cwd or run_gates.folder_or_here(board, key),
+                folder=cwd or folder_or_here(board, key),
                 on_output=echo.feed,
                 on_turn=sent_back,
             )

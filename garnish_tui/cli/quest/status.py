@@ -9,10 +9,11 @@ from garnish_tui.base.text import counted
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.board.trust import needs_trust
+from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.gates import show_commands
-from garnish_tui.cli.terminal import agrees
+from garnish_tui.cli.terminal import Interruption, agrees
 from quests_store.model import Quest
 
 
@@ -48,7 +49,9 @@ def done(name: str, force: bool) -> None:
         output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
     if seen.drift:
         output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
-    quest = finish.turn_in(board, name, force=force).quest
+    progress = Progress()
+    with Interruption(progress.cancel):
+        quest = finish.turn_in(board, name, force=force, progress=progress).quest
     override = quest.to_dict().get("override")
     state = "is turned in, unproven" if override else "is turned in"
     _report(quest, state, {"override": override} if override else {})

@@ -42,7 +42,7 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     def unproven_reasons() -> dict[str, list[Line]]:
         found: dict[str, list[Line]] = {}
         for row in (row for row in focus.marked if row.status != "done"):
-            finish.recheck_probes(board, row.key)
+            finish.confirm_verdicts(board, row.key)
             view = views.view(board, row.key)
             reasons = [gate.describe() for gate in view.gate_states if not gate.holds]
             if reasons := reasons + ["its gates changed since approval"] * bool(view.drift):

@@ -9,7 +9,7 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted
 from garnish_tui.board.edit import elements
 from garnish_tui.board.edit.elements import Addition, Edited
-from garnish_tui.board.verdicts import dry_run, project_folder, run_gates
+from garnish_tui.board.verdicts import dry_run, judged_folder, run_gates
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.gates import command_paragraphs
@@ -168,8 +168,8 @@ async def _try(
 ) -> Verdict | None:
     board = screen.board
     try:
-        folder = await screen.runner.off_thread(lambda: run_gates.folder_or_here(board, key))
-    except project_folder.NoFolder:
+        folder = await screen.runner.off_thread(lambda: judged_folder.folder_or_here(board, key))
+    except judged_folder.NoFolder:
         way_out = f"set it with {screen.keymap.first_key('gates.folder')} on the board"
         raise Refusal(f"the project's folder is not known: {way_out}") from None
     if dry_run.needs_consent(board, key, check, gate.check):

@@ -11,7 +11,7 @@ from threading import Event
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import lifecycle
-from garnish_tui.board.verdicts import project_folder, run_gates, run_log, watch_files
+from garnish_tui.board.verdicts import judged_folder, run_gates, run_log, watch_files
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.gates import command_paragraphs
@@ -97,9 +97,9 @@ async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
     board = screen.board
     try:
         where: Path | None = await screen.runner.off_thread(
-            lambda: run_gates.folder_for(board, view.key)
+            lambda: judged_folder.folder_for(board, view.key)
         )
-    except project_folder.NoFolder:
+    except judged_folder.NoFolder:
         where = await _ask_for_project(screen, view)
     if where and (unknown := run_gates.untrusted(board, view.key)):
         intro = f"Someone else wrote these. They will run as you, in {abbreviate(where)}."
@@ -115,11 +115,12 @@ async def ready_to_run(screen: BoardScreen, view: QuestView) -> Path | None:
 async def _ask_for_project(screen: BoardScreen, view: QuestView) -> Path | None:
     board, quest = screen.board, view.quest
     title = f"Where is {quest.project}?" if quest.project else "Where is this quest's code?"
-    guess = project_folder.remembered(board, quest) or board.cwd
-    saved = await ask_for_folder(
-        screen, title, guess, partial(project_folder.remember, board, quest)
-    )
-    return project_folder.remembered(board, quest) if saved else None
+    guess = Path(view.code.folder) if view.code and view.code.folder else board.cwd
+    choose = partial(judged_folder.choose_folder, board, view.key)
+    if not await ask_for_folder(screen, title, guess, choose):
+        return None
+    screen.services.catalog.nudge()
+    return await screen.runner.off_thread(lambda: judged_folder.folder_for(board, view.key))
 
 
 async def ask_for_folder(

@@ -9,7 +9,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.edit import external_editor, finish, lifecycle
-from garnish_tui.board.verdicts.project_folder import current_project
+from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.layout import marks
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.form import Field, Form, Values
@@ -32,7 +32,7 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         )
         screen.go_to(change.key)
 
-    project = current_project(screen.board.cwd) or (focus.row.project if focus.row else "")
+    project = current_project(screen.board) or (focus.row.project if focus.row else "")
     fields = [
         Field("title", "Title"),
         Field("summary", "Objective: what is true once this is done?", multiline=True),
@@ -82,15 +82,26 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         question = Confirm("Turn it in all the same?", drift_lines(view.drift, 10**6), "turn in")
         if not await screen.runner.ask(question):
             return
+
+    async def finish_it(*, force: bool) -> None:
+        job = screen.services.pool.start(
+            view.key,
+            lambda progress: finish.turn_in(board, view.key, force=force, progress=progress),
+        )
+        change = await screen.runner.wait_for(job)
+        await screen.write(label, lambda: change)
+
     try:
-        await screen.write(label, lambda: finish.turn_in(board, view.key))
+        await finish_it(force=False)
     except finish.Unproven as refusal:
+        if not screen.runner.holds_keys():
+            raise  # The user has moved on, and a question could catch a key meant for the board.
         unmet = [[marks.GATE[gate.state], (f" {gate.describe()}", "")] for gate in refusal.unmet]
         closing = [(f"{remark} An override is recorded in the quest.".strip(), "muted")]
         question = Confirm("Not proven. Turn it in anyway?", [*unmet, [], closing], "override")
         if not await screen.runner.ask(question):
             return
-        await screen.write(label, lambda: finish.turn_in(board, view.key, force=True))
+        await finish_it(force=True)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
 
 

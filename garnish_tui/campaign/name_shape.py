@@ -1,15 +1,13 @@
-"""The patterns that names in a pack must match."""
+"""A pattern that a name in a pack or a mission must match."""
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from garnish_tui.campaign.packs.model import FeatureId, LevelId, PackId, QuestId
-
-_SLUG = "[a-z0-9]+(?:-[a-z0-9]+)*"
+SLUG = "[a-z0-9]+(?:-[a-z0-9]+)*"
 
 
 @dataclass(frozen=True)
@@ -36,20 +34,4 @@ class Shape:
         return text
 
 
-ID = Shape(_SLUG, "lower-case letters and digits joined by -, such as first-steps")
-
-PackName = Annotated[PackId, ID]
-LevelName = Annotated[LevelId, ID]
-QuestName = Annotated[QuestId, ID]
-QuestReference = Annotated[
-    str, Shape(f"(?:{_SLUG}/)?{_SLUG}", "a quest's id, or pack-id/quest-id for another pack's")
-]
-FeatureName = Annotated[
-    FeatureId, Shape("[a-z][a-z0-9]*(?:[-:.][a-z0-9]+)*", "a lower-case name such as tool:shell")
-]
-Key = Annotated[
-    str, Shape("[a-z][A-Za-z0-9_-]*", "a lower-case letter, then letters, digits, _ or -")
-]
-Version = Annotated[
-    str, Shape(r"[0-9]+\.[0-9]+\.[0-9]+(?:[-+][0-9A-Za-z.-]+)?", "a version such as 1.0.0")
-]
+ID = Shape(SLUG, "lower-case letters and digits joined by -, such as first-steps")
