@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PI_VERSION := 1.10.0
 
-.PHONY: demo test lint bench docs snapshots pi
+.PHONY: demo test test-slow lint bench docs snapshots pi
 
 demo: .venv/installed
 	$(BIN)/garnish demo
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+# pytest exits with 5 when it selects no test.
+test-slow: .venv/installed
+	$(BIN)/pytest -q -n auto -m slow || [ $$? = 5 ]
 
 lint: .venv/installed
 	$(BIN)/ruff check .
