@@ -58,9 +58,10 @@ def checked_demo(folder):
 
 @pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
 @pytest.mark.parametrize("name", SCENES)
-async def test_screen(name, size, home, tmp_path_factory, snapshot):
+async def test_screen(name, size, home, tmp_path_factory, monkeypatch, snapshot):
     scene, scratch = SCENES[name], tmp_path_factory.getbasetemp()
     original, featured = checked_demo(scratch / "demo")
+    monkeypatch.setenv("HOME", str(scratch / "demo"))  # So that paths are drawn with ~.
     board = Board(shutil.copytree(original.home, home), cwd=original.cwd, clock=original.clock)
 
     async with using(board, size) as user:
