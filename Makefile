@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PI_VERSION := 1.10.0
 
-.PHONY: demo test test-slow lint bench docs snapshots pi
+.PHONY: demo test test-slow lint bench docs snapshots pi gh
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -10,9 +10,8 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q -n auto -m "not slow"
 
-# pytest exits with 5 when it selects no test.
 test-slow: .venv/installed
-	$(BIN)/pytest -q -n auto -m slow || [ $$? = 5 ]
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -40,6 +39,12 @@ pi: .tools/pi/$(PI_VERSION)
 	env npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 	  --save-exact @earendil-works/pi-coding-agent@$(PI_VERSION)
 	touch $@
+
+# The real GitHub CLI, for the tests that run it against a stand-in API.
+gh: .tools/gh/bin/gh
+
+.tools/gh/bin/gh:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/gh --channel conda-forge 'gh>=2.50,<3'
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,49 +1,142 @@
-"""Running ``gh`` and reading its whole answer."""
+"""Asking ``gh`` about a pull request, and telling its kinds of failure apart."""
 
-from collections.abc import Sequence
+import json
+import re
+import shutil
+import time
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
+from garnish_tui.base.errors import Refusal
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.output import Output, telling_line
 
+SECONDS = 45.0
 MAX_BYTES = 16 * 1024 * 1024
+OLDEST_VERSION = (2, 50)  # The first with ``gh pr checks --json``.
 
+Json = dict[str, Any]
+
+_NEEDED = "github: checks need gh {}.{} or later".format(*OLDEST_VERSION)
 _SETTINGS = {
     "GIT_OPTIONAL_LOCKS": "0",
     "LC_ALL": "C",
     "GH_PROMPT_DISABLED": "1",
     "GH_NO_UPDATE_NOTIFIER": "1",
+    "GH_DEBUG": None,
+    "DEBUG": None,
     "GH_FORCE_TTY": None,
     "CLICOLOR_FORCE": None,
 }
+# gh exits with 1 for all of these, so only its words tell them apart.
+_NO_PULL_REQUEST = re.compile(r"^no (open )?pull requests found", re.MULTILINE)
+_NO_BRANCH = "not on any branch"
+_TEMPORARY = re.compile(
+    r"(HTTP|status code:) (5\d\d|429)|rate limit|abuse detection|something went wrong while"
+    r"|error connecting to|dial (tcp|unix)|connection reset|i/o timeout|handshake timeout"
+    r"|\bEOF$|stream error|unexpected end of JSON",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class NoPullRequest(Refusal):
+    """The work has no pull request, which whoever does the work can change."""
+
+
+class Unavailable(Refusal):
+    """GitHub cannot answer now, and may later."""
 
 
 @dataclass(frozen=True)
-class Answer:
+class _Answer:
     code: int
     text: str
     errors: str
 
-    @property
-    def complaint(self) -> str:
-        first = self.errors.strip().partition("\n")[0]
-        return telling_line(first) or process.ending(self.code)
+
+class Gh:
+    """Questions that share one time limit."""
+
+    def __init__(self, context: CheckContext) -> None:
+        if not shutil.which("gh", path=context.environment.get("PATH")):
+            raise Refusal(f"gh is not installed: {_NEEDED} on PATH")
+        self._context = context
+        self._seconds = min(SECONDS, context.seconds)
+        self._deadline = time.monotonic() + self._seconds
+
+    def view(self, target: str, fields: str) -> Json:
+        """Without a target, the current branch's pull request."""
+        answer = self._ask("view", fields, target)
+        if answer.code:
+            raise self._failure(answer)
+        pull = self._decode(answer)
+        if not isinstance(pull, dict) or not pull.get("number"):
+            raise Refusal("gh's answer names no pull request")
+        return pull
+
+    def checks(self, target: str) -> list[Json]:
+        # The exit code only repeats what the rows say.
+        answer = self._ask("checks", "name,workflow,bucket,state", target)
+        if not answer.text.strip() and "no checks reported" in answer.errors:
+            return []
+        return rows_of(self._decode(answer))
+
+    def _ask(self, verb: str, fields: str, target: str) -> _Answer:
+        return self._run("pr", verb, "--json", fields, *(["--", target] if target else []))
+
+    def _run(self, *arguments: str) -> _Answer:
+        context, stdout, stderr = self._context, Output(head=MAX_BYTES), Output()
+        try:
+            code = process.run(
+                ["gh", *arguments],
+                folder=context.folder,
+                seconds=self._deadline - time.monotonic(),
+                cancel=context.cancel,
+                stdout=stdout,
+                stderr=stderr,
+                environment={**context.environment, **_SETTINGS},
+            )
+        except process.Unfinished:
+            if time.monotonic() > self._deadline:
+                raise process.Unfinished(f"gh timed out after {self._seconds:g} s") from None
+            raise
+        context.output.feed(stderr.text().encode())
+        if stdout.clipped:
+            raise process.Unfinished(f"gh printed {stdout.size:,} bytes, too much to judge")
+        return _Answer(code, stdout.text(), stderr.text())
+
+    def _decode(self, answer: _Answer) -> Any:
+        try:
+            return json.loads(answer.text)
+        except (ValueError, RecursionError):
+            if answer.code:
+                raise self._failure(answer) from None
+            raise Refusal("gh: its answer is not JSON") from None
+
+    def _failure(self, answer: _Answer) -> Refusal:
+        first = answer.errors.strip().partition("\n")[0]
+        complaint = telling_line(first) or process.ending(answer.code)
+        if _NO_PULL_REQUEST.search(answer.errors):
+            return NoPullRequest("no pull request yet: push the branch and open one")
+        if _NO_BRANCH in answer.errors:
+            return NoPullRequest("no pull request yet: switch to a branch, push it and open one")
+        if _TEMPORARY.search(answer.errors):
+            return Unavailable(f"GitHub cannot answer now: {complaint}")
+        version = re.match(r"gh version (\d+)\.(\d+)\S*", self._run("--version").text)
+        if version and (int(version[1]), int(version[2])) < OLDEST_VERSION:
+            return Refusal(f"{version[0]} is too old: {_NEEDED}")
+        return Refusal(f"gh: {complaint}")
 
 
-def ask(argv: Sequence[str], context: CheckContext, folder: Path, seconds: float) -> Answer:
-    stdout, stderr = Output(head=MAX_BYTES), Output()
-    code = process.run(
-        argv,
-        folder=folder,
-        seconds=seconds,
-        cancel=context.cancel,
-        stdout=stdout,
-        stderr=stderr,
-        environment={**context.environment, **_SETTINGS},
-    )
-    context.output.feed(stderr.text().encode())
-    if stdout.clipped:
-        raise process.Unfinished(f"{argv[0]} printed {stdout.size:,} bytes, too much to judge")
-    return Answer(code, stdout.text(), stderr.text())
+def rows_of(value: Any) -> list[Json]:
+    if not isinstance(value, list) or not all(isinstance(row, dict) for row in value):
+        raise Refusal("gh: its answer is not the list that was asked for")
+    return value
+
+
+def text_at(row: Any, *keys: str) -> str:
+    """The text under these nested keys. Empty where GitHub left any of them out."""
+    for key in keys:
+        row = row.get(key) if isinstance(row, dict) else None
+    return str(row or "")

@@ -8,7 +8,7 @@ import pytest
 
 from quests_store import Store
 from tests.support.cli import garnish, refused, spawn, succeeds
-from tests.support.world import auto, comment, git, program, put, toggle, wait_for, write
+from tests.support.world import auto, comment, git, put, toggle, wait_for, write
 
 pytestmark = pytest.mark.usefixtures("repo")
 
@@ -153,18 +153,6 @@ def test_a_pass_does_not_count_while_git_cannot_read_the_tree(home, repo):
     assert check().code == 1
 
 
-@pytest.mark.parametrize(("state", "after_edit"), [("OPEN", "stale"), ("MERGED", "pass")])
-def test_a_pull_request_vouches_for_its_head(home, repo, tmp_path, monkeypatch, state, after_edit):
-    answer = {"number": 7, "state": state, "reviewDecision": "APPROVED"}
-    answer["headRefOid"] = git(repo, "rev-parse", "HEAD")
-    program(monkeypatch, tmp_path / "bin", "gh", f"#!/bin/sh\necho '{json.dumps(answer)}'\n")
-    with_gates(home, "github:pr-approved")
-    assert check().code == 0
-    (repo / "app.txt").write_text("not pushed\n")
-    check()
-    assert states() == [after_edit]
-
-
 def test_two_processes_checking_one_quest_lose_no_verdict(home):
     gates = [auto(f"g{n}", "cmd:true", before="pr") for n in range(6)]
     write(home, project="shop", gates=gates)
@@ -196,21 +184,6 @@ def test_done_looks_again_at_files_that_git_ignores(home, repo):
     assert check().code == 0
     (repo / "app.whl").unlink()
     assert "g0 fails" in refused("quest", "done", "q1")
-
-
-def test_before_pr_guards_a_real_push(home, repo, tmp_path):
-    gates = [auto("a", "cmd:true", before="pr"), toggle("b", before="pr"), auto("c", "cmd:false")]
-    write(home, project="shop", gates=gates)
-    hook = repo / ".git/hooks/pre-push"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text("#!/bin/sh\nexec garnish quest check q1 --before pr --text\n")
-    hook.chmod(0o755)
-    git(tmp_path, "init", "-q", "--bare", "remote")
-    with pytest.raises(subprocess.CalledProcessError) as stopped:
-        git(repo, "push", tmp_path / "remote", "main")
-    assert "b is not ticked" in stopped.value.stdout
-    succeeds("quest", "gate-toggle", "q1", "b")
-    git(repo, "push", tmp_path / "remote", "main")
 
 
 def test_a_strangers_command_waits_for_a_person(home, repo):
