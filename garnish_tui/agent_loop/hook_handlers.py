@@ -1,6 +1,7 @@
 """The part of answering a hook that reads quests and runs gates."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Timer
 
@@ -46,7 +47,7 @@ def _judged(board: Board, session: Session, sent_back: bool, cancel: Event) -> R
         loop.begin(board, session.id)
     elif session.loop.stop:  # Someone else's hook kept the agent going: that earns no new budget.
         return Reply()
-    if not loop.why_idle(board, session.quest):
+    with suppress(QuestError):  # The loop reports a quest that cannot be read.
         note_work(board, session.quest, board.cwd)  # The agent may have moved to a worktree.
     limits = loop.limits_for(board)
     judgement = loop.judge_turn(board, session.id, limits, cancel=cancel, deadline=deadline)

@@ -79,7 +79,7 @@ def test_there_is_nothing_to_judge_without_a_quest_or_an_auto_gate(board):
 
 
 def test_a_stale_pass_is_not_green(board):
-    start(board, auto("unit", "cmd:touch edit$$.py"))
+    start(board, auto("unit", "cmd:echo $$ >> app.txt"))
     judgement = judge(board)
     assert judgement.stop == "" and "stale" in judgement.feedback
 
