@@ -140,7 +140,7 @@ def test_refusals(home, project, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("new", "awaited", "cause"),
+    ("new", "has_dependents", "cause"),
     [
         (quest("b", depends_on=["a"]), True, "cycle"),
         (quest("c", depends_on=["c"]), False, "cycle"),
