@@ -44,7 +44,12 @@ _IDENTITIES: dict[str, tuple[Identity, ...]] = {
     "related": (_exact_with_id, _explicit_id, content, _by("url")),
     "body": (_exact_with_id, _explicit_id, content),
     "attachments": (_by("item_id"),),
-    "comments": (_by("id", "created_at", "author"), _by("created_at", "author", "body")),
+    # Comments from one second can share an id, which a merge then changes. So the text comes first.
+    "comments": (
+        _by("id", "created_at", "author", "body"),
+        _by("created_at", "author", "body"),
+        _by("id", "created_at", "author"),
+    ),
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from quests_store.align import align
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Comment, Quest
 from quests_store.places import (
@@ -21,6 +22,13 @@ _QUOTED_CHARACTERS = 200
 
 def find(quest: Quest, comment_id: str) -> Comment:
     return quest.comments[_place(quest, comment_id).position]
+
+
+def missing(source: Quest, other: Quest) -> list[Comment]:
+    """The comments of ``source`` that ``other`` lacks. An edited one is not missing."""
+    old, new = ([comment.to_dict() for comment in quest.comments] for quest in (source, other))
+    found = align(old, new, "comments")
+    return [comment for n, comment in enumerate(source.comments) if n not in found]
 
 
 def add(

@@ -10,6 +10,9 @@ from pathlib import Path
 MAX_BYTES = 32 * 2**20
 TOO_LARGE = f"it is larger than the limit of {MAX_BYTES // 2**20} MiB"
 
+# How a file system, such as a network share, says that it has no F_FULLFSYNC.
+_UNSUPPORTED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL, errno.ENODEV)
+
 
 def bounded(path: Path) -> Path:
     """Return the path, or raise ``OSError`` if the file is over the size limit."""
@@ -52,7 +55,7 @@ def staged(path: Path, content: bytes, *, durable: bool = True) -> Iterator[None
             file.write(content)
             file.flush()
             if durable:
-                os.fsync(file.fileno())
+                flush_to_disk(file.fileno())
         yield
         temporary.replace(path)
     finally:
@@ -66,9 +69,21 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
         pass
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """On macOS ``fsync`` leaves the data in the drive's cache, and only F_FULLFSYNC empties it."""
+    if (full_sync := getattr(fcntl, "F_FULLFSYNC", None)) is not None:
+        try:
+            fcntl.fcntl(descriptor, full_sync)
+            return
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        flush_to_disk(descriptor)
     finally:
         os.close(descriptor)

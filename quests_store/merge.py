@@ -9,6 +9,7 @@ from quests_store.comments import quoting
 from quests_store.model import Anchor, Comment, Quest
 from quests_store.places import OBJECTIVE, Place, PlaceTracker, anchor_to, comment_places, repointed
 from quests_store.timestamps import free_name
+from quests_store.turn_in import turn_in_of, unproven_gates, without_turn_in
 
 _NAMED_BY = {"related": "id", "attachments": "item_id", "gates": "name", "body": "id"}
 _SETS = ("labels", "depends_on")
@@ -25,10 +26,18 @@ class Conflict:
     dropped: Any
 
 
+@dataclass(frozen=True)
+class UnprovenGates(Conflict):
+    """The merged quest would be done, although nobody proved these gates."""
+
+    gates: tuple[str, ...]
+
+
 def merge(base: Quest, ours: Quest, theirs: Quest) -> tuple[Quest, list[Conflict]]:
     """Apply both sides' changes to ``base``. Ours wins a conflict, but an edit beats a removal.
 
     A comment stays on its element. If that is gone, it moves to the quest with a quotation.
+    A quest that would be done with a gate that its turn-in never saw becomes active, in conflict.
     """
     if base in (ours, theirs) or ours == theirs:
         return (theirs if base == ours else ours), []
@@ -38,7 +47,18 @@ def merge(base: Quest, ours: Quest, theirs: Quest) -> tuple[Quest, list[Conflict
     for section, key in _NAMED_BY.items():
         _make_unique(document.get(section, []), key)
     merged = _with_comments(Quest.from_dict(document), merger, base, ours, theirs)
-    return merged, merger.conflicts
+    merged, unproven = _done_only_if_proven(merged, base, ours, theirs)
+    return merged, [*merger.conflicts, *unproven]
+
+
+def _done_only_if_proven(merged: Quest, base: Quest, *sides: Quest) -> tuple[Quest, list[Conflict]]:
+    turned_in = [side for side in sides if turn_in_of(side) not in (None, turn_in_of(base))]
+    if merged.status != "done":
+        return (without_turn_in(merged, merged.status) if turned_in else merged), []
+    if gates := unproven_gates(merged, turned_in or [base]):
+        conflict = UnprovenGates("status", "active", "done", tuple(gates))
+        return without_turn_in(merged, "active"), [conflict]
+    return merged, []
 
 
 class _Merger:
@@ -91,6 +111,8 @@ class _Merger:
         return merged
 
     def _element(self, *sides: Any, field: str, section: str) -> Any:
+        if section == "comments" and sides[_BASE] is _ABSENT and _ABSENT not in sides[1:]:
+            sides = (_as_first_written(sides[_OURS]), *sides[1:])
         if not all(isinstance(side, dict) for side in sides) or _type_changed(section, *sides):
             if section in ("body", "related") and sides[_BASE] is not _ABSENT:
                 sides = tuple(_ignoring_new_id(side, sides[_BASE]) for side in sides)
@@ -143,13 +165,29 @@ def _ignoring_new_id(element: Any, original: Any) -> Any:
     return original if element is not _ABSENT and content(element) == content(original) else element
 
 
+def _as_first_written(comment: dict[str, Any]) -> dict[str, Any]:
+    """The base for a comment that both sides have and the base lacks."""
+    written = {key: comment[key] for key in ("id", "anchor", "body", "created_at")}
+    return written | {"status": "open"}
+
+
+def _new_identity(element: Any, section: str) -> str:
+    """A comment is the same one after a merge elsewhere gave it another id, or it was resolved."""
+    if section != "comments":
+        return repr(element)
+    anchor = str(Anchor.from_dict(element["anchor"]))
+    return repr((anchor, *map(element.get, ("created_at", "author", "body"))))
+
+
 def _by_identity(base: list[Any], side: list[Any], section: str) -> dict[Hashable, int]:
     """A side's positions, keyed by position in the base, or by content for new elements."""
     was = {new_at: old_at for old_at, new_at in align(base, side, section).items()}
     positions: dict[Any, int] = {}
     for position, element in enumerate(side):
-        token = was[position] if position in was else free_name(repr(element), positions)
-        positions[token] = position
+        if position in was:
+            positions[was[position]] = position
+        else:
+            positions[free_name(_new_identity(element, section), positions)] = position
     return positions
 
 
@@ -195,6 +233,10 @@ def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
             if place and (moved := merger.follow(origin, sides[origin], place, merged)):
                 merged, found = anchor_to(merged, moved)
                 anchor = repointed(anchor, found)
+            elif place and origin != _BASE:
+                # The other side may have this comment too, and have moved it to the quest already.
+                anchor = anchor.replace(kind="quest", id="", item=None)
+                comment = comment.replace(body=quoting(source, place, comment.body))
             elif place:
                 anchor = anchor.replace(kind="quest", id=f"{origin} {place}", item=None)
                 quotations[str(anchor)] = quoting(sides[origin], place, "")

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 
 from quests_store import comments
-from quests_store.merge import Conflict
+from quests_store.merge import Conflict, UnprovenGates
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE
 
@@ -16,15 +16,21 @@ def with_conflicts_noted(
 ) -> Quest:
     """Keep each value that lost a conflict in an open comment."""
     for conflict in conflicts:
-        if conflict.dropped is None:
-            other = "The other removed it."
-        elif isinstance(conflict.dropped, str):
-            other = f"The other said:\n\n{conflict.dropped}"
-        else:
-            other = f"The other said:\n\n{json.dumps(conflict.dropped, ensure_ascii=False)}"
-        body = f"{_CONFLICT} {conflict.field} at once. {other}"
-        quest = comments.add(quest, OBJECTIVE, body, author, now)
+        quest = comments.add(quest, OBJECTIVE, f"{_CONFLICT} {_describe(conflict)}", author, now)
     return quest
+
+
+def _describe(conflict: Conflict) -> str:
+    if isinstance(conflict, UnprovenGates):
+        return (
+            "this quest at once. It was turned in, and is active again because nobody proved "
+            f"these gates as they are now: {', '.join(conflict.gates)}."
+        )
+    if conflict.dropped is None:
+        return f"{conflict.field} at once. The other removed it."
+    said = conflict.dropped
+    text = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+    return f"{conflict.field} at once. The other said:\n\n{text}"
 
 
 def is_open_conflict(comment: Comment) -> bool:

@@ -17,6 +17,8 @@ def command(remote: str | None) -> None:
     facts = {
         "received": sorted(outcome.received),
         "sent": sorted(outcome.sent),
+        "deleted": sorted(outcome.deleted_here | outcome.deleted_there),
+        "restored": sorted(outcome.repaired.keys() - outcome.deleted_here),
         "conflicts": sorted(outcome.conflicts),
         "renamed": outcome.renamed,
         "skipped": outcome.skipped,

@@ -5,7 +5,7 @@ from typing import Any
 from quests_store.align import align
 from quests_store.model import Quest
 
-_SECTIONS = ("related", "attachments", "gates", "body", "comments")
+_SECTIONS = ("related", "attachments", "gates", "body")
 
 
 def are_one_quest(ours: Quest, theirs: Quest) -> bool:
@@ -17,8 +17,11 @@ def are_one_quest(ours: Quest, theirs: Quest) -> bool:
 
 
 def common_ground(ours: Quest, theirs: Quest) -> Quest:
-    """What both hold. As the base of a merge, it keeps everything that either side has."""
-    here, there = ours.to_dict(), theirs.to_dict()
+    """What both hold. As the base of a merge, it keeps everything that either side has.
+
+    Comments are left out, since the merge itself recognises those that both sides have.
+    """
+    here, there = (quest.replace(comments=()).to_dict() for quest in (ours, theirs))
     shared = _shared(here, there)
     for section in _SECTIONS:
         one, other = here.get(section, []), there.get(section, [])

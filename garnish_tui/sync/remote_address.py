@@ -35,7 +35,9 @@ def refuse_a_project(repository: Repository, cwd: Path, cancel: Event) -> None:
     has_working_tree = folder and (folder.name == ".git" or (folder / ".git").exists())
     if has_working_tree or (
         BRANCH not in branches
-        and (len(branches) > 1 or _is_origin(url, cwd) or _has_files(url, [*branches], cancel))
+        and (
+            len(branches) > 1 or _is_origin(url, cwd) or _has_files(repository, [*branches], cancel)
+        )
     ):
         raise Refusal(
             f"{without_login(url)} is a project's repository, and quests need one of their own: "
@@ -53,10 +55,12 @@ def _bare_name(url: str) -> str:
     return url.removeprefix("file://").rstrip("/").removesuffix(".git")
 
 
-def _has_files(url: str, branches: list[str], cancel: Event) -> bool:
+def _has_files(remote: Repository, branches: list[str], cancel: Event) -> bool:
     with TemporaryDirectory(prefix="garnish-sync-") as scratch:
         for branch in branches:
-            sample = Repository(Path(scratch, "sample"), url, cancel)
+            sample = Repository(
+                Path(scratch, "sample"), remote.url, cancel, remote.algorithm, remote.linked_from
+            )
             sample.fetch_branch(branch, "--depth=1")
             return not all(map(_BOILERPLATE.fullmatch, sample.files(branch)))
     return False

@@ -13,6 +13,7 @@ from threading import Event
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed
 from garnish_tui.sync.git import LOOK_SECONDS, Git
+from quests_store.files import make_private
 from quests_store.rules import id_problem
 
 VERSION = 1
@@ -22,23 +23,42 @@ MARKER = "garnish.json"
 Blobs = dict[str, str]  # The git id of each quest's content, by key.
 
 _OUTGOING = "refs/garnish/outgoing"
+_SHA256_DIGITS = 64
+_OTHER_HASH = re.compile("does not support this repository's hash|unexpected capabilities")
 _RACED = re.compile("fetch first|non-fast-forward|cannot lock|failed to (update|lock)|old value")
 
 
 class Repository:
     """The caller must hold the sync lock."""
 
-    def __init__(self, folder: Path, url: str, cancel: Event) -> None:
-        self.url, self._git = url, Git(folder, cancel)
+    def __init__(
+        self, folder: Path, url: str, cancel: Event, algorithm: str, linked_from: str
+    ) -> None:
+        """``algorithm`` is a guess at the remote's hash. It changes if the remote has the other."""
+        self.url, self.linked_from = url, linked_from
+        self._folder, self._cancel = folder, cancel
+        self._open(algorithm)
+
+    def _open(self, algorithm: str) -> None:
+        """Git cannot mix hashes in one repository, so each has its own."""
+        folder = self._folder if algorithm == "sha1" else self._folder / algorithm
+        self.algorithm = algorithm
+        self._git = Git(folder, self._cancel, self.url, self.linked_from)
         for stale in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
             stale.unlink(missing_ok=True)
-        self._git.local("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
+        make_private(folder.parent)
+        self._git.local("init", "--quiet", "--bare", "--template=", f"--object-format={algorithm}")
 
     def branches(self) -> dict[str, str]:
         """The remote's, each with its last commit."""
         listed = self._git.remote("ls-remote", "--heads", "--", self.url, seconds=LOOK_SECONDS)
         pairs = (line.partition("\t") for line in os.fsdecode(listed).splitlines())
-        return {branch: commit for commit, _, branch in pairs}
+        branches = {branch: commit for commit, _, branch in pairs}
+        if commit := next(iter(branches.values()), ""):
+            algorithm = "sha256" if len(commit) == _SHA256_DIGITS else "sha1"
+            if algorithm != self.algorithm:
+                self._open(algorithm)
+        return branches
 
     def fetch(self) -> str:
         """The remote's last commit, or nothing if it has no board yet."""
@@ -55,13 +75,16 @@ class Repository:
         self._git.remote("fetch", *plainly, "--", self.url, f"+{branch}:{branch}")
 
     def push(self, commit: str) -> bool:
-        """False if someone else pushed first."""
+        """False if someone else pushed first, or the commit has to be made with the other hash."""
         plainly = ("--quiet", "--no-verify", "--no-signed", "--no-follow-tags")
         try:
             self._git.remote(
                 "push", *plainly, "--recurse-submodules=no", "--", self.url, f"{commit}:{BRANCH}"
             )
         except GitFailed as failure:
+            if _OTHER_HASH.search(failure.said):  # An empty remote shows its hash in no other way.
+                self._open("sha256" if self.algorithm == "sha1" else "sha1")
+                return False
             if _RACED.search(failure.said):
                 return False
             raise
@@ -91,7 +114,7 @@ class Repository:
     def versions(self, commit: str, key: str) -> list[str]:
         """Every content that a quest has had, newest first."""
         options = ("--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=AM")
-        log = self._git.local("log", *options, commit, "--", _path(key))
+        log = self._git.local("log", *options, commit, "--", _path(key)) if commit else b""
         return [line.split()[3].decode() for line in log.splitlines() if line.startswith(b":")]
 
     def read(self, names: Iterable[str]) -> dict[str, bytes]:

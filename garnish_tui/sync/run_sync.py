@@ -8,9 +8,9 @@ from threading import Event
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed, without_login
-from garnish_tui.base.text import counted, one_line
+from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.board.board import Board
-from garnish_tui.sync import remote_address
+from garnish_tui.sync import accidents, remote_address
 from garnish_tui.sync.pull import OVERTAKEN, Outcome, Receiver, settle_merges
 from garnish_tui.sync.repository import Blobs, Repository
 from garnish_tui.sync.serialize import pack, packed_quests_in
@@ -23,6 +23,16 @@ from quests_store.rules import validate
 
 ROUNDS = 8
 _NAMED_IN_A_COMMIT = 50
+_REPAIRS = {
+    accidents.MISSING: "restored what was missing here ({}): to delete a quest for everyone, "
+    "use `garnish quest delete ID`",
+    accidents.WENT_BACK: "brought up to date what had gone back to an earlier revision ({}): "
+    "to go back for everyone, use `garnish quest restore ID`",
+    accidents.LOST_COMMENTS: "restored comments that were removed outside Garnish ({}): "
+    "to delete one for everyone, use `garnish quest comment delete ID COMMENT`",
+    accidents.WAS_DELETED: "removed the old copy of what has been deleted since ({}): "
+    "to bring a quest back for everyone, use `garnish quest restore ID`",
+}
 
 
 class Offline(Refusal):
@@ -42,7 +52,7 @@ def sync(board: Board, remote: str | None = None, cancel: Event | None = None) -
             receiver.receive(theirs)
             left = differing(theirs, state.base)
             state.behind = len(left)
-            if not _send(board, author, repository, state, left, outcome):
+            if not _send(board, author, repository, receiver, state, left, outcome):
                 cancel.wait(random.uniform(0, 0.05 * 2**attempt))
             elif OVERTAKEN not in outcome.skipped.values() or attempt == ROUNDS - 1:
                 break
@@ -61,10 +71,15 @@ def count_behind(board: Board, cancel: Event) -> None:
 
 
 def unsent(board: Board, state: SyncState) -> set[str]:
-    """The keys of the quests that were changed here. A broken file is no deletion."""
-    local = packed_quests_in(board.home)
+    """The keys of the quests that were changed here. A broken or missing file is no deletion."""
+    local = packed_quests_in(board.home, state.algorithm)
     changed = differing({key: parcel.blob for key, parcel in local.items()}, state.base)
-    return changed - {key for key, parcel in local.items() if parcel.problem}
+    deleted = {
+        key
+        for key in changed - local.keys()
+        if accidents.was_deleted_here(board.folder.history(key))
+    }
+    return deleted | {key for key in changed & local.keys() if not local[key].problem}
 
 
 @contextmanager
@@ -81,7 +96,8 @@ def _exchange(
         if (path := remote_address.on_disk(url)) and not path.exists() and url == state.remote:
             raise Offline(f"{shown} is not there: your changes wait for the next sync")
         try:
-            repository = Repository(folder, url, cancel)
+            state.linked_from = state.linked_from if remote is None else str(board.cwd)
+            repository = Repository(folder, url, cancel, state.algorithm, state.linked_from)
             if url != state.remote:
                 remote_address.refuse_a_project(repository, board.cwd, cancel)
                 state.remote = url  # It is saved only once the remote has answered.
@@ -99,6 +115,8 @@ def _exchange(
 def _fetch(board: Board, repository: Repository, state: SyncState) -> Blobs:
     """The remote's quests. ``state`` is updated to say which of their contents this home has."""
     tip = repository.fetch()
+    if repository.algorithm != state.algorithm:
+        state.start_over(repository.algorithm)
     settle_merges(board, state)
     for commit, parent in [*state.pushing.items()]:
         if repository.descends(tip, commit):
@@ -107,9 +125,8 @@ def _fetch(board: Board, repository: Repository, state: SyncState) -> Blobs:
                 state.agree(key, sent.get(key))
         if parent != tip:  # Otherwise a git that outlived its sync may still push it.
             del state.pushing[commit]
-    was_rewritten = state.tip not in ("", tip) and not repository.descends(tip, state.tip)
-    if was_rewritten or not board.folder.path.is_dir():
-        state.base = {}  # What is missing on that side was not deleted on purpose.
+    if state.tip not in ("", tip) and not repository.descends(tip, state.tip):
+        state.base, state.merged = {}, {}  # What a rewritten remote lacks was not deleted.
     state.tip = tip
     return repository.quests(tip)
 
@@ -118,19 +135,24 @@ def _send(
     board: Board,
     author: str,
     repository: Repository,
+    receiver: Receiver,
     state: SyncState,
     held_back: set[str],
     outcome: Outcome,
 ) -> bool:
     """False if the push lost a race."""
-    local = packed_quests_in(board.home)
+    local = packed_quests_in(board.home, state.algorithm)
     outcome.skipped |= {key: parcel.problem for key, parcel in local.items() if parcel.problem}
     quests: dict[str, Quest | None] = {}
     for key in sorted(unsent(board, state) - held_back):
         with suppress(QuestError):  # It has only just gone or broken.
-            if quest := read(board.folder.path / local[key].file) if key in local else None:
-                validate(quest)
-            quests[key] = quest
+            quest = None
+            if key in local:
+                # The history must hold what is sent, to show later what became of it.
+                board.folder.snapshot(path := board.folder.path / local[key].file)
+                validate(quest := read(path))
+            if not receiver.accident(key, quest):  # One may have happened during this sync.
+                quests[key] = quest
     if not quests:
         return True
     contents = {key: pack(quest) if quest else None for key, quest in quests.items()}
@@ -144,6 +166,7 @@ def _send(
         state.agree(key, published.get(key))
     state.tip, state.pushing = commit, {}
     outcome.sent |= quests.keys()
+    outcome.deleted_there |= {key for key, quest in quests.items() if quest is None}
     return True
 
 
@@ -155,16 +178,29 @@ def _message(quests: dict[str, Quest | None]) -> str:
 
 
 def summary(outcome: Outcome) -> str:
-    counts = {"received": outcome.received, "sent": outcome.sent, "skipped": outcome.skipped}
-    parts = [f"{len(keys):,} {word}" for word, keys in counts.items() if keys]
-    parts += [f"{len(outcome.conflicts):,} in conflict"] if outcome.conflicts else []
+    restored = outcome.repaired.keys() - outcome.deleted_here
+    counts = {
+        "received": outcome.received - outcome.deleted_here - restored,
+        "sent": outcome.sent - outcome.deleted_there,
+        "deleted here": outcome.deleted_here,
+        "deleted for everyone": outcome.deleted_there,
+        "restored": restored,
+        "skipped": outcome.skipped,
+        "in conflict": outcome.conflicts,
+    }
+    parts = [f"{len(keys):,} {words}" for words, keys in counts.items() if keys]
     return f"Synced: {', '.join(parts) or 'nothing had changed'}."
 
 
 def warnings(outcome: Outcome) -> Iterator[str]:
+    for kind, words in _REPAIRS.items():
+        if keys := sorted(key for key, accident in outcome.repaired.items() if accident == kind):
+            yield words.format(listed(keys))
+    for key in sorted(outcome.reopened):
+        yield f"{key} was turned in, and is active again: it has a gate that nobody proved"
     for old, new in outcome.renamed.items():
         yield f"two quests had the id {old}: yours is now {new}"
-    for key in sorted(outcome.conflicts):
+    for key in sorted(outcome.conflicts - outcome.reopened):
         yield f"{key} was changed on both sides: yours is kept, and theirs is in a comment"
     for key, reason in outcome.skipped.items():
         yield f"{key} was skipped ({reason})"

@@ -1,8 +1,9 @@
 """The form in which a quest is stored on the remote, and its git id."""
 
+import hashlib
 import json
 from contextlib import closing
-from hashlib import sha1
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,29 +33,31 @@ def unpack(content: bytes) -> Quest:
     return quest
 
 
-def blob_of(quest: Quest | None) -> str:
+def blob_of(quest: Quest | None, algorithm: str = "sha1") -> str:
     """The id that git gives the packed quest."""
     if quest is None:
         return ""
     content = pack(quest)
-    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+    stored = b"blob %d\0%b" % (len(content), content)
+    return hashlib.new(algorithm, stored, usedforsecurity=False).hexdigest()
 
 
-def packed_quests_in(home: Path) -> dict[str, PackedQuest]:
-    cache = paths.cache(home, "parcels-1.db")
-    with closing(
-        Index(paths.quests(home), SUFFIXES, cache, _summarise, PackedQuest._make)
-    ) as index:
+def packed_quests_in(home: Path, algorithm: str) -> dict[str, PackedQuest]:
+    cache = paths.cache(
+        home, "parcels-1.db" if algorithm == "sha1" else f"parcels-1-{algorithm}.db"
+    )
+    summarise = partial(_summarise, algorithm)
+    with closing(Index(paths.quests(home), SUFFIXES, cache, summarise, PackedQuest._make)) as index:
         index.scan()
         index.parse()
         return index.summaries
 
 
-def _summarise(path: Path) -> tuple[PackedQuest, str]:
+def _summarise(algorithm: str, path: Path) -> tuple[PackedQuest, str]:
     if reason := id_problem(path.stem):
         return PackedQuest(path.name, problem=f"its file name {reason}"), ""
     try:
         validate(quest := read(path))
     except EXPECTED as error:
         return PackedQuest(path.name, problem=explain(error)), ""
-    return PackedQuest(path.name, blob_of(quest)), ""
+    return PackedQuest(path.name, blob_of(quest, algorithm)), ""

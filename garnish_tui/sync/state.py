@@ -11,7 +11,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.records import field, moment, read_record, updating
 from quests_store.rules import id_problem
 
-_GIT_ID = re.compile("[0-9a-f]{40}")
+_GIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 def state_path(home: Path) -> Path:
@@ -30,6 +30,10 @@ class SyncState:
     pushing: dict[str, str] = default(default_factory=dict)
     behind: int = 0
     synced: float = 0.0  # In seconds since the epoch.
+    # By key, what the last merge made of the base here, until that is sent.
+    merged: dict[str, str] = default(default_factory=dict)
+    algorithm: str = "sha1"  # The remote's hash, with which all the ids here were made.
+    linked_from: str = ""  # The folder whose conditional git settings apply to the connection.
 
     @classmethod
     def of(cls, home: Path) -> Self:
@@ -45,17 +49,29 @@ class SyncState:
             {new: old for new, old in pushing.items() if _is_id(new) and (not old or _is_id(old))},
             max(field(record, "behind", 0), 0),
             moment(record, "synced"),
+            {key: blob for key, blob in field(record, "merged", {}).items() if _is_id(blob)},
+            "sha256" if record.get("algorithm") == "sha256" else "sha1",
+            field(record, "linked_from", ""),
         )
 
     def save(self, home: Path) -> None:
         with updating(state_path(home)) as record:
             record |= vars(self)
 
-    def agree(self, key: str, blob: str | None) -> None:
+    def agree(self, key: str, blob: str | None, result: str = "") -> None:
+        """The quest here now includes ``blob``. ``result`` is its content, if it was merged."""
+        self.merged.pop(key, None)
+        if result not in ("", blob):
+            self.merged[key] = result
         if blob:
             self.base[key] = blob
         else:
             self.base.pop(key, None)
+
+    def start_over(self, algorithm: str) -> None:
+        """Forget every id, since the remote makes them with another hash."""
+        self.algorithm, self.tip = algorithm, ""
+        self.base, self.merged, self.merging, self.pushing = {}, {}, {}, {}
 
 
 def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:

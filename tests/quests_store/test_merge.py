@@ -34,8 +34,8 @@ def edited(old, **changes):
 def test_changes_to_different_things_are_both_kept():
     base = quest(gates=[toggle("review")])
     ours = quest(title="New", gates=[auto("tests", "cmd:make"), toggle("review")])
-    theirs = quest(status="done", gates=[toggle("review", checked=True)])
-    both = ours.replace(status="done", gates=[ours.gates[0], theirs.gates[0]])
+    theirs = quest(status="wip", gates=[toggle("review", checked=True)])
+    both = ours.replace(status="wip", gates=[ours.gates[0], theirs.gates[0]])
     assert merge(base, ours, theirs) == (both, [])
 
 

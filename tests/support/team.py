@@ -12,9 +12,9 @@ from tests.support.world import git, quest
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 
 
-def bare_repository(folder):
+def bare_repository(folder, *options):
     folder.mkdir()
-    git(folder, "init", "-q", "--bare")
+    git(folder, "init", "-q", "--bare", *options)
     return folder
 
 

@@ -7,9 +7,11 @@ import pytest
 from garnish_tui.board import trust
 from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.edit.finish import turn_in
+from garnish_tui.sync.run_sync import warnings
 from quests_store.places import Place, comment_places
 from quests_store.rules import problems
-from tests.support.team import converge
+from tests.support.team import Machine, converge
 from tests.support.world import auto, comment, git, put, toggle
 
 
@@ -142,3 +144,47 @@ def test_a_command_that_arrives_is_untrusted_and_shows_as_drift(desk, laptop):
 def test_what_garnish_does_not_know_travels_whole(desk, laptop):
     made = put(desk.home, "größe 1", estimate={"days": 2}, body=[{"type": "poll", "votes": [1]}])
     assert converge(desk, laptop) == {"größe 1": made}
+
+
+@pytest.mark.parametrize("finisher_first", [True, False])
+def test_a_turn_in_and_a_new_gate_need_a_person(shared, desk, laptop, finisher_first):
+    turn_in(desk.board, "q1", force=True)
+    laptop.set(gates=[*laptop.quests["q1"].gates, auto("tests", "cmd:false")])
+    first, second = (desk, laptop) if finisher_first else (laptop, desk)
+    first.sync()
+    assert "nobody proved" in next(warnings(second.sync()))
+    merged = converge(desk, laptop)["q1"]
+    assert (merged.status, merged.extra.get("override")) == ("active", None)
+    assert merged.comments[0].body.endswith(": tests.")
+    assert [need.kind for need in NeedsYou().needs(Catalog(desk.board).refresh())] == ["conflict"]
+
+
+def test_comments_with_one_id_survive_a_rewound_remote_once_each(shared, desk, laptop, remote):
+    before = git(remote, "rev-parse", "quests")
+    desk.say("Keep me.")
+    converge(desk, laptop)
+    git(remote, "update-ref", "refs/heads/quests", before)
+    newcomer = Machine(remote.with_name("new"), remote)
+    newcomer.sync()
+    newcomer.say("From the newcomer.")
+    laptop.set_in("comments", 0, status="resolved")
+    merged = converge(newcomer, desk, laptop)["q1"]
+    assert [(each.body, each.status) for each in merged.comments] == [
+        ("From the newcomer.", "open"),
+        ("Keep me.", "resolved"),
+    ]
+
+
+def test_copies_with_no_shared_past_keep_both_comments_of_one_id(desk, laptop):
+    for machine, words in ((desk, "One."), (laptop, "Two.")):
+        machine.make()
+        machine.say(words)
+    converge(desk, laptop)
+    assert desk.said == ["One.", "Two."]
+
+
+def test_the_same_words_on_two_gates_are_two_comments(shared, desk, laptop):
+    for position, machine in enumerate((desk, laptop)):
+        machine.say("Why?", place=Place("gates", position))
+    merged = converge(desk, laptop)["q1"]
+    assert [str(each.anchor) for each in merged.comments] == ["gate:design", "gate:docs"]

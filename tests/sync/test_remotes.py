@@ -4,12 +4,14 @@ import json
 import shutil
 import socket
 import threading
+from base64 import b64decode
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.board import Board
 from garnish_tui.sync.run_sync import Offline, sync
 from garnish_tui.sync.state import SyncState
 from tests.support.cli import garnish, refused, succeeds
@@ -180,3 +182,52 @@ def test_faulty_settings_stop_a_sync_before_anything_arrives(home, remote, desk)
     (home / "config.yml").write_text("theme: pink\n")
     assert "config.yml:1" in refused("sync", "--remote", remote)
     assert not list(home.glob("quests/*"))
+
+
+@pytest.mark.parametrize("has_readme", [False, True])
+def test_a_board_moves_to_a_sha256_remote_and_back(shared, desk, laptop, tmp_path, has_readme):
+    modern = bare_repository(tmp_path / "modern.git", "--object-format=sha256")
+    if has_readme:
+        git(tmp_path, "init", "-q", "--object-format=sha256", "start")
+        (tmp_path / "start" / "README.md").write_text("Quests")
+        for command in ("add .", "commit -qm Readme", f"push -q {modern} HEAD"):
+            git(tmp_path / "start", *command.split())
+    for desk.remote in (modern, bare_repository(tmp_path / "classic.git")):
+        laptop.remote = desk.remote
+        converge(desk, laptop)
+        for machine in (desk, laptop):
+            machine.say(f"{machine.home.name} {desk.remote.name}")
+        converge(desk, laptop)
+        assert not desk.sync().sent
+        (desk.home / "quests" / "q1.html").unlink()
+        assert desk.sync().repaired == {"q1": "missing"}
+    assert len(desk.said) == 4
+
+
+@pytest.mark.parametrize("condition", ["gitdir:{repo}/", "hasconfig:remote.*.url:{url}"])
+def test_a_login_under_include_if_is_used_from_any_folder(desk, repo, tmp_path, condition):
+    logins = []
+
+    class WantsLogin(BaseHTTPRequestHandler):
+        def do_GET(self):
+            login = self.headers["Authorization"]
+            logins.extend([b64decode(login.split()[1])] if login else [])
+            self.send_response(200 if login else 401)  # An empty answer is an empty repository.
+            self.send_header("WWW-Authenticate", 'Basic realm="quests"')
+            self.end_headers()
+
+    helper = hook(tmp_path, "helper", "echo username=me; echo password=work")
+    (tmp_path / "work.conf").write_text(f"[credential]\nhelper = {helper}\n")
+    with HTTPServer(("127.0.0.1", 0), WantsLogin) as server:
+        url = f"http://127.0.0.1:{server.server_port}/q.git"
+        (Path.home() / ".gitconfig").write_text(
+            f'[includeIf "{condition.format(repo=repo, url=url)}"]\npath = {tmp_path}/work.conf\n'
+        )
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            sync(Board(desk.home, cwd=repo), url)
+            logins.clear()
+            sync(Board(desk.home, cwd=tmp_path))
+        finally:
+            server.shutdown()
+    assert set(logins) == {b"me:work"}

@@ -1,15 +1,22 @@
 """Commands that write a quest's content."""
 
+from collections.abc import Iterator
+
 import click
 
 from garnish_tui.base import desktop
+from garnish_tui.base.text import one_line
+from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import external_editor, lifecycle, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
 from garnish_tui.cli.terminal import require_terminal
+from quests_store import comments
 from quests_store.codec import loads
+from quests_store.folder import Change
+from quests_store.model import Quest
 
 
 @click.command(cls=Command)
@@ -47,7 +54,7 @@ def edit(name: str) -> None:
     board = current_board()
     change = external_editor.edit(board, name, desktop.run_editor)
     quest = change.quest if change else board.load(name)
-    for warning in views.check_warnings(quest):
+    for warning in (*_reopening(change), *views.check_warnings(quest)):
         output.warn(warning)
     output.report(
         {"quest_id": quest.id, "changed": change is not None},
@@ -60,9 +67,32 @@ def edit(name: str) -> None:
 @click.option("--file", required=True, metavar="PATH", help="The quest's JSON; - is stdin.")
 def apply(name: str, file: str) -> None:
     """Replace a quest's content, keeping its status."""
-    change = revise.apply(current_board(), name, loads(read_text(file)))
-    for warning in views.check_warnings(change.quest):
+    board, revised = current_board(), loads(read_text(file))
+    change = revise.apply(board, name, revised)
+    left_out = _comments_left_out(board, change, revised)
+    for warning in (*left_out, *_reopening(change), *views.check_warnings(change.quest)):
         output.warn(warning)
     output.report(
         {"quest_id": change.quest.id, "path": str(change.path)}, f"Saved {change.quest.id}."
     )
+
+
+def _reopening(change: Change | None) -> Iterator[str]:
+    if change and change.before and change.before.status != change.quest.status:
+        yield f"{change.quest.id} was done, and is active again: it has a gate that nobody proved"
+
+
+def _comments_left_out(board: Board, change: Change, revised: Quest) -> Iterator[str]:
+    """Say what became of each stored comment that the file lacks."""
+    assert change.before is not None
+    name, dropped = change.quest.id, comments.missing(change.before, change.quest)
+    for comment in comments.missing(change.before, revised):
+        said = f"{comment.id} by {comment.author or 'someone'}, “{one_line(comment.body)}”"
+        if comment not in dropped:
+            way = f"`garnish quest comment delete {name} {comment.id}` removes it"
+            yield f"kept {said}, which may be newer than your file: {way}"
+        else:
+            past = board.folder.history(change.key).newest_first()
+            number = next(each.number for each in past if each.quest == change.before)
+            way = f"`garnish quest restore {name} --revision {number}` takes this apply back"
+            yield f"removed {said}, which your file lacks: {way}"
