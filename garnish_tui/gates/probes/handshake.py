@@ -4,12 +4,13 @@ The pipes are ours, since the SDK's transport buffers without bound, logs to our
 leaves behind the children of a server that exits politely.
 """
 
+import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import anyio
-from anyio.abc import ByteReceiveStream, ByteSendStream, Process
+from anyio.abc import ByteReceiveStream, ByteStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import ClientSession, MCPError, types
@@ -19,12 +20,47 @@ from pydantic import ValidationError
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.output import Output, telling_line
 from garnish_tui.gates.probes.probe import Unmet
-from garnish_tui.gates.process import Unfinished, guarded
+from garnish_tui.gates.supervised import Supervisor, Unfinished, supervised
 
 _MAX_LINE_BYTES = 4 * 1024 * 1024
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
 _HUNG_UP = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+
+
+class _Pipe(ByteStream):
+    """Our end of a pipe to or from the server."""
+
+    def __init__(self, file: int) -> None:
+        os.set_blocking(file, False)
+        self._file: int | None = file
+
+    async def receive(self, max_bytes: int = 65536) -> bytes:
+        await anyio.wait_readable(self._open_file())
+        if chunk := os.read(self._open_file(), max_bytes):
+            return chunk
+        raise anyio.EndOfStream
+
+    async def send(self, item: bytes) -> None:
+        while item:
+            await anyio.wait_writable(self._open_file())
+            item = item[os.write(self._open_file(), item) :]
+
+    async def send_eof(self) -> None:
+        self.close()
+
+    async def aclose(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+            self._file = None
+
+    def _open_file(self) -> int:
+        if self._file is None:
+            raise anyio.ClosedResourceError
+        return self._file
 
 
 def shake_hands(
@@ -37,19 +73,18 @@ def shake_hands(
 ) -> str:
     """How the server introduces itself."""
 
-    async def visit() -> str | Exception:
-        try:
-            server = await anyio.open_process(
-                argv, cwd=folder, env=environment, start_new_session=True
-            )
-        except (OSError, ValueError) as error:
-            return Unfinished(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}")
-        async with server:
-            with guarded(server.pid):
-                return await _converse(server, seconds, context)
-
-    # Returned instead of raised, as task groups would wrap it in an exception group.
-    outcome = anyio.run(visit)
+    with ExitStack() as ours:
+        with ExitStack() as theirs:
+            files, pipes = [], []
+            for is_input in (True, False, False):
+                reading, writing = os.pipe()
+                our_end, their_end = (writing, reading) if is_input else (reading, writing)
+                theirs.callback(os.close, their_end)
+                files.append(their_end)
+                pipes.append(ours.enter_context(closing(_Pipe(our_end))))
+            server = ours.enter_context(supervised(argv, folder, environment, files))
+        # Returned instead of raised, as task groups would wrap it in an exception group.
+        outcome = anyio.run(_converse, server, pipes, seconds, context)
     if isinstance(outcome, Unmet) and (line := telling_line(context.output.text())):
         raise Unmet(f"{outcome}: {line}")
     if isinstance(outcome, Exception):
@@ -57,15 +92,15 @@ def shake_hands(
     return outcome
 
 
-async def _converse(server: Process, seconds: float, context: CheckContext) -> str | Exception:
-    assert server.stdin and server.stdout and server.stderr
+async def _converse(server: Supervisor, streams: Sequence[_Pipe], seconds: float, context: CheckContext) -> str | Exception:
+    stdin, stdout, stderr = streams
     heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
     outcome: str | Exception = Unfinished(f"timed out after {seconds:g} s")
     async with anyio.create_task_group() as pipes:
-        pipes.start_soon(_listen, server.stdout, heard, context.output)
-        pipes.start_soon(_speak, said, server.stdin)
-        pipes.start_soon(_log, server.stderr, context.output)
+        pipes.start_soon(_listen, stdout, heard, context.output)
+        pipes.start_soon(_speak, said, stdin)
+        pipes.start_soon(_log, stderr, context.output)
         async with ClientSession(incoming, outgoing) as session:
             with anyio.move_on_after(seconds) as waiting:
                 pipes.start_soon(_watch, context, waiting)
@@ -74,7 +109,9 @@ async def _converse(server: Process, seconds: float, context: CheckContext) -> s
         await incoming.aclose()
         if not waiting.cancelled_caught:
             with anyio.move_on_after(_GRACE_SECONDS):
-                await server.wait()
+                await anyio.wait_readable(server.connection)
+                with suppress(Unfinished):
+                    server.exit_code()
         pipes.cancel_scope.cancel()
     return Unfinished("cancelled") if context.cancel.is_set() else outcome
 
@@ -108,7 +145,7 @@ async def _listen(
                 await heard.send(SessionMessage(message))
 
 
-async def _speak(said: MemoryObjectReceiveStream[SessionMessage], stdin: ByteSendStream) -> None:
+async def _speak(said: MemoryObjectReceiveStream[SessionMessage], stdin: _Pipe) -> None:
     with said:
         async for each in said:
             line = each.message.model_dump_json(by_alias=True, exclude_unset=True)
