@@ -65,6 +65,11 @@ class Tee(Output):
         self._shown.feed(chunk)
 
 
+def was_clipped(output: str) -> bool:
+    """Whether this text of an ``Output`` lacks its middle."""
+    return " bytes left out …\n" in output
+
+
 def telling_line(output: str) -> str:
     """The line that best says why a command failed."""
     lines = [line.strip()[:300] for line in without_escapes(output).split("\n") if line.strip()]

@@ -39,7 +39,7 @@ def run(
     variables = {name: value for name, value in merged.items() if value is not None}
     with ExitStack() as ours, selectors.DefaultSelector() as streams:
         with ExitStack() as theirs:
-            files = [(stdin or theirs.enter_context(open(os.devnull, "rb"))).fileno()]
+            files = [(stdin or theirs.enter_context(Path(os.devnull).open("rb"))).fileno()]
             for output in (stdout, stderr) if stderr else (stdout,):
                 reading, writing = os.pipe()
                 ours.callback(os.close, reading)

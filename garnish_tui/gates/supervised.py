@@ -24,10 +24,10 @@ class Supervisor:
     def __init__(self) -> None:
         self.connection, theirs = socket.socketpair()
         self.is_busy = False
-        # Neither our name nor our environment's is in its command line, so that it is still
+        # Its command line names neither our package nor our virtual environment, so it is still
         # there to clean up after `pkill -9 -f garnish`.
         python = os.path.realpath(sys.executable)
-        with theirs, open(supervisor.__file__, "rb") as script:
+        with theirs, Path(supervisor.__file__).open("rb") as script:
             self._process = subprocess.Popen(
                 [python, "-I", "-S", "-", "gate-supervisor", str(theirs.fileno())],
                 cwd="/",

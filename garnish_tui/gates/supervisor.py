@@ -5,6 +5,8 @@ an ancestor can adopt a command's orphans. Its connection closing is the order t
 runs as a script, with the standard library alone.
 """
 
+# ruff: noqa: PTH  # Importing pathlib would delay the first gate.
+
 import marshal
 import os
 import select

@@ -45,6 +45,8 @@ def gate_lines(
         lines += (
             [clip([*_INDENT, remark], width)] if running else hang(_INDENT, [remark], width)[:3]
         )
+    for caution in gate_state.cautions:
+        lines += hang([*_INDENT, ("⚠ ", "warn")], [(caution, "warn")], width)
     return lines
 
 

@@ -11,6 +11,7 @@ from rich.style import Style
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import ESCAPE
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.gates.cautions import pass_cautions
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, pad
 
@@ -38,6 +39,8 @@ def evidence_lines(run: Run, caveat: str, width: int, now: datetime) -> list[Lin
     )
     for name, fact in facts.items():
         lines += hang(pad([(name, "muted")], 10), [(fact, "")], width) if fact else []
+    for caution in pass_cautions(run.check, verdict):
+        lines += hang(pad([("caution", "warn")], 10), [(caution, "warn")], width)
     return lines
 
 

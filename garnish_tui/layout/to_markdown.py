@@ -74,6 +74,7 @@ def _evidence(gate_state: GateState) -> Iterator[str]:
         f"{run.time:%Y-%m-%d %H:%M} UTC" if run.time else "",
         f"{verdict.seconds:.1f} s" if run.check else "",
         gate_state.caveat,
+        *(f"⚠ {caution}" for caution in gate_state.cautions),
     ]
     yield _line(" · ".join(filter(None, facts)))
     if verdict.status != "pass" and (output := without_escapes(verdict.output).strip("\n")):

@@ -15,6 +15,7 @@ from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import find_folder
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
 from quests_store.folder import read
@@ -64,6 +65,7 @@ class QuestView:
             "loop": next((member["loop"] for member in adventurers if "loop" in member), None),
             "states": {gate_state.gate.name: gate_state.state for gate_state in self.gate_states},
             "caveats": {s.gate.name: s.caveat for s in self.gate_states if s.caveat},
+            "cautions": {s.gate.name: list(s.cautions) for s in self.gate_states if s.cautions},
             "folder": self.code and self.code.folder,
             "branch": self.code and self.code.branch,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
@@ -140,3 +142,12 @@ def check_warnings(quest: Quest) -> list[str]:
         except BadCheck as error:
             warnings.append(f"gates[{position}].check: {error}")
     return warnings
+
+
+def check_cautions(quest: Quest) -> list[str]:
+    """A check that hides an exit code can pass by accident. Unlike a warning, it stops nothing."""
+    return [
+        f"gates[{position}].check: {caution}"
+        for position, gate in enumerate(quest.gates)
+        if gate.type == "auto" and (caution := check_caution(gate.check))
+    ]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.run_log import MERGED, Run
+from garnish_tui.gates.cautions import pass_cautions
 from garnish_tui.gates.outline import GateOutline
 from quests_store.model import Gate
 
@@ -26,6 +27,7 @@ _IN_WORDS = {
 _RESULT_KEYS = (
     *("gate", "status", "output", "ran_at"),
     *("state", "caveat", "summary", "expected", "found", "where", "folder", "seconds"),
+    "cautions",
 )
 
 
@@ -44,6 +46,12 @@ class GateState(NamedTuple):
     def failing(self) -> bool:
         return self.state in ("fail", "error")
 
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """Why its pass may prove less than it seems to."""
+        run = self.run
+        return pass_cautions(run.check, run.verdict) if run and self.holds else ()
+
     def describe(self) -> str:
         return f"{self.gate.name} {_IN_WORDS[self.state]}" + (
             f" ({self.caveat})" if self.caveat else ""
@@ -56,6 +64,7 @@ class GateState(NamedTuple):
         if record["status"] == "error" and verdict.summary not in verdict.output:
             record["output"] = f"{verdict.output}\n{verdict.summary}".lstrip("\n")
         record |= {"state": self.state, "caveat": self.caveat, "seconds": verdict.seconds}
+        record["cautions"] = list(self.cautions) or ""
         return {key: record[key] for key in _RESULT_KEYS if record.get(key, "") != ""}
 
 

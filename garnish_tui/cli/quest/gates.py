@@ -15,6 +15,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
+from garnish_tui.gates.cautions import pass_cautions
 from quests_store.model import Gate
 
 SHOWN_LINES = 12
@@ -108,6 +109,7 @@ def print_run(run: Run) -> None:
     printed = without_escapes(verdict.output).strip("\n").splitlines()
     if verdict.status != "pass" and printed != [verdict.summary]:
         lines += (f"    {line}".rstrip() for line in printed[-SHOWN_LINES:])
+    lines += (one_line(f"    ⚠ {caution}") for caution in pass_cautions(run.check, verdict))
     output.print_text("\n".join(lines))
 
 

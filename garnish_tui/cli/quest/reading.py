@@ -66,7 +66,7 @@ def view(name: str, width: int, markdown: bool) -> None:
 def validate(name: str) -> None:
     """Report every rule that a quest breaks."""
     quest = current_board().load(name)
-    for warning in views.check_warnings(quest):
+    for warning in (*views.check_warnings(quest), *views.check_cautions(quest)):
         output.warn(warning)
     rules.validate(quest)
     output.report({"quest_id": quest.id, "valid": True}, f"{quest.id} is valid.")

@@ -92,7 +92,9 @@ def shake_hands(
     return outcome
 
 
-async def _converse(server: Supervisor, streams: Sequence[_Pipe], seconds: float, context: CheckContext) -> str | Exception:
+async def _converse(
+    server: Supervisor, streams: Sequence[_Pipe], seconds: float, context: CheckContext
+) -> str | Exception:
     stdin, stdout, stderr = streams
     heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, said = anyio.create_memory_object_stream[SessionMessage]()

@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
+from garnish_tui.gates.cautions import check_caution, pass_cautions
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import EXAMPLES, parse_check
 from garnish_tui.gates.verdict import Verdict
@@ -39,7 +40,7 @@ class GateForm(Form):
         &.cramped #grammar { max-height: 3; }
         .pass { color: $success; }
         .fail { color: $error; }
-        .pending, .error { color: $warning; }
+        .pending, .error, .caution { color: $warning; }
     }
     """
 
@@ -94,7 +95,10 @@ class GateForm(Form):
             _show(self._meaning, f"⚠ {error}", "error")
         else:
             toggle = "A toggle: a person ticks it."
-            _show(self._meaning, f"Passes when: {meaning}" if check else toggle)
+            if caution := check_caution(check):
+                _show(self._meaning, f"⚠ {caution}", "caution")
+            else:
+                _show(self._meaning, f"Passes when: {meaning}" if check else toggle)
 
     async def _run(self, check: str, cancel: Event) -> None:
         if not check:
@@ -109,6 +113,8 @@ class GateForm(Form):
             return
         if verdict is None:
             _show(self._outcome, "Not run.", "pending")
+        elif cautions := [c for c in pass_cautions(check, verdict) if c != check_caution(check)]:
+            _show(self._outcome, f"⚠ {cautions[0]}", "caution")
         else:
             words = f"{_MARKS[verdict.status]} {verdict.status}: {verdict.summary}"
             _show(self._outcome, words, verdict.status)
