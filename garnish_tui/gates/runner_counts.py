@@ -84,7 +84,8 @@ def _node(text: str) -> Iterator[Counts]:
 def _tap(text: str) -> Iterator[Counts]:
     """Count the top level's results. Those of node are in its own summary already."""
     for stream in re.split(r"(?m)^TAP version \d+$", text):
-        rest = stream[max((found.end() for found in _find(_NODE_SUMMARY, stream)), default=0) :]
+        counted = [found.end() for found in _find(_NODE_SUMMARY, stream) if found[0][0] == "#"]
+        rest = stream[max(counted, default=0) :]
         plans = [int(found[1]) for found in _find(r"^1\.\.(\d+)(?: +#.*)?$", rest)]
         if not plans:
             continue

@@ -5,7 +5,9 @@ an ancestor can adopt a command's orphans. Its connection closing is the order t
 runs as a script, with the standard library alone.
 """
 
-# ruff: noqa: PTH  # Importing pathlib would delay the first gate.
+
+# Importing pathlib would delay the first gate.
+# ruff: noqa: PTH110, PTH123, PTH208
 
 import marshal
 import os
