@@ -5,8 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from garnish_tui.base.text import ESCAPE
+from garnish_tui.base.text import ESCAPE, counted, without_escapes
 from garnish_tui.gates.output import was_clipped
+
+_LONGEST_LINE = 400  # No summary is longer, and the limit bounds the cost of matching.
+_CLOSING_LINES = 5
+_FAILURE = re.compile(
+    r"^(?:FAIL|FAILED)\b|(?<![\w.:#-])[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)(?! \w)\b"
+)
 
 
 class Counts(NamedTuple):
@@ -29,7 +35,18 @@ def counts_in(output: str) -> Counts | None:
     return Counts(sum(passed), sum(failed), sum(skipped), all(exact) and not was_clipped(output))
 
 
-_LONGEST_LINE = 400  # No summary is longer, and the limit bounds the cost of matching.
+def output_caution(output: str) -> str:
+    """What in the output of a command that passed speaks against the pass, or nothing."""
+    if (counts := counts_in(output)) is None:
+        closing = without_escapes(output).strip().split("\n")[-_CLOSING_LINES:]
+        line = next(filter(_FAILURE.search, closing), "")
+        return line and f"it passed, but printed: {line.strip()[:120]}"
+    if counts.failed:
+        return f"it passed, but its output reports {counted(counts.failed, 'failed test')}"
+    if counts.passed or was_clipped(output):
+        return ""
+    skipped = f" ({counts.skipped:,} skipped)" if counts.skipped else ""
+    return f"it passed, but no test ran{skipped}"
 
 
 def _find(pattern: str, text: str) -> Iterator[re.Match[str]]:
@@ -84,8 +101,8 @@ def _node(text: str) -> Iterator[Counts]:
 def _tap(text: str) -> Iterator[Counts]:
     """Count the top level's results. Those of node are in its own summary already."""
     for stream in re.split(r"(?m)^TAP version \d+$", text):
-        counted = [found.end() for found in _find(_NODE_SUMMARY, stream) if found[0][0] == "#"]
-        rest = stream[max(counted, default=0) :]
+        ends = [found.end() for found in _find(_NODE_SUMMARY, stream) if found[0][0] == "#"]
+        rest = stream[max(ends, default=0) :]
         plans = [int(found[1]) for found in _find(r"^1\.\.(\d+)(?: +#.*)?$", rest)]
         if not plans:
             continue

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.output import telling_line
+from garnish_tui.gates.runner_counts import output_caution
 from garnish_tui.gates.verdict import Status, Verdict
 
 COULD_NOT_RUN = (126, 127)
@@ -33,4 +34,5 @@ class ShellCheck:
         found = process.ending(code)
         status: Status = "pass" if code == 0 else "error" if code in COULD_NOT_RUN else "fail"
         summary = context.output.last_line() if code == 0 else telling_line(output)
-        return Verdict(status, summary or found, "exit 0", found, output=output)
+        caution = output_caution(output) if code == 0 else ""
+        return Verdict(status, summary or found, "exit 0", found, output=output, caution=caution)

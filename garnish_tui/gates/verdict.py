@@ -18,3 +18,4 @@ class Verdict:
     output: str = ""
     seconds: float = 0.0
     head: str = ""  # The commit that was judged, when that is an unmerged pull request's.
+    caution: str = ""  # What in the output of a pass speaks against it.

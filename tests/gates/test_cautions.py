@@ -1,13 +1,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from garnish_tui.gates.cautions import check_caution, pass_cautions
-from garnish_tui.gates.verdict import Verdict
 from tests.support.world import auto, put
 
 HIDING = {
@@ -149,8 +149,10 @@ def test_a_half_typed_script_gets_a_caution_or_none(pieces):
         ("checks: 0 failed, after 2 failed attempts", ""),
     ],
 )
-def test_the_output_of_a_pass(output, caution):
-    assert "".join(pass_cautions("cmd:app", Verdict("pass", "", output=output))) == caution
+def test_the_output_of_a_pass(judge, output, caution):
+    Path("log").write_text(output)
+    assert judge("cmd:cat log").caution == caution
+    assert judge("command:{command: [cat, log]}").caution == caution
 
 
 def test_an_empty_run_passes_with_a_caution_and_a_failure_needs_none(judge):
@@ -161,7 +163,7 @@ def test_an_empty_run_passes_with_a_caution_and_a_failure_needs_none(judge):
 
 
 def test_cautions_reach_every_report_and_stop_nothing(home, repo):
-    put(home, status="active", project=repo.name, gates=[auto("t", "cmd:false | cat")])
+    put(home, status="active", project=repo.name, gates=[auto("t", "cmd:ls x | echo 1 failed")])
 
     def garnish(*words):
         argv = [sys.executable, "-m", "garnish_tui", "quest", *words]
@@ -171,8 +173,8 @@ def test_cautions_reach_every_report_and_stop_nothing(home, repo):
     words = "the pipe into"
     assert words in garnish("validate", "q1")
     assert words in garnish("check", "q1", "--trust", "--text")
-    assert words in json.loads(garnish("check", "q1"))["results"][0]["cautions"][0]
-    assert words in json.loads(garnish("view", "q1"))["runtime"]["cautions"]["t"][0]
-    assert words in garnish("view", "q1", "--text")
+    assert words in json.loads(garnish("check", "q1"))["results"][0]["cautions"][1]
+    assert words in json.loads(garnish("view", "q1"))["runtime"]["cautions"]["t"][1]
+    assert "printed: 1 failed" in garnish("view", "q1", "--text")
     assert words in garnish("view", "q1", "--markdown")
     assert json.loads(garnish("done", "q1"))

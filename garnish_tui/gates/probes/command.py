@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -15,8 +16,10 @@ from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, shown, str_rules
 from garnish_tui.gates.output import Output, Tee, telling_line
 from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
+from garnish_tui.gates.runner_counts import output_caution
 from garnish_tui.gates.shell import COULD_NOT_RUN
 from garnish_tui.gates.templates import fill, fill_script
+from garnish_tui.gates.verdict import Verdict
 
 KEPT_BYTES = 512 * 1024  # At each end of each stream.
 
@@ -44,6 +47,12 @@ class Command(Probe):
 
     def where(self, context: CheckContext) -> Path:
         return context.folder
+
+    def examine(self, context: CheckContext) -> Verdict:
+        verdict = super().examine(context)
+        if verdict.status != "pass" or self.exit_code:  # Failures may be what it expects.
+            return verdict
+        return replace(verdict, caution=output_caution(verdict.output))
 
     def look(self, context: CheckContext) -> str:
         streams = {

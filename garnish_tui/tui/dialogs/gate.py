@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
-from garnish_tui.gates.cautions import check_caution, pass_cautions
+from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import EXAMPLES, parse_check
 from garnish_tui.gates.verdict import Verdict
@@ -113,8 +113,8 @@ class GateForm(Form):
             return
         if verdict is None:
             _show(self._outcome, "Not run.", "pending")
-        elif cautions := [c for c in pass_cautions(check, verdict) if c != check_caution(check)]:
-            _show(self._outcome, f"⚠ {cautions[0]}", "caution")
+        elif verdict.caution:
+            _show(self._outcome, f"⚠ {verdict.caution}", "caution")
         else:
             words = f"{_MARKS[verdict.status]} {verdict.status}: {verdict.summary}"
             _show(self._outcome, words, verdict.status)
