@@ -29,6 +29,7 @@ class CheckContext:
     output: Output = field(default_factory=Output)  # Filled while the check runs.
     environment: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)  # agent_dir and sandbox.
+    last_pull_request: str = ""  # The URL of the one that this gate judged before.
 
 
 class Check(Protocol):

@@ -1,6 +1,7 @@
 """``github:`` checks, through the ``gh`` program."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.spelling import suggest
@@ -18,7 +19,7 @@ _FORMS = {
     "merged": "merge",
 }
 _GOALS = {"checks": "has green checks", "review": "is approved", "merge": "is merged"}
-_FIELDS = "number,url,state,headRefOid,mergedAt"
+_FIELDS = "number,url,state,headRefOid,headRefName,baseRefName,mergedAt,mergeCommit"
 _REVIEW_FIELDS = ",reviewDecision,reviews"
 
 
@@ -30,6 +31,16 @@ def parse_github(argument: str) -> "GitHubCheck":
     if colon and (len(target.split()) != 1 or target.startswith("-")):
         raise BadCheck(f"{target!r} is no pull request: write github:{form}:NUMBER or :URL")
     return GitHubCheck(_FORMS[form], target)
+
+
+@dataclass(frozen=True)
+class MergedVerdict(Verdict):
+    """A verdict on a merged pull request, with what is needed to find its work in the target."""
+
+    branch: str = ""
+    target: str = ""
+    merge: str = ""  # The commit that brought the work into the target.
+    is_prerequisite: bool = False  # The check asks only whether a named pull request is merged.
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,13 @@ class GitHubCheck:
     def examine(self, context: CheckContext) -> Verdict:
         gh = Gh(context)
         try:
-            pull = self._find(gh)
+            pull = self._find(gh, context.last_pull_request)
             status, found = self._judge(gh, pull, context)
         except (NoPullRequest, Unavailable) as reason:
             status = "fail" if isinstance(reason, NoPullRequest) else "pending"
-            found = str(reason)
-            return Verdict(status, found, self.describe(), found, output=context.output.text())
-        return Verdict(
+            found, where = str(reason), context.last_pull_request
+            return Verdict(status, found, self.describe(), found, where, context.output.text())
+        verdict = Verdict(
             status,
             f"#{pull['number']}: {found}",
             self.describe(),
@@ -62,9 +73,28 @@ class GitHubCheck:
             context.output.text(),
             head=text_at(pull, "headRefOid"),
         )
+        if _state(pull) != "merged":
+            return verdict
+        return MergedVerdict(
+            **asdict(verdict),
+            branch=text_at(pull, "headRefName"),
+            target=text_at(pull, "baseRefName"),
+            merge=text_at(pull, "mergeCommit", "oid") or verdict.head,
+            is_prerequisite=self.subject == "merge" and bool(self.target),
+        )
 
-    def _find(self, gh: Gh) -> Json:
-        return gh.view(self.target, _FIELDS + (_REVIEW_FIELDS if self.subject == "review" else ""))
+    def _find(self, gh: Gh, last_url: str) -> Json:
+        fields = _FIELDS + (_REVIEW_FIELDS if self.subject == "review" else "")
+        try:
+            return gh.view(self.target, fields)
+        except NoPullRequest:
+            # After a merge, people delete the branch and go back to the target.
+            with suppress(Refusal):
+                if last_url and not self.target:
+                    pull = gh.view(last_url, fields)
+                    if _state(pull) == "merged":
+                        return pull
+            raise
 
     def _judge(self, gh: Gh, pull: Json, context: CheckContext) -> tuple[Status, str]:
         if not (head := text_at(pull, "headRefOid")):
@@ -74,7 +104,7 @@ class GitHubCheck:
             return ("pass", state) if state == "merged" else ("fail", f"{state}, not merged")
         if self.subject == "review":
             return judge_reviews(pull)
-        target = self.target or str(pull["number"])
+        target = text_at(pull, "url") or self.target or str(pull["number"])
         status, found = judge_checks(gh.checks(target), context.output)
         # A push between the two questions would credit one commit with another's checks.
         if status != "pending" and text_at(gh.view(target, _FIELDS), "headRefOid") != head:

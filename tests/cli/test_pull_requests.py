@@ -1,9 +1,12 @@
 """Which local code a pull request proves."""
 
+import json
+
 import pytest
 
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.gh import scripted_gh
+from tests.support.github_api import ci_run, real_gh
 from tests.support.world import auto, git, write
 
 
@@ -19,6 +22,7 @@ def pull(repo, tmp_path, monkeypatch):
     """Sets the fields of a green, approved pull request from the branch topic."""
     git(repo, "switch", "-qc", "topic")
     known = {"headRefOid": commit(repo, "app.txt", "two\n"), "reviewDecision": "APPROVED"}
+    known |= {"headRefName": "topic", "baseRefName": "main"}
     checks = [{"bucket": "pass"}]
     return lambda **fields: scripted_gh(monkeypatch, tmp_path / "bin", checks, **known | fields)
 
@@ -46,3 +50,76 @@ def test_a_pull_request_proves_no_later_work_on_its_branch(home, repo, pull, che
     assert "g is stale" in refused("quest", "done", "q1")
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert state() == "pass"
+
+
+def test_a_named_merge_can_be_someone_elses_work(home, repo, pull):
+    pull(state="MERGED", headRefName="theirs", headRefOid="a" * 40)
+    write(home, project="shop", gates=[auto("g", "github:merged:7")])
+    assert checked() == "pass"
+    commit(repo, "app.txt", "mine\n")
+    assert succeeds("quest", "done", "q1")["status"] == "done"
+
+
+def test_an_older_versions_merged_verdict_is_confirmed_before_turning_in(home, repo, pull):
+    pull(state="MERGED")
+    write(home, project="shop", gates=[auto("g", "github:merged")])
+    stored = {"status": "pass", "check": "github:merged", "tree": "merged", "folder": str(repo)}
+    (home / "runtime").mkdir(exist_ok=True)
+    (home / "runtime/q1.json").write_text(json.dumps({"gates": {"g": stored}}))
+    commit(repo, "app.txt", "later\n")
+    assert state() == "pass"
+    assert "g is stale" in refused("quest", "done", "q1")
+
+
+def test_a_forks_main_is_not_the_target(home, repo, pull):
+    git(repo, "branch", "-M", "main")
+    pull(state="MERGED", headRefName="main")
+    write(home, project="shop", gates=[auto("g", "github:merged")])
+    git(repo, "remote", "add", "origin", "https://example.com/me/shop.git")
+    git(repo, "remote", "add", "upstream", "https://example.com/shop.git")
+    assert checked() == "pass"
+    git(repo, "update-ref", "refs/remotes/origin/main", commit(repo, "app.txt", "later\n"))
+    assert (state(), checked()) == ("stale", "stale")
+
+
+@pytest.fixture
+def github(repo, monkeypatch):
+    with real_gh(repo, monkeypatch) as github:
+        yield github
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("check", "how"), [("merged", "--squash"), ("checks", "--no-ff")])
+def test_a_merge_keeps_counting_as_the_target_moves_on(home, repo, github, check, how):
+    def pull_new_commit(name):
+        git(repo, "update-ref", "refs/remotes/origin/main", commit(repo, name, "theirs\n"))
+
+    before = commit(repo, "before.txt", "theirs\n")
+    git(repo, "switch", "-qc", "topic", "HEAD~")
+    head = commit(repo, "app.txt", "two\n")
+    git(repo, "switch", "-q", "main")
+    git(repo, "merge", "-q", "--no-commit", how, "topic")
+    git(repo, "commit", "-qm", "Merge")
+    merge = git(repo, "rev-parse", "HEAD")
+    github.open_pull("topic", head, state="MERGED", mergeCommit={"oid": merge})
+    github.checks[head] = [ci_run("unit", "SUCCESS")]
+    pull_new_commit("after.txt")
+    write(home, project="shop", gates=[auto("g", f"github:{check}")])
+
+    git(repo, "switch", "-q", "topic")
+    assert checked() == "pass"
+    git(repo, "merge", "-q", "--no-edit", "main")
+    assert checked() == "pass"
+    git(repo, "switch", "-qC", "main", before)
+    assert "g is stale" in refused("quest", "done", "q1")
+    git(repo, "merge", "-q", "origin/main")
+    assert checked() == "pass"
+    (repo / "app.txt").write_text("later work\n")
+    assert "g is stale" in refused("quest", "done", "q1")
+    git(repo, "commit", "-qam", "Not pushed")
+    assert checked() == "stale"
+    git(repo, "reset", "-q", "--hard", "origin/main")
+    assert checked() == "pass"
+    pull_new_commit("much-later.txt")
+    assert state() == "pass"
+    assert succeeds("quest", "done", "q1")["status"] == "done"

@@ -84,11 +84,14 @@ def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) ->
         return GateState(gate, "stale", run, "from Questmaster, on unknown code")
     if run.check.strip() != gate.check.strip():
         return GateState(gate, "stale", run, "the check changed")
-    if code is None or run.tree == MERGED:
+    if code is None:
         return GateState(gate, run.verdict.status, run)
     if not code.is_read:
         return GateState(gate, "pending", run, "comparing with the code")
     if reason := _why_stale(run, code):
+        if _may_follow_merge(run, code):
+            caveat = "assuming that the code here has the merge and no later work"
+            return GateState(gate, run.verdict.status, run, caveat, assumed=True)
         return GateState(gate, "stale", run, reason)
     assumption = _assumption(run, code)
     return GateState(gate, run.verdict.status, run, assumption, assumed=bool(assumption))
@@ -103,6 +106,12 @@ def _why_stale(run: Run, code: Code) -> str:
         return ""
     elsewhere = f"it ran on other code, in {abbreviate(run.folder)}"
     return run.stale_reason or ("the code changed" if is_here else elsewhere)
+
+
+def _may_follow_merge(run: Run, code: Code) -> bool:
+    """Only git's history can tell for sure, and the next run reads it."""
+    is_on_target = bool(run.holds_on) and run.holds_on == code.branch
+    return not code.trouble and (is_on_target or run.tree == MERGED)
 
 
 def _assumption(run: Run, code: Code) -> str:

@@ -12,7 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import freshness, run_log
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
-from garnish_tui.board.verdicts.pull_request import bind_to_pull_request
+from garnish_tui.board.verdicts.pull_request import bind_to_pull_request, last_pull_request
 from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.output import Output
@@ -110,6 +110,8 @@ class _Runner:
         before, progress.output = self._tree, Output()
         label = self._label(before) if isinstance(before, Tree) else ""
         context = CheckContext(self._folder, self._seconds, progress.cancel, progress.output)
+        last = last_pull_request(self._board.home, self._quest.id, gate)
+        context = replace(context, last_pull_request=last)
         check, verdict = run_trusted(self._board, self._key, self._quest, gate, context)
         ran_at = self._board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
         run = Run(gate.name, gate.check, verdict, ran_at, str(self._folder), commit=label)

@@ -15,13 +15,13 @@ from quests_store.timestamps import parse_time
 KEPT_RUNS = 5
 
 # These stand in place of a tree's digest.
-MERGED = "merged"  # It holds for any code.
+MERGED = "merged"  # Older versions wrote it for a merged pull request, whatever the code.
 UNREADABLE = "unreadable"  # It holds for none.
 DISTURBED = "disturbed"  # Files changed during the run, so it holds for none.
 
 # The stored key of each field that says which code a run saw.
 _BINDING = {name: name for name in ("folder", "tree", "commit", "artefacts", "subfolder")}
-_BINDING["stale_reason"] = "doubt"
+_BINDING |= {"stale_reason": "doubt", "holds_on": "holds_on"}
 _EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
 _STATUSES = get_args(Status)
 
@@ -40,6 +40,7 @@ class Run:
     artefacts: str = ""  # For people: the files that are taken for the gate's output.
     subfolder: str = ""  # The folder's place in its checkout. Older runs lack it.
     stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
+    holds_on: str = ""  # The branch on which a merged pull request counts as the code moves on.
     wrote: tuple[str, ...] = ()
 
     @property
