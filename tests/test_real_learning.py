@@ -18,6 +18,8 @@ from tests.support.learner import add_short_course, new_learner
 from tests.support.model import bash, call
 from tests.support.pi import PI
 
+pytestmark = pytest.mark.slow
+
 STOCK_TOOLS = ["read", "bash", "edit", "write"]
 
 

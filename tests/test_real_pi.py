@@ -15,6 +15,8 @@ from tests.support.pi import real_pi
 from tests.support.terminal import ENTER, ESCAPE, Terminal
 from tests.support.world import auto, is_alive, program, toggle, write
 
+pytestmark = pytest.mark.slow
+
 # What it prints is not in its text, so only a run can bring that to the model.
 TESTS = auto("tests", 'cmd:grep -qx two app.txt || { echo "found $(cat app.txt)"; exit 1; }')
 FAILURE = "found one"

@@ -6,6 +6,7 @@ from garnish_tui.base.errors import Refusal
 from quests_store.comments import quoting
 from quests_store.model import Comment, Quest
 from quests_store.places import ON_QUEST, Place, PlaceTracker, comment_places
+from quests_store.turn_in import TURN_IN_KEYS
 
 # What stays an agent's to revise once a person has approved the quest.
 _PLAN = ("title", "summary", "body", "related", "comments")
@@ -23,7 +24,7 @@ def check_change(before: Quest | None, after: Quest | None, author: str) -> None
     before = before or Quest(status="wip")
     old, new = before.to_dict(), after.to_dict()
     changed = {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)} - {"agent"}
-    if changed & {"status", "override"}:
+    if changed & {"status", *TURN_IN_KEYS}:
         raise PersonOnly("change a quest's status")
     if _ticked(before) != _ticked(after):
         raise PersonOnly("tick or untick a toggle")

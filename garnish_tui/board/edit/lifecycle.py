@@ -14,6 +14,7 @@ from quests_store.files import write_atomically
 from quests_store.folder import Change, read
 from quests_store.model import Block, Gate, Quest
 from quests_store.places import Place, with_element
+from quests_store.turn_in import without_turn_in
 
 
 def new(board: Board, title: str = "", summary: str = "", project: str | None = None) -> Change:
@@ -58,7 +59,7 @@ def draft(
 def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
     """Make the quest active. Only the gates ``shown`` to the person are trusted, if given."""
     board.person_only("approve a quest")
-    change = board.change(name, lambda quest: quest.replace(status="active").without("override"))
+    change = board.change(name, lambda quest: without_turn_in(quest, "active"))
     gates = change.quest.gates if shown is None else shown
     trust.trust_commands(board.home, change.key, (gate.check for gate in gates))
     trust.note_approval(board.home, change.key, gates)
@@ -66,7 +67,7 @@ def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Cha
 
 
 def withdraw(board: Board, name: str) -> Change:
-    return board.change(name, lambda quest: quest.replace(status="wip").without("override"))
+    return board.change(name, lambda quest: without_turn_in(quest, "wip"))
 
 
 def delete(board: Board, name: str) -> Change:

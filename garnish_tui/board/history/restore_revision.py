@@ -14,6 +14,7 @@ from quests_store.files import locked, write_atomically
 from quests_store.folder import Change, read
 from quests_store.model import Quest
 from quests_store.rules import id_problem
+from quests_store.turn_in import without_turn_in
 
 
 class Restored(NamedTuple):
@@ -53,7 +54,7 @@ def as_restored(old: Quest, latest: Quest | None) -> Quest:
     if latest is None:
         return old
     if old.status == "done" and latest.status != "done":
-        old = old.replace(status="active").without("override")
+        old = without_turn_in(old, "active")
     return old if id_problem(latest.id) else old.replace(id=latest.id)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from quests_store.files import locked
+from quests_store.files import flush_to_disk, locked
 from quests_store.text_files import decode_text
 
 Entry = dict[str, Any]
@@ -49,7 +49,7 @@ def append_locked(path: Path, entries: Iterable[Entry], *, durable: bool = True)
         file.write(b"\n" + lines if torn else lines)
         file.flush()
         if durable:
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
 
 
 def size_of(path: Path) -> int:

@@ -20,6 +20,7 @@ from quests_store.errors import QuestError
 from quests_store.folder import Change
 from quests_store.model import Quest, Related
 from quests_store.triage import with_key
+from quests_store.turn_in import TURN_IN_KEYS
 
 GATE_HEADINGS = ("definition of done", "acceptance criteria")
 LINK_HEADINGS = ("links", "related", "references")
@@ -59,7 +60,7 @@ def _from_json(text: str, title: str, summary: str) -> Quest:
     if not quest.summary and (inner := quest.extra.get("quest")):
         quest = Quest.from_dict(inner)  # As `quest view --json` prints it.
     quest = quest.replace(title=title or quest.title, summary=summary or quest.summary)
-    return quest.without("override")
+    return quest.without(*TURN_IN_KEYS)
 
 
 def read_plan(text: str, title: str = "", summary: str = "", name: str = "") -> Plan:
