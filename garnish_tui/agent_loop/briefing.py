@@ -1,6 +1,7 @@
 """Telling an agent about its quest, and then only what it has not heard."""
 
 import json
+import shlex
 from hashlib import sha256
 
 from garnish_tui.agents import briefs
@@ -9,6 +10,7 @@ from garnish_tui.agents.sessions import Session, change_session, read_session
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.workspaces import Workspace
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
 
@@ -59,7 +61,23 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
 
 def _brief(seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
-    return briefs.working(seen.quest, states, most)
+    return briefs.working(seen.quest, states, most, _about_workspace(seen.workspace))
+
+
+def _about_workspace(workspace: Workspace) -> str:
+    if not workspace.is_started:
+        return ""
+    lines = [
+        f"Work only in {workspace.folder}, on the branch {workspace.branch or 'that it is on'}. "
+        "Commit there if you like: uncommitted and untracked files count too, but ignored ones do "
+        f"not. A person lands the change. If you need a port, use {workspace.port}."
+    ]
+    if workspace.obstacle:
+        lines.append(
+            f"The change cannot land, because {workspace.obstacle}. First commit your work, run "
+            f"`git merge {shlex.quote(workspace.target)}`, put that right, and commit the merge."
+        )
+    return "\n".join(lines)
 
 
 def _digest(comment: Comment) -> str:

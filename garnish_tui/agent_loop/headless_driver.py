@@ -3,7 +3,7 @@
 import math
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Event
@@ -25,6 +25,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
 from quests_store.files import write_atomically
@@ -59,7 +60,9 @@ def run_headless(
     change_session(board.home, session_id, lambda session: session._replace(cwd=str(folder)))
     note_work(board, key, folder, exactly=True)
     loop.begin(board, session_id)
-    agent = _Agent(board, session_id, argv, folder, on_output)
+    agent = _Agent(
+        board, session_id, argv, folder, read_workspace(board.home, key).variables(), on_output
+    )
     judgement = loop.STOPPED
     try:
         prompt = briefing.news(board, session_id)
@@ -82,6 +85,15 @@ def check_ready(board: Board, name: str) -> None:
     if reason := loop.why_idle(board, name):
         raise Refusal(f"cannot start a loop: {reason}")
     seen = views.view(board, name)
+    if (workspace := seen.workspace).is_started and not (
+        workspace.state == "ready" and workspace.top
+    ):
+        trouble = (
+            "its set-up failed" if workspace.state == "failed" else "its workspace is not ready"
+        )
+        raise Refusal(
+            f"cannot start a loop, since {trouble}: run `garnish quest start {seen.quest.id}`"
+        )
     if faults := seen.problems + seen.warnings:
         raise Refusal(f"cannot start a loop: {'; '.join(faults)}")
     if seen.untrusted:
@@ -107,12 +119,14 @@ class _Agent:
         session_id: str,
         argv: Sequence[str],
         folder: Path,
+        variables: Mapping[str, str],
         on_output: Callable[[bytes], None] | None,
     ) -> None:
         self._home, self._id, self._argv, self._folder = board.home, session_id, argv, folder
         self._log = paths.sessions(board.home) / f"{session_id}.log"
         self._output = _Transcript(on_output)
         self._published = 0
+        self._variables = variables
 
     def take_turn(self, prompt: str, limits: LoopLimits, stop: Event) -> Judgement | None:
         """None if the agent ended its turn in good order."""
@@ -158,6 +172,7 @@ class _Agent:
                 stdout=self._output,
                 stdin=stdin,
                 environment={
+                    **self._variables,
                     SESSION_VARIABLE: self._id,
                     "GARNISH_HOME": str(self._home.absolute()),
                     "GARNISH_LOOP": "1",

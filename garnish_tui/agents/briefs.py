@@ -105,7 +105,9 @@ def authoring() -> str:
     )
 
 
-def working(quest: "Quest", states: Mapping[str, str], most: int | None = None) -> str:
+def working(
+    quest: "Quest", states: Mapping[str, str], most: int | None = None, workspace: str = ""
+) -> str:
     """The brief for working on a quest.
 
     ``states`` describes each gate's state. If the brief is longer than ``most`` characters, only
@@ -120,6 +122,7 @@ def working(quest: "Quest", states: Mapping[str, str], most: int | None = None) 
         sections = {
             "Goal": inert(quest.summary),
             "Gates": gates,
+            "Workspace": inert(workspace),
             "Plan": plan,
             "Open comments": remarks,
         }

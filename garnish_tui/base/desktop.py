@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
@@ -28,6 +29,15 @@ def run_editor(path: Path) -> None:
         raise Refusal(f"cannot start {editor[0]} ({error.strerror}): set $EDITOR") from None
     if code:
         raise Refusal(f"{editor[0]} exited with {code}, so nothing was saved")
+
+
+def run_shell(folder: Path, variables: Mapping[str, str]) -> None:
+    """Blocks until the shell ends. The terminal must be free."""
+    shell = _program("SHELL", otherwise="/bin/sh")
+    try:
+        subprocess.run(shell, cwd=folder, env={**os.environ, **variables}, check=False)
+    except OSError as error:
+        raise Refusal(f"cannot start {shell[0]} ({error.strerror}): set $SHELL") from None
 
 
 def _browse(url: str) -> None:

@@ -36,6 +36,19 @@ def workspaces(home: Path) -> Path:
     return home / "workspaces"
 
 
+def worktrees(home: Path) -> Path:
+    return home / "worktrees"
+
+
+def reviews(home: Path, key: str) -> Path:
+    """What a person has read of a quest's change, and the git objects to show it from."""
+    return home / "reviews" / key
+
+
+def setup_trust(home: Path) -> Path:
+    return trust(home) / "projects" / "commands.json"
+
+
 def sessions(home: Path) -> Path:
     return home / "sessions"
 

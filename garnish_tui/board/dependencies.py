@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, Refusal
+from garnish_tui.board.workspaces import current_workspace
 from quests_store.folder import QuestFolder, read
 from quests_store.model import Quest
 from quests_store.triage import dependencies_of
@@ -16,18 +17,22 @@ class Dependency(NamedTuple):
     key: str = ""
     title: str = ""
     status: str = ""
+    is_unlanded: bool = False  # It is done, but its change has not reached its target.
 
     @property
     def blocks(self) -> bool:
-        return self.status != "done"
+        return self.status != "done" or self.is_unlanded
 
 
 def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
     try:
         quest = read(path := folder.find(quest_id))
+        is_unlanded = (
+            quest.status == "done" and current_workspace(folder.home, path.stem).is_unlanded
+        )
     except EXPECTED:
         return Dependency(quest_id)
-    return Dependency(quest_id, path.stem, quest.title, quest.status)
+    return Dependency(quest_id, path.stem, quest.title, quest.status, is_unlanded)
 
 
 def refuse_cycle(folder: QuestFolder, before: Quest | None, after: Quest) -> None:

@@ -52,6 +52,15 @@ def print_text(text: str) -> None:
     _write(sys.stdout, inert(text))
 
 
+def print_patch(patch: str) -> None:
+    """In a pipe it keeps its tabs and line ends, so that ``git apply`` takes it."""
+    text = patch.removesuffix("\n")
+    if sys.stdout.isatty():
+        print_text(text)
+    else:
+        _write(sys.stdout, re.sub(r"[^\t\r\n\f]+", lambda part: inert(part[0]), text))
+
+
 def print_json(data: Mapping[str, object]) -> None:
     text = json.dumps(data, indent=2, ensure_ascii=False)
     _write(sys.stdout, _RAW.sub(lambda raw: f"\\u{ord(raw[0]):04x}", text))

@@ -1,13 +1,16 @@
 """One quest in full. Every element is a stop, keyed by its ``Place``."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
+from garnish_tui.layout.change import add_change
 from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sessions import session_lines
@@ -17,6 +20,9 @@ from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.timestamps import parse_time
 from quests_store.triage import labels_of, priority_of
 
+if TYPE_CHECKING:
+    from garnish_tui.changes.diff import ChangedFile
+
 
 def detail_sheet(
     view: QuestView,
@@ -24,6 +30,7 @@ def detail_sheet(
     now: datetime,
     *,
     progress: Progress | None = None,
+    changed_files: "Sequence[ChangedFile] | None" = None,
     show_resolved: bool = False,
     colour_code: bool = True,
 ) -> Sheet:
@@ -31,6 +38,7 @@ def detail_sheet(
     detail.objective()
     detail.agents()
     detail.gates(progress)
+    add_change(detail.sheet, view, changed_files, progress, width, now)
     detail.dependencies()
     detail.links()
     detail.plan(colour_code)
@@ -112,7 +120,7 @@ class _Detail:
             )
             self._element(Place("gates", position), lines, indent=4)
         if (code := self.view.code) and code.folder and any(s.gate.check for s in gate_states):
-            self.sheet.add([folder_line(code, self.width)])
+            self.sheet.add([folder_line(code, self.width, self.view.workspace.is_started)])
         if self.view.drift:
             self.sheet.add(drift_lines(self.view.drift, self.width))
         if override := _override(self.quest):
@@ -125,6 +133,7 @@ class _Detail:
         for other in waits:
             mark = (" ⊘  ", "warn") if other.blocks else (" ✓  ", "good")
             status = marks.STATUS.get(other.status, ("missing", "warn"))
+            status = ("↧ not landed", "warn") if other.is_unlanded else status
             line = spread([mark, (other.title or other.id, "")], [status], self.width)
             self.sheet.add([line], other)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from garnish_tui.base.home import abbreviate
+from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_gates import Progress
@@ -59,9 +60,12 @@ def _state(
         elapsed = marks.duration((now - progress.started).total_seconds())
         live = (progress.output.last_line() or " ", "muted")
         return (f" {marks.spinner(now)} ", "info"), [(elapsed, "info")], live
-    if progress and gate.type == "auto" and (not progress.gate or gate.name in progress.waiting):
+    is_queued = progress and not (progress.gate or progress.stage)
+    if progress and gate.type == "auto" and (is_queued or gate.name in progress.waiting):
         return marks.GATE["unrun"], [("queued", "muted")], silent
     mark = marks.GATE[gate_state.state]
+    if run is None and gate_state.state == "stale":
+        return mark, [], (f"tick it again: {gate_state.caveat}", "warn")
     if run is None:
         return mark, [("not run", "muted")] if gate.type == "auto" else [], silent
     verdict, age = run.verdict, [(marks.ago(run.time, now), "muted")]
@@ -72,9 +76,9 @@ def _state(
     return mark, age, (verdict.summary, role) if role else (gate_state.caveat, "faint")
 
 
-def folder_line(code: Code, width: int) -> Line:
+def folder_line(code: Code, width: int, is_started: bool) -> Line:
     """Where the gates are judged. A long path loses its start, which says least."""
-    branch = f" on {code.branch}" if code.branch else ""
+    branch = f" on {code.branch}" if code.branch and not is_started else ""
     folder, room = abbreviate(code.folder), max(width - len(branch) - 7, 12)
     folder = folder if len(folder) <= room else f"…{folder[1 - room :]}"
     return clip([(f"    in {folder}{branch}", "faint")], width)
@@ -94,3 +98,15 @@ def drift_lines(drift: Iterable[str], width: int) -> list[Line]:
         role = "good" if change.startswith("+") else "bad"
         lines += hang([(f"    {change[:2]}", role)], [(change[2:], role)], width)
     return lines
+
+
+def unmet_paragraphs(refusal: Unproven, remark: str = "") -> list[Line]:
+    """For someone deciding whether to override."""
+    lines: list[Line] = []
+    for state in refusal.unmet:
+        lines.append(
+            [marks.GATE[state.state], (f" {state.describe()} {refusal.when}".rstrip(), "")]
+        )
+        if state.run and state.failing and refusal.when:
+            lines.append([*_INDENT, (state.run.verdict.summary, "muted")])
+    return [*lines, [], [(f"{remark} An override is recorded in the quest.".strip(), "muted")]]

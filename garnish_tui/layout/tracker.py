@@ -26,6 +26,9 @@ _MARKS: dict[Kind, Span] = {
     "broken": ("⚠ ", "warn"),
     "drift": ("± ", "warn"),
     "conflict": ("≠ ", "warn"),
+    "setup": ("✗ ", "bad"),
+    "obstacle": ("≠ ", "bad"),
+    "unlanded": ("↧ ", "warn"),
     "draft": ("○ ", "warn"),
 }
 _SYNC_STATES: dict[str, Span] = {
@@ -121,5 +124,5 @@ def _activity(progress: Progress | None, width: int, now: datetime) -> Line:
     if progress is None:
         return [("◉ ", "info"), ("watching files", "")]
     elapsed = marks.duration((now - (progress.started or now)).total_seconds())
-    gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or "queued", "")]
+    gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or progress.stage or "queued", "")]
     return spread(gate, [(elapsed, "info")], width)

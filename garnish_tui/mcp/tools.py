@@ -108,7 +108,7 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     progress = run_gates.Progress(call.cancel)
     runs = run_gates.check(board, name, progress=progress)
     quest = board.load(name)
-    gates = run_gates.states_after(board, quest.gates, runs)
+    gates = run_gates.states_after(board, name, quest.gates, runs)
     return {
         "quest_id": quest.id,
         "results": [_result(gate_state) for gate_state in gates if gate_state.run],

@@ -1,6 +1,7 @@
 """Running asynchronous actions without letting later keys overtake them."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LONGEST_KEY_WAIT_SECONDS = 2
+_SURPRISE_SECONDS = 0.7
 
 
 class ActionRunner:
@@ -30,6 +32,7 @@ class ActionRunner:
         self._ready_for_keys = asyncio.Event()
         self._ready_for_keys.set()
         self._awaited: set[object] = set()  # The tasks that the next key waits for.
+        self._overtaken: set[object] = set()  # Those that took so long that keys went on.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="write")
 
     def start(self, coroutine: Awaitable[None]) -> None:
@@ -39,6 +42,7 @@ class ActionRunner:
                 await self._showing_errors(coroutine)
             finally:
                 self._awaited.discard(task)
+                self._overtaken.discard(task)
                 self._ready_for_keys.set()
 
         self._ready_for_keys.clear()
@@ -54,8 +58,11 @@ class ActionRunner:
 
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
-        if self.holds_keys():  # Only these release the keys when they end.
+        if (task := asyncio.current_task()) in self._awaited:  # These free the keys as they end.
             dialog.before_closing = self._ready_for_keys.clear
+        elif task in self._overtaken:
+            # The user has gone on meanwhile, and a key meant for the board must not be a yes.
+            dialog.deaf_until = time.monotonic() + _SURPRISE_SECONDS
         self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
         self._ready_for_keys.set()
@@ -70,13 +77,10 @@ class ActionRunner:
         result = asyncio.wrap_future(job)
         await asyncio.wait([result], timeout=_LONGEST_KEY_WAIT_SECONDS)
         if not result.done():
-            self._awaited.discard(asyncio.current_task())
+            self._awaited.discard(task := asyncio.current_task())
+            self._overtaken.add(task)
             self._ready_for_keys.set()
         return await result
-
-    def holds_keys(self) -> bool:
-        """Whether the next key is still waiting for the calling action."""
-        return asyncio.current_task() in self._awaited
 
     def show_error(self, problem: str) -> None:
         self._screen.notify(inert(problem), severity="error", timeout=10, markup=False)

@@ -29,8 +29,13 @@ class Action:
     panes: tuple[str, ...]
     help: str
     condition: Condition = on.always
-    hint: str = ""  # Its label in the footer.
+    hint: str | Callable[[Focus], str] = ""  # Its label in the footer.
     hinted: Callable[[Focus], object] = lambda focus: True  # When the footer shows that label.
+    # Newer actions set this, so that settings which already use their keys stay valid.
+    gives_up_keys: bool = False
+
+    def label(self, focus: Focus) -> str:
+        return self.hint if isinstance(self.hint, str) else self.hint(focus)
 
     def load_handler(self) -> Handler:
         """Import the handler, which takes the screen and the focus. Start-up imports none."""
@@ -41,6 +46,10 @@ class Action:
 
 def _is(*statuses: str) -> Callable[[Focus], bool]:
     return lambda focus: any(row.status in statuses for row in focus.targets)
+
+
+def _lands(focus: Focus) -> bool:
+    return not focus.marked and focus.view is not None and focus.view.workspace.lands
 
 
 def _is_being_written(focus: Focus) -> bool:
@@ -75,6 +84,16 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("gates.folder", "gates:folder", "F", QUEST,
                "Set the folder that the project's gates run in", on.quest),
     ),
+    "Changes": (
+        Action("changes.start", "changes:start", "B", QUEST,
+               "Start the quest in a branch and worktree of its own", on.startable, "start",
+               lambda focus: not focus.running, gives_up_keys=True),
+        Action("changes.shell", "changes:shell", "!", QUEST,
+               "Open a shell in the quest's workspace", on.quest, gives_up_keys=True),
+        Action("changes.abandon", "changes:abandon", "ctrl+x", QUEST,
+               "Abandon the workspace; its work stays on its branch", on.started,
+               gives_up_keys=True),
+    ),
     "Editing": (
         Action("elements.edit", "elements:edit", "e", QUEST, "Edit the focused element",
                on.editable, "edit", _is_being_written),
@@ -102,9 +121,10 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.approve", "quests:approve", "a", QUEST,
                "Approve the quest and trust its commands", on.or_marked(on.approvable), "approve",
                _is("wip", "active")),
-        Action("quests.turn_in", "quests:turn_in", "d", QUEST, "Turn the quest in",
-               on.or_marked(on.status_is_not("done", "It is done already.")), "turn in",
-               _is("active")),
+        Action("quests.turn_in", "quests:turn_in", "d", QUEST,
+               "Turn the quest in, landing it if it was started", on.or_marked(on.finishable),
+               lambda focus: "land" if _lands(focus) else "turn in",
+               lambda focus: _is("active")(focus) or _lands(focus)),
         Action("quests.withdraw", "quests:withdraw", "w", QUEST, "Withdraw the quest to the drafts",
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),
         Action("quests.new", "quests:new", "n", ANYWHERE, "New quest", hint="new",

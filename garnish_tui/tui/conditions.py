@@ -98,3 +98,18 @@ workable = when(
     lambda focus: focus.quest_view.quest.status == "active" and not checkable(focus),
     "A loop needs an active quest with an auto gate.",
 )
+started = when(lambda focus: focus.quest_view.workspace.is_started, "It has not been started.")
+finishable = when(
+    lambda focus: focus.quest_view.quest.status != "done" or focus.quest_view.workspace.lands,
+    "It is done already.",
+)
+
+
+def startable(focus: Focus) -> str:
+    if reason := quest(focus):
+        return reason
+    view = focus.quest_view
+    if view.quest.status != "active":
+        return "Only an active quest can be started."
+    is_there = view.code is None or view.code.folder in ("", view.workspace.folder)
+    return "It is started already." if view.workspace.state == "ready" and is_there else ""

@@ -140,7 +140,7 @@ class Keymap:
                     theirs.remove(key)
                     if other.id in self._overrides:
                         yield (name,), f"{key} is also given to {other.id}, in the same pane"
-                    elif not theirs:
+                    elif not theirs and not other.gives_up_keys:
                         yield (
                             (name,),
                             f"{key} would leave {other.id} without a key: give it one, or []",

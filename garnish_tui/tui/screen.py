@@ -57,7 +57,9 @@ class BoardScreen(Screen[None]):
             first_quest=saved.quest,
         )
         self.runner, self.search = ActionRunner(self), SearchBar(self._search_for)
-        self.quests = QuestsTab(board, services.pool, self.keymap, services.catalog.overview)
+        self.quests = QuestsTab(
+            board, services.pool, services.diffstat, self.keymap, services.catalog.overview
+        )
         self.packs = PacksTab(self.keymap)
         self._tabs: tuple[Tab, ...] = self.quests, self.packs
         self._needs_you = NeedsYou()

@@ -9,6 +9,7 @@ from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.changes.live_diffstat import LiveDiffstat
 from garnish_tui.sync.background import BackgroundSync
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Services:
         self.catalog = LiveCatalog(board, first=first_quest)
         self.snapshotter = Snapshotter(board)
         self.sync = BackgroundSync(board, sync_every, lambda: self.catalog.overview.rows)
+        self.diffstat = LiveDiffstat(board)
         self.pool = Pool(on_change)
         self.undo_stack = UndoStack(board)
         self.auto_checker: AutoChecker | None = None  # Until ``start_auto_checker``.
@@ -35,13 +37,14 @@ class Services:
     @property
     def failures(self) -> list[str]:
         """A line for each piece of background work that is failing and being retried."""
-        services = self.catalog, self.snapshotter, self.sync, self.auto_checker
+        services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.auto_checker
         return [line for service in services if service for line in service.failures]
 
     def start(self) -> None:
         self.snapshotter.start(self._on_change, on_approvals=self.catalog.rescan)
         self.catalog.start(self._on_catalog_change, lambda: self.snapshotter.busy)
         self.sync.start(self._on_change)
+        self.diffstat.start(self._on_change)
 
     def start_auto_checker(self) -> None:
         """This is separate from ``start`` because its imports are slow. Any thread may call it."""
@@ -57,6 +60,7 @@ class Services:
             self._closed = True
         self.sync.close()
         self.pool.close()
+        self.diffstat.close()
         if self.auto_checker:
             self.auto_checker.close()
         self.catalog.close()

@@ -21,7 +21,8 @@ def overview(board: Board, *, with_code: bool = True, words: Set[str] = frozense
         catalog.refresh_roster()
         catalog.refresh()
         catalog.index_words(words)
-        return catalog.set_code(catalog.read_code() if with_code else {})
+        workspaces = catalog.read_workspaces()
+        return catalog.set_code(catalog.read_code(workspaces) if with_code else {}, workspaces)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:

@@ -1,7 +1,7 @@
 """Keeps the overview of an open board current, from file events and a slower poll."""
 
 import time
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -23,8 +23,6 @@ POLL_SHARE = 0.05
 CODE_SECONDS = 1.5
 CODE_SHARE = 0.01
 ROSTER_SECONDS = 1.0
-
-_UNJUDGED = Code(trouble="freshness cannot be judged just now")
 
 
 class LiveCatalog:
@@ -104,7 +102,7 @@ class LiveCatalog:
     def _on_failure_or_recovery(self) -> None:
         with self._lock:
             if self._poll.failure or self._code.failure:
-                self._catalog.set_code(dict.fromkeys(self.overview.code, _UNJUDGED))
+                self._catalog.set_code(_unjudged(self.overview.code), self.overview.workspaces)
         self.nudge()
         self._on_change()
 
@@ -136,12 +134,13 @@ class LiveCatalog:
 
     def _read_code(self) -> float:
         started = time.monotonic()
-        code = self._catalog.read_code()
+        workspaces = self._catalog.read_workspaces()
+        code = self._catalog.read_code(workspaces)
         cost = time.monotonic() - started
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
-            judged = dict.fromkeys(code, _UNJUDGED) if self._poll.failure else code
-            if self.overview is not self._catalog.set_code(judged):
+            judged = _unjudged(code) if self._poll.failure else code
+            if self.overview is not self._catalog.set_code(judged, workspaces):
                 self._poll.wake()
         return min(max(CODE_SECONDS, cost / CODE_SHARE), 30)
 
@@ -157,7 +156,12 @@ class LiveCatalog:
         import watchfiles
 
         home = self._board.home
-        folders = paths.quests(home), paths.verdicts(home), paths.trust(home)
+        folders = (
+            paths.quests(home),
+            paths.verdicts(home),
+            paths.trust(home),
+            paths.workspaces(home),
+        )
         # The home is watched too, to learn that a folder in it was made or replaced.
         names = {str(folder) for folder in (home, *folders)}
         try:
@@ -190,7 +194,14 @@ class LiveCatalog:
             self.rescan()
 
     def _note_touched(self, files: list[Path]) -> None:
+        if any(file.parent == paths.workspaces(self._board.home) for file in files):
+            self.nudge()
         ignored = paths.trust(self._board.home) if self._approvals_pending() else None
         if keys := {file.stem for file in files if file.parent != ignored}:
             self._touched |= keys
             self._poll.wake()
+
+
+def _unjudged(code: Mapping[str, Code]) -> dict[str, Code]:
+    trouble = "freshness cannot be judged just now"
+    return {key: each._replace(trouble=trouble, is_read=True) for key, each in code.items()}

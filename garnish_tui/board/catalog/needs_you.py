@@ -9,7 +9,18 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 
 Kind = Literal[
-    "blocked", "conflict", "drift", "proven", "tick", "halted", "failing", "broken", "draft"
+    "blocked",
+    "conflict",
+    "drift",
+    "setup",
+    "obstacle",
+    "proven",
+    "tick",
+    "unlanded",
+    "halted",
+    "failing",
+    "broken",
+    "draft",
 ]
 _URGENCY = get_args(Kind)
 _HALTS = {
@@ -46,7 +57,7 @@ class NeedsYou:
             if (judged := earlier.get(row.key)) is None or judged[:3] != facts:
                 judged = *facts, _need(overview, row)
             self._judged[row.key] = judged
-            if (need := judged[3]) and need.kind == "failing" and roster.sessions:
+            if (need := judged[3]) and need.kind in ("failing", "obstacle") and roster.sessions:
                 need = _with_sessions(roster, row, need)
             if need:
                 found.append(need)
@@ -82,6 +93,13 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("draft", row.key, row.title, "draft to review")
     if overview.has_drifted(row):
         return Need("drift", row.key, row.title, "gates changed since approval")
+    workspace = overview.workspace(row)
+    if workspace.state == "failed":
+        return Need("setup", row.key, row.title, "its set-up failed")
+    if workspace.obstacle:
+        return Need("obstacle", row.key, row.title, workspace.obstacle.removeprefix("it "))
+    if overview.is_unlanded(row):
+        return Need("unlanded", row.key, row.title, "done, but not landed")
     if row.status == "done" or (row.unticked and row.id not in overview.packed_runs):
         return None
     gates = overview.gate_states(row)
@@ -94,7 +112,7 @@ def _need(overview: Overview, row: Row) -> Need | None:
     if gates and not unmet:
         return Need("proven", row.key, row.title, "all gates hold")
     checked = any(gate_state.state == "pass" for gate_state in gates)
-    if checked and all(gate_state.state == "unticked" for gate_state in unmet):
+    if checked and all(gate_state.gate.type == "toggle" for gate_state in unmet):
         reason = f"checks pass, {counted(len(unmet), 'toggle')} left"
         return Need("tick", row.key, row.title, reason, unmet[0].gate.name)
     return None

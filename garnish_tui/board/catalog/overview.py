@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
 CACHE_VERSION = 5
@@ -36,6 +38,7 @@ class Approval(NamedTuple):
 
 
 _NO_RUNS = PackedRuns("{}", ())
+_NO_WORKSPACE = Workspace()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,7 @@ class Overview:
     packed_runs: Mapping[str, PackedRuns] = field(default_factory=dict)  # By id.
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # By key.
     code: Mapping[str, Code] = field(default_factory=dict)  # By key, of unfinished quests.
+    workspaces: Mapping[str, Workspace] = field(default_factory=dict)  # By key.
     roster: Roster = field(default_factory=Roster)
     hits: Mapping[str, Set[str]] = field(default_factory=dict)  # Keys, by each word sought.
     unread: int = 0
@@ -66,7 +70,18 @@ class Overview:
 
     def dependencies(self, row: Row) -> list[Dependency]:
         found = ((name, self.rows.named(name)) for name in row.depends_on)
-        return [Dependency(n, r.key, r.title, r.status) if r else Dependency(n) for n, r in found]
+        return [
+            Dependency(name, row.key, row.title, row.status, self.is_unlanded(row))
+            if row
+            else Dependency(name)
+            for name, row in found
+        ]
+
+    def workspace(self, row: Row) -> Workspace:
+        return self.workspaces.get(row.key, _NO_WORKSPACE)
+
+    def is_unlanded(self, row: Row) -> bool:
+        return row.status == "done" and self.workspace(row).is_unlanded
 
     def is_blocked(self, row: Row) -> bool:
         waits = row.depends_on and row.status != "done"
@@ -86,7 +101,7 @@ class Overview:
         code = self._code_for(row.key, quest.status)
         trust = _trust(trust_path(self.folder.parent, row.key))
         latest, waits = self.runs(quest.id), self.dependencies(row)
-        return assemble(path, quest, latest, code, trust, self.roster, waits)
+        return assemble(path, quest, latest, code, trust, self.roster, waits, self.workspace(row))
 
     @cached_property
     def is_code_read(self) -> bool:
@@ -159,7 +174,15 @@ class Catalog:
             self.overview = replace(self.overview, roster=roster)
         return self.overview
 
-    def read_code(self) -> dict[str, Code]:
+    def read_workspaces(self) -> dict[str, Workspace]:
+        """Like ``read_code``, it may run git and any thread may call it."""
+        found = {}
+        for key in keys_with_workspace(self._board.home):
+            with suppress(*EXPECTED):
+                found[key] = current_workspace(self._board.home, key)
+        return found
+
+    def read_code(self, workspaces: Mapping[str, Workspace]) -> dict[str, Code]:
         """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
         overview, home = self.overview, self._board.home
         finder, found = FolderFinder(self._board, overview.roster), {}
@@ -169,13 +192,17 @@ class Catalog:
             if row.status != "done":
                 checked_in = overview.packed_runs.get(row.id, _NO_RUNS).folders
                 folder = finder.find(row.key, row.id, row.project, checked_in)
-                # The content is only read where there is a verdict to hold against it.
-                found[row.key] = describe(folder) if folder and not checked_in else read(folder)
+                workspace = workspaces.get(row.key, _NO_WORKSPACE)
+                # The content is only read where there is a verdict or a change to look at.
+                is_needed = checked_in or workspace.base or not folder
+                found[row.key] = (
+                    read(folder).with_ticks(workspace) if is_needed else describe(folder)
+                )
         return found
 
-    def set_code(self, code: Mapping[str, Code]) -> Overview:
-        if code != self.overview.code:
-            self.overview = replace(self.overview, code=code)
+    def set_code(self, code: Mapping[str, Code], workspaces: Mapping[str, Workspace]) -> Overview:
+        if (code, workspaces) != (self.overview.code, self.overview.workspaces):
+            self.overview = replace(self.overview, code=code, workspaces=workspaces)
         return self.overview
 
     def close(self) -> None:

@@ -15,6 +15,7 @@ from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import find_folder
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
 from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
@@ -23,6 +24,8 @@ from quests_store.model import Gate, Quest
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
+
+_NO_WORKSPACE = Workspace()
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class QuestView:
     roster: Roster
     dependencies: Sequence[Dependency]
     code: Code | None = None  # None once the quest is done.
+    workspace: Workspace = _NO_WORKSPACE
 
     @property
     def key(self) -> str:
@@ -45,6 +49,10 @@ class QuestView:
     @property
     def sessions(self) -> list[Session]:
         return self.roster.on(self.key, self.quest.id)
+
+    @property
+    def is_unlanded(self) -> bool:
+        return self.quest.status == "done" and self.workspace.is_unlanded
 
     @property
     def open_comments(self) -> int:
@@ -68,6 +76,8 @@ class QuestView:
             "cautions": {s.gate.name: list(s.cautions) for s in self.gate_states if s.cautions},
             "folder": self.code and self.code.folder,
             "branch": self.code and self.code.branch,
+            "base": self.workspace.base,
+            "not_landed": self.is_unlanded,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
         }
@@ -101,12 +111,24 @@ def view(board: Board, name: str) -> QuestView:
     code = None if quest.status == "done" else _code(board, path.stem, quest, latest)
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
     waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
-    return assemble(path, quest, latest, code, trust, roster, waits)
+    return assemble(
+        path, quest, latest, code, trust, roster, waits, current_workspace(board.home, path.stem)
+    )
 
 
 def _code(board: Board, key: str, quest: Quest, latest: Mapping[str, Run]) -> Code:
     folder = find_folder(board, key, quest, latest)
-    return describe_folder(folder) if folder and not latest else code_in(board.home, folder)
+    workspace = read_workspace(board.home, key)
+    if folder and not (latest or workspace.is_started):
+        return describe_folder(folder)
+    return code_in(board.home, folder).with_ticks(workspace)
+
+
+def judged_states(board: Board, name: str) -> list[GateState]:
+    """The gates held against the code as it is now, even if the quest is done."""
+    quest = board.load(name)
+    latest = run_log.latest(board.home, quest.id)
+    return gate_states(quest.gates, latest, _code(board, board.key(name), quest, latest))
 
 
 def assemble(
@@ -117,6 +139,7 @@ def assemble(
     trust: Trust,
     roster: Roster | None = None,
     dependencies: Sequence[Dependency] = (),
+    workspace: Workspace = _NO_WORKSPACE,
 ) -> QuestView:
     return QuestView(
         path,
@@ -129,6 +152,7 @@ def assemble(
         roster or Roster(),
         dependencies,
         code,
+        workspace,
     )
 
 

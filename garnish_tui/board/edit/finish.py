@@ -7,16 +7,20 @@ from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import NoFolder, folder_for
 from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import read_workspace
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.timestamps import timestamp
+from quests_store.turn_in import without_turn_in
 
 
 class Unproven(Refusal):
-    def __init__(self, quest: Quest, unmet: list[GateState]) -> None:
-        self.unmet = unmet
+    def __init__(self, quest: Quest, unmet: list[GateState], when: str = "") -> None:
+        self.unmet, self.when = unmet, when
         gates = ", ".join(gate_state.describe() for gate_state in unmet)
-        super().__init__(f"{quest.id} is not proven: {gates}. Meet them, or override with --force")
+        self.reason = f"{gates} {when}".strip()
+        way_out = "Meet them, or override with --force"
+        super().__init__(f"{quest.id} is not proven: {self.reason}. {way_out}")
 
 
 def confirm_verdicts(board: Board, name: str, progress: Progress | None = None) -> Code:
@@ -30,7 +34,8 @@ def confirm_verdicts(board: Board, name: str, progress: Progress | None = None) 
     except NoFolder:
         return code_in(board.home, None)
     run_gates.check(board, name, folder=folder, only=run_gates.is_cheap, progress=progress)
-    code = code_in(board.home, folder)
+    workspace = read_workspace(board.home, board.key(name))
+    code = code_in(board.home, folder).with_ticks(workspace)
     states = gate_states(quest.gates, run_log.latest(board.home, quest.id), code)
     doubted = {state.gate.name for state in states if state.assumed}
     if not doubted or not all(state.holds for state in states):
@@ -38,7 +43,7 @@ def confirm_verdicts(board: Board, name: str, progress: Progress | None = None) 
     run_gates.check(board, name, folder=folder, only=lambda g: g.name in doubted, progress=progress)
     if progress and progress.cancel.is_set():
         raise Refusal(f"cancelled: {quest.id} was not turned in")
-    return code_in(board.home, folder)
+    return code_in(board.home, folder).with_ticks(workspace)
 
 
 def turn_in(
@@ -55,11 +60,16 @@ def turn_in(
         unmet = [gate for gate in gate_states(quest.gates, latest, code) if not gate.holds]
         if unmet and not force:
             raise Unproven(quest, unmet)
-        quest = quest.replace(status="done").without("override")
-        if not unmet:
-            return quest
-        gates = [gate_state.describe() for gate_state in unmet]
-        override = {"by": board.author, "at": timestamp(board.clock()), "gates": gates}
-        return quest.replace(override=override)
+        return as_done(board, quest, [gate_state.describe() for gate_state in unmet])
 
     return board.change(name, finish)
+
+
+def as_done(board: Board, quest: Quest, unmet: list[str]) -> Quest:
+    """With an override, if any gates are ``unmet``."""
+    quest = without_turn_in(quest, "done")
+    if not unmet:
+        return quest
+    return quest.replace(
+        override={"by": board.author, "at": timestamp(board.clock()), "gates": unmet}
+    )

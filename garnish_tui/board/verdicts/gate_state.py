@@ -77,7 +77,7 @@ def gate_states(
 
 def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) -> GateState:
     if gate.type != "auto":
-        return GateState(gate, "ticked" if gate.checked else "unticked")
+        return _toggle_state(gate, code)
     if run is None:
         return GateState(gate, "unrun")
     if not run.check:
@@ -97,12 +97,22 @@ def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) ->
     return GateState(gate, run.verdict.status, run, assumption, assumed=bool(assumption))
 
 
+def _toggle_state(gate: Gate | GateOutline, code: Code | None) -> GateState:
+    if not gate.checked or code is None or code.ticks is None:
+        return GateState(gate, "ticked" if gate.checked else "unticked")
+    if gate.name not in code.ticks:
+        return GateState(gate, "stale", caveat="it was ticked elsewhere, without this change")
+    if code.trouble or not code.is_known_as(code.ticks[gate.name]):
+        return GateState(gate, "stale", caveat=code.trouble or "the change moved on after the tick")
+    return GateState(gate, "ticked")
+
+
 def _why_stale(run: Run, code: Code) -> str:
     if code.trouble:
         return code.trouble
     is_here = run.folder == code.folder
     same_place = is_here or (bool(run.tree) and run.subfolder == code.subfolder)
-    if same_place and (run.tree == code.digest or run.tree in code.before_output):
+    if same_place and code.is_known_as(run.tree):
         return ""
     elsewhere = f"it ran on other code, in {abbreviate(run.folder)}"
     return run.stale_reason or ("the code changed" if is_here else elsewhere)

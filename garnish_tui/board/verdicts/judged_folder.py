@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
-from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.checkouts import branch_of, checkout_of
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git_history import is_ancestor, resolve
 from garnish_tui.board import workspaces
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import projects, run_log
@@ -44,6 +45,10 @@ class FolderFinder:
             for session in sorted(sessions, key=lambda s: (self._roster.is_live(s), s.seen))[::-1]:
                 if session.cwd:
                     yield self.match(entry, Path(session.cwd))
+        yield from self.project_folders(entry, checked_in)
+
+    def project_folders(self, entry: Entry, checked_in: Iterable[str]) -> Iterator[Path | None]:
+        """The candidates for a quest that has no workspace."""
         yield self.match(entry, self._board.cwd, worked_there=False)
         yield from (self.match(entry, Path(each)) for each in checked_in if each)
         if project := self._project(entry):
@@ -96,6 +101,21 @@ def folder_for(board: Board, name: str) -> Path:
     raise NoFolder(f"where is {what}? Run this inside it, or name its folder once with --cwd")
 
 
+def project_folder(board: Board, name: str, *, only_here: bool = False) -> Path:
+    """The person's own folder for the quest's project, whatever workspace the quest has."""
+    quest, finder = board.load(name), FolderFinder(board)
+    entry = projects.entry_for(quest.project, quest.id)
+    if only_here:
+        found = finder.match(entry, board.cwd)
+    else:
+        checked_in = folders_of(run_log.latest(board.home, quest.id))
+        found = next(filter(None, finder.project_folders(entry, checked_in)), None)
+        found = found or (None if quest.project else finder.match(entry, board.cwd))
+    if found is None:
+        raise NoFolder(f"where is the project {quest.project!r}? Run this inside it")
+    return found
+
+
 def folder_or_here(board: Board, name: str) -> Path:
     """Whoever checks a quest of no project from a shell means the folder that they are in."""
     try:
@@ -118,7 +138,7 @@ def learn_project(board: Board, name: str, folder: Path) -> None:
 
 
 def note_work(board: Board, name: str, somewhere: Path, *, exactly: bool = False) -> None:
-    """An agent was attached or looped there, which makes it the quest's workspace.
+    """An agent was attached or looped there, which makes it the workspace of a quest not started.
 
     Unless a person named the folder ``exactly``, it must be a checkout of the quest's project.
     """
@@ -126,8 +146,28 @@ def note_work(board: Board, name: str, somewhere: Path, *, exactly: bool = False
     entry = projects.entry_for(quest.project, quest.id)
     folder = somewhere if exactly else FolderFinder(board).match(entry, somewhere)
     workspace = workspaces.read_workspace(board.home, key)
-    if folder and str(folder) != workspace.folder:
-        workspaces.save_workspace(board.home, key, workspace._replace(folder=str(folder)))
+    if (
+        folder is None
+        or workspace.is_started
+        or (str(folder) == workspace.folder and workspace.base)
+    ):
+        return
+    if (top := checkout_of(folder)) is None:
+        workspaces.change_workspace(board.home, key, folder=str(folder), base="")
+    elif workspace.base and is_ancestor(top, workspace.base, "HEAD"):
+        workspaces.change_workspace(board.home, key, folder=str(folder))
+    else:
+        project = Projects(board.home).get(entry)
+        source = (project and project.folder.is_dir() and checkout_of(project.folder)) or top
+        workspaces.change_workspace(
+            board.home,
+            key,
+            folder=str(folder),
+            base=resolve(top, "HEAD"),
+            target=branch_of(source) if source != top else "",
+            source=str(source),
+            project_file=workspaces.read_project_file(source),
+        )
 
 
 def choose_folder(board: Board, name: str, folder: Path) -> None:

@@ -89,7 +89,11 @@ def current_project(board: Board, folder: Path | None = None) -> str:
 def is_named(folder: Path, project: str) -> bool:
     """Whether a project that is not remembered yet goes by the name of this checkout or folder."""
     top = checkouts.checkout_of(folder)
-    names = (top.name, checkouts.repository_path(top).name) if top else (folder.name,)
+    names = (
+        (top.name, checkouts.repository_path(top).name)
+        if top
+        else (folder.name, folder.name.removesuffix(".git"))
+    )
     return bool(project) and project in names
 
 

@@ -1,6 +1,6 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +14,9 @@ from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
 from garnish_tui.board.verdicts.pull_request import bind_to_pull_request, last_pull_request
 from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
+from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
+from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.output import Output
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
@@ -28,10 +30,20 @@ class Progress:
     """A check under way. It lives in memory only, so a killed runner leaves no trace of it."""
 
     cancel: Event = field(default_factory=Event)
-    gate: str = ""  # Empty while the check waits for its turn.
+    stage: str = ""  # Of a longer job, such as "setting up".
+    gate: str = ""  # Empty, like the stage, while the job waits for its turn.
     waiting: tuple[str, ...] = ()
     started: datetime | None = None
     output: Output = field(default_factory=Output)
+    on_stage: Callable[["Progress"], object] = lambda progress: None
+
+    def begin(self, stage: str, now: datetime) -> None:
+        self.stage, self.gate, self.waiting, self.started = stage, "", (), now
+        self.output = Output()
+        self.on_stage(self)
+
+    def begin_gate(self, gate: Gate, later: Sequence[Gate], now: datetime) -> None:
+        self.gate, self.waiting, self.started = gate.name, tuple(g.name for g in later), now
 
 
 def untrusted(board: Board, name: str) -> list[Gate]:
@@ -69,8 +81,7 @@ def check(
     for position, gate in enumerate(gates):
         if progress.cancel.is_set():
             break
-        progress.gate, progress.started = gate.name, board.clock()
-        progress.waiting = tuple(later.name for later in gates[position + 1 :])
+        progress.begin_gate(gate, gates[position + 1 :], board.clock())
         finished.append(runner.run(gate, progress))
         run_log.record(board.home, quest.id, finished[-1])
         if on_run:
@@ -78,9 +89,14 @@ def check(
     return finished
 
 
-def states_after(board: Board, gates: Iterable[Gate], runs: Sequence[Run]) -> list[GateState]:
+def states_after(
+    board: Board, name: str, gates: Iterable[Gate], runs: Sequence[Run]
+) -> list[GateState]:
     """The gates as these runs left them, in the folder that they ran in."""
-    code = freshness.code_in(board.home, Path(runs[0].folder) if runs else None)
+    workspace = read_workspace(board.home, board.key(name))
+    folder = runs[0].folder if runs else workspace.folder
+    code = freshness.code_in(board.home, Path(folder) if folder else None)
+    code = code.with_ticks(workspace)
     return gate_states(gates, {run.gate: run for run in runs}, code)
 
 
@@ -89,7 +105,7 @@ class _Runner:
 
     def __init__(self, board: Board, key: str, quest: Quest, folder: Path, watching: bool) -> None:
         self._board, self._quest, self._folder, self._watching = board, quest, folder, watching
-        self._key, self._seconds = key, board.config.timeouts.gate
+        self._key, self._variables = key, read_workspace(board.home, key).variables()
         self._earlier = run_log.latest(board.home, quest.id)
         self._tree = self._read_tree()
         self._labels: dict[str, str] = {}
@@ -107,15 +123,12 @@ class _Runner:
         return replace(run, wrote=()) if run.tree == DISTURBED else run
 
     def _attempt(self, gate: Gate, progress: Progress, expected: Collection[str]) -> Run:
-        before, progress.output = self._tree, Output()
+        before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
-        context = CheckContext(self._folder, self._seconds, progress.cancel, progress.output)
-        last = last_pull_request(self._board.home, self._quest.id, gate)
-        context = replace(context, last_pull_request=last)
-        check, verdict = run_trusted(self._board, self._key, self._quest, gate, context)
-        ran_at = self._board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
-        run = Run(gate.name, gate.check, verdict, ran_at, str(self._folder), commit=label)
-        run = replace(run, subfolder=subfolder_of(self._folder))
+        check, run = run_trusted(
+            self._board, self._key, self._quest, gate, self._folder, self._variables, progress
+        )
+        run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = self._read_tree()
         if before is None and after is None:
             return run
@@ -138,23 +151,41 @@ class _Runner:
 
 
 def run_trusted(
-    board: Board, key: str, quest: Quest, gate: Gate, context: CheckContext
-) -> tuple[Check | None, Verdict]:
+    board: Board,
+    key: str,
+    quest: Quest,
+    gate: Gate,
+    folder: Path,
+    variables: Mapping[str, str],
+    progress: Progress,
+) -> tuple[Check | None, Run]:
     """A check that cannot be read, or that no person here trusts, is an error and is not run."""
+    progress.output, check = Output(), None
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
-        return None, Verdict("error", str(error))
-    if trust.trust_in(board.home, key).allows(gate.check):
-        return check, run_check(check, context)
-    way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
-    return check, Verdict("error", f"not run, since the command is not trusted: {way_out}")
+        verdict = Verdict("error", str(error))
+    else:
+        if trust.trust_in(board.home, key).allows(gate.check):
+            seconds = board.config.timeouts.gate
+            context = CheckContext(folder, seconds, progress.cancel, progress.output, variables)
+            last = last_pull_request(board.home, quest.id, gate)
+            verdict = run_check(check, replace(context, last_pull_request=last))
+        else:
+            way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
+            verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
+    ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
+    return check, Run(gate.name, gate.check, verdict, ran_at, str(folder))
 
 
 def is_cheap(gate: Gate) -> bool:
     """A file or git probe: quick, harmless, and able to change unseen."""
     try:
-        check: Check = parse_check(gate.check)
+        return parse_check(gate.check).cheap
     except BadCheck:
         return False
-    return check.cheap
+
+
+def judges_files(gate: Gate | GateOutline) -> bool:
+    """Whether an auto gate can judge any checkout. The others ask GitHub, or about git's state."""
+    return gate.type == "auto" and gate.check.partition(":")[0].strip() not in ("github", "git")

@@ -46,8 +46,7 @@ def watch(
 def _outdated(home: Path, folder: Path, runs: list[Run]) -> bool:
     code = code_in(home, folder)
     local = (run for run in runs if not run.verdict.head and run.tree not in (MERGED, UNREADABLE))
-    fresh = {code.digest, *code.before_output}
-    return bool(code.digest) and any(run.tree not in fresh for run in local)
+    return bool(code.digest) and any(not code.is_known_as(run.tree) for run in local)
 
 
 def _wait_for_change(home: Path, folder: Path, checked: Hashable, stop: Event) -> None:

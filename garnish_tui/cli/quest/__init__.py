@@ -4,7 +4,17 @@ import click
 
 from garnish_tui.cli import board, output
 from garnish_tui.cli.options import Group
-from garnish_tui.cli.quest import attach, comment, gates, history, loop, reading, status, writing
+from garnish_tui.cli.quest import (
+    attach,
+    changes,
+    comment,
+    gates,
+    history,
+    loop,
+    reading,
+    status,
+    writing,
+)
 
 
 @click.pass_context
@@ -27,6 +37,10 @@ command = Group(
         attach.brief,
         attach.detach,
         attach.next_quest,
+        changes.abandon,
+        changes.diff,
+        changes.land,
+        changes.start,
         gates.check,
         gates.gate_toggle,
         history.history,

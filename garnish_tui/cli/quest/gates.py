@@ -117,7 +117,7 @@ def _report(
     board: Board, name: str, runs: list[Run], selected: Callable[[Gate], bool], *, stopped: bool
 ) -> bool:
     quest = board.load(name)
-    gates = run_gates.states_after(board, filter(selected, quest.gates), runs)
+    gates = run_gates.states_after(board, name, filter(selected, quest.gates), runs)
     unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if not output.wants_text():
         results = [gate_state.to_result() for gate_state in gates if gate_state.run]

@@ -1,6 +1,5 @@
 """``garnish quest loop``: keep an agent at work until the auto gates pass."""
 
-import codecs
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
@@ -12,9 +11,10 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.base.text import one_line
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.cli import completion, output
+from garnish_tui.cli.echo import Echo
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import ask_for_trust, cwd_option
 from garnish_tui.cli.terminal import Interruption
@@ -22,8 +22,6 @@ from garnish_tui.cli.terminal import Interruption
 if TYPE_CHECKING:
     from garnish_tui.agent_loop.loop import Judgement
     from garnish_tui.board.board import Board
-
-_LONGEST_LINE = 8192
 
 
 class Duration(click.ParamType[float]):
@@ -34,26 +32,6 @@ class Duration(click.ParamType[float]):
             return parse_duration(str(value))
         except ValueError as error:
             self.fail(f"{error}.", param, ctx)
-
-
-class AgentOutput:
-    """Copies the agent's output to stderr, line by line and without escape sequences."""
-
-    def __init__(self) -> None:
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._rest = ""
-
-    def feed(self, chunk: bytes) -> None:
-        *lines, self._rest = (self._rest + self._decoder.decode(chunk)).split("\n")
-        if lines:
-            output.note("\n".join(f"│ {without_escapes(line)}" for line in lines))
-        if len(self._rest) > _LONGEST_LINE:
-            self.flush()
-
-    def flush(self) -> None:
-        if self._rest:
-            output.note(f"│ {without_escapes(self._rest)}")
-        self._rest = ""
 
 
 _COUNT: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
@@ -80,7 +58,7 @@ def command(
     """
     from garnish_tui.agent_loop import headless_driver, loop, tmux_driver
 
-    board, stop, echo = current_board(), Event(), AgentOutput()
+    board, stop, echo = current_board(), Event(), Echo()
     board.person_only("start a loop")
     limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
     in_tmux = not argv and _is_session(board, name)

@@ -54,9 +54,11 @@ def view(name: str, width: int, markdown: bool) -> None:
 
         output.print_text(quest_markdown(seen))
     elif output.wants_text():
+        from garnish_tui.changes.diff import changed_files
         from garnish_tui.layout.plain import quest_text
 
-        output.print_text(quest_text(seen, width, board.clock()).rstrip("\n"))
+        files = changed_files(board, seen.key, seen.workspace)
+        output.print_text(quest_text(seen, width, board.clock(), files).rstrip("\n"))
     else:
         output.print_json({"quest": seen.quest.to_dict(), "runtime": seen.runtime(board.clock())})
 
@@ -106,6 +108,8 @@ def _details(overview: Overview, row: Row) -> Iterator[str]:
     yield "draft" if row.status == "wip" else row.status
     if gates := overview.gate_states(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
+    if overview.is_unlanded(row):
+        yield "not landed"
     if overview.is_blocked(row):
         yield "blocked"
     if row.priority:

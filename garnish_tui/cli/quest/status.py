@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import click
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.text import counted
 from garnish_tui.board.catalog import views
-from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.trust import needs_trust
-from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import current_workspace
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.quest.changes import run_job, warn_before_turning_in
 from garnish_tui.cli.quest.gates import show_commands
-from garnish_tui.cli.terminal import Interruption, agrees
+from garnish_tui.cli.terminal import agrees
 from quests_store.model import Quest
 
 
@@ -43,15 +43,19 @@ def withdraw(name: str) -> None:
 @click.option("--force", is_flag=True, help="Override unmet gates. The quest records it.")
 def done(name: str, force: bool) -> None:
     """Turn a quest in, if its gates hold."""
+    from garnish_tui.changes.turn_in import turn_in
+
     board = current_board()
-    seen = views.view(board, name)
-    if seen.open_comments:
-        output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
-    if seen.drift:
-        output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
-    progress = Progress()
-    with Interruption(progress.cancel):
-        quest = finish.turn_in(board, name, force=force, progress=progress).quest
+    board.person_only("turn a quest in")
+    warn_before_turning_in(board, name)
+    quest = run_job(
+        board, lambda progress: turn_in(board, name, force=force, progress=progress)
+    ).quest
+    if (workspace := current_workspace(board.home, board.key(name))).is_unlanded:
+        way_out = f"`garnish quest land {quest.id}` merges it"
+        output.warn(
+            f"its change is not on {workspace.target} yet, so its dependants wait: {way_out}"
+        )
     override = quest.to_dict().get("override")
     state = "is turned in, unproven" if override else "is turned in"
     _report(quest, state, {"override": override} if override else {})

@@ -1,6 +1,7 @@
 """What every dialog shares: a framed box, a row of key hints, and one answer."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from inspect import isawaitable
@@ -75,6 +76,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         super().__init__(classes=classes)
         self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.before_closing: Callable[[], None] = lambda: None
+        self.deaf_until = 0.0  # Keys before this time were typed before it could be seen.
         self.box = Vertical(id="box")
         self.bar = Hints("hints")
         self.caption(title)
@@ -117,6 +119,8 @@ class Dialog(ModalScreen[None], Generic[T]):
         }
 
     async def process_key(self, key: str) -> bool:
+        if time.monotonic() < self.deaf_until:
+            return True
         if self.focused and len(key) > 1 and key != "space":
             await self._typing_done(self.focused)
         if await self.apply_key(key):

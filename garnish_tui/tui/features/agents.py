@@ -10,6 +10,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
+from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -24,8 +25,9 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
     if not (command := read_config(board.home).agent):
         settings = abbreviate(paths.config(board.home))
         raise Refusal(f"no agent is set: add a line such as `agent: pi -p` to {settings}")
-    if not (folder := await ready_to_run(screen, view)):
+    if not (await ready_to_run(screen, view) and (workspace := await ensure_started(screen, view))):
         return
+    folder = Path(workspace.folder)
 
     def long_job(stop: Event) -> Judgement:
         limits = limits_for(board)

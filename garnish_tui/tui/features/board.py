@@ -24,6 +24,8 @@ _LEGEND = [
     (marks.GATE["pending"], "waiting, as for CI"),
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
+    ((" ⑂ ", "info"), "started: it has a workspace of its own"),
+    ((" ↧ ", "warn"), "done, but its change is not landed"),
     ((" ✎ ", "note"), "open comments"),
     ((" ↑ ", "bad"), "high priority; → is medium and ↓ low"),
     ((" ⊘ ", "warn"), "waits for another quest"),
@@ -65,7 +67,7 @@ async def palette(screen: BoardScreen, focus: Focus) -> None:
             for action in ACTIONS.values()
             if focus.pane in action.panes
             and not action.condition(focus)
-            and all(word in f"{action.help} {action.hint}".casefold() for word in words)
+            and all(word in f"{action.help} {action.label(focus)}".casefold() for word in words)
         ]
         rows = islice(by_title(screen.quests.overview.rows, query), SHOWN_OPTIONS)
         return actions + [(r.key, [(r.title, "title")], [marks.STATUS[r.status]]) for r in rows]

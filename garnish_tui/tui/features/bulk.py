@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from garnish_tui.base.text import counted
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
@@ -38,6 +39,8 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     board = screen.board
+    if started := [r.title for r in focus.marked if screen.quests.overview.workspace(r).is_started]:
+        raise Refusal(f"started quests are turned in one at a time: unmark {listed(started)}")
 
     def unproven_reasons() -> dict[str, list[Line]]:
         found: dict[str, list[Line]] = {}

@@ -23,10 +23,9 @@ from quests_store.model import Gate
 
 async def toggle(screen: BoardScreen, focus: Focus) -> None:
     gate, key = focus.on(Gate), focus.quest_view.key
-    label = f"{'unticked' if gate.checked else 'ticked'} {gate.name}"
-    await screen.write(
-        label, lambda: lifecycle.toggle(screen.board, key, gate.name, not gate.checked)
-    )
+    is_ticked = focus.quest_view.gate_states[focus.place.position].holds
+    label = f"{'unticked' if is_ticked else 'ticked'} {gate.name}"
+    await screen.write(label, lambda: lifecycle.toggle(screen.board, key, gate.name, not is_ticked))
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:

@@ -1,25 +1,21 @@
 """Actions on a whole quest: create, change status, edit, delete and open."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from textual.app import SuspendNotSupported
-
 from garnish_tui.base import desktop
-from garnish_tui.base.errors import EXPECTED, Refusal
+from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.edit import external_editor, finish, lifecycle
 from garnish_tui.board.verdicts.projects import current_project
-from garnish_tui.layout import marks
-from garnish_tui.layout.gates import command_paragraphs, drift_lines
+from garnish_tui.changes.turn_in import turn_in as turn_quest_in
+from garnish_tui.layout.gates import command_paragraphs, drift_lines, unmet_paragraphs
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
-from garnish_tui.tui.features import bulk
+from garnish_tui.tui.features import bulk, changes
+from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from quests_store.folder import Change
 from quests_store.model import Related
-
-T = TypeVar("T")
 
 
 async def new(screen: BoardScreen, focus: Focus) -> None:
@@ -76,6 +72,9 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         await bulk.turn_in(screen, focus)
         return
     view, board = focus.quest_view, screen.board
+    if view.workspace.lands:
+        await changes.land(screen, focus)
+        return
     label = f"turned in “{view.quest.title}”"
     remark = f"It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
     if view.drift:
@@ -83,25 +82,20 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         if not await screen.runner.ask(question):
             return
 
-    async def finish_it(*, force: bool) -> None:
-        job = screen.services.pool.start(
-            view.key,
-            lambda progress: finish.turn_in(board, view.key, force=force, progress=progress),
+    async def attempt(*, force: bool) -> Change | None:
+        return await run_job(
+            screen, view.key, lambda p: turn_quest_in(board, view.key, force=force, progress=p)
         )
-        change = await screen.runner.wait_for(job)
-        await screen.write(label, lambda: change)
 
     try:
-        await finish_it(force=False)
+        change = await attempt(force=False)
     except finish.Unproven as refusal:
-        if not screen.runner.holds_keys():
-            raise  # The user has moved on, and a question could catch a key meant for the board.
-        unmet = [[marks.GATE[gate.state], (f" {gate.describe()}", "")] for gate in refusal.unmet]
-        closing = [(f"{remark} An override is recorded in the quest.".strip(), "muted")]
-        question = Confirm("Not proven. Turn it in anyway?", [*unmet, [], closing], "override")
-        if not await screen.runner.ask(question):
-            return
-        await finish_it(force=True)
+        lines = unmet_paragraphs(refusal, remark)
+        question = Confirm("Not proven. Turn it in anyway?", lines, "override")
+        change = await attempt(force=True) if await screen.runner.ask(question) else None
+    if change is None:
+        return
+    await screen.write(label, lambda: change)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
 
 
@@ -122,27 +116,14 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
     row = focus.row
     assert row is not None
     if focus.view is None:
-        _with_terminal(screen, lambda: desktop.run_editor(screen.board.folder.path / row.file))
+        with_terminal(screen, lambda: desktop.run_editor(screen.board.folder.path / row.file))
         await screen.refresh_quests()
-    elif change := _with_terminal(
+    elif change := with_terminal(
         screen, lambda: external_editor.edit(screen.board, row.key, desktop.run_editor)
     ):
         await screen.write(f"edited “{change.quest.title}”", lambda: change)
     else:
         screen.show_message("Nothing changed.", "muted")
-
-
-def _with_terminal(screen: BoardScreen, work: Callable[[], T]) -> T:
-    try:
-        with screen.app.suspend():
-            # Textual does not resume if an exception leaves this block.
-            try:
-                return work()
-            except (*EXPECTED, KeyboardInterrupt) as error:
-                failure = error if isinstance(error, EXPECTED) else Refusal("interrupted")
-    except SuspendNotSupported:
-        return work()
-    raise failure
 
 
 async def open_link(screen: BoardScreen, focus: Focus) -> None:

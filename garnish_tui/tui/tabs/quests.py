@@ -14,6 +14,7 @@ from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.search import highlights, matching
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.changes.live_diffstat import LiveDiffstat
 from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.lines import Line
@@ -43,6 +44,7 @@ class _Found(NamedTuple):
 class QuestsTab:
     board: Board
     pool: Pool
+    diffstat: LiveDiffstat
     keymap: Keymap
     overview: Overview
     show_resolved: bool = False
@@ -117,6 +119,7 @@ class QuestsTab:
                 width,
                 self.board.clock(),
                 progress=self.pool.running.get(self.view.key),
+                changed_files=self.diffstat.files(self.view),
                 show_resolved=self.show_resolved,
                 colour_code=self.colour_code,
             )

@@ -50,7 +50,7 @@ def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip
         return _apart(left, right if _width(left + right) <= width else [], width)
     left = []
     for action in keymap.hinted(focus):
-        chip = (hint(keymap.first_key(action.id), action.hint), action.id)
+        chip = (hint(keymap.first_key(action.id), action.label(focus)), action.id)
         if _width([*left, chip, *right]) <= width:
             left.append(chip)
     return _apart(left, right, width)

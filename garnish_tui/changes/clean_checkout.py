@@ -1,0 +1,126 @@
+"""Checkouts in which no agent has worked. They are kept warm, so that a set-up is paid for once."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from garnish_tui.base import paths
+from garnish_tui.base.checkouts import common_folder, is_checkout, repository_path
+from garnish_tui.base.git import GitFailed, git, git_entries
+from garnish_tui.base.ports import free_port
+from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import Workspace
+from garnish_tui.changes import locks, setup, worktrees
+from garnish_tui.changes.project_file import parse_project_file
+
+KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
+
+# When one of these differs, the set-up may install something else, so it runs again.
+_MANIFEST = re.compile(
+    r"(^|/)(package(-lock)?\.json|[^/]*\.lock|pnpm-lock\.yaml|pyproject\.toml|setup\.(py|cfg)"
+    r"|[^/]*requirements[^/]*\.txt|requirements/[^/]+|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile"
+    r"|pom\.xml|build\.gradle(\.kts)?|composer\.json|Makefile|\.gitmodules)$"
+)
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+class CleanCheckout:
+    def __init__(self, top: Path, workspace: Workspace) -> None:
+        self.top = top
+        self.variables = workspace._replace(port=free_port({workspace.port})).variables()
+
+
+@contextmanager
+def clean_checkout(
+    board: Board, repository: Path, workspace: Workspace, commit: str, progress: Progress
+) -> Iterator[CleanCheckout]:
+    """It holds only the commit's files, the included ones and what the set-up makes."""
+    common, script = common_folder(repository), parse_project_file(workspace.project_file).setup
+    setup.require_trust(board.home, common, [script] if script else [])
+    wanted = _setup_fingerprint(repository, commit, script)
+    with _claim(board.home, repository, wanted) as top:
+        checkout, record = CleanCheckout(top, workspace), read_record(_record(top))
+        is_warm = record.get("setup") == wanted and is_checkout(top)
+        if not is_warm:
+            _record(top).unlink(missing_ok=True)
+        kept = field(record, "made", []) if is_warm else []
+        try:
+            _reset(top, commit, kept, progress)
+        except GitFailed:  # It is missing, or a gate or a kill has damaged it.
+            _record(top).unlink(missing_ok=True)
+            with locks.turn(board.home, "worktrees", common, progress.cancel):
+                worktrees.delete_worktree(common, top)
+                worktrees.add_worktree(common, top, "--detach", commit, hooks=False)
+            setup.update_submodules(top, progress)
+            is_warm = False
+        if workspace.source:
+            setup.copy_included(Path(workspace.source), top)
+        if not is_warm:
+            made = _set_up(board, checkout, script, progress) if script else []
+            with updating(_record(top), durable=False) as stored:
+                stored.update(setup=wanted, made=made)
+        yield checkout
+
+
+def checkouts_folder(home: Path, repository: Path) -> Path:
+    return paths.cache(home, "checkouts", locks.short_hash(common_folder(repository))).resolve()
+
+
+@contextmanager
+def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
+    """A free checkout that is set up as wanted, or else an unused one, or else the oldest."""
+
+    def top_of(number: int) -> Path:
+        # Some tools go by the name of the folder that they run in.
+        name = repository_path(repository).name
+        return checkouts_folder(home, repository) / str(number) / name
+
+    def preference(number: int) -> tuple[bool, float]:
+        record = _record(top_of(number))
+        age = record.stat().st_mtime if record.exists() else 0
+        return read_record(record).get("setup") != wanted, age
+
+    numbers = [*sorted(range(KEPT_WARM), key=preference)]
+    for number in (numbers[n] if n < KEPT_WARM else n for n in count()):
+        with locks.try_turn(home, "checkout", top_of(number)) as is_ours:
+            if is_ours:
+                yield top_of(number)
+                return
+
+
+def _reset(top: Path, commit: str, kept: list[str], progress: Progress) -> None:
+    # Without its own .git, git would reset whichever repository holds the home.
+    if not (top / ".git").is_file():
+        raise GitFailed("there is no checkout")
+    spared = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in kept]
+    seconds = worktrees.CHECKOUT_SECONDS
+    git(top, *_NO_HOOKS, "checkout", "--quiet", "--force", "--detach", commit, seconds=seconds)
+    git(top, "clean", "-qffdx", *(f"--exclude={path}" for path in spared), seconds=seconds)
+    setup.update_submodules(top, progress, "--force")
+
+
+def _set_up(board: Board, checkout: CleanCheckout, script: str, progress: Progress) -> list[str]:
+    """Returns the paths that it made."""
+    stage, before = progress.stage, setup.untracked_paths(checkout.top)
+    progress.begin("setting up a clean checkout", board.clock())
+    setup.run_script(script, checkout.top, checkout.variables, progress)
+    progress.begin(stage, board.clock())
+    return sorted(setup.untracked_paths(checkout.top) - before)
+
+
+def _setup_fingerprint(repository: Path, commit: str, script: str) -> str:
+    """It covers the command, the project's manifests, and any file that the command names."""
+    entries = git_entries(repository, "ls-tree", "-r", "--full-tree", commit) if script else []
+    named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", script)}
+    pairs = (os.fsdecode(entry).partition("\t") for entry in entries)
+    inputs = [(facts, path) for facts, _, path in pairs if path in named or _MANIFEST.search(path)]
+    return locks.short_hash((script, inputs))
+
+
+def _record(top: Path) -> Path:
+    return top.parent / "set-up.json"

@@ -1,0 +1,84 @@
+"""Making a new checkout fit to run: included files, submodules and the project's set-up command."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from garnish_tui.base import paths
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git, git_entries, try_git
+from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import PROJECT_FILE
+from garnish_tui.gates.check import CheckContext, run_check
+from garnish_tui.gates.shell import ShellCheck
+from garnish_tui.gates.verdict import Verdict
+
+INCLUDE_FILE = ".worktreeinclude"
+SETUP_SECONDS = 30 * 60
+
+
+class UntrustedSetup(Refusal):
+    def __init__(self, common: Path, commands: Sequence[str]) -> None:
+        self.common, self.commands = common, commands
+        way_out = "a person must read them and run this with --trust"
+        super().__init__(f"the commands of {PROJECT_FILE} are not trusted: {way_out}")
+
+
+class SetupFailed(Refusal):
+    def __init__(self, verdict: Verdict) -> None:
+        self.output = verdict.output
+        cause = verdict.summary if verdict.found in verdict.summary else None
+        super().__init__(f"the set-up failed: {cause or f'{verdict.summary} ({verdict.found})'}")
+
+
+def require_trust(home: Path, common: Path, commands: Sequence[str]) -> None:
+    """Trust is given for a repository, and for the exact text of a command."""
+    trusted = field(read_record(paths.setup_trust(home)), str(common), [])
+    if unknown := [command for command in commands if command not in trusted]:
+        raise UntrustedSetup(common, unknown)
+
+
+def grant_trust(board: Board, shown: UntrustedSetup) -> None:
+    board.person_only("trust commands")
+    with updating(paths.setup_trust(board.home)) as record:
+        record[str(shown.common)] = [*field(record, str(shown.common), []), *shown.commands]
+
+
+def run_script(script: str, top: Path, variables: Mapping[str, str], progress: Progress) -> None:
+    context = CheckContext(top, SETUP_SECONDS, progress.cancel, progress.output, variables)
+    if script and (verdict := run_check(ShellCheck(script), context)).status != "pass":
+        raise SetupFailed(verdict)
+
+
+def update_submodules(top: Path, progress: Progress, *options: str) -> None:
+    if (top / ".gitmodules").exists():
+        update = ("submodule", "update", "--init", "--recursive", *options)
+        git(top, *update, seconds=SETUP_SECONDS, cancel=progress.cancel)
+
+
+def copy_included(source: Path, top: Path) -> None:
+    """Copy the ignored files that the person's checkout names, unless they are there already."""
+    for name in _included(source):
+        if not os.path.lexists(top / name):
+            (top / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source / name, top / name, follow_symlinks=False)
+
+
+def untracked_paths(top: Path, *options: str) -> set[str]:
+    """A folder with nothing tracked in it is one path, which ends with a slash."""
+    listed = git_entries(top, "ls-files", "--others", "--directory", *options)
+    return {path for path in map(os.fsdecode, listed) if "__pycache__" not in path}
+
+
+def _included(source: Path) -> list[str]:
+    if not (patterns := source / INCLUDE_FILE).is_file():
+        return []
+    named = git(source, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
+    ignored = try_git(source, "check-ignore", "-z", "--stdin", feed=named).stdout
+    names = [name for name in os.fsdecode(ignored).split("\0") if name and name[-1] != "/"]
+    # A copied virtual environment would go on importing the code of the person's checkout.
+    environments = tuple(n.removesuffix("pyvenv.cfg") for n in names if n.endswith("/pyvenv.cfg"))
+    return [name for name in names if not name.startswith(environments)]

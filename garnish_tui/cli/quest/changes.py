@@ -1,0 +1,161 @@
+"""Commands for a quest's own change: start, diff, land and abandon."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from textwrap import indent
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.cli import output
+from garnish_tui.cli.echo import Echo
+from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.quest.gates import ask_for_trust, print_run
+from garnish_tui.cli.terminal import Interruption, agrees, can_ask
+
+if TYPE_CHECKING:
+    pass
+
+T = TypeVar("T")
+
+trust_option = click.option(
+    "--trust", is_flag=True, help="Trust the quest's and the project's commands as they are now."
+)
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--here", is_flag=True, help="Work in this checkout, with HEAD as the base.")
+@trust_option
+def start(name: str, here: bool, trust: bool) -> None:
+    """Give a quest a branch and a worktree of its own, and set that up."""
+    from garnish_tui.changes.start import start as start_quest
+
+    board = current_board()
+    if trust:
+        ask_for_trust(board, name, lambda gate: True, granted=True)
+    workspace, warnings = run_job(
+        board, lambda progress: start_quest(board, name, here=here, progress=progress), trust=trust
+    )
+    for warning in warnings:
+        output.warn(warning)
+    quest_id, branch = board.load(name).id, workspace.branch if workspace.is_started else ""
+    where = abbreviate(workspace.folder) + (f", on {branch}" if branch else "")
+    output.report(
+        {
+            "quest_id": quest_id,
+            "folder": workspace.folder,
+            "branch": branch,
+            "base": workspace.base,
+        },
+        f"{quest_id} is worked in {where}.",
+    )
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--stat", is_flag=True, help="List the files instead of printing the patch.")
+def diff(name: str, stat: bool) -> None:
+    """Show a quest's change: commits, edits and untracked files."""
+    from garnish_tui.changes.diff import read_change
+    from garnish_tui.layout.diffstat import diffstat_text
+
+    board = current_board()
+    change = read_change(board, name)
+    if not output.wants_text():
+        output.print_json({"quest_id": board.load(name).id, **change.to_json()})
+    elif stat or not change.files:
+        output.print_text(diffstat_text(change.files, output.text_width()))
+    else:
+        output.print_patch(change.patch())
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.option("--force", is_flag=True, help="Override unmet gates. The quest records it.")
+def land(name: str, force: bool) -> None:
+    """Merge a quest's change, check the result, move the target and turn the quest in."""
+    from garnish_tui.changes.land import land as land_quest
+
+    board = current_board()
+    board.person_only("land a quest")
+    warn_before_turning_in(board, name)
+    ask_for_trust(board, name, lambda gate: True, granted=False)
+    landed = run_job(
+        board, lambda progress: land_quest(board, name, force=force, progress=progress)
+    )
+    for warning in landed.warnings:
+        output.warn(warning)
+    facts = {"override": landed.quest.extra.get("override"), "pull_request": landed.pull_request}
+    output.report(
+        {"quest_id": landed.quest.id, "commit": landed.commit}
+        | {key: value for key, value in facts.items() if value},
+        landed.describe(),
+    )
+
+
+@click.command(cls=Command)
+@quest_argument
+def abandon(name: str) -> None:
+    """Remove a quest's workspace. All its work stays on its branch."""
+    from garnish_tui.changes.remove import abandon as abandon_quest
+
+    board = current_board()
+    branch, warnings = run_job(board, lambda progress: abandon_quest(board, name, progress))
+    for warning in warnings:
+        output.warn(warning)
+    output.report({"quest_id": name, "branch": branch}, f"The work of {name} stays on {branch}.")
+
+
+def warn_before_turning_in(board: Board, name: str) -> None:
+    from garnish_tui.board.catalog import views
+
+    seen = views.view(board, name)
+    if seen.open_comments:
+        output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
+    if seen.drift:
+        output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
+
+
+def run_job(board: Board, job: Callable[[Progress], T], *, trust: bool = False) -> T:
+    """Run a long job that Ctrl-C cancels. If the project's commands need trust, ask for it."""
+    from garnish_tui.changes.setup import UntrustedSetup, grant_trust
+
+    try:
+        with _shown_progress() as progress:
+            return job(progress)
+    except UntrustedSetup as untrusted:
+        if not trust:
+            if board.caller or not can_ask():
+                raise
+            output.note("The project's .garnish.yml has commands that would run as you:")
+            output.note("\n".join(indent(command, "  ") for command in untrusted.commands))
+            if not agrees("Trust them?"):
+                raise
+        grant_trust(board, untrusted)
+    with _shown_progress() as progress:
+        return job(progress)
+
+
+@contextmanager
+def _shown_progress() -> Iterator[Progress]:
+    from garnish_tui.board.edit.finish import Unproven
+
+    def announce(progress: Progress) -> None:
+        output.note(one_line(f"… {progress.stage}"))
+        if progress.stage.startswith("setting up"):
+            progress.output = Echo()
+
+    progress = Progress(on_stage=announce) if output.wants_text() else Progress()
+    with Interruption(progress.cancel):
+        try:
+            yield progress
+        except Unproven as refusal:
+            for state in refusal.unmet if output.wants_text() else ():
+                if state.run and state.failing:
+                    print_run(state.run)
+            raise

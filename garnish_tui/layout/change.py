@@ -1,0 +1,93 @@
+"""A quest's change in the detail pane: its branch, its base, its state and its files."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from garnish_tui.base.text import without_escapes
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import Workspace
+from garnish_tui.layout import marks
+from garnish_tui.layout.diffstat import file_line, total_line
+from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread
+from garnish_tui.layout.sheet import Sheet
+
+if TYPE_CHECKING:
+    from garnish_tui.changes.diff import ChangedFile
+
+SHOWN_FILES = 6
+SHOWN_OUTPUT_LINES = 6
+_INDENT = ("    ", "")
+
+
+class ChangedPath(NamedTuple):
+    """The stop of one file in the change."""
+
+    path: str
+
+
+def add_change(
+    sheet: Sheet,
+    view: QuestView,
+    files: "Sequence[ChangedFile] | None",
+    progress: Progress | None,
+    width: int,
+    now: datetime,
+) -> None:
+    """``files`` is None while they are not known."""
+    workspace, is_busy = view.workspace, bool(progress and progress.stage)
+    if not (workspace.is_started or is_busy or files):
+        return
+    sheet.gap()
+    sheet.add([heading("Change", width, None if files is None else total_line(files))])
+    if workspace.base:
+        sheet.add([clip(_branch_line(workspace), width)])
+    if progress and is_busy:
+        sheet.add(_stage_lines(progress, width, now))
+    else:
+        sheet.add(_state_lines(view, width))
+    for file in (files or ())[:SHOWN_FILES]:
+        sheet.add([[(" ", ""), *file_line(file, width - 1)]], ChangedPath(file.path))
+    if files and len(files) > SHOWN_FILES:
+        sheet.add([[_INDENT, (f"and {len(files) - SHOWN_FILES:,} more", "faint")]])
+
+
+def _branch_line(workspace: Workspace) -> Line:
+    branch = [(workspace.branch if workspace.is_started else "in place", "info")]
+    target = [(f" → {workspace.target}", "muted")] if workspace.lands else []
+    facts = [[*branch, *target], [(f"base {workspace.base[:7]}", "muted")]]
+    port = [(f"port {workspace.port}", "faint")] if workspace.port else []
+    return [(" ⑂  ", "info"), *joined([*facts, port])]
+
+
+def _stage_lines(progress: Progress, width: int, now: datetime) -> list[Line]:
+    elapsed = marks.duration((now - (progress.started or now)).total_seconds())
+    stage = [(f" {marks.spinner(now)}  ", "info"), (progress.stage, "info")]
+    said = "" if progress.gate else progress.output.last_line()
+    return [spread(stage, [(elapsed, "info")], width), clip([_INDENT, (said, "muted")], width)]
+
+
+def _state_lines(view: QuestView, width: int) -> list[Line]:
+    workspace = view.workspace
+
+    def note(mark: str, words: str, role: str) -> list[Line]:
+        return hang([(f" {mark}  ", f"{role} bold")], [(words, role)], width)
+
+    if workspace.state == "failed":
+        *said, cause = without_escapes(workspace.setup_output).strip().split("\n")
+        output = (clip([_INDENT, (line, "muted")], width) for line in said[-SHOWN_OUTPUT_LINES:])
+        return [*note("✗", cause, "bad"), *output]
+    if workspace.state not in ("", "ready"):
+        return note("…", f"its workspace is not ready ({workspace.state})", "warn")
+    if workspace.worktree and view.code and not view.code.folder.startswith(workspace.worktree):
+        return (
+            note("⚠", "its workspace is gone: start it again", "warn") if view.code.folder else []
+        )
+    if workspace.obstacle:
+        return note("≠", f"cannot land: {workspace.obstacle}", "bad")
+    if view.is_unlanded:
+        return note("↧", f"done, but not landed on {workspace.target}: its dependants wait", "warn")
+    return (
+        note("↗", f"waits for {workspace.pull_request}", "info") if workspace.pull_request else []
+    )

@@ -1,0 +1,33 @@
+"""Running a quest's long jobs, such as starting and landing, with the questions that they raise."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.changes.setup import UntrustedSetup, grant_trust
+from garnish_tui.layout.lines import Line
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.screen import BoardScreen
+
+T = TypeVar("T")
+
+
+async def run_job(screen: BoardScreen, key: str, job: Callable[[Progress], T]) -> T | None:
+    """None if the user will not trust the project's commands. Keys work during a long job."""
+    try:
+        return await _run(screen, key, job)
+    except UntrustedSetup as untrusted:
+        intro: Line = [("The project's .garnish.yml has commands that will run as you.", "")]
+        commands = [line for command in untrusted.commands for line in ([], [(command, "warn")])]
+        question = Confirm("Trust these commands?", [intro, *commands], "trust and run")
+        if not await screen.runner.ask(question):
+            return None
+        grant_trust(screen.board, untrusted)
+    return await _run(screen, key, job)
+
+
+async def _run(screen: BoardScreen, key: str, job: Callable[[Progress], T]) -> T:
+    try:
+        return await screen.runner.wait_for(screen.services.pool.start(key, job))
+    finally:
+        screen.services.catalog.nudge()
