@@ -21,6 +21,7 @@ class User:
 
     async def press(self, *keys):
         """In one burst, as a fast typist's keys arrive."""
+        await self.until(self.can_answer)
         for key in keys:
             character = key if len(key) == 1 else _CHARACTERS.get(key)
             name = "space" if key == " " else _character_to_key(key) if len(key) == 1 else key
@@ -43,6 +44,10 @@ class User:
         while not condition():
             assert time.monotonic() < deadline, f"never came true; the screen is\n{self.screen}"
             await asyncio.sleep(0.01)
+
+    def can_answer(self):
+        """A dialog that opens after a long job ignores keys for a moment."""
+        return time.monotonic() > getattr(self.app.screen, "deaf_until", 0)
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen for text in texts))
