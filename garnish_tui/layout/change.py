@@ -58,7 +58,7 @@ def _branch_line(workspace: Workspace) -> Line:
     target = [(f" → {workspace.target}", "muted")] if workspace.lands else []
     facts = [[*branch, *target], [(f"base {workspace.base[:7]}", "muted")]]
     port = [(f"port {workspace.port}", "faint")] if workspace.port else []
-    return [(" ⑂  ", "info"), *joined([*facts, port])]
+    return [(" ↳  ", "info"), *joined([*facts, port])]
 
 
 def _stage_lines(progress: Progress, width: int, now: datetime) -> list[Line]:

@@ -83,7 +83,7 @@ def row_lines(
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
     facts = joined([comments, marks.gate_progress(gate_states)], ("  ", ""))
-    branch = [("⑂", "info")] if overview.workspace(row).is_started else []
+    branch = [("↳", "info")] if overview.workspace(row).is_started else []
     branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch
     facts = joined([branch, facts], ("  ", ""))
     about = [[("⊘ blocked", "warn")] if blocked else [], marks.labels(row.labels)]

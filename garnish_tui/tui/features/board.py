@@ -24,7 +24,7 @@ _LEGEND = [
     (marks.GATE["pending"], "waiting, as for CI"),
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
-    ((" ⑂ ", "info"), "started: it has a workspace of its own"),
+    ((" ↳ ", "info"), "started: it has a workspace of its own"),
     ((" ↧ ", "warn"), "done, but its change is not landed"),
     ((" ✎ ", "note"), "open comments"),
     ((" ↑ ", "bad"), "high priority; → is medium and ↓ low"),
