@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from quests_store.align import align
-from quests_store.errors import InvalidQuest, QuestNotFound
-from quests_store.model import Comment, Quest
+from quests_store.errors import InvalidQuest, QuestNotFound, UnreadableQuest
+from quests_store.model import Code, Comment, Quest
 from quests_store.places import (
     ON_QUEST,
     Place,
@@ -22,6 +22,22 @@ _QUOTED_CHARACTERS = 200
 
 def find(quest: Quest, comment_id: str) -> Comment:
     return quest.comments[_place(quest, comment_id).position]
+
+
+def code_of(comment: Comment) -> Code | None:
+    """The lines that a comment is about. A ``code`` key of another shape is another program's."""
+    if "code" not in comment.extra:
+        return None
+    try:
+        code = Code.from_dict(comment.extra["code"])
+    except UnreadableQuest:
+        return None
+    return code if code.path and code.lines and 0 < code.first <= code.last else None
+
+
+def subject(comment: Comment) -> str:
+    """Such as ``gate:tests``, or ``app.py:12`` with the line as it was numbered at the time."""
+    return str(code_of(comment) or comment.anchor)
 
 
 def missing(source: Quest, other: Quest) -> list[Comment]:

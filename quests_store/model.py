@@ -128,6 +128,37 @@ class Anchor(Element):
         return target if self.item is None else f"{target}#item:{self.item}"
 
 
+class Surroundings(Element):
+    """What tells some lines apart from others with the same text, once their file has changed."""
+
+    blob: str = key("Git's id for the file's content.")
+    base_path: str = key("The file's path in the base, if it was there.")
+    above: str = key("A number of lines and their digest, which no twin in the file had above it.")
+    below: str = key("The same for the lines below.")
+    attached: str = key(
+        "The side with no blank line in between, if only one had none.", choices=("above", "below")
+    )
+    twins: int = key("How many more times the file held the text.")
+    elsewhere: int = key("How many times other changed files held it.")
+    others: tuple[str, ...] = key("The digests around all of those, unless there were many.")
+    kept: int = key("For removed lines: how many times the changed file still held the text.")
+
+
+class Code(Element):
+    """The lines that a comment is about, as they were when it was written."""
+
+    path: str = key("The file, from the top of the repository.", required=True)
+    first: int = key("The first line, counted from 1.", required=True)
+    last: int = key("The last line.", required=True)
+    lines: tuple[str, ...] = key("Their text.", required=True)
+    removed: bool = key("Whether these are lines of the base, which the change removes.")
+    surroundings: Surroundings = key("For finding the lines again.")
+
+    def __str__(self) -> str:
+        span = f"{self.first}-{self.last}" if self.last > self.first else self.first
+        return f"{self.path}:{span}{' (removed)' if self.removed else ''}"
+
+
 class Comment(Element):
     """A remark on one element of a quest."""
 
@@ -142,6 +173,9 @@ class Comment(Element):
     body: str = key("The comment's text.", required=True, mcp=True)
     created_at: str = key("When it was written, such as 2026-06-09T11:13:20Z.", required=True)
     resolved_at: str = key("When it was resolved.")
+
+    class _Extra:
+        code: Code = key("Present if the comment is about code. Its anchor is then the quest.")
 
 
 class Override(Element):
