@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from textwrap import dedent
 
 from quests_store.align import align
 from quests_store.errors import InvalidQuest, QuestNotFound, UnreadableQuest
@@ -35,9 +36,12 @@ def code_of(comment: Comment) -> Code | None:
     return code if code.path and code.lines and 0 < code.first <= code.last else None
 
 
-def subject(comment: Comment) -> str:
-    """Such as ``gate:tests``, or ``app.py:12`` with the line as it was numbered at the time."""
-    return str(code_of(comment) or comment.anchor)
+def excerpt(code: Code, most: int) -> list[str]:
+    """At most ``most`` of its lines, numbered and without their common indentation."""
+    shown = dedent("\n".join(code.lines[:most]).expandtabs(4)).split("\n")
+    width, rest = len(str(code.first + len(shown) - 1)), len(code.lines) - most
+    numbered = [f"{n:>{width}} | {line}".rstrip() for n, line in enumerate(shown, code.first)]
+    return [*numbered, f"… and {rest} more"] if rest > 0 else numbered
 
 
 def missing(source: Quest, other: Quest) -> list[Comment]:

@@ -3,20 +3,24 @@
 import json
 import shlex
 from hashlib import sha256
+from pathlib import Path
 
 from garnish_tui.agents import briefs
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import Session, change_session, read_session
+from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.text import inert
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.workspaces import Workspace
+from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
+from garnish_tui.changes.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
 
 
 def working_brief(board: Board, name: str) -> str:
-    return _brief(views.view(board, name))
+    return _brief(board, views.view(board, name))
 
 
 def authoring_brief() -> str:
@@ -24,7 +28,7 @@ def authoring_brief() -> str:
 
 
 def news(board: Board, session_id: str, most: int | None = None) -> str:
-    """The brief, once; after that, other people's comments that are new, edited or reopened.
+    """The brief, once; after that, a new workspace, and others' new, edited or reopened comments.
 
     The plan is shortened to fit ``most`` characters. Comments and rules are always whole.
     """
@@ -47,21 +51,48 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
             return session
         if quest.status != "active":
             return session
-        current = {_digest(c): c for c in quest.comments if c.status == "open"}
+        # Without the anchor, which moves when the plan is revised.
+        current = {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
         unheard = (c for digest, c in current.items() if digest not in session.told)
+        workspace = seen.workspace if seen else current_workspace(board.home, session.quest)
+        about = _about_workspace(workspace) if workspace.state == "ready" else ""
+        told = (*current, *([_digest(about)] if about else []))
         if seen:
-            text = _brief(seen, most)
-        elif ids := {comment.id for comment in unheard if comment.author != own_name}:
-            text = briefs.new_comments(quest, ids)
-        return session._replace(briefed=True, told=tuple(current))
+            text = _brief(board, seen, most)
+        else:
+            parts = [inert(about)] if about and _digest(about) not in session.told else []
+            if new := [comment for comment in unheard if comment.author != own_name]:
+                code = _code_now(board, session.quest, new)
+                parts.append(briefs.new_comments(quest, {comment.id for comment in new}, code))
+            text = "\n\n".join(parts)
+        return session._replace(briefed=True, told=told)
 
     change_session(board.home, session_id, tell)
     return text
 
 
-def _brief(seen: QuestView, most: int | None = None) -> str:
+def directions(board: Board, session: Session) -> str:
+    """A reminder for an agent that stands outside the workspace of its started quest."""
+    workspace = read_workspace(board.home, session.quest)
+    if not (workspace.is_started and session.cwd and (top := workspace.top)):
+        return ""
+    if checkout_of(Path(session.cwd).resolve()) == top:
+        return ""
+    return inert(
+        f"You are in {session.cwd}, but this quest is worked and judged in {workspace.folder}. "
+        "Make your changes there: those made anywhere else do not count."
+    )
+
+
+def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
-    return briefs.working(seen.quest, states, most, _about_workspace(seen.workspace))
+    code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
+    return briefs.working(seen.quest, states, most, _about_workspace(seen.workspace), code)
+
+
+def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, briefs.CodeNow]:
+    located = locate_now(board, key, comments)
+    return {name: briefs.CodeNow(found.code, found.outdated) for name, found in located.items()}
 
 
 def _about_workspace(workspace: Workspace) -> str:
@@ -80,6 +111,5 @@ def _about_workspace(workspace: Workspace) -> str:
     return "\n".join(lines)
 
 
-def _digest(comment: Comment) -> str:
-    """Without the anchor, which moves when the plan is revised."""
-    return sha256(json.dumps([comment.id, comment.body]).encode()).hexdigest()[:16]
+def _digest(*parts: str) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:16]

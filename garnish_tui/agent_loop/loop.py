@@ -174,7 +174,8 @@ def _decide(
         return Judgement("stuck", summary=f"the same failure {times} running: {unmet}")
     if spent:
         return Judgement("budget", summary=f"{spent}: {unmet}")
-    news = briefing.news(board, session.id)
+    notes = (briefing.directions(board, session), briefing.news(board, session.id))
+    news = "\n\n".join(filter(None, notes))
     return Judgement("", feedback.for_failures(_failures(gates), news), unmet)
 
 

@@ -6,16 +6,17 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.text import inert, one_line
 
 if TYPE_CHECKING:
-    from quests_store.model import Block, Comment, Gate, Quest
+    from quests_store.model import Block, Code, Comment, Gate, Quest
 
 _QUOTED_CHARACTERS = 300
+_QUOTED_LINES = 20
 
 EXAMPLE = {
     "title": "Reject expired coupons",
@@ -89,11 +90,19 @@ a person has trusted them.
 {checks}"""
 
 
+class CodeNow(NamedTuple):
+    """Where a comment's lines are now, or where they were if they are gone."""
+
+    code: "Code"
+    is_gone: bool
+
+
 def quest_stamp(home: Path, key: str) -> int:
-    """A number that changes whenever the quest's file does. 0 if there is no file."""
+    """A number that changes whenever the quest's file or workspace does. 0 if there is no file."""
+    workspace = file_stamp(paths.workspaces(home) / f"{key}.json")
     for suffix in (".json", ".html"):
         if stamp := file_stamp(paths.quests(home) / f"{key}{suffix}"):
-            return zlib.crc32(repr(stamp).encode()) + 1
+            return zlib.crc32(repr((stamp, workspace)).encode()) + 1
     return 0
 
 
@@ -106,17 +115,21 @@ def authoring() -> str:
 
 
 def working(
-    quest: "Quest", states: Mapping[str, str], most: int | None = None, workspace: str = ""
+    quest: "Quest",
+    states: Mapping[str, str],
+    most: int | None = None,
+    workspace: str = "",
+    code: Mapping[str, CodeNow] | None = None,
 ) -> str:
     """The brief for working on a quest.
 
-    ``states`` describes each gate's state. If the brief is longer than ``most`` characters, only
-    the plan is shortened.
+    ``states`` describes each gate's state, and ``code`` is by comment id. If the brief is longer
+    than ``most`` characters, only the plan is shortened.
     """
     name = one_line(shlex.quote(quest.id))
     gates = "\n".join(_gate(gate, states[gate.name]) for gate in quest.gates)
     links = "\n".join(one_line(f"- {link.title} {link.url}").rstrip() for link in quest.related)
-    remarks = _comments(quest, {c.id for c in quest.comments if c.status == "open"})
+    remarks = _comments(quest, {c.id for c in quest.comments if c.status == "open"}, code or {})
 
     def with_plan(plan: str) -> str:
         sections = {
@@ -140,10 +153,10 @@ def working(
     return min(whole, with_plan(plan[:space_left] + pointer), key=len)
 
 
-def new_comments(quest: "Quest", ids: Collection[str]) -> str:
+def new_comments(quest: "Quest", ids: Collection[str], code: Mapping[str, CodeNow]) -> str:
     name = one_line(shlex.quote(quest.id))
     return (
-        f"New or changed comments on quest {name}:\n\n{_comments(quest, ids)}\n\n"
+        f"New or changed comments on quest {name}:\n\n{_comments(quest, ids, code)}\n\n"
         f"Act on each, then run `garnish quest comment resolve {name} COMMENT`."
     )
 
@@ -183,14 +196,34 @@ def _bullet(mark: str, text: str) -> str:
     return f"{mark} {inert(text)}".replace("\n", "\n" + " " * (len(mark) + 1))
 
 
-def _comments(quest: "Quest", ids: Collection[str]) -> str:
+def _comments(quest: "Quest", ids: Collection[str], code: Mapping[str, CodeNow]) -> str:
     from quests_store.places import OBJECTIVE, comment_places, text_at
 
     return "\n".join(
-        _comment(comment, text_at(quest, place) if place and place != OBJECTIVE else "")
+        _code_comment(comment, code.get(comment.id))
+        or _comment(comment, text_at(quest, place) if place and place != OBJECTIVE else "")
         for comment, place in zip(quest.comments, comment_places(quest), strict=True)
         if comment.id in ids
     )
+
+
+def _code_comment(comment: "Comment", now: CodeNow | None) -> str:
+    """Empty for a comment that is not on code."""
+    from quests_store.comments import code_of, excerpt
+
+    if (code := now.code if now else code_of(comment)) is None:
+        return ""
+    if now is None:
+        note = ", as it was when the comment was written"
+    elif now.is_gone:
+        since = "are no longer removed" if code.removed else "have changed or gone since"
+        note = f", outdated: these lines {since}"
+    else:
+        note = ", numbered as in the base" if code.removed else ""
+    by = f" by {comment.author}" if comment.author else ""
+    quoted = (f"> {line[:_QUOTED_CHARACTERS]}" for line in excerpt(code, _QUOTED_LINES))
+    head = one_line(f"- {comment.id}{by}, on {code}{note}:")
+    return "\n".join([head, *(indent(inert(part), "  ") for part in (*quoted, comment.body))])
 
 
 def _comment(comment: "Comment", target: str) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.git import GitFailed
 from garnish_tui.base.text import counted
 from garnish_tui.board.board import Board
@@ -48,6 +48,9 @@ class Located(NamedTuple):
             removed=self.removed,
         )
 
+    def __str__(self) -> str:
+        return f"{self.code}{', outdated' if self.outdated else ''}"
+
 
 def add_code_comment(
     board: Board,
@@ -59,6 +62,7 @@ def add_code_comment(
     *,
     removed: bool = False,
     diff: Diff | None = None,
+    **extra: Any,
 ) -> Change:
     """Lines count from 1, in the base if ``removed``. ``diff`` is the change that the user saw."""
     files = _Files(diff or read_change(board, name))
@@ -84,11 +88,20 @@ def add_code_comment(
         removed=removed,
         surroundings=surroundings,
     )
-    return comments.add(board, name, "quest", body, code=code.to_dict())
+    return comments.add(board, name, "quest", body, code=code.to_dict(), **extra)
 
 
-def add_comment_at(board: Board, name: str, place: str, body: str) -> Change:
-    """``place`` is ``PATH:LINE[-END]``, from the top of the checkout or from the quest's folder."""
+def add_comment(
+    board: Board, name: str, body: str, anchor: str, place: str | None, **extra: Any
+) -> Change:
+    """Comment on an anchor, or on ``PATH:LINE[-END]``.
+
+    The path is from the top of the checkout or, failing that, from the quest's folder.
+    """
+    if place is None:
+        return comments.add(board, name, anchor, body, **extra)
+    if anchor != "quest":
+        raise Refusal("a comment is on an anchor or on code: give only one of them")
     match = re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", place.strip(), re.DOTALL)
     if not match:
         raise Refusal(f"{place!r} is not a place in the code: write PATH:LINE or PATH:LINE-END")
@@ -100,13 +113,22 @@ def add_comment_at(board: Board, name: str, place: str, body: str) -> Change:
         raise Refusal(f"{match[1]} is outside the quest's workspace")
     path = next(filter(_Files(diff).blob, inside), inside[0])
     first, last = int(match[2]), int(match[3] or match[2])
-    return add_code_comment(board, name, path, first, last, body, diff=diff)
+    return add_code_comment(board, name, path, first, last, body, diff=diff, **extra)
 
 
 def locate_comments(quest: Quest, diff: Diff) -> list[Located]:
     """Every comment on code, open or resolved, in the quest's order."""
     files = _Files(diff)
     return [_locate(c, code, files) for c in quest.comments if (code := code_of(c))]
+
+
+def locate_now(board: Board, name: str, wanted: Iterable[Comment]) -> dict[str, Located]:
+    """By comment id. Empty where the quest has no workspace here, or git cannot read it."""
+    if on_code := [comment for comment in wanted if code_of(comment)]:
+        with suppress(*EXPECTED):
+            found = locate_comments(Quest(comments=tuple(on_code)), read_change(board, name))
+            return {located.comment.id: located for located in found}
+    return {}
 
 
 def _locate(comment: Comment, code: Code, files: "_Files") -> Located:

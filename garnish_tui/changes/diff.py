@@ -47,9 +47,10 @@ class Diff:
         files = [{key: getattr(file, key) for key in keys} for file in self.files]
         return {"base": self.base, "files": files}
 
-    def patch(self) -> str:
+    def patch(self, *paths: str) -> str:
         options = ("-p", "--find-renames", "--no-ext-diff", "--no-color")
-        found = self.git("-c", "core.quotePath=false", "diff-tree", *options, self.base, self.tree)
+        between = (self.base, self.tree, "--", *paths)
+        found = self.git("-c", "core.quotePath=false", "diff-tree", *options, *between)
         return found.decode(errors="replace")
 
 

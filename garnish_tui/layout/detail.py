@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from garnish_tui.base.text import counted
+from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
@@ -15,6 +15,7 @@ from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
+from quests_store.comments import code_of, excerpt
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.timestamps import parse_time
@@ -22,6 +23,8 @@ from quests_store.triage import labels_of, priority_of
 
 if TYPE_CHECKING:
     from garnish_tui.changes.diff import ChangedFile
+
+_QUOTED_LINES = 3
 
 
 def detail_sheet(
@@ -195,4 +198,11 @@ class _Detail:
         )
         bar = [(f"{indent}│ ", role)]
         body = hang(bar, [(comment.body, "muted" if resolved else "")], self.width, bar)
-        return [clip(byline, self.width), *body]
+        about: list[Line] = []
+        if code := code_of(comment):
+            about = hang(
+                bar, [(one_line(str(code)), "muted" if resolved else "info")], self.width, bar
+            )
+            for line in excerpt(code, _QUOTED_LINES):
+                about.append(clip([*bar, (one_line(line), "faint")], self.width))
+        return [clip(byline, self.width), *about, *body]

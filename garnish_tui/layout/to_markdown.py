@@ -16,6 +16,7 @@ from garnish_tui.importers.markdown.tasks import CHECK_FENCE, is_check
 from garnish_tui.layout import marks
 from garnish_tui.layout.tables import Html
 from quests_store import triage
+from quests_store.comments import code_of
 from quests_store.model import Block, Quest, Related
 
 SHOWN_LINES = 12
@@ -36,7 +37,15 @@ def quest_markdown(view: QuestView) -> str:
         other_marker = block.type == "list" and not other_marker
     if quest.related:
         parts += ["## Links", "\n".join(map(_link, quest.related))]
+    if remarks := list(_code_comments(quest)):
+        parts += ["## Open comments on the code", "\n".join(remarks)]
     return "\n\n".join(filter(None, parts))
+
+
+def _code_comments(quest: Quest) -> Iterator[str]:
+    for comment in quest.comments:
+        if comment.status == "open" and (code := code_of(comment)):
+            yield f"- {_code_span(one_line(str(code)))}: {_line(comment.body)}"
 
 
 def _front_matter(quest: Quest) -> str:

@@ -79,11 +79,14 @@ class ReviseQuest(_RevisionKeys):
 
 
 class AddComment(_CommentKeys):
-    """Leave a question, a finding or a request for the person, on a quest or a part of it."""
+    """Leave a question, a finding or a request for the person, on a quest, a part or its code."""
 
     anchor: str = Field(
         "quest",
         description="quest, gate:NAME, related:ID, block:ID or block:ID#item:N, with N from 0.",
+    )
+    at: str = Field(
+        "", description="PATH:LINE or PATH:LINE-END in the quest's workspace, instead of an anchor."
     )
 
 
@@ -110,3 +113,19 @@ class AttachQuest(Strict):
     """
 
     quest_id: QuestId
+
+
+class StartQuest(Strict):
+    """Give an active quest its own branch and folder, and learn where to work. Safe to repeat.
+
+    It runs the project's set-up, which a person must have trusted, and takes as long as that does.
+    """
+
+    quest_id: QuestId
+
+
+class DiffQuest(Strict):
+    """See a quest's change as the person will review it: commits, edits and untracked files."""
+
+    quest_id: QuestId
+    path: str = Field("", description="Give the patch of this file or folder only.")

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 from threading import Event
 from typing import Any, NamedTuple
 
 from garnish_tui.agent_loop import attachment, briefing
+from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
 from garnish_tui.board.board import Board
@@ -14,6 +16,9 @@ from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.changes import code_comments
+from garnish_tui.changes.diff import Diff, read_change
+from garnish_tui.changes.start import start
 from garnish_tui.mcp import arguments
 from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound
@@ -22,6 +27,7 @@ from quests_store.places import anchors
 from quests_store.schema import restricted_values
 
 OUTPUT_HEAD, OUTPUT_TAIL = 2000, 4000
+PATCH_CHARACTERS = 40_000
 _LISTED_IF_SET = ("priority", "labels", "depends_on", "problem")
 
 Data = dict[str, Any]
@@ -89,8 +95,10 @@ def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
 
 
 def add_comment(call: Call, given: arguments.AddComment) -> Data:
-    extra = given.model_dump(exclude_unset=True, exclude={"quest_id", "anchor", "body"})
-    quest = comments.add(call.board, given.quest_id, given.anchor, given.body, **extra).quest
+    extra = given.model_dump(exclude_unset=True, exclude={"quest_id", "anchor", "at", "body"})
+    quest = code_comments.add_comment(
+        call.board, given.quest_id, given.body, given.anchor, given.at or None, **extra
+    ).quest
     return {"quest_id": quest.id, "comment_id": quest.comments[-1].id, "status": "open"}
 
 
@@ -121,6 +129,35 @@ def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
     attachment.attach(call.board, given.quest_id, call.session_id)
     briefing.news(call.board, call.session_id)  # So that a hook does not repeat the brief.
     return briefing.working_brief(call.board, given.quest_id)
+
+
+def start_quest(call: Call, given: arguments.StartQuest) -> Data:
+    progress = run_gates.Progress(call.cancel)
+    workspace, warnings = start(call.board, given.quest_id, progress=progress)
+    return {
+        "quest_id": call.board.load(given.quest_id).id,
+        "folder": workspace.folder,
+        "branch": workspace.branch if workspace.is_started else "",
+        "base": workspace.base,
+        "warnings": warnings,
+    }
+
+
+def diff_quest(call: Call, given: arguments.DiffQuest) -> Data:
+    change = read_change(call.board, given.quest_id)
+    patch = change.patch(*_paths_below(change, given.path))
+    if (extra := len(patch) - PATCH_CHARACTERS) > 0:
+        patch = f"{patch[:PATCH_CHARACTERS]}\n… {extra:,} characters cut: ask for one path …"
+    return {"quest_id": call.board.load(given.quest_id).id, **change.to_json(), "patch": patch}
+
+
+def _paths_below(change: Diff, path: str) -> list[str]:
+    """With the old name of a renamed file, so that it shows as a rename."""
+    if not path:
+        return []
+    if not (files := [file for file in change.files if PurePath(file.path).is_relative_to(path)]):
+        raise Refusal(f"the change has nothing in {path!r}: leave out path to list its files")
+    return [path, *(file.old_path for file in files if file.status == "renamed")]
 
 
 def _with_arguments(quest: Quest, given: Data) -> Quest:
@@ -167,4 +204,6 @@ TOOLS = {
     "resolve_comment": Tool(arguments.ResolveComment, resolve_comment),
     "check_quest": Tool(arguments.CheckQuest, check_quest),
     "attach_quest": Tool(arguments.AttachQuest, attach_quest),
+    "start_quest": Tool(arguments.StartQuest, start_quest),
+    "diff_quest": Tool(arguments.DiffQuest, diff_quest, reads_only=True),
 }

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 
+from quests_store.comments import code_of, excerpt
 from quests_store.model import Comment, Quest
 from quests_store.page.markup import tag
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.timestamps import parse_time
+
+_QUOTED_LINES = 12
 
 Threads = defaultdict[Place, str]
 
@@ -30,7 +33,12 @@ def _comment(comment: Comment) -> str:
     if comment.status == "resolved" and comment.resolved_at:
         when += f" · resolved {_time(comment.resolved_at)}"
     byline = f"{tag('b', 'author', comment.author)}{tag('span', 'dim', when)}"
-    return f'<aside><div class="row">{byline}</div>{tag("p", "text", comment.body)}</aside>'
+    quoted = ""
+    if code := code_of(comment):
+        byline += tag("code", "dim", str(code))
+        quoted = tag("pre", "dim", "\n".join(excerpt(code, _QUOTED_LINES)))
+    body = tag("p", "text", comment.body)
+    return f'<aside><div class="row">{byline}</div>{quoted}{body}</aside>'
 
 
 def _time(text: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters, types
@@ -12,6 +13,7 @@ from garnish_tui.agents.briefs import EXAMPLE
 from garnish_tui.agents.sessions import change_session, own_sessions
 from garnish_tui.board.board import Board
 from garnish_tui.mcp.server import QuestServer
+from tests.support.changes import commit, edit, started
 from tests.support.cli import GARNISH, spawn, succeeds
 from tests.support.world import auto, comment, is_alive, toggle, wait_for, write
 
@@ -77,10 +79,12 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "get_authoring_brief": "",
         "draft_quest": "title summary project related gates body priority labels depends_on",
         "revise_quest": "quest_id title summary related gates body priority labels depends_on",
-        "add_comment": "quest_id body anchor",
+        "add_comment": "quest_id body anchor at",
         "resolve_comment": "quest_id comment_id",
         "check_quest": "quest_id",
         "attach_quest": "quest_id",
+        "start_quest": "quest_id",
+        "diff_quest": "quest_id path",
     }
     for tool in tools:
         assert all(part["description"] for part in tool.input_schema["properties"].values())
@@ -250,3 +254,32 @@ async def test_the_server_joins_the_session_that_hooks_keep_for_its_parent(home)
         [found] = (await answer(agent, "list_quests", filter="label:ui is:ready"))["quests"]
         await answer(agent, "attach_quest", quest_id=found["quest_id"])
     assert [(s.id, s.quest, s.state) for s in own_sessions(home)] == [("hooked", "q1", "waiting")]
+
+
+async def test_an_agent_starts_a_quest_only_with_a_trusted_set_up(home, repo):
+    commit(repo, {".garnish.yml": "setup: touch set-up\n"})
+    write(home, project="shop", gates=[auto("tests", "cmd:true")])
+    async with connect(home) as agent:
+        assert "not trusted" in await refusal(agent, "start_quest", quest_id="q1")
+        assert not list(home.rglob("set-up"))
+        started(home, "q2")
+        found = await answer(agent, "start_quest", quest_id="q1")
+    assert found["branch"] == "quest/quest-q1" and Path(found["folder"], "set-up").exists()
+
+
+async def test_the_tools_use_the_workspace_from_the_main_checkout(home, repo):
+    folder, on = started(home), {"quest_id": "q1"}
+    edit(repo, {"app.txt": "two\n"})
+    async with connect(home) as agent:
+        assert f"Work only in {folder}" in await answer(agent, "attach_quest", **on)
+        assert (await answer(agent, "check_quest", **on))["unmet"] == ["tests"]
+        edit(folder, {"app.txt": "two too\n", "data/big.txt": "row\n" * 20_000})
+        assert (await answer(agent, "check_quest", **on))["unmet"] == []
+        whole = await answer(agent, "diff_quest", **on)
+        assert [file["path"] for file in whole["files"]] == ["app.txt", "data/big.txt"]
+        assert len(whole["patch"]) < 41_000 and "characters cut" in whole["patch"]
+        one = await answer(agent, "diff_quest", **on, path="app.txt")
+        assert one["patch"].endswith("-one\n+two too\n")
+        assert "nothing in" in await refusal(agent, "diff_quest", **on, path="../x")
+        await answer(agent, "add_comment", **on, at="app.txt:1", body="Is this the wording?")
+        assert "on app.txt:1:\n  > 1 | two too" in await answer(agent, "get_brief", **on)

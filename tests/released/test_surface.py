@@ -103,11 +103,16 @@ def settings():
     yield from (f"config keys.{action}" for action in ACTIONS)
 
 
+def _once_required(offered):
+    """An option that stops being required breaks no caller. The reverse does."""
+    return {f"{line} (required)" for line in offered}
+
+
 def test_nothing_is_taken_away_and_nothing_is_added_by_accident(home, repo, tmp_path):
     gates = [auto("tests", "cmd:echo no; false"), toggle("review")]
     write(home, status="wip", project="shop", gates=gates, comments=[comment("c1")])
     bare_repository(tmp_path / "quests.git")
     offered = {*library(), *commands(), *answers(), *tools(), *settings()}
     pinned = set(PINNED.read_text().splitlines())
-    assert not pinned - offered, "programs rely on these"
+    assert not pinned - offered - _once_required(offered), "programs rely on these"
     assert not offered - pinned, "add these to surface.txt if they are meant to stay for good"

@@ -65,9 +65,13 @@ async def test_a_conflict_is_handed_to_the_agent(home, repo, tmp_path):
         await user.stops_seeing("cannot land")
 
 
-async def test_a_shell_opens_in_the_workspace_and_abandoning_asks_first(home, tmp_path, monkeypatch):
+async def test_a_shell_opens_in_the_workspace_and_abandoning_asks_first(
+    home, tmp_path, monkeypatch
+):
     folder = started(home)
-    shell = program(monkeypatch, tmp_path / "bin", "shell", "#!/bin/sh\necho $GARNISH_PORT > port\n")
+    shell = program(
+        monkeypatch, tmp_path / "bin", "shell", "#!/bin/sh\necho $GARNISH_PORT > port\n"
+    )
     monkeypatch.setenv("SHELL", str(shell))
     async with using(home) as user:
         await user.sees("d land")

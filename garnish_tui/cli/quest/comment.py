@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,9 +11,14 @@ from garnish_tui.board.edit import comments
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Group, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
-from quests_store.comments import find
+from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
 from quests_store.timestamps import parse_time
+
+if TYPE_CHECKING:
+    from garnish_tui.changes.code_comments import Located
+
+_QUOTED_LINES = 6
 
 command = Group("comment", help="List, add, edit, resolve, reopen and delete comments.")
 
@@ -32,11 +38,15 @@ def body_options(callback: Callable[..., None]) -> Callable[..., None]:
 @click.option("--open", "only_open", is_flag=True, help="Leave out resolved comments.")
 def list_comments(name: str, only_open: bool) -> None:
     """List a quest's comments."""
-    quest = current_board().load(name)
+    from garnish_tui.changes.code_comments import locate_now
+
+    board = current_board()
+    quest = board.load(name)
     shown = [comment for comment in quest.comments if comment.status == "open" or not only_open]
     if output.wants_text():
         none = "No open comments." if only_open else "No comments."
-        output.print_text("\n\n".join(map(_as_text, shown)) or none)
+        located = locate_now(board, name, shown)
+        output.print_text("\n\n".join(_as_text(c, located.get(c.id)) for c in shown) or none)
     else:
         output.print_json({"quest_id": quest.id, "comments": [c.to_dict() for c in shown]})
 
@@ -45,15 +55,26 @@ def list_comments(name: str, only_open: bool) -> None:
 @quest_argument
 @click.option(
     "--anchor",
-    required=True,
     metavar="ANCHOR",
     shell_complete=completion.anchor_names,
     help="quest, gate:NAME, related:ID, block:ID or block:ID#item:N, with N from 0.",
 )
+@click.option(
+    "--at", metavar="PATH:LINE[-END]", help="Lines of a file in its workspace, instead of --anchor."
+)
 @body_options
-def add(name: str, anchor: str, body: str | None, body_file: str | None) -> None:
-    """Comment on a quest or on a part of it."""
-    quest = comments.add(current_board(), name, anchor, _body(body, body_file)).quest
+def add(
+    name: str, anchor: str | None, at: str | None, body: str | None, body_file: str | None
+) -> None:
+    """Comment on a quest, on a part of it, or on its code."""
+    from garnish_tui.changes.code_comments import add_comment
+
+    if anchor is None and at is None:
+        raise click.UsageError("Give --anchor, or --at for a comment on code.")
+    text = _body(body, body_file)
+    quest = add_comment(
+        current_board(), name, text, "quest" if anchor is None else anchor, at
+    ).quest
     comment = quest.comments[-1]
     output.report(
         {
@@ -63,7 +84,7 @@ def add(name: str, anchor: str, body: str | None, body_file: str | None) -> None
             "status": comment.status,
             "comment": comment.to_dict(),
         },
-        f"Added {comment.id} on {comment.anchor}.",
+        one_line(f"Added {comment.id} on {code_of(comment) or comment.anchor}."),
     )
 
 
@@ -125,8 +146,16 @@ def _report(quest: Quest, comment_id: str, verb: str) -> None:
     )
 
 
-def _as_text(comment: Comment) -> str:
+def _as_text(comment: Comment, located: "Located | None") -> str:
     made = parse_time(comment.created_at)
     when = f"{made.astimezone():%Y-%m-%d %H:%M}" if made else comment.created_at
-    facts = (comment.id, comment.status, str(comment.anchor), comment.author, when)
-    return f"{one_line(' · '.join(filter(None, facts)))}\n{indent(inert(comment.body), '    ')}"
+    code = located.code if located else code_of(comment)
+    facts = (
+        comment.id,
+        comment.status,
+        str(located or code or comment.anchor),
+        comment.author,
+        when,
+    )
+    text = "\n".join([*(excerpt(code, _QUOTED_LINES) if code else ()), comment.body])
+    return f"{one_line(' · '.join(filter(None, facts)))}\n{indent(inert(text), '    ')}"
