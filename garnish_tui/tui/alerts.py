@@ -32,6 +32,8 @@ class Alerts:
     def review(self, needs: Iterable[Need], overview: Overview) -> None:
         current = {(need.kind, need.session or need.key): need for need in needs}
         fresh = [need for name, need in current.items() if name not in self._known]
+        # Only the user leaves a quest unlanded, and every landing passes through that state.
+        fresh = [need for need in fresh if need.kind != "unlanded"]
         self._known = set(current)
         if self._opened and fresh and not self._mutes:
             self._announce(fresh)
