@@ -1,6 +1,8 @@
 """Highlighted code."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,8 @@ _ROLES = {
     "Name.Function": "info",
     "Name.Tag": "info",
     "Name.Variable": "warn",
+    "Generic.Heading": "info bold",
+    "Generic.Subheading": "info bold",
     "Generic.Inserted": "good",
     "Generic.Deleted": "bad",
 }
@@ -40,6 +44,26 @@ def code_lines(code: str, language: str, width: int, colours: bool = True) -> li
             pad([("▏", "faint surface"), *lines[0]], width - width_of(label), "surface") + label
         )
     return shaded
+
+
+def file_spans(path: str, code: str) -> Iterator[Span]:
+    """A file's text, highlighted as it is asked for. It ends early if the lexer fails."""
+    with suppress(Exception):  # Lexers are other people's code, and colour is not worth a crash.
+        for _, token, text in _lexer(_language_of(path)).get_tokens_unprocessed(code):
+            yield text, _role(token)
+
+
+def _language_of(path: str) -> str:
+    from pygments.lexers import get_all_lexers
+
+    name = path.rpartition("/")[2]
+    languages = [
+        aliases[0]
+        for _, aliases, patterns, _ in get_all_lexers(plugins=False)
+        if aliases and any(fnmatchcase(name, pattern) for pattern in patterns)
+    ]
+    # Dialects share a suffix with their language, and have longer names: sql and tsql.
+    return min(languages, key=len, default="text")
 
 
 def _highlight(code: str, language: str) -> Iterator[Span]:

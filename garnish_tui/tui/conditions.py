@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from garnish_tui.board.dependencies import Dependency
+from garnish_tui.layout.change import ChangedPath
 from garnish_tui.tui.focus import Focus
 from quests_store.model import Comment, Gate, Related
 
@@ -99,6 +100,9 @@ workable = when(
     "A loop needs an active quest with an auto gate.",
 )
 started = when(lambda focus: focus.quest_view.workspace.is_started, "It has not been started.")
+changed_file = when(
+    lambda focus: isinstance(focus.stop, ChangedPath), "Move to a changed file first."
+)
 finishable = when(
     lambda focus: focus.quest_view.quest.status != "done" or focus.quest_view.workspace.lands,
     "It is done already.",

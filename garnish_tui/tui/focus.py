@@ -25,6 +25,7 @@ class Focus:
     marked: tuple[Row, ...] = ()
     narrowed: bool = False  # There is a search, or some quests are marked.
     pack_view: "PackQuestView | None" = None  # On the Packs tab, in place of a row.
+    has_change: bool = False  # Some files are known to differ from the quest's base.
 
     @property
     def place(self) -> Place:

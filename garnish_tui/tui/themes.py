@@ -22,6 +22,10 @@ _COLOURS = {
         "warn": "#e8c06d",
         "info": "#7fb4f4",
         "note": "#cba3f0",
+        "added": "#182b22",
+        "added_word": "#27583a",
+        "removed": "#321d22",
+        "removed_word": "#6e2c33",
     },
     "light": {
         "background": "#fbfaf7",
@@ -39,6 +43,10 @@ _COLOURS = {
         "warn": "#8f6200",
         "info": "#1f62b8",
         "note": "#7c3fb5",
+        "added": "#e6f5e1",
+        "added_word": "#b2e3aa",
+        "removed": "#fdeae7",
+        "removed_word": "#f8bdb6",
     },
 }
 _TERMINAL_STYLES = {
@@ -51,8 +59,15 @@ _TERMINAL_STYLES = {
     "warn": "yellow",
     "info": "blue",
     "note": "magenta",
+    "added": "green",
+    "added_word": "reverse",
+    "removed": "red",
+    "removed_word": "reverse",
 }
-_BACKGROUNDS = ("background", "surface", "selected", "inactive")
+_BACKGROUNDS = (
+    *("background", "surface", "selected", "inactive"),
+    *("added", "added_word", "removed", "removed_word"),
+)
 
 NAMES = ("dark", "light", "terminal")
 

@@ -133,7 +133,10 @@ class QuestsTab:
     def focus(self, pane: str, stop: Hashable) -> Focus:
         running = self.row is not None and self.row.key in self.pool.running
         narrowed = bool(self.marked or self.query.terms)
-        return Focus(pane, stop, self.row, self.view, running, tuple(self.marked_rows()), narrowed)
+        marked, changed = tuple(self.marked_rows()), self.view and self.diffstat.files(self.view)
+        return Focus(
+            pane, stop, self.row, self.view, running, marked, narrowed, has_change=bool(changed)
+        )
 
     def _search(self) -> _Found:
         overview, query, order = source = self.overview, self.query, self.order

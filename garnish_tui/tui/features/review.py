@@ -1,0 +1,172 @@
+"""Opening the review of a quest's change, and what its keys do to the quest."""
+
+from collections.abc import Awaitable, Callable
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.edit import comments
+from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.changes.code_comments import Located, add_code_comment
+from garnish_tui.changes.review import record
+from garnish_tui.changes.review.live import LiveReview, Review
+from garnish_tui.changes.snapshot import require_checkout
+from garnish_tui.layout.change import ChangedPath
+from garnish_tui.layout.review.file_list import FirstFiles
+from garnish_tui.layout.review.notes import place_name
+from garnish_tui.tui.actions import ACTIONS
+from garnish_tui.tui.dialogs.dialog import Dialog
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.dialogs.review import ReviewScreen
+from garnish_tui.tui.dialogs.review_diff import DiffPane, Selection
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from quests_store.folder import Change
+
+_LOOP = ACTIONS["agents.loop"]
+
+
+async def review(screen: BoardScreen, focus: Focus) -> None:
+    path = focus.stop.path if isinstance(focus.stop, ChangedPath) else None
+    await open_review(screen, focus.quest_view, path)
+
+
+async def review_file(screen: BoardScreen, focus: Focus) -> None:
+    await review(screen, focus)
+
+
+async def open_review(
+    screen: BoardScreen,
+    view: QuestView,
+    path: str | None = None,
+    line: int | None = None,
+    *,
+    first: FirstFiles | None = None,
+) -> None:
+    """Returns when the review is closed. ``line`` is in the file as it is now."""
+    # The view may be older than the workspace, as just after the board has opened.
+    home = screen.board.home
+    await screen.runner.off_thread(lambda: require_checkout(read_workspace(home, view.key)))
+    live = LiveReview(screen.board, view.key)
+    reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
+    dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
+    if sent := await screen.runner.ask(dialog):
+        await reviewer.send_back(sent)
+
+
+class CodeCommentForm(Form):
+    """It opens at the edge that is further from the code, which so stays readable."""
+
+    DEFAULT_CSS = """
+    CodeCommentForm { align: center bottom; background: transparent; }
+    CodeCommentForm.on-top { align: center top; }
+    CodeCommentForm > #box { width: 100%; }
+    """
+
+
+class _Reviewer:
+    def __init__(self, screen: BoardScreen, key: str, live: LiveReview) -> None:
+        self._screen, self._board, self._key, self._live = screen, screen.board, key, live
+
+    def start(self, work: Awaitable[None]) -> None:
+        self._screen.runner.start(work)
+
+    async def ask(self, dialog: Dialog[None]) -> None:
+        await self._screen.runner.ask(dialog)
+
+    async def add(self, review: Review, path: str, lines: Selection, *, on_top: bool) -> str:
+        board, key, diff = self._board, self._key, review.whole
+        first, last, removed = lines
+
+        def post(body: str) -> Change:
+            return add_code_comment(board, key, path, first, last, body, removed=removed, diff=diff)
+
+        title = f"Comment on {place_name(first, last, removed=removed)} of {path}"
+        outcome = await self._compose(title, "", "added a comment", post, on_top)
+        if outcome and (file := review.whole_file(path)):
+            await self._then_refresh(lambda: record.note_reviewed(board.home, key, diff, file))
+        return outcome
+
+    async def edit(self, located: Located, *, on_top: bool) -> str:
+        def post(body: str) -> Change:
+            return comments.edit(self._board, self._key, located.comment.id, body)
+
+        body = located.comment.body
+        return await self._compose("Edit the comment", body, "edited a comment", post, on_top)
+
+    async def resolve(self, located: Located) -> str:
+        is_open, name = located.comment.status != "resolved", located.comment.id
+        verb, use_case = (
+            ("resolved", comments.resolve) if is_open else ("reopened", comments.reopen)
+        )
+        return await self._write(
+            f"{verb} a comment", lambda: use_case(self._board, self._key, name)
+        )
+
+    async def delete(self, located: Located) -> str:
+        comment = located.comment
+        question = Confirm("Delete this comment?", [[(comment.body, "")]], "delete")
+        if not await self._screen.runner.ask(question):
+            return ""
+        return await self._write(
+            "deleted a comment", lambda: comments.delete(self._board, self._key, comment.id)
+        )
+
+    async def mark(self, review: Review, path: str, *, is_read: bool) -> str:
+        if (file := review.whole_file(path)) is None:
+            raise Refusal(f"{path} is as it was at the base, so there is nothing to mark")
+        home = self._board.home
+        await self._then_refresh(
+            lambda: record.mark_read(home, self._key, review.whole, file, is_read=is_read)
+        )
+        return f"Marked {path} as {'read' if is_read else 'unread'}."
+
+    async def undo(self, *, redo: bool) -> str:
+        stack = self._screen.services.undo_stack
+        try:
+            step = await self._screen.runner.off_thread(stack.redo if redo else stack.undo)
+        finally:
+            await self._screen.refresh_quests()
+            await self._then_refresh()
+        others = {change.quest.id for change in step.changes if change.key != self._key}
+        where = f" on {', '.join(sorted(others))}" if others else ""
+        return f"{'Redone' if redo else 'Undone'}: {step.label}{where}."
+
+    def why_not_send_back(self) -> str:
+        focus = self._screen.current_focus
+        if focus.view is None or focus.view.key != self._key:
+            return "The quest has moved on the board: close the review, and start its loop there."
+        if not any(comment.status == "open" for comment in focus.view.quest.comments):
+            return "There is no open comment to send back. m adds one."
+        return "" if self._is_looping else _LOOP.condition(focus)
+
+    async def send_back(self, review: Review) -> None:
+        screen, home = self._screen, self._board.home
+        await screen.runner.off_thread(lambda: record.note_reviewed(home, self._key, review.whole))
+        if self._is_looping:
+            screen.show_message("The agent is at work, and gets the comments after this turn.")
+        elif looping := _LOOP.load_handler()(screen, screen.current_focus):
+            await looping
+
+    @property
+    def _is_looping(self) -> bool:
+        return self._key in self._screen.services.pool.long_jobs("loop")
+
+    async def _compose(
+        self, title: str, body: str, label: str, post: Callable[[str], Change], on_top: bool
+    ) -> str:
+        async def save(values: Values) -> None:
+            await self._write(label, lambda: post(values["body"]))
+
+        form = CodeCommentForm(title, [Field("body", value=body, multiline=True)], save, "post")
+        form.set_class(on_top, "on-top")
+        return f"{label.capitalize()}." if await self._screen.runner.ask(form) else ""
+
+    async def _write(self, label: str, use_case: Callable[[], Change]) -> str:
+        await self._screen.write(label, use_case)
+        await self._then_refresh()
+        return f"{label.capitalize()}."
+
+    async def _then_refresh(self, work: Callable[[], object] = lambda: None) -> None:
+        await self._screen.runner.off_thread(work)
+        await self._screen.runner.off_thread(self._live.refresh)

@@ -1,0 +1,154 @@
+import pytest
+
+from garnish_tui.base import paths
+from garnish_tui.board.board import Board
+from garnish_tui.layout.lines import plain
+from garnish_tui.layout.review.file_list import FirstFiles
+from garnish_tui.tui.features.review import open_review
+from tests.support.changes import commit, edit, started
+from tests.support.driver import using
+from tests.support.world import git
+
+LINES = "".join(f"line {n}\n" for n in range(1, 101))
+EDITED = LINES.replace("line 10\n", "line ten\n").replace("line 80\n", "line eighty\n")
+
+
+@pytest.fixture
+def work(home, repo):
+    commit(repo, {"long.txt": LINES})
+    folder = started(home)
+    edit(folder, {"long.txt": EDITED, "src/new.py": "def fresh():\n    return 1\n"})
+    return folder
+
+
+async def is_on(user, text):
+    def under_cursor():
+        pane = user.app.screen.diff
+        return plain(pane.sheet.line(pane.stop.start)) if pane.stop else ""
+
+    await user.until(lambda: text in under_cursor())
+
+
+def comments(home):
+    return Board(home).load("q1").comments
+
+
+def places(home):
+    codes = [comment.to_dict()["code"] for comment in comments(home)]
+    return [(c["path"], c["first"], c["last"], c.get("removed", False)) for c in codes]
+
+
+@pytest.mark.parametrize("size", [(160, 48), (80, 24)])
+async def test_moving_by_hunk_fold_and_search(home, work, size):
+    async with using(home, size) as user:
+        await user.sees("f review")
+        await user.press("f", "]")
+        await is_on(user, "line 80")
+        await user.press("]")
+        await is_on(user, "def fresh")
+        await user.press(*"/LINE TEN", "enter")
+        await is_on(user, "line ten")
+        await user.press("escape", "g", "enter")
+        await user.sees("line 2 ")
+        await user.press(*"/nowhere", "enter")
+        await user.sees("Nothing in the change matches")
+        await user.press("escape", "tab", "j", "enter")
+        await user.sees("return 1")
+        await user.press("escape")
+        await user.sees("DEFINITION OF DONE" if size[0] > 80 else "Quests")
+
+
+async def test_the_reader_keeps_their_place_while_the_agent_edits(home, work):
+    async with using(home) as user:
+        await user.press("f", "]")
+        await is_on(user, "line eighty")
+        edit(work, {"long.txt": "first\n" * 60 + EDITED, "a.txt": "sorts before\n"})
+        await user.sees("a.txt")
+        await is_on(user, "140 + line eighty")
+
+
+async def test_comments_on_ranges_and_removed_lines_with_undo(home, work):
+    async with using(home) as user:
+        await user.press(*"fvjjmRange", "enter", *"gjjjjhmOld", "enter")
+        await user.sees("Range", "Old", "removed line 10", "lines 10–12")
+        assert places(home) == [("long.txt", 10, 12, False), ("long.txt", 10, 10, True)]
+        await user.press(*"ce!", "enter", "R")
+        assert (comments(home)[1].body, comments(home)[1].status) == ("Old!", "resolved")
+        await user.press("D", "y")
+        await user.stops_seeing("Old!")
+        await user.press("u")
+        await user.sees("Old!", "Undone: deleted a comment")
+
+
+async def test_a_comment_outlives_its_code_and_its_file(home, work):
+    async with using(home) as user:
+        await user.press(*"fJmWhy?", "enter")
+        edit(work, {"src/new.py": None})
+        await user.sees("COMMENTS ONLY", "outdated", "> def fresh():", "Why?")
+
+
+async def test_read_marks_last_until_the_file_changes_and_a_second_review_shows_that(home, work):
+    async with using(home) as user:
+        await user.press(*"fxx")
+        await user.sees("2/2 read")
+        await user.press("escape")
+        edit(work, {"long.txt": EDITED.replace("line 50\n", "line fifty\n")})
+        await user.press("f")
+        await user.sees("1/2 read", "● M long.txt", "✓ A new.py", "line ten")
+        await user.press("i")
+        await user.stops_seeing("line ten")
+        await user.press("x")
+        await user.sees("1/1 read", "line fifty")
+        assert "new.py" not in user.screen
+
+
+async def test_sending_back_runs_the_agent_with_the_comments(home, work, tmp_path):
+    heard = tmp_path / "heard"
+    agent = tmp_path / "agent.sh"
+    agent.write_text(f'{{ cat; echo "$@"; }} > {heard}; echo two > app.txt\n')
+    paths.config(home).write_text(f"agent: sh {agent}\n")
+    async with using(home) as user:
+        await user.press("f", "L")
+        await user.sees("no open comment")
+        await user.press(*"mSpell it", "enter", "L")
+        await user.until(lambda: "two" in (work / "app.txt").read_text())
+        assert "Spell it" in heard.read_text()
+        await user.press("f")
+        await user.sees("Since last review 1")
+
+
+async def test_files_that_are_not_plain_edits(home, work):
+    edit(work, {"long.txt": None, "moved.txt": LINES, "logo": "\0" * 9, "uv.lock": "pinned\n"})
+    (work / "app.txt").chmod(0o755)
+    git(work, "update-index", "--add", "--cacheinfo", f"160000,{'ab' * 20},module")
+    (work / "module").mkdir()
+    async with using(home) as user:
+        await user.press("f")
+        for said in (
+            "now an executable file",
+            "Binary file · added · 9 bytes",
+            "Submodule · added · ababababab",
+            "Renamed from long.txt",
+        ):
+            await user.sees(said)
+            await user.press("J")
+        await user.click("Generated file")
+        await user.sees("pinned")
+
+
+async def test_opening_at_a_file_or_a_line_with_some_files_first(home, work):
+    async with using(home) as user:
+        await user.sees("src/new.py")
+        await user.press("l")
+        await user.moves_to("src/new.py")
+        await user.press("enter")
+        await is_on(user, "def fresh")
+        await user.press("escape")
+        first = FirstFiles("Protected", lambda path: path.endswith(".py"))
+        view = user.board.quests.view
+        user.board.runner.start(open_review(user.board, view, "long.txt", 45, first=first))
+        await user.sees("long.txt · 2/2", "PROTECTED", "OTHER FILES")
+        await is_on(user, "line 45")
+        await user.click("new.py")
+        await user.click("return 1", times=2)
+        await user.sees("Comment on line 2 of src/new.py")
