@@ -1,6 +1,8 @@
 """Builds a scratch home with sample quests, and a small real project for their gates to check."""
 
 import json
+import os
+import sys
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from importlib.resources import files
@@ -14,6 +16,15 @@ from quests_store import timestamps
 from quests_store.model import Anchor, Quest
 
 PROJECT = "checkout"
+_NAME, _EMAIL = "Garnish demo", "demo@example.com"
+# Landing commits as the person, who may have no identity, or a key that asks for a passphrase.
+_SETTINGS = {
+    "user.name": _NAME,
+    "user.email": _EMAIL,
+    "commit.gpgSign": "false",
+    "core.hooksPath": os.devnull,
+    "core.excludesFile": os.devnull,
+}
 
 
 def build(folder: Path, clock: Callable[[], datetime] = timestamps.now) -> Board:
@@ -28,7 +39,7 @@ def build(folder: Path, clock: Callable[[], datetime] = timestamps.now) -> Board
     script, stand_in = files(__name__).joinpath("stand_in.py").read_text(), folder / "stand-in"
     stand_in.write_text(f"#!/usr/bin/env python3\n{script}")
     stand_in.chmod(0o700)
-    paths.config(home).write_text(f"agent: [{json.dumps(str(stand_in))}]\n")
+    paths.config(home).write_text(f"agent: {json.dumps([str(stand_in), sys.executable])}\n")
     return Board(home, cwd=project, clock=clock)
 
 
@@ -70,11 +81,12 @@ def _make_project(project: Path, committed: datetime) -> None:
         "GIT_DEFAULT_HASH": "sha1",
     }
     for role in ("AUTHOR", "COMMITTER"):
-        environment[f"GIT_{role}_NAME"] = "Garnish demo"
-        environment[f"GIT_{role}_EMAIL"] = "demo@example.com"
+        environment[f"GIT_{role}_NAME"] = _NAME
+        environment[f"GIT_{role}_EMAIL"] = _EMAIL
         environment[f"GIT_{role}_DATE"] = timestamps.timestamp(committed)
     for arguments in (
         ["-c", "init.defaultBranch=main", "init", "--template="],
+        *(["config", name, value] for name, value in _SETTINGS.items()),
         ["add", "."],
         ["commit", "--message", "Price carts and apply coupons"],
     ):

@@ -43,6 +43,14 @@
         <tr><td>20.00</td><td>WELCOME5</td><td>15.00</td><td>15.00</td></tr>
         <tr><td>3.50</td><td>WELCOME5</td><td>-1.50</td><td>0.00</td></tr>
         <tr><td>3.50</td><td>SPRING10</td><td>3.15</td><td>3.15</td></tr></table>
+    - {type: heading, level: 2, text: Try it}
+    - type: list
+      ordered: true
+      items:
+        - L starts this quest in a worktree of its own, and loops a scripted agent until the gates pass.
+        - f reviews the change. There, m comments on a line, and L sends your comments back.
+        - Space ticks each toggle for the code as it now is.
+        - d checks the merged result, and lands it on main.
   comments:
     - {anchor: "block:steps#item:0", author: reviewer, age: {days: 3}, resolved: true, body: Use the cart from the report.}
     - {anchor: "block:steps#item:1", author: reviewer, age: {hours: 5}, body: "What is left of the coupon is lost, not kept as credit."}

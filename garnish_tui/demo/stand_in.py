@@ -1,11 +1,54 @@
-"""The demo's scripted agent. It says it is done too early, and fixes the bug when sent back."""
+"""The demo's scripted agent. It says it is done too early, and fixes the bug when sent back.
 
+It cannot understand a comment on code, so it copies the words above the line and resolves it.
+Its argument is a Python that has Garnish.
+"""
+
+import re
+import subprocess
 import sys
 import time
 from pathlib import Path
 
-_BUG = "return amount - CENTS_OFF.get(code, 0)"
-_FIX = "return max(0, amount - CENTS_OFF.get(code, 0))"
+_EDITS = {
+    "coupons.py": [
+        ("(amount, code):\n", '(amount, code):\n    """What is left to pay, in cents."""\n'),
+        ("amount - CENTS_OFF.get(code, 0)", "max(0, amount - CENTS_OFF.get(code, 0))"),
+    ],
+    "README.md": [("whole cents. Run", "whole cents and never below zero. Run")],
+    "tests/test_coupons.py": [
+        (
+            "    def test_a_total_is",
+            "    def test_a_coupon_can_pay_for_the_whole_cart(self):\n"
+            '        self.assertEqual(discounted(500, "WELCOME5"), 0)\n\n'
+            "    def test_a_total_is",
+        )
+    ],
+}
+_CODE_COMMENT = re.compile(
+    r"^- (comment-\S+).*, on (\S+\.py):(\d+)[-\d]*:\n(?:  > .*\n)+  (.*)", re.M
+)
+
+
+def fix(project: Path) -> None:
+    for name, edits in _EDITS.items():
+        text = (project / name).read_text()
+        for old, new in edits:
+            text = text if new in text else text.replace(old, new)
+        (project / name).write_text(text)
+
+
+def _answer_comments(brief: str, python: str) -> None:
+    quest_id = re.findall(r"^# Quest (\S+):", brief, re.M)[0]
+    found = sorted(_CODE_COMMENT.findall(brief), key=lambda comment: -int(comment[2]))
+    for comment_id, name, number, words in found:  # From the bottom, so that the numbers hold.
+        _say(f"Noting your comment at {name}:{number}")
+        lines, at = Path(name).read_text().splitlines(keepends=True), int(number) - 1
+        indentation = " " * (len(lines[at]) - len(lines[at].lstrip(" ")))
+        lines.insert(at, f"{indentation}# From the review: {words}\n")
+        Path(name).write_text("".join(lines))
+        resolve = ["-m", "garnish_tui", "quest", "comment", "resolve", quest_id, comment_id]
+        subprocess.run([python, *resolve], stdout=subprocess.DEVNULL, check=True)
 
 
 def _say(words: str) -> None:
@@ -14,12 +57,13 @@ def _say(words: str) -> None:
 
 
 def main() -> None:
-    prompt, source = sys.stdin.read(), Path("coupons.py")
+    prompt = sys.stdin.read()
     _say("Reading the brief")
+    _answer_comments(prompt, sys.argv[1])
     if "AssertionError" in prompt:
         _say("The total can go below zero. Editing coupons.py")
-        source.write_text(source.read_text().replace(_BUG, _FIX))
-    _say("All done!")
+        fix(Path.cwd())
+    _say("All done! Press f to review it")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pytest
+
 from garnish_tui import demo
 from garnish_tui.board.catalog import listing, needs_you
 from garnish_tui.board.verdicts import run_gates
-from tests.support.cli import garnish
+from tests.support.cli import garnish, succeeds
 from tests.support.world import git
 
 
@@ -53,3 +55,28 @@ def test_the_demo_leaves_nothing_behind(home, monkeypatch):
     assert garnish("demo", terminal=True).code == 0
     [(folder, count)] = opened
     assert count == 10 and not folder.exists() and not home.exists()
+
+
+@pytest.mark.slow
+def test_the_first_quest_is_looped_reviewed_and_landed(tmp_path, monkeypatch):
+    (Path.home() / ".gitconfig").write_text(
+        "[commit]\ngpgsign = true\n[user]\nuseConfigOnly = true\n"
+    )
+    board = demo.build(tmp_path / "the demo", clock)
+    monkeypatch.setenv("GARNISH_HOME", str(board.home))
+    monkeypatch.chdir(board.cwd)
+    name = listing.overview(board).by_status["active"][0].id
+    succeeds("quest", "start", name)
+    assert garnish("quest", "loop", name).json["summary"].endswith("passes after 2 turns")
+    assert git(board.cwd, "status", "--porcelain") == ""
+    succeeds("quest", "comment", "add", name, "--at", "coupons.py:12", "--body", "No credit.")
+    assert garnish("quest", "loop", name).json["stop"] == "green"
+    assert board.load(name).comments[-1].status == "resolved"
+    for toggle in ("rule-agreed", "receipt-reviewed"):
+        assert garnish("quest", "gate-toggle", name, toggle).json["checked"]
+    assert garnish("quest", "land", name).code == 0
+    assert (
+        "    # From the review: No credit.\n    return max(0,"
+        in (board.cwd / "coupons.py").read_text()
+    )
+    assert git(board.cwd, "log", "-1", "--format=%an: %s").startswith("Garnish demo: Coupons")
