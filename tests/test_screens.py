@@ -5,6 +5,7 @@ import shutil
 from datetime import UTC, datetime
 from functools import cache
 from html import unescape
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -14,6 +15,9 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from garnish_tui import demo
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.changes.code_comments import add_code_comment
+from garnish_tui.changes.start import start
+from garnish_tui.demo import stand_in
 from quests_store import Store
 from tests.support.driver import using
 
@@ -27,6 +31,7 @@ class Scene(NamedTuple):
     shows: str
     theme: str = "dark"
     pack_quest: str = ""  # A pack quest to select instead.
+    is_worked: bool = False  # The quest is started, with the stand-in's fix and a comment on it.
 
 
 SCENES = {
@@ -37,6 +42,7 @@ SCENES = {
     "override": Scene("d", "y override"),
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
+    "review": Scene("fJ", "Is the rest of the coupon lost?", is_worked=True),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }
@@ -56,13 +62,26 @@ def checked_demo(folder):
     return board, featured
 
 
+def worked_demo(folder):
+    board = demo.build(folder, clock=lambda: NOW)
+    featured = next(quest for quest in Store(board.home).list() if quest.title == FEATURED)
+    stand_in.fix(Path(start(board, featured.id).workspace.folder))
+    question = "Is the rest of the coupon lost? The receipt should say so."
+    add_code_comment(board, featured.id, "coupons.py", 12, 12, question)
+    return board, featured
+
+
 @pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
 @pytest.mark.parametrize("name", SCENES)
 async def test_screen(name, size, home, tmp_path_factory, monkeypatch, snapshot):
     scene, scratch = SCENES[name], tmp_path_factory.getbasetemp()
-    original, featured = checked_demo(scratch / "demo")
-    monkeypatch.setenv("HOME", str(scratch / "demo"))  # So that paths are drawn with ~.
-    board = Board(shutil.copytree(original.home, home), cwd=original.cwd, clock=original.clock)
+    if scene.is_worked:
+        monkeypatch.setenv("HOME", str(home))  # So that paths are drawn with ~.
+        board, featured = worked_demo(home)
+    else:
+        original, featured = checked_demo(scratch / "demo")
+        monkeypatch.setenv("HOME", str(scratch / "demo"))
+        board = Board(shutil.copytree(original.home, home), cwd=original.cwd, clock=original.clock)
 
     async with using(board, size) as user:
         user.app.theme = scene.theme

@@ -1,6 +1,6 @@
 id: tour
 title: A tour of Garnish
-description: Take one practice quest from draft to done. It needs no agent, key or network.
+description: Take a practice quest from draft to done, and land a change. It needs no agent, key or network.
 version: 1.0.0
 requires:
   adapters: []
@@ -17,3 +17,7 @@ levels:
     title: See it through
     description: Recover from a mistake, and turn in work that is proven.
     order: 2
+  - id: tour-change
+    title: Own the change
+    description: Give a quest a workspace, review its code, and land it.
+    order: 3

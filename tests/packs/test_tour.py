@@ -1,10 +1,17 @@
 """The tour, played with the keys that its quests name."""
 
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.play import record_progress
+from tests.support.cli import GARNISH
 from tests.support.driver import using
-from tests.support.world import auto, comment, git, put, toggle
+from tests.support.world import auto, comment, git, program, put, toggle
 
 
 async def draft(user):
@@ -67,6 +74,49 @@ async def turn_in(user):
     await user.sees("Turned in")
 
 
+def shell_block(name):
+    text = (Path(__file__).parents[2] / "packs/tour/3-change" / name).read_text()
+    return text.partition("```sh\n")[2].partition("```")[0]
+
+
+async def start(user):
+    subprocess.run(["sh", "-ec", shell_block("1-start.md")], check=True, capture_output=True)
+    await user.press("escape")
+    await user.sees("Drafts 1")
+    key = user.board.quests.overview.by_status["wip"][0].key
+    user.board.go_to(key)
+    await user.press("a")
+    await user.sees("Approve “Tour change”?")
+    await user.press("y")
+    await user.sees("Approved")
+    user.board.go_to(key)
+    await user.press("B")
+    await user.sees("Started on quest/tour-change")
+    await user.press("c")
+    await user.sees("1 pass", "1 fail")
+
+
+async def work(user):
+    await user.press("!", "c")
+    await user.sees("2 pass", "A  hi.txt")
+
+
+async def review(user):
+    await user.press("f")
+    await user.sees("m comment", "x read")
+    await user.press("m", *"Why?", "enter")
+    await user.sees("Why?")
+    await user.press("escape")
+    await user.sees("hi.txt:1")
+
+
+async def land(user):
+    await user.press("d")
+    await user.sees("Land “Tour change”?")
+    await user.press("y")
+    await user.sees("Landed")
+
+
 async def cursor_to(user, text):
     await user.press("h", "l", "g")
     await user.moves_to(text)
@@ -82,6 +132,10 @@ SOLUTIONS = {
     "tour-delete": delete,
     "tour-undo": undo,
     "tour-turn-in": turn_in,
+    "tour-start": start,
+    "tour-work": work,
+    "tour-review": review,
+    "tour-land": land,
 }
 
 
@@ -89,7 +143,15 @@ def test_every_quest_has_a_solution(home):
     assert {quest.id for quest in read_library(home).by_id["tour"].quests} == set(SOLUTIONS)
 
 
-async def test_each_quest_is_unmet_before_its_solution_and_met_after(home, repo):
+@pytest.mark.slow
+async def test_each_quest_is_unmet_before_its_solution_and_met_after(
+    home, repo, tmp_path, monkeypatch
+):
+    programs = tmp_path / "bin"
+    program(monkeypatch, programs, "garnish", f'#!/bin/sh\nexec {shlex.join(GARNISH)} "$@"\n')
+    shell = program(monkeypatch, programs, "shell", f"#!/bin/sh\n{shell_block('2-work.md')}")
+    monkeypatch.setenv("SHELL", str(shell))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     board = Board(home, cwd=repo)
     put_bystanders(home)
 
