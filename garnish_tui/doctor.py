@@ -22,6 +22,7 @@ from garnish_tui.board.catalog import views
 from garnish_tui.campaign import folders
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.campaign.progress.agent_events import read_agent_events
+from garnish_tui.changes.doctor import examine_workspaces
 from garnish_tui.labs.docker.doctor import check_up
 from garnish_tui.play.course import init, sandbox_repo
 from quests_store import rules, triage
@@ -31,6 +32,7 @@ from quests_store.model import Quest
 _RECORDS = (
     *("*.json", "runtime/*.json", "trust/*.json", "sessions/*.json"),
     *("history/*/*.json", "agent/garnish/*.json"),
+    *("workspaces/*.json", "trust/projects/*.json"),
 )
 
 
@@ -169,6 +171,7 @@ CHECKS: dict[str, Check] = {
     "config.yml": _settings,
     "quests": _quests,
     "records": _records,
+    "workspaces": examine_workspaces,
     "packs": _packs,
     "progress log": _progress_log,
 }

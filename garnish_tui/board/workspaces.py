@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed
 from garnish_tui.base.git_history import is_ancestor, is_merged
@@ -30,12 +30,13 @@ class Workspace(NamedTuple):
     branch: str = ""  # It outlives an abandoned workspace, so that a new start can resume it.
     port: int = 0
     setup_output: str = ""  # Of a set-up that failed.
-    setup_made: Sequence[str] = ()  # Untracked paths that are no part of the change.
+    included: Sequence[str] = ()  # Copies of ignored files. They are never part of the change.
     ticks: Mapping[str, str] = {}  # The digest of the code that each tick was given for.
     obstacle: str = ""  # Why the last landing failed, if an agent could put it right.
     obstacle_at: str = ""  # The target's tip at that time.
     landing: Mapping[str, Any] = {}  # A landing under way, for the next run to complete.
-    pull_request: str = ""
+    pull_request: str = ""  # The URL of the one that the quest waits for.
+    pushed: str = ""  # The commit that was last pushed to the branch.
     turned_in: str = ""  # The commit that was turned in without being landed.
     is_merged: bool = False  # That commit has reached the target since, without Garnish.
 
@@ -55,8 +56,19 @@ class Workspace(NamedTuple):
     @property
     def top(self) -> Path | None:
         """The top of its checkout. None if that is gone, or if the work is outside git."""
-        top = checkout_of(Path(self.folder)) if self.folder and Path(self.folder).is_dir() else None
-        return None if self.worktree and str(top) != self.worktree else top
+        if self.worktree:
+            return top if is_checkout(top := Path(self.worktree)) else None
+        return (
+            checkout_of(Path(self.folder)) if self.folder and Path(self.folder).is_dir() else None
+        )
+
+    @property
+    def has_landed(self) -> bool:
+        """Whether a landing got as far as the target, so that only completing it is left."""
+        if not (commit := field(dict(self.landing), "commit", "")):
+            return False
+        target = f"refs/heads/{self.target}"
+        return bool(self.landing.get("is_remote")) or is_ancestor(Path(self.common), commit, target)
 
     def variables(self) -> dict[str, str]:
         """What the set-up, the gates and the agent are told."""
@@ -65,7 +77,7 @@ class Workspace(NamedTuple):
 
 
 def read_workspace(home: Path, key: str) -> Workspace:
-    return _from_record(read_record(workspace_path(home, key)))
+    return _from_record(home, read_record(workspace_path(home, key)))
 
 
 def current_workspace(home: Path, key: str) -> Workspace:
@@ -75,6 +87,8 @@ def current_workspace(home: Path, key: str) -> Workspace:
         if workspace.obstacle and (top := workspace.top):
             is_settled = is_ancestor(top, workspace.obstacle_at, "HEAD")
             workspace = workspace._replace(obstacle="") if is_settled else workspace
+        if workspace.landing and not workspace.has_landed:
+            workspace = workspace._replace(landing={})
         target = f"refs/heads/{workspace.target}"
         if workspace.turned_in and is_merged(Path(workspace.common), workspace.turned_in, target):
             workspace = workspace._replace(is_merged=True)
@@ -85,7 +99,7 @@ def current_workspace(home: Path, key: str) -> Workspace:
 
 def change_workspace(home: Path, key: str, **changes: Any) -> Workspace:
     with updating(workspace_path(home, key)) as record:
-        workspace = _from_record(record)._replace(**changes)
+        workspace = _from_record(home, record)._replace(**changes)
         record |= workspace._asdict()
     return workspace
 
@@ -111,7 +125,20 @@ def workspace_path(home: Path, key: str) -> Path:
     return paths.workspaces(home) / f"{key}.json"
 
 
-def _from_record(record: Record) -> Workspace:
-    empty: Record = Workspace()._asdict() | {"setup_made": []}
+def is_in_home(home: Path, worktree: Path) -> bool:
+    return worktree.parent.parent == paths.worktrees(home).resolve()
+
+
+def _from_record(home: Path, record: Record) -> Workspace:
+    empty: Record = Workspace()._asdict() | {"included": []}
     workspace = Workspace(**{name: field(record, name, value) for name, value in empty.items()})
-    return workspace._replace(setup_made=tuple(map(str, workspace.setup_made)))
+    return _following_home(home, workspace._replace(included=tuple(map(str, workspace.included))))
+
+
+def _following_home(home: Path, workspace: Workspace) -> Workspace:
+    """When a home is moved, its worktrees move with it."""
+    old, folder = Path(workspace.worktree), Path(workspace.folder)
+    if not workspace.worktree or old.exists() or not folder.is_relative_to(old):
+        return workspace
+    new = paths.worktrees(home).resolve() / old.parent.name / old.name
+    return workspace._replace(worktree=str(new), folder=str(new / folder.relative_to(old)))

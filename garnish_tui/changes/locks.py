@@ -39,5 +39,10 @@ def try_turn(home: Path, activity: str, subject: object) -> Iterator[bool]:
         yield is_ours
 
 
+def is_taken(home: Path, activity: str, subject: object) -> bool:
+    with try_turn(home, activity, subject) as is_ours:
+        return not is_ours
+
+
 def short_hash(subject: object) -> str:
     return sha256(str(subject).encode(errors="replace")).hexdigest()[:12]

@@ -14,6 +14,7 @@ from garnish_tui.base.git import git, git_line
 from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.changes import setup_files
 from quests_store.files import make_private
 
 SNAPSHOT_SECONDS = 600
@@ -54,7 +55,9 @@ def take_snapshot(
         stage = _Stage(top, {**(store or {}), "GIT_INDEX_FILE": str(index)})
         unmerged = stage.add_tracked()
         own = f"{os.path.relpath(home.resolve(), top)}/"
-        nested = stage.add_untracked(left_out=(*workspace.setup_made, own))
+        nested = stage.add_untracked(
+            (*workspace.included, *setup_files.installed_folders(top), own)
+        )
         tree = stage.run("write-tree").decode().strip()
     parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
     return Snapshot(top, tree, parents, _current_base(top, workspace, parents), unmerged, nested)
@@ -68,6 +71,8 @@ def require_checkout(workspace: Workspace) -> Path:
     if (top := workspace.top) is None:
         where = abbreviate(workspace.folder)
         raise Refusal(f"its workspace {where} is gone: start it again, or abandon it")
+    if not git_folder(top).is_dir():
+        raise Refusal(f"{abbreviate(top)} has lost its repository: run `garnish doctor`")
     return top
 
 
@@ -136,7 +141,7 @@ class _Stage:
             if names:
                 self.run("update-index", flag, "-z", "--stdin", names=names)
         if entries:
-            self.run("add", "--update")
+            self.run("add", "--update", "--sparse")
         return tuple(dict.fromkeys(name for tag, name in entries if tag == "M"))
 
     def add_untracked(self, left_out: Sequence[str]) -> tuple[str, ...]:
@@ -147,7 +152,8 @@ class _Stage:
             for name in self._listed("--others", "--exclude-standard")
             if not (name in left_out or name.startswith(folders) or "__pycache__/" in name)
         ]
-        if files := [name for name in names if not name.endswith("/")]:
+        made = setup_files.untouched(self._top, names)
+        if files := [name for name in names if not name.endswith("/") and name not in made]:
             self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", names=files)
         return tuple(name for name in names if name.endswith("/"))
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base import checkouts, paths
-from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.base.git import git, git_entries, git_line
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git_entries, git_line
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.ports import free_port
@@ -22,8 +22,12 @@ from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, change_workspace
-from garnish_tui.changes import locks, setup, worktrees
-from garnish_tui.changes.project_file import ProjectFile, parse_project_file
+from garnish_tui.changes import locks, setup
+from garnish_tui.changes.moved import reconnect
+from garnish_tui.changes.prepare import prepare
+from garnish_tui.changes.project_file import parse_project_file
+from garnish_tui.changes.snapshot import require_checkout
+from garnish_tui.changes.worktrees import list_worktrees
 from quests_store.model import Quest
 from quests_store.timestamps import candidates
 from quests_store.triage import dependencies_of
@@ -46,16 +50,18 @@ def start(
         raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
     progress.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, progress.cancel):
-        workspace = workspaces.read_workspace(board.home, key)
+        workspace = reconnect(board.home, key)
         if workspace.state == "removing":
             raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
         if here and workspace.worktree:
             where = abbreviate(workspace.worktree)
             raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
         if workspace.state == "ready" and workspace.top:
+            require_checkout(workspace)
+            Path(workspace.folder).mkdir(parents=True, exist_ok=True)
             return Started(workspace, [])
         if workspace.worktree:
-            return Started(_complete(board, key, workspace, progress), [])
+            return _finish(board, key, workspace, [], progress)
         return _start_afresh(board, key, quest, workspace, here, progress)
 
 
@@ -92,7 +98,7 @@ def _start_afresh(
         warnings.append(f"the workspace will lack your uncommitted work in {listed(lacking)}")
     with locks.turn(board.home, "ports", "", progress.cancel):
         workspace = _save(board, key, _planned(board, quest, workspace, earlier, folder, tip))
-    return Started(_complete(board, key, workspace, progress), warnings)
+    return _finish(board, key, workspace, warnings, progress)
 
 
 def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:
@@ -100,7 +106,7 @@ def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:
     folder = judged_folder.project_folder(board, key, only_here=here)
     top = checkouts.checkout_of(folder)
     for other in [] if here else _all_workspaces(board):
-        if top and other.worktree == str(top):
+        if top and other.worktree == str(top) and Path(other.source).is_dir():
             return Path(other.source) / folder.relative_to(top)
     return folder
 
@@ -131,18 +137,23 @@ def _planned(
         source, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"
     ).split()
     if earlier.branch in existing and not earlier.is_started and earlier.common == workspace.common:
-        branch = earlier.branch
+        branch, workspace = earlier.branch, workspace._replace(pushed=earlier.pushed)
         tip = git_line(source, "merge-base", tip, f"refs/heads/{branch}") or tip
     else:
         # Git cannot have a branch called quest beside branches below quest/.
         names = candidates(f"quest-{stem}" if "quest" in existing else f"quest/{stem}")
         taken = {*existing, *(each.branch for each in others if each.common == workspace.common)}
+        taken |= {
+            *git_line(
+                source, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"
+            ).split()
+        }
         branch = next(name for name in names if name not in taken)
     parent = paths.worktrees(board.home).resolve() / (_slug(quest.project) or "project")
     used = {each.worktree for each in others}
-    path = next(
-        p for p in map(parent.joinpath, candidates(stem)) if not (p.exists() or str(p) in used)
-    )
+    used |= {str(each.path) for each in list_worktrees(source)}
+    places = map(parent.joinpath, candidates(stem))
+    path = next(p for p in places if not (os.path.lexists(p) or str(p) in used))
     return workspace._replace(
         state="creating",
         folder=str(path / folder.relative_to(source)),
@@ -153,56 +164,11 @@ def _planned(
     )
 
 
-def _complete(board: Board, key: str, workspace: Workspace, progress: Progress) -> Workspace:
-    """Add the worktree unless it is there, and set it up."""
-    path, common, source = (
-        Path(p) for p in (workspace.worktree, workspace.common, workspace.source)
-    )
-    if workspace.state == "failed" and source.is_dir():  # The person may have mended the set-up.
-        workspace = workspace._replace(project_file=workspaces.read_project_file(source))
-    project = parse_project_file(workspace.project_file)
-    setup.require_trust(board.home, common, project.commands)
-    if not worktrees.is_complete(path):
-        if workspace.state != "creating" and path.exists():
-            raise Refusal(f"{abbreviate(path)} is no longer a git worktree: move it away")
-        change_workspace(board.home, key, state="creating")
-        _add(board, workspace, progress)
-    workspace = _save(board, key, workspace._replace(state="setting-up"))
-    try:
-        _set_up(board, key, workspace, project, progress)
-    except EXPECTED as error:
-        said = error.output.rstrip() if isinstance(error, setup.SetupFailed) else ""
-        change_workspace(board.home, key, state="failed", setup_output=f"{said}\n{explain(error)}")
-        way_out = f"mend {PROJECT_FILE} or the cause, and start again"
-        raise Refusal(f"{explain(error)}; {way_out}") from None
-    return _mark_ready(board, key, workspace)
-
-
-def _add(board: Board, workspace: Workspace, progress: Progress) -> None:
-    path, common, branch = Path(workspace.worktree), Path(workspace.common), workspace.branch
-    # Two additions at once fight over git's locks.
-    with locks.turn(board.home, "worktrees", common, progress.cancel):
-        worktrees.delete_worktree(common, path)
-        if not resolve(common, f"refs/heads/{branch}"):
-            git(common, "branch", "--no-track", branch, workspace.base)
-        worktrees.add_worktree(common, path, branch)
-
-
-def _set_up(
-    board: Board, key: str, workspace: Workspace, project: ProjectFile, progress: Progress
-) -> None:
-    top = Path(workspace.worktree)
-    progress.begin("setting up", board.clock())
-    setup.update_submodules(top, progress)
-    setup.copy_included(Path(workspace.source), top)
-    if not project.setup:
-        return
-    before = setup.untracked_paths(top, "--exclude-standard")
-    try:
-        setup.run_script(project.setup, top, workspace.variables(), progress)
-    finally:
-        made = setup.untracked_paths(top, "--exclude-standard") - before
-        change_workspace(board.home, key, setup_made=sorted({*workspace.setup_made, *made}))
+def _finish(
+    board: Board, key: str, workspace: Workspace, warnings: list[str], progress: Progress
+) -> Started:
+    warnings = [*warnings, *prepare(board, key, workspace, progress)]
+    return Started(_mark_ready(board, key, workspace), warnings)
 
 
 def _mark_ready(board: Board, key: str, workspace: Workspace) -> Workspace:

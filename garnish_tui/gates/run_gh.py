@@ -1,10 +1,11 @@
-"""Asking ``gh`` about a pull request, and telling its kinds of failure apart."""
+"""Asking ``gh`` about a pull request or for a new one, and telling its kinds of failure apart."""
 
 import json
 import re
 import shutil
 import time
 from dataclasses import dataclass
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
@@ -81,6 +82,25 @@ class Gh:
         if not answer.text.strip() and "no checks reported" in answer.errors:
             return []
         return rows_of(self._decode(answer))
+
+    def create(self, head: str, base: str, title: str, body: str) -> str:
+        """Returns its URL. The branch must have been pushed."""
+        said = self._send(body, "create", f"--head={head}", f"--base={base}", f"--title={title}")
+        if not (url := re.search(r"^https?://\S+/pull/\d+$", said, re.MULTILINE)):
+            raise Refusal("gh's answer names no pull request")
+        return url[0]
+
+    def comment(self, url: str, body: str) -> None:
+        self._send(body, "comment", "--", url)
+
+    def _send(self, body: str, verb: str, *arguments: str) -> str:
+        with NamedTemporaryFile(prefix="garnish-body-") as file:
+            file.write(body.encode(errors="replace"))
+            file.flush()
+            answer = self._run("pr", verb, f"--body-file={file.name}", *arguments)
+        if answer.code:
+            raise self._failure(answer)
+        return answer.text
 
     def _ask(self, verb: str, fields: str, target: str) -> _Answer:
         return self._run("pr", verb, "--json", fields, *(["--", target] if target else []))

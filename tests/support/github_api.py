@@ -58,6 +58,7 @@ class GitHub:
         self.pulls = []
         self.checks = {}  # The CI runs of each commit.
         self.faults = []  # Each is a status and a body, and replaces one reply.
+        self.remote = None  # A bare repository, whose branches the open pull requests follow.
         self.unknown = []  # The requests that nothing here answers.
 
     def open_pull(self, branch, head, **fields):
@@ -76,9 +77,32 @@ class GitHub:
         self.pulls.append(pull | fields)
         return self.pulls[-1]
 
+    def follow_pushes(self):
+        for pull in self.pulls if self.remote else ():
+            if pull["state"] == "OPEN":
+                pull["headRefOid"] = git(self.remote, "rev-parse", pull["headRefName"])
+                git(
+                    self.remote,
+                    "update-ref",
+                    f"refs/pull/{pull['number']}/head",
+                    pull["headRefOid"],
+                )
+
+    def squash(self, pull):
+        """Merge it in the remote and delete its branch, as the button does."""
+        self.follow_pushes()
+        base = pull["baseRefName"]
+        tree = git(self.remote, "merge-tree", "--write-tree", base, pull["headRefOid"])
+        commit = git(self.remote, "commit-tree", "-p", base, "-m", "Squashed", tree)
+        git(self.remote, "update-ref", f"refs/heads/{base}", commit)
+        git(self.remote, "branch", "-D", pull["headRefName"])
+        pull.update(state="MERGED", mergedAt="2026-06-01T09:00:00Z", mergeCommit={"oid": commit})
+        return commit
+
     def reply(self, path, request):
         if self.faults:
             return self.faults.pop(0)
+        self.follow_pushes()
         named = re.search(r"(?:query|mutation) (\w+)", request.get("query", ""))
         if not named or named[1] not in _OPERATIONS:
             self.unknown.append((path, request))
@@ -101,6 +125,9 @@ class GitHub:
     @operation("PullRequestForBranch")
     def _for_branch(self, given):
         found = [_node(p) for p in self.pulls[::-1] if p["headRefName"] == given["headRefName"]]
+        found = [
+            pull for pull in found if pull["state"] in (given.get("states") or [pull["state"]])
+        ]
         default = {"name": "main"}
         return {"repository": {"pullRequests": {"nodes": found}, "defaultBranchRef": default}}
 
@@ -113,6 +140,23 @@ class GitHub:
         runs = self.checks.get(self._pull("id", given["id"])["headRefOid"], [])
         commit = {"statusCheckRollup": {"contexts": _page(runs, given)}}
         return {"node": {"statusCheckRollup": {"nodes": [{"commit": commit}]}}}
+
+    @operation("RepositoryInfo")
+    def _repository(self, given):
+        facts = {"id": "shop", "name": "shop", "owner": {"login": "acme"}}
+        return {"repository": facts | {"defaultBranchRef": {"name": "main"}}}
+
+    @operation("PullRequestCreate")
+    def _create(self, given):
+        fields = given["input"]
+        pull = self.open_pull(fields["headRefName"], "", **fields)
+        return {"createPullRequest": {"pullRequest": {key: pull[key] for key in ("id", "url")}}}
+
+    @operation("CommentCreate")
+    def _comment(self, given):
+        pull = self._pull("id", given["input"]["subjectId"])
+        pull.setdefault("remarks", []).append(given["input"]["body"])
+        return {"addComment": {"commentEdge": {"node": {"url": pull["url"]}}}}
 
     @operation("PullRequest_fields")
     @operation("PullRequest_fields2")

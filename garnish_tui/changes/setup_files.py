@@ -1,0 +1,106 @@
+"""Telling the files that a workspace's set-up made from the work that was done there.
+
+The notes are kept in the worktree's own git folder, so they move and go with it.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from garnish_tui.base.checkouts import git_folder
+from garnish_tui.base.git import git_entries
+from garnish_tui.base.records import field, read_record, updating
+
+_INSTALLED_NAMES = ("node_modules", "*.egg-info")
+_INSTALLED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")
+
+
+def begin(top: Path) -> list[str]:
+    """Call it before a set-up. Returns the files that appeared since one that was cut off."""
+    known = untouched(top, noted_files(top))
+    doubtful = [name for name in finish(top) if name not in known]
+    before = sorted(set(names := _candidates(top)) - untouched(top, names))
+    with updating(_notes(top)) as notes:
+        notes.update(before=before, doubtful=[*field(notes, "doubtful", []), *doubtful])
+    return doubtful
+
+
+def finish(top: Path) -> list[str]:
+    """Note what has appeared since ``begin``, and return it."""
+    if not isinstance(before := read_record(_notes(top)).get("before"), list):
+        return []
+    made = sorted(set(_candidates(top)) - set(before))
+    digests = {name: digest_of(top / name) for name in made if not name.endswith("/")}
+    with updating(_notes(top)) as notes:
+        del notes["before"]
+        notes["made"] = field(notes, "made", {}) | digests
+        notes["installed"] = [*field(notes, "installed", []), *(set(made) - set(digests))]
+    return made
+
+
+def note_copies(top: Path, names: Iterable[str]) -> None:
+    with updating(_notes(top)) as notes:
+        notes["made"] = field(notes, "made", {}) | {name: digest_of(top / name) for name in names}
+
+
+def installed_folders(top: Path) -> list[str]:
+    """They belong to a package manager, whatever is added to them later."""
+    return [str(name) for name in field(read_record(_notes(top)), "installed", [])]
+
+
+def untouched(top: Path, names: Iterable[str], *, for_certain: bool = False) -> set[str]:
+    """Those that are still as the set-up left them.
+
+    After a set-up that was cut off, nobody knows ``for_certain`` who made a file.
+    """
+    notes = read_record(_notes(top))
+    made, doubtful = field(notes, "made", {}), field(notes, "doubtful", []) if for_certain else []
+    known = (made.keys() & set(names)) - set(map(str, doubtful))
+    return {name for name in known if made[name] == digest_of(top / name)}
+
+
+def noted_files(top: Path) -> set[str]:
+    return set(field(read_record(_notes(top)), "made", {}))
+
+
+def ignored_paths(top: Path) -> list[str]:
+    """A folder that is ignored as a whole is one path, which ends with a slash."""
+    entries = git_entries(
+        top, "status", "--porcelain", "--no-renames", "-uall", "--ignored=matching"
+    )
+    return [os.fsdecode(entry[3:]) for entry in entries if entry.startswith(b"!! ")]
+
+
+def digest_of(path: Path) -> str:
+    """Content decides, since a file's stamp does not survive moving the home."""
+    try:
+        if path.is_symlink():
+            return f"link to {path.readlink()}"
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def _candidates(top: Path) -> list[str]:
+    """Untracked and ignored files. An installed folder is one path, which ends with a slash."""
+    names = [*map(os.fsdecode, git_entries(top, "ls-files", "--others", "--exclude-standard"))]
+    folders = {folder for name in names for folder in Path(f"{name}_").parents[:-1]}
+    installed = tuple(f"{folder}/" for folder in folders if _is_installed(top / folder))
+    outermost = [a for a in installed if not any(a != b and a.startswith(b) for b in installed)]
+    ignored = [name for name in ignored_paths(top) if not name.endswith("/")]
+    files = (name for name in (*names, *ignored) if not name.startswith(installed))
+    return [*outermost, *(name for name in files if "__pycache__/" not in name)]
+
+
+def _is_installed(folder: Path) -> bool:
+    return any(map(folder.match, _INSTALLED_NAMES)) or any(
+        (folder / mark).exists() for mark in _INSTALLED_MARKS
+    )
+
+
+def _notes(top: Path) -> Path:
+    return git_folder(top) / "garnish-set-up.json"

@@ -1,0 +1,173 @@
+"""``land: pr`` with the real gh, a stand-in for GitHub, and a remote on disk."""
+
+import pytest
+
+from tests.support.changes import commit, edit, started
+from tests.support.cli import garnish, refused, succeeds
+from tests.support.github_api import ci_run, real_gh
+from tests.support.world import auto, git, toggle
+
+pytestmark = pytest.mark.slow
+
+FIX, BRANCH = {"app.txt": "two\n"}, "quest/quest-q1"
+TESTS = auto("tests", "cmd:grep -q two app.txt")
+
+
+@pytest.fixture(autouse=True)
+def github(repo, tmp_path, monkeypatch):
+    """gh knows the repository by origin, and git goes through the remote that main tracks."""
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    commit(repo, {".garnish.yml": "land: pr\n"})
+    git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
+    git(repo, "remote", "add", "disk", tmp_path / "remote.git")
+    git(repo, "push", "-qu", "disk", "main")
+    with real_gh(repo, monkeypatch) as github:
+        github.remote = tmp_path / "remote.git"
+        yield github
+
+
+@pytest.fixture
+def teammate(github, tmp_path):
+    def pushes(branch, files):
+        git(tmp_path, "clone", "-q", "-b", branch, github.remote, "theirs")
+        made = commit(tmp_path / "theirs", files)
+        git(tmp_path / "theirs", "push", "-q")
+        return made
+
+    return pushes
+
+
+def status():
+    return succeeds("quest", "view", "q1")["quest"]["status"]
+
+
+def proposed(home, **fields):
+    edit(folder := started(home, **fields), FIX)
+    succeeds("quest", "land", "q1")
+    return folder
+
+
+def test_from_opening_to_turning_in(home, repo, github):
+    gates = [TESTS, auto("ci", "github:checks"), toggle("read", before="pr"), toggle("announce")]
+    edit(folder := started(home, gates=gates, title="--web `now`"), FIX)
+    before = git(repo, "rev-parse", "main")
+    assert ": read is not ticked." in refused("quest", "land", "q1") and not github.pulls
+    succeeds("quest", "gate-toggle", "q1", "read")
+    answer = succeeds("quest", "land", "q1")
+    (pull,) = github.pulls
+    assert (answer["pull_request"], pull["title"]) == (pull["url"], "--web `now`")
+    for words in ("Reach the goal.", "[x] `tests`: pass", "[x] `read`", "[ ] `ci`: due"):
+        assert words in pull["body"]
+    facts = git(github.remote, "log", "-1", "--format=%H|%an|%P", pull["headRefName"])
+    assert facts == f"{answer['commit']}|Tester|{before}"
+    assert git(folder, "status", "--porcelain") == "" and git(repo, "rev-parse", "main") == before
+    assert "stays active until" in garnish("quest", "land", "q1", "--text").out
+    merge = github.squash(pull)
+    github.checks[answer["commit"]] = [ci_run("build", "SUCCESS")]
+    assert ": announce is not ticked." in refused("quest", "land", "q1") and status() == "active"
+    succeeds("quest", "gate-toggle", "q1", "announce")
+    assert succeeds("quest", "land", "q1")["commit"] == merge == git(repo, "rev-parse", "HEAD")
+    assert (status(), folder.exists(), len(github.pulls)) == ("done", False, 1)
+    assert git(repo, "branch", "--list", "quest/*") == git(repo, "status", "--porcelain") == ""
+
+
+def test_it_is_judged_with_the_remote_target(home, github, teammate):
+    edit(started(home, check="cmd:! test -e theirs"), FIX)
+    teammate("main", {"theirs": ""})
+    assert "tests fails once merged" in refused("quest", "land", "q1")
+    assert git(github.remote, "branch", "--list", "quest/*") == ""
+    succeeds("quest", "land", "q1", "--force")
+    assert "[ ] `tests`: **fail, and overridden**" in github.pulls[0]["body"]
+
+
+def test_new_work_goes_to_the_same_pull_request_even_after_a_rewrite(home, github):
+    folder = proposed(home)
+    first = git(folder, "rev-parse", "HEAD")
+    edit(folder, {"app.txt": "two and more\n"})
+    git(folder, "commit", "-qa", "--amend", "-m", "Rewritten")
+    second = succeeds("quest", "land", "q1")["commit"]
+    (pull,) = github.pulls
+    assert git(github.remote, "show", f"{BRANCH}:app.txt") == "two and more"
+    assert first in git(github.remote, "rev-list", BRANCH) and second[:7] in pull["remarks"][0]
+
+
+def test_a_reviewers_commit_is_never_overwritten(home, github, teammate):
+    folder = proposed(home)
+    theirs = teammate(BRANCH, {"suggestion": ""})
+    edit(folder, {"more": ""})
+    assert f"disk/{BRANCH} has commits that the workspace lacks" in refused("quest", "land", "q1")
+    assert git(github.remote, "rev-parse", BRANCH) == theirs
+    git(folder, "merge", "-q", f"disk/{BRANCH}")
+    succeeds("quest", "land", "q1")
+    assert {"more", "suggestion"} <= set(
+        git(github.remote, "ls-tree", "--name-only", BRANCH).split()
+    )
+
+
+def test_what_was_merged_is_judged_with_the_reviewers_commits(home, github, teammate):
+    folder = proposed(home, gates=[TESTS, auto("merged", "github:pr-merged")])
+    teammate(BRANCH, {"app.txt": "three\n"})
+    github.squash(github.pulls[0])
+    assert "tests fails" in refused("quest", "land", "q1")
+    assert succeeds("quest", "land", "q1", "--force")["override"]["gates"] == ["tests fails"]
+    assert not folder.exists()
+
+
+def test_a_closed_one_says_so_and_a_new_start_opens_another(home, github):
+    proposed(home)
+    github.pulls[0]["state"] = "CLOSED"
+    assert "pull/1 was closed" in refused("quest", "land", "q1") and status() == "active"
+    assert garnish("quest", "abandon", "q1").code == garnish("quest", "start", "q1").code == 0
+    assert succeeds("quest", "land", "q1")["pull_request"].endswith("pull/2")
+
+
+@pytest.mark.parametrize("later", [{"late": "x"}, {"extra": None}])
+def test_work_that_the_pull_request_lacks_is_kept(home, github, later):
+    edit(folder := started(home), {**FIX, "extra": "x"})
+    succeeds("quest", "land", "q1")
+    github.squash(github.pulls[0])
+    edit(folder, later)
+    assert "is kept" in garnish("quest", "land", "q1").err and status() == "done"
+    assert git(folder, "status", "--porcelain").endswith(*later)
+
+
+def test_later_work_can_mend_a_merge_that_fails(home, github, teammate):
+    folder = proposed(home, check="cmd:test -e mended || ! test -e theirs")
+    teammate("main", {"theirs": ""})
+    github.squash(github.pulls[0])
+    edit(folder, {"mended": ""})
+    assert garnish("quest", "land", "q1").json["pull_request"].endswith("pull/2")
+    github.squash(github.pulls[1])
+    assert garnish("quest", "land", "q1").code == 0 and not folder.exists()
+
+
+def test_the_persons_edits_keep_their_target_from_following(home, repo, github):
+    proposed(home)
+    github.squash(github.pulls[0])
+    edit(repo, {"app.txt": "mine"})
+    assert "your main is behind disk" in garnish("quest", "land", "q1").err
+    assert (status(), (repo / "app.txt").read_text()) == ("done", "mine")
+
+
+def test_the_persons_unpushed_commits_are_not_published(home, repo, github):
+    commit(repo, {"private": "x"})
+    edit(started(home), FIX)
+    assert "push main first" in refused("quest", "land", "q1")
+    assert git(github.remote, "branch", "--list", "quest/*") == ""
+
+
+def test_one_that_is_open_already_is_taken_over(home, github):
+    head = commit(folder := started(home), FIX)
+    git(folder, "push", "-q", "disk", BRANCH)
+    pull = github.open_pull(BRANCH, head)
+    assert succeeds("quest", "land", "q1")["pull_request"] == pull["url"] and len(github.pulls) == 1
+
+
+def test_a_refused_push_can_be_repeated_without_a_second_commit(home, repo, github):
+    (hook := repo / ".git/hooks/pre-push").write_text("#!/bin/sh\necho not today >&2; exit 1\n")
+    hook.chmod(0o755)
+    edit(started(home), FIX)
+    assert "not today" in refused("quest", "land", "q1") and not github.pulls
+    hook.unlink()
+    succeeds("quest", "land", "q1")
+    assert git(github.remote, "rev-list", "--count", f"main..{BRANCH}") == "1"

@@ -1,0 +1,45 @@
+"""Run as ``killed_garnish.py POINT FOLDER ARGUMENTS``: Garnish, with a ``kill -9`` on the way.
+
+A point is the moment before it starts a program, or renames or removes a file. With the point -1
+it lives, and prints to stderr each point at which the files in the folder have changed.
+"""
+
+import os
+import signal
+import sys
+from itertools import count
+from pathlib import Path
+
+from garnish_tui.cli.main import main
+
+STEPS = ("subprocess.Popen", "os.rename", "os.remove", "os.rmdir")
+UNIMPORTANT = ("objects", "locks", "hashes")
+
+
+def state_of(folder):
+    state = set()
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in UNIMPORTANT]
+        for path in (Path(parent, name) for name in names if not name.endswith((".tmp", ".lock"))):
+            state.add((path, path.lstat().st_mtime_ns))
+    return frozenset(state)
+
+
+def run(fatal, folder, *arguments):
+    points, states = count(), {}
+
+    def at_step(event, _):
+        if event in STEPS:
+            if (point := next(points)) == int(fatal):
+                os.kill(os.getpid(), signal.SIGKILL)
+            if fatal == "-1":
+                states.setdefault(state_of(folder), point)
+
+    sys.addaudithook(at_step)
+    code = main(list(arguments))
+    print(*states.values(), file=sys.stderr)
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(run(*sys.argv[1:]))

@@ -1,0 +1,156 @@
+"""``kill -9`` at each step of start, land and abandon. The next run must complete it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.changes import commit, edit
+from tests.support.cli import garnish, succeeds
+from tests.support.world import auto, git, is_alive, make_repo, program, wait_for, write
+
+KILLED_GARNISH = Path(__file__).with_name("killed_garnish.py")
+BRANCH = "quest/quest-q1"
+PROJECT = {
+    ".garnish.yml": "setup: mkdir -p deps; touch deps/a; step setup; touch deps/b\n"
+    "teardown: step teardown\n",
+    ".gitignore": ".env\n",
+    ".worktreeinclude": ".env\n",
+}
+# It kills Garnish if this is the step that the test chose.
+STEP = """#!/bin/sh
+cd "$(dirname "$0")"
+if [ -e "fatal-$1" ]; then rm "fatal-$1"; echo $PPID > orphan; kill -9 "$(cat pid)"; fi
+"""
+# The git that was under way lives on, as it would after any kill.
+GIT = """#!/bin/sh
+case "$*" in
+  *" worktree add "*) step worktree-add ;;
+  *" worktree remove "*) step worktree-remove ;;
+  *) step "$3" ;;
+esac
+exec {git} "$@"
+"""
+
+
+class World:
+    """A project and a quest, ready for the command. ``reset`` goes back to that."""
+
+    def __init__(self, command, scratch, monkeypatch):
+        self.command, self.root, self.bin = command, scratch / "world", scratch / "bin"
+        self.repo, self.home = make_repo(self.root / "shop"), self.root / "home"
+        monkeypatch.setenv("GARNISH_HOME", str(self.home))
+        monkeypatch.chdir(self.repo)
+        program(monkeypatch, self.bin, "step", STEP)
+        shutil.rmtree(self.repo / ".git/hooks")
+        git(self.repo, "config", "--global", "user.name", "Tester")
+        git(self.repo, "config", "--global", "user.email", "tester@example.com")
+        self.before = commit(self.repo, PROJECT | {"notes": "old"})
+        edit(self.repo, {".env": "secret"})
+        for name in ("q0", "q1"):
+            gates = [auto("tests", "cmd:step gate; grep -q two app.txt")]
+            write(self.home, name, project="shop", gates=gates)
+        self.folder = self.home / "worktrees/shop/quest-q1"
+        if command == "start":  # Another quest's start gives the trust.
+            succeeds("quest", "start", "q0", "--trust")
+        else:
+            succeeds("quest", "start", "q1", "--trust")
+            commit(self.folder, {"committed": "x"})
+            edit(self.folder, {"app.txt": "two\n", "untracked": "x"})
+        edit(self.repo, {"notes": "mine"})
+        self._copy = shutil.copytree(self.root, scratch / "copy", symlinks=True)
+
+    def reset(self):
+        shutil.rmtree(self.root)
+        shutil.copytree(self._copy, self.root, symlinks=True)
+        os.chdir(self.repo)
+
+    def run(self, point):
+        arguments = [KILLED_GARNISH, str(point), self.root, "quest", self.command, "q1"]
+        script = ["sh", "-c", 'echo $$ > "$0"; exec "$@"', self.bin / "pid", sys.executable]
+        return subprocess.run([*script, *arguments], capture_output=True, text=True)
+
+    def complete(self):
+        result = garnish("quest", self.command, "q1")
+        was_complete = "landed already" in result.err or "was not started" in result.err
+        assert result.code == 0 or was_complete, result
+        getattr(self, f"_after_{self.command}")()
+        assert git(self.repo, "status", "--porcelain") == "M notes"
+        assert garnish("doctor").json["findings"] == []
+
+    def _after_start(self):
+        assert self._branches() == ["quest/quest-q0", BRANCH]
+        assert (self.folder / "deps/b").exists() and (self.folder / ".env").read_text() == "secret"
+        assert succeeds("quest", "diff", "q1")["files"] == []
+
+    def _after_land(self):
+        self._holds_all_work("main", commits=1)
+        view = succeeds("quest", "view", "q1")
+        assert (view["quest"]["status"], view["runtime"]["states"]) == ("done", {"tests": "pass"})
+        assert self._branches() == []
+
+    def _after_abandon(self):
+        self._holds_all_work(BRANCH, commits=2)
+        assert self._branches() == [BRANCH] and git(self.repo, "rev-parse", "main") == self.before
+
+    def _holds_all_work(self, branch, commits):
+        changed = git(self.repo, "diff", "--name-only", self.before, branch).split()
+        assert changed == ["app.txt", "committed", "untracked"]
+        assert git(self.repo, "rev-list", "--count", f"{self.before}..{branch}") == str(commits)
+        assert list(self.home.glob("worktrees/*/*")) == []
+        assert str(self.folder) not in git(self.repo, "worktree", "list")
+
+    def _branches(self):
+        return git(self.repo, "branch", "--list", "--format=%(refname:short)", "quest/*").split()
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("command", "step"),
+    [
+        ("start", "setup"),
+        ("land", "merge"),
+        ("abandon", "worktree-remove"),
+        *(slow("start", step) for step in ("branch", "worktree-add")),
+        *(slow("land", step) for step in ("worktree-add", "setup", "gate", "teardown", "branch")),
+        *(slow("abandon", step) for step in ("teardown", "reset")),
+    ],
+)
+def test_killed_while_another_program_runs(tmp_path, monkeypatch, command, step):
+    world = World(command, tmp_path, monkeypatch)
+    program(monkeypatch, world.bin, "git", GIT.format(git=shutil.which("git")))
+    (world.bin / f"fatal-{step}").touch()
+    assert world.run(10**9).returncode == -signal.SIGKILL
+    wait_for(lambda: not is_alive(int((world.bin / "orphan").read_text())))
+    world.complete()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["start", "land", "abandon"])
+def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
+    world = World(command, tmp_path, monkeypatch)
+    world.reset()
+    points = world.run(-1).stderr.splitlines()[-1].split()
+    assert len(points) > 5
+    for point in points:
+        print("killed at", point, "of", points)
+        world.reset()
+        assert world.run(point).returncode == -signal.SIGKILL
+        world.complete()
+
+
+def test_work_done_after_a_set_up_was_killed_is_not_lost(tmp_path, monkeypatch):
+    world = World("start", tmp_path, monkeypatch)
+    (world.bin / "fatal-setup").touch()
+    world.run(10**9)
+    edit(world.folder, {"plan": "My plan"})
+    assert "plan: `git add`" in garnish("quest", "start", "q1").err
+    assert garnish("quest", "abandon", "q1").code == 0
+    assert (world.home / "workspaces/kept/quest-q1/plan").read_text() == "My plan"
