@@ -50,7 +50,8 @@ def file_spans(path: str, code: str) -> Iterator[Span]:
     """A file's text, highlighted as it is asked for. It ends early if the lexer fails."""
     with suppress(Exception):  # Lexers are other people's code, and colour is not worth a crash.
         for _, token, text in _lexer(_language_of(path)).get_tokens_unprocessed(code):
-            yield text, _role(token)
+            role = _role(token)
+            yield text, "string" if role == "good" else role  # In a diff, green means added.
 
 
 def _language_of(path: str) -> str:

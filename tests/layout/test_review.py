@@ -71,10 +71,10 @@ def test_changed_words_are_marked_in_the_line_that_was_reworded():
 
 def test_what_cannot_be_seen_is_named():
     shown = text_of(page_of(["    a\n", "b\n"], ["\ta\n", "b\r\n", "\x1b\u202e\u200b\udce9"]))
-    assert "→   a" in shown and "b␍" in shown
-    assert "␛<U+202E><U+200B><0xE9> ⊘ no newline at the end" in shown
+    assert "→   a" in shown and "b^M" in shown
+    assert "^[<U+202E><U+200B><0xE9> ⊘ no newline at the end" in shown
     shown = text_of(page_of(["a\r\n"], ["b\r\n"]))
-    assert "␍" not in shown and "CRLF" in shown
+    assert "^M" not in shown and "CRLF" in shown
 
 
 def test_highlighting_knows_of_a_string_that_began_above_the_hunk_and_stops_early():

@@ -1,9 +1,12 @@
+import random
+
 import pytest
 
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
 from garnish_tui.layout.lines import plain
 from garnish_tui.layout.review.file_list import FirstFiles
+from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.features.review import open_review
 from tests.support.changes import commit, edit, started
 from tests.support.driver import using
@@ -58,6 +61,7 @@ async def test_moving_by_hunk_fold_and_search(home, work, size):
         await user.sees("DEFINITION OF DONE" if size[0] > 80 else "Quests")
 
 
+@pytest.mark.slow
 async def test_the_reader_keeps_their_place_while_the_agent_edits(home, work):
     async with using(home) as user:
         await user.press("f", "]")
@@ -80,6 +84,7 @@ async def test_comments_on_ranges_and_removed_lines_with_undo(home, work):
         await user.sees("Old!", "Undone: deleted a comment")
 
 
+@pytest.mark.slow
 async def test_a_comment_outlives_its_code_and_its_file(home, work):
     async with using(home) as user:
         await user.press(*"fJmWhy?", "enter")
@@ -114,7 +119,7 @@ async def test_sending_back_runs_the_agent_with_the_comments(home, work, tmp_pat
         await user.until(lambda: "two" in (work / "app.txt").read_text())
         assert "Spell it" in heard.read_text()
         await user.press("f")
-        await user.sees("Since last review 1")
+        await user.sees("Unreviewed 1")
 
 
 async def test_files_that_are_not_plain_edits(home, work):
@@ -152,3 +157,22 @@ async def test_opening_at_a_file_or_a_line_with_some_files_first(home, work):
         await user.click("new.py")
         await user.click("return 1", times=2)
         await user.sees("Comment on line 2 of src/new.py")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(160, 48), (80, 24), (30, 8)])
+async def test_random_keys_while_files_come_and_go(home, work, size):
+    chance = random.Random(size[0])
+    keys = [each.keys.split()[0] for each in REVIEW if each.name not in ("close", "send_back")]
+    texts = [None, "", "\0", EDITED, LINES[:200], "one\n", "日本" * 200]
+    async with using(home, size) as user:
+        await user.press("f")
+        review = user.app.screen
+        for _ in range(10):
+            name, text = chance.choice(["long.txt", "app.txt", "b/c.py"]), chance.choice(texts)
+            if text is not None or (work / name).exists():
+                edit(work, {name: text})
+            await user.press(*chance.choices(keys, k=8), "enter")
+            while user.app.screen is not review:
+                await user.press("escape")
+        assert user.app.is_running and not paths.error_log(home).exists()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -55,8 +56,10 @@ def note_reviewed(home: Path, key: str, diff: Diff, file: ChangedFile | None = N
 
 def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
     """What has changed since, without work that was merged in from the target."""
-    tree = _on_current_base(diff, reviewed)
-    return diff_trees(diff.top, tree, diff.tree, diff.store) if tree else None
+    if tree := _on_current_base(diff, reviewed):
+        with suppress(GitFailed):  # Git may have pruned a version that was never committed.
+            return diff_trees(diff.top, tree, diff.tree, diff.store)
+    return None
 
 
 def _path(home: Path, key: str) -> Path:
@@ -81,7 +84,7 @@ def _on_current_base(diff: Diff, reviewed: Reviewed | None) -> str:
 
     try:
         if reviewed.base == diff.base:
-            diff.git("diff-tree", "-r", "--numstat", reviewed.tree, diff.tree)
+            diff.git("diff-tree", "-r", "--raw", reviewed.tree, diff.tree)  # Is it still there?
             return reviewed.tree
         # The two sides get a parent of their own, since a rebase may have left them none.
         root = commit(reviewed.base)
@@ -112,4 +115,4 @@ def _edited_tree(diff: Diff, tree: str, entries: Sequence[str]) -> str:
         run("read-tree", tree)
         feed = b"".join(os.fsencode(entry) + b"\0" for entry in entries)
         run("update-index", "--replace", "-z", "--index-info", feed=feed)
-        return run("write-tree").decode().strip()
+        return run("write-tree", "--missing-ok").decode().strip()

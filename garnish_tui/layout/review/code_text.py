@@ -88,7 +88,7 @@ def _pieces(text: str) -> Iterable[str]:
 def _name(character: str) -> str:
     code = ord(character)
     if code < 0x20:
-        return chr(0x2400 + code)
+        return f"^{chr(code + 0x40)}"
     return f"<0x{code - 0xDC00:02X}>" if 0xDC80 <= code <= 0xDCFF else f"<U+{code:04X}>"
 
 

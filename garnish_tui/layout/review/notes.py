@@ -33,7 +33,7 @@ def _facts(content: FileDiff) -> Iterator[str]:
         yield f"Renamed from {file.old_path}."
     if old and new and old != new:
         yield f"Was {old} ({file.old_mode}), and is now {new} ({file.new_mode})."
-    elif new and file.new_mode not in ("100644", SUBMODULE) and not (old and file.added == 0):
+    elif file.new_mode == "120000" or (file.new_mode == "100755" and not old):
         yield f"It is {new}."
     if file.old_blob == file.new_blob:
         yield "Its content is the same."

@@ -202,9 +202,11 @@ class Page(Sheet):
             return max(-((1 - len(line)) // self._room), 1)
         return len(self._fold(side, number, [(self.source.text(side, number), "")]))
 
-    def _fold(self, side: int, number: int, spans: Line) -> list[Line]:
+    def _fold(self, side: int, number: int, spans: Line, shade: str = "") -> list[Line]:
         is_ended = not self.source or self.source.lines[side][number - 1].endswith("\n")
-        return folded(visible(spans) + ([] if is_ended else [(_NO_NEWLINE, "muted")]), self._room)
+        return folded(
+            visible(spans) + ([] if is_ended else [(_NO_NEWLINE, f"muted {shade}")]), self._room
+        )
 
     # Drawing.
 
@@ -246,7 +248,7 @@ class Page(Sheet):
         rest = [("↪ ".rjust(len(numbers)), number_role), first[1]]
         return [
             [*(rest if n else first), *pad(piece, self._room, shade)]
-            for n, piece in enumerate(self._fold(side, number, spans))
+            for n, piece in enumerate(self._fold(side, number, spans, shade))
         ]
 
 

@@ -19,7 +19,7 @@ class Syntax:
         self._rest = self._highlight()
 
     def has_reached(self, number: int) -> bool:
-        return len(self._done) >= min(number, len(self._lines))
+        return not len(self._done) < number <= len(self._lines)
 
     def advance(self, lines: int) -> None:
         """This is slow, so call it off the UI thread."""

@@ -14,19 +14,18 @@ from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.changes.code_comments import Located
 from garnish_tui.changes.review.file_diff import paths_with
 from garnish_tui.changes.review.live import Entry, LiveReview, Review
-from garnish_tui.layout.lines import Line, clip, hang, width_of
+from garnish_tui.layout.lines import Line
 from garnish_tui.layout.review import file_list
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.page import NEW, OLD, SUMMARY, CommentStop, Page, Shape
 from garnish_tui.layout.review.rows import Fold
-from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import dialog_actions
+from garnish_tui.tui.dialogs import review_bars
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.dialogs.review_diff import DiffPane, Goal, Request, Selection
-from garnish_tui.tui.keymap import hint, shown
 from garnish_tui.tui.widgets.line_editor import SearchInput
-from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Bar, Chip, Pane
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Bar, Pane
 
 LIST_BESIDE_FROM = 110  # Columns of the terminal.
 SIDE_BY_SIDE_FROM = 120  # Columns of the diff.
@@ -200,7 +199,11 @@ class ReviewScreen(Dialog[Review]):
 
     def _draw_bars(self) -> None:
         width = self.app.size.width
-        self._header.show(self._header_chips(width))
+        self._header.show(
+            review_bars.header(
+                self._title, self._review, self._entries, width, only_new=self._only_new
+            )
+        )
         if self._search.is_open:
             self.bar.show([(self._search.line(), "")])
         elif self._message:
@@ -208,49 +211,26 @@ class ReviewScreen(Dialog[Review]):
         elif self._review and (failure := self._live.failure):
             self.bar.show([([(f" This may be out of date: {failure}", "bad")], "")])
         else:
-            self.bar.show(self._hint_chips(width))
+            self.bar.show(review_bars.hints(self._hinted(), width))
 
-    def _header_chips(self, width: int) -> list[Chip]:
-        right: list[Chip] = [(file_list.progress_line(self._entries, roomy=width >= 120), "")]
-        if self._review and self._review.since:
-            whole, new = len(self._review.whole.files), len(self._review.since.files)
-            tabs = (f" All {whole:,} ", False), (f" Since last review {new:,} ", True)
-            right[:0] = [
-                ([(words, "accent reverse bold")], "")
-                if is_new == self._only_new
-                else ([(words, "muted")], "i")
-                for words, is_new in tabs
-            ] + [([("  ", "")], "")]
-        room = width - sum(width_of(line) for line, _ in right)
-        title = clip([(" ❦ Review  ", "accent bold"), (self._title, "title bold")], room - 1)
-        return [([*title, (" " * (room - width_of(title)), "")], ""), *right]
-
-    def _hint_chips(self, width: int) -> list[Chip]:
+    def _hinted(self) -> list[str]:
+        """The actions that the bottom line offers here, most specific first."""
         key, since = self.diff.key, self._review and self._review.since
-        names = ["comment", "mark", "next_hunk", "next_file", "send_back"]
+        names = ["comment", "mark", "next_hunk", "switch_pane", "send_back"]
         if self.active is self.files:
             names = ["open", "mark", "send_back"]
         elif self.diff.range_start is not None:
-            names = ["comment", "select"]
+            return ["comment"]
         elif isinstance(key, CommentStop):
             names = ["resolve", "edit", "delete", "next_comment", "send_back"]
         elif isinstance(key, Fold) or key == SUMMARY:
             names[0] = "open"
-        names[:0] = ["next_match"] if self._search.text else []
-        names[2:2] = ["since"] if since and since.files else []
-        names += ["switch_pane", "select", "search", "more_context", "side_by_side", "hide_list"]
-        chips, last = (
-            [
-                (hint(key, label), key.split("/")[0] or key)
-                for name in group
-                for key, label in self.hints(name).items()
-            ]
-            for group in (dict.fromkeys(names), ("help", "close"))
-        )
-        while chips and sum(width_of(line) for line, _ in chips + last) > width:
-            chips.pop()
-        gap = width - sum(width_of(line) for line, _ in chips + last)
-        return [*chips, ([(" " * gap, "")], ""), *last]
+        return [
+            *(["next_match"] if self._search.text else []),
+            *names,
+            *(["since"] if since and since.files else []),
+            *("next_file", "select", "search", "more_context", "side_by_side"),
+        ]
 
     def _say(self, message: str, role: str = "muted") -> None:
         self._message = [(message, role)] if message else []
@@ -320,14 +300,8 @@ class ReviewScreen(Dialog[Review]):
             self.close(None)
 
     def do_help(self) -> None:
-        def lay_out(width: int) -> Sheet:
-            sheet = Sheet()
-            for action in self.ACTIONS:
-                keys = " ".join(map(shown, action.keys.split()[:2]))
-                sheet.add(hang([(f" {keys:<14}", "accent bold")], [(action.help, "")], width))
-            return sheet
-
-        self._reviewer.start(self._reviewer.ask(Reader("Keys of the review", lay_out)))
+        keys: Reader[None] = Reader("Keys of the review", review_bars.help_sheet)
+        self._reviewer.start(self._reviewer.ask(keys))
 
     # Moving.
 
@@ -568,7 +542,7 @@ class ReviewScreen(Dialog[Review]):
 
         def deselect() -> None:
             self.diff.range_start = None
-            self.diff.repaint()
+            self._reshape(lambda page: self.diff.cursor)  # Which makes room for the comment.
 
         adding = self._reviewer.add(request.review, request.entry.path, lines, on_top=self._is_low)
         self._perform(adding, deselect)

@@ -24,8 +24,8 @@ def header(tabs: Sequence[TabLabel], current: str, asides: list[Chip], width: in
     alone = [chip for chip in tight if chip[1] == current]
     branded = [brand, *roomy]
     options = [(branded, asides), (roomy, asides), (tight, asides), (tight, []), (alone, [])]
-    left, right = next((o for o in options if _width(o[0] + o[1]) <= width), options[-1])
-    return _apart(left, right, width)
+    left, right = next((o for o in options if chips_width(o[0] + o[1]) <= width), options[-1])
+    return apart(left, right, width)
 
 
 def asides(unread: int, marked: int) -> list[Chip]:
@@ -47,13 +47,13 @@ def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip
     ]
     if message:
         left: list[Chip] = [([(" ", ""), *message], "")]
-        return _apart(left, right if _width(left + right) <= width else [], width)
+        return apart(left, right if chips_width(left + right) <= width else [], width)
     left = []
     for action in keymap.hinted(focus):
         chip = (hint(keymap.first_key(action.id), action.label(focus)), action.id)
-        if _width([*left, chip, *right]) <= width:
+        if chips_width([*left, chip, *right]) <= width:
             left.append(chip)
-    return _apart(left, right, width)
+    return apart(left, right, width)
 
 
 def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
@@ -63,9 +63,9 @@ def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
     return [(f" {tab.title}", ""), (f" {tab.count_text}".rstrip() + f" {padding}", "faint")]
 
 
-def _width(chips: list[Chip]) -> int:
+def chips_width(chips: list[Chip]) -> int:
     return sum(width_of(line) for line, _ in chips)
 
 
-def _apart(left: list[Chip], right: list[Chip], width: int) -> list[Chip]:
-    return [*left, ([(" " * (width - _width(left + right)), "")], ""), *right]
+def apart(left: list[Chip], right: list[Chip], width: int) -> list[Chip]:
+    return [*left, ([(" " * (width - chips_width(left + right)), "")], ""), *right]

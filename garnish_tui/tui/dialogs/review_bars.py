@@ -1,0 +1,54 @@
+"""The review's header, its key hints and its help, fitted to the width."""
+
+from collections.abc import Iterable, Sequence
+
+from garnish_tui.changes.review.live import Entry, Review
+from garnish_tui.layout.lines import clip, hang
+from garnish_tui.layout.review.file_list import progress_line
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.dialog_actions import REVIEW
+from garnish_tui.tui.keymap import hint, shown
+from garnish_tui.tui.widgets.header_footer import apart, chips_width
+from garnish_tui.tui.widgets.pane import Chip
+
+_ACTIONS = {action.name: action for action in REVIEW}
+_ROOMY_FROM = 120
+
+
+def header(
+    title: str, review: Review | None, entries: Sequence[Entry], width: int, *, only_new: bool
+) -> list[Chip]:
+    right: list[Chip] = []
+    if review and review.since:
+        for words, diff in (("All", review.whole), ("Unreviewed", review.since)):
+            is_shown = diff is review.shown(only_new)
+            role, key = ("accent reverse bold", "") if is_shown else ("muted", _key("since"))
+            right.append(([(f" {words} {len(diff.files):,} ", role)], key))
+    right.append(([("  ", ""), *progress_line(entries, roomy=width >= _ROOMY_FROM)], ""))
+    left = clip(
+        [(" ❦ Review  ", "accent bold"), (title, "title bold")], width - chips_width(right) - 1
+    )
+    return apart([(left, "")], right, width)
+
+
+def hints(names: Iterable[str], width: int) -> list[Chip]:
+    """As many of these actions as fit, and then help and close."""
+    left, right = (
+        [(hint(_key(name), _ACTIONS[name].hint), _key(name)) for name in group]
+        for group in (dict.fromkeys(names), ("help", "close"))
+    )
+    while left and chips_width(left + right) > width:
+        left.pop()
+    return apart(left, right, width)
+
+
+def help_sheet(width: int) -> Sheet:
+    sheet = Sheet()
+    for action in REVIEW:
+        keys = " ".join(map(shown, action.keys.split()[:2]))
+        sheet.add(hang([(f" {keys:<14}", "accent bold")], [(action.help, "")], width))
+    return sheet
+
+
+def _key(name: str) -> str:
+    return _ACTIONS[name].keys.split()[0]
