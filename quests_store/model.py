@@ -186,6 +186,44 @@ class Override(Element):
     gates: tuple[str, ...] = key("Each unmet gate, with the reason.")
 
 
+class ReceiptGate(Element):
+    """One gate's result."""
+
+    name: str = key("The gate's name.")
+    check: str = key("What was checked. A toggle has none.")
+    status: str = key("Its state, such as pass, fail or ticked.")
+    summary: str = key("The line of its output that says most.")
+    story: str = key("How it went before and after the change.")
+    flaky: tuple[str, ...] = key("Tests that failed once and then passed.")
+
+
+class ReceiptFinding(Element):
+    """A reason why a pass might have proved nothing."""
+
+    kind: str = key("Such as old-tests-fail.")
+    summary: str = key("What was seen.")
+    paths: tuple[str, ...] = key("The files that it is about.")
+    why: str = key("Why a person accepted it. Empty if it was never accepted.")
+    by: str = key("Who accepted it.")
+    at: str = key("When it was accepted.")
+
+
+class Receipt(Element):
+    """How a quest was judged when it was turned in."""
+
+    version: int = key("Of the receipt's format.")
+    by: str = key("Who turned it in.")
+    at: str = key("When it was turned in.")
+    proven: bool = key("False if the gates were only checked in place, or were overridden.")
+    base: str = key("The commit that the change was held against.")
+    commit: str = key("The commit that was judged. Empty for uncommitted code, and outside git.")
+    tree: str = key("The git tree that was judged. Any commit with this tree has the code.")
+    target: str = key("The branch that the change is meant for.")
+    folder: str = key("In a monorepo, the project's subfolder.")
+    gates: tuple[ReceiptGate, ...] = key("Each gate's result.")
+    findings: tuple[ReceiptFinding, ...] = key("Each finding of the proof.")
+
+
 class Quest(Element):
     """A goal with gates."""
 
@@ -212,4 +250,9 @@ class Quest(Element):
         priority: str = key("How urgent the quest is.", choices=PRIORITIES, mcp=True)
         labels: tuple[str, ...] = key("Words to filter quests by.", mcp=True)
         depends_on: tuple[str, ...] = key("The ids of quests that must be done first.", mcp=True)
+        scope: tuple[str, ...] = key(
+            "Patterns, as in .gitignore, of the files that the change may touch.", mcp=True
+        )
+        refactor: bool = key("True if no gate is meant to fail before the work.", mcp=True)
+        proof: Receipt = key("How the quest was judged when it was turned in.")
         override: Override = key("Present if the quest was turned in with unmet gates.")

@@ -25,6 +25,11 @@ def dependencies_of(quest: Quest) -> list[str]:
     return _names(_extra(quest, "depends_on"))
 
 
+def scope_of(quest: Quest) -> list[str]:
+    """The patterns of the files that its change may touch. Without any, it may touch all."""
+    return _names(quest.extra.get("scope"))
+
+
 def with_key(quest: Quest, key: str, value: str | Iterable[str]) -> Quest:
     """Set a key in ``extra``. An empty value removes the key."""
     stored = value if isinstance(value, str) else _names(list(value))
@@ -33,13 +38,16 @@ def with_key(quest: Quest, key: str, value: str | Iterable[str]) -> Quest:
 
 def new_problems(before: Quest | None, after: Quest) -> Iterator[str]:
     """Check the values that a change sets. Values that were already stored are not checked."""
-    for key in ("priority", "labels", "depends_on"):
+    for key in ("priority", "labels", "depends_on", "scope", "refactor"):
         value = _extra(after, key)
         if value in (None, "", []) or (before and value == _extra(before, key)):
             continue
         if key == "priority":
             if not priority_of(after):
                 yield f"priority: must be {alternatives(PRIORITIES)}, not {value!r}"
+        elif key == "refactor":
+            if not isinstance(value, bool):
+                yield "refactor: must be true or false"
         elif not isinstance(value, list) or not all(isinstance(name, str) for name in value):
             yield f'{key}: must be a list of strings, such as ["one", "two"]'
 

@@ -130,6 +130,8 @@ class Board:
 
         def permitted(stored: Quest | None) -> Quest | None:
             self._permit(stored, edited := edit(stored))
+            if self.caller and stored and edited and stored.status != "wip":
+                trust.note_agent_edit(self.home, path.stem, stored, edited, self.author)
             return edited
 
         return self._store(path, permitted, self.author, note)

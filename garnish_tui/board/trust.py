@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.proof_record import plan_of
+from garnish_tui.board.receipt import receipt_digest
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.parse import parse_check
-from quests_store.model import Gate, Quest
+from quests_store.model import Gate, Quest, Receipt
 
 KEPT_AMENDMENTS = 100
 
@@ -21,6 +23,9 @@ Terms = tuple[str, str, str]  # A gate's name, check and "before". A tick is not
 class Trust(NamedTuple):
     checks: Sequence[str] = ()
     approved: Sequence[Sequence[str]] | None = None
+    approved_plan: Sequence[str] | None = None  # Kept once an agent changes it after approval.
+    resolved_by_agent: Sequence[str] = ()  # The ids of comments.
+    receipt: str = ""  # The digest of a receipt that was made or verified here.
 
     def allows(self, check: str) -> bool:
         return check.strip() in self.checks or not needs_trust(check)
@@ -60,7 +65,10 @@ def read_trust(path: Path) -> Trust:
         isinstance(terms, list) and [*map(type, terms)] == [str] * 3 for terms in approved
     )
     checks = [check for check in field(record, "checks", []) if isinstance(check, str)]
-    return Trust(checks, approved if well_formed else None)
+    plan = [*map(str, field(record, "approved_plan", []))] or None
+    resolved = [*map(str, field(record, "resolved_by_agent", []))]
+    receipt = field(record, "receipt", "")
+    return Trust(checks, approved if well_formed else None, plan, resolved, receipt)
 
 
 def trust_in(home: Path, key: str) -> Trust:
@@ -76,6 +84,26 @@ def trust_commands(home: Path, key: str, checks: Iterable[str]) -> None:
 def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     with updating(trust_path(home, key)) as record:
         record["approved"] = terms_of(gates)
+        record.pop("approved_plan", None)
+
+
+def note_agent_edit(home: Path, key: str, before: Quest, after: Quest, author: str) -> None:
+    """Keep what a person should be shown of an agent's edit to an approved quest."""
+    was_open = {c.id for c in before.comments if c.status == "open" and c.author != author}
+    resolved = {c.id for c in after.comments if c.status == "resolved"} & was_open
+    if resolved or plan_of(before) != plan_of(after):
+        with updating(trust_path(home, key)) as record:
+            record["resolved_by_agent"] = sorted(
+                {*trust_in(home, key).resolved_by_agent, *resolved}
+            )
+            if plan_of(before) != plan_of(after):
+                record.setdefault("approved_plan", plan_of(before))
+
+
+def note_receipt(home: Path, key: str, receipt: Receipt) -> None:
+    """Any other receipt is only a claim."""
+    with updating(trust_path(home, key)) as record:
+        record["receipt"] = receipt_digest(receipt)
 
 
 def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:

@@ -1,6 +1,6 @@
 """The local record of where each quest is worked. It does not sync."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed
 from garnish_tui.base.git_history import is_ancestor, is_merged
 from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.board.proof_record import Proof
 from quests_store.text_files import read_text
 
 PROJECT_FILE = ".garnish.yml"
@@ -37,6 +38,7 @@ class Workspace(NamedTuple):
     landing: Mapping[str, Any] = {}  # A landing under way, for the next run to complete.
     pull_request: str = ""  # The URL of the one that the quest waits for.
     pushed: str = ""  # The commit that was last pushed to the branch.
+    proof: Proof = Proof()  # The latest.
     turned_in: str = ""  # The commit that was turned in without being landed.
     is_merged: bool = False  # That commit has reached the target since, without Garnish.
 
@@ -100,8 +102,15 @@ def current_workspace(home: Path, key: str) -> Workspace:
 def change_workspace(home: Path, key: str, **changes: Any) -> Workspace:
     with updating(workspace_path(home, key)) as record:
         workspace = _from_record(home, record)._replace(**changes)
-        record |= workspace._asdict()
+        record |= workspace._asdict() | {"proof": workspace.proof.to_record()}
     return workspace
+
+
+def change_proof(home: Path, key: str, change: Callable[[Proof], Proof]) -> Proof:
+    with updating(workspace_path(home, key)) as record:
+        proof = change(_from_record(home, record).proof)
+        record["proof"] = proof.to_record()
+    return proof
 
 
 def read_project_file(checkout: Path) -> str:
@@ -132,7 +141,10 @@ def is_in_home(home: Path, worktree: Path) -> bool:
 def _from_record(home: Path, record: Record) -> Workspace:
     empty: Record = Workspace()._asdict() | {"included": []}
     workspace = Workspace(**{name: field(record, name, value) for name, value in empty.items()})
-    return _following_home(home, workspace._replace(included=tuple(map(str, workspace.included))))
+    included, proof = tuple(map(str, workspace.included)), field(record, "proof", {})
+    return _following_home(
+        home, workspace._replace(included=included, proof=Proof.from_record(proof))
+    )
 
 
 def _following_home(home: Path, workspace: Workspace) -> Workspace:

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import common_folder, is_checkout, repository_path
+from garnish_tui.base.checkouts import common_folder, repository_path
 from garnish_tui.base.git import GitFailed, git, git_entries
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
@@ -16,6 +17,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.changes import locks, setup, worktrees
+from garnish_tui.changes.foreign_imports import ImportWatch
 from garnish_tui.changes.project_file import parse_project_file
 
 KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
@@ -30,40 +32,62 @@ _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class CleanCheckout:
-    def __init__(self, top: Path, workspace: Workspace) -> None:
-        self.top = top
+    """It holds only a commit's files, the included ones and what the set-up made."""
+
+    def __init__(self, top: Path, workspace: Workspace, others: Sequence[Path]) -> None:
+        self.top, self.commit, self.made = top, "", list[str]()
+        self.imports = ImportWatch(top.parent / "bytecode", top, others)
+        self._source = workspace.source
         self.variables = workspace._replace(port=free_port({workspace.port})).variables()
+
+    def switch(self, commit: str, progress: Progress) -> None:
+        """Take another commit's files, and drop what the gates wrote. The set-up stays."""
+        # Without its own .git, git would reset whichever repository holds the home.
+        if not (self.top / ".git").is_file():
+            raise GitFailed("the clean checkout is gone")
+        spared = ("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in self.made)
+        checkout = ("checkout", "--quiet", "--force", "--detach", commit)
+        git(self.top, *_NO_HOOKS, *checkout, seconds=worktrees.CHECKOUT_SECONDS)
+        clean = ("clean", "-qffdx", *(f"--exclude={path}" for path in spared))
+        git(self.top, *clean, seconds=worktrees.CHECKOUT_SECONDS)
+        setup.update_submodules(self.top, progress, "--force")
+        if self._source:
+            setup.copy_included(Path(self._source), self.top)
+        self.imports.forget_own_code()
+        self.imports.foreign_import()
+        self.commit = commit
 
 
 @contextmanager
 def clean_checkout(
     board: Board, repository: Path, workspace: Workspace, commit: str, progress: Progress
 ) -> Iterator[CleanCheckout]:
-    """It holds only the commit's files, the included ones and what the set-up makes."""
+    """One that is at the commit and set up for it, and that no one else is using."""
     common, script = common_folder(repository), parse_project_file(workspace.project_file).setup
     setup.require_trust(board.home, common, [script] if script else [])
-    wanted = _setup_fingerprint(repository, commit, script)
+    wanted = setup_fingerprint(repository, commit, script)
     with _claim(board.home, repository, wanted) as top:
-        checkout, record = CleanCheckout(top, workspace), read_record(_record(top))
-        is_warm = record.get("setup") == wanted and is_checkout(top)
+        others = [each.path for each in worktrees.list_worktrees(common) if each.path != top]
+        checkout, record = CleanCheckout(top, workspace, others), read_record(_record(top))
+        if is_warm := record.get("setup") == wanted:
+            checkout.made = [str(path) for path in field(record, "made", [])]
+            is_warm = all(os.path.lexists(top / path) for path in checkout.made)
         if not is_warm:
             _record(top).unlink(missing_ok=True)
-        kept = field(record, "made", []) if is_warm else []
+            checkout.made = []
         try:
-            _reset(top, commit, kept, progress)
-        except GitFailed:  # It is missing, or a gate or a kill has damaged it.
+            checkout.switch(commit, progress)
+        except GitFailed:  # It is new, or a gate or a kill has damaged it.
             _record(top).unlink(missing_ok=True)
             with locks.turn(board.home, "worktrees", common, progress.cancel):
                 worktrees.delete_worktree(common, top)
                 worktrees.add_worktree(common, top, "--detach", commit, hooks=False)
-            setup.update_submodules(top, progress)
-            is_warm = False
-        if workspace.source:
-            setup.copy_included(Path(workspace.source), top)
+            checkout.made, is_warm = [], False
+            checkout.switch(commit, progress)
         if not is_warm:
-            made = _set_up(board, checkout, script, progress) if script else []
+            checkout.made = _set_up(board, checkout, script, progress) if script else []
             with updating(_record(top), durable=False) as stored:
-                stored.update(setup=wanted, made=made)
+                stored.update(setup=wanted, made=checkout.made)
         yield checkout
 
 
@@ -93,17 +117,6 @@ def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
                 return
 
 
-def _reset(top: Path, commit: str, kept: list[str], progress: Progress) -> None:
-    # Without its own .git, git would reset whichever repository holds the home.
-    if not (top / ".git").is_file():
-        raise GitFailed("there is no checkout")
-    spared = ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in kept]
-    seconds = worktrees.CHECKOUT_SECONDS
-    git(top, *_NO_HOOKS, "checkout", "--quiet", "--force", "--detach", commit, seconds=seconds)
-    git(top, "clean", "-qffdx", *(f"--exclude={path}" for path in spared), seconds=seconds)
-    setup.update_submodules(top, progress, "--force")
-
-
 def _set_up(board: Board, checkout: CleanCheckout, script: str, progress: Progress) -> list[str]:
     """Returns the paths that it made."""
     stage, before = progress.stage, setup.untracked_paths(checkout.top)
@@ -113,7 +126,8 @@ def _set_up(board: Board, checkout: CleanCheckout, script: str, progress: Progre
     return sorted(setup.untracked_paths(checkout.top) - before)
 
 
-def _setup_fingerprint(repository: Path, commit: str, script: str) -> str:
+@lru_cache(maxsize=8)
+def setup_fingerprint(repository: Path, commit: str, script: str) -> str:
     """It covers the command, the project's manifests, and any file that the command names."""
     entries = git_entries(repository, "ls-tree", "-r", "--full-tree", commit) if script else []
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", script)}

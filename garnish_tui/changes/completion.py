@@ -7,14 +7,16 @@ from typing import NamedTuple
 from garnish_tui.base.records import field
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import finish
+from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.verdicts import run_gates, run_log
-from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import change_workspace, read_workspace
-from garnish_tui.changes import remove
+from garnish_tui.changes import receipts, remove
+from garnish_tui.changes.judge import Judged
 from garnish_tui.changes.plan import Plan
-from quests_store.model import Quest
+from garnish_tui.changes.turn_in import overridden_of
+from quests_store.model import Quest, Receipt
 
 
 class Landed(NamedTuple):
@@ -33,14 +35,18 @@ class Landed(NamedTuple):
         return f"Landed {self.quest.id} on {self.target} as {self.commit[:7]}{unproven}."
 
 
-def begin_landing(board: Board, key: str, plan: Plan, commit: str, states: list[GateState]) -> None:
+def begin_landing(board: Board, key: str, plan: Plan, commit: str, judged: Judged) -> None:
+    states, proof = judged
+    unmet = [state.describe() for state in states if not state.holds]
+    receipt = receipts.proof_receipt(plan.workspace, proof, states)
     runs = [state.run for state in states if state.run and run_gates.judges_files(state.gate)]
     landing = {
         "commit": commit,
         "is_remote": plan.method == "merged",
         "change": plan.snapshot.commit(),
         "tree": plan.snapshot.tree,
-        "unmet": [state.describe() for state in states if not state.holds],
+        "unmet": [*unmet, *overridden_of(proof, plan.workspace)],
+        "receipt": receipts.on_commit(receipt, plan.snapshot.top, commit).to_dict(),
         "runs": {run.gate: replace(run, commit=commit[:7]).to_record() for run in runs},
     }
     change_workspace(board.home, key, landing=landing, obstacle="")
@@ -55,7 +61,16 @@ def complete_landing(board: Board, key: str, progress: Progress) -> Landed:
             run_log.record(board.home, quest.id, run)
     unmet, commit = [str(gate) for gate in field(landing, "unmet", [])], landing["commit"]
     note = f"landed on {workspace.target}"
-    quest = board.change(key, lambda quest: finish.as_done(board, quest, unmet), note=note).quest
+    receipt = Receipt.from_dict(field(landing, "receipt", {}))
+
+    def close(stored: Quest) -> Quest:
+        earlier = receipt_of(stored)  # A run that was killed may have come this far.
+        is_closed = (
+            earlier is not None and earlier.commit == commit and earlier.gates == receipt.gates
+        )
+        return stored if is_closed else finish.as_done(board, key, stored, unmet, receipt)
+
+    quest = board.change(key, close, note=note).quest
     change_workspace(board.home, key, turned_in=commit, pull_request="")
     warnings = remove.remove_landed(board, key, field(landing, "tree", ""), progress)
     return Landed(quest, commit, workspace.target, warnings, workspace.pull_request)

@@ -71,8 +71,17 @@ def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedF
     return None
 
 
-def diff_trees(top: Path, old: str, new: str, store: Mapping[str, str] | None = None) -> Diff:
-    options = ("-r", "-z", "--raw", "--numstat", "--find-renames", "--ignore-submodules=none")
+def diff_trees(
+    top: Path, old: str, new: str, store: Mapping[str, str] | None = None, *, renames: bool = True
+) -> Diff:
+    options = (
+        "-r",
+        "-z",
+        "--raw",
+        "--numstat",
+        "--find-renames" if renames else "--no-renames",
+        "--ignore-submodules=none",
+    )
     listing = os.fsdecode(git(top, "diff-tree", *options, old, new, environment=store))
     return Diff(top, old, new, list(_parse(listing.split("\0")[:-1])), store or {})
 

@@ -1,37 +1,39 @@
-"""Running a quest's gates on a commit, in a clean checkout."""
+"""Running a quest's gates in a clean checkout."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from garnish_tui.base.checkouts import subfolder_of
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_gates import Progress, run_trusted
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.board.workspaces import Workspace
-from garnish_tui.changes.clean_checkout import clean_checkout
-from garnish_tui.changes.snapshot import require_checkout
-from quests_store.model import Gate
+from garnish_tui.changes.clean_checkout import CleanCheckout
+from quests_store.model import Gate, Quest
 
 
-def run_on_commit(
+def run_in_checkout(
     board: Board,
     key: str,
-    workspace: Workspace,
-    commit: str,
+    quest: Quest,
+    checkout: CleanCheckout,
+    subfolder: str,
     gates: Sequence[Gate],
     progress: Progress,
 ) -> list[Run]:
-    if not gates:
-        return []
-    quest, runs = board.load(key), []
-    with clean_checkout(board, require_checkout(workspace), workspace, commit, progress) as clean:
-        folder = clean.top / subfolder_of(Path(workspace.folder))
-        for position, gate in enumerate(gates):
-            progress.begin_gate(gate, gates[position + 1 :], board.clock())
-            _, run = run_trusted(board, key, quest, gate, folder, clean.variables, progress)
-            if progress.cancel.is_set():
-                raise Refusal("cancelled")
-            runs.append(replace(run, tree=f"commit {commit}", commit=commit[:7]))
+    """In order, since one gate may look at what an earlier one built. Nothing is recorded."""
+    runs, variables = [], checkout.variables | checkout.imports.variables
+    (checkout.top / subfolder).mkdir(parents=True, exist_ok=True)  # The base may lack it.
+    for position, gate in enumerate(gates):
+        progress.begin_gate(gate, gates[position + 1 :], board.clock())
+        _, run = run_trusted(board, key, quest, gate, checkout.top / subfolder, variables, progress)
+        if progress.cancel.is_set():
+            raise Refusal("cancelled")
+        if foreign := checkout.imports.foreign_import():
+            summary = (
+                f"it imported {abbreviate(foreign)} from another checkout, as an editable install "
+                "does: give each checkout its own environment, with setup in .garnish.yml"
+            )
+            run = replace(run, verdict=replace(run.verdict, status="error", summary=summary))
+        runs.append(replace(run, tree=f"commit {checkout.commit}", commit=checkout.commit[:7]))
     return runs

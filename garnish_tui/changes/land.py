@@ -55,9 +55,9 @@ def _land_here(
 ) -> Landed:
     plan, quest = plan_landing(board, key), board.load(key)
     require_as_shown(plan, shown)
-    states = judge_merged(board, key, quest, plan, force, progress)
+    judged = judge_merged(board, key, quest, plan, force, progress)
     commit = _landing_commit(quest, plan)
-    begin_landing(board, key, plan, commit, states)
+    begin_landing(board, key, plan, commit, judged)
     if commit != plan.tip:
         target.move_target(plan.snapshot.top, plan.workspace.target, plan.tip, commit)
     return complete_landing(board, key, progress)

@@ -11,14 +11,13 @@ from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_o
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import finish
-from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import change_workspace, read_workspace
 from garnish_tui.changes import keep_work
 from garnish_tui.changes.completion import Landed, begin_landing, complete_landing
 from garnish_tui.changes.diff import diff_trees
 from garnish_tui.changes.evidence import evidence_text, pull_request_body
-from garnish_tui.changes.judge import judge_merged
+from garnish_tui.changes.judge import Judged, judge_merged
 from garnish_tui.changes.plan import (
     Plan,
     as_the_person,
@@ -89,14 +88,14 @@ class _Landing:
         if head and not any(is_ancestor(top, head, commit) for commit in own if commit):
             theirs = f"{self._remote.name}/{branch}"
             raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
-        states = self._judge(plan)
+        judged = self._judge(plan)
         with as_the_person():
             message = commit_message(self._quest)
             commit = keep_work.save_on_branch(self._workspace, plan.snapshot, message, {}, head)
         self._progress.begin(f"pushing to {self._remote.name}", self._board.clock())
         self._remote.push(commit, branch)
         self._record(pushed=commit, obstacle="")
-        evidence = evidence_text(self._quest, plan, commit, states)
+        evidence = evidence_text(self._quest, plan, commit, judged)
         if url:
             try:
                 self._gh().comment(url, evidence)
@@ -153,11 +152,11 @@ class _Landing:
         is_later = not pushed or is_ancestor(top, pushed, snapshot.commit())
         return is_later and is_ancestor(top, snapshot.commit(), commit)
 
-    def _judge(self, plan: Plan) -> list[GateState]:
+    def _judge(self, plan: Plan) -> Judged:
         return judge_merged(self._board, self._key, self._quest, plan, self._force, self._progress)
 
-    def _complete(self, plan: Plan, commit: str, states: list[GateState]) -> Landed:
-        begin_landing(self._board, self._key, plan._replace(method="merged"), commit, states)
+    def _complete(self, plan: Plan, commit: str, judged: Judged) -> Landed:
+        begin_landing(self._board, self._key, plan._replace(method="merged"), commit, judged)
         landed = complete_landing(self._board, self._key, self._progress)
         return landed._replace(warnings=[*self._warnings, *landed.warnings])
 

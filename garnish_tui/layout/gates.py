@@ -109,4 +109,7 @@ def unmet_paragraphs(refusal: Unproven, remark: str = "") -> list[Line]:
         )
         if state.run and state.failing and refusal.when:
             lines.append([*_INDENT, (state.run.verdict.summary, "muted")])
+    lines += (
+        [(" !  ", "warn bold"), (f"{doubt[0].upper()}{doubt[1:]}.", "")] for doubt in refusal.doubts
+    )
     return [*lines, [], [(f"{remark} An override is recorded in the quest.".strip(), "muted")]]

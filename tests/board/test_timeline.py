@@ -7,11 +7,12 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import LiveCatalog
-from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.history import revision_diff, snapshots
 from garnish_tui.board.history.restore_revision import restore
 from garnish_tui.board.history.timeline import deleted, timeline
 from garnish_tui.board.history.undo import UndoStack
+from garnish_tui.changes.turn_in import turn_in
 from quests_store import codec, comments, timestamps
 from quests_store.places import Place
 from tests.support.cli import refused, succeeds
@@ -98,7 +99,7 @@ def test_a_broken_file_keeps_its_bytes_whether_or_not_the_restore_works(board, h
 
 def test_restoring_does_not_turn_a_quest_in(board, home):
     write(home, gates=[toggle("review")])
-    finish.turn_in(board, "q1", force=True)
+    turn_in(board, "q1", force=True)
     lifecycle.delete(board, "q1")
     assert restore(board, timeline(board, "q1")).change.quest.status == "done"
     lifecycle.withdraw(board, "q1")

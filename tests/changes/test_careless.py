@@ -84,7 +84,7 @@ def test_a_branch_that_the_person_has_checked_out_is_not_moved_under_them(home, 
 def test_stashed_work_is_no_change_and_is_pointed_out(home, repo):
     edit(folder := started(home, check="cmd:true"), FIX)
     git(folder, "stash", "-q")
-    assert "has changed nothing" in refused("quest", "land", "q1")
+    assert "The change is empty" in refused("quest", "land", "q1")
     assert "still stashed: stash@{0}" in garnish("quest", "land", "q1", "--force").err
     assert git(repo, "show", "stash:app.txt") == "two"
 

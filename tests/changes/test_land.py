@@ -135,7 +135,7 @@ def test_a_clean_checkout_is_set_up_once_and_keeps_nothing_else(home, repo, tmp_
 def test_done_without_landing_says_so_and_its_dependants_wait(home, repo, by_hand):
     commit(folder := started(home), FIX)
     write(home, "q2", depends_on=["q1"])
-    garnish("quest", "check", "q1")
+    succeeds("quest", "prove", "q1")
     assert "not on main yet" in garnish("quest", "done", "q1").err
     assert (repo / "app.txt").read_text() == "one\n" and garnish("quest", "next").code == 1
     assert "not landed" in garnish("quest", "ls", "--text").out

@@ -16,16 +16,17 @@ from garnish_tui.board.catalog.index import Index
 from garnish_tui.board.catalog.rows import Row, Rows, preview_row, summarise
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
+from garnish_tui.board.proof_record import ProofState
 from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
-from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states
+from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states, proof_state
 from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 5
+CACHE_VERSION = 6
 
 
 class PackedRuns(NamedTuple):
@@ -35,6 +36,7 @@ class PackedRuns(NamedTuple):
 
 class Approval(NamedTuple):
     terms: int | None  # The fingerprint of the gates that a person approved.
+    receipt: str = ""  # The digest of the receipt that was made or verified here.
 
 
 _NO_RUNS = PackedRuns("{}", ())
@@ -79,6 +81,16 @@ class Overview:
 
     def workspace(self, row: Row) -> Workspace:
         return self.workspaces.get(row.key, _NO_WORKSPACE)
+
+    def proof_state(self, row: Row) -> ProofState:
+        return proof_state(
+            self.workspace(row).proof, self._code_for(row.key, row.status), row.claim
+        )
+
+    def is_receipt_verified(self, row: Row) -> bool:
+        """Whether its receipt was made or rerun on this machine. Otherwise it is a claim."""
+        approval = self.approvals.get(row.key)
+        return bool(row.receipt and approval and approval.receipt == row.receipt)
 
     def is_unlanded(self, row: Row) -> bool:
         return row.status == "done" and self.workspace(row).is_unlanded
@@ -219,14 +231,18 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
         latest = run_log.latest_in(path)
     except EXPECTED:
         return _NO_RUNS, ""
-    records = {gate: run.to_record() | {"output": "", "wrote": []} for gate, run in latest.items()}
+    records = {
+        gate: run.to_record() | {"output": "", "wrote": [], "tests": []}
+        for gate, run in latest.items()
+    }
     folders = folders_of(latest)
     return PackedRuns(json.dumps(records, separators=(",", ":")), folders), ""
 
 
 def _approval(path: Path) -> tuple[Approval, str]:
-    approved = _trust(path).approved
-    return Approval(None if approved is None else fingerprint(approved)), ""
+    trust = _trust(path)
+    terms = None if trust.approved is None else fingerprint(trust.approved)
+    return Approval(terms, trust.receipt), ""
 
 
 def _trust(path: Path) -> Trust:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.catalog.query import normalize
 from garnish_tui.board.conflicts import is_open_conflict
+from garnish_tui.board.proof_record import claim_of
+from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.board.trust import fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
 from quests_store.codec import extract
@@ -38,6 +40,9 @@ class Row(NamedTuple):
     depends_on: Sequence[str] = ()
     changed: float = 0.0  # In seconds since the epoch.
     terms: int = 0  # The fingerprint of its gates.
+    claim: int = 0  # The digest of what a proof depends on.
+    receipt: str = ""  # The digest of its receipt.
+    turned_in: str = ""  # How: proven, checked or forced.
     conflicts: int = 0  # Open comments that hold the losing side of one.
 
     @property
@@ -126,6 +131,9 @@ def summarise(path: Path) -> tuple[Row, str]:
         depends_on=dependencies_of(quest),
         changed=changed,
         terms=fingerprint(terms_of(quest.gates)),
+        claim=claim_of(quest),
+        receipt=receipt_digest(receipt) if (receipt := receipt_of(quest)) else "",
+        turned_in=turned_in_how(quest),
         conflicts=sum(map(is_open_conflict, quest.comments)),
     )
     return row, _words(quest)

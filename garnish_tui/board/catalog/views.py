@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
+from garnish_tui.board.proof_record import ProofState, claim_of
+from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
-from garnish_tui.board.verdicts.gate_state import GateState, gate_states
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states, proof_state
 from garnish_tui.board.verdicts.judged_folder import find_folder
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
@@ -20,12 +23,12 @@ from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
 from quests_store.folder import read
-from quests_store.model import Gate, Quest
+from quests_store.model import Gate, Quest, Receipt
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
 
-_NO_WORKSPACE = Workspace()
+_NO_WORKSPACE, _NO_TRUST = Workspace(), Trust()
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class QuestView:
     dependencies: Sequence[Dependency]
     code: Code | None = None  # None once the quest is done.
     workspace: Workspace = _NO_WORKSPACE
+    trust: Trust = _NO_TRUST
 
     @property
     def key(self) -> str:
@@ -49,6 +53,19 @@ class QuestView:
     @property
     def sessions(self) -> list[Session]:
         return self.roster.on(self.key, self.quest.id)
+
+    @cached_property
+    def proof_state(self) -> ProofState:
+        return proof_state(self.workspace.proof, self.code, claim_of(self.quest))
+
+    @cached_property
+    def receipt(self) -> Receipt | None:
+        return receipt_of(self.quest)
+
+    @property
+    def is_receipt_verified(self) -> bool:
+        """Whether its receipt was made or rerun on this machine. Otherwise it is a claim."""
+        return self.receipt is not None and receipt_digest(self.receipt) == self.trust.receipt
 
     @property
     def is_unlanded(self) -> bool:
@@ -77,6 +94,8 @@ class QuestView:
             "folder": self.code and self.code.folder,
             "branch": self.code and self.code.branch,
             "base": self.workspace.base,
+            "proof": self.proof_state != "none" and self.proof_state,
+            "receipt": self.receipt and ("verified" if self.is_receipt_verified else "claimed"),
             "not_landed": self.is_unlanded,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
@@ -153,6 +172,7 @@ def assemble(
         dependencies,
         code,
         workspace,
+        trust,
     )
 
 

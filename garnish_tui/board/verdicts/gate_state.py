@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from garnish_tui.base.home import abbreviate
+from garnish_tui.board.proof_record import Proof, ProofState
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.run_log import MERGED, Run
 from garnish_tui.gates.cautions import pass_cautions
@@ -130,3 +131,12 @@ def _assumption(run: Run, code: Code) -> str:
     if run.artefacts:
         return f"assuming that it wrote {run.artefacts} itself"
     return "" if run.tree == code.digest else "assuming that only gates wrote files since"
+
+
+def proof_state(proof: Proof, code: Code | None, claim: int) -> ProofState:
+    """A proof goes stale like any verdict. A done quest has its receipt instead."""
+    if code is None:
+        return "none"
+    return proof.state(
+        bool(code.digest) and not code.trouble and code.is_known_as(proof.digest), claim
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 from garnish_tui.base.checkouts import commit_label, subfolder_of
@@ -20,7 +21,7 @@ from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.output import Output
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
-from garnish_tui.gates.verdict import Verdict
+from garnish_tui.gates.verdict import Case, Verdict
 from quests_store.model import Gate, Quest
 from quests_store.rules import validate
 
@@ -160,7 +161,7 @@ def run_trusted(
     progress: Progress,
 ) -> tuple[Check | None, Run]:
     """A check that cannot be read, or that no person here trusts, is an error and is not run."""
-    progress.output, check = Output(), None
+    progress.output, check, tests = Output(), None, None
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
@@ -170,12 +171,24 @@ def run_trusted(
             seconds = board.config.timeouts.gate
             context = CheckContext(folder, seconds, progress.cancel, progress.output, variables)
             last = last_pull_request(board.home, quest.id, gate)
-            verdict = run_check(check, replace(context, last_pull_request=last))
+            verdict, tests = _run_with_report(check, replace(context, last_pull_request=last))
         else:
             way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
             verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
     ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
-    return check, Run(gate.name, gate.check, verdict, ran_at, str(folder))
+    return check, Run(gate.name, gate.check, verdict, ran_at, str(folder), tests=tests)
+
+
+def _run_with_report(check: Check, context: CheckContext) -> tuple[Verdict, list[Case] | None]:
+    if not check.runs_commands:
+        return run_check(check, context), None
+    from garnish_tui.gates import junit
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        report = Path(scratch, "report.xml")
+        variables = {**context.environment, **junit.report_variables(report)}
+        verdict = run_check(check, replace(context, environment=variables))
+        return verdict, junit.read_report(report, context.folder)
 
 
 def is_cheap(gate: Gate) -> bool:

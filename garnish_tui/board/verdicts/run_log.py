@@ -1,5 +1,6 @@
 """The record of gate runs: Questmaster's sidecar, with our evidence added."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import get_args
 from garnish_tui.base import paths
 from garnish_tui.base.records import Record, field, read_record, updating
 from garnish_tui.gates.output import telling_line
-from garnish_tui.gates.verdict import Status, Verdict
+from garnish_tui.gates.verdict import Case, Status, Verdict
 from quests_store.rules import id_problem
 from quests_store.timestamps import parse_time
 
 KEPT_RUNS = 5
+KEPT_TESTS = 100
 
 # These stand in place of a tree's digest.
 MERGED = "merged"  # Older versions wrote it for a merged pull request, whatever the code.
@@ -42,6 +44,7 @@ class Run:
     stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
     holds_on: str = ""  # The branch on which a merged pull request counts as the code moves on.
     wrote: tuple[str, ...] = ()
+    tests: Sequence[Case] | None = None  # Failures first. Only the first few are stored.
 
     @property
     def time(self) -> datetime | None:
@@ -57,6 +60,7 @@ class Run:
             "verdict": status,
             "check": self.check,
             **{key: value for name, key in _BINDING.items() if (value := getattr(self, name))},
+            **({"tests": [*map(list, self.tests[:KEPT_TESTS])]} if self.tests else {}),
             **({"wrote": list(self.wrote)} if self.wrote else {}),
             **{key: value for key, value in evidence.items() if value},
         }
@@ -72,8 +76,10 @@ class Run:
         )
         binding = {name: field(record, key, "") for name, key in _BINDING.items()}
         wrote = tuple(map(str, field(record, "wrote", [])))
+        listed = field(record, "tests", [])
+        tests = [Case(*t) for t in listed if isinstance(t, list) and [*map(type, t)] == [str] * 3]
         check, ran_at = field(record, "check", ""), field(record, "ran_at", "")
-        return cls(gate, check, verdict, ran_at, **binding, wrote=wrote)
+        return cls(gate, check, verdict, ran_at, **binding, wrote=wrote, tests=tests or None)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:

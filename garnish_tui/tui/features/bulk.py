@@ -6,6 +6,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.changes.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm
@@ -59,6 +60,6 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         if not await screen.runner.ask(Confirm(title, question, "override")):
             return
     writes = [
-        partial(finish.turn_in, board, row.key, force=row.key in unproven) for row in focus.marked
+        partial(turn_quest_in, board, row.key, force=row.key in unproven) for row in focus.marked
     ]
     await screen.write_all(f"turned in {describe_targets(focus)}", writes)

@@ -1,0 +1,119 @@
+"""A proof as it is kept: what each gate showed, what was found, and whether it still holds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple, Self
+
+from garnish_tui.base.records import Record, field
+from quests_store.model import Quest
+from quests_store.triage import scope_of
+
+ProofState = Literal["none", "stale", "failed", "findings", "proven"]
+
+
+class Finding(NamedTuple):
+    """A reason why a pass may prove nothing."""
+
+    id: str = ""  # Its kind, and a digest of what it is about. It changes when that does.
+    kind: str = ""
+    summary: str = ""
+    paths: Sequence[str] = ()
+    tests: Sequence[str] = ()  # The first few that it rests on.
+
+
+class Acceptance(NamedTuple):
+    why: str = ""
+    by: str = ""
+    at: str = ""
+
+
+class GateStory(NamedTuple):
+    name: str = ""
+    check: str = ""
+    status: str = ""  # Of the new code with the new protected files.
+    summary: str = ""
+    story: str = ""  # Such as "red before, green now: 3 tests turned, 212 held".
+    flaky: Sequence[str] = ()
+
+
+class Proof(NamedTuple):
+    base: str = ""
+    commit: str = ""  # What the gates ran on.
+    tree: str = ""  # Of the workspace, which differs from the commit's after a merge.
+    digest: str = ""  # Of the workspace's files on disk.
+    claim: int = 0  # See ``claim_of``.
+    at: str = ""
+    merged_with: str = ""  # The target, if this is a landing's proof of the merged result.
+    gates: Sequence[GateStory] = ()
+    findings: Sequence[Finding] = ()
+    protected: Sequence[str] = ()  # The protected files that changed.
+    accepted: Mapping[str, Acceptance] = {}  # By the id of a finding, also from earlier proofs.
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.id not in self.accepted]
+
+    @property
+    def accepted_findings(self) -> list[tuple[Finding, Acceptance]]:
+        return [(f, self.accepted[f.id]) for f in self.findings if f.id in self.accepted]
+
+    @property
+    def gates_pass(self) -> bool:
+        return all(gate.status == "pass" for gate in self.gates)
+
+    @property
+    def is_proven(self) -> bool:
+        return bool(self.commit) and self.gates_pass and not self.open_findings
+
+    def state(self, is_same_code: bool, claim: int) -> ProofState:
+        if not self.commit:
+            return "none"
+        if not is_same_code or self.claim != claim:
+            return "stale"
+        return "proven" if self.is_proven else "findings" if self.gates_pass else "failed"
+
+    def to_record(self) -> Record:
+        return self._asdict() | {
+            "gates": [gate._asdict() for gate in self.gates],
+            "findings": [finding._asdict() for finding in self.findings],
+            "accepted": {name: each._asdict() for name, each in self.accepted.items()},
+        }
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        proof: Self = read_shape(cls, {**record, "gates": [], "findings": []})
+        return proof._replace(
+            gates=read_shapes(GateStory, field(dict(record), "gates", [])),
+            findings=read_shapes(Finding, field(dict(record), "findings", [])),
+            accepted={name: read_shape(Acceptance, each) for name, each in proof.accepted.items()},
+        )
+
+
+def claim_of(quest: Quest) -> int:
+    """A digest of all in a quest that a proof depends on, small enough to hold for every quest."""
+    gates = [(gate.name, gate.check.strip()) for gate in quest.gates if gate.type == "auto"]
+    facts = gates, scope_of(quest), quest.extra.get("refactor") is True, plan_of(quest)
+    return int.from_bytes(sha256(ascii(facts).encode()).digest()[:7])
+
+
+def plan_of(quest: Quest) -> list[str]:
+    """The title, the objective and the plan, without the ids that commenting hands out."""
+    texts = ((b.text, b.fallback, b.content, *b.items) for b in quest.body)
+    return [quest.title, quest.summary, *(text for block in texts for text in block if text)]
+
+
+def read_shape(shape: Any, record: object) -> Any:
+    """A named tuple from JSON that anyone may have edited. A list holds only text."""
+    given = record if isinstance(record, dict) else {}
+    return shape(
+        **{
+            name: tuple(map(str, field(given, name, [])))
+            if empty == ()
+            else field(given, name, empty)
+            for name, empty in shape._field_defaults.items()
+        }
+    )
+
+
+def read_shapes(shape: Any, records: Iterable[object]) -> tuple[Any, ...]:
+    return tuple(read_shape(shape, record) for record in records if isinstance(record, dict))

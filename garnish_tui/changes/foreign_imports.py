@@ -1,0 +1,44 @@
+"""Noticing that a gate ran the Python code of another checkout, as an editable install does.
+
+With ``PYTHONPYCACHEPREFIX``, Python keeps its bytecode in one tree that mirrors the paths of all
+that it imports. That shows what was imported, and puts nothing into the gate's own process.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+
+class ImportWatch:
+    def __init__(self, bytecode: Path, own: Path, others: Sequence[Path]) -> None:
+        self._bytecode, self._own, self._others = bytecode, own, others
+        self.variables = {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
+
+    def forget_own_code(self) -> None:
+        """Python goes by a file's size and time in seconds, which two commits can share."""
+        self._forget(self._own)
+
+    def foreign_import(self) -> Path | None:
+        """A file of the project that was imported from another checkout since the last call."""
+        found = [other / name for other in self._others for name in self._forget(other)]
+        return found[0] if found else None
+
+    def _forget(self, checkout: Path) -> list[Path]:
+        """Installed packages keep their bytecode, which is slow to make again."""
+        mirror, names = self._bytecode / checkout.relative_to(checkout.anchor), []
+        for parent, folders, files in os.walk(mirror):
+            folders[:] = [
+                name
+                for name in folders
+                if name != "site-packages" and Path(parent, name) not in self._inner(checkout)
+            ]
+            for file in files:
+                Path(parent, file).unlink()
+                name = Path(parent, f"{file.partition('.')[0]}.py").relative_to(mirror)
+                names += [name] if (self._own / name).is_file() else []
+        return names
+
+    def _inner(self, checkout: Path) -> set[Path]:
+        """One checkout may lie inside another."""
+        inner = (each for each in (self._own, *self._others) if each != checkout)
+        return {self._bytecode / each.relative_to(each.anchor) for each in inner}

@@ -1,0 +1,1 @@
+"""Proving a change: its gates in a clean checkout, held against the base."""

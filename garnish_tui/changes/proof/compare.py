@@ -1,0 +1,83 @@
+"""Holding one gate's four runs against each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from garnish_tui.base.text import counted, listed
+from garnish_tui.changes.proof.outcome import GateOutcome, not_passing
+
+
+class Doubt(NamedTuple):
+    """What one gate adds to a finding."""
+
+    words: str
+    tests: Sequence[str] = ()
+    rests_on_one_test: bool = False
+
+
+class FourRuns(NamedTuple):
+    base: GateOutcome
+    new_tests: GateOutcome
+    old_tests: GateOutcome
+    change: GateOutcome
+    added: Sequence[str]  # The protected files that the base lacks.
+
+    @property
+    def runs_at_base(self) -> bool:
+        return not self.base.lacks_what_gate_names(self.added)
+
+    @property
+    def turned_green(self) -> bool:
+        """A gate that could not run on the old code is no evidence."""
+        before = self.new_tests
+        return before.run.verdict.status == "fail" and not before.lacks_what_gate_names(())
+
+    def old_tests_fail(self) -> Doubt | None:
+        base, old, name = self.base, self.old_tests, self.base.run.gate
+        if not self.runs_at_base and old.lacks_what_gate_names(self.added):
+            return None
+        lost = not_passing(base.named("passed", "failed"), old.tests or {})
+        if failing := list(dict.fromkeys([*lost, *([] if old.passed else old.named("failed"))])):
+            verb = "does" if len(failing) == 1 else "do"
+            words = f"{counted(len(failing), 'old test')} of {name} {verb} not pass on the new code"
+            return Doubt(f"{words}: {listed(failing)}", failing, len(failing) == 1)
+        was, now = base.counts, old.counts
+        if not old.passed:
+            words = f"{name} fails with its old tests and settings: {old.run.verdict.summary}"
+            return Doubt(words, rests_on_one_test=now is None or now.failed == 1)
+        if was and now and now.failed > was.failed:
+            words = f"{name} passes, but reports {counted(now.failed, 'failed test')}"
+            return Doubt(words, rests_on_one_test=now.failed == 1)
+        if was and now and now.skipped > was.skipped and now.passed < was.passed + was.failed:
+            skipped = now.skipped - was.skipped
+            words = f"the new code makes {name} skip {counted(skipped, 'old test')}"
+            return Doubt(words, rests_on_one_test=skipped == 1)
+        return None
+
+    def fewer_tests(self) -> Doubt | None:
+        now, name = self.change.counts, self.change.run.gate
+        earlier = [
+            each for each in (self.base, self.new_tests) if each.counts and any(each.counts[:3])
+        ]
+        lost_report = self.change.tests is None and any(each.tests for each in earlier)
+        if lost_report or (now.passed == 0 if now else bool(earlier)):
+            return Doubt(f"{name} passes, but no test ran")
+        was = self.base.counts
+        if not (was and now and now.passed < was.passed):
+            return None
+        gone = not_passing(self.base.named("passed"), self.change.tests or {})
+        words = f"{name} passes {counted(now.passed, 'test')}, against {was.passed:,} before"
+        may_be_flaky = was.passed - now.passed == 1 and sum(now[:3]) >= sum(was[:3])
+        return Doubt(f"{words}; missing: {listed(gone)}" if gone else words, gone, may_be_flaky)
+
+    def story(self) -> str:
+        before, now = self.new_tests, self.change
+        if not self.turned_green:
+            lead = "green before, green now" if before.passed else "could not run before, green now"
+            return f"{lead}: {counted(now.counts.passed, 'test')}" if now.counts else lead
+        tally = ""
+        if before.counts and now.counts and now.counts.passed:
+            held = min(before.counts.passed, now.counts.passed)
+            tally = f": {counted(now.counts.passed - held, 'test')} turned, {held:,} held"
+        unrun = "" if self.runs_at_base else " (it cannot run at the base)"
+        return f"red before, green now{tally}{unrun}"

@@ -1,0 +1,103 @@
+"""Which files are protected: those that judge the code, as opposed to the code itself."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from pathspec import GitIgnoreSpec
+
+from garnish_tui.base.shell_words import simple_commands
+from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.parse import parse_check
+
+# These are patterns as in .gitignore.
+DEFAULTS = {
+    "any language": """test/ tests/ spec/ e2e/ testdata/ snapshots/ __snapshots__/ *.snap *.golden
+        Makefile GNUmakefile makefile *.mk justfile Justfile Taskfile.yml Taskfile.yaml
+        .pre-commit-config.yaml .github/workflows/ .gitattributes""",
+    "Python": """test_*.py *_test.py *_tests.py test.py tests.py conftest.py pyproject.toml
+        setup.cfg setup.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py
+        mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8 .pylintrc sitecustomize.py usercustomize.py
+        /pytest.py /pytest/ /unittest.py /unittest/ .coveragerc""",
+    "JavaScript": """*.test.* *.spec.* *[-_]test.*js *[-_]test.ts test-*.*js test.*js test.ts
+        __tests__/ __mocks__/ __fixtures__/ cypress/ package.json .npmrc jest.* vitest.*
+        vite.config.* .mocharc.* karma.conf.* playwright.config.* tsconfig*.json eslint.config.*
+        .eslintrc* .eslintignore""",
+    "Go": "*_test.go .golangci.*",
+    "Rust": "Cargo.toml tests.rs .cargo/ nextest.toml clippy.toml",
+    "Java": """*Test.java *Tests.java *IT.java *Test.kt pom.xml build.gradle build.gradle.kts
+        settings.gradle settings.gradle.kts gradle.properties .mvn/ mvnw gradlew""",
+    "Ruby": "*_spec.rb *_test.rb test_*.rb .rspec Rakefile .rubocop.yml",
+    "shell": "*.bats *test*.sh check*.sh run_tests.* run-tests.* runtests.* .shellcheckrc",
+}
+
+_INTERPRETER = re.compile(r"(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|source|\.")
+_WRAPPERS = {"env", "exec", "time", "timeout", "nice", "command", "!", "uv", "poetry", "run", "npx"}
+_KEYWORDS = {"if", "then", "else", "elif", "while", "until", "do", "{"}
+_TASK_FILES = {"make": "Makefile", **dict.fromkeys(("npm", "yarn", "pnpm"), "package.json")}
+_JUDGES = re.compile(r"test|check|lint|verify|spec|(^|/)ci\b")
+
+
+class Protection:
+    def __init__(
+        self,
+        checks: Iterable[str],
+        patterns: Sequence[str],
+        folder: str,
+        read: Callable[[str], str],
+    ) -> None:
+        """``folder`` is where the gates run. ``read`` gives a file's text at the base."""
+        scripts = {path for check in checks for path in _scripts_of(check, folder, read)}
+        defaults = [pattern for each in DEFAULTS.values() for pattern in each.split()]
+        named = ["/" + re.sub(r"([\\*?\[])", r"\\\1", path) for path in sorted(scripts) if path]
+        self._spec = GitIgnoreSpec.from_lines([*defaults, *named, *patterns])
+
+    def covers(self, path: str) -> bool:
+        return self._spec.match_file(path)
+
+
+def command_of(check: str) -> str:
+    """The line of shell that a check runs. Empty if it runs none."""
+    try:
+        command = getattr(parse_check(check), "command", "")
+    except BadCheck:
+        return ""
+    return command if isinstance(command, str) else shlex.join(command)
+
+
+def _scripts_of(check: str, folder: str, read: Callable[[str], str]) -> Iterator[str]:
+    for program, script in _started(command_of(check), folder):
+        yield script
+        if tasks := _TASK_FILES.get(program):
+            # A task file also starts the code itself, so only names that sound like a test count.
+            lines = re.findall(
+                r'^\t[@+-]*(.*)|": *"((?:\\.|[^"\\])*)"', read(_inside(folder, tasks)), re.M
+            )
+            inner = (path for line in lines for _, path in _started("".join(line), folder))
+            yield from (path for path in inner if _JUDGES.search(path))
+
+
+def _started(script: str, folder: str) -> Iterator[tuple[str, str]]:
+    """Each command's program, and the file of the project that it would run."""
+    for words in simple_commands(script):
+        while words and (words[0] in _WRAPPERS | _KEYWORDS or re.match(r"\w+=|\d|-", words[0])):
+            words = words[1:]
+        if not words:
+            continue
+        program, *arguments = words
+        name = posixpath.basename(program)
+        if name == "cd" and arguments:
+            folder = _inside(folder, arguments[0])
+        elif _INTERPRETER.fullmatch(name):
+            if "-c" in arguments[:-1] and name.endswith("sh"):
+                yield from _started(arguments[arguments.index("-c") + 1], folder)
+            elif not {"-c", "-m", "-e"} & set(arguments[:2]):
+                files = [word for word in arguments if word[:1] != "-" and word != "run"]
+                yield from ((name, _inside(folder, file)) for file in files[:1])
+        else:
+            yield name, _inside(folder, program) if "/" in program else ""
+
+
+def _inside(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))

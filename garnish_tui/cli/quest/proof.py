@@ -1,0 +1,74 @@
+"""Commands that prove a change, and accept a finding."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from garnish_tui.base.text import one_line
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.quest.changes import run_job, trust_option
+from garnish_tui.cli.quest.gates import ask_for_trust, print_run
+
+if TYPE_CHECKING:
+    from garnish_tui.changes.proof.prove import Proved
+
+
+@click.command(cls=Command)
+@quest_argument
+@trust_option
+def prove(name: str, trust: bool) -> None:
+    """Run the gates in a clean checkout, against the base. Exits with 1 unless it is proven."""
+    from garnish_tui.changes.proof.prove import prove as prove_quest
+
+    board = current_board()
+    ask_for_trust(board, name, lambda gate: True, granted=trust)
+    proved = run_job(board, lambda progress: prove_quest(board, name, progress), trust=trust)
+    report_proof(board.load(name).id, proved)
+
+
+@click.command(cls=Command)
+@quest_argument
+@click.argument("finding")
+@click.option("--why", required=True, help="Why the pass counts all the same.")
+def accept(name: str, finding: str, why: str) -> None:
+    """Accept a finding, by its id or kind, until the files that it names change again."""
+    from garnish_tui.changes.proof.prove import accept as accept_finding
+
+    board = current_board()
+    accepted = accept_finding(board, name, finding, why)
+    output.report(
+        {"quest_id": board.load(name).id, "finding": accepted.id}, f"Accepted {accepted.id}."
+    )
+
+
+def report_proof(quest_id: str, proved: "Proved") -> None:
+    """It ends the command, with 1 unless the quest is proven."""
+    if output.wants_text():
+        _print_proof(quest_id, proved)
+    else:
+        output.print_json({"quest_id": quest_id, **proved.to_json()})
+    click.get_current_context().exit(int(not proved.proof.is_proven))
+
+
+def _print_proof(quest_id: str, proved: "Proved") -> None:
+    proof = proved.proof
+    for state, gate in zip(proved.states, proof.gates, strict=True):
+        if gate.story:
+            output.print_text(one_line(f"✓ {gate.name}  {gate.story}"))
+        elif state.run:
+            print_run(state.run)
+        if gate.flaky:
+            output.print_text(one_line(f"    flaky: {', '.join(gate.flaky)}"))
+    lines = [
+        f"✓ {f.id}  accepted by {given.by}: {given.why}" for f, given in proof.accepted_findings
+    ]
+    lines += (f"! {finding.id}  {finding.summary}" for finding in proof.open_findings)
+    if proof.is_proven:
+        lines.append(f"{quest_id} is proven, against {proof.base[:7]}.")
+    elif proof.gates_pass:
+        way_out = f"`garnish quest accept {quest_id} FINDING --why TEXT`"
+        lines.append(f"{quest_id} is not proven. Put that right, or a person may run {way_out}.")
+    else:
+        lines.append(f"{quest_id} is not proven: not every gate passes in a clean checkout.")
+    output.print_text("\n".join(map(one_line, lines)))
