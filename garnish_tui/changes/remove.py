@@ -52,6 +52,8 @@ def abandon(board: Board, name: str, progress: Progress | None = None) -> tuple[
         change_workspace(board.home, key, **kept._asdict())
     if workspace.pull_request:
         warnings.append(f"{workspace.pull_request} is left as it is")
+    if workspace.turned_in:
+        warnings.append("it stays done, so its dependants no longer wait for this work to land")
     return workspace.branch, warnings
 
 

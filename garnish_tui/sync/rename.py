@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from garnish_tui.agents.sessions import change_session, own_sessions
+from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
@@ -19,7 +20,7 @@ from quests_store.triage import dependencies_of, with_key
 def rename_local_quest(board: Board, path: Path) -> str:
     """Returns the new id. It follows from the content, so an interrupted run can be repeated.
 
-    Trust, verdicts and sessions move too, so that the arriving quest inherits none of them.
+    Trust, verdicts, reviews and sessions move too, so that the arriving quest inherits none of them.
     """
     home, key = board.home, path.stem
     stem = key.encode()[: MAX_ID_BYTES - 7].decode(errors="ignore")
@@ -29,6 +30,7 @@ def rename_local_quest(board: Board, path: Path) -> str:
         for place, was in (
             (trust.trust_path, key),
             (workspace_path, key),
+            (paths.reviews, key),
             (run_log.sidecar, old_id),
         ):
             with suppress(FileNotFoundError):
