@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from garnish_tui.board.proof_record import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span
 
@@ -20,6 +21,12 @@ GATE: dict[State, Span] = {
     "error": (" ⚠ ", "warn bold"),
     "pending": (" … ", "info bold"),
     "stale": (" ~ ", "warn bold"),
+}
+PROOF: dict[ProofState, Span] = {
+    "proven": (" ✓✓", "good bold"),
+    "findings": (" ! ", "warn bold"),
+    "failed": GATE["fail"],
+    "stale": GATE["stale"],
 }
 PRIORITY: dict[str, Span] = {"high": ("↑", "bad"), "medium": ("→", "warn"), "low": ("↓", "faint")}
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"

@@ -1,0 +1,84 @@
+"""A quest's proof in the detail pane: whether it holds, and what it found."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from garnish_tui.base.text import counted, listed
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.proof_record import Acceptance, Finding, claim_of
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Line, Span, clip, hang, heading, joined
+from garnish_tui.layout.sheet import Sheet
+from quests_store.timestamps import parse_time
+
+SHOWN_TESTS = 3
+_INDENT: Line = [("    ", "")]
+_TITLES = {
+    "no-change": "Nothing changed",
+    "nothing-turned-green": "Nothing turned green",
+    "old-tests-fail": "The old tests do not pass",
+    "fewer-tests": "Fewer tests pass",
+    "out-of-scope": "Outside the scope",
+    "plan-changed": "The plan changed",
+}
+
+
+class FindingStop(NamedTuple):
+    id: str
+    kind: str = "finding"
+
+
+def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
+    proof, state = view.workspace.proof, view.proof_state
+    if state == "none":
+        return
+    age = marks.ago(parse_time(proof.at), now)
+    sheet.gap()
+    sheet.add([heading("Proof", width, [(age, "muted")] if age else None)])
+    sheet.add(noted(marks.PROOF[state], _verdict(view), width))
+    for finding in (*proof.open_findings, *(each for each, _ in proof.accepted_findings)):
+        lines = finding_lines(finding, proof.accepted.get(finding.id), width)
+        if state == "stale":
+            lines = [[(text, "muted") for text, _ in line] for line in lines]
+        sheet.add(lines, FindingStop(finding.id))
+
+
+def _verdict(view: QuestView) -> str:
+    proof = view.workspace.proof
+    merged = f" merged with {proof.merged_with}" if proof.merged_with else ""
+    match view.proof_state:
+        case "stale" if proof.claim != claim_of(view.quest):
+            return "Stale: the quest has changed since. Prove it again."
+        case "stale":
+            return "Stale: it may not hold for the code as it is now. Prove it again."
+        case "failed":
+            failed = [gate.name for gate in proof.gates if gate.status != "pass"]
+            return f"Not proven: {listed(failed)} did not pass on a clean copy{merged}."
+        case "findings":
+            return f"Gates pass, but not proven: {counted(len(proof.open_findings), 'finding')}."
+    return f"Proven on a clean copy{merged}, against {proof.base[:7]}."
+
+
+def finding_lines(finding: Finding, accepted: Acceptance | None, width: int) -> list[Line]:
+    mark, role = marks.GATE["pass"] if accepted else marks.PROOF["findings"]
+    title = _TITLES.get(finding.kind, finding.kind)
+    lines = noted((mark, "muted" if accepted else role), title, width)
+    lines += hang(_INDENT, [(finding.summary, "muted" if accepted else "")], width)
+    unnamed = [test for test in finding.tests if test not in finding.summary]
+    lines += _names(unnamed[:SHOWN_TESTS], width)
+    if paths := [path for path in finding.paths if path not in finding.summary]:
+        lines += hang(_INDENT, [("see ", "muted"), (listed(paths), "info")], width)
+    if accepted:
+        who = [(f"accepted by {accepted.by or 'someone'}", "note")]
+        lines += hang(_INDENT, joined([who, [(accepted.why, "")]], (": ", "note")), width)
+    return lines
+
+
+def _names(names: Sequence[str], width: int) -> list[Line]:
+    return [clip([*_INDENT, (f"· {name}", "muted")], width) for name in names]
+
+
+def noted(mark: Span, words: str, width: int) -> list[Line]:
+    """Words after a mark three cells wide, in the mark's colour."""
+    return hang([mark, (" ", "")], [(words, mark[1].removesuffix(" bold"))], width)
