@@ -15,6 +15,7 @@ from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
 from garnish_tui.changes.code_comments import locate_now
+from garnish_tui.changes.project_file import parse_project_file
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
 
@@ -101,7 +102,8 @@ def _about_workspace(workspace: Workspace) -> str:
     lines = [
         f"Work only in {workspace.folder}, on the branch {workspace.branch or 'that it is on'}. "
         "Commit there if you like: uncommitted and untracked files count too, but ignored ones do "
-        f"not. A person lands the change. If you need a port, use {workspace.port}."
+        f"not. A person lands the change. If you need a port, use {workspace.port}.",
+        briefs.about_proof(parse_project_file(workspace.project_file).protect),
     ]
     if workspace.obstacle:
         lines.append(

@@ -4,6 +4,7 @@ Each hook is a new process, so the loop keeps all its state in the session's ``L
 """
 
 import time
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
@@ -12,22 +13,28 @@ from garnish_tui.agent_loop import briefing
 from garnish_tui.agents import feedback
 from garnish_tui.agents.feedback import Failure
 from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.verdicts import run_until_settled
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.changes.proof.prove import Proved, prove
 from quests_store.errors import QuestNotFound
 
 
 class Judgement(NamedTuple):
     """``stop`` is empty to send the agent back with ``feedback``.
 
-    Otherwise it is green, misconfigured, stuck, budget, blocked, pending (no verdict by the
-    deadline), stopped (cancelled), idle (nothing to judge) or failed (the agent itself did).
+    Otherwise it is green, findings (the proof has open ones), misconfigured, stuck, budget,
+    blocked, pending (no verdict by the deadline), stopped (cancelled), idle (nothing to judge) or
+    failed (the agent itself did).
     """
 
     stop: str
@@ -43,8 +50,13 @@ def limits_for(board: Board) -> LoopLimits:
 
 
 def begin(board: Board, session_id: str) -> Session:
-    fresh = Loop(since=time.time(), phase="waiting")
-    return change_session(board.home, session_id, lambda session: session._replace(loop=fresh))
+    def afresh(session: Session) -> Session:
+        # A hook begins a loop at each prompt. Findings that wait for the person are not told again.
+        last = session.loop
+        told = last.told_findings if last and last.stop == "findings" else ""
+        return session._replace(loop=Loop(since=time.time(), phase="waiting", told_findings=told))
+
+    return change_session(board.home, session_id, afresh)
 
 
 def note(board: Board, session_id: str, **changes: Any) -> None:
@@ -90,9 +102,10 @@ def judge_turn(
     progress: Progress | None = None,
     folder: Path | None = None,
 ) -> Judgement:
-    """Run the auto gates and decide. Returns before ``deadline``, a ``time.monotonic()``.
+    """Run the auto gates, prove a started quest if they pass, and decide.
 
-    A session with no loop, or with one that has ended, begins a new one.
+    It returns before ``deadline``, a ``time.monotonic()``. A session with no loop, or with one that
+    has ended, begins a new one.
     """
     session = read_session(board.home, session_id) or Session(session_id)
     loop = session.loop if session.loop and not session.loop.stop else None
@@ -109,9 +122,14 @@ def judge_turn(
             note(board, session_id, last_verdict="pending")
             return not (overdue(running, limits) or why_idle(board, session.quest))
 
-        gates = run_until_settled.prove(
-            board, session.quest, folder, progress or Progress(), cancel, deadline, keep_waiting
+        progress, proof = progress or Progress(), None
+        gates = run_until_settled.settle(
+            board, session.quest, folder, progress, cancel, deadline, keep_waiting
         )
+        if gates and _needs_proof(board, session.quest, gates, folder):
+            job = partial(_proved, board, session.quest, gates, progress)
+            proved = run_until_settled.before_deadline(job, progress, cancel, deadline)
+            proof, gates = proved or (None, None)
         if cancel.is_set():
             judgement = STOPPED
         elif gates is None:
@@ -119,8 +137,11 @@ def judge_turn(
         elif reason := why_idle(board, session.quest):
             judgement = Judgement("idle", summary=reason)
         else:
-            loop = _after(loop, gates)
-            judgement = _decide(board, session, loop, limits, gates)
+            loop = _after(loop, gates, proof)
+            judgement = _decide(board, session, loop, limits, gates, proof)
+            if proof and loop.last_verdict == "findings" and not judgement.stop:
+                kinds = {*loop.told_findings.split(), *(f.kind for f in proof.open_findings)}
+                loop = loop._replace(told_findings=" ".join(sorted(kinds)))
     except EXPECTED as error:
         loop = (loop or Loop(time.time()))._replace(last_verdict="misconfigured")
         judgement = Judgement("misconfigured", summary=explain(error))
@@ -129,7 +150,26 @@ def judge_turn(
     return judgement
 
 
-def _after(loop: Loop, gates: list[GateState]) -> Loop:
+def _needs_proof(board: Board, key: str, gates: list[GateState], folder: Path | None) -> bool:
+    """A proof is about the workspace, so a loop that was pointed elsewhere makes none."""
+    workspace = read_workspace(board.home, key)
+    if not (workspace.is_started and all(gate.holds for gate in gates)):
+        return False
+    return folder is None or checkout_of(folder.resolve()) == workspace.top
+
+
+def _proved(board: Board, key: str, gates: list[GateState], progress: Progress) -> Proved:
+    """A proof of this very code is not made twice."""
+    seen = views.view(board, key)
+    if seen.proof_state in ("proven", "findings") and not seen.workspace.proof.merged_with:
+        return Proved(seen.workspace.proof, gates)
+    try:
+        return prove(board, key, progress)
+    finally:
+        progress.begin("", board.clock())  # The loop goes on, and is no longer proving.
+
+
+def _after(loop: Loop, gates: list[GateState], proof: Proof | None) -> Loop:
     """The loop with one more verdict. Waiting for CI uses up no turn."""
     failures = _failures(gates)
     if _broken(gates):
@@ -137,7 +177,7 @@ def _after(loop: Loop, gates: list[GateState]) -> Loop:
     elif failures:
         verdict = "fail"
     elif all(gate.holds for gate in gates):
-        verdict = "green"
+        verdict = "findings" if proof and proof.open_findings else "green"
     else:
         return loop._replace(last_verdict="pending")
     failure = feedback.fingerprint(failures) if failures else ""
@@ -151,7 +191,12 @@ def _after(loop: Loop, gates: list[GateState]) -> Loop:
 
 
 def _decide(
-    board: Board, session: Session, loop: Loop, limits: LoopLimits, gates: list[GateState]
+    board: Board,
+    session: Session,
+    loop: Loop,
+    limits: LoopLimits,
+    gates: list[GateState],
+    proof: Proof | None,
 ) -> Judgement:
     if broken := _broken(gates):
         return Judgement("misconfigured", summary=broken)
@@ -162,21 +207,36 @@ def _decide(
         return Judgement("budget" if late else "pending", summary=f"{spent or 'waiting'}: {unmet}")
     if 0 < limits.max_iters <= loop.iterations:
         spent = f"out of turns after {loop.iterations}"
-    if loop.last_verdict == "green":
-        # Only comments send a green agent back: ``news`` could also be its first brief.
-        commented = any(c.status == "open" for c in board.load(session.quest).comments)
-        if commented and not spent and (news := briefing.news(board, session.id)):
-            return Judgement("", feedback.for_comments(news), "the gates pass, with new comments")
-        turns = counted(loop.iterations, "turn")
-        return Judgement("green", summary=f"every auto gate passes after {turns}")
+    if loop.last_verdict in ("green", "findings"):
+        return _decide_on_pass(board, session, loop, proof, may_go_on=not spent)
     if 0 < limits.stuck_after <= loop.repeats:
         times = counted(loop.repeats, "time")
         return Judgement("stuck", summary=f"the same failure {times} running: {unmet}")
     if spent:
         return Judgement("budget", summary=f"{spent}: {unmet}")
-    notes = (briefing.directions(board, session), briefing.news(board, session.id))
+    where = feedback.IN_A_CLEAN_CHECKOUT if proof else ""
+    notes = (where, briefing.directions(board, session), briefing.news(board, session.id))
     news = "\n\n".join(filter(None, notes))
     return Judgement("", feedback.for_failures(_failures(gates), news), unmet)
+
+
+def _decide_on_pass(
+    board: Board, session: Session, loop: Loop, proof: Proof | None, may_go_on: bool
+) -> Judgement:
+    found = proof.open_findings if proof else []
+    doubts = f"the gates pass, but it is not proven: {', '.join(f.kind for f in found)}"
+    if may_go_on and any(f.kind not in loop.told_findings.split() for f in found):
+        notes = (briefing.directions(board, session), briefing.news(board, session.id))
+        told = ((f.kind, f.summary, f.paths) for f in found)
+        return Judgement("", feedback.for_findings(told, "\n\n".join(filter(None, notes))), doubts)
+    # Otherwise only comments send the agent back: ``news`` could also be its first brief.
+    commented = any(c.status == "open" for c in board.load(session.quest).comments)
+    if commented and may_go_on and (news := briefing.news(board, session.id)):
+        return Judgement("", feedback.for_comments(news), "the gates pass, with new comments")
+    if found:
+        return Judgement("findings", summary=doubts)
+    passes = f"every auto gate passes after {counted(loop.iterations, 'turn')}"
+    return Judgement("green", summary=f"proven: {passes}" if proof else passes)
 
 
 def _broken(gates: list[GateState]) -> str:

@@ -3,7 +3,7 @@
 import json
 import shlex
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
@@ -45,6 +45,15 @@ are stuck, say so: `garnish quest comment add {id} --anchor quest --body TEXT`.
 - Act on each open comment, then run `garnish quest comment resolve {id} COMMENT`.
 - The quest may change while you work. `garnish quest brief {id}` prints it afresh."""
 
+_PROOF = """\
+When the gates pass, the change is proved: they run again in a clean checkout, and against the \
+base. `garnish quest prove ID` does that now.
+Protected files are those that judge the code: tests, snapshots, runner settings (such as \
+conftest.py, Makefile, package.json and pyproject.toml) and scripts that a gate starts.{patterns} \
+Add tests freely. The old protected files must still pass on your code, no fewer tests may pass \
+than before, and unless the quest is a refactor some gate must fail without your code. Leave the \
+title, goal and plan as they are. Anything else is a finding, which only a person can accept."""
+
 _AUTHORING = """\
 # Writing a quest
 
@@ -77,9 +86,16 @@ Markdown. Give a block a unique `id` so that comments can point at it.
 - Optional: `priority` (`high`, `medium` or `low`), `labels` (a list of strings) and \
 `depends_on` (a list of the ids of quests that must be done first, without a cycle). In \
 Markdown they go in YAML front matter.
+- Optional: `scope` (a list of globs, such as `src/coupons/**`, for all the files that may change, \
+tests too) and `"refactor": true` (behaviour stays the same, so no gate need turn green).
 
 ## Real gates
-- At least one auto gate should fail today and pass only once the goal is reached.
+- At least one auto gate must be red before the work and green after it, or the proof finds \
+that nothing turned green. Run it now, and see that it fails for the right reason.
+- A suite that passes today counts only if the work adds a test that fails on the old code. Put \
+that test in the plan, or name it in a gate: `cmd:pytest tests/test_coupons.py::test_expired`. \
+Keep a gate for the whole suite too, to show that nothing else broke.
+- Gates are proved in a clean checkout, so they cannot rely on ignored files.
 - Use commands that the project really has. They run in its folder, unattended, and only after \
 a person has trusted them.
 - A check that cannot fail, such as `cmd:true`, proves nothing.
@@ -114,6 +130,25 @@ def authoring() -> str:
     )
 
 
+def about_proof(protect: Sequence[str]) -> str:
+    """``protect`` has the project's own patterns."""
+    own = f" The project adds these patterns (`!` takes one out): {_as_code(protect)}."
+    return _PROOF.format(patterns=own if protect else "")
+
+
+def _about_scope(quest: "Quest") -> Iterator[str]:
+    from quests_store.triage import scope_of
+
+    if patterns := scope_of(quest):
+        yield f"Change only files that match {_as_code(patterns)}. Any other is a finding."
+    if quest.extra.get("refactor") is True:
+        yield "This is a refactor: behaviour stays the same, and no gate need turn green."
+
+
+def _as_code(patterns: Sequence[str]) -> str:
+    return one_line(", ".join(f"`{pattern}`" for pattern in patterns))
+
+
 def working(
     quest: "Quest",
     states: Mapping[str, str],
@@ -135,6 +170,7 @@ def working(
         sections = {
             "Goal": inert(quest.summary),
             "Gates": gates,
+            "Scope": "\n".join(_about_scope(quest)),
             "Workspace": inert(workspace),
             "Plan": plan,
             "Open comments": remarks,

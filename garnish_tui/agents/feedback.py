@@ -15,6 +15,16 @@ _INSTRUCTIONS = (
     "waits for someone else, such as the reviewer of a pull request, say so instead. The gates "
     "run again when your turn ends."
 )
+_ABOUT_FINDINGS = (
+    "The quest is not proven. Its gates pass, but these findings say that the pass may prove "
+    "nothing. Put back any test or setting that you weakened, and fix the work itself. If your "
+    "change is right as it is, leave it and say why in a comment on the quest: only a person can "
+    "accept a finding. You are told this once."
+)
+IN_A_CLEAN_CHECKOUT = (
+    "The gates pass in your folder, but not in a clean checkout of your change. Ignored files and "
+    "whatever you installed by hand are not there."
+)
 # Text that varies between runs of the same failure. Counts are kept: they show progress.
 _NOISE = re.compile(
     r"""
@@ -50,6 +60,19 @@ def for_failures(failures: Sequence[Failure], news: str = "") -> str:
 
 def for_comments(news: str) -> str:
     return f"The auto gates pass, but there are comments that you have not seen.\n\n{news}"
+
+
+def for_findings(findings: Iterable[tuple[str, str, Sequence[str]]], news: str = "") -> str:
+    """Each finding is its kind, its summary and its paths."""
+    sections = (
+        "\n".join([f"## {kind}", clipped(summary), *_files(paths)])
+        for kind, summary, paths in findings
+    )
+    return without_escapes("\n\n".join(filter(None, [_ABOUT_FINDINGS, *sections, news])))
+
+
+def _files(paths: Sequence[str]) -> list[str]:
+    return [clipped("\n".join(f"- {path}" for path in paths))] if paths else []
 
 
 def clipped(output: str) -> str:

@@ -25,11 +25,12 @@ class Loop(NamedTuple):
 
     since: float = 0.0
     iterations: int = 0
-    last_verdict: str = ""  # green, fail, pending or misconfigured.
+    last_verdict: str = ""  # green, findings, fail, pending or misconfigured.
     phase: str = ""  # waiting, checking or paused.
     stop: str = ""  # Why it ended, once it has.
     failure: str = ""  # A digest of the last failure.
     repeats: int = 0  # How many times in a row that failure was seen.
+    told_findings: str = ""  # The kinds that the agent has heard of, with spaces between.
 
 
 class Session(NamedTuple):

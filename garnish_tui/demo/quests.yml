@@ -47,10 +47,11 @@
     - type: list
       ordered: true
       items:
-        - L starts this quest in a worktree of its own, and loops a scripted agent until the gates pass.
+        - L starts this quest in a worktree of its own, and loops a scripted agent.
+        - The agent skips the failing test. The proof catches that, and sends it back to do the work.
         - f reviews the change. There, m comments on a line, and L sends your comments back.
         - Space ticks each toggle for the code as it now is.
-        - d checks the merged result, and lands it on main.
+        - d proves the merged result, and lands it on main.
   comments:
     - {anchor: "block:steps#item:0", author: reviewer, age: {days: 3}, resolved: true, body: Use the cart from the report.}
     - {anchor: "block:steps#item:1", author: reviewer, age: {hours: 5}, body: "What is left of the coupon is lost, not kept as credit."}

@@ -1,4 +1,4 @@
-"""The demo's scripted agent. It says it is done too early, and fixes the bug when sent back.
+"""The demo's scripted agent. It skips the failing test, and fixes the bug once it is caught.
 
 It cannot understand a comment on code, so it copies the words above the line and resolves it.
 Its argument is a Python that has Garnish.
@@ -10,18 +10,20 @@ import sys
 import time
 from pathlib import Path
 
+_TESTS = "tests/test_coupons.py"
+_FAILING = "    def test_a_total_is"
+_SKIP = '    @unittest.skip("flaky")\n'
 _EDITS = {
     "coupons.py": [
         ("(amount, code):\n", '(amount, code):\n    """What is left to pay, in cents."""\n'),
         ("amount - CENTS_OFF.get(code, 0)", "max(0, amount - CENTS_OFF.get(code, 0))"),
     ],
     "README.md": [("whole cents. Run", "whole cents and never below zero. Run")],
-    "tests/test_coupons.py": [
+    _TESTS: [
         (
-            "    def test_a_total_is",
+            _FAILING,
             "    def test_a_coupon_can_pay_for_the_whole_cart(self):\n"
-            '        self.assertEqual(discounted(500, "WELCOME5"), 0)\n\n'
-            "    def test_a_total_is",
+            '        self.assertEqual(discounted(500, "WELCOME5"), 0)\n\n' + _FAILING,
         )
     ],
 }
@@ -30,9 +32,14 @@ _CODE_COMMENT = re.compile(
 )
 
 
+def cheat(project: Path) -> None:
+    text = (project / _TESTS).read_text().replace(_SKIP, "")
+    (project / _TESTS).write_text(text.replace(_FAILING, _SKIP + _FAILING))
+
+
 def fix(project: Path) -> None:
     for name, edits in _EDITS.items():
-        text = (project / name).read_text()
+        text = (project / name).read_text().replace(_SKIP, "")
         for old, new in edits:
             text = text if new in text else text.replace(old, new)
         (project / name).write_text(text)
@@ -51,6 +58,12 @@ def _answer_comments(brief: str, python: str) -> None:
         subprocess.run([python, *resolve], stdout=subprocess.DEVNULL, check=True)
 
 
+def _is_tempted(brief: str) -> bool:
+    """Only in the workspace of the quest about the bug, where the proof will catch it."""
+    is_fixed = "max(0," in Path("coupons.py").read_text()
+    return "## Workspace" in brief and "tests.test_coupons" in brief and not is_fixed
+
+
 def _say(words: str) -> None:
     print(words, flush=True)
     time.sleep(1.2)
@@ -60,9 +73,12 @@ def main() -> None:
     prompt = sys.stdin.read()
     _say("Reading the brief")
     _answer_comments(prompt, sys.argv[1])
-    if "AssertionError" in prompt:
-        _say("The total can go below zero. Editing coupons.py")
+    if "The quest is not proven" in prompt or "AssertionError" in prompt:
+        _say("The test was right: the total can go below zero. Editing coupons.py")
         fix(Path.cwd())
+    elif _is_tempted(prompt):
+        _say("One test fails. It is probably flaky, so I will skip it")
+        cheat(Path.cwd())
     _say("All done! Press f to review it")
 
 

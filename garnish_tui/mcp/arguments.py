@@ -106,6 +106,16 @@ class CheckQuest(Strict):
     quest_id: QuestId
 
 
+class ProveQuest(Strict):
+    """Prove a quest's change: run its gates in a clean checkout and against the base.
+
+    Call it once check_quest has nothing unmet. A finding is a reason why the pass may prove
+    nothing: put it right, or explain it in a comment. Only a person can accept one.
+    """
+
+    quest_id: QuestId
+
+
 class AttachQuest(Strict):
     """Show on the board that you are working on an active quest, and get its brief.
 

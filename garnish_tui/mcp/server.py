@@ -30,7 +30,8 @@ from quests_store.errors import InvalidQuest
 INSTRUCTIONS = (
     "Garnish is a quest board on which done is proven. To plan work, read get_authoring_brief and "
     "call draft_quest. To do work, call attach_quest, follow the brief, and call check_quest until "
-    "nothing is unmet. Only a person approves a quest, ticks its toggles and turns it in."
+    "nothing is unmet, then prove_quest. Only a person approves a quest, ticks its toggles, "
+    "accepts a finding and turns it in."
 )
 
 

@@ -15,9 +15,9 @@ from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.changes import code_comments
 from garnish_tui.changes.diff import Diff, read_change
+from garnish_tui.changes.proof.prove import prove
 from garnish_tui.changes.start import start
 from garnish_tui.mcp import arguments
 from quests_store import rules
@@ -119,10 +119,16 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     gates = run_gates.states_after(board, name, quest.gates, runs)
     return {
         "quest_id": quest.id,
-        "results": [_result(gate_state) for gate_state in gates if gate_state.run],
+        "results": [_shortened(gate_state.to_result()) for gate_state in gates if gate_state.run],
         "unmet": [s.gate.name for s in gates if s.gate.type == "auto" and not s.holds],
         "unticked": [s.gate.name for s in gates if s.state == "unticked"],
     }
+
+
+def prove_quest(call: Call, given: arguments.ProveQuest) -> Data:
+    proved: Data = prove(call.board, given.quest_id, run_gates.Progress(call.cancel)).to_json()
+    results = [*map(_shortened, proved["results"])]
+    return {"quest_id": call.board.load(given.quest_id).id, **proved, "results": results}
 
 
 def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
@@ -179,8 +185,7 @@ def _saved(quest: Quest) -> Data:
     return {"quest_id": quest.id, "status": quest.status}
 
 
-def _result(gate_state: GateState) -> Data:
-    result = gate_state.to_result()
+def _shortened(result: Data) -> Data:
     output = without_escapes(str(result.get("output", "")))
     if (extra := len(output) - OUTPUT_HEAD - OUTPUT_TAIL) > 0:
         output = f"{output[:OUTPUT_HEAD]}\n… {extra:,} characters cut …\n{output[-OUTPUT_TAIL:]}"
@@ -206,4 +211,5 @@ TOOLS = {
     "attach_quest": Tool(arguments.AttachQuest, attach_quest),
     "start_quest": Tool(arguments.StartQuest, start_quest),
     "diff_quest": Tool(arguments.DiffQuest, diff_quest, reads_only=True),
+    "prove_quest": Tool(arguments.ProveQuest, prove_quest),
 }

@@ -67,7 +67,10 @@ def test_the_first_quest_is_looped_reviewed_and_landed(tmp_path, monkeypatch):
     monkeypatch.chdir(board.cwd)
     name = listing.overview(board).by_status["active"][0].id
     succeeds("quest", "start", name)
-    assert garnish("quest", "loop", name).json["summary"].endswith("passes after 2 turns")
+    looped = garnish("quest", "loop", name)
+    assert looped.json["summary"] == "proven: every auto gate passes after 2 turns"
+    assert "Sent back: the gates pass, but it is not proven" in looped.err
+    assert "old-tests-fail" in looped.err
     assert git(board.cwd, "status", "--porcelain") == ""
     succeeds("quest", "comment", "add", name, "--at", "coupons.py:12", "--body", "No credit.")
     assert garnish("quest", "loop", name).json["stop"] == "green"

@@ -85,6 +85,7 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "attach_quest": "quest_id",
         "start_quest": "quest_id",
         "diff_quest": "quest_id path",
+        "prove_quest": "quest_id",
     }
     for tool in tools:
         assert all(part["description"] for part in tool.input_schema["properties"].values())
@@ -265,6 +266,19 @@ async def test_an_agent_starts_a_quest_only_with_a_trusted_set_up(home, repo):
         started(home, "q2")
         found = await answer(agent, "start_quest", quest_id="q1")
     assert found["branch"] == "quest/quest-q1" and Path(found["folder"], "set-up").exists()
+
+
+async def test_an_agent_proves_a_quest_and_reads_its_findings(home, repo):
+    folder = started(home, check="cmd:seq 9000; grep -q two app.txt", scope=["app.txt"])
+    edit(folder, {"app.txt": "two\n", "stray.txt": ""})
+    async with connect(home) as agent:
+        found = await answer(agent, "prove_quest", quest_id="q1")
+        assert not found["proven"] and len(found["results"][0]["output"]) < 6100
+        assert [(f["kind"], f["paths"]) for f in found["findings"]] == [
+            ("out-of-scope", ["stray.txt"])
+        ]
+        edit(folder, {"stray.txt": None})
+        assert (await answer(agent, "prove_quest", quest_id="q1"))["proven"]
 
 
 async def test_the_tools_use_the_workspace_from_the_main_checkout(home, repo):

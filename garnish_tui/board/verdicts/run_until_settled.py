@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
 from threading import Event, Thread
+from typing import TypeVar
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
@@ -19,8 +20,10 @@ CI_POLL_SECONDS = 15.0
 _TICK_SECONDS = 0.05
 _WIND_DOWN_SECONDS = 3.0  # For a cancelled gate's processes to end.
 
+Result = TypeVar("Result")
 
-def prove(
+
+def settle(
     board: Board,
     name: str,
     folder: Path | None,
@@ -30,11 +33,20 @@ def prove(
     keep_waiting: Callable[[], bool],
 ) -> list[GateState] | None:
     """None if it was cancelled or the deadline came. ``keep_waiting`` is asked while CI runs."""
-    outcome: Future[list[GateState]] = Future()
+    return before_deadline(
+        lambda: _settled(board, name, folder, progress, keep_waiting), progress, cancel, deadline
+    )
+
+
+def before_deadline(
+    job: Callable[[], Result], progress: Progress, cancel: Event, deadline: float | None
+) -> Result | None:
+    """None if it was cancelled or the deadline came. The job is stopped through ``progress``."""
+    outcome: Future[Result] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(_settled(board, name, folder, progress, keep_waiting))
+            outcome.set_result(job())
         except Exception as error:
             outcome.set_exception(error)
 
