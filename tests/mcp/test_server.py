@@ -77,8 +77,10 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "view_quest": "quest_id",
         "get_brief": "quest_id",
         "get_authoring_brief": "",
-        "draft_quest": "title summary project related gates body priority labels depends_on",
-        "revise_quest": "quest_id title summary related gates body priority labels depends_on",
+        "draft_quest": "title summary project related gates body priority labels depends_on "
+        "scope refactor",
+        "revise_quest": "quest_id title summary related gates body priority labels depends_on "
+        "scope refactor",
         "add_comment": "quest_id body anchor at",
         "resolve_comment": "quest_id comment_id",
         "check_quest": "quest_id",
@@ -277,6 +279,7 @@ async def test_an_agent_proves_a_quest_and_reads_its_findings(home, repo):
         assert [(f["kind"], f["paths"]) for f in found["findings"]] == [
             ("out-of-scope", ["stray.txt"])
         ]
+        assert "person" in await refusal(agent, "revise_quest", quest_id="q1", scope=[])
         edit(folder, {"stray.txt": None})
         assert (await answer(agent, "prove_quest", quest_id="q1"))["proven"]
 

@@ -52,6 +52,8 @@ def command(
 ) -> None:
     """Send an agent back until the auto gates pass. Exits with 1 unless they do.
 
+    A started quest must also be proven: findings that the agent does not put right end the loop.
+
     With a quest, runs COMMAND (by default the `agent` of config.yml) once for each turn, with the
     brief on stdin or in place of {prompt}. With a Questmaster session, watches that session and
     types to it through tmux. 0 lifts a limit.
