@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from hashlib import sha256
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +45,27 @@ class Trust(NamedTuple):
             f"{sign} {name}: {check or 'toggle'}{' (before PR)' if before else ''}"
             for (name, check, before), sign in sorted(changes, key=lambda c: (c[0][0], c[1] == "+"))
         ]
+
+    def plan_drift(self, quest: Quest) -> list[str]:
+        """How the title, objective and plan differ from those approved, as the lines of a diff."""
+        if self.approved_plan is None:
+            return []
+        then, now = _plan_lines(self.approved_plan), _plan_lines(plan_of(quest))
+        changes: list[str] = []
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, then, now).get_opcodes():
+            if tag != "equal":
+                changes += (f"- {line}" for line in then[start:end])
+                changes += (f"+ {line}" for line in now[new_start:new_end])
+        return changes
+
+
+def _plan_lines(plan: Sequence[str]) -> list[str]:
+    labelled = zip(chain(("title", "objective"), repeat("plan")), plan, strict=False)
+    return [f"{label}: {line}" for label, text in labelled for line in text.split("\n")]
+
+
+def plan_fingerprint(plan: Sequence[str]) -> int:
+    return fingerprint([_plan_lines(plan)])
 
 
 def fingerprint(terms: Iterable[Sequence[str]]) -> int:

@@ -11,9 +11,10 @@ from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
 from garnish_tui.layout.change import add_change
-from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines
+from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines, story_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.proof import add_proof
+from garnish_tui.layout.receipt import add_receipt
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
 from quests_store.comments import code_of, excerpt
@@ -43,6 +44,7 @@ def detail_sheet(
     detail.agents()
     detail.gates(progress)
     add_proof(detail.sheet, view, width, now)
+    add_receipt(detail.sheet, view, width, now)
     add_change(detail.sheet, view, changed_files, progress, width, now)
     detail.dependencies()
     detail.links()
@@ -67,13 +69,6 @@ def _facts(quest: Quest) -> Line:
     return joined([*facts, marks.labels(labels_of(quest))])
 
 
-def _override(quest: Quest) -> str:
-    match quest.extra.get("override"):
-        case {"by": str(person), "gates": list(gates)} if quest.status == "done":
-            return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
-    return ""
-
-
 class _Detail:
     def __init__(self, view: QuestView, width: int, now: datetime, show_resolved: bool) -> None:
         self.view, self.quest, self.width, self.now = view, view.quest, width, now
@@ -81,7 +76,8 @@ class _Detail:
         self.hidden = 0
         self.comments: dict[Place, list[int]] = defaultdict(list)
         for position, place in enumerate(comment_places(self.quest)):
-            if show_resolved or self.quest.comments[position].status != "resolved":
+            comment = self.quest.comments[position]
+            if show_resolved or comment.status != "resolved" or comment.id in view.unanswered:
                 self.comments[place or OBJECTIVE].append(position)
             else:
                 self.hidden += 1
@@ -123,13 +119,13 @@ class _Detail:
                 self.now,
                 trusted=gate_state.gate not in self.view.untrusted,
             )
+            if told := self.view.stories.get(gate_state.gate.name):
+                lines += story_lines(told.story if gate_state.holds else "", told.flaky, self.width)
             self._element(Place("gates", position), lines, indent=4)
         if (code := self.view.code) and code.folder and any(s.gate.check for s in gate_states):
             self.sheet.add([folder_line(code, self.width, self.view.workspace.is_started)])
         if self.view.drift:
             self.sheet.add(drift_lines(self.view.drift, self.width))
-        if override := _override(self.quest):
-            self.sheet.add(hang([(" !  ", "warn bold")], [(override, "warn")], self.width))
 
     def dependencies(self) -> None:
         waits = self.view.dependencies
@@ -207,4 +203,8 @@ class _Detail:
             )
             for line in excerpt(code, _QUOTED_LINES):
                 about.append(clip([*bar, (one_line(line), "faint")], self.width))
+        if comment.id in self.view.unanswered:
+            body += hang(
+                bar, [("An agent resolved this without a reply.", "warn")], self.width, bar
+            )
         return [clip(byline, self.width), *about, *body]

@@ -1,9 +1,10 @@
 """A gate's rows in the detail pane."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import listed
 from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
@@ -51,6 +52,13 @@ def gate_lines(
     return lines
 
 
+def story_lines(story: str, flaky: Sequence[str], width: int) -> list[Line]:
+    """How a gate went before and after the change. Only one that turned is evidence."""
+    role = "good" if story.startswith("red before") else "muted"
+    lines = hang(_INDENT, [(story, role)], width) if story else []
+    return lines + (hang(_INDENT, [(f"flaky: {listed(flaky)}", "warn")], width) if flaky else [])
+
+
 def _state(
     gate_state: GateState, progress: Progress | None, now: datetime
 ) -> tuple[Span, Line, Span]:
@@ -93,7 +101,7 @@ def command_paragraphs(intro: str, gates: Iterable[Gate]) -> list[Line]:
 
 
 def drift_lines(drift: Iterable[str], width: int) -> list[Line]:
-    lines = hang([(" ±  ", "warn bold")], [("Gates changed since approval:", "warn")], width)
+    lines = hang([(" ±  ", "warn bold")], [("Changed since approval:", "warn")], width)
     for change in drift:
         role = "good" if change.startswith("+") else "bad"
         lines += hang([(f"    {change[:2]}", role)], [(change[2:], role)], width)

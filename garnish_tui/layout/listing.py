@@ -9,7 +9,7 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Line, joined, spread
+from garnish_tui.layout.lines import Line, Span, joined, spread
 from garnish_tui.layout.sessions import agent_mark
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
@@ -79,7 +79,7 @@ def row_lines(
     blocked = overview.is_blocked(row)
     agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
-    flags = joined([agents, _flag(row, gate_states, now, running), priority], (" ", ""))
+    flags = joined([agents, _flag(overview, row, gate_states, now, running), priority], (" ", ""))
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
     facts = joined([comments, marks.gate_progress(gate_states)], ("  ", ""))
@@ -91,15 +91,28 @@ def row_lines(
     return [spread(title, flags, width), spread(name, facts, width)]
 
 
-def _flag(row: Row, gate_states: Sequence[GateState], now: datetime, running: bool) -> Line:
+def _flag(
+    overview: Overview, row: Row, gate_states: Sequence[GateState], now: datetime, running: bool
+) -> Line:
     if running:
         return [(marks.spinner(now), "info")]
     if row.problem:
         return [("⚠", "warn")]
+    if row.turned_in:
+        return _bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))
     if row.status != "active" or not gate_states:
         return []
-    if any(gate_state.failing for gate_state in gate_states):
+    proof = overview.proof_state(row)
+    if any(gate_state.failing for gate_state in gate_states) or overview.failed_in_proof(row):
         return [("✗", "bad")]
     if any(gate_state.state == "stale" for gate_state in gate_states):
         return [("~", "warn")]
-    return [("✓", "good")] if all(gate_state.holds for gate_state in gate_states) else []
+    holds = all(gate_state.holds for gate_state in gate_states)
+    if proof == "findings" or (holds and proof == "proven"):
+        return _bare(marks.PROOF[proof])
+    stale = _bare(marks.PROOF["stale"]) if proof == "stale" else []
+    return [("✓", "good"), *stale] if holds else []
+
+
+def _bare(mark: Span) -> Line:
+    return [(mark[0].strip(), mark[1])]

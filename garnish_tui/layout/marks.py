@@ -37,6 +37,14 @@ def spinner(now: datetime) -> str:
     return _SPINNER[int(now.timestamp() * 10) % len(_SPINNER)]
 
 
+def turned_in(how: str, is_verified: bool) -> Span:
+    """A receipt that was not made or verified here is only a claim."""
+    if how == "forced":
+        return PROOF["findings"]
+    mark = PROOF["proven"] if how == "proven" else GATE["pass"]
+    return mark if is_verified else (f"{mark[0].strip()}?".rjust(3), "muted")
+
+
 def meter(done: int, total: int, cells: int) -> Line:
     """The bar is full only when all is done, and any progress fills at least one cell."""
     filled = cells if done >= total else min(cells - 1, -(-done * cells // total))

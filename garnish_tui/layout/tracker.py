@@ -20,7 +20,9 @@ SHOWN_OF_A_KIND = 5
 _MARKS: dict[Kind, Span] = {
     "blocked": ("▲ ", "warn"),
     "halted": ("↻ ", "bad"),
-    "proven": ("✓ ", "good"),
+    "findings": ("! ", "warn bold"),
+    "proven": ("✓✓ ", "good bold"),
+    "passing": ("✓ ", "good"),
     "tick": ("☐ ", "good"),
     "failing": ("✗ ", "bad"),
     "broken": ("⚠ ", "warn"),

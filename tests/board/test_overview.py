@@ -51,7 +51,7 @@ def test_what_needs_the_user_comes_most_urgent_first(board):
     put(board.home, "under-way", gates=[toggle("review")])
     put(board.home, "gateless")
     needs = needs_you.NeedsYou().needs(listing.overview(board))
-    assert [(need.kind, need.key) for need in needs] == [("proven", "ready"), ("draft", "draft")]
+    assert [(need.kind, need.key) for need in needs] == [("passing", "ready"), ("draft", "draft")]
 
 
 def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):

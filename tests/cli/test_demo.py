@@ -22,7 +22,7 @@ def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     assert runs[1].verdict.summary == "AssertionError: total is -150 cents, want 0"
     assert git(board.cwd, "status", "--porcelain") == ""
     needs = {need.kind for need in needs_you.NeedsYou().needs(listing.overview(board))}
-    assert needs == {"proven", "failing", "draft"}
+    assert needs == {"passing", "failing", "draft"}
 
     fix = next(block.text for block in board.load(first.id).body if block.type == "code")
     source = board.cwd / "coupons.py"

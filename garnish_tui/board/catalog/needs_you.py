@@ -14,7 +14,9 @@ Kind = Literal[
     "drift",
     "setup",
     "obstacle",
+    "findings",
     "proven",
+    "passing",
     "tick",
     "unlanded",
     "halted",
@@ -23,6 +25,7 @@ Kind = Literal[
     "draft",
 ]
 _URGENCY = get_args(Kind)
+_LEFT_TO_AN_AGENT = ("failing", "obstacle", "findings")
 _HALTS = {
     "stuck": "is stuck on one failure",
     "budget": "ran out of turns or time",
@@ -57,7 +60,7 @@ class NeedsYou:
             if (judged := earlier.get(row.key)) is None or judged[:3] != facts:
                 judged = *facts, _need(overview, row)
             self._judged[row.key] = judged
-            if (need := judged[3]) and need.kind in ("failing", "obstacle") and roster.sessions:
+            if (need := judged[3]) and need.kind in _LEFT_TO_AN_AGENT and roster.sessions:
                 need = _with_sessions(roster, row, need)
             if need:
                 found.append(need)
@@ -69,7 +72,7 @@ class NeedsYou:
 def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
     sessions = roster.on(row.key, row.id)
     if any(roster.is_at_work(session) for session in sessions):
-        return None  # Red gates are the agent's business for now.
+        return None  # Red gates and findings are the agent's business for now.
     latest = max(sessions, key=lambda session: session.seen, default=None)
     if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
         return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
@@ -93,14 +96,22 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("draft", row.key, row.title, "draft to review")
     if overview.has_drifted(row):
         return Need("drift", row.key, row.title, "gates changed since approval")
-    workspace = overview.workspace(row)
+    workspace, proof = overview.workspace(row), overview.proof_state(row)
+    # Once there is a proof, a changed plan is one of its findings.
+    if overview.has_plan_drifted(row) and proof not in ("findings", "proven"):
+        return Need("drift", row.key, row.title, "plan changed since approval")
     if workspace.state == "failed":
         return Need("setup", row.key, row.title, "its set-up failed")
     if workspace.obstacle:
         return Need("obstacle", row.key, row.title, workspace.obstacle.removeprefix("it "))
     if overview.is_unlanded(row):
         return Need("unlanded", row.key, row.title, "done, but not landed")
-    if row.status == "done" or (row.unticked and row.id not in overview.packed_runs):
+    if row.status == "done":
+        return None
+    if proof == "findings":
+        reason = f"not proven: {counted(len(workspace.proof.open_findings), 'finding')}"
+        return Need("findings", row.key, row.title, reason)
+    if proof == "none" and row.unticked and row.id not in overview.packed_runs:
         return None
     gates = overview.gate_states(row)
     if failing := [gate_state for gate_state in gates if gate_state.failing]:
@@ -108,11 +119,18 @@ def _need(overview: Overview, row: Row) -> Need | None:
         first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
         reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
         return Need("failing", row.key, row.title, reason, name)
+    if failed := overview.failed_in_proof(row):
+        return Need("failing", row.key, row.title, f"{failed[0]} fails in the proof", failed[0])
     unmet = [gate_state for gate_state in gates if not gate_state.holds]
     if gates and not unmet:
-        return Need("proven", row.key, row.title, "all gates hold")
+        if proof == "proven":
+            return Need("proven", row.key, row.title, "proven")
+        reason = "gates pass, not proven yet" if workspace.is_started else "all gates hold"
+        reason = "gates pass, proof is stale" if proof == "stale" else reason
+        return Need("passing", row.key, row.title, reason)
     checked = any(gate_state.state == "pass" for gate_state in gates)
     if checked and all(gate_state.gate.type == "toggle" for gate_state in unmet):
-        reason = f"checks pass, {counted(len(unmet), 'toggle')} left"
+        so_far = "proven" if proof == "proven" else "checks pass"
+        reason = f"{so_far}, {counted(len(unmet), 'toggle')} left"
         return Need("tick", row.key, row.title, reason, unmet[0].gate.name)
     return None

@@ -17,7 +17,7 @@ from garnish_tui.board.catalog.rows import Row, Rows, preview_row, summarise
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.proof_record import ProofState
-from garnish_tui.board.trust import Trust, fingerprint, read_trust, trust_path
+from garnish_tui.board.trust import Trust, fingerprint, plan_fingerprint, read_trust, trust_path
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states, proof_state
@@ -26,7 +26,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 6
+CACHE_VERSION = 7
 
 
 class PackedRuns(NamedTuple):
@@ -37,6 +37,7 @@ class PackedRuns(NamedTuple):
 class Approval(NamedTuple):
     terms: int | None  # The fingerprint of the gates that a person approved.
     receipt: str = ""  # The digest of the receipt that was made or verified here.
+    plan: int | None = None  # The fingerprint of the approved plan, if an agent changed it.
 
 
 _NO_RUNS = PackedRuns("{}", ())
@@ -87,6 +88,11 @@ class Overview:
             self.workspace(row).proof, self._code_for(row.key, row.status), row.claim
         )
 
+    def failed_in_proof(self, row: Row) -> list[str]:
+        """The gates that failed in a proof of the code as it is, whatever they do in place."""
+        gates = self.workspace(row).proof.gates if self.proof_state(row) == "failed" else ()
+        return [gate.name for gate in gates if gate.status in ("fail", "error")]
+
     def is_receipt_verified(self, row: Row) -> bool:
         """Whether its receipt was made or rerun on this machine. Otherwise it is a claim."""
         approval = self.approvals.get(row.key)
@@ -105,6 +111,10 @@ class Overview:
     def has_drifted(self, row: Row) -> bool:
         approval = self.approvals.get(row.key)
         return row.status == "active" and bool(approval and approval.terms not in (None, row.terms))
+
+    def has_plan_drifted(self, row: Row) -> bool:
+        approval = self.approvals.get(row.key)
+        return row.status == "active" and bool(approval and approval.plan not in (None, row.plan))
 
     def view(self, row: Row) -> QuestView:
         """Reads the quest and its trust. The runs in it have no output."""
@@ -242,7 +252,8 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, str]:
 def _approval(path: Path) -> tuple[Approval, str]:
     trust = _trust(path)
     terms = None if trust.approved is None else fingerprint(trust.approved)
-    return Approval(terms, trust.receipt), ""
+    plan = None if trust.approved_plan is None else plan_fingerprint(trust.approved_plan)
+    return Approval(terms, trust.receipt, plan), ""
 
 
 def _trust(path: Path) -> Trust:

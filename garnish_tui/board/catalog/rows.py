@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.catalog.query import normalize
 from garnish_tui.board.conflicts import is_open_conflict
-from garnish_tui.board.proof_record import claim_of
+from garnish_tui.board.proof_record import claim_of, plan_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
-from garnish_tui.board.trust import fingerprint, terms_of
+from garnish_tui.board.trust import fingerprint, plan_fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
 from quests_store.codec import extract
 from quests_store.files import bounded
@@ -40,6 +40,7 @@ class Row(NamedTuple):
     depends_on: Sequence[str] = ()
     changed: float = 0.0  # In seconds since the epoch.
     terms: int = 0  # The fingerprint of its gates.
+    plan: int = 0  # The fingerprint of its title, objective and plan.
     claim: int = 0  # The digest of what a proof depends on.
     receipt: str = ""  # The digest of its receipt.
     turned_in: str = ""  # How: proven, checked or forced.
@@ -131,6 +132,7 @@ def summarise(path: Path) -> tuple[Row, str]:
         depends_on=dependencies_of(quest),
         changed=changed,
         terms=fingerprint(terms_of(quest.gates)),
+        plan=plan_fingerprint(plan_of(quest)),
         claim=claim_of(quest),
         receipt=receipt_digest(receipt) if (receipt := receipt_of(quest)) else "",
         turned_in=turned_in_how(quest),

@@ -10,7 +10,7 @@ from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
-from garnish_tui.board.proof_record import ProofState, claim_of
+from garnish_tui.board.proof_record import GateStory, ProofState, claim_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
@@ -22,8 +22,9 @@ from garnish_tui.board.workspaces import Workspace, current_workspace, read_work
 from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
+from quests_store.comments import code_of
 from quests_store.folder import read
-from quests_store.model import Gate, Quest, Receipt
+from quests_store.model import Comment, Gate, Quest, Receipt
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
@@ -39,7 +40,7 @@ class QuestView:
     problems: list[str]
     warnings: list[str]
     untrusted: list[Gate]
-    drift: list[str]  # How the gates changed since approval.
+    drift: list[str]  # How the gates and the plan changed since approval.
     roster: Roster
     dependencies: Sequence[Dependency]
     code: Code | None = None  # None once the quest is done.
@@ -57,6 +58,24 @@ class QuestView:
     @cached_property
     def proof_state(self) -> ProofState:
         return proof_state(self.workspace.proof, self.code, claim_of(self.quest))
+
+    @cached_property
+    def stories(self) -> dict[str, GateStory]:
+        """By the gate's name. A stale proof tells none."""
+        is_current = self.proof_state not in ("none", "stale")
+        return {gate.name: gate for gate in self.workspace.proof.gates} if is_current else {}
+
+    @cached_property
+    def unanswered(self) -> set[str]:
+        """The ids of comments that an agent resolved without a reply, until the quest is done."""
+        comments = self.quest.comments if self.quest.status != "done" else ()
+        return {
+            comment.id
+            for position, comment in enumerate(comments)
+            if comment.status == "resolved"
+            and comment.id in self.trust.resolved_by_agent
+            and not any(_answers(later, comment) for later in comments[position + 1 :])
+        }
 
     @cached_property
     def receipt(self) -> Receipt | None:
@@ -118,6 +137,14 @@ class QuestView:
         }
 
 
+def _answers(later: Comment, comment: Comment) -> bool:
+    """A reply names its comment, or is someone else's comment on the same thing."""
+    if parent := later.to_dict().get("reply_to"):
+        return bool(parent == comment.id)
+    is_on_same = later.anchor == comment.anchor and code_of(later) == code_of(comment)
+    return is_on_same and later.author != comment.author
+
+
 def _given(facts: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in facts.items() if value}
 
@@ -167,7 +194,7 @@ def assemble(
         problems(quest),
         check_warnings(quest),
         trust.untrusted(quest.gates),
-        trust.drift(quest.gates) if quest.status == "active" else [],
+        trust.drift(quest.gates) + trust.plan_drift(quest) if quest.status == "active" else [],
         roster or Roster(),
         dependencies,
         code,
