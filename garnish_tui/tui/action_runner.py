@@ -72,10 +72,13 @@ class ActionRunner:
         """Run blocking work on one thread, in order. A write may have to wait for a lock."""
         return await asyncio.wrap_future(self._writer.submit(work))
 
-    async def wait_for(self, job: Future[T]) -> T:
-        """The result of a job that may take long. If it does, keys work again meanwhile."""
+    async def wait_for(self, job: Future[T], *, frees_keys: bool = False) -> T:
+        """The result of a job that may take long. If it does, keys work again meanwhile.
+
+        With ``frees_keys`` they do so at once, for a job that is known to be long.
+        """
         result = asyncio.wrap_future(job)
-        await asyncio.wait([result], timeout=_LONGEST_KEY_WAIT_SECONDS)
+        await asyncio.wait([result], timeout=0 if frees_keys else _LONGEST_KEY_WAIT_SECONDS)
         if not result.done():
             self._awaited.discard(task := asyncio.current_task())
             self._overtaken.add(task)

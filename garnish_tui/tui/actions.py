@@ -52,6 +52,11 @@ def _lands(focus: Focus) -> bool:
     return not focus.marked and focus.view is not None and focus.view.workspace.lands
 
 
+def _awaits_proof(focus: Focus) -> bool:
+    is_due = focus.quest_view.proof_state in ("none", "stale", "failed")
+    return is_due and focus.has_change and not focus.running
+
+
 def _is_being_written(focus: Focus) -> bool:
     return focus.pane == "detail" or _is("wip")(focus)
 
@@ -75,8 +80,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                on.toggle, "toggle"),
         Action("gates.output", "gates:output", "enter", DETAIL,
                "Show the gate's evidence and output", on.auto_gate, "output"),
-        Action("gates.cancel", "gates:cancel", "C", QUEST, "Cancel the running check", on.running,
-               "cancel"),
+        Action("gates.cancel", "gates:cancel", "C", QUEST, "Cancel the running check or proof",
+               on.running, "cancel"),
         Action("gates.check", "gates:check", "c", QUEST, "Run the auto gates", on.checkable,
                "check", lambda focus: not focus.running),
         Action("gates.watch", "gates:watch", "W", QUEST,
@@ -97,6 +102,15 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("changes.abandon", "changes:abandon", "ctrl+x", QUEST,
                "Abandon the workspace; its work stays on its branch", on.started,
                gives_up_keys=True),
+    ),
+    "Proof": (
+        Action("proof.prove", "proof:prove", "P", QUEST,
+               "Prove the change in a clean checkout, against its base", on.quest, "prove",
+               _awaits_proof, gives_up_keys=True),
+        Action("proof.show_finding", "proof:show_finding", "enter", DETAIL,
+               "Review the change where the finding is", on.finding, "show", gives_up_keys=True),
+        Action("proof.accept", "proof:accept", "A", QUEST, "Accept the finding, with a reason",
+               on.open_finding, "accept", gives_up_keys=True),
     ),
     "Editing": (
         Action("elements.edit", "elements:edit", "e", QUEST, "Edit the focused element",

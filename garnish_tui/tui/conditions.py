@@ -109,6 +109,21 @@ finishable = when(
 )
 
 
+finding = when(lambda focus: focus.finding, "Move to a finding first.")
+
+
+def open_finding(focus: Focus) -> str:
+    if reason := quest(focus):
+        return reason
+    view = focus.quest_view
+    waiting = view.workspace.proof.open_findings
+    if focus.finding:
+        return "" if focus.finding in waiting else "It is accepted already."
+    if not waiting or view.quest.status == "done":
+        return "No finding is open."
+    return "The proof is out of date: prove it again." if view.proof_state == "stale" else ""
+
+
 def startable(focus: Focus) -> str:
     if reason := quest(focus):
         return reason

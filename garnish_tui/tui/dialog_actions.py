@@ -51,6 +51,11 @@ CONFIRM = (
     *_pages(),
     _close("q ?", hint=""),
 )
+PROOF_OFFER = (
+    *CONFIRM[:1],
+    DialogAction("override", "o", "Turn it in without a proof, which is recorded", "override"),
+    *CONFIRM[1:],
+)
 CHOOSER = (
     *_moves("move"),
     *_pages(),
@@ -152,6 +157,7 @@ CONSOLE = (
 DIALOGS: dict[str, DialogActions] = {
     "Help and evidence": READER,
     "Questions": CONFIRM,
+    "Turning in without a proof": PROOF_OFFER,
     "Pickers and the palette": PICKER,
     "Forms": FORM,
     "The gate form": GATE_FORM,

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import Dependency
+from garnish_tui.board.proof_record import Finding
+from garnish_tui.layout.proof import FindingStop
 from quests_store.places import OBJECTIVE, Place, element_at
 
 if TYPE_CHECKING:
@@ -36,6 +38,14 @@ class Focus:
         if isinstance(self.stop, Dependency):
             return self.stop
         return element_at(self.view.quest, self.place) if self.view else None
+
+    @property
+    def finding(self) -> Finding | None:
+        """The finding under the cursor."""
+        if self.view is None or not isinstance(self.stop, FindingStop):
+            return None
+        name = self.stop.id
+        return next((f for f in self.view.workspace.proof.findings if f.id == name), None)
 
     @property
     def targets(self) -> tuple[Row, ...]:

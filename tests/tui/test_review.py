@@ -5,7 +5,6 @@ import pytest
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
 from garnish_tui.layout.lines import plain
-from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.features.review import open_review
 from tests.support.changes import commit, edit, started
@@ -141,7 +140,7 @@ async def test_files_that_are_not_plain_edits(home, work):
         await user.sees("pinned")
 
 
-async def test_opening_at_a_file_or_a_line_with_some_files_first(home, work):
+async def test_opening_at_a_file_or_a_line(home, work):
     async with using(home) as user:
         await user.sees("src/new.py")
         await user.press("l")
@@ -149,10 +148,9 @@ async def test_opening_at_a_file_or_a_line_with_some_files_first(home, work):
         await user.press("enter")
         await is_on(user, "def fresh")
         await user.press("escape")
-        first = FirstFiles("Protected", lambda path: path.endswith(".py"))
         view = user.board.quests.view
-        user.board.runner.start(open_review(user.board, view, "long.txt", 45, first=first))
-        await user.sees("long.txt · 2/2", "PROTECTED", "OTHER FILES")
+        user.board.runner.start(open_review(user.board, view, "long.txt", 45))
+        await user.sees("long.txt · 1/2")
         await is_on(user, "line 45")
         await user.click("new.py")
         await user.click("return 1", times=2)

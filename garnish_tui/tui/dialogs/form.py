@@ -56,6 +56,7 @@ class Form(Dialog[bool]):
         #fields { height: auto; max-height: 80vh; padding: 0 1; scrollbar-size-vertical: 1; }
         .label, .help { color: $muted; }
         .label { text-style: bold; }
+        #intro { color: $warning; margin: 1 0; }
         #error { color: $error; padding: 0 1; display: none; }
         #error.calm { color: $muted; }
 
@@ -81,6 +82,7 @@ class Form(Dialog[bool]):
         save: Callable[[Values], Awaitable[object]],
         verb: str = "save",
         hints: dict[str, str] | None = None,
+        intro: str = "",
     ) -> None:
         hints = {"save": verb, **(hints or {})}
         if not any(field.multiline for field in fields):
@@ -89,6 +91,7 @@ class Form(Dialog[bool]):
             hints["next_field"] = ""
         super().__init__(title, hints=hints)
         self._fields, self._save, self._saving = fields, save, False
+        self._intro = intro
         self.editors = {field.name: _editor(field) for field in fields}
         self._untouched = self._typed()
         self._error = Static(id="error")
@@ -102,6 +105,7 @@ class Form(Dialog[bool]):
 
     def contents(self) -> Iterable[Widget]:
         rows: list[Widget] = []
+        rows += [Static(Content(inert(self._intro)), id="intro")] if self._intro else []
         for field in self._fields:
             rows += [Static(Content(field.label), classes="label")] if field.label else []
             rows.append(self.editors[field.name])

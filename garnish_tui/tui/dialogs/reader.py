@@ -88,6 +88,17 @@ class Confirm(Reader[bool]):
         self.close(False)
 
 
+class ProofOffer(Confirm):
+    """Besides yes and no, it can be overridden: a proof may be impossible to run."""
+
+    ACTIONS = dialog_actions.PROOF_OFFER
+    is_overridden = False
+
+    def do_override(self) -> None:
+        self.is_overridden = True
+        self.close(True)
+
+
 class Chooser(Reader[Hashable]):
     """Answers with the stop on which Enter is pressed."""
 

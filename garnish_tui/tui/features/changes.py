@@ -13,13 +13,13 @@ from garnish_tui.board.workspaces import Workspace
 from garnish_tui.changes import land as landing
 from garnish_tui.changes import remove
 from garnish_tui.changes.start import start as start_quest
-from garnish_tui.layout.gates import unmet_paragraphs
 from garnish_tui.layout.landing import landing_paragraphs
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.features.proof import refusal_paragraphs
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -83,7 +83,8 @@ async def land(screen: BoardScreen, focus: Focus) -> None:
         except landing.Obstacle as obstacle:
             await _offer_to_agent(screen, obstacle.reason)
             return
-        question = Confirm(f"Land “{view.quest.title}”?", landing_paragraphs(view, plan), "land")
+        lines = landing_paragraphs(view, plan, screen.keymap.first_key("proof.accept"))
+        question = Confirm(f"Land “{view.quest.title}”?", lines, "land")
         if not await screen.runner.ask(question):
             return
 
@@ -99,7 +100,9 @@ async def land(screen: BoardScreen, focus: Focus) -> None:
     try:
         landed = await attempt(force=False)
     except Unproven as refusal:
-        question = Confirm("Not proven. Land it anyway?", unmet_paragraphs(refusal), "override")
+        await screen.refresh_quests({view.key})
+        lines = await refusal_paragraphs(screen, view, refusal)
+        question = Confirm("Not proven. Land it anyway?", lines, "override")
         if not await screen.runner.ask(question):
             return
         landed = await attempt(force=True)

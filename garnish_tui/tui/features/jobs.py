@@ -12,10 +12,12 @@ from garnish_tui.tui.screen import BoardScreen
 T = TypeVar("T")
 
 
-async def run_job(screen: BoardScreen, key: str, job: Callable[[Progress], T]) -> T | None:
+async def run_job(
+    screen: BoardScreen, key: str, job: Callable[[Progress], T], *, frees_keys: bool = False
+) -> T | None:
     """None if the user will not trust the project's commands. Keys work during a long job."""
     try:
-        return await _run(screen, key, job)
+        return await _run(screen, key, job, frees_keys)
     except UntrustedSetup as untrusted:
         intro: Line = [("The project's .garnish.yml has commands that will run as you.", "")]
         commands = [line for command in untrusted.commands for line in ([], [(command, "warn")])]
@@ -23,11 +25,12 @@ async def run_job(screen: BoardScreen, key: str, job: Callable[[Progress], T]) -
         if not await screen.runner.ask(question):
             return None
         grant_trust(screen.board, untrusted)
-    return await _run(screen, key, job)
+    return await _run(screen, key, job, frees_keys)
 
 
-async def _run(screen: BoardScreen, key: str, job: Callable[[Progress], T]) -> T:
+async def _run(screen: BoardScreen, key: str, job: Callable[[Progress], T], frees_keys: bool) -> T:
     try:
-        return await screen.runner.wait_for(screen.services.pool.start(key, job))
+        started = screen.services.pool.start(key, job)
+        return await screen.runner.wait_for(started, frees_keys=frees_keys)
     finally:
         screen.services.catalog.nudge()

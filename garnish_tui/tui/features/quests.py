@@ -5,11 +5,13 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.edit import external_editor, finish, lifecycle
 from garnish_tui.board.verdicts.projects import current_project
+from garnish_tui.changes.turn_in import doubts_of
 from garnish_tui.changes.turn_in import turn_in as turn_quest_in
-from garnish_tui.layout.gates import command_paragraphs, drift_lines, unmet_paragraphs
+from garnish_tui.layout.gates import command_paragraphs, drift_lines
+from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS
 from garnish_tui.tui.dialogs.form import Field, Form, Values
-from garnish_tui.tui.dialogs.reader import Confirm
-from garnish_tui.tui.features import bulk, changes
+from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
+from garnish_tui.tui.features import bulk, changes, proof
 from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
@@ -87,13 +89,23 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
             screen, view.key, lambda p: turn_quest_in(board, view.key, force=force, progress=p)
         )
 
-    try:
-        change = await attempt(force=False)
-    except finish.Unproven as refusal:
-        lines = unmet_paragraphs(refusal, remark)
+    async def attempt_and_ask() -> Change | None:
+        try:
+            return await attempt(force=False)
+        except finish.Unproven as error:
+            refusal = error
+        if refusal.doubts == doubts_of(view.quest, None):
+            offer = ProofOffer("Prove it first?", NO_PROOF_PARAGRAPHS, "prove and turn in")
+            if not await screen.runner.ask(offer):
+                return None
+            if offer.is_overridden:
+                return await attempt(force=True)
+            return await attempt_and_ask() if await proof.prove_quest(screen, view) else None
+        lines = await proof.refusal_paragraphs(screen, view, refusal, remark)
         question = Confirm("Not proven. Turn it in anyway?", lines, "override")
-        change = await attempt(force=True) if await screen.runner.ask(question) else None
-    if change is None:
+        return await attempt(force=True) if await screen.runner.ask(question) else None
+
+    if (change := await attempt_and_ask()) is None:
         return
     await screen.write(label, lambda: change)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")

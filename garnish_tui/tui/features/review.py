@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import comments
-from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.board.verdicts.run_gates import judges_files
+from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.changes.code_comments import Located, add_code_comment
+from garnish_tui.changes.proof.prove import protection_for
 from garnish_tui.changes.review import record
 from garnish_tui.changes.review.live import LiveReview, Review
 from garnish_tui.changes.snapshot import require_checkout
@@ -40,18 +42,26 @@ async def open_review(
     view: QuestView,
     path: str | None = None,
     line: int | None = None,
-    *,
-    first: FirstFiles | None = None,
 ) -> None:
     """Returns when the review is closed. ``line`` is in the file as it is now."""
     # The view may be older than the workspace, as just after the board has opened.
     home = screen.board.home
-    await screen.runner.off_thread(lambda: require_checkout(read_workspace(home, view.key)))
+    first = await screen.runner.off_thread(
+        lambda: _protected_files(view, read_workspace(home, view.key))
+    )
     live = LiveReview(screen.board, view.key)
     reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
     dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
     if sent := await screen.runner.ask(dialog):
         await reviewer.send_back(sent)
+
+
+def _protected_files(view: QuestView, workspace: Workspace) -> FirstFiles | None:
+    top, gates = require_checkout(workspace), [*filter(judges_files, view.quest.gates)]
+    try:
+        return FirstFiles("Protected", protection_for(gates, workspace, top, workspace.base).covers)
+    except Refusal:
+        return None  # A broken .garnish.yml stops a proof, but need not stop the reading.
 
 
 class CodeCommentForm(Form):

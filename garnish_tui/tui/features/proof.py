@@ -1,0 +1,93 @@
+"""Proving a quest, and looking at or accepting what the proof found."""
+
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.edit.finish import Unproven
+from garnish_tui.board.proof_record import Proof
+from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.changes.diff import read_change
+from garnish_tui.changes.proof import prove as proving
+from garnish_tui.changes.review.finding_place import place_of
+from garnish_tui.changes.snapshot import require_checkout
+from garnish_tui.layout.gates import unmet_paragraphs
+from garnish_tui.layout.landing import finding_paragraphs, verdict_words
+from garnish_tui.layout.lines import Line
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.features.gates import ready_to_run
+from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+
+
+async def prove(screen: BoardScreen, focus: Focus) -> None:
+    await prove_quest(screen, focus.quest_view, frees_keys=True)
+
+
+async def prove_quest(
+    screen: BoardScreen, view: QuestView, *, frees_keys: bool = False
+) -> Proof | None:
+    """None if the user will not trust its commands."""
+    board, key = screen.board, view.key
+    await screen.runner.off_thread(lambda: require_checkout(read_workspace(board.home, key)))
+    if not await ready_to_run(screen, view):
+        return None
+    proved = await run_job(
+        screen, key, lambda progress: proving.prove(board, key, progress), frees_keys=frees_keys
+    )
+    if proved is None:
+        return None
+    await screen.refresh_quests({key})
+    role = "good" if proved.proof.is_proven else "warn"
+    screen.show_message(verdict_words(view.quest.title, proved.proof), role)
+    return proved.proof
+
+
+async def show_finding(screen: BoardScreen, focus: Focus) -> None:
+    from garnish_tui.tui.features.review import open_review
+
+    view, finding = focus.quest_view, focus.finding
+    assert finding is not None
+    if not finding.paths:
+        screen.show_message("This finding is not about a file.", "muted")
+        return
+    # An edit to what judges the code is the likeliest cause.
+    protected = view.workspace.proof.protected
+    ordered = finding._replace(paths=sorted(finding.paths, key=lambda path: path not in protected))
+    path, line = await screen.runner.off_thread(
+        lambda: place_of(ordered, read_change(screen.board, view.key))
+    )
+    await open_review(screen, view, path, line)
+
+
+async def accept(screen: BoardScreen, focus: Focus) -> None:
+    """The finding under the cursor, or else the first that is open."""
+    board, key = screen.board, focus.quest_view.key
+    finding = focus.finding or focus.quest_view.workspace.proof.open_findings[0]
+
+    async def save(values: Values) -> None:
+        await screen.runner.off_thread(
+            lambda: proving.accept(board, key, finding.id, values["why"])
+        )
+
+    about = "The reason goes into the receipt. It counts until what was found changes again."
+    why = Field("why", "Why does the pass count all the same?", help=about)
+    form = Form("Accept this finding?", [why], save, "accept", intro=finding.summary)
+    if await screen.runner.ask(form):
+        await screen.refresh_quests({key})
+        left = len((await _latest_proof(screen, key)).open_findings)
+        screen.show_message(f"Accepted. {left} still open." if left else "Accepted.")
+
+
+async def refusal_paragraphs(
+    screen: BoardScreen, view: QuestView, refusal: Unproven, remark: str = ""
+) -> list[Line]:
+    """For someone deciding whether to override. The refusal's own words are for a shell."""
+    findings = (await _latest_proof(screen, view.key)).open_findings if refusal.doubts else []
+    if not findings:
+        return unmet_paragraphs(refusal, remark)
+    gates = unmet_paragraphs(Unproven(view.quest, refusal.unmet, refusal.when), remark)
+    found = finding_paragraphs(findings, screen.keymap.first_key("proof.accept"))
+    return [*found, *[[]] * bool(refusal.unmet), *gates]
+
+
+async def _latest_proof(screen: BoardScreen, key: str) -> Proof:
+    return (await screen.runner.off_thread(lambda: read_workspace(screen.board.home, key))).proof

@@ -1,0 +1,118 @@
+import pytest
+
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import change_workspace, read_workspace
+from garnish_tui.changes.proof.prove import prove
+from tests.support.changes import commit, edit, started
+from tests.support.driver import using
+from tests.support.world import git, write
+
+CHECK = "cmd:sh check.sh"
+FIX, CHEAT = {"app.txt": "two\n"}, {"check.sh": "true\n", "a.txt": "notes\n"}
+
+
+@pytest.fixture(autouse=True)
+def project(repo):
+    git(repo, "config", "user.name", "Tester")
+    git(repo, "config", "user.email", "tester@example.com")
+    commit(repo, {"check.sh": "grep -q two app.txt\n"})
+
+
+async def test_proving_ends_with_a_verdict(home):
+    folder = started(home, "q1", CHECK)
+    async with using(home) as user:
+        await user.press("P")
+        await user.sees("Not proven: “Quest q1” does not pass tests.")
+        edit(folder, FIX)
+        await user.press("P")
+        await user.sees("Proven: “Quest q1”, against")
+
+
+async def test_a_quest_without_a_base_cannot_be_proved(home):
+    write(home)
+    async with using(home) as user:
+        await user.press("P")
+        await user.sees("the quest has no change yet")
+
+
+async def test_a_cancelled_proof_leaves_none(home, tmp_path):
+    edit(started(home, "q1", f"cmd:touch {tmp_path}/began; sleep 60"), FIX)
+    async with using(home) as user:
+        await user.press("P")
+        await user.until((tmp_path / "began").exists)
+        await user.sees("C cancel")
+        await user.press("C")
+        await user.sees("cancelled")
+    assert not read_workspace(home, "q1").proof.commit
+
+
+@pytest.mark.slow
+async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home):
+    edit(started(home, "q1", CHECK), CHEAT)
+    findings = prove(Board(home), "q1").proof.findings
+    assert len(findings) == 2
+    async with using(home) as user:
+        await user.sees("A accept")
+        await user.press("d")
+        await user.sees("Land “Quest q1”?", "press A on the board to accept each")
+        await user.press("y")
+        await user.sees("Land it anyway?", "press A on the board to accept each")
+        await user.until(user.can_answer)
+        await user.press("n", "A", "enter")
+        await user.sees("Accept this finding?", "say why")
+        for outcome, keys in (("Accepted. 1 still open.", ["A"]), ("Accepted.", ["d", "y"])):
+            await user.type("Obsolete")
+            await user.press("enter")
+            await user.sees(outcome)
+            await user.press(*keys)
+        await user.sees("Landed q1 on main")
+    stored = Board(home).load("q1").to_dict()
+    assert "override" not in stored and str(stored["proof"]).count("Obsolete") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("change", "answer", "is_forced"), [(FIX, "y", False), (FIX, "o", True), (CHEAT, "y", True)]
+)
+async def test_turning_in_a_quest_started_here_offers_a_proof(home, change, answer, is_forced):
+    edit(started(home, "q1", CHECK, "--here"), change)
+    async with using(home) as user:
+        await user.sees("app.txt" if change is FIX else "a.txt")
+        await user.press("d")
+        await user.sees("Prove it first?")
+        await user.press(answer)
+        if change is CHEAT:
+            await user.sees("Turn it in anyway?", "press A on the board")
+            assert Board(home).load("q1").status == "active"
+            await user.press("y")
+        await user.sees("Turned in")
+    assert ("override" in Board(home).load("q1").to_dict()) == is_forced
+
+
+async def test_protected_files_come_first_in_the_review(home):
+    edit(started(home, "q1", CHECK), CHEAT)
+    async with using(home) as user:
+        await user.press("f")
+        await user.sees("PROTECTED", "OTHER FILES", "check.sh · 1/2")
+
+
+async def test_enter_on_a_finding_opens_its_file(home):
+    edit(started(home, "q1", CHECK), CHEAT)
+    proof = prove(Board(home), "q1").proof
+    async with using(home) as user:
+        await user.sees("A accept")
+        await user.press("enter")
+        await user.moves_to(proof.findings[0].summary[:25])
+        await user.press("enter")
+        await user.sees("check.sh · 1/2")
+
+
+async def test_landing_names_the_pull_request_that_exists(home, repo):
+    commit(repo, {".garnish.yml": "land: pr\n"})
+    edit(started(home, "q1", CHECK), FIX)
+    change_workspace(home, "q1", pull_request="https://example.com/pull/7")
+    async with using(home) as user:
+        await user.sees("d land")
+        await user.press("d")
+        await user.sees("Push any new work to https://example.com/pull/7")
+        await user.stops_seeing("open a pull request")
