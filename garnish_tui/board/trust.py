@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.proof_record import plan_of
+from garnish_tui.board.proof_record import plan_of, read_shape
 from garnish_tui.board.receipt import receipt_digest
+from garnish_tui.board.recheck_record import Recheck
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.parse import parse_check
@@ -28,6 +29,12 @@ class Trust(NamedTuple):
     approved_plan: Sequence[str] | None = None  # Kept once an agent changes it after approval.
     resolved_by_agent: Sequence[str] = ()  # The ids of comments.
     receipt: str = ""  # The digest of a receipt that was made or verified here.
+    recheck: Recheck = Recheck()  # The latest that was run here.
+
+    def recheck_of(self, receipt: Receipt | None) -> Recheck | None:
+        """None unless the quest was rechecked since it was turned in with this receipt."""
+        digest = receipt_digest(receipt) if receipt else ""
+        return self.recheck if self.recheck.at and self.recheck.receipt == digest else None
 
     def allows(self, check: str) -> bool:
         return check.strip() in self.checks or not needs_trust(check)
@@ -91,7 +98,8 @@ def read_trust(path: Path) -> Trust:
     plan = [*map(str, field(record, "approved_plan", []))] or None
     resolved = [*map(str, field(record, "resolved_by_agent", []))]
     receipt = field(record, "receipt", "")
-    return Trust(checks, approved if well_formed else None, plan, resolved, receipt)
+    recheck = read_shape(Recheck, record.get("recheck"))
+    return Trust(checks, approved if well_formed else None, plan, resolved, receipt, recheck)
 
 
 def trust_in(home: Path, key: str) -> Trust:
@@ -127,6 +135,11 @@ def note_receipt(home: Path, key: str, receipt: Receipt) -> None:
     """Any other receipt is only a claim."""
     with updating(trust_path(home, key)) as record:
         record["receipt"] = receipt_digest(receipt)
+
+
+def note_recheck(home: Path, key: str, recheck: Recheck) -> None:
+    with updating(trust_path(home, key), durable=False) as record:
+        record["recheck"] = recheck._asdict()
 
 
 def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:

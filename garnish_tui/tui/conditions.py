@@ -99,6 +99,7 @@ workable = when(
     lambda focus: focus.quest_view.quest.status == "active" and not checkable(focus),
     "A loop needs an active quest with an auto gate.",
 )
+done = when(lambda focus: focus.quest_view.quest.status == "done", "That is for the Done tab.")
 started = when(lambda focus: focus.quest_view.workspace.is_started, "It has not been started.")
 changed_file = when(
     lambda focus: isinstance(focus.stop, ChangedPath), "Move to a changed file first."

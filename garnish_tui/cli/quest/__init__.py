@@ -13,6 +13,7 @@ from garnish_tui.cli.quest import (
     loop,
     proof,
     reading,
+    receipts,
     status,
     writing,
 )
@@ -49,6 +50,8 @@ command = Group(
         loop.command,
         proof.accept,
         proof.prove,
+        receipts.verify,
+        receipts.recheck,
         reading.ls,
         reading.open_page,
         reading.validate,

@@ -90,6 +90,10 @@ def ask_for_trust(
     board: Board, name: str, wanted: Callable[[Gate], bool], *, granted: bool
 ) -> None:
     unknown = [gate for gate in run_gates.untrusted(board, name) if wanted(gate)]
+    offer_trust(board, name, unknown, granted=granted)
+
+
+def offer_trust(board: Board, name: str, unknown: list[Gate], *, granted: bool) -> None:
     if unknown and not granted and can_ask() and not board.caller:
         output.note("These commands are new or changed, and would run as you:")
         show_commands(unknown)

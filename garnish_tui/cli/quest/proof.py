@@ -51,7 +51,8 @@ def report_proof(quest_id: str, proved: "Proved") -> None:
     click.get_current_context().exit(int(not proved.proof.is_proven))
 
 
-def _print_proof(quest_id: str, proved: "Proved") -> None:
+def print_results(proved: "Proved") -> None:
+    """Each gate, then each finding."""
     proof = proved.proof
     for state, gate in zip(proved.states, proof.gates, strict=True):
         if gate.story:
@@ -64,6 +65,13 @@ def _print_proof(quest_id: str, proved: "Proved") -> None:
         f"✓ {f.id}  accepted by {given.by}: {given.why}" for f, given in proof.accepted_findings
     ]
     lines += (f"! {finding.id}  {finding.summary}" for finding in proof.open_findings)
+    for line in lines:
+        output.print_text(one_line(line))
+
+
+def _print_proof(quest_id: str, proved: "Proved") -> None:
+    print_results(proved)
+    proof, lines = proved.proof, []
     if proof.is_proven:
         lines.append(f"{quest_id} is proven, against {proof.base[:7]}.")
     elif proof.gates_pass:

@@ -1,0 +1,59 @@
+"""Finding the code that a receipt names. Anyone may have written the receipt."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+from garnish_tui.base import paths
+from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git_line
+from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts import projects, run_log
+from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
+from quests_store.model import Quest, Receipt
+
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+def commit_with_id(repository: Path, commit: str) -> str:
+    """Empty unless it is a full id, since a name such as HEAD could mean any code."""
+    return resolve(repository, f"{commit}^{{commit}}") if _OBJECT_ID.fullmatch(commit) else ""
+
+
+def find_commit(repository: Path, receipt: Receipt, within: str = "") -> str:
+    """The receipt's commit, or another with its tree, as a squash or a new message leaves.
+
+    With ``within``, only the history of that commit is searched.
+    """
+    commit = commit_with_id(repository, receipt.commit)
+    has_tree = commit and receipt.tree in ("", tree_of(repository, commit))
+    if has_tree and (not within or is_ancestor(repository, commit, within)):
+        return commit
+    if not _OBJECT_ID.fullmatch(receipt.tree) or not tree_of(repository, receipt.tree):
+        return ""
+    history = git_line(repository, "rev-list", "--format=%T %H", within or "--all", "--")
+    found = re.search(rf"^{receipt.tree} (\w+)$", history, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def subfolder_in(receipt: Receipt) -> str:
+    folder = PurePosixPath(receipt.folder)
+    if folder.is_absolute() or {"..", ".git"} & {*folder.parts} or "\0" in receipt.folder:
+        raise Refusal(f"the receipt's folder {receipt.folder!r} is not inside the project")
+    return str(folder)
+
+
+def own_folder(
+    board: Board, finder: FolderFinder, quest: Quest, receipt: Receipt | None
+) -> Path | None:
+    """The person's folder for the project. A clone under another name is known by the code."""
+    # A landing's verdicts name a clean checkout, which is no one's own.
+    cache = paths.cache(board.home).resolve()
+    ran_in = folders_of(run_log.latest(board.home, quest.id))
+    checked_in = [folder for folder in ran_in if not Path(folder).is_relative_to(cache)]
+    entry = projects.entry_for(quest.project, quest.id)
+    if known := next(filter(None, finder.project_folders(entry, checked_in)), None):
+        return known
+    here = checkout_of(board.cwd.resolve())
+    return here if here and receipt and find_commit(here, receipt) else None

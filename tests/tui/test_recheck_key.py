@@ -1,0 +1,14 @@
+from tests.support.changes import commit
+from tests.support.driver import using
+from tests.support.world import auto, write
+
+
+async def test_r_rechecks_the_done_quests(home, repo):
+    write(home, project="shop", status="done", gates=[auto("tests", "cmd:grep -q one app.txt")])
+    async with using(home) as user:
+        await user.sees("Quest q1")
+        await user.press("R")
+        await user.sees("1 done quest held.")
+        commit(repo, {"app.txt": "two\n"}, "Break [it]")
+        await user.press("R")
+        await user.sees("1 regressed", "tests fails on main", "1 commit since", "Break [it]")
