@@ -17,7 +17,8 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.tables import Html
 from quests_store import triage
 from quests_store.comments import code_of
-from quests_store.model import Block, Quest, Related
+from quests_store.model import Block, Quest, ReceiptGate, Related
+from quests_store.turn_in_words import TurnIn, acceptance_words, result_words
 
 SHOWN_LINES = 12
 
@@ -26,10 +27,11 @@ _LOST_SPACE = re.compile(r"^\s|\s$|[\t\xa0]")
 
 
 def quest_markdown(view: QuestView) -> str:
-    quest = view.quest
+    quest, turn_in = view.quest, TurnIn.of(view.quest)
     parts = [_front_matter(quest), f"# {_line(quest.title)}", _escaped(quest.summary)]
     if view.gate_states:
-        parts += ["## Definition of done", "\n".join(map(_gate, view.gate_states))]
+        gates = zip(view.gate_states, map(turn_in.result_of, quest.gates), strict=True)
+        parts += ["## Definition of done", "\n".join(_gate(*each) for each in gates)]
     # Neighbouring lists merge unless their markers differ.
     other_marker = bool(view.gate_states)
     for block in quest.body:
@@ -39,7 +41,20 @@ def quest_markdown(view: QuestView) -> str:
         parts += ["## Links", "\n".join(map(_link, quest.related))]
     if remarks := list(_code_comments(quest)):
         parts += ["## Open comments on the code", "\n".join(remarks)]
+    if turn_in.verdict:
+        parts += ["## Receipt", indent(_receipt(turn_in, view), "> ", bool)]
     return "\n\n".join(filter(None, parts))
+
+
+def _receipt(turn_in: TurnIn, view: QuestView) -> str:
+    paragraphs = [*map(_line, turn_in.sentences())]
+    if receipt := turn_in.receipt:
+        items = [f"{gate.name}: {result_words(gate)}" for gate in receipt.gates]
+        items += (f"{f.kind}: {f.summary} {acceptance_words(f)}" for f in receipt.findings)
+        paragraphs.append("\n".join(f"- {_line(item)}" for item in items))
+        if not view.is_receipt_verified:
+            paragraphs.append("This is a claim: it was neither made nor verified on this machine.")
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _code_comments(quest: Quest) -> Iterator[str]:
@@ -58,16 +73,19 @@ def _front_matter(quest: Quest) -> str:
     return "\n".join(["---", *lines, "---"]) if lines else ""
 
 
-def _gate(gate_state: GateState) -> str:
+def _gate(gate_state: GateState, result: ReceiptGate | None) -> str:
+    """A gate that has not run on this machine shows its ``result`` from the receipt."""
+    holds, evidence = gate_state.holds, [*_evidence(gate_state)]
+    if result and gate_state.state == "unrun" and result.status in ("pass", "fail", "error"):
+        holds = result.status == "pass"
+        evidence = [f"{'✓' if holds else '✗'} {result.status} · according to the receipt"]
     gate, check = gate_state.gate, gate_state.gate.check
     fits_a_span = check == one_line(check).strip() and is_check(check)
-    line = f"- [{'x' if gate_state.holds else ' '}] {_line(gate.name)}"
+    line = f"- [{'x' if holds else ' '}] {_line(gate.name)}"
     line += f": {_code_span(check)}" if fits_a_span else ""
     line += " (before PR)" if gate.before else ""
     fence = [indent(_fenced(check, CHECK_FENCE), "  ", bool)] if check and not fits_a_span else []
-    return "\n".join(
-        [line, *fence, *(indent(part, "  > ", bool) for part in _evidence(gate_state))]
-    )
+    return "\n".join([line, *fence, *(indent(part, "  > ", bool) for part in evidence)])
 
 
 def _evidence(gate_state: GateState) -> Iterator[str]:

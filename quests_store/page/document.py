@@ -7,21 +7,23 @@ from hashlib import sha256
 from pathlib import Path
 
 from quests_store.codec import embed
-from quests_store.model import STATUSES, Gate, Quest, Related
+from quests_store.model import STATUSES, Gate, Quest, ReceiptGate, Related
 from quests_store.page.blocks import render_block
 from quests_store.page.markup import escape, link, tag
 from quests_store.page.threads import threads
 from quests_store.places import OBJECTIVE, Place
 from quests_store.triage import dependencies_of, labels_of, priority_of
+from quests_store.turn_in_words import TurnIn, acceptance_words, result_words
 
 _STATUS_LABELS = dict(zip(STATUSES, ("○ Draft", "◆ Active", "● Done"), strict=True))
+_MARKS = {"pass": ("ticked", "passed"), "fail": ("failed", "failed"), "error": ("failed", "error")}
 
 
 def render(quest: Quest) -> str:
     """The same quest always gives the same page."""
-    comments_at = threads(quest)
+    comments_at, turn_in = threads(quest), TurnIn.of(quest)
     gates = [
-        f"<li>{_gate(gate)}{comments_at[Place('gates', n)]}</li>"
+        f"<li>{_gate(gate, turn_in.result_of(gate))}{comments_at[Place('gates', n)]}</li>"
         for n, gate in enumerate(quest.gates)
     ]
     links = [
@@ -34,8 +36,9 @@ def render(quest: Quest) -> str:
             '<!doctype html>\n<html lang="en">\n<head>',
             _head(quest),
             "</head>\n<body>\n<main>",
-            f"<header>{_header(quest)}{comments_at[OBJECTIVE]}</header>",
-            _section("Definition of done", _card(gates), _gate_counts(quest.gates)),
+            f"<header>{_header(quest, turn_in.verdict)}{comments_at[OBJECTIVE]}</header>",
+            _section("Definition of done", _card(gates), _gate_counts(quest.gates, turn_in)),
+            _section("Receipt", _card(_receipt(turn_in)), "as recorded at the turn-in"),
             _section("Related", _card(links)),
             _section("Details", _lines(plan)),
             "</main>",
@@ -90,8 +93,9 @@ def _head(quest: Quest) -> str:
     )
 
 
-def _header(quest: Quest) -> str:
-    status = tag("b", f"status {escape(quest.status)}", _STATUS_LABELS.get(quest.status, ""))
+def _header(quest: Quest, verdict: str) -> str:
+    label = _STATUS_LABELS.get(quest.status, "") + (f", {verdict}" if verdict else "")
+    status = tag("b", f"status {verdict if verdict == 'unproven' else escape(quest.status)}", label)
     waiting = sum(comment.status == "open" for comment in quest.comments)
     facts = (
         status,
@@ -116,26 +120,41 @@ def _card(rows: list[str]) -> str:
     return f'<ul class="card">\n{_lines(rows)}\n</ul>' if rows else ""
 
 
-def _gate_counts(gates: tuple[Gate, ...]) -> str:
-    """Verdicts are not in the quest, so the page cannot say whether an auto gate holds."""
+def _gate_counts(gates: tuple[Gate, ...], turn_in: TurnIn) -> str:
+    """Without a receipt, the quest does not say whether an auto gate holds."""
     ticks = [gate.checked for gate in gates if gate.type != "auto"]
-    automatic = len(gates) - len(ticks)
+    results = [turn_in.result_of(gate) for gate in gates if gate.type == "auto"]
+    passed = sum(result.status == "pass" for result in results if result)
+    automatic = f"{len(results)} automatic, with results on the board" if results else ""
     parts = (
         f"{sum(ticks)} of {len(ticks)} ticked" if ticks else "",
-        f"{automatic} automatic" if automatic else "",
+        f"{passed} of {len(results)} passed" if any(results) else automatic,
     )
     return " · ".join(filter(None, parts))
 
 
-def _gate(gate: Gate) -> str:
+def _gate(gate: Gate, result: ReceiptGate | None) -> str:
     state = "automatic" if gate.type == "auto" else "ticked" if gate.checked else "unticked"
+    style, label = _MARKS.get(result.status if result else "", (state, state))
     parts = (
-        f'<i class="mark {state}" role="img" aria-label="{state}"></i>',
+        f'<i class="mark {style}" role="img" aria-label="{label}"></i>',
         tag("b", "name", gate.name),
         tag("code", "check dim", gate.check),
         tag("span", "chip", "before PR" if gate.before else ""),
     )
-    return f'<div class="row">{"".join(parts)}</div>'
+    words = result_words(result) if result and result.status != state else ""
+    return f'<div class="row">{"".join(parts)}</div>{tag("div", "thread dim", words)}'
+
+
+def _receipt(turn_in: TurnIn) -> list[str]:
+    rows = ["".join(tag("p", "text", sentence) for sentence in turn_in.sentences())]
+    rows += (
+        tag("b", "name", finding.kind)
+        + tag("p", "text", finding.summary)
+        + tag("p", "text waiting", acceptance_words(finding))
+        for finding in (turn_in.receipt.findings if turn_in.receipt else ())
+    )
+    return [f"<li>{row}</li>" for row in rows if row]
 
 
 def _related(entry: Related) -> str:

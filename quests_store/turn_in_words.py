@@ -1,0 +1,86 @@
+"""How a quest was turned in, in the words that its page and its Markdown share."""
+
+from typing import NamedTuple, Self, TypeVar
+
+from quests_store.errors import UnreadableQuest
+from quests_store.model import Gate, Override, Quest, Receipt, ReceiptFinding, ReceiptGate
+from quests_store.timestamps import parse_time
+
+_Signed = TypeVar("_Signed", Receipt, Override)
+
+
+class TurnIn(NamedTuple):
+    """A quest that an older Garnish turned in has no receipt, but may have an override."""
+
+    receipt: Receipt | None
+    override: Override | None
+
+    @classmethod
+    def of(cls, quest: Quest) -> Self:
+        receipt = _read(Receipt, quest, "proof")
+        override = _read(Override, quest, "override")
+        if override is None and quest.status == "done" and quest.extra.get("override"):
+            override = Override()  # One that cannot be read still means that it was forced.
+        return cls(receipt if receipt and receipt.at else None, override)
+
+    @property
+    def verdict(self) -> str:
+        """Empty if nothing was recorded."""
+        if self.override is not None:
+            return "unproven"
+        if self.receipt is None:
+            return ""
+        return "proven" if self.receipt.proven else "checked"
+
+    def sentences(self) -> list[str]:
+        if self.override is not None:
+            unmet = "; ".join(self.override.gates) or "no reason was recorded"
+            lines = [f"Unproven. Forced{_signature(self.override)}: {unmet}."]
+        elif self.receipt is not None:
+            how = "Proven" if self.receipt.proven else "Checked in place, with no proof"
+            lines = [f"{how}. Turned in{_signature(self.receipt)}."]
+        else:
+            return []
+        return [*lines, *filter(None, [self.receipt and _code(self.receipt)])]
+
+    def result_of(self, gate: Gate) -> ReceiptGate | None:
+        """A result says nothing about a gate whose check has changed since."""
+        results = self.receipt.gates if self.receipt else ()
+        wanted = gate.name, gate.check.strip()
+        return next((each for each in results if (each.name, each.check.strip()) == wanted), None)
+
+
+def result_words(result: ReceiptGate) -> str:
+    status = {"unrun": "not run", "error": "could not run"}.get(result.status, result.status)
+    flaky = f"flaky: {', '.join(result.flaky)}" if result.flaky else ""
+    return " · ".join(filter(None, (status, result.story or result.summary, flaky)))
+
+
+def acceptance_words(finding: ReceiptFinding) -> str:
+    return f"Accepted{_signature(finding)}: {finding.why}" if finding.why else "Not accepted."
+
+
+def _code(receipt: Receipt) -> str:
+    uncommitted = f"uncommitted code (tree {receipt.tree[:12]})" if receipt.tree else ""
+    facts = (
+        f"commit {receipt.commit[:12]}" if receipt.commit else uncommitted,
+        f"base {receipt.base[:12]}" if receipt.base else "",
+        f"target {receipt.target}" if receipt.target else "",
+        f"folder {receipt.folder}" if receipt.folder else "",
+    )
+    return f"Judged: {', '.join(filter(None, facts))}." if any(facts) else ""
+
+
+def _signature(record: Receipt | Override | ReceiptFinding) -> str:
+    moment = parse_time(record.at)
+    who = f" by {record.by}" if record.by else ""
+    return f"{who} on {moment:%Y-%m-%d %H:%M %Z}" if moment else who
+
+
+def _read(shape: type[_Signed], quest: Quest, key: str) -> _Signed | None:
+    if quest.status != "done" or not quest.extra.get(key):
+        return None
+    try:
+        return shape.from_dict(quest.extra[key])
+    except UnreadableQuest:
+        return None
