@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PI_VERSION := 1.10.0
 
-.PHONY: demo test test-slow lint bench docs snapshots pi gh
+.PHONY: demo test test-slow lint bench replay docs snapshots pi gh
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -21,6 +21,10 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(OPTIONS)
+
+# HISTORY is a clone or a bundle of more-itertools.
+replay: .venv/installed
+	$(BIN)/python -m benchmarks.replay $(HISTORY) $(OPTIONS)
 
 docs: .venv/installed
 	$(BIN)/python -m docs.generate

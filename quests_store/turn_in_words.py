@@ -41,7 +41,8 @@ class TurnIn(NamedTuple):
             lines = [f"{how}. Turned in{_signature(self.receipt)}."]
         else:
             return []
-        return [*lines, *filter(None, [self.receipt and _code(self.receipt)])]
+        code = _code(self.receipt) if self.receipt else ""
+        return [*lines, code] if code else lines
 
     def result_of(self, gate: Gate) -> ReceiptGate | None:
         """A result says nothing about a gate whose check has changed since."""
