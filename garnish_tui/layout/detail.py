@@ -14,7 +14,7 @@ from garnish_tui.layout.change import add_change
 from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines, story_lines
 from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
 from garnish_tui.layout.proof import add_proof
-from garnish_tui.layout.receipt import add_receipt
+from garnish_tui.layout.receipt import add_receipt, add_recheck
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
 from quests_store.comments import code_of, excerpt
@@ -44,6 +44,7 @@ def detail_sheet(
     detail.agents()
     detail.gates(progress)
     add_proof(detail.sheet, view, width, now)
+    add_recheck(detail.sheet, view, width, now)
     add_receipt(detail.sheet, view, width, now)
     add_change(detail.sheet, view, changed_files, progress, width, now)
     detail.dependencies()

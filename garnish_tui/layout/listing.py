@@ -98,6 +98,8 @@ def _flag(
         return [(marks.spinner(now), "info")]
     if row.problem:
         return [("⚠", "warn")]
+    if overview.regression(row):
+        return [("✗", "bad")]
     if row.turned_in:
         return _bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))
     if row.status != "active" or not gate_states:

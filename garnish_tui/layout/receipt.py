@@ -33,6 +33,20 @@ def add_receipt(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     sheet.add(lines)
 
 
+def add_recheck(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
+    recheck = view.trust.recheck_of(view.receipt) if view.quest.status == "done" else None
+    if recheck is None:
+        return
+    moment = parse_time(recheck.at)
+    words = f"{'Regressed:' if recheck.failing else 'It'} {recheck.headline}."
+    lines = noted(marks.GATE["fail" if recheck.failing else "pass"], words, width)
+    when = marks.local_time(moment, now) if moment else recheck.at
+    for fact in (when, *(recheck.history() if recheck.failing else ())):
+        lines += hang(_INDENT, [(fact, "muted")], width)
+    sheet.gap()
+    sheet.add([heading("Recheck", width), *lines])
+
+
 def _verdict(quest: Quest, is_verified: bool) -> str:
     match turned_in_how(quest), quest.extra.get("override"):
         case "forced", {"by": str(person), "gates": list(gates)}:

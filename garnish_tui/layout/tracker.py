@@ -24,6 +24,7 @@ _MARKS: dict[Kind, Span] = {
     "proven": ("✓✓ ", "good bold"),
     "passing": ("✓ ", "good"),
     "tick": ("☐ ", "good"),
+    "regressed": ("✗ ", "bad"),
     "failing": ("✗ ", "bad"),
     "broken": ("⚠ ", "warn"),
     "drift": ("± ", "warn"),

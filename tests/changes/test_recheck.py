@@ -1,7 +1,11 @@
 import shutil
+from contextlib import closing
 
 import pytest
 
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.needs_you import NeedsYou
+from garnish_tui.board.catalog.overview import Catalog
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.world import auto, git, put, write
@@ -39,6 +43,21 @@ def test_a_regression_names_the_commits_since_it_last_held(home, repo):
     assert subjects() == subjects() == ["Break it again"]
     assert "1 commit since it last held" in garnish("quest", "recheck", "--text").out
     assert [file.read_bytes() for file in stored] == before
+
+
+def test_a_regression_needs_the_person_until_it_holds_or_is_turned_in_again(home, repo):
+    def needs():
+        with closing(Catalog(Board(home))) as catalog:
+            return [need.kind for need in NeedsYou().needs(catalog.refresh())]
+
+    land(home)
+    for text, expected in (("three", ["regressed"]), ("two", []), ("four", ["regressed"])):
+        commit(repo, {"app.txt": text})
+        recheck()
+        assert needs() == expected
+    succeeds("quest", "approve", "q1")
+    garnish("quest", "done", "q1", "--force")
+    assert needs() == []
 
 
 def test_it_judges_the_target_from_any_branch_or_folder(home, repo, tmp_path, monkeypatch):

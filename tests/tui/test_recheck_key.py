@@ -12,3 +12,5 @@ async def test_r_rechecks_the_done_quests(home, repo):
         commit(repo, {"app.txt": "two\n"}, "Break [it]")
         await user.press("R")
         await user.sees("1 regressed", "tests fails on main", "1 commit since", "Break [it]")
+        await user.press("escape")
+        await user.sees("regressed: tests fails", "Regressed: tests fails on main.", "Break [it]")

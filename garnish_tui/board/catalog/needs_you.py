@@ -11,6 +11,7 @@ from garnish_tui.board.catalog.rows import Row
 Kind = Literal[
     "blocked",
     "conflict",
+    "regressed",
     "drift",
     "setup",
     "obstacle",
@@ -104,6 +105,8 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("setup", row.key, row.title, "its set-up failed")
     if workspace.obstacle:
         return Need("obstacle", row.key, row.title, workspace.obstacle.removeprefix("it "))
+    if regression := overview.regression(row):
+        return Need("regressed", row.key, row.title, f"regressed: {regression}")
     if overview.is_unlanded(row):
         return Need("unlanded", row.key, row.title, "done, but not landed")
     if row.status == "done":

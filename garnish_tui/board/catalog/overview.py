@@ -26,7 +26,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 7
+CACHE_VERSION = 8
 
 
 class PackedRuns(NamedTuple):
@@ -38,6 +38,8 @@ class Approval(NamedTuple):
     terms: int | None  # The fingerprint of the gates that a person approved.
     receipt: str = ""  # The digest of the receipt that was made or verified here.
     plan: int | None = None  # The fingerprint of the approved plan, if an agent changed it.
+    regression: str = ""  # What failed in the last recheck.
+    rechecked: str = ""  # The digest of the receipt that the quest had then.
 
 
 _NO_RUNS = PackedRuns("{}", ())
@@ -97,6 +99,11 @@ class Overview:
         """Whether its receipt was made or rerun on this machine. Otherwise it is a claim."""
         approval = self.approvals.get(row.key)
         return bool(row.receipt and approval and approval.receipt == row.receipt)
+
+    def regression(self, row: Row) -> str:
+        """What failed when the quest was last rechecked, unless it was reopened since."""
+        approval = self.approvals.get(row.key) if row.status == "done" else None
+        return approval.regression if approval and approval.rechecked == row.receipt else ""
 
     def is_unlanded(self, row: Row) -> bool:
         return row.status == "done" and self.workspace(row).is_unlanded
@@ -253,7 +260,8 @@ def _approval(path: Path) -> tuple[Approval, str]:
     trust = _trust(path)
     terms = None if trust.approved is None else fingerprint(trust.approved)
     plan = None if trust.approved_plan is None else plan_fingerprint(trust.approved_plan)
-    return Approval(terms, trust.receipt, plan), ""
+    regression = trust.recheck.headline if trust.recheck.failing else ""
+    return Approval(terms, trust.receipt, plan, regression, trust.recheck.receipt), ""
 
 
 def _trust(path: Path) -> Trust:
