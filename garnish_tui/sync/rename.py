@@ -20,7 +20,7 @@ from quests_store.triage import dependencies_of, with_key
 def rename_local_quest(board: Board, path: Path) -> str:
     """Returns the new id. It follows from the content, so an interrupted run can be repeated.
 
-    Trust, verdicts, reviews and sessions move too, so that the arriving quest inherits none of them.
+    Its local records move too, so that the arriving quest inherits none of them.
     """
     home, key = board.home, path.stem
     stem = key.encode()[: MAX_ID_BYTES - 7].decode(errors="ignore")
