@@ -37,6 +37,8 @@ def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
     sheet.gap()
     sheet.add([heading("Proof", width, [(age, "muted")] if age else None)])
     sheet.add(noted(marks.PROOF[state], _verdict(view), width))
+    if proof.findings:
+        sheet.gap()
     for finding in (*proof.open_findings, *(each for each, _ in proof.accepted_findings)):
         lines = finding_lines(finding, proof.accepted.get(finding.id), width)
         if state == "stale":

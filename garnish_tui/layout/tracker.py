@@ -115,7 +115,8 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
     start = more = 0
     for count in Counter(map(attrgetter("kind"), needs)).values():  # They are sorted by kind.
         for need in needs[start : start + min(count, SHOWN_OF_A_KIND)]:
-            lines = [[_MARKS[need.kind], (need.title, "")], [(f"  {need.reason}", "muted")]]
+            mark = _MARKS[need.kind]
+            lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
             entry = TrackerEntry("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), entry)
         start, more = start + count, more + max(count - SHOWN_OF_A_KIND, 0)

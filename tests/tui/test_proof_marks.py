@@ -91,6 +91,7 @@ def test_a_forced_turn_in_is_unproven(home):
     assert marks(home)[0] == "!" and "turned this in unproven" in detail(home)
 
 
+@pytest.mark.slow
 async def test_an_agents_edit_to_the_plan_shows_until_it_is_approved(home):
     write(home, summary="All of it.")
     as_agent(home, lambda quest: quest.replace(summary="Some of it."))
