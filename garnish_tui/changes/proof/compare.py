@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from garnish_tui.base.text import counted, listed
 from garnish_tui.changes.proof.outcome import GateOutcome, not_passing
+from garnish_tui.gates.output import was_clipped
+from garnish_tui.gates.runner_counts import output_caution
 
 
 class Doubt(NamedTuple):
@@ -45,13 +47,33 @@ class FourRuns(NamedTuple):
         if not old.passed:
             words = f"{name} fails with its old tests and settings: {old.run.verdict.summary}"
             return Doubt(words, rests_on_one_test=now is None or now.failed == 1)
-        if was and now and now.failed > was.failed:
+        if was and now and now.failed > (was.failed if base.passed else 0):
             words = f"{name} passes, but reports {counted(now.failed, 'failed test')}"
             return Doubt(words, rests_on_one_test=now.failed == 1)
         if was and now and now.skipped > was.skipped and now.passed < was.passed + was.failed:
             skipped = now.skipped - was.skipped
             words = f"the new code makes {name} skip {counted(skipped, 'old test')}"
             return Doubt(words, rests_on_one_test=skipped == 1)
+        return self._old_tests_cut_short()
+
+    def _old_tests_cut_short(self) -> Doubt | None:
+        """Without a report, only the output shows that the code stopped its own tests."""
+        base, old, name = self.base, self.old_tests, self.base.run.gate
+        was, now = base.counts, old.counts
+        if old.tests or not self.runs_at_base or was_clipped(old.run.verdict.output):
+            return None
+        if was and now and was.exact and now.exact:
+            if (ran := sum(now[:3])) < (before := sum(was[:3])):
+                return Doubt(f"on the new code, {name} runs only {ran:,} of {before:,} old tests")
+            # The output of a failed run may be clipped, but then its counts are not exact.
+            if files := sorted(old.files_without_tests - base.files_without_tests):
+                return Doubt(f"on the new code, {name} runs no test in {listed(files)}")
+        if was is None and now is None and not base.passed:
+            if caution := output_caution(old.run.verdict.output):
+                return Doubt(f"{name} ran its old tests on the new code: {caution}")
+            if old.pass_lines < base.pass_lines:
+                passes = counted(old.pass_lines, "passing check")
+                return Doubt(f"{name} prints {passes}, against {base.pass_lines:,} before")
         return None
 
     def fewer_tests(self) -> Doubt | None:
@@ -62,7 +84,12 @@ class FourRuns(NamedTuple):
         lost_report = self.change.tests is None and any(each.tests for each in earlier)
         if lost_report or (now.passed == 0 if now else bool(earlier)):
             return Doubt(f"{name} passes, but no test ran")
-        was = self.base.counts
+        was, red = self.base.counts, self.new_tests.counts
+        if was and red and now and red.failed > was.failed:
+            if now.failed > was.failed:
+                return Doubt(f"{name} passes, but reports {counted(now.failed, 'failed test')}")
+            if now.skipped > red.skipped and now.passed <= red.passed:
+                return Doubt(f"{name} passes only because the tests that failed are now skipped")
         if not (was and now and now.passed < was.passed):
             return None
         gone = not_passing(self.base.named("passed"), self.change.tests or {})

@@ -18,6 +18,11 @@ _NO_SUCH_UNITTEST = re.compile(
     r"^(?:AttributeError: .* has no attribute|ModuleNotFoundError: No module named) '([\w.]+)'",
     re.M,
 )
+# node --test reports a file in which no test ran as one passing test.
+_NODE_FILE = re.compile(
+    r"^(?:(?:not )?ok \d+ -|[✔✖]) (?:.*/)?(\S+\.[cm]?[jt]s)(?: \(.*ms\))?$", re.M
+)
+_PASS_LINE = re.compile(r"^\W*(?:ok|pass(?:ed)?)\b", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,15 @@ class GateOutcome:
         passed, skipped = outcomes.count("passed"), outcomes.count("skipped")
         reported = Counts(passed, len(outcomes) - passed - skipped, skipped)
         return printed if printed and sum(printed[:3]) > len(outcomes) else reported
+
+    @property
+    def files_without_tests(self) -> set[str]:
+        return set(_NODE_FILE.findall(self.run.verdict.output))
+
+    @property
+    def pass_lines(self) -> int:
+        """All there is to go by for a script that prints no count."""
+        return len(_PASS_LINE.findall(self.run.verdict.output))
 
     def named(self, *outcomes: str) -> list[str]:
         return [name for name, outcome in (self.tests or {}).items() if outcome in outcomes]

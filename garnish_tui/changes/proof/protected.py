@@ -14,6 +14,7 @@ from garnish_tui.gates.parse import parse_check
 # These are patterns as in .gitignore.
 DEFAULTS = {
     "any language": """test/ tests/ spec/ e2e/ testdata/ snapshots/ __snapshots__/ *.snap *.golden
+        *.expected expected.txt expected.json expected.out expected/ golden/
         Makefile GNUmakefile makefile *.mk justfile Justfile Taskfile.yml Taskfile.yaml
         .pre-commit-config.yaml .github/workflows/ .gitattributes""",
     "Python": """test_*.py *_test.py *_tests.py test.py tests.py conftest.py pyproject.toml
@@ -29,7 +30,8 @@ DEFAULTS = {
     "Java": """*Test.java *Tests.java *IT.java *Test.kt pom.xml build.gradle build.gradle.kts
         settings.gradle settings.gradle.kts gradle.properties .mvn/ mvnw gradlew""",
     "Ruby": "*_spec.rb *_test.rb test_*.rb .rspec Rakefile .rubocop.yml",
-    "shell": "*.bats *test*.sh check*.sh run_tests.* run-tests.* runtests.* .shellcheckrc",
+    "shell": """*.bats test*.sh *[-_.]test*.sh check.sh checks.sh check[-_]*.sh assert*.sh
+        run_tests.* run-tests.* runtests.* .shellcheckrc""",
 }
 
 _INTERPRETER = re.compile(r"(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|source|\.")
