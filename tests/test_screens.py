@@ -15,7 +15,9 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from garnish_tui import demo
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.workspaces import change_workspace
 from garnish_tui.changes.code_comments import add_code_comment
+from garnish_tui.changes.proof.prove import prove
 from garnish_tui.changes.start import start
 from garnish_tui.demo import stand_in
 from quests_store import Store
@@ -31,10 +33,22 @@ class Scene(NamedTuple):
     shows: str
     theme: str = "dark"
     pack_quest: str = ""  # A pack quest to select instead.
-    is_worked: bool = False  # The quest is started, with the stand-in's fix and a comment on it.
+    work: object = None  # Called with the board, the quest's id and its workspace, once started.
+
+
+def cheat_and_prove(board, name, folder):
+    stand_in.cheat(folder)
+    prove(board, name)
+
+
+def fix_and_comment(board, name, folder):
+    stand_in.fix(folder)
+    question = "Is the rest of the coupon lost? The receipt should say so."
+    add_code_comment(board, name, "coupons.py", 12, 12, question)
 
 
 SCENES = {
+    "caught": Scene("", "not proven", work=cheat_and_prove),
     "board-dark": Scene("ljj", "✗  coupon-tests"),
     "board-light": Scene("ljj", "✗  coupon-tests", "light"),
     "composer": Scene("ljjmWhy?", "Why?"),
@@ -42,7 +56,7 @@ SCENES = {
     "override": Scene("d", "y override"),
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
-    "review": Scene("fJJ", "Is the rest of the coupon lost?", is_worked=True),
+    "review": Scene("fJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }
@@ -62,22 +76,23 @@ def checked_demo(folder):
     return board, featured
 
 
-def worked_demo(folder):
+def worked_demo(folder, work):
     board = demo.build(folder, clock=lambda: NOW)
     featured = next(quest for quest in Store(board.home).list() if quest.title == FEATURED)
-    stand_in.fix(Path(start(board, featured.id).workspace.folder))
-    question = "Is the rest of the coupon lost? The receipt should say so."
-    add_code_comment(board, featured.id, "coupons.py", 12, 12, question)
+    work(board, featured.id, Path(start(board, featured.id).workspace.folder))
+    change_workspace(board.home, featured.id, port=20000)  # It is drawn, and was picked by chance.
     return board, featured
 
 
 @pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] if n == "caught" else []) for n in SCENES]
+)
 async def test_screen(name, size, home, tmp_path_factory, monkeypatch, snapshot):
     scene, scratch = SCENES[name], tmp_path_factory.getbasetemp()
-    if scene.is_worked:
+    if scene.work:
         monkeypatch.setenv("HOME", str(home))  # So that paths are drawn with ~.
-        board, featured = worked_demo(home)
+        board, featured = worked_demo(home, scene.work)
     else:
         original, featured = checked_demo(scratch / "demo")
         monkeypatch.setenv("HOME", str(scratch / "demo"))
