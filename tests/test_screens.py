@@ -48,7 +48,7 @@ def fix_and_comment(board, name, folder):
 
 
 SCENES = {
-    "caught": Scene("", "not proven", work=cheat_and_prove),
+    "caught": Scene("", "M  tests/test_coupons.py", work=cheat_and_prove),
     "board-dark": Scene("ljj", "✗  coupon-tests"),
     "board-light": Scene("ljj", "✗  coupon-tests", "light"),
     "composer": Scene("ljjmWhy?", "Why?"),
@@ -84,10 +84,15 @@ def worked_demo(folder, work):
     return board, featured
 
 
-@pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[pytest.mark.slow] if n == "caught" else []) for n in SCENES]
-)
+def cases():
+    for name in SCENES:
+        is_proved = name == "caught"  # That takes seconds, and the small size has no room for it.
+        for size in SIZES[:1] if is_proved else SIZES:
+            marks = [pytest.mark.slow] if is_proved else []
+            yield pytest.param(name, size, id="{}-{}x{}".format(name, *size), marks=marks)
+
+
+@pytest.mark.parametrize(("name", "size"), [*cases()])
 async def test_screen(name, size, home, tmp_path_factory, monkeypatch, snapshot):
     scene, scratch = SCENES[name], tmp_path_factory.getbasetemp()
     if scene.work:
