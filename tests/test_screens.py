@@ -56,7 +56,7 @@ SCENES = {
     "override": Scene("d", "y override"),
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
-    "review": Scene("fJ", "Is the rest of the coupon lost?", work=fix_and_comment),
+    "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }
