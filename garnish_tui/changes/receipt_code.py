@@ -3,7 +3,6 @@
 import re
 from pathlib import Path, PurePosixPath
 
-from garnish_tui.base import paths
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git_line
@@ -49,11 +48,9 @@ def own_folder(
 ) -> Path | None:
     """The person's folder for the project. A clone under another name is known by the code."""
     # A landing's verdicts name a clean checkout, which is no one's own.
-    cache = paths.cache(board.home).resolve()
     ran_in = folders_of(run_log.latest(board.home, quest.id))
-    checked_in = [folder for folder in ran_in if not Path(folder).is_relative_to(cache)]
     entry = projects.entry_for(quest.project, quest.id)
-    if known := next(filter(None, finder.project_folders(entry, checked_in)), None):
+    if known := next(filter(None, finder.project_folders(entry, ran_in)), None):
         return known
     here = checkout_of(board.cwd.resolve())
     return here if here and receipt and find_commit(here, receipt) else None

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.judged_folder import folder_for
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import git, make_repo, write
@@ -172,3 +174,9 @@ def test_an_agent_may_neither_land_nor_abandon(home, monkeypatch, command):
     edit(started(home), FIX)
     monkeypatch.setenv("GARNISH_SESSION", "s1")
     assert "only a person" in refused("quest", command, "q1")
+
+
+def test_a_landed_quest_is_never_judged_in_the_clean_checkout(home, repo, tmp_path):
+    commit(started(home), FIX)
+    succeeds("quest", "land", "q1")
+    assert folder_for(Board(home, cwd=tmp_path), "q1") == repo

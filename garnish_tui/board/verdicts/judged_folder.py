@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
+from garnish_tui.base import paths
 from garnish_tui.base.checkouts import branch_of, checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git_history import is_ancestor, resolve
@@ -50,7 +51,10 @@ class FolderFinder:
     def project_folders(self, entry: Entry, checked_in: Iterable[str]) -> Iterator[Path | None]:
         """The candidates for a quest that has no workspace."""
         yield self.match(entry, self._board.cwd, worked_there=False)
-        yield from (self.match(entry, Path(each)) for each in checked_in if each)
+        # A landing's verdicts come from a clean checkout, which is no place to work in.
+        cache = paths.cache(self._board.home).resolve()
+        folders = (Path(each) for each in checked_in if each)
+        yield from (self.match(entry, each) for each in folders if not each.is_relative_to(cache))
         if project := self._project(entry):
             yield project.folder if project.folder.is_dir() else None
             # The remembered folder may have been a worktree that was removed since.
