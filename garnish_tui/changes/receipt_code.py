@@ -47,7 +47,6 @@ def own_folder(
     board: Board, finder: FolderFinder, quest: Quest, receipt: Receipt | None
 ) -> Path | None:
     """The person's folder for the project. A clone under another name is known by the code."""
-    # A landing's verdicts name a clean checkout, which is no one's own.
     ran_in = folders_of(run_log.latest(board.home, quest.id))
     entry = projects.entry_for(quest.project, quest.id)
     if known := next(filter(None, finder.project_folders(entry, ran_in)), None):

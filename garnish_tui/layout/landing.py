@@ -19,6 +19,11 @@ NO_PROOF_PARAGRAPHS: list[Line] = [
     [],
     [("Its gates run in a clean checkout. An override is recorded in the quest.", "muted")],
 ]
+OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
+    [("Its gates pass, but nothing shows yet that the change is why.", "")],
+    [],
+    [("It was worked in place, so it can be turned in without a proof.", "muted")],
+]
 
 
 def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Line]:

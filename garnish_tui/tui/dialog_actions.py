@@ -53,7 +53,7 @@ CONFIRM = (
 )
 PROOF_OFFER = (
     *CONFIRM[:1],
-    DialogAction("override", "o", "Turn it in without a proof, which is recorded", "override"),
+    DialogAction("override", "o", "Turn it in without a proof, which is recorded", "without"),
     *CONFIRM[1:],
 )
 CHOOSER = (

@@ -4,8 +4,9 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import change_workspace, read_workspace
 from garnish_tui.changes.proof.prove import prove
 from tests.support.changes import commit, edit, started
+from tests.support.cli import succeeds
 from tests.support.driver import using
-from tests.support.world import git, write
+from tests.support.world import auto, git, write
 
 CHECK = "cmd:sh check.sh"
 FIX, CHEAT = {"app.txt": "two\n"}, {"check.sh": "true\n", "a.txt": "notes\n"}
@@ -116,3 +117,23 @@ async def test_landing_names_the_pull_request_that_exists(home, repo):
         await user.press("d")
         await user.sees("Push any new work to https://example.com/pull/7")
         await user.stops_seeing("open a pull request")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("change", "answer", "outcome"),
+    [(FIX, "y", "Turned in"), (CHEAT, "o", "Turned in"), (CHEAT, "y", "Not proven")],
+)
+async def test_a_quest_worked_in_place_is_offered_a_proof(home, repo, change, answer, outcome):
+    write(home, project="shop", gates=[auto("unit", CHECK)])
+    succeeds("quest", "attach", "q1", "--session", "s1")
+    edit(repo, change)
+    succeeds("quest", "check", "q1")
+    async with using(home) as user:
+        await user.sees("1/1", "app.txt" if change is FIX else "a.txt")
+        await user.press("d")
+        await user.sees("Prove it first?")
+        await user.press(answer)
+        await user.sees(outcome)
+    quest = Board(home).load("q1")
+    assert (quest.status == "done") == (outcome == "Turned in") and "override" not in quest.extra

@@ -103,7 +103,7 @@ class FourRuns(NamedTuple):
             lead = "green before, green now" if before.passed else "could not run before, green now"
             return f"{lead}: {counted(now.counts.passed, 'test')}" if now.counts else lead
         tally = ""
-        if before.counts and now.counts and now.counts.passed:
+        if before.counts and before.counts.exact and now.counts and now.counts.passed:
             held = min(before.counts.passed, now.counts.passed)
             tally = f": {counted(now.counts.passed - held, 'test')} turned, {held:,} held"
         unrun = "" if self.runs_at_base else " (it cannot run at the base)"

@@ -3,12 +3,13 @@
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import external_editor, finish, lifecycle
 from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.changes.turn_in import doubts_of
 from garnish_tui.changes.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
-from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS
+from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS, OPTIONAL_PROOF_PARAGRAPHS
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
 from garnish_tui.tui.features import bulk, changes, proof
@@ -84,6 +85,9 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         if not await screen.runner.ask(question):
             return
 
+    if _lacks_optional_proof(view) and not await _offer_proof(screen, view):
+        return
+
     async def attempt(*, force: bool) -> Change | None:
         return await run_job(
             screen, view.key, lambda p: turn_quest_in(board, view.key, force=force, progress=p)
@@ -109,6 +113,25 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
         return
     await screen.write(label, lambda: change)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
+
+
+def _lacks_optional_proof(view: QuestView) -> bool:
+    """A quest that was worked in place can be proved, though it need not be."""
+    can_be_proved = bool(view.workspace.base and view.workspace.top)
+    is_green = all(gate_state.holds for gate_state in view.gate_states)
+    is_proven = view.proof_state == "proven"
+    return can_be_proved and is_green and not (view.workspace.is_started or is_proven)
+
+
+async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:
+    """Whether to go on and turn the quest in."""
+    offer = ProofOffer("Prove it first?", OPTIONAL_PROOF_PARAGRAPHS, "prove and turn in")
+    if not await screen.runner.ask(offer):
+        return False
+    if offer.is_overridden:
+        return True
+    proved = await proof.prove_quest(screen, view)
+    return proved is not None and proved.is_proven
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:
