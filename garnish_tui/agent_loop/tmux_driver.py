@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agent_loop import headless_driver, loop
+from garnish_tui.agent_loop import driver, loop
 from garnish_tui.agent_loop.loop import Judgement
 from garnish_tui.agents.questmaster import tmux
 from garnish_tui.agents.questmaster.sessions import Sighting, sight, state_root
@@ -46,7 +46,7 @@ def run_questmaster(
     """Judge each turn that ends from now on. The loop's record is in our file of the same id."""
     board.person_only("start a loop")
     key = quest_of(board, session_id)
-    headless_driver.check_ready(board, key)
+    driver.check_ready(board, key)
     if (seen := sight(session_id)) is None or not (cwd := folder or seen.session.cwd):
         raise Refusal(f"{session_id} has no folder on record: name one with --cwd")
     if not Path(cwd).is_dir():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from garnish_tui.base.text import without_escapes
+from garnish_tui.base.text import inert, without_escapes
 
 END_LINES = 12
 END_CHARACTERS = 2000
@@ -103,3 +103,7 @@ def _section(failure: Failure) -> str:
     if output.strip() not in ("", failure.reason):
         lines += ["Output:", *(f"    {line}".rstrip() for line in output.split("\n"))]
     return "\n".join(lines)
+
+
+def for_message(text: str) -> str:
+    return f"The person writes to you:\n\n{inert(text)}"

@@ -18,6 +18,7 @@ Presence = State | Literal["silent", "dead"]
 # After this long without an event, a session counts as silent.
 _SILENT_AFTER_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
 _FORGOTTEN_SECONDS = 7 * 86400
+_SUFFIXES = ".json .json.lock .log .feedback.md .transcript .mailbox .mailbox.lock"
 
 
 class Loop(NamedTuple):
@@ -48,6 +49,7 @@ class Session(NamedTuple):
     told: tuple[str, ...] = ()  # Digests of the comments that it has been given.
     # The quest file's stamp when they were given, so that a hook can skip an unchanged file.
     quest_stamp: int = 0
+    conversation: str = ""  # An ACP agent's own id for it, with which a later loop resumes.
     foreign: bool = False  # Questmaster's, and not ours to change.
 
     def presence(self, now: float) -> Presence:
@@ -77,12 +79,12 @@ class Session(NamedTuple):
 
 
 def read_session(home: Path, session_id: str) -> Session | None:
-    return _from_record(read_record(_path(home, session_id)))
+    return _from_record(read_record(session_file(home, session_id)))
 
 
 def change_session(home: Path, session_id: str, change: Callable[[Session], Session]) -> Session:
     """Apply ``change`` under the session's lock. An unknown session is created first."""
-    with updating(_path(home, session_id), durable=False) as record:
+    with updating(session_file(home, session_id), durable=False) as record:
         session = change(_from_record(record) or Session(session_id).doing("waiting"))
         record |= session._asdict() | {"loop": session.loop and session.loop._asdict()}
     return session
@@ -102,9 +104,8 @@ def forget_old_sessions(home: Path) -> None:
     now = time.time()
     for session in own_sessions(home):
         if now - session.seen > _FORGOTTEN_SECONDS and not session.is_live(now):
-            path = _path(home, session.id)
-            for suffix in (".json", ".json.lock", ".log", ".feedback.md"):
-                path.with_suffix(suffix).unlink(missing_ok=True)
+            for suffix in _SUFFIXES.split():
+                session_file(home, session.id, suffix).unlink(missing_ok=True)
 
 
 def _from_record(record: Record) -> Session | None:
@@ -126,12 +127,12 @@ def _typed(record: Record, defaults: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _path(home: Path, session_id: str) -> Path:
+def session_file(home: Path, session_id: str, suffix: str = ".json") -> Path:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", session_id):
         from hashlib import sha256
 
         session_id = f"_{sha256(json.dumps(session_id).encode()).hexdigest()[:32]}"
-    return paths.sessions(home) / f"{session_id}.json"
+    return paths.sessions(home) / f"{session_id}{suffix}"
 
 
 def _is_running(pid: int) -> bool:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -58,6 +58,7 @@ def _keys(value: Any) -> Any:
 
 Duration = Annotated[float, BeforeValidator(_seconds)]
 Word = Annotated[Text, BeforeValidator(_digits)]
+Words = Annotated[list[Word], BeforeValidator(_command)]
 
 
 # These say what may be written. What is left out takes its default from ``Config``.
@@ -76,12 +77,20 @@ class _Sync(Strict):
     every: Duration | None = None
 
 
+class _Agent(Strict):
+    command: Annotated[Words, Field(min_length=1)]
+    acp: bool = False
+
+
 class _Written(Strict):
     version: Positive | None = None
     author: Annotated[Text, BeforeValidator(_trimmed)] | None = None
     theme: Annotated[Literal["dark", "light", "terminal"], BeforeValidator(_lower)] | None = None
     bell: bool | None = None
-    agent: Annotated[list[Word], BeforeValidator(_command)] | None = None
+    agent: Words | None = None
+    agents: dict[str, _Agent] | None = None
+    default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
+    permissions: Annotated[Literal["ask", "edits", "all"], BeforeValidator(_lower)] | None = None
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None
     loop: _Loop | None = None

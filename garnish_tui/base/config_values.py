@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
@@ -30,6 +30,9 @@ class Config(NamedTuple):
     theme: str = "dark"
     bell: bool = False
     agent: Sequence[str] = ()
+    agents: Mapping[str, Mapping[str, Any]] = {}  # Each has a ``command``, and may have ``acp``.
+    default_agent: str = ""
+    permissions: str = "edits"
     keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
     timeouts: Timeouts = Timeouts()
     loop: LoopLimits = LoopLimits()
@@ -42,4 +45,4 @@ class BadConfig(Refusal):
         super().__init__("; ".join(self.problems))
 
 
-SECTIONS = {"keys": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}
+SECTIONS = {"keys": dict, "agents": dict, "timeouts": Timeouts, "loop": LoopLimits, "sync": Sync}

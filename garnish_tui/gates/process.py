@@ -35,8 +35,7 @@ def run(
     ``environment`` adds to ours, and None takes a variable away. A time-out or a cancel ends
     every process that the program started. If it ends by itself, only its group ends with it.
     """
-    merged = {**os.environ, **dict.fromkeys(HOOK_VARIABLES), **(environment or {})}
-    variables = {name: value for name, value in merged.items() if value is not None}
+    variables = environment_with(environment or {})
     with ExitStack() as ours, selectors.DefaultSelector() as streams:
         with ExitStack() as theirs:
             files = [(stdin or theirs.enter_context(Path(os.devnull).open("rb"))).fileno()]
@@ -61,6 +60,11 @@ def run(
         while _pump(streams, 0) and time.monotonic() < drained:
             pass
     return code
+
+
+def environment_with(changes: Mapping[str, str | None]) -> dict[str, str]:
+    merged = {**os.environ, **dict.fromkeys(HOOK_VARIABLES), **changes}
+    return {name: value for name, value in merged.items() if value is not None}
 
 
 def ending(code: int) -> str:

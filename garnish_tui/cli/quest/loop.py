@@ -1,11 +1,13 @@
 """``garnish quest loop``: keep an agent at work until the auto gates pass."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from garnish_tui.agents.commands import AgentCommand, agent_named, configured_agent
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
@@ -35,11 +37,15 @@ class Duration(click.ParamType[float]):
 
 
 _COUNT: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
+acp_option = click.option("--acp", is_flag=True, help="COMMAND speaks the Agent Client Protocol.")
+agent_option = click.option("--agent", metavar="NAME", help="A preset, or one of your `agents`.")
 
 
 @click.command("loop", cls=Command)
 @click.argument("name", metavar="ID|SESSION", shell_complete=completion.quest_ids)
 @click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
+@acp_option
+@agent_option
 @click.option("--max-iters", **_COUNT, help="Stop after this many turns (6).")
 @click.option("--max-time", type=Duration(), help="Stop after this long (20m).")
 @click.option("--stuck-after", **_COUNT, help="Stop at this many equal failures in a row (3).")
@@ -48,17 +54,24 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
 @click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
 @cwd_option
 def command(
-    name: str, argv: tuple[str, ...], force: bool, trust: bool, cwd: Path | None, **given: Any
+    name: str,
+    argv: tuple[str, ...],
+    acp: bool,
+    agent: str | None,
+    force: bool,
+    trust: bool,
+    cwd: Path | None,
+    **given: Any,
 ) -> None:
     """Send an agent back until the auto gates pass. Exits with 1 unless they do.
 
     A started quest must also be proven: findings that the agent does not put right end the loop.
 
     With a quest, runs COMMAND (by default the `agent` of config.yml) once for each turn, with the
-    brief on stdin or in place of {prompt}. With a Questmaster session, watches that session and
-    types to it through tmux. 0 lifts a limit.
+    brief on stdin or in place of {prompt}; with --acp, once for all turns. With a Questmaster
+    session, watches that session and types to it through tmux. 0 lifts a limit.
     """
-    from garnish_tui.agent_loop import headless_driver, loop, tmux_driver
+    from garnish_tui.agent_loop import driver, loop, tmux_driver
 
     board, stop, echo = current_board(), Event(), Echo()
     board.person_only("start a loop")
@@ -66,7 +79,7 @@ def command(
     in_tmux = not argv and _is_session(board, name)
     key = tmux_driver.quest_of(board, name) if in_tmux else board.key(name)
     quest_id = board.load(key).id
-    agent = [] if in_tmux else list(argv) or _configured_agent(board)
+    command = None if in_tmux else chosen_agent(board, argv, acp, agent)
     ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
 
     def sent_back(judgement: "Judgement") -> None:
@@ -74,17 +87,17 @@ def command(
         output.note(one_line(f"↻ Sent back: {judgement.summary}"))
 
     with Interruption(stop) as interruption:
-        if in_tmux:
+        if command is None:
             if output.wants_text():
                 output.note(f"Waiting for {name} to end a turn. Ctrl-C stops.")
             end = tmux_driver.run_questmaster(
                 board, name, limits, stop=stop, force=force, folder=cwd, on_turn=sent_back
             )
         else:
-            end = headless_driver.run_headless(
+            end = driver.run_loop(
                 board,
                 key,
-                agent,
+                command,
                 limits,
                 stop=stop,
                 folder=cwd or folder_or_here(board, key),
@@ -107,8 +120,13 @@ def _is_session(board: "Board", name: str) -> bool:
     return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
 
 
-def _configured_agent(board: "Board") -> list[str]:
-    if not (agent := read_config(board.home).agent):
+def chosen_agent(board: "Board", argv: Sequence[str], acp: bool, name: str | None) -> AgentCommand:
+    config = read_config(board.home)
+    if argv and name:
+        raise click.UsageError("give --agent or a command, not both.")
+    if argv:
+        return AgentCommand(argv, acp)
+    if not (agent := agent_named(config, name) if name else configured_agent(config)):
         settings = abbreviate(paths.config(board.home))
         raise Refusal(f"name the agent's command after --, or set `agent` in {settings}")
-    return list(agent)
+    return agent._replace(acp=agent.acp or acp)

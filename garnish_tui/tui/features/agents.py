@@ -4,8 +4,9 @@ import asyncio
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agent_loop import briefing, headless_driver
+from garnish_tui.agent_loop import briefing, driver
 from garnish_tui.agent_loop.loop import Judgement, limits_for
+from garnish_tui.agents.commands import configured_agent
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
@@ -22,7 +23,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
         pool.stop("loop", view.key)
         screen.show_message("Stopping the agent.", "muted")
         return
-    if not (command := read_config(board.home).agent):
+    if not (command := configured_agent(read_config(board.home))):
         settings = abbreviate(paths.config(board.home))
         raise Refusal(f"no agent is set: add a line such as `agent: pi -p` to {settings}")
     if not (await ready_to_run(screen, view) and (workspace := await ensure_started(screen, view))):
@@ -31,9 +32,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
 
     def long_job(stop: Event) -> Judgement:
         limits = limits_for(board)
-        return headless_driver.run_headless(
-            board, view.key, command, limits, stop=stop, folder=folder
-        )
+        return driver.run_loop(board, view.key, command, limits, stop=stop, folder=folder)
 
     async def report() -> None:
         end = await asyncio.wrap_future(job)
@@ -44,7 +43,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
     job = pool.start_long_job("loop", view.key, long_job)
     screen.runner.background(report())
     key = screen.keymap.first_key("agents.loop")
-    screen.show_message(f"Started {Path(command[0]).name} in {abbreviate(folder)}. {key} stops it.")
+    screen.show_message(f"Started {command.name} in {abbreviate(folder)}. {key} stops it.")
 
 
 async def copy_brief(screen: BoardScreen, focus: Focus) -> None:

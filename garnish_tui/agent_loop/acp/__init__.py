@@ -1,0 +1,1 @@
+"""Running an agent over version 1 of the Agent Client Protocol."""

@@ -1,0 +1,38 @@
+"""What the driver of a loop asks of an agent, however that agent is run."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple, Protocol
+
+from garnish_tui.agents.commands import AgentCommand
+from garnish_tui.agents.transcript import Transcript
+
+
+class AgentFailed(Exception):
+    """The agent could not start, or did not end its turn in good order."""
+
+
+class Launch(NamedTuple):
+    """All that an agent is started with."""
+
+    command: AgentCommand
+    home: Path
+    session_id: str
+    folder: Path
+    variables: Mapping[str, str]
+    transcript: Transcript
+    echo: Callable[[bytes], None]
+
+
+class Agent(Protocol):
+    remembers: bool  # Whether it still knows its brief in a later turn.
+
+    def take_turn(self, prompt: str, halt: Event) -> None:
+        """Returns when the turn has ended, which is soon after ``halt``. Raises AgentFailed."""
+
+    def publish(self) -> None:
+        """Record what it is doing. This is called often during a turn, and once after it."""
+
+    def close(self) -> None:
+        """End all its processes."""
