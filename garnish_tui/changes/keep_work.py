@@ -107,7 +107,10 @@ def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
     Folders that are ignored as a whole count as built. Returns a warning, if there are any.
     """
     top, source = Path(workspace.worktree), Path(workspace.source)
-    names = {name for name in setup_files.ignored_paths(top) if _is_text(top / name)}
+    ignored = setup_files.ignored_paths(top)
+    # Tools such as pytest mark their caches so, and ignore each file in them one by one.
+    caches = tuple(n.removesuffix("CACHEDIR.TAG") for n in ignored if n.endswith("/CACHEDIR.TAG"))
+    names = {name for name in ignored if not name.startswith(caches) and _is_text(top / name)}
     names |= set(workspace.included)
     with suppress(Refusal):  # A fault in the person's list must not stop a landing halfway.
         names |= set(setup.included_files(source, top))

@@ -221,3 +221,10 @@ def test_the_include_file_as_windows_saves_it(home, repo):
     (repo / ".worktreeinclude").write_bytes(".env".encode("utf-16"))
     write(home, "q2", project="shop")
     assert ".worktreeinclude is not UTF-8" in refused("quest", "start", "q2")
+
+
+def test_a_tools_cache_is_not_copied_out(home, repo):
+    cache = {".tool/.gitignore": "*\n", ".tool/CACHEDIR.TAG": "Signature\n", ".tool/a": "x\n"}
+    edit(started(home), cache | {"app.txt": "two\n"})
+    succeeds("quest", "land", "q1")
+    assert not (home / "workspaces" / "kept").exists()

@@ -101,6 +101,8 @@ class FourRuns(NamedTuple):
         before, now = self.new_tests, self.change
         if not self.turned_green:
             lead = "green before, green now" if before.passed else "could not run before, green now"
+            if before.passed and self.runs_at_base and not self.base.passed:
+                return "red before, but the changed tests alone turn it green"
             return f"{lead}: {counted(now.counts.passed, 'test')}" if now.counts else lead
         tally = ""
         if before.counts and before.counts.exact and now.counts and now.counts.passed:

@@ -118,7 +118,7 @@ def warn_before_turning_in(board: Board, name: str) -> None:
     if seen.open_comments:
         output.warn(f"{seen.quest.id} has {counted(seen.open_comments, 'open comment')}")
     if seen.drift:
-        output.warn(f"its gates changed since approval: {'; '.join(seen.drift)}")
+        output.warn(f"its gates or plan changed since approval: {'; '.join(seen.drift)}")
 
 
 def run_job(board: Board, job: Callable[[Progress], T], *, trust: bool = False) -> T:

@@ -24,6 +24,8 @@ _LEGEND = [
     (marks.GATE["pending"], "waiting, as for CI"),
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
+    (marks.PROOF["proven"], "proven: its change turned the gates green"),
+    (marks.PROOF["findings"], "its proof has a finding"),
     ((" ↳ ", "info"), "started: it has a workspace of its own"),
     ((" ↧ ", "warn"), "done, but its change is not landed"),
     ((" ✎ ", "note"), "open comments"),

@@ -49,7 +49,7 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
             finish.confirm_verdicts(board, row.key)
             view = views.view(board, row.key)
             reasons = [gate.describe() for gate in view.gate_states if not gate.holds]
-            if reasons := reasons + ["its gates changed since approval"] * bool(view.drift):
+            if reasons := reasons + ["its gates or plan changed since approval"] * bool(view.drift):
                 found[row.key] = [[(row.title, "bold")], [(", ".join(reasons), "warn")], []]
         return found
 
