@@ -8,14 +8,17 @@ from quests_store.align import align
 from quests_store.errors import InvalidQuest, QuestNotFound, UnreadableQuest
 from quests_store.model import Code, Comment, Quest
 from quests_store.places import (
+    OBJECTIVE,
     ON_QUEST,
     Place,
     PlaceTracker,
     anchor_to,
+    comment_places,
     repointed,
     text_at,
     with_element,
 )
+from quests_store.questions import in_threads
 from quests_store.timestamps import free_name, timestamp
 
 _QUOTED_CHARACTERS = 200
@@ -67,12 +70,27 @@ def add(
     return quest.replace(comments=(*quest.comments, comment.replace(**extra)))
 
 
+def reply(quest: Quest, comment_id: str, body: str, author: str, now: datetime) -> Quest:
+    """Append a reply. It is on the same element or code, for readers that know no threads."""
+    position = _place(quest, comment_id).position
+    code = code_of(quest.comments[position])
+    on_code = {"code": code.to_dict()} if code else {}
+    place = comment_places(quest)[position] or OBJECTIVE
+    return add(quest, place, body, author, now, reply_to=comment_id, **on_code)
+
+
 def edit(quest: Quest, comment_id: str, body: str) -> Quest:
     return _changed(quest, comment_id, body=_tidy(body))
 
 
 def resolve(quest: Quest, comment_id: str, now: datetime) -> Quest:
-    return _changed(quest, comment_id, status="resolved", resolved_at=timestamp(now))
+    """Resolve the comment and the rest of its thread."""
+    named = find(quest, comment_id)
+    thread = next(thread for thread in in_threads(quest.comments) if named in thread)
+    for comment in thread:
+        if comment is named or comment.status == "open":
+            quest = _changed(quest, comment.id, status="resolved", resolved_at=timestamp(now))
+    return quest
 
 
 def reopen(quest: Quest, comment_id: str) -> Quest:

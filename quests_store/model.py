@@ -176,6 +176,8 @@ class Comment(Element):
 
     class _Extra:
         code: Code = key("Present if the comment is about code. Its anchor is then the quest.")
+        question: bool = key("True if it waits for a person's reply.")
+        reply_to: str = key("The id of the earlier comment that it replies to.")
 
 
 class Override(Element):

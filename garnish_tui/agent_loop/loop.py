@@ -17,7 +17,7 @@ from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.base.text import counted, listed
+from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.proof_record import Proof
@@ -27,14 +27,18 @@ from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.changes.proof.prove import Proved, prove
 from quests_store.errors import QuestNotFound
+from quests_store.model import Comment
+from quests_store.questions import open_questions
+
+_QUOTED_CHARACTERS = 200
 
 
 class Judgement(NamedTuple):
     """``stop`` is empty to send the agent back with ``feedback``.
 
-    Otherwise it is green, findings (the proof has open ones), misconfigured, stuck, budget,
-    blocked, pending (no verdict by the deadline), stopped (cancelled), idle (nothing to judge) or
-    failed (the agent itself did).
+    Otherwise it is green, findings (the proof has open ones), asked (a question waits for a
+    person), misconfigured, stuck, budget, blocked, pending (no verdict by the deadline), stopped
+    (cancelled), idle (nothing to judge) or failed (the agent itself did).
     """
 
     stop: str
@@ -115,6 +119,9 @@ def judge_turn(
                 note(board, session_id, stop="idle", phase="")
             return Judgement("idle", summary=reason)
         loop = loop or begin(board, session_id).loop or Loop()
+        if questions := open_questions(board.load(session.quest)):
+            note(board, session_id, stop="asked", phase="")
+            return Judgement("asked", summary=_waiting_for(questions[-1]))
         note(board, session_id, phase="checking")
         running = loop
 
@@ -148,6 +155,10 @@ def judge_turn(
     loop = loop._replace(stop=judgement.stop, phase="" if judgement.stop else "waiting")
     note(board, session_id, **loop._asdict())
     return judgement
+
+
+def _waiting_for(question: Comment) -> str:
+    return f"{question.id} waits for an answer: {one_line(question.body)[:_QUOTED_CHARACTERS]}"
 
 
 def _needs_proof(board: Board, key: str, gates: list[GateState], folder: Path | None) -> bool:

@@ -29,6 +29,16 @@ def add_at(board: Board, name: str, seen: Quest, place: Place, body: str) -> Cha
     return board.change(name, post)
 
 
+def ask(board: Board, name: str, body: str, anchor: str = "quest") -> Change:
+    return add(board, name, anchor, body, question=True)
+
+
+def reply(board: Board, name: str, comment_id: str, body: str) -> Change:
+    return board.change(
+        name, lambda quest: comments.reply(quest, comment_id, body, board.author, board.clock())
+    )
+
+
 def edit(board: Board, name: str, comment_id: str, body: str) -> Change:
     return board.change(name, lambda quest: comments.edit(quest, comment_id, body))
 

@@ -34,6 +34,7 @@ command = Group(
     invoke_without_command=True,
     commands=[
         board.command,
+        comment.ask,
         comment.command,
         attach.attach,
         attach.brief,

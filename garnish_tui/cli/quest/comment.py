@@ -9,10 +9,11 @@ import click
 from garnish_tui.base.text import inert, one_line
 from garnish_tui.board.edit import comments
 from garnish_tui.cli import completion, output
-from garnish_tui.cli.options import Group, current_board, quest_argument
+from garnish_tui.cli.options import Command, Group, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
 from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
+from quests_store.questions import is_question, reply_to
 from quests_store.timestamps import parse_time
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _QUOTED_LINES = 6
 
-command = Group("comment", help="List, add, edit, resolve, reopen and delete comments.")
+command = Group("comment", help="List, add, reply to, edit, resolve, reopen and delete comments.")
 
 comment_argument = click.argument(
     "comment_id", metavar="COMMENT", shell_complete=completion.comment_ids
@@ -88,6 +89,28 @@ def add(
     )
 
 
+@click.command(cls=Command)
+@quest_argument
+@body_options
+def ask(name: str, body: str | None, body_file: str | None) -> None:
+    """Ask a person a question, or say that a gate is wrong.
+
+    The loop stops when this turn ends. The answer is in the next brief.
+    """
+    quest = comments.ask(current_board(), name, _body(body, body_file)).quest
+    _report(quest, quest.comments[-1].id, "Asked")
+
+
+@command.command()
+@quest_argument
+@comment_argument
+@body_options
+def reply(name: str, comment_id: str, body: str | None, body_file: str | None) -> None:
+    """Reply to a comment. A person's reply answers a question."""
+    quest = comments.reply(current_board(), name, comment_id, _body(body, body_file)).quest
+    _report(quest, quest.comments[-1].id, "Replied with")
+
+
 @command.command()
 @quest_argument
 @comment_argument
@@ -102,7 +125,7 @@ def edit(name: str, comment_id: str, body: str | None, body_file: str | None) ->
 @quest_argument
 @comment_argument
 def resolve(name: str, comment_id: str) -> None:
-    """Mark a comment as dealt with."""
+    """Mark a comment and its thread as dealt with."""
     _report(comments.resolve(current_board(), name, comment_id).quest, comment_id, "Resolved")
 
 
@@ -153,6 +176,8 @@ def _as_text(comment: Comment, located: "Located | None") -> str:
     facts = (
         comment.id,
         comment.status,
+        "question" if is_question(comment) else "",
+        f"reply to {parent}" if (parent := reply_to(comment)) else "",
         str(located or code or comment.anchor),
         comment.author,
         when,

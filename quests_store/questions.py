@@ -1,0 +1,45 @@
+"""Questions and replies: comments with the optional keys ``question`` and ``reply_to``."""
+
+from collections.abc import Iterable
+
+from quests_store.model import Comment, Quest
+
+
+def is_question(comment: Comment) -> bool:
+    return comment.extra.get("question") is True
+
+
+def is_by_agent(comment: Comment) -> bool:
+    """An agent cannot write under any other name than these."""
+    return comment.author == "agent" or comment.author.endswith(" (agent)")
+
+
+def reply_to(comment: Comment) -> str:
+    """The id of the comment that this one replies to, if any."""
+    parent = comment.extra.get("reply_to")
+    return parent if isinstance(parent, str) else ""
+
+
+def in_threads(comments: Iterable[Comment]) -> list[list[Comment]]:
+    """Each thread is a comment and then all the replies under it, in order.
+
+    A reply starts a thread of its own unless its comment comes before it, so there is no cycle.
+    """
+    threads: list[list[Comment]] = []
+    by_id: dict[str, list[Comment]] = {}
+    for comment in comments:
+        parent = reply_to(comment)
+        if not parent or (thread := by_id.get(parent)) is None:
+            threads.append(thread := [])
+        thread.append(comment)
+        by_id[comment.id] = thread
+    return threads
+
+
+def open_questions(quest: Quest) -> list[Comment]:
+    """The questions that are not resolved and that no person has replied to, oldest first."""
+    return [
+        first
+        for first, *replies in in_threads(quest.comments)
+        if is_question(first) and first.status == "open" and all(map(is_by_agent, replies))
+    ]
