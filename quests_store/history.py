@@ -56,6 +56,10 @@ class History:
     def latest(self) -> Revision | None:
         return next(self.newest_first(), None)
 
+    def recorded_at(self, number: int) -> float:
+        """When a revision was written here, more exactly than its ``at`` says."""
+        return self._path(number).stat().st_mtime
+
     def next_number(self) -> int:
         return max(self.numbers(), default=0) + 1
 

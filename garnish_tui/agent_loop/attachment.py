@@ -1,15 +1,13 @@
-"""Attaching an agent's session to a quest, and handing out the next quest."""
+"""Attaching an agent's session to a quest."""
 
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session, change_session, read_session
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import listing
-from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.judged_folder import note_work
 from quests_store.files import locked
 
@@ -45,26 +43,9 @@ def detach(board: Board, session_id: str) -> Session:
     return session
 
 
-def next_quest(board: Board, session_id: str = "") -> Row | None:
-    """The most urgent ready quest that no one is on. A session is attached in the same step."""
-    overview = listing.overview(board, with_code=False)
-    ready = list(filter(overview.is_ready, overview.rows.by_status("priority")["active"]))
-    if not ready:
-        return None
-    with locked(_claims(board.home)):
-        roster = read_roster(board.home)
-        row = next((row for row in ready if not _is_taken(roster, row)), None)
-        if row and session_id:
-            attach(board, row.key, session_id)
-    return row
-
-
-def _is_taken(roster: Roster, row: Row) -> bool:
-    return any(session.is_live(time.time()) for session in roster.on(row.key, row.id))
-
-
-def _claims(home: Path) -> Path:
-    return paths.sessions(home) / "claims"
+def claiming(home: Path) -> AbstractContextManager[None]:
+    """Hold this between seeing that a quest is free and attaching to it."""
+    return locked(paths.sessions(home) / "claims")
 
 
 def _check_is_own(board: Board, session_id: str) -> None:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.agent_loop import attachment
+from garnish_tui.agent_loop import queue
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
@@ -81,7 +81,7 @@ def test_the_command_line_filters_alike(board):
 
 
 def test_next_takes_the_most_urgent_ready_quest(board):
-    picked = [attachment.next_quest(board, f"s{n}") for n in range(4)]
+    picked = [queue.next_quest(board, f"s{n}") for n in range(4)]
     assert [row and row.id for row in picked] == ["cart", "hooks", "red", None]
 
 

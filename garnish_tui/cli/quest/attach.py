@@ -2,7 +2,7 @@
 
 import click
 
-from garnish_tui.agent_loop import attachment, briefing
+from garnish_tui.agent_loop import attachment, briefing, queue
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
@@ -68,7 +68,7 @@ def detach(session: str | None) -> None:
 @click.option("--attach", "claim", is_flag=True, help="Take it, so that no one else is given it.")
 @session_option
 def next_quest(claim: bool, session: str | None) -> None:
-    """Name an active quest that no one is on.
+    """Name the most urgent quest that is ready for an agent.
 
     Exits with 1 if there is none.
     """
@@ -76,8 +76,8 @@ def next_quest(claim: bool, session: str | None) -> None:
         raise click.UsageError("--session needs --attach.")
     board = current_board()
     session_id = _session(board, session) if claim else ""
-    if (row := attachment.next_quest(board, session_id)) is None:
-        raise Refusal("no quest is ready: none is active with no one on it")
+    if (row := queue.next_quest(board, session_id)) is None:
+        raise Refusal("no quest is ready: none is active and in need of an agent")
     output.report(
         {"quest_id": row.id, "title": row.title} | ({"session_id": session_id} if claim else {}),
         f"{session_id} is on {row.id}: {row.title}" if claim else f"{row.id}: {row.title}",
