@@ -1,5 +1,6 @@
 """The demo's screens, compared with the pictures in snapshots/. `make snapshots` redraws them."""
 
+import os
 import re
 import shutil
 from datetime import UTC, datetime
@@ -13,6 +14,9 @@ from rich.cells import cell_len
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from garnish_tui import demo
+from garnish_tui.agents.mailbox import Mailbox, Request
+from garnish_tui.agents.sessions import Loop, Session, change_session
+from garnish_tui.agents.transcript import Transcript
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.workspaces import change_workspace
@@ -47,6 +51,22 @@ def fix_and_comment(board, name, folder):
     add_code_comment(board, name, "coupons.py", 12, 12, question)
 
 
+def ask_permission(board, name, folder):
+    then, asked = NOW.timestamp() - 40, "pip install hypothesis"
+    session = Session("loop-1", "opencode", "blocked", f"asks: {asked}", then, then, quest=name)
+    change_session(board.home, "loop-1", lambda _: session._replace(pid=os.getpid(), loop=Loop(1)))
+    transcript, mailbox = Transcript(board.home, "loop-1"), Mailbox(board.home, "loop-1")
+    transcript.add("prompt", "The brief.\n" * 30)
+    transcript.add("thought", "The total needs a floor at zero.")
+    transcript.add("tool", "Edit coupons.py", "1", "completed")
+    transcript.add("usage", "8,412 tokens in, 655 out")
+    transcript.add("prompt", "coupon-tests fails: test_large_coupon expected 0, found -5")
+    transcript.add("message", "Percentage coupons have the same fault. I will test both kinds.")
+    transcript.add("tool", asked, "2", "pending")
+    mailbox.send("Keep the rounding as it is.")
+    mailbox.open_request(Request("r1", asked, f"command: {asked}"))
+
+
 SCENES = {
     "caught": Scene("", "M  tests/test_coupons.py", work=cheat_and_prove),
     "board-dark": Scene("ljj", "✗  coupon-tests"),
@@ -57,6 +77,7 @@ SCENES = {
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
+    "transcript": Scene("A", "Tab chooses", work=ask_permission),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }

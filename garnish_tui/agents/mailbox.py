@@ -54,6 +54,11 @@ class Mailbox:
             record["messages"] = [*_messages(record), text]
             record["interrupt"] = interrupt or field(record, "interrupt", False)
 
+    def interrupt(self) -> None:
+        """End the agent's turn for the messages that wait, if any still do."""
+        with updating(self.path, durable=False) as record:
+            record["interrupt"] = bool(_messages(record))
+
     def take_messages(self) -> tuple[str, ...]:
         if not self.read().messages:
             return ()

@@ -1,8 +1,11 @@
 """What was said in a session, as a file of JSON lines that another process can follow."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from threading import Lock
 from typing import Literal, NamedTuple, get_args
@@ -57,37 +60,71 @@ class Transcript:
                 write_atomically(self._path, newer, durable=False)
 
 
-def read_transcript(home: Path, session_id: str) -> list[Entry]:
-    """With streamed pieces joined, and each update applied to the entry that it concerns."""
-    entries: list[Entry] = []
-    positions: dict[tuple[str, str], int] = {}
-    for entry in _stored(transcript_file(home, session_id)):
-        if (position := positions.get((entry.kind, entry.id))) is not None:
-            old = entries[position]
-            entries[position] = old._replace(
+class TranscriptReader:
+    """Follows a transcript. Each read parses only what was added since the last."""
+
+    def __init__(self, home: Path, session_id: str) -> None:
+        self._path = transcript_file(home, session_id)
+        self._start_again(inode=0)
+
+    def read(self) -> list[Entry]:
+        """With streamed pieces joined, and each update applied to the entry that it concerns."""
+        for kind, run in groupby(_parsed(self._new_lines()), attrgetter("kind")):
+            if kind in _STREAMED:
+                pieces = [self._entries.pop()] if self._ends_with(kind) else []
+                pieces += run
+                self._entries.append(pieces[0]._replace(text="".join(p.text for p in pieces)))
+            else:
+                for entry in run:
+                    self._apply(entry)
+        return [*self._entries]
+
+    def _start_again(self, inode: int) -> None:
+        self._inode, self._offset = inode, 0
+        self._entries: list[Entry] = []
+        self._positions: dict[tuple[str, str], int] = {}
+
+    def _new_lines(self) -> list[bytes]:
+        try:
+            with self._path.open("rb") as file:
+                status = os.fstat(file.fileno())
+                if status.st_ino != self._inode or status.st_size < self._offset:
+                    self._start_again(status.st_ino)  # It has lost its older half.
+                file.seek(self._offset)
+                added = file.read()
+        except FileNotFoundError:
+            return []
+        whole = added.rfind(b"\n") + 1  # The last line may be only half written.
+        self._offset += whole
+        return added[:whole].splitlines()
+
+    def _ends_with(self, kind: str) -> bool:
+        return bool(self._entries) and self._entries[-1].kind == kind
+
+    def _apply(self, entry: Entry) -> None:
+        if (position := self._positions.get((entry.kind, entry.id))) is not None:
+            old = self._entries[position]
+            self._entries[position] = old._replace(
                 text=entry.text or old.text, status=entry.status or old.status
             )
-        elif entries and entry.kind in _STREAMED and entries[-1].kind == entry.kind:
-            entries[-1] = entries[-1]._replace(text=entries[-1].text + entry.text)
-        else:
-            if entry.kind == "prompt":
-                positions.clear()  # Agents use their ids again in a later turn.
-            if entry.id:
-                positions[entry.kind, entry.id] = len(entries)
-            entries.append(entry)
-    return entries
+            return
+        if entry.kind == "prompt":
+            self._positions.clear()  # Agents use their ids again in a later turn.
+        if entry.id:
+            self._positions[entry.kind, entry.id] = len(self._entries)
+        self._entries.append(entry)
 
 
-def _stored(path: Path) -> Iterator[Entry]:
-    try:
-        lines = path.read_bytes().splitlines()
-    except FileNotFoundError:
-        return
+def read_transcript(home: Path, session_id: str) -> list[Entry]:
+    return TranscriptReader(home, session_id).read()
+
+
+def _parsed(lines: list[bytes]) -> Iterator[Entry]:
     for line in lines:
         try:
             record = json.loads(line)
         except ValueError:
-            continue  # The last line may be only half written.
+            continue
         if isinstance(record, dict) and record.get("kind") in get_args(Kind):
             text, id, status = (field(record, key, "") for key in ("text", "id", "status"))
             yield Entry(record["kind"], text, moment(record, "at"), id, status)

@@ -57,6 +57,11 @@ def _awaits_proof(focus: Focus) -> bool:
     return is_due and focus.has_change and not focus.running
 
 
+def _has_running_loop(focus: Focus) -> bool:
+    sessions = focus.view.sessions if focus.view else ()
+    return any(session.pid and session.loop and not session.loop.stop for session in sessions)
+
+
 def _is_being_written(focus: Focus) -> bool:
     return focus.pane == "detail" or _is("wip")(focus)
 
@@ -109,7 +114,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                _awaits_proof, gives_up_keys=True),
         Action("proof.show_finding", "proof:show_finding", "enter", DETAIL,
                "Review the change where the finding is", on.finding, "show", gives_up_keys=True),
-        Action("proof.accept", "proof:accept", "A", QUEST, "Accept the finding, with a reason",
+        Action("proof.accept", "proof:accept", "O", QUEST, "Accept the finding, with a reason",
                on.open_finding, "accept", gives_up_keys=True),
     ),
     "Editing": (
@@ -189,6 +194,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Agents": (
         Action("agents.loop", "agents:loop", "L", QUEST,
                "Loop your agent on the quest until green, or stop it", on.workable),
+        Action("agents.transcript", "transcript:show", "A", ANYWHERE,
+               "Follow the agent, talk to it, and answer its requests", on.quest_or_entry,
+               "agent", _has_running_loop, gives_up_keys=True),
         Action("agents.copy_brief", "agents:copy_brief", "Y", QUEST, "Copy the brief for an agent",
                on.quest),
     ),

@@ -52,6 +52,10 @@ def stop(focus: Focus) -> str:
     return "" if focus.stop is not None else "There is nothing here."
 
 
+def quest_or_entry(focus: Focus) -> str:
+    return stop(focus) if focus.pane == "tracker" else quest(focus)
+
+
 def when(test: Callable[[Focus], object], otherwise: str) -> Condition:
     return lambda focus: quest(focus) or ("" if test(focus) else otherwise)
 

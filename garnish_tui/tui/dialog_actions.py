@@ -142,6 +142,21 @@ REVIEW = (
     DialogAction("help", "?", "Show these keys", "help"),
     _close("q")._replace(help="Drop the range or the search, or else close"),
 )
+TRANSCRIPT = (
+    DialogAction("choose", "tab", "Choose the next answer to a permission request", "choose"),
+    DialogAction("choose_back", "shift+tab", "Choose the previous answer"),
+    DialogAction("answer", "enter", "Give the chosen answer", "answer"),
+    DialogAction("send", "enter", "Send the message, for the agent's next turn", "send"),
+    DialogAction("interrupt", "ctrl+t", "Interrupt the agent with the message", "interrupt"),
+    DialogAction("fold", "ctrl+o", "Unfold or fold the brief"),
+    DialogAction("up", "up", "Scroll up", "scroll", "↑/↓"),
+    DialogAction("down", "down", "Scroll down"),
+    DialogAction("page_up", "pageup", "Scroll a page up"),
+    DialogAction("page_down", "pagedown", "Scroll a page down"),
+    DialogAction("first", "home", "To the top, when the line is empty"),
+    DialogAction("last", "end", "To the end, and follow it"),
+    _close()._replace(help="Close; what you typed is kept"),
+)
 CONSOLE = (
     DialogAction("run", "enter", "Run the line"),
     DialogAction("complete", "tab", "Complete the command or path", "complete"),
@@ -165,6 +180,7 @@ DIALOGS: dict[str, DialogActions] = {
     "A quest's history": TIMELINE,
     "A gate's output": OUTPUT,
     "The review": REVIEW,
+    "An agent's transcript": TRANSCRIPT,
     "A pack's map": CHOOSER,
     "A completed level": ANNOUNCEMENT,
     "The mission console": CONSOLE,

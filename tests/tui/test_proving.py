@@ -53,15 +53,15 @@ async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home)
     findings = prove(Board(home), "q1").proof.findings
     assert len(findings) == 2
     async with using(home) as user:
-        await user.sees("A accept")
+        await user.sees("O accept")
         await user.press("d")
-        await user.sees("Land “Quest q1”?", "press A on the board to accept each")
+        await user.sees("Land “Quest q1”?", "press O on the board to accept each")
         await user.press("y")
-        await user.sees("Land it anyway?", "press A on the board to accept each")
+        await user.sees("Land it anyway?", "press O on the board to accept each")
         await user.until(user.can_answer)
-        await user.press("n", "A", "enter")
+        await user.press("n", "O", "enter")
         await user.sees("Accept this finding?", "say why")
-        for outcome, keys in (("Accepted. 1 still open.", ["A"]), ("Accepted.", ["d", "y"])):
+        for outcome, keys in (("Accepted. 1 still open.", ["O"]), ("Accepted.", ["d", "y"])):
             await user.type("Obsolete")
             await user.press("enter")
             await user.sees(outcome)
@@ -83,7 +83,7 @@ async def test_turning_in_a_quest_started_here_offers_a_proof(home, change, answ
         await user.sees("Prove it first?")
         await user.press(answer)
         if change is CHEAT:
-            await user.sees("Turn it in anyway?", "press A on the board")
+            await user.sees("Turn it in anyway?", "press O on the board")
             assert Board(home).load("q1").status == "active"
             await user.press("y")
         await user.sees("Turned in")
@@ -101,7 +101,7 @@ async def test_enter_on_a_finding_opens_its_file(home):
     edit(started(home, "q1", CHECK), CHEAT)
     proof = prove(Board(home), "q1").proof
     async with using(home) as user:
-        await user.sees("A accept")
+        await user.sees("O accept")
         await user.press("enter")
         await user.moves_to(proof.findings[0].summary[:25])
         await user.press("enter")

@@ -1,8 +1,10 @@
 """Moving the cursor, and switching between panes and tabs."""
 
+from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.layout.tracker import TrackerEntry
+from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY
@@ -57,6 +59,9 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
 def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
     entry = focus.stop
     assert isinstance(entry, TrackerEntry)
+    if entry.session and Mailbox(screen.board.home, entry.session).read().open_requests:
+        screen.perform(ACTIONS["agents.transcript"])
+        return
     if entry.section == "packs":
         screen.go_to_pack_quest(entry.key)
         return
