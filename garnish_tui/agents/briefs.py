@@ -60,7 +60,8 @@ _AUTHORING = """\
 A quest is a goal, the gates that prove it, and a plan. You draft it; a person approves it.
 
 ## Steps
-1. Read the project first: its Makefile, package scripts and CI files say how it is tested.
+1. Read the project first: its Makefile, package scripts and CI files say how it is tested. \
+`garnish quest ls --compact` lists the quests that exist, with their gates' states.
 2. `garnish quest new --from PATH` makes a draft from your JSON and prints its id (PATH - is \
 stdin). It takes Markdown too: the first heading is the title, the first paragraph the summary, \
 and each task item a gate, such as ``- [ ] tests: `cmd:make test` ``. Leave every box empty.

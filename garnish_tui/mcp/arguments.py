@@ -40,13 +40,24 @@ else:
 
 
 class ListQuests(Strict):
-    """List the quests: id, title, status, project, gates met, open comments and who is on each."""
+    """List the quests: id, title, status, project, gates met, open comments and who is on each.
+
+    A whole board can be very long. Give a limit, such as 20, and narrow it with status or filter.
+    """
 
     status: _StatusFilter = Field("any", description=declared_keys(Quest)["status"].description)
     filter: str = Field(
         "",
         description="Words to find, and project:NAME, label:NAME, priority:high|medium|low, "
         "is:ready|blocked|failing|stale|commented. A leading - negates a term.",
+    )
+    limit: int = Field(
+        0, ge=0, description="The most quests to give. Start with 20. The default, 0, gives all."
+    )
+    cursor: str = Field(
+        "",
+        description="For the next page: the last answer's next_cursor, with the same status, "
+        "filter and limit. The last page has no next_cursor.",
     )
 
 

@@ -24,14 +24,16 @@ from garnish_tui.base import schema
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.mcp.tools import TOOLS, Call, Data, Tool
 from quests_store.errors import InvalidQuest
 
+PROGRESS_SECONDS = 2.0
 INSTRUCTIONS = (
     "Garnish is a quest board on which done is proven. To plan work, read get_authoring_brief and "
     "call draft_quest. To do work, call attach_quest, follow the brief, and call check_quest until "
     "nothing is unmet, then prove_quest. Only a person approves a quest, ticks its toggles, "
-    "accepts a finding and turns it in."
+    "accepts a finding and turns it in. To find a quest, call list_quests with a limit."
 )
 
 
@@ -98,20 +100,26 @@ class QuestServer:
             return _error(map(str, schema.problems(error, request.arguments or {})))
         client = context.session.client_params
         name = one_line(client.client_info.name).strip()[:40] if client else ""
-        cancel = Event()
+        agent, progress = agent_for_mcp_client(name), Progress()
         try:
-            return await anyio.to_thread.run_sync(
-                self._run, tool, given, agent_for_mcp_client(name), cancel, abandon_on_cancel=True
-            )
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(_report_progress, context, progress)
+                result = await anyio.to_thread.run_sync(
+                    self._run, tool, given, agent, progress, abandon_on_cancel=True
+                )
+                tasks.cancel_scope.cancel()
+            return result
         finally:
-            cancel.set()
+            progress.cancel.set()
 
-    def _run(self, tool: Tool, given: object, agent: str, cancel: Event) -> types.CallToolResult:
-        self._calls.add(cancel)
+    def _run(
+        self, tool: Tool, given: object, agent: str, progress: Progress
+    ) -> types.CallToolResult:
+        self._calls.add(progress.cancel)
         try:
             session = self._agents_session() or self._session_id
             board = Board(self._home, caller=Caller(session, agent))
-            answer = tool.run(Call(board, session, cancel), given)
+            answer = tool.run(Call(board, session, progress), given)
             self._note_activity()
             return _success(answer)
         except InvalidQuest as error:
@@ -119,7 +127,7 @@ class QuestServer:
         except EXPECTED as error:
             return _error([explain(error)])
         finally:
-            self._calls.discard(cancel)
+            self._calls.discard(progress.cancel)
 
     def _agents_session(self) -> str:
         """The session named in the environment, or else the live session of the parent process."""
@@ -137,6 +145,20 @@ class QuestServer:
             )
 
 
+async def _report_progress(context: ServerRequestContext[None], progress: Progress) -> None:
+    """Report even while a gate is silent, because clients give up on a call that says nothing.
+
+    The SDK sends nothing to a client that did not ask for progress.
+    """
+    began = anyio.current_time()
+    while True:
+        await anyio.sleep(PROGRESS_SECONDS)
+        parts = (progress.stage, progress.gate and f"running {progress.gate}")
+        message = one_line(", ".join(filter(None, parts))) or "waiting"
+        seconds = round(anyio.current_time() - began, 3)
+        await context.session.report_progress(seconds, message=_text(message).text)
+
+
 def _tool_definition(name: str, tool: Tool) -> types.Tool:
     takes: dict[str, Any] = tool.takes.model_json_schema()
     for part in (takes, *takes["properties"].values()):
@@ -145,7 +167,12 @@ def _tool_definition(name: str, tool: Tool) -> types.Tool:
         name=name,
         description=takes.pop("description"),
         input_schema=takes,
-        annotations=types.ToolAnnotations(read_only_hint=tool.reads_only),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.reads_only,
+            destructive_hint=tool.overwrites or tool.runs_commands,
+            idempotent_hint=tool.reads_only or tool.repeatable,
+            open_world_hint=tool.runs_commands,
+        ),
     )
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
-from threading import Event
 from typing import Any, NamedTuple
 
 from garnish_tui.agent_loop import attachment, briefing
@@ -19,7 +18,7 @@ from garnish_tui.changes import code_comments
 from garnish_tui.changes.diff import Diff, read_change
 from garnish_tui.changes.proof.prove import prove
 from garnish_tui.changes.start import start
-from garnish_tui.mcp import arguments
+from garnish_tui.mcp import arguments, paging
 from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Quest
@@ -37,14 +36,21 @@ Data = dict[str, Any]
 class Call:
     board: Board
     session_id: str
-    cancel: Event
+    progress: run_gates.Progress
 
 
 def list_quests(call: Call, given: arguments.ListQuests) -> Data:
     overview, rows = listing.found(call.board, given.filter)
     roster = overview.roster
+    rows = [row for row in rows if given.status in ("any", row.status)]
+    about_page: Data = {}
+    if given.limit or given.cursor:
+        about_page["total"] = len(rows)
+        rows, next_cursor = paging.page(rows, given.limit, given.cursor)
+        if next_cursor:
+            about_page["next_cursor"] = next_cursor
     found = []
-    for row in (row for row in rows if given.status in ("any", row.status)):
+    for row in rows:
         gates, sessions = overview.gate_states(row), roster.on(row.key, row.id)
         found.append(
             {
@@ -59,7 +65,7 @@ def list_quests(call: Call, given: arguments.ListQuests) -> Data:
             }
             | {key: value for key in _LISTED_IF_SET if (value := getattr(row, key))}
         )
-    return {"quests": found}
+    return {"quests": found, **about_page}
 
 
 def view_quest(call: Call, given: arguments.ViewQuest) -> Data:
@@ -113,8 +119,7 @@ def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
 
 def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
-    progress = run_gates.Progress(call.cancel)
-    runs = run_gates.check(board, name, progress=progress)
+    runs = run_gates.check(board, name, progress=call.progress)
     quest = board.load(name)
     gates = run_gates.states_after(board, name, quest.gates, runs)
     return {
@@ -126,7 +131,7 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
 
 
 def prove_quest(call: Call, given: arguments.ProveQuest) -> Data:
-    proved: Data = prove(call.board, given.quest_id, run_gates.Progress(call.cancel)).to_json()
+    proved: Data = prove(call.board, given.quest_id, call.progress).to_json()
     results = [*map(_shortened, proved["results"])]
     return {"quest_id": call.board.load(given.quest_id).id, **proved, "results": results}
 
@@ -138,8 +143,7 @@ def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
 
 
 def start_quest(call: Call, given: arguments.StartQuest) -> Data:
-    progress = run_gates.Progress(call.cancel)
-    workspace, warnings = start(call.board, given.quest_id, progress=progress)
+    workspace, warnings = start(call.board, given.quest_id, progress=call.progress)
     return {
         "quest_id": call.board.load(given.quest_id).id,
         "folder": workspace.folder,
@@ -196,6 +200,9 @@ class Tool(NamedTuple):
     takes: type[Strict]
     run: Callable[[Call, Any], Data | str]
     reads_only: bool = False
+    overwrites: bool = False  # It may replace what someone wrote.
+    repeatable: bool = False  # A second, identical call changes nothing more.
+    runs_commands: bool = False  # The project's commands may change or reach anything.
 
 
 TOOLS = {
@@ -204,12 +211,12 @@ TOOLS = {
     "get_brief": Tool(arguments.GetBrief, get_brief, reads_only=True),
     "get_authoring_brief": Tool(arguments.GetAuthoringBrief, get_authoring_brief, reads_only=True),
     "draft_quest": Tool(arguments.DraftQuest, draft_quest),
-    "revise_quest": Tool(arguments.ReviseQuest, revise_quest),
+    "revise_quest": Tool(arguments.ReviseQuest, revise_quest, overwrites=True, repeatable=True),
     "add_comment": Tool(arguments.AddComment, add_comment),
-    "resolve_comment": Tool(arguments.ResolveComment, resolve_comment),
-    "check_quest": Tool(arguments.CheckQuest, check_quest),
-    "attach_quest": Tool(arguments.AttachQuest, attach_quest),
-    "start_quest": Tool(arguments.StartQuest, start_quest),
+    "resolve_comment": Tool(arguments.ResolveComment, resolve_comment, repeatable=True),
+    "check_quest": Tool(arguments.CheckQuest, check_quest, runs_commands=True),
+    "attach_quest": Tool(arguments.AttachQuest, attach_quest, repeatable=True),
+    "start_quest": Tool(arguments.StartQuest, start_quest, repeatable=True, runs_commands=True),
     "diff_quest": Tool(arguments.DiffQuest, diff_quest, reads_only=True),
-    "prove_quest": Tool(arguments.ProveQuest, prove_quest),
+    "prove_quest": Tool(arguments.ProveQuest, prove_quest, runs_commands=True),
 }

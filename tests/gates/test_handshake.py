@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Event
 
 import pytest
+from mcp_types.version import KNOWN_PROTOCOL_VERSIONS
 
 from garnish_tui.gates.output import Output
 from tests.support.world import ROOT, is_alive, wait_for
@@ -27,6 +28,38 @@ def test_a_real_server_answers_and_leaves_no_child(judge):
     verdict = judge(CHECK, variables={"agent_dir": "agent"})
     assert verdict.status == "pass" and "tester-docs" in verdict.found
     wait_for(lambda: not is_alive(int(Path("pid").read_text())))
+
+
+# It speaks one revision only. As an older server, it exits unless `initialize` comes first.
+ONE_REVISION = """
+import json, sys
+revision = sys.argv[1]
+for line in sys.stdin:
+    asked = json.loads(line)
+    if "id" not in asked:
+        continue
+    if revision < "2026":
+        assert asked["method"] == "initialize"
+        about = {"protocolVersion": revision, "serverInfo": {"name": "old", "version": "1"}}
+        reply = {"result": {"capabilities": {}, **about}}
+    elif asked["method"] == "server/discover":
+        about = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        reply = {"result": {"capabilities": {}, "supportedVersions": [revision], **about}}
+    else:
+        reply = {"error": {"code": -32601, "message": "no such method"}}
+    print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **reply}), flush=True)
+"""
+
+
+@pytest.mark.parametrize("revision", [*KNOWN_PROTOCOL_VERSIONS, "2001-01-01", "2999-01-01"])
+def test_exactly_the_revisions_of_the_sdk_pass(judge, revision):
+    Path("server.py").write_text(ONE_REVISION)
+    configure(f"exec '{sys.executable}' server.py {revision}")
+    verdict = judge(CHECK)
+    if revision in KNOWN_PROTOCOL_VERSIONS:
+        assert verdict.status == "pass" and f"protocol {revision}" in verdict.found
+    else:
+        assert verdict.status == "fail" and "no handshake" in verdict.summary
 
 
 def test_what_is_not_configured_fails(judge):

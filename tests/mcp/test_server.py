@@ -73,7 +73,7 @@ async def test_the_tools_and_their_arguments_are_kept(home):
     async with connect(home) as agent:
         tools = (await agent.list_tools()).tools
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
-        "list_quests": "status filter",
+        "list_quests": "status filter limit cursor",
         "view_quest": "quest_id",
         "get_brief": "quest_id",
         "get_authoring_brief": "",
@@ -101,14 +101,14 @@ async def test_the_authoring_example_can_be_drafted(home):
 
 async def test_an_agent_triages_a_draft_but_not_an_approved_quest(home):
     write(home)
-    triage = {"priority": "high", "labels": ["ui"], "depends_on": ["q1"]}
+    triage = {"priority": "high", "labels": ["ui"], "depends_on": ["q1"], "scope": ["src/**"]}
     diagram = {"type": "rich", "format": "mermaid", "fallback": "Flow", "content": "a --> b"}
     async with connect(home) as agent:
         new = await answer(agent, "draft_quest", title="T", summary="S", body=[diagram], **triage)
         on = {"quest_id": new["quest_id"]}
         drafted = Board(home).load(new["quest_id"])
         assert (drafted.extra, drafted.body[0].to_dict()) == (triage, diagram)
-        await answer(agent, "revise_quest", **on, priority="", labels=[])
+        await answer(agent, "revise_quest", **on, priority="", labels=[], scope=[])
         assert Board(home).load(new["quest_id"]).extra == {"depends_on": ["q1"]}
         assert "priority: " in await refusal(agent, "revise_quest", **on, priority="urgent")
         assert "labels: must be a list" in await refusal(agent, "revise_quest", **on, labels="ui")
@@ -300,3 +300,71 @@ async def test_the_tools_use_the_workspace_from_the_main_checkout(home, repo):
         assert "nothing in" in await refusal(agent, "diff_quest", **on, path="../x")
         await answer(agent, "add_comment", **on, at="app.txt:1", body="Is this the wording?")
         assert "on app.txt:1:\n  > 1 | two too" in await answer(agent, "get_brief", **on)
+
+
+async def test_every_tool_has_all_four_hints(home):
+    async with connect(home) as agent:
+        tools = (await agent.list_tools()).tools
+    hints = {t.name: t.annotations.model_dump(exclude={"title"}) for t in tools}
+    assert all([*map(type, each.values())] == [bool] * 4 for each in hints.values())
+    true = {name: {key for key in each if each[key]} for name, each in hints.items()}
+    assert true["view_quest"] == {"read_only_hint", "idempotent_hint"}
+    assert true["check_quest"] == {"destructive_hint", "open_world_hint"}
+    assert true["revise_quest"] == {"destructive_hint", "idempotent_hint"}
+    assert true["draft_quest"] == set()
+
+
+async def test_pages_miss_nothing_when_the_board_changes_between_them(home):
+    for number, status in enumerate(["done", "active", "wip", "active", "active"]):
+        write(home, f"q{number}", status=status)
+
+    def ids(page):
+        return [quest["quest_id"] for quest in page["quests"]]
+
+    async with connect(home) as agent:
+        whole = await answer(agent, "list_quests")
+        assert (list(whole), ids(whole)) == (["quests"], ["q1", "q3", "q4", "q2", "q0"])
+        first = await answer(agent, "list_quests", limit=2)
+        assert (ids(first), first["total"]) == (["q1", "q3"], 5)
+        next(Board(home).folder.path.glob("q3.*")).unlink()
+        second = await answer(agent, "list_quests", limit=2, cursor=first["next_cursor"])
+        last = await answer(agent, "list_quests", limit=1, cursor=second["next_cursor"])
+        assert (ids(second), ids(last), "next_cursor" in last) == (["q4", "q2"], ["q0"], False)
+        assert (await answer(agent, "list_quests", status="wip", limit=9))["total"] == 1
+        assert "limit: " in await refusal(agent, "list_quests", limit=-1)
+        for cursor in ("2", "q1", "é", "abcd"):
+            assert "next_cursor" in await refusal(agent, "list_quests", cursor=cursor)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize(
+    ("tool", "words"),
+    [
+        ("check_quest", "running tests"),
+        ("prove_quest", "proving: the change, running tests"),
+        ("start_quest", "setting up"),
+    ],
+)
+async def test_a_silent_command_sends_progress(home, repo, monkeypatch, mode, tool, words):
+    monkeypatch.setattr("garnish_tui.mcp.server.PROGRESS_SECONDS", 0.02)
+    go, heard = repo.parent / "go", []
+    wait = f"until test -e {go}; do sleep 0.02; done"
+    go.touch()
+    if tool == "start_quest":
+        commit(repo, {".garnish.yml": f"setup: {wait}\n"})
+        started(home, "q2")
+        write(home, project="shop")
+    else:
+        edit(started(home, check=f"cmd:{wait}"), {"app.txt": "two\n"})
+    go.unlink()
+
+    async def listen(progress, total, message):
+        heard.append((progress, message))
+        if [message for _, message in heard].count(words) == 2:
+            go.touch()
+
+    async with asyncio.timeout(20), Client(QuestServer(home).protocol, mode=mode) as agent:
+        result = await agent.call_tool(tool, {"quest_id": "q1"}, progress_callback=listen)
+    assert not result.is_error and go.exists()
+    seconds = [progress for progress, _ in heard]
+    assert seconds == sorted(set(seconds))

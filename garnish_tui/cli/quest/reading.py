@@ -23,12 +23,24 @@ _MARKS = {"active": "◆", "wip": "○", "done": "●"}
 @click.option(
     "--filter", "query", default="", metavar="QUERY", help="Such as 'label:ui is:ready -cache'."
 )
-def ls(width: int, query: str) -> None:
+@click.option(
+    "--compact", is_flag=True, help="Print one line for each quest, with its gates' states."
+)
+def ls(width: int, query: str, compact: bool) -> None:
     """List the quests."""
+    if compact and chosen_format() == "json":
+        raise click.UsageError("--compact prints text, so it cannot go with --json")
     board = current_board()
-    if output.wants_text():
+    if compact or output.wants_text():
         overview, rows = listing.found(board, query)
-        output.print_text("\n".join(_list_lines(overview, rows, width)))
+        readable = [row for row in rows if not row.broken]
+        if not readable:
+            first = "No quests yet. Draft one with `garnish quest new --title TITLE`."
+            output.print_text("No quest matches." if overview.rows else first)
+        elif compact:
+            output.print_text("\n".join(_compact_line(overview, row) for row in readable))
+        else:
+            output.print_text("\n".join(_list_lines(overview, readable, width)))
         unreadable = [row.problem for row in rows if row.broken]
         invalid = [row.id for row in rows if row.problem and not row.broken]
     else:
@@ -90,10 +102,7 @@ def open_page(name: str, browser: bool) -> None:
 
 
 def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str]:
-    rows = sorted((r for r in rows if not r.broken), key=lambda r: (not r.project, r.project))
-    if not rows:
-        first = "No quests yet. Draft one with `garnish quest new --title TITLE`."
-        yield "No quest matches." if overview.rows else first
+    rows = sorted(rows, key=lambda r: (not r.project, r.project))
     for position, (project, members) in enumerate(groupby(rows, lambda row: row.project)):
         if position:
             yield ""
@@ -103,11 +112,27 @@ def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str
             yield _truncated(f"    {' · '.join(_details(overview, row))}", width)
 
 
+def _compact_line(overview: Overview, row: Row) -> str:
+    """Nothing is cut to a width, because an agent needs whole ids and gate names."""
+    about = [_status(row), row.project and f"project {row.project}", *_notes(overview, row)]
+    gates = ", ".join(f"{each.gate.name}={each.state}" for each in overview.gate_states(row))
+    parts = (row.id, row.title, ", ".join(filter(None, about)), gates or "no gates")
+    return " | ".join(map(one_line, parts))
+
+
+def _status(row: Row) -> str:
+    return "draft" if row.status == "wip" else row.status
+
+
 def _details(overview: Overview, row: Row) -> Iterator[str]:
     yield row.id
-    yield "draft" if row.status == "wip" else row.status
+    yield _status(row)
     if gates := overview.gate_states(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
+    yield from _notes(overview, row)
+
+
+def _notes(overview: Overview, row: Row) -> Iterator[str]:
     if overview.is_unlanded(row):
         yield "not landed"
     if overview.is_blocked(row):

@@ -120,13 +120,28 @@ async def _converse(
 
 async def _initialize(session: ClientSession) -> str | Exception:
     try:
-        result = await session.initialize()
+        await _agree_on_revision(session)
     except ValidationError:
         return Unmet("the server's answer is not an MCP handshake")
     except (MCPError, RuntimeError) as error:
         return Unmet(f"no handshake ({error})")
-    name = f"{result.server_info.name} {result.server_info.version}".strip()
-    return f"{name} (protocol {result.protocol_version})"
+    server = session.server_info
+    name = f"{server.name} {server.version}".strip() if server else "a server with no name"
+    return f"{name} (protocol {session.protocol_version})"
+
+
+async def _agree_on_revision(session: ClientSession) -> None:
+    """Revisions from 2026-07-28 on have ``server/discover`` in place of ``initialize``.
+
+    The older request goes first, because an older server may exit or hang on any other.
+    """
+    try:
+        await session.initialize()
+    except MCPError as refusal:
+        try:
+            await session.discover()
+        except MCPError:
+            raise refusal from None
 
 
 async def _listen(
