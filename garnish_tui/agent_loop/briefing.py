@@ -88,7 +88,9 @@ def directions(board: Board, session: Session) -> str:
 def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
     code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
-    return briefs.working(seen.quest, states, most, _about_workspace(seen.workspace), code)
+    blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
+    about = _about_workspace(seen.workspace)
+    return briefs.working(seen.quest, states, most, about, code, blockers)
 
 
 def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, briefs.CodeNow]:

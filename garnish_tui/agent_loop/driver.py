@@ -17,6 +17,7 @@ from garnish_tui.agents import feedback
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.mailbox import Mailbox
+from garnish_tui.agents.roster import read_roster
 from garnish_tui.agents.sessions import (
     Loop,
     Session,
@@ -45,6 +46,7 @@ def run_loop(
     limits: LoopLimits,
     *,
     stop: Event,
+    force: bool = False,
     folder: Path | None = None,
     progress: Progress | None = None,
     on_output: Callable[[bytes], None] = lambda chunk: None,
@@ -56,7 +58,10 @@ def run_loop(
     if not command.argv:
         raise Refusal("no agent command was given")
     check_ready(board, key)
-    launch = _open_session(board, key, command, folder or folder_for(board, key), on_output)
+    folder = folder or folder_for(board, key)
+    with attachment.claiming(board.home):
+        make_way(board, key, force)
+        launch = _open_session(board, key, command, folder, on_output)
     end = loop.STOPPED
     try:
         with closing(_agent_for(launch)) as agent, ThreadPoolExecutor(1) as pool:
@@ -87,6 +92,19 @@ def check_ready(board: Board, name: str) -> None:
     if seen.untrusted:
         gate = seen.untrusted[0].name
         raise Refusal(f"the command of the gate {gate!r} is not trusted: read it, then add --trust")
+
+
+def make_way(board: Board, key: str, force: bool, session_id: str = "") -> None:
+    """Refuse a second loop on a quest, or tell the first to stop. Call it while ``claiming``."""
+    roster = read_roster(board.home)
+    for other in roster.on(key, board.load(key).id):
+        is_running = roster.is_live(other) and (other.pid or other.state != "waiting")
+        if other.id != session_id and is_running and other.loop and not other.loop.stop:
+            if not force:
+                raise Refusal(
+                    f"{key} already has a loop ({other.id}): end it, or take over with --force"
+                )
+            Mailbox(board.home, other.id).ask_to_stop()
 
 
 def _open_session(

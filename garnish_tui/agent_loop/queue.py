@@ -12,6 +12,7 @@ from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from quests_store.model import Quest
+from quests_store.questions import open_questions
 
 
 def ready_quests(board: Board) -> list[str]:
@@ -19,9 +20,9 @@ def ready_quests(board: Board) -> list[str]:
     return [row.key for row, reason in survey(board) if not reason]
 
 
-def survey(board: Board) -> list[tuple[Row, str]]:
+def survey(board: Board, overview: Overview | None = None) -> list[tuple[Row, str]]:
     """Every active quest by priority, with the reason why it is not ready, if there is one."""
-    overview, found = listing.overview(board), []
+    overview, found = overview or listing.overview(board), []
     for row in overview.rows.by_status("priority")["active"]:
         try:
             found.append((row, _why_not_ready(board, overview, row)))
@@ -52,8 +53,12 @@ def _why_not_ready(board: Board, overview: Overview, row: Row) -> str:
     sessions = overview.roster.on(row.key, row.id)
     if any(map(overview.roster.is_live, sessions)):
         return "an agent is on it"
+    if row.open_comments and open_questions(board.load(row.key)):
+        return "its question has no answer yet"
     last = max((s for s in sessions if s.loop), key=_began, default=None)
     stop, ended = (last.loop.stop, last.seen) if last and last.loop else ("", 0.0)
+    if stop == "asked":
+        return ""
     if _is_green(overview, row):
         has_remarks = row.open_comments and _has_new_comment(board, row, ended)
         return "" if has_remarks else "its gates pass, and it awaits your review"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agent_loop import driver, loop
+from garnish_tui.agent_loop import attachment, driver, loop
 from garnish_tui.agent_loop.loop import Judgement
 from garnish_tui.agents.questmaster import tmux
 from garnish_tui.agents.questmaster.sessions import Sighting, sight, state_root
@@ -52,7 +52,9 @@ def run_questmaster(
     if not Path(cwd).is_dir():
         raise Refusal(f"{cwd}, the folder of {session_id}, is gone: name another with --cwd")
     tmux.primary_pane(session_id)
-    _claim(board, seen.session, key, force)
+    with attachment.claiming(board.home):
+        driver.make_way(board, key, force, session_id)
+        _claim(board, seen.session, key, force)
     note_work(board, key, Path(cwd).resolve(), exactly=True)
     spill = paths.sessions(board.home) / f"{session_id}.feedback.md"
     judgement, judged = loop.STOPPED, seen

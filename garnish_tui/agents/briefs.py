@@ -146,6 +146,15 @@ def _about_scope(quest: "Quest") -> Iterator[str]:
         yield "This is a refactor: behaviour stays the same, and no gate need turn green."
 
 
+def _about_blockers(blockers: Sequence[str]) -> str:
+    if not blockers:
+        return ""
+    return one_line(
+        f"This quest depends on {', '.join(blockers)}. That work is not finished, so your code "
+        "may lack it. Do not do it here: if you cannot go on without it, ask."
+    )
+
+
 def _as_code(patterns: Sequence[str]) -> str:
     return one_line(", ".join(f"`{pattern}`" for pattern in patterns))
 
@@ -156,6 +165,7 @@ def working(
     most: int | None = None,
     workspace: str = "",
     code: Mapping[str, CodeNow] | None = None,
+    blockers: Sequence[str] = (),
 ) -> str:
     """The brief for working on a quest.
 
@@ -170,6 +180,7 @@ def working(
     def with_plan(plan: str) -> str:
         sections = {
             "Goal": inert(quest.summary),
+            "Blocked": _about_blockers(blockers),
             "Gates": gates,
             "Scope": "\n".join(_about_scope(quest)),
             "Workspace": inert(workspace),

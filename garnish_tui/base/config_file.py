@@ -87,10 +87,12 @@ class _Written(Strict):
     author: Annotated[Text, BeforeValidator(_trimmed)] | None = None
     theme: Annotated[Literal["dark", "light", "terminal"], BeforeValidator(_lower)] | None = None
     bell: bool | None = None
+    notify: Words | None = None
     agent: Words | None = None
     agents: dict[str, _Agent] | None = None
     default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
     permissions: Annotated[Literal["ask", "edits", "all"], BeforeValidator(_lower)] | None = None
+    jobs: Positive | None = None
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None
     loop: _Loop | None = None

@@ -29,10 +29,12 @@ class Config(NamedTuple):
     author: str = ""
     theme: str = "dark"
     bell: bool = False
+    notify: Sequence[str] = ()
     agent: Sequence[str] = ()
     agents: Mapping[str, Mapping[str, Any]] = {}  # Each has a ``command``, and may have ``acp``.
     default_agent: str = ""
     permissions: str = "edits"
+    jobs: int = 2
     keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
     timeouts: Timeouts = Timeouts()
     loop: LoopLimits = LoopLimits()

@@ -53,6 +53,10 @@ def sessions(home: Path) -> Path:
     return home / "sessions"
 
 
+def notified(home: Path) -> Path:
+    return home / "notified.json"
+
+
 def last_position(home: Path) -> Path:
     return home / "board.json"
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "status": ("campaign:status", "Check the pack quests and show your progress."),
     "sync": ("sync", "Share the board with other machines through git."),
     "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
+    "work": ("work", "Put agents on the ready quests until none is left."),
 }
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from textual.screen import Screen
 
+from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
@@ -15,9 +16,12 @@ _MOST_TOASTS = 3  # More than these are summed up in one.
 class Alerts:
     """It stays quiet about what was there at start-up, and about the user's own changes."""
 
-    def __init__(self, screen: Screen[None], bell: bool, in_view: Callable[[], Hashable]) -> None:
+    def __init__(
+        self, screen: Screen[None], bell: bool, in_view: Callable[[], Hashable], notifier: Notifier
+    ) -> None:
         """``in_view`` gives the quest whose gates are on the screen."""
         self._screen, self._bell, self._in_view = screen, bell, in_view
+        self._notifier = notifier
         self._known: set[tuple[str, str]] = set()
         self._opened, self._mutes = False, 0
 
@@ -35,6 +39,8 @@ class Alerts:
         # Only the user leaves a quest unlanded, and every landing passes through that state.
         fresh = [need for need in fresh if need.kind != "unlanded"]
         self._known = set(current)
+        self._notifier.review(current.values(), overview, quiet=not self._opened or self._mutes > 0)
+        self._notifier.send_in_background()
         if self._opened and fresh and not self._mutes:
             self._announce(fresh)
         is_read = not overview.unread and not overview.from_memory

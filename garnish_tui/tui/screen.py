@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
+from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import NeedsYou
@@ -64,7 +65,7 @@ class BoardScreen(Screen[None]):
         self._tabs: tuple[Tab, ...] = self.quests, self.packs
         self._needs_you = NeedsYou()
         self.needs = self._needs_you.needs(self.quests.overview)
-        self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view)
+        self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view, Notifier(board))
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", keeps_cursor=True), Pane("detail")
         self.tracker = Pane("tracker")

@@ -13,13 +13,15 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import one_line
+from garnish_tui.base.text import listed, one_line
+from garnish_tui.board.dependencies import look_up
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.echo import Echo
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import ask_for_trust, cwd_option
 from garnish_tui.cli.terminal import Interruption
+from quests_store.triage import dependencies_of
 
 if TYPE_CHECKING:
     from garnish_tui.agent_loop.loop import Judgement
@@ -50,7 +52,7 @@ agent_option = click.option("--agent", metavar="NAME", help="A preset, or one of
 @click.option("--max-time", type=Duration(), help="Stop after this long (20m).")
 @click.option("--stuck-after", **_COUNT, help="Stop at this many equal failures in a row (3).")
 @click.option("--blocked-timeout", type=Duration(), help="Stop if it is blocked this long (10m).")
-@click.option("--force", is_flag=True, help="Take over a session that already has a loop.")
+@click.option("--force", is_flag=True, help="Take over from a loop that is already running.")
 @click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
 @cwd_option
 def command(
@@ -81,6 +83,9 @@ def command(
     quest_id = board.load(key).id
     command = None if in_tmux else chosen_agent(board, argv, acp, agent)
     ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
+    waits = (look_up(board.folder, other) for other in dependencies_of(board.load(key)))
+    if blockers := [other.id for other in waits if other.blocks]:
+        output.warn(f"{quest_id} is blocked: it waits for {listed(blockers)}")
 
     def sent_back(judgement: "Judgement") -> None:
         echo.flush()
@@ -100,6 +105,7 @@ def command(
                 command,
                 limits,
                 stop=stop,
+                force=force,
                 folder=cwd or folder_or_here(board, key),
                 on_output=echo.feed,
                 on_turn=sent_back,

@@ -1,0 +1,75 @@
+"""``garnish work``: put agents on the ready quests until none is left."""
+
+from threading import Event
+
+import click
+
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.cli import output
+from garnish_tui.cli.options import Command, current_board
+from garnish_tui.cli.quest.changes import trust_option
+from garnish_tui.cli.quest.gates import ask_for_trust
+from garnish_tui.cli.quest.loop import acp_option, agent_option, chosen_agent
+from garnish_tui.cli.terminal import Interruption
+
+
+@click.command("work", cls=Command)
+@click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="How many quests at once (2).")
+@trust_option
+@acp_option
+@agent_option
+def command(
+    argv: tuple[str, ...], jobs: int | None, trust: bool, acp: bool, agent: str | None
+) -> None:
+    """Start, loop and prove each ready quest, by priority. Exits with 1 unless all end green.
+
+    Each quest is worked in its own workspace. Nothing is landed, and no status changes. COMMAND is
+    the agent, as for `quest loop`.
+    """
+    from garnish_tui.agent_loop import queue
+    from garnish_tui.agent_loop.work import Work
+
+    board, stop = current_board(), Event()
+    board.person_only("work through the queue")
+    chosen = chosen_agent(board, argv, acp, agent)
+    for key in queue.ready_quests(board):
+        ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
+    work = Work(
+        board,
+        chosen,
+        jobs or board.config.jobs,
+        stop,
+        trusts_setup=trust,
+        on_news=lambda row, news: output.note(one_line(f"… {row.title}: {news}")),
+        on_warning=output.warn,
+    )
+    with Interruption(stop) as interruption:
+        outcomes = work.run()
+    taken = {outcome.quest_id for outcome in outcomes}
+    left = [
+        (row, why or "it is still ready") for row, why in queue.survey(board) if row.id not in taken
+    ]
+    if output.wants_text():
+        proven = sum(outcome.proven for outcome in outcomes)
+        lines = [
+            f"{proven} of {counted(len(outcomes), 'quest')} proven."
+            if outcomes
+            else "No quest was taken.",
+            *(
+                f"{'✓' if each.stop == 'green' else '✗'} {each.quest_id}  {each.title}  "
+                + (each.summary if each.stop == "green" else f"{each.stop}: {each.summary}")
+                for each in outcomes
+            ),
+            *(f"· {row.id}  {row.title}  not taken: {why}" for row, why in left),
+        ]
+        output.print_text("\n".join(map(one_line, lines)))
+    else:
+        output.print_json(
+            {
+                "quests": [outcome._asdict() for outcome in outcomes],
+                "not_taken": [{"quest_id": row.id, "reason": why} for row, why in left],
+            }
+        )
+    is_unmet = any(outcome.stop != "green" for outcome in outcomes)
+    click.get_current_context().exit(interruption.exit_code or int(is_unmet))
