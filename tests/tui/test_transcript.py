@@ -24,7 +24,7 @@ from garnish_tui.layout import transcript as layout
 from garnish_tui.layout.lines import plain
 from tests.support import acp_agent
 from tests.support.driver import using
-from tests.support.world import auto, write
+from tests.support.world import auto, wait_for, write
 
 SHELL = {"title": "Clean up", "kind": "execute", "rawInput": {"command": "rm -r build"}}
 
@@ -57,6 +57,7 @@ def looping(home, repo, tmp_path, *turns):
 async def test_a_request_is_answered_and_a_turn_interrupted(home, repo, tmp_path):
     first = [["ask", SHELL], ["say", "Cleaned."], ["wait for cancel", ""]]
     with looping(home, repo, tmp_path, first, [["run", "echo two > app.txt"]]):
+        wait_for(lambda: acp_agent.prompts(tmp_path))  # Reading the screen would slow its start.
         async with using(home) as user:
             await user.sees("is blocked", "asks: Clean up")
             await user.press("t", "g", "enter")
