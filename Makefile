@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PI_VERSION := 1.10.0
+OPENCODE_VERSION := 1.19.5
+GEMINI_VERSION := 0.72.0
+NPM_INSTALL := env npm install --ignore-scripts --no-package-lock --no-audit --no-fund --save-exact
 
-.PHONY: demo test test-slow lint bench replay docs snapshots pi gh
+.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini node gh
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -35,14 +38,34 @@ snapshots: .venv/installed
 # The real Pi, for the tests that drive it.
 pi: .tools/pi/$(PI_VERSION)
 
-.tools/pi/$(PI_VERSION): export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
-.tools/pi/$(PI_VERSION):
+.tools/pi/$(PI_VERSION): | node
+	mkdir -p $(@D)
+	$(NPM_INSTALL) --prefix $(@D) @earendil-works/pi-coding-agent@$(PI_VERSION)
+	touch $@
+
+# The real OpenCode. Without install scripts its launcher is a stub, so link the program itself.
+opencode: .tools/opencode/$(OPENCODE_VERSION)
+
+.tools/opencode/$(OPENCODE_VERSION): | node
+	mkdir -p $(@D)/bin
+	$(NPM_INSTALL) --prefix $(@D) opencode-ai@$(OPENCODE_VERSION)
+	for program in $(CURDIR)/$(@D)/node_modules/opencode-*/bin/opencode; do \
+	  HOME=$(CURDIR)/$(@D) "$$program" --version >/dev/null 2>&1 \
+	  && ln -sf "$$program" $(@D)/bin/opencode && break; done
+	touch $@
+
+# The real Gemini CLI. Its test runs only with GARNISH_TEST_GEMINI=1.
+gemini: .tools/gemini/$(GEMINI_VERSION)
+
+.tools/gemini/$(GEMINI_VERSION): | node
+	mkdir -p $(@D)
+	$(NPM_INSTALL) --prefix $(@D) @google/gemini-cli@$(GEMINI_VERSION)
+	touch $@
+
+pi opencode gemini node: export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+node:
 	node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < 22019))' \
 	  || micromamba create --yes --quiet --prefix $(CURDIR)/.tools/node --channel conda-forge 'nodejs>=22.19,<23'
-	mkdir -p $(@D)
-	env npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
-	  --save-exact @earendil-works/pi-coding-agent@$(PI_VERSION)
-	touch $@
 
 # The real GitHub CLI, for the tests that run it against a stand-in API.
 gh: .tools/gh/bin/gh

@@ -57,6 +57,9 @@ class Model:
         step = self.script.popleft() if self.script else 400
         return step() if callable(step) else step
 
+    def stream(self, step):
+        return _stream(step, f"call_{len(self.requests)}")
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -65,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, int):
             self._send(step, "application/json", '{"error": {"message": "Not in the script."}}')
         else:
-            self._send(200, "text/event-stream", _stream(step, f"call_{len(model.requests)}"))
+            self._send(200, "text/event-stream", model.stream(step))
 
     def log_message(self, *_):
         pass

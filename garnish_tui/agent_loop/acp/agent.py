@@ -15,6 +15,7 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from garnish_tui.agent_loop.acp.client import Client
+from garnish_tui.agent_loop.acp.permissions import SERVER_NAME
 from garnish_tui.agent_loop.agent import AgentFailed, Launch
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.gates import process
@@ -101,7 +102,7 @@ class AcpAgent:
             self._launch.session_id,
             lambda session: session._replace(conversation=self._conversation),
         )
-        if used := end.usage:
+        if (used := end.usage) and used.total_tokens:  # Zero means that the model gave no count.
             tokens = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out"
             self._launch.transcript.add("usage", tokens)
         if end.stop_reason == "refusal":
@@ -159,7 +160,7 @@ class AcpAgent:
         arguments = ["-P", "-m", "garnish_tui", "mcp"]
         return [
             schema.McpServerStdio(
-                name="garnish", command=sys.executable, args=arguments, env=variables
+                name=SERVER_NAME, command=sys.executable, args=arguments, env=variables
             )
         ]
 

@@ -62,5 +62,5 @@ class Client:
 
 
 def _said_of(call: Any) -> dict[str, Any]:
-    fields = ("title", "kind", "locations", "content", "raw_input")
+    fields = ("title", "kind", "locations", "content", "raw_input", "field_meta")
     return {name: value for name in fields if (value := getattr(call, name))}

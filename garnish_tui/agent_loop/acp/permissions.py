@@ -1,10 +1,12 @@
 """Answering an agent that asks for permission: by the setting, or by waiting for a person."""
 
 import asyncio
+import difflib
 import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from acp import schema
 
@@ -13,6 +15,7 @@ from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import change_session
 from garnish_tui.base.config import read_config
 
+SERVER_NAME = "garnish"
 _POLL_SECONDS = 0.1
 _MOST_DETAIL = 8000
 _ON_FILES = ("read", "search", "edit", "delete", "move")
@@ -49,6 +52,8 @@ class Permissions:
     def _is_allowed(self, call: schema.ToolCallUpdate) -> bool:
         if self._setting != "edits":
             return self._setting == "all"
+        if _server_of(call) == SERVER_NAME:
+            return True  # The board itself refuses what only a person may do.
         paths = _paths(call)
         return call.kind in _ON_FILES and bool(paths) and all(map(self._is_in_workspace, paths))
 
@@ -82,6 +87,14 @@ def _option_for(answer: str, options: Sequence[schema.PermissionOption]) -> str:
     return next((ids[kind] for kind in _KINDS.get(answer, ()) if kind in ids), "")
 
 
+def _server_of(call: schema.ToolCallUpdate) -> Any:
+    """The MCP server, where the agent's program names it. A model can choose a call's title."""
+    match call.field_meta:
+        case {"gemini-cli": {"mcp": {"server_name": name}}}:
+            return name
+    return None
+
+
 def _edits(call: schema.ToolCallUpdate) -> list[schema.FileEditToolCallContent]:
     return [each for each in call.content or () if isinstance(each, schema.FileEditToolCallContent)]
 
@@ -91,6 +104,16 @@ def _paths(call: schema.ToolCallUpdate) -> list[str]:
     return list(dict.fromkeys(named))
 
 
+def _described(content: Any) -> list[str]:
+    match content:
+        case schema.FileEditToolCallContent(old_text=old, new_text=new):
+            diff = difflib.unified_diff((old or "").splitlines(), new.splitlines(), lineterm="")
+            return list(diff)[2:]
+        case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
+            return [text]
+    return []
+
+
 def _detail(call: schema.ToolCallUpdate) -> str:
     lines = _paths(call)
     if isinstance(call.raw_input, dict):
@@ -98,6 +121,9 @@ def _detail(call: schema.ToolCallUpdate) -> str:
             f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
             for key, value in call.raw_input.items()
         ]
+    else:  # Gemini sends no input, and describes the call in its content.
+        for each in call.content or ():
+            lines += _described(each)
     text = "\n".join(lines)
     cut = len(text) - _MOST_DETAIL
     return f"{text[:_MOST_DETAIL]}\n… and {cut:,} more characters" if cut > 0 else text

@@ -1,0 +1,97 @@
+"""The real OpenCode and Gemini CLI, as `make opencode` and `make gemini` install them.
+
+Each gets a scripted model, and has its updates and telemetry off.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from tests.support.model import Call, Model, bash, call
+from tests.support.world import ROOT
+
+
+class OpenCode:
+    name = "opencode"
+    folder = ROOT / ".tools/opencode/bin"
+
+    class Model(Model):
+        def step_for(self, request):
+            return super().step_for(request) if request.get("tools") else "A title"
+
+    def set_up(self, model, monkeypatch):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": model.url, "apiKey": "dummy"},
+            "models": {"m": {}},
+        }
+        settings = {
+            "provider": {"mock": provider},
+            "model": "mock/m",
+            "autoupdate": False,
+            "share": "disabled",
+            "permission": {"edit": "ask", "bash": "ask"},
+        }
+        _write_settings(".config/opencode/opencode.json", settings)
+        for part in ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"):
+            monkeypatch.setenv(f"OPENCODE_DISABLE_{part}", "1")
+        monkeypatch.setenv("PATH", f"{self.folder}{os.pathsep}{os.environ['PATH']}")
+
+    def write(self, path, text):
+        return call("write", filePath=str(path), content=text)
+
+    def shell(self, command):
+        return bash(command)
+
+    def garnish_tool(self, name, **arguments):
+        return call(f"garnish_{name}", **arguments)
+
+
+class Gemini:
+    name = "gemini"
+    folder = ROOT / ".tools/gemini/node_modules/.bin"
+
+    class Model(Model):
+        @property
+        def heard(self):
+            return [json.dumps(request["contents"][-1]) for request in self.requests]
+
+        def stream(self, step):
+            is_call = isinstance(step, Call)
+            part = (
+                {"functionCall": {"name": step.tool, "args": step.arguments}}
+                if is_call
+                else {"text": step}
+            )
+            answer = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+            return f"data: {json.dumps({'candidates': [answer]})}\n\n"
+
+    def set_up(self, model, monkeypatch):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-flash"},
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+        }
+        _write_settings(".gemini/settings.json", settings)
+        # It starts no MCP server in a folder that the user has not trusted.
+        _write_settings(".gemini/trustedFolders.json", {os.environ["TMPDIR"]: "TRUST_FOLDER"})
+        monkeypatch.setenv("GEMINI_API_KEY", "dummy")
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.url.removesuffix("/v1"))
+        monkeypatch.setenv("PATH", f"{self.folder}{os.pathsep}{os.environ['PATH']}")
+
+    def write(self, path, text):
+        return call("write_file", file_path=str(path), content=text)
+
+    def shell(self, command):
+        return call("run_shell_command", command=command)
+
+    def garnish_tool(self, name, **arguments):
+        return call(f"mcp_garnish_{name}", **arguments)
+
+
+def _write_settings(name, settings):
+    path = Path.home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings))

@@ -1,0 +1,93 @@
+"""Real agents work a quest over ACP. Only the model is scripted."""
+
+import json
+import os
+from subprocess import TimeoutExpired
+
+import pytest
+
+from garnish_tui.agents.commands import PRESETS
+from garnish_tui.agents.mailbox import Mailbox
+from garnish_tui.agents.sessions import own_sessions
+from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.board.catalog import views
+from tests.support import loopback_only
+from tests.support.changes import started
+from tests.support.cli import spawn
+from tests.support.real_acp_agents import Gemini, OpenCode
+
+pytestmark = pytest.mark.slow
+
+WANTS_GEMINI = bool(os.environ.get("GARNISH_TEST_GEMINI"))
+# What it prints is not in its text, so only a run can bring that to the model.
+CHECK = 'cmd:grep -qx two app.txt || { echo "found $(cat app.txt)"; exit 1; }'
+
+
+def loop(home, *arguments, answer="once"):
+    """Run a loop, and answer all that it asks of a person. Returns its end and those requests."""
+    asked = {}
+    with spawn("quest", "loop", "q1", "--max-time", "4m", *arguments) as child:
+        while True:
+            try:
+                out, err = child.communicate(timeout=0.1)
+                break
+            except TimeoutExpired:
+                for mailbox in (Mailbox(home, session.id) for session in own_sessions(home)):
+                    for request in mailbox.read().open_requests:
+                        asked[request.id] = request
+                        mailbox.answer(request.id, answer)
+    assert out and "Traceback" not in err, err
+    return json.loads(out), list(asked.values())
+
+
+def transcript(home):
+    latest = max((each for each in own_sessions(home) if each.loop), key=lambda s: s.loop.since)
+    return read_transcript(home, latest.id)
+
+
+@pytest.mark.parametrize("agent", [OpenCode(), Gemini()], ids=lambda agent: agent.name)
+def test_the_whole_job(agent, board, home, repo, tmp_path, monkeypatch, request):
+    if not (agent.folder / agent.name).exists():
+        pytest.skip(f"it is not installed; run `make {agent.name}`")
+    if not loopback_only.is_inside():
+        if agent.name == "gemini" and not WANTS_GEMINI:
+            pytest.skip("set GARNISH_TEST_GEMINI=1 to run the real Gemini CLI")
+        return loopback_only.rerun_with_loopback_only(request, tmp_path)
+    folder = started(home, check=CHECK, summary="The app says two.")
+    with agent.Model() as model:
+        agent.set_up(model, monkeypatch)
+        model.will(
+            agent.write(folder / "app.txt", "three\n"),
+            "I wrote three.",
+            agent.write(folder / "app.txt", "two\n"),
+            agent.garnish_tool("add_comment", quest_id="q1", body="It was three."),
+            agent.shell("echo two | tee app.txt"),
+            "Now it is two.",
+        )
+        end, asked = loop(home, "--acp", "--", *PRESETS[agent.name].argv)
+        assert (end["stop"], list(model.script)) == ("green", []), (end, model.heard)
+        assert "The app says two." in model.heard[0]
+        assert "found three" in model.heard[2]
+        assert [each.body for each in board.load("q1").comments] == ["It was three."]
+        # Neither the edits nor the call to our own server waited for a person.
+        assert [each.title for each in asked] == ["echo two | tee app.txt"]
+        assert "two" in model.heard[5]
+        assert views.view(board, "q1").proof_state == "proven"
+        assert (repo / "app.txt").read_text() == "one\n"
+        assert {each.status for each in transcript(home) if each.kind == "tool"} == {"completed"}
+
+        (folder / "app.txt").write_text("four\n")
+        model.will(agent.write(folder / "app.txt", "two\n"), "Two again.")
+        end, asked = loop(home, "--agent", agent.name)
+        assert (end["stop"], asked, list(model.script)) == ("green", [], []), (end, model.heard)
+        assert "I wrote three." in json.dumps(model.requests[0])
+        said = [each.text for each in transcript(home) if each.kind == "message"]
+        assert said == ["Two again."]
+
+        (folder / "app.txt").write_text("five\n")
+        (home / "config.yml").write_text("permissions: ask\n")
+        model.will(agent.write(folder / "app.txt", "two\n"), "I may not.")
+        end, asked = loop(home, "--agent", agent.name, "--max-iters", "1", answer="refuse")
+        assert (end["stop"], (folder / "app.txt").read_text()) == ("budget", "five\n"), end
+        assert ["-five\n+two" in each.detail for each in asked] == [True], asked
+    return None
