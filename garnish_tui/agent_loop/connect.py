@@ -8,7 +8,8 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.agents.adapter import adapter_for
+from garnish_tui.agent_loop.git_exclude import exclusion, tracked
+from garnish_tui.agents.adapter import FileEdit, adapter_for
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import find_home
@@ -45,7 +46,10 @@ def plan(board: Board, agent: str, *, remove: bool = False) -> list[Rewrite]:
     """What would change. One file that cannot be read refuses the whole plan."""
     board.person_only("disconnect an agent" if remove else "connect an agent")
     project, rewrites = project_of(board), []
-    for wire in adapter_for(agent).wiring(_own_command(board.home)):
+    wiring = _wiring(board, agent)
+    if checkout_of(project):
+        wiring = [*wiring, exclusion(project, agent, [wire.path for wire in wiring])]
+    for wire in wiring:
         before = _content(project / wire.path)
         try:
             after = _edited(before, wire.disconnect if remove else wire.connect)
@@ -68,6 +72,16 @@ def carry_out(board: Board, rewrites: list[Rewrite]) -> None:
             write_atomically(rewrite.path, rewrite.after)
         else:
             _delete(rewrite)
+
+
+def tracked_files(board: Board, agent: str) -> list[str]:
+    """The agent's files that git cannot be made to ignore."""
+    project, names = project_of(board), [wire.path for wire in _wiring(board, agent)]
+    return tracked(project, names) if checkout_of(project) else []
+
+
+def _wiring(board: Board, agent: str) -> list[FileEdit]:
+    return adapter_for(agent).wiring(_own_command(board.home))
 
 
 def _own_command(home: Path) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from garnish_tui.agents.adapter import AgentEvent, Reply
 from garnish_tui.agents.briefs import quest_stamp
 from garnish_tui.agents.caller import SESSION_VARIABLE
-from garnish_tui.agents.sessions import Session, change_session, forget_old_sessions
+from garnish_tui.agents.sessions import Loop, Session, change_session, forget_old_sessions
 
 _LONGEST_ACTIVITY = 120
 
@@ -54,11 +54,20 @@ def implied(session: Session, event: AgentEvent) -> list[AgentEvent]:
     """Not every agent reports the answer to an approval, but what it does next shows it."""
     if session.state != "blocked" or event.name not in ("tool_result", "agent_start", "agent_end"):
         return []
+    if _leaves_blocked(session, event):
+        return []
     facts = {**event.facts, "approved": event.name == "tool_result"}
     return [event._replace(name="tool_approval_resolved", facts=facts)]
 
 
+def _leaves_blocked(session: Session, event: AgentEvent) -> bool:
+    """A subagent works on while others wait for an approval, so it shows only its own answer."""
+    return session.state == "blocked" and event.subagent not in ("", session.blocked_subagent)
+
+
 def _noted(session: Session, event: AgentEvent) -> Session:
+    if _leaves_blocked(session, event):
+        return session.doing("blocked")
     session = session._replace(agent=event.agent or session.agent, cwd=event.cwd or session.cwd)
     if not event.driven:  # A driver outlives each of its agent's processes.
         session = session._replace(pid=event.pid)
@@ -72,7 +81,12 @@ def _noted(session: Session, event: AgentEvent) -> Session:
         case "tool_call" | "tool_result":
             return session.doing("working", _activity(event))
         case "tool_approval_requested":
+            session = session._replace(blocked_subagent=event.subagent)
             return session.doing("blocked", _activity(event))
+        case "agent_end" if (error := event.facts.get("error")) and not event.driven:
+            return _failed(session).doing("waiting", error[:_LONGEST_ACTIVITY])
+        case "agent_end" if (awaited := event.facts.get("waits_for")) and not event.driven:
+            return session.doing("waiting", awaited)
         case "agent_end" if event.facts.get("interrupted") and not event.driven:
             return _out_of_the_loop(session).doing("waiting", "")
         case "agent_end" if not (session.quest or event.driven):
@@ -90,6 +104,13 @@ def _out_of_the_loop(session: Session) -> Session:
     if session.loop is None or session.loop.stop:
         return session
     return session._replace(loop=session.loop._replace(phase="", stop="stopped"))
+
+
+def _failed(session: Session) -> Session:
+    if not session.quest:
+        return session
+    loop = session.loop or Loop(since=session.since)
+    return session._replace(loop=loop._replace(phase="", stop="failed"))
 
 
 def _activity(event: AgentEvent) -> str:
@@ -128,6 +149,8 @@ def _on_tool_result(call: Call) -> Reply:
 def _on_agent_end(call: Call) -> Reply:
     if call.event.driven or call.event.facts.get("interrupted") or not call.session.quest:
         return Reply()
+    if awaited := call.event.facts.get("waits_for"):  # Silence would look like a pass.
+        return Reply(notice=f"Garnish checked nothing: {awaited} are still running.")
     from garnish_tui.agent_loop import hook_handlers
 
     return hook_handlers.end_of_turn(call.home, call.session, call.event.sent_back, call.cancel)

@@ -22,8 +22,9 @@ class AgentEvent(NamedTuple):
     tool_approval_resolved, tool_result, agent_end (it wants to stop), session_shutdown or
     session_compact (the model lost its context).
     ``facts`` may hold tool, path, command, success, exit_code, source, server, resumed,
-    approved, reason, assistant_turns, interrupted (an end that is no claim to be done) and
-    attaches (the quest that our own MCP tool was asked for).
+    approved, reason, assistant_turns, interrupted (an end that is no claim to be done), error
+    (what cut the turn short), waits_for (what will wake the agent after this end) and attaches
+    (the quest that our own MCP tool was asked for).
 
     A learner's agent may add headless, name, extension_loaded and size_reduced, and has two more
     events: look (the progress log has changed) and command (``/quest``, with its ``words``).
@@ -37,6 +38,7 @@ class AgentEvent(NamedTuple):
     sent_back: bool = False  # The gate loop started this turn, by refusing a stop.
     agent: str = ""  # The adapter's name. The hook command sets this and ``driven``.
     driven: bool = False  # `quest loop` started the agent, and runs the loop itself.
+    subagent: str = ""  # The id of the subagent that did it, if the agent itself did not.
 
 
 class Guidance(NamedTuple):

@@ -50,6 +50,7 @@ class Session(NamedTuple):
     # The quest file's stamp when they were given, so that a hook can skip an unchanged file.
     quest_stamp: int = 0
     conversation: str = ""  # An ACP agent's own id for it, with which a later loop resumes.
+    blocked_subagent: str = ""  # While it is blocked: the subagent that asked, if one did.
     foreign: bool = False  # Questmaster's, and not ours to change.
 
     def presence(self, now: float) -> Presence:

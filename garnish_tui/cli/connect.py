@@ -30,6 +30,8 @@ def command(agent: str, remove: bool, dry_run: bool) -> None:
             output.note(diff)
         elif output.wants_text():
             output.print_text(diff)
+    for name in connect.tracked_files(board, agent) if rewrites and not remove else ():
+        output.note(f"Git tracks {name}: keep this machine's paths in it out of your commits.")
     if not rewrites:
         line = (
             f"Nothing to change: {agent} is {'not' if remove else 'already'} connected in {place}."

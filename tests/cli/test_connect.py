@@ -32,7 +32,7 @@ def test_connecting_twice_and_removing_leaves_no_trace(repo, agent):
     planned = succeeds("connect", agent, "--dry-run")
     assert planned["changes"] and sorted(repo.iterdir()) == before
     assert succeeds("connect", agent) == planned | {"written": True}
-    assert git(repo, "status", "--short")
+    assert not git(repo, "status", "--short") and git(repo, "status", "--short", "--ignored")
     assert succeeds("connect", agent)["changes"] == []
     assert succeeds("connect", agent, "--remove")["written"]
     assert sorted(repo.iterdir()) == before
@@ -116,3 +116,29 @@ def test_an_agent_cannot_take_its_hooks_away(repo, monkeypatch):
     monkeypatch.setenv("GARNISH_SESSION", "s1")
     assert "only a person" in refused("connect", "claude", "--remove")
     assert stop_hooks(repo)
+
+
+@pytest.mark.parametrize("rules", [b"", b"*.log", b"# mine\r\n/.mcp.json\r\n"])
+def test_the_users_ignore_rules_keep_their_bytes(repo, rules):
+    save(repo / ".git/info/exclude", rules)
+    succeeds("connect", "claude")
+    assert not git(repo, "status", "--short")
+    succeeds("connect", "claude", "--remove")
+    assert (repo / ".git/info/exclude").read_bytes() == rules
+
+
+def test_disconnecting_one_worktree_leaves_the_other_ignored(repo, tmp_path, monkeypatch):
+    git(repo, "worktree", "add", "-b", "other", str(tmp_path / "other"))
+    succeeds("connect", "claude")
+    monkeypatch.chdir(tmp_path / "other")
+    succeeds("connect", "claude")
+    monkeypatch.chdir(repo)
+    succeeds("connect", "claude", "--remove")
+    assert (tmp_path / "other" / SETTINGS).exists()
+    assert not git(tmp_path / "other", "status", "--short")
+
+
+def test_a_tracked_file_cannot_be_ignored_so_it_is_named(repo):
+    save(repo / ".mcp.json", "{}")
+    git(repo, "add", ".mcp.json")
+    assert "Git tracks .mcp.json" in garnish("connect", "claude").err

@@ -102,6 +102,39 @@ def test_stop_is_blocked_until_the_gates_pass(on_quest, home, repo):
     assert read_session(home, "s1").state == "waiting"
 
 
+def test_a_stop_that_claims_nothing_is_not_judged(on_quest, home):
+    on_quest(TESTS)
+    assert hook("Stop", permission_mode="plan") == {}
+    answer = hook("Stop", background_tasks=[{"id": "b1", "type": "shell", "status": "running"}])
+    assert answer == {
+        "systemMessage": "Garnish checked nothing: background tasks are still running."
+    }
+    session = read_session(home, "s1")
+    assert (session.state, session.loop) == ("waiting", None)
+    assert hook("Stop", permission_mode="default", background_tasks=[])["decision"] == "block"
+
+
+def test_an_api_error_ends_the_loop_until_the_next_turn(on_quest, home):
+    on_quest(TESTS)
+    assert hook("StopFailure", error="rate_limit") == {}
+    session = read_session(home, "s1")
+    assert (session.state, session.activity) == ("waiting", "API error: rate_limit")
+    assert session.loop.stop == "failed"
+    assert hook("Stop")["decision"] == "block"
+
+
+@pytest.mark.parametrize("asker", [{}, {"agent_id": "first"}])
+def test_a_subagent_does_not_clear_anothers_block(home, asker):
+    hook("PermissionRequest", **asker, **bash("make"))
+    for event in ("PreToolUse", "PermissionRequest", "PostToolUse"):
+        hook(event, agent_id="second", **bash("ls"))
+        session = read_session(home, "s1")
+        assert (session.state, session.activity) == ("blocked", "bash make")
+    assert not hooks.implied(session, AgentEvent("tool_result", "s1", "", {}, subagent="second"))
+    hook("PostToolUse", **asker, **bash("make"))
+    assert read_session(home, "s1").state == "working"
+
+
 def test_attaching_over_mcp_binds_the_hooks_too(home, repo):
     write(home, project="shop", gates=[TESTS])
     call = {"tool_name": "mcp__garnish__attach_quest", "tool_input": {"quest_id": "q1"}}

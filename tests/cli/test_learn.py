@@ -140,7 +140,7 @@ def test_claude_code_starts_in_a_world_of_its_own(begun, tools, tmp_path, monkey
 
     arguments, environment, folder = json.loads(record.read_text())
     settings = json.loads(Path(arguments[1]).read_text())
-    assert {"Bash", "Write", "Agent"} <= set(settings["permissions"]["deny"])
+    assert {"Bash", "Monitor", "Workflow", "Write", "Agent"} <= set(settings["permissions"]["deny"])
     assert settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].endswith("claude --learner")
     assert Path(arguments[3]).read_text() == prompts.SYSTEM_PROMPT
     assert arguments[4:] == ["--strict-mcp-config", "--disable-slash-commands", "--continue"]

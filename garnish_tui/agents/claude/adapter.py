@@ -18,6 +18,7 @@ EVENT_NAMES = {
     "PostToolUse": "tool_result",
     "PostToolUseFailure": "tool_result",
     "Stop": "agent_end",
+    "StopFailure": "agent_end",
     "SessionEnd": "session_shutdown",
 }
 LONGEST_TEXT = 10_000
@@ -37,9 +38,8 @@ def parse_event(payload: Mapping[str, Any]) -> AgentEvent | None:
     if name == "session_start" and event.get("source") == "compact":
         name = "session_compact"
     sent_back = field(event, "stop_hook_active", False)
-    return AgentEvent(
-        name, session, field(event, "cwd", ""), _facts(name, event), _pid(), sent_back
-    )
+    cwd, subagent = field(event, "cwd", ""), field(event, "agent_id", "")
+    return AgentEvent(name, session, cwd, _facts(name, event), _pid(), sent_back, subagent=subagent)
 
 
 def accepts_context(payload: Mapping[str, Any]) -> bool:
@@ -89,10 +89,22 @@ def _facts(name: str, event: dict[str, Any]) -> dict[str, Any]:
         case "tool_result":
             return _tool(event) | _outcome(event)
         case "agent_end":
-            return {"assistant_turns": int(bool(field(event, "last_assistant_message", "")))}
+            return _ending(event)
         case "session_shutdown":
             return {"reason": field(event, "reason", "")}
     return {}
+
+
+def _ending(event: dict[str, Any]) -> dict[str, Any]:
+    if event["hook_event_name"] == "StopFailure":  # Its last message is the error's text.
+        error = field(event, "error", "") or "unknown"
+        return {"assistant_turns": 0, "interrupted": True, "error": f"API error: {error}"}
+    facts = {"assistant_turns": int(bool(field(event, "last_assistant_message", "")))}
+    if event.get("permission_mode") == "plan":  # It may not edit, so it could fix no failure.
+        return facts | {"interrupted": True}
+    if field(event, "background_tasks", []):
+        return {**facts, "waits_for": "background tasks"}
+    return facts
 
 
 def _tool(event: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ DOCTOR_CHECKS: dict[str, DoctorCheck] = {}
 # Denying a tool by its bare name hides it from the model.
 _LOCKED_TOOLS = {
     "files": ("Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"),
-    "shell": ("Bash",),
+    "shell": ("Bash", "Monitor", "Workflow"),  # Each of them can run commands.
     "subagents": ("Agent",),
 }
 _LOCKING_FLAGS = {"skills": "--disable-slash-commands", "mcp": "--strict-mcp-config"}
