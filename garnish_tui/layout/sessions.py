@@ -43,6 +43,14 @@ def session_lines(
     ]
 
 
+def ended_line(quest: str, latest: Session, presence: Presence, count: int, width: int) -> Line:
+    """One line for all of a quest's sessions that have ended, with the outcome of the latest."""
+    mark, role = _MARKS[presence]
+    outcome = (latest.loop and latest.loop.stop) or presence
+    summary = f"{outcome} ({count:,})" if count > 1 else outcome
+    return spread([(f"{mark} ", role), (quest, "muted")], [(summary, role)], width)
+
+
 def _loop_label(loop: Loop, live: bool) -> Line:
     outcome = loop.stop or loop.last_verdict
     return joined(

@@ -6,16 +6,17 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
+from garnish_tui.agents.sessions import Session
 from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
-from garnish_tui.layout.sessions import session_lines
+from garnish_tui.layout.sessions import ended_line, session_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.sync.background import SyncStatus
 
-SHOWN_OF_A_KIND = 5
+SHOWN_OF_A_KIND = 5  # At least so many, however small the pane.
 
 _MARKS: dict[Kind, Span] = {
     "blocked": ("▲ ", "warn"),
@@ -58,9 +59,10 @@ def tracker_sheet(
     watched: Sequence[str],
     width: int,
     now: datetime,
+    height: int,
 ) -> Sheet:
     sheet = Sheet()
-    _needs(sheet, needs, width)
+    _needs(sheet, needs, width, height)
     if running or watched:
         sheet.gap()
         sheet.add([heading("Running", width)])
@@ -68,7 +70,7 @@ def tracker_sheet(
         title = overview.rows[key].title if key in overview.rows else key
         lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
         sheet.add(lines, TrackerEntry("running", key))
-    _agents(sheet, overview, width, now)
+    _agents(sheet, overview, needs, width, now)
     return sheet
 
 
@@ -97,29 +99,51 @@ def sync_status_line(status: SyncStatus, *, in_words: bool = False) -> Line:
     return joined(news)
 
 
-def _agents(sheet: Sheet, overview: Overview, width: int, now: datetime) -> None:
-    if sessions := overview.roster.in_sight(now.timestamp()):
+def _agents(
+    sheet: Sheet, overview: Overview, needs: Sequence[Need], width: int, now: datetime
+) -> None:
+    """Sessions that have ended share one line a quest, or none if the quest is listed anyway."""
+    entries: list[tuple[list[Line], TrackerEntry]] = []
+    ended: dict[str, list[Session]] = {}
+    for session in overview.roster.in_sight(now.timestamp()):
+        row, presence = overview.rows.named(session.quest), overview.roster.presence[session.id]
+        if session.quest and presence in ("stopped", "dead"):
+            ended.setdefault(row.key if row else session.quest, []).append(session)
+            continue
+        lines = session_lines(session, presence, width, now, row.title if row else session.quest)
+        entries.append((lines, TrackerEntry("agents", row.key if row else "", session=session.id)))
+    listed = {need.key for need in needs} | {entry.key for _, entry in entries} if ended else set()
+    for key, sessions in ended.items():
+        if key not in listed:
+            row, latest = overview.rows.get(key), max(sessions, key=attrgetter("seen"))
+            presence, title = overview.roster.presence[latest.id], row.title if row else key
+            line = ended_line(title, latest, presence, len(sessions), width)
+            entries.append(([line], TrackerEntry("agents", key if row else "", session=latest.id)))
+    if entries:
         sheet.gap()
         sheet.add([heading("Agents", width)])
-    for session in sessions:
-        row, presence = overview.rows.named(session.quest), overview.roster.presence[session.id]
-        lines = session_lines(session, presence, width, now, row.title if row else session.quest)
-        sheet.add(lines, TrackerEntry("agents", row.key if row else "", session=session.id))
+    for lines, entry in entries:
+        sheet.add(lines, entry)
 
 
-def _needs(sheet: Sheet, needs: Sequence[Need], width: int) -> None:
+def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None:
     sheet.gap()
     sheet.add([heading("Needs you", width, [(f"{len(needs):,}", "warn")] if needs else None)])
     if not needs:
         sheet.add([[("Nothing right now.", "faint")]])
+    counts = Counter(map(attrgetter("kind"), needs)).values()  # They are sorted by kind.
+    # A need takes two lines, and so do the heading and the count of the rest together.
+    spare = max(height // 2 - 1 - sum(min(count, SHOWN_OF_A_KIND) for count in counts), 0)
     start = more = 0
-    for count in Counter(map(attrgetter("kind"), needs)).values():  # They are sorted by kind.
-        for need in needs[start : start + min(count, SHOWN_OF_A_KIND)]:
+    for count in counts:
+        shown = min(count, SHOWN_OF_A_KIND + spare)
+        spare -= max(shown - SHOWN_OF_A_KIND, 0)
+        for need in needs[start : start + shown]:
             mark = _MARKS[need.kind]
             lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
             entry = TrackerEntry("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), entry)
-        start, more = start + count, more + max(count - SHOWN_OF_A_KIND, 0)
+        start, more = start + count, more + count - shown
     if more:
         sheet.add([[(f"  and {more:,} more", "faint")]])
 

@@ -23,7 +23,14 @@ class Alerts:
         self._screen, self._bell, self._in_view = screen, bell, in_view
         self._notifier = notifier
         self._known: set[tuple[str, str]] = set()
-        self._opened, self._mutes = False, 0
+        self.is_board_read, self._mutes = False, 0
+        self._has_room = True
+
+    def keep_within(self, columns: int) -> None:
+        """Keep toasts in the columns to the left of the tracker, if there are any."""
+        self._has_room = columns > 0
+        for rack in self._screen.query_children("ToastRack"):
+            rack.styles.width = columns or "1fr"
 
     @contextmanager
     def muted(self) -> Iterator[None]:
@@ -39,16 +46,18 @@ class Alerts:
         # Only the user leaves a quest unlanded, and every landing passes through that state.
         fresh = [need for need in fresh if need.kind != "unlanded"]
         self._known = set(current)
-        self._notifier.review(current.values(), overview, quiet=not self._opened or self._mutes > 0)
+        quiet = not self.is_board_read or self._mutes > 0
+        self._notifier.review(current.values(), overview, quiet=quiet)
         self._notifier.send_in_background()
-        if self._opened and fresh and not self._mutes:
+        if self.is_board_read and fresh and not self._mutes:
             self._announce(fresh)
         is_read = not overview.unread and not overview.from_memory
-        self._opened |= is_read and overview.is_code_read
+        self.is_board_read |= is_read and overview.is_code_read
 
     def _announce(self, fresh: list[Need]) -> None:
         # A toast about a failing gate that is on the screen would only cover it.
         news = [need for need in fresh if (need.kind, need.key) != ("failing", self._in_view())]
+        news = news if self._has_room else []  # The tracker fills the screen, and lists them.
         messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news]
         for message in messages if len(news) <= _MOST_TOASTS else [f"{len(news):,} new things"]:
             self._screen.notify(

@@ -6,7 +6,8 @@ THREE_PANES_FROM = 120
 TWO_PANES_FROM = 72
 
 
-def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int) -> None:
+def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int) -> int:
+    """Returns the columns to the left of the tracker: all of them if it is hidden."""
     if width >= THREE_PANES_FROM:
         shown = [listing, detail, tracker]
     elif width >= TWO_PANES_FROM:
@@ -19,3 +20,6 @@ def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int
         pane.set_class(pane is active, "active")
         fixed = pane in sizes and len(shown) > (1 if pane is listing else 2)
         pane.styles.width = sizes[pane] if fixed else "1fr"
+    if tracker not in shown:
+        return width
+    return {3: width - sizes[tracker], 2: sizes[listing], 1: 0}[len(shown)]

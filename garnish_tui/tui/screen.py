@@ -22,6 +22,7 @@ from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.arrangement import arrange
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.last_position import LastPosition, fingerprint, load_position, save_position
+from garnish_tui.tui.news import News
 from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.services import Services
 from garnish_tui.tui.tabs import packs
@@ -81,6 +82,7 @@ class BoardScreen(Screen[None]):
         self._opened: Hashable = None
         self._message: Line = []
         self._packs_are_due = False
+        self._news = News(board.home)
 
     def compose(self) -> ComposeResult:
         self.tracker.caption("Tracker")
@@ -98,6 +100,7 @@ class BoardScreen(Screen[None]):
         self.call_after_refresh(self._start_services)
 
     def _start_services(self) -> None:
+        self._arrange()  # The toasts' container exists only now.
         self.quests.colour_code = True
         self.services.start()
         self._packs_are_due = True
@@ -232,6 +235,8 @@ class BoardScreen(Screen[None]):
             self.quests.overview = self.services.catalog.overview
             self.needs = self._needs_you.needs(self.quests.overview)
             self.alerts.review(self.needs, self.quests.overview)
+            if self.alerts.is_board_read:
+                self._tell_news()
         before, checker = self.packs.campaign, self.services.auto_checker
         after = self.packs.campaign = checker.campaign if checker else None
         self.packs.load_error = checker.trouble if checker else ""
@@ -243,6 +248,15 @@ class BoardScreen(Screen[None]):
         self.open_selected()  # Last, since it draws the footer for whichever pane is active.
         if before and after and before is not after:
             self._on_pack_progress(self, before, after)
+
+    def _tell_news(self) -> None:
+        async def tell() -> None:
+            if summary := await self.runner.off_thread(self._news.save):
+                title = "Since the board was last open"
+                self.notify(summary, title=title, timeout=30, markup=False)
+
+        if self._news.note(self.needs, self.quests.overview):
+            self.runner.background(tell())
 
     # Keys and the mouse.
 
@@ -331,7 +345,8 @@ class BoardScreen(Screen[None]):
         self._arrange()
 
     def _arrange(self) -> None:
-        arrange(self.list, self.detail, self.tracker, self.pane, self.app.size.width)
+        room = arrange(self.list, self.detail, self.tracker, self.pane, self.app.size.width)
+        self.alerts.keep_within(room)
 
     def _spin(self) -> None:
         self._refresh_times(detail=self.list.key in self.services.pool.running)
@@ -350,7 +365,8 @@ class BoardScreen(Screen[None]):
         running, width = self.services.pool.running, self.tracker.text_width
         overview, now = self.quests.overview, self.board.clock()
         watched = self.services.pool.long_jobs("watch")
-        sheet = tracker_sheet(overview, self.needs, running, watched, width, now)
+        height = self.tracker.size.height
+        sheet = tracker_sheet(overview, self.needs, running, watched, width, now, height)
         if self.services.sync.status:
             add_sync_status(sheet, self.services.sync.status, width, now)
         if self.packs.campaign:

@@ -63,6 +63,8 @@ class NeedsYou:
             self._judged[row.key] = judged
             if (need := judged[3]) and need.kind in _LEFT_TO_AN_AGENT and roster.sessions:
                 need = _with_sessions(roster, row, need)
+            elif need is None and row.status == "active" and roster.sessions:
+                need = _still_halted(overview, row)
             if need:
                 found.append(need)
         blocked = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
@@ -78,6 +80,19 @@ def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
     if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
         return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
     return failing
+
+
+def _still_halted(overview: Overview, row: Row) -> Need | None:
+    """A loop's halt outlasts its verdicts, which go stale, until a later check passes."""
+    if not (sessions := overview.roster.on(row.key, row.id)):
+        return None
+    need = _with_sessions(overview.roster, row, Need("failing", row.key, row.title, ""))
+    if need is None or need.kind != "halted":
+        return None
+    runs = [state.run for state in overview.gate_states(row) if state.run]
+    ended = max(session.seen for session in sessions)
+    is_checked_since = any(run.time and run.time.timestamp() > ended for run in runs)
+    return None if is_checked_since and all(run.verdict.status == "pass" for run in runs) else need
 
 
 def _blocked(overview: Overview, session: Session) -> Need:
