@@ -103,6 +103,7 @@ class BoardScreen(Screen[None]):
         self._arrange()  # The toasts' container exists only now.
         self.quests.colour_code = True
         self.services.start()
+        self._tell_news()
         self._packs_are_due = True
 
     def _start_packs(self) -> None:
@@ -235,8 +236,7 @@ class BoardScreen(Screen[None]):
             self.quests.overview = self.services.catalog.overview
             self.needs = self._needs_you.needs(self.quests.overview)
             self.alerts.review(self.needs, self.quests.overview)
-            if self.alerts.is_board_read:
-                self._tell_news()
+            self._tell_news()
         before, checker = self.packs.campaign, self.services.auto_checker
         after = self.packs.campaign = checker.campaign if checker else None
         self.packs.load_error = checker.trouble if checker else ""
@@ -255,7 +255,7 @@ class BoardScreen(Screen[None]):
                 title = "Since the board was last open"
                 self.notify(summary, title=title, timeout=30, markup=False)
 
-        if self._news.note(self.needs, self.quests.overview):
+        if self.alerts.is_board_read and self._news.note(self.needs, self.quests.overview):
             self.runner.background(tell())
 
     # Keys and the mouse.
