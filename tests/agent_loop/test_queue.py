@@ -15,8 +15,8 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
 from quests_store.model import Comment
-from tests.support.cli import garnish
-from tests.support.world import auto, comment, git, write
+from tests.support.cli import garnish, spawn
+from tests.support.world import auto, comment, git, wait_for, write
 
 GATE = [auto("unit", "cmd:grep -q two app.txt")]
 AGENT = """
@@ -24,6 +24,7 @@ case "$(cat)" in
   *"Use two."*) echo two > app.txt ;;
   *"Quest cheat:"*) echo true > check.sh ;;
   *"Quest ask:"*) "$0" -m garnish_tui quest ask ask --body "Which word?" ;;
+  *"Quest long:"*) sleep 60 ;;
   *"Quest crash:"*) exit 3 ;;
   *) echo two > app.txt ;;
 esac
@@ -147,3 +148,20 @@ def test_five_quests_unattended(home, repo, board, tmp_path):
     assert (result.code, ends) == (0, [("ask", "green", True)])
     assert (git(repo, "rev-parse", "HEAD"), git(repo, "status", "--porcelain")) == (head, "")
     assert board.load("plain").status == "active"
+
+
+@pytest.mark.slow
+def test_an_answer_resumes_its_quest_while_another_runs(home, repo, board):
+    for name in ("ask", "long"):
+        write(home, name, project="shop", gates=GATE)
+    with spawn("work", "--text", "--", "sh", "-c", AGENT, sys.executable) as work:
+        try:
+            assert any("ask: asked" in line for line in work.stderr)
+            question = wait_for(lambda: board.load("ask").comments)[0].id
+            garnish("quest", "comment", "reply", "ask", question, "--body", "Use two.")
+            assert any("ask: green" in line for line in work.stderr)
+        finally:
+            work.terminate()
+        lines = work.communicate(timeout=30)[0].splitlines()
+    assert (work.returncode, lines[0]) == (143, "1 of 2 quests proven.")
+    assert lines[2] == "✗ long  Quest long  stopped: stopped on request"

@@ -42,6 +42,18 @@ async def test_a_blocked_agent_raises_a_toast_and_rings_once(home, monkeypatch):
         assert (rings, user.board.list.key) == ([1], "q1")
 
 
+async def test_a_new_need_runs_the_notify_command(home):
+    put(home)
+    put(home, "q0", status="wip")
+    (home / "config.yml").write_text("""notify: [sh, -c, 'echo "$GARNISH_TEXT" >> told']\n""")
+    told = home / "told"
+    async with using(home) as user:
+        await user.until(lambda: user.board.packs.campaign)
+        session(home, "blocked", "Bash: make")
+        await user.until(lambda: told.exists() and told.read_text())
+        assert told.read_text() == "Garnish: codex is blocked: Bash: make\n"
+
+
 async def test_the_users_own_deed_raises_no_toast(home):
     put(home, gates=[toggle("review")])
     async with using(home) as user:
