@@ -8,6 +8,7 @@ from quests_store.align import align, content
 from quests_store.comments import quoting
 from quests_store.model import Anchor, Comment, Quest
 from quests_store.places import OBJECTIVE, Place, PlaceTracker, anchor_to, comment_places, repointed
+from quests_store.questions import reply_to
 from quests_store.timestamps import free_name
 from quests_store.turn_in import turn_in_of, unproven_gates, without_turn_in
 
@@ -79,7 +80,7 @@ class _Merger:
             else:
                 values = (side.get(key, _ABSENT) for side in sides)
                 value = self.values(
-                    *values, field=path, quiet=key in ("id", "resolved_at", "anchor")
+                    *values, field=path, quiet=key in ("id", "resolved_at", "anchor", "reply_to")
                 )
             if value is not _ABSENT:
                 merged[key] = value
@@ -243,11 +244,29 @@ def _with_comments(merged: Quest, merger: _Merger, *sides: Quest) -> Quest:
             drafts[side].append(comment.replace(anchor=anchor).to_dict())
     comments = merger.lists(*drafts, field="comments", section="comments")
     _make_unique(comments, "id")
+    _repoint_replies(comments, sides, merger.moves["comments"])
     for draft in comments:
         anchor = Anchor.from_dict(draft["anchor"])
         if quotation := quotations.get(str(anchor)):
             draft.update(anchor=anchor.replace(id="").to_dict(), body=quotation + draft["body"])
     return merged.replace(comments=comments)
+
+
+def _repoint_replies(
+    comments: list[dict[str, Any]], sides: tuple[Quest, ...], moves: dict[tuple[int, int], int]
+) -> None:
+    """A reply follows its comment to a new id, and never passes to one that took the old id."""
+    names = {comment["id"] for comment in comments}
+    for side in (_THEIRS, _OURS):
+        earlier: dict[str, int | None] = {}  # By its id on this side, where each comment went.
+        for position, comment in enumerate(sides[side].comments):
+            moved, parent = moves.get((side, position)), reply_to(comment)
+            if moved is not None and parent in earlier:
+                if (target := earlier[parent]) is not None:
+                    comments[moved]["reply_to"] = comments[target]["id"]
+                elif parent in names:
+                    comments[moved].pop("reply_to", None)
+            earlier[comment.id] = moved
 
 
 def _origins(base: Quest, source: Quest, side: int) -> list[tuple[Comment, int, Place | None]]:

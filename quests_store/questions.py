@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from quests_store.model import Comment, Quest
 
+_GIST_CHARACTERS = 200
+
 
 def is_question(comment: Comment) -> bool:
     return comment.extra.get("question") is True
@@ -20,6 +22,12 @@ def reply_to(comment: Comment) -> str:
     return parent if isinstance(parent, str) else ""
 
 
+def gist(question: Comment) -> str:
+    """Its start, on one line."""
+    words = " ".join(question.body.split())
+    return words if len(words) <= _GIST_CHARACTERS else f"{words[:_GIST_CHARACTERS]}…"
+
+
 def in_threads(comments: Iterable[Comment]) -> list[list[Comment]]:
     """Each thread is a comment and then all the replies under it, in order.
 
@@ -34,6 +42,15 @@ def in_threads(comments: Iterable[Comment]) -> list[list[Comment]]:
         thread.append(comment)
         by_id[comment.id] = thread
     return threads
+
+
+def in_thread_order(comments: Iterable[Comment]) -> list[Comment]:
+    return [comment for thread in in_threads(comments) for comment in thread]
+
+
+def open_threads(quest: Quest) -> list[list[Comment]]:
+    """The whole of each thread that has an open comment."""
+    return [t for t in in_threads(quest.comments) if any(c.status == "open" for c in t)]
 
 
 def open_questions(quest: Quest) -> list[Comment]:

@@ -8,6 +8,7 @@ from threading import Event, Timer
 from garnish_tui.agent_loop import attachment, briefing, loop
 from garnish_tui.agents.adapter import HOOK_SECONDS, Reply
 from garnish_tui.agents.caller import Caller
+from garnish_tui.agents.feedback import way_out
 from garnish_tui.agents.sessions import Session, change_session
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
@@ -80,7 +81,7 @@ def before_pull_request(home: Path, session: Session, cancel: Event) -> Reply:
     if not (unmet := [s for s in gate_states if s.gate.name in guarding and not s.holds]):
         return Reply()
     heading = f"The quest {quest.id} has gates that must hold before a pull request is opened:"
-    return Reply(refusal="\n".join([heading, *map(_why, unmet)]))
+    return Reply(refusal="\n".join([heading, *map(_why, unmet), way_out(quest.id)]))
 
 
 def _why(gate_state: GateState) -> str:

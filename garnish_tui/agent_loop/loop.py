@@ -28,9 +28,7 @@ from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.changes.proof.prove import Proved, prove
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
-from quests_store.questions import open_questions
-
-_QUOTED_CHARACTERS = 200
+from quests_store.questions import gist, open_questions
 
 
 class Judgement(NamedTuple):
@@ -158,7 +156,7 @@ def judge_turn(
 
 
 def _waiting_for(question: Comment) -> str:
-    return f"{question.id} waits for an answer: {one_line(question.body)[:_QUOTED_CHARACTERS]}"
+    return f"{question.id} waits for an answer: {one_line(gist(question))}"
 
 
 def _needs_proof(board: Board, key: str, gates: list[GateState], folder: Path | None) -> bool:
@@ -228,7 +226,7 @@ def _decide(
     where = feedback.IN_A_CLEAN_CHECKOUT if proof else ""
     notes = (where, briefing.directions(board, session), briefing.news(board, session.id))
     news = "\n\n".join(filter(None, notes))
-    return Judgement("", feedback.for_failures(_failures(gates), news), unmet)
+    return Judgement("", feedback.for_failures(session.quest, _failures(gates), news), unmet)
 
 
 def _decide_on_pass(
@@ -239,7 +237,8 @@ def _decide_on_pass(
     if may_go_on and any(f.kind not in loop.told_findings.split() for f in found):
         notes = (briefing.directions(board, session), briefing.news(board, session.id))
         told = ((f.kind, f.summary, f.paths) for f in found)
-        return Judgement("", feedback.for_findings(told, "\n\n".join(filter(None, notes))), doubts)
+        news = "\n\n".join(filter(None, notes))
+        return Judgement("", feedback.for_findings(session.quest, told, news), doubts)
     # Otherwise only comments send the agent back: ``news`` could also be its first brief.
     commented = any(c.status == "open" for c in board.load(session.quest).comments)
     if commented and may_go_on and (news := briefing.news(board, session.id)):

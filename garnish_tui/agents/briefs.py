@@ -8,6 +8,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
+from garnish_tui.agents.feedback import way_out
 from garnish_tui.base import paths
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.text import inert, one_line
@@ -39,11 +40,16 @@ _RULES = """\
 ## Rules
 - The work is finished when every auto gate passes. `garnish quest check {id}` runs them.
 - Make a gate pass by fixing the work, never by weakening the gate or what it tests.
-- The status, the toggles and the gates are a person's to change. If a gate is wrong, or you \
-are stuck, say so: `garnish quest comment add {id} --anchor quest --body TEXT`.
+- The status, the toggles and the gates are a person's to change.
+- {way_out}
 - Open no pull request until the gates marked "before the PR" hold.
-- Act on each open comment, then run `garnish quest comment resolve {id} COMMENT`.
+- {on_comments}
 - The quest may change while you work. `garnish quest brief {id}` prints it afresh."""
+
+_STILL_WAITING = (
+    "  (No person has answered this question, so the loop stops when your turn ends. "
+    "Resolve it only if you no longer need the answer.)"
+)
 
 _PROOF = """\
 When the gates pass, the change is proved: they run again in a clean checkout, and against the \
@@ -176,6 +182,7 @@ def working(
     gates = "\n".join(_gate(gate, states[gate.name]) for gate in quest.gates)
     links = "\n".join(one_line(f"- {link.title} {link.url}").rstrip() for link in quest.related)
     remarks = _comments(quest, {c.id for c in quest.comments if c.status == "open"}, code or {})
+    rules = _RULES.format(id=name, way_out=way_out(quest.id), on_comments=_on_comments(name))
 
     def with_plan(plan: str) -> str:
         sections = {
@@ -189,7 +196,7 @@ def working(
         }
         parts = (f"## {heading}\n{text}" for heading, text in sections.items() if text)
         title = one_line(f"# Quest {quest.id}: {quest.title}")
-        return "\n\n".join([title, *_not_active(quest), *parts, _RULES.format(id=name)])
+        return "\n\n".join([title, *_not_active(quest), *parts, rules])
 
     blocks = [*map(_block, quest.body), links and f"Links:\n{links}"]
     plan = inert("\n\n".join(filter(None, blocks)))
@@ -205,7 +212,14 @@ def new_comments(quest: "Quest", ids: Collection[str], code: Mapping[str, CodeNo
     name = one_line(shlex.quote(quest.id))
     return (
         f"New or changed comments on quest {name}:\n\n{_comments(quest, ids, code)}\n\n"
-        f"Act on each, then run `garnish quest comment resolve {name} COMMENT`."
+        f"{_on_comments(name)}"
+    )
+
+
+def _on_comments(name: str) -> str:
+    return (
+        f"Act on each open comment, say what you did with `garnish quest comment reply {name} "
+        f"COMMENT --body TEXT`, then run `garnish quest comment resolve {name} COMMENT`."
     )
 
 
@@ -245,14 +259,27 @@ def _bullet(mark: str, text: str) -> str:
 
 
 def _comments(quest: "Quest", ids: Collection[str], code: Mapping[str, CodeNow]) -> str:
+    """The whole of each thread that has one of ``ids``, so that an answer has its question."""
     from quests_store.places import OBJECTIVE, comment_places, text_at
+    from quests_store.questions import in_threads, open_questions
 
-    return "\n".join(
-        _code_comment(comment, code.get(comment.id))
-        or _comment(comment, text_at(quest, place) if place and place != OBJECTIVE else "")
-        for comment, place in zip(quest.comments, comment_places(quest), strict=True)
-        if comment.id in ids
-    )
+    places = dict(zip((c.id for c in quest.comments), comment_places(quest), strict=True))
+    waiting, parts = open_questions(quest), []
+    for first, *replies in in_threads(quest.comments):
+        if not any(comment.id in ids for comment in (first, *replies)):
+            continue
+        place = places[first.id]
+        target = text_at(quest, place) if place and place != OBJECTIVE else ""
+        parts.append(_code_comment(first, code.get(first.id)) or _comment(first, target))
+        parts += map(_reply, replies)
+        if first in waiting:
+            parts.append(_STILL_WAITING)
+    return "\n".join(parts)
+
+
+def _reply(comment: "Comment") -> str:
+    head = one_line(f"- {comment.id}, a reply by {comment.author or 'someone'}:")
+    return f"  {head}\n{indent(inert(comment.body), '    ')}"
 
 
 def _code_comment(comment: "Comment", now: CodeNow | None) -> str:

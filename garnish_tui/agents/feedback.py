@@ -1,11 +1,12 @@
 """What the loop tells an agent that stopped too early."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from garnish_tui.base.text import inert, without_escapes
+from garnish_tui.base.text import inert, one_line, without_escapes
 
 END_LINES = 12
 END_CHARACTERS = 2000
@@ -47,12 +48,21 @@ class Failure(NamedTuple):
     output: str = ""
 
 
-def for_failures(failures: Sequence[Failure], news: str = "") -> str:
+def way_out(quest: str) -> str:
+    """An agent that may stop honestly has less reason to cheat."""
+    return (
+        "If you need an answer, cannot do the work honestly, or think that a gate is wrong, run "
+        f"`garnish quest ask {one_line(shlex.quote(quest))} --body TEXT` and end your turn. "
+        "The loop then stops until a person replies."
+    )
+
+
+def for_failures(quest: str, failures: Sequence[Failure], news: str = "") -> str:
     ordered = sorted(failures)
     names = ", ".join(failure.gate for failure in ordered)
     parts = [
         f"The quest is not done. Unmet gates: {names}.",
-        _INSTRUCTIONS,
+        f"{_INSTRUCTIONS} {way_out(quest)}",
         *map(_section, ordered),
     ]
     return without_escapes("\n\n".join(filter(None, [*parts, news])))
@@ -62,13 +72,16 @@ def for_comments(news: str) -> str:
     return f"The auto gates pass, but there are comments that you have not seen.\n\n{news}"
 
 
-def for_findings(findings: Iterable[tuple[str, str, Sequence[str]]], news: str = "") -> str:
+def for_findings(
+    quest: str, findings: Iterable[tuple[str, str, Sequence[str]]], news: str = ""
+) -> str:
     """Each finding is its kind, its summary and its paths."""
     sections = (
         "\n".join([f"## {kind}", clipped(summary), *_files(paths)])
         for kind, summary, paths in findings
     )
-    return without_escapes("\n\n".join(filter(None, [_ABOUT_FINDINGS, *sections, news])))
+    about = f"{_ABOUT_FINDINGS} {way_out(quest)}"
+    return without_escapes("\n\n".join(filter(None, [about, *sections, news])))
 
 
 def _files(paths: Sequence[str]) -> list[str]:

@@ -20,6 +20,7 @@ from garnish_tui.layout.sheet import Sheet
 from quests_store.comments import code_of, excerpt
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
+from quests_store.questions import in_threads, is_question, open_questions
 from quests_store.timestamps import parse_time
 from quests_store.triage import labels_of, priority_of
 
@@ -76,12 +77,18 @@ class _Detail:
         self.sheet = Sheet()
         self.hidden = 0
         self.comments: dict[Place, list[int]] = defaultdict(list)
-        for position, place in enumerate(comment_places(self.quest)):
-            comment = self.quest.comments[position]
-            if show_resolved or comment.status != "resolved" or comment.id in view.unanswered:
-                self.comments[place or OBJECTIVE].append(position)
+        self.replies: set[int] = set()
+        self.waiting = {question.id for question in open_questions(self.quest)}
+        places = comment_places(self.quest)
+        position_of = {id(comment): n for n, comment in enumerate(self.quest.comments)}
+        for thread in in_threads(self.quest.comments):
+            first, *replies = (position_of[id(comment)] for comment in thread)
+            self.replies.update(replies)
+            is_live = any(c.status != "resolved" or c.id in view.unanswered for c in thread)
+            if show_resolved or is_live:
+                self.comments[places[first] or OBJECTIVE] += first, *replies
             else:
-                self.hidden += 1
+                self.hidden += len(thread)
 
     def objective(self) -> None:
         quest, width = self.quest, self.width
@@ -181,24 +188,31 @@ class _Detail:
 
     def _comments_on(self, place: Place, indent: int) -> None:
         for position in self.comments.get(place, ()):
-            lines = self._comment(self.quest.comments[position], " " * indent)
+            is_reply = position in self.replies
+            margin = " " * (indent + 2 * is_reply)
+            lines = self._comment(self.quest.comments[position], margin, is_reply)
             self.sheet.add(lines, Place("comments", position))
 
-    def _comment(self, comment: Comment, indent: str) -> list[Line]:
+    def _comment(self, comment: Comment, indent: str, is_reply: bool) -> list[Line]:
         resolved = comment.status == "resolved"
         mark, role = ("✓", "muted") if resolved else ("✎", "note")
+        if is_waiting := comment.id in self.waiting:
+            role = "warn"
+        if not resolved:
+            mark = "↳" if is_reply else "?" if is_question(comment) else mark
         written = parse_time(comment.created_at)
         byline = joined(
             [
                 [(f"{indent}{mark} {comment.author or 'someone'}", role)],
                 [(marks.local_time(written, self.now) if written else comment.created_at, "faint")],
                 [("resolved", "faint")] if resolved else [],
+                [("waits for an answer", role)] if is_waiting else [],
             ]
         )
         bar = [(f"{indent}│ ", role)]
         body = hang(bar, [(comment.body, "muted" if resolved else "")], self.width, bar)
         about: list[Line] = []
-        if code := code_of(comment):
+        if not is_reply and (code := code_of(comment)):
             about = hang(
                 bar, [(one_line(str(code)), "muted" if resolved else "info")], self.width, bar
             )

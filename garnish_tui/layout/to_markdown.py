@@ -17,7 +17,8 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.tables import Html
 from quests_store import triage
 from quests_store.comments import code_of
-from quests_store.model import Block, Quest, ReceiptGate, Related
+from quests_store.model import Block, Comment, Quest, ReceiptGate, Related
+from quests_store.questions import is_question, open_threads
 from quests_store.turn_in_words import TurnIn, acceptance_words, result_words
 
 SHOWN_LINES = 12
@@ -41,6 +42,8 @@ def quest_markdown(view: QuestView) -> str:
         parts += ["## Links", "\n".join(map(_link, quest.related))]
     if remarks := list(_code_comments(quest)):
         parts += ["## Open comments on the code", "\n".join(remarks)]
+    if threads := list(_other_threads(quest)):
+        parts += ["## Open questions and replies", "\n".join(threads)]
     if turn_in.verdict:
         parts += ["## Receipt", indent(_receipt(turn_in, view), "> ", bool)]
     return "\n\n".join(filter(None, parts))
@@ -58,9 +61,25 @@ def _receipt(turn_in: TurnIn, view: QuestView) -> str:
 
 
 def _code_comments(quest: Quest) -> Iterator[str]:
-    for comment in quest.comments:
-        if comment.status == "open" and (code := code_of(comment)):
-            yield f"- {_code_span(one_line(str(code)))}: {_line(comment.body)}"
+    for thread in open_threads(quest):
+        if code := code_of(thread[0]):
+            yield _thread(_code_span(one_line(str(code))), thread)
+
+
+def _other_threads(quest: Quest) -> Iterator[str]:
+    for thread in open_threads(quest):
+        first = thread[0]
+        if not code_of(first) and (is_question(first) or len(thread) > 1):
+            yield _thread(_author(first) + (" asks" if is_question(first) else ""), thread)
+
+
+def _thread(label: str, thread: list[Comment]) -> str:
+    replies = (f"  - {_author(reply)}: {_line(reply.body)}" for reply in thread[1:])
+    return "\n".join([f"- {label}: {_line(thread[0].body)}", *replies])
+
+
+def _author(comment: Comment) -> str:
+    return _line(comment.author or "someone")
 
 
 def _front_matter(quest: Quest) -> str:

@@ -19,6 +19,7 @@ from garnish_tui.sync.background import SyncStatus
 SHOWN_OF_A_KIND = 5  # At least so many, however small the pane.
 
 _MARKS: dict[Kind, Span] = {
+    "question": ("? ", "warn bold"),
     "blocked": ("▲ ", "warn"),
     "halted": ("↻ ", "bad"),
     "findings": ("! ", "warn bold"),

@@ -90,7 +90,7 @@ class ReviseQuest(_RevisionKeys):
 
 
 class AddComment(_CommentKeys):
-    """Leave a question, a finding or a request for the person, on a quest, a part or its code."""
+    """Leave a remark, a finding or a request for the person, on a quest, a part or its code."""
 
     anchor: str = Field(
         "quest",
@@ -99,6 +99,19 @@ class AddComment(_CommentKeys):
     at: str = Field(
         "", description="PATH:LINE or PATH:LINE-END in the quest's workspace, instead of an anchor."
     )
+
+
+class AskQuestion(_CommentKeys):
+    """Ask the person a question, or say that a gate is wrong. Then end your turn.
+
+    The loop stops until they reply. Their answer is in your next brief.
+    """
+
+
+class ReplyToComment(_CommentKeys):
+    """Reply in a comment's thread, such as to say what you did before you resolve it."""
+
+    comment_id: Text = Field(description="As the brief and view_quest give it.")
 
 
 class ResolveComment(Strict):

@@ -105,7 +105,19 @@ def add_comment(call: Call, given: arguments.AddComment) -> Data:
     quest = code_comments.add_comment(
         call.board, given.quest_id, given.body, given.anchor, given.at or None, **extra
     ).quest
+    return _posted(quest)
+
+
+def _posted(quest: Quest) -> Data:
     return {"quest_id": quest.id, "comment_id": quest.comments[-1].id, "status": "open"}
+
+
+def ask_question(call: Call, given: arguments.AskQuestion) -> Data:
+    return _posted(comments.ask(call.board, given.quest_id, given.body).quest)
+
+
+def reply_to_comment(call: Call, given: arguments.ReplyToComment) -> Data:
+    return _posted(comments.reply(call.board, given.quest_id, given.comment_id, given.body).quest)
 
 
 def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
@@ -213,6 +225,8 @@ TOOLS = {
     "draft_quest": Tool(arguments.DraftQuest, draft_quest),
     "revise_quest": Tool(arguments.ReviseQuest, revise_quest, overwrites=True, repeatable=True),
     "add_comment": Tool(arguments.AddComment, add_comment),
+    "ask_question": Tool(arguments.AskQuestion, ask_question),
+    "reply_to_comment": Tool(arguments.ReplyToComment, reply_to_comment),
     "resolve_comment": Tool(arguments.ResolveComment, resolve_comment, repeatable=True),
     "check_quest": Tool(arguments.CheckQuest, check_quest, runs_commands=True),
     "attach_quest": Tool(arguments.AttachQuest, attach_quest, repeatable=True),

@@ -129,6 +129,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                on.movable),
     ),
     "Comments": (
+        Action("comments.reply", "comments:reply", "m", DETAIL,
+               "Reply to the comment, or answer the question", on.comment, "reply",
+               gives_up_keys=True),
         Action("comments.resolve", "comments:resolve", "R", DETAIL, "Resolve or reopen the comment",
                on.comment, "resolve"),
         Action("comments.edit", "comments:edit", "e", DETAIL, "Edit the comment", on.comment,

@@ -130,7 +130,7 @@ REVIEW = (
     DialogAction("mark", "x", "Mark the file as read and go on, or unmark it", "read"),
     DialogAction("since", "i", "Show only what changed since the last review, or all", "new"),
     DialogAction("select", "v V", "Start a range of lines, or drop it", "range"),
-    DialogAction("comment", "m", "Comment on the line or the range", "comment"),
+    DialogAction("comment", "m", "Comment on the line or the range, or reply", "comment"),
     DialogAction("next_comment", "c", "Next comment", "next"),
     DialogAction("previous_comment", "C", "Previous comment"),
     DialogAction("resolve", "R", "Resolve or reopen the comment", "resolve"),

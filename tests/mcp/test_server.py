@@ -82,6 +82,8 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "revise_quest": "quest_id title summary related gates body priority labels depends_on "
         "scope refactor",
         "add_comment": "quest_id body anchor at",
+        "ask_question": "quest_id body",
+        "reply_to_comment": "quest_id body comment_id",
         "resolve_comment": "quest_id comment_id",
         "check_quest": "quest_id",
         "attach_quest": "quest_id",
@@ -368,3 +370,12 @@ async def test_a_silent_command_sends_progress(home, repo, monkeypatch, mode, to
     assert not result.is_error and go.exists()
     seconds = [progress for progress, _ in heard]
     assert seconds == sorted(set(seconds))
+
+
+async def test_an_agent_asks_and_replies(home):
+    write(home)
+    async with connect(home) as agent:
+        asked = (await answer(agent, "ask_question", quest_id="q1", body="Why?"))["comment_id"]
+        await answer(agent, "reply_to_comment", quest_id="q1", comment_id=asked, body="And how?")
+        brief = await answer(agent, "get_brief", quest_id="q1")
+    assert brief.index("Why?") < brief.index("And how?") < brief.index("No person has answered")

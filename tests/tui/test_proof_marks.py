@@ -111,7 +111,9 @@ def test_an_edit_that_the_agent_took_back_is_not_shown(home):
     assert marks(home) == ("",) and "since approval" not in detail(home)
 
 
-@pytest.mark.parametrize("replies", [[], [comment("c2", body="Renamed.", author="agent")]])
+@pytest.mark.parametrize(
+    "replies", [[], [comment("c2", body="Renamed.", author="agent", reply_to="c1")]]
+)
 def test_a_comment_resolved_without_a_reply_stays_in_sight(home, replies):
     write(home, comments=[comment("c1", body="Rename it."), *replies])
 

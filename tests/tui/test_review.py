@@ -4,6 +4,7 @@ import pytest
 
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
+from garnish_tui.changes.code_comments import add_comment
 from garnish_tui.layout.lines import plain
 from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.features.review import open_review
@@ -174,3 +175,19 @@ async def test_random_keys_while_files_come_and_go(home, work, size):
             while user.app.screen is not review:
                 await user.press("escape")
         assert user.app.is_running and not paths.error_log(home).exists()
+
+
+async def test_m_on_a_comment_replies_under_it(home, work):
+    for body in ("Why ten?", "Unrelated."):
+        add_comment(Board(home), "q1", body, "quest", "long.txt:10")
+    async with using(home) as user:
+        await user.sees("f review")
+        await user.press("f")
+        await user.sees("Why ten?")
+        await user.press("c", "m")
+        await user.sees("Reply to")
+        await user.press(*"Luck", "ctrl+s")
+        await user.sees("↳")
+        assert user.screen.index("Luck") < user.screen.index("Unrelated.")
+    first, _, reply = comments(home)
+    assert reply.to_dict()["reply_to"] == first.id

@@ -9,6 +9,7 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 
 Kind = Literal[
+    "question",
     "blocked",
     "conflict",
     "regressed",
@@ -104,6 +105,8 @@ def _blocked(overview: Overview, session: Session) -> Need:
 def _need(overview: Overview, row: Row) -> Need | None:
     if row.problem:
         return Need("broken", row.key, row.title, "cannot be read" if row.broken else "is invalid")
+    if row.question and row.status != "done":
+        return Need("question", row.key, row.title, f"asks: {row.question}")
     if row.conflicts:
         return Need(
             "conflict", row.key, row.title, f"{counted(row.conflicts, 'conflict')} to settle"

@@ -26,7 +26,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
-CACHE_VERSION = 8
+CACHE_VERSION = 9
 
 
 class PackedRuns(NamedTuple):

@@ -19,6 +19,7 @@ from quests_store.codec import extract
 from quests_store.files import bounded
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
+from quests_store.questions import gist, open_questions
 from quests_store.rules import problems
 from quests_store.triage import dependencies_of, labels_of, priority_of
 
@@ -45,6 +46,7 @@ class Row(NamedTuple):
     receipt: str = ""  # The digest of its receipt.
     turned_in: str = ""  # How: proven, checked or forced.
     conflicts: int = 0  # Open comments that hold the losing side of one.
+    question: str = ""  # The start of the oldest one that waits for a person.
 
     @property
     def gates(self) -> list[GateOutline]:
@@ -137,6 +139,7 @@ def summarise(path: Path) -> tuple[Row, str]:
         receipt=receipt_digest(receipt) if (receipt := receipt_of(quest)) else "",
         turned_in=turned_in_how(quest),
         conflicts=sum(map(is_open_conflict, quest.comments)),
+        question=next(map(gist, open_questions(quest)), ""),
     )
     return row, _words(quest)
 

@@ -22,9 +22,9 @@ from garnish_tui.board.workspaces import Workspace, current_workspace, read_work
 from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
-from quests_store.comments import code_of
 from quests_store.folder import read
-from quests_store.model import Comment, Gate, Quest, Receipt
+from quests_store.model import Gate, Quest, Receipt
+from quests_store.questions import in_threads, is_by_agent, is_question, reply_to
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
@@ -69,12 +69,14 @@ class QuestView:
     def unanswered(self) -> set[str]:
         """The ids of comments that an agent resolved without a reply, until the quest is done."""
         comments = self.quest.comments if self.quest.status != "done" else ()
+        # An agent need not reply to the answer to its own question.
+        last = (thread[-1] for thread in in_threads(comments) if not is_question(thread[0]))
         return {
             comment.id
-            for position, comment in enumerate(comments)
+            for comment in last
             if comment.status == "resolved"
             and comment.id in self.trust.resolved_by_agent
-            and not any(_answers(later, comment) for later in comments[position + 1 :])
+            and not (reply_to(comment) and is_by_agent(comment))
         }
 
     @cached_property
@@ -135,14 +137,6 @@ class QuestView:
         return _given(member) | {
             "loop": {"session_id": session.id, "iterations": loop.iterations, **facts}
         }
-
-
-def _answers(later: Comment, comment: Comment) -> bool:
-    """A reply names its comment, or is someone else's comment on the same thing."""
-    if parent := later.to_dict().get("reply_to"):
-        return bool(parent == comment.id)
-    is_on_same = later.anchor == comment.anchor and code_of(later) == code_of(comment)
-    return is_on_same and later.author != comment.author
 
 
 def _given(facts: Mapping[str, object]) -> dict[str, object]:

@@ -10,6 +10,7 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, clip, hang, joined, pad, spread, wrap
 from garnish_tui.layout.review.code_text import visible
 from garnish_tui.layout.review.rows import Fold
+from quests_store.questions import reply_to
 from quests_store.timestamps import parse_time
 
 _MODES = {
@@ -86,6 +87,8 @@ def comment_lines(
     width = min(width - indent, 100)
     is_resolved = comment.status == "resolved"
     mark, role = ("✓", "faint") if is_resolved else ("✎", "warn" if located.outdated else "note")
+    if reply_to(comment) and not is_resolved:
+        mark = "↳"
     written = parse_time(comment.created_at)
     byline = joined(
         [

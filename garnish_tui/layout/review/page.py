@@ -18,6 +18,7 @@ from garnish_tui.layout.review.code_text import changed_words, folded, marked, v
 from garnish_tui.layout.review.rows import Fold, Row, rows_of
 from garnish_tui.layout.review.syntax import Syntax
 from garnish_tui.layout.sheet import Sheet, Stop
+from quests_store.questions import in_thread_order, reply_to
 
 OLD, NEW = 0, 1  # The sides, which are also the first two fields of a row.
 SUMMARY = "summary"  # The stop of a file that is not shown.
@@ -152,10 +153,14 @@ class Page(Sheet):
     def _lay_out(
         self, comments: Sequence[Located], shape: Shape, sizes: tuple[int, int], now: datetime
     ) -> None:
+        by_id = {each.comment.id: each for each in comments}
+
         def add_comment(located: Located, near: int, *, quotes: bool) -> None:
             indent = 1 if quotes else self._gutter - 2
             if self.side_by_side and not (quotes or located.removed):
                 indent += shape.width - self._gutter - self._room
+            if reply_to(located.comment) in by_id:
+                indent, quotes = indent + 2, False
             lines = notes.comment_lines(located, indent, shape.width, now, quotes=quotes)
             self._add_words(CommentStop(located.comment.id), lines, near)
 
@@ -165,7 +170,8 @@ class Page(Sheet):
         under: dict[tuple[int, int], list[Located]] = defaultdict(list)
         revealed = [*shape.revealed]
         back = [Edit(edit.new, edit.old) for edit in content.edits] if content else []
-        for each in comments:
+        for comment in in_thread_order(each.comment for each in comments):
+            each = by_id[comment.id]
             side = OLD if each.removed else NEW
             has_lines = 0 < each.last <= sizes[side] and not (shape.is_since_review and side == OLD)
             if each.outdated or not has_lines:

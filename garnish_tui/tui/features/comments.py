@@ -1,4 +1,4 @@
-"""Adding, editing, resolving and deleting comments."""
+"""Adding, replying to, editing, resolving and deleting comments."""
 
 from collections.abc import Awaitable, Callable
 
@@ -27,11 +27,12 @@ class CommentForm(Form):
         place: Place,
         post: Callable[[Place, str], Awaitable[object]],
         body: str = "",
+        verb: str = "Comment on",
     ) -> None:
         async def save(values: Values) -> None:
             await post(self._places[0], values["body"])
 
-        self._quest = quest
+        self._quest, self._verb = quest, verb
         self._places = [place] if place.item is None else [place, place._replace(item=None)]
         hints = {"switch_target": ""} if place.item is None else {}
         super().__init__("", [Field("body", value=body, multiline=True)], save, "post", hints)
@@ -43,14 +44,13 @@ class CommentForm(Form):
 
     def _update_title(self) -> None:
         place = self._places[0]
-        verb = "Edit" if place.section == "comments" else "Comment on"
         whole = "the list " if len(self._places) > 1 and place.item is None else ""
-        self.caption(f"{verb} {whole}“{text_at(self._quest, place)[:200]}”")
+        self.caption(f"{self._verb} {whole}“{text_at(self._quest, place)[:200]}”")
 
 
 async def add(screen: BoardScreen, focus: Focus) -> None:
     key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
-    if place.section == "comments":  # A reply goes to the same element.
+    if place.section == "comments":  # It goes on the comment's element.
         place = comment_places(quest)[place.position] or OBJECTIVE
 
     async def post(target: Place, body: str) -> None:
@@ -61,6 +61,17 @@ async def add(screen: BoardScreen, focus: Focus) -> None:
     await screen.runner.ask(CommentForm(quest, place, post))
 
 
+async def reply(screen: BoardScreen, focus: Focus) -> None:
+    key, comment = focus.quest_view.key, focus.on(Comment)
+
+    async def post(_: Place, body: str) -> None:
+        await screen.write(
+            "added a reply", lambda: comments.reply(screen.board, key, comment.id, body)
+        )
+
+    await screen.runner.ask(CommentForm(focus.quest_view.quest, focus.place, post, verb="Reply to"))
+
+
 async def edit(screen: BoardScreen, focus: Focus) -> None:
     key, comment = focus.quest_view.key, focus.on(Comment)
 
@@ -69,7 +80,8 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
             "edited a comment", lambda: comments.edit(screen.board, key, comment.id, body)
         )
 
-    await screen.runner.ask(CommentForm(focus.quest_view.quest, focus.place, post, comment.body))
+    form = CommentForm(focus.quest_view.quest, focus.place, post, comment.body, "Edit")
+    await screen.runner.ask(form)
 
 
 async def resolve(screen: BoardScreen, focus: Focus) -> None:

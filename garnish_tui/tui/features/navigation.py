@@ -9,6 +9,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY
 from quests_store.places import Place
+from quests_store.questions import open_questions
 
 
 def down(screen: BoardScreen, focus: Focus) -> None:
@@ -72,7 +73,11 @@ def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
     screen.go_to(
         entry.key, Place("gates", names.index(entry.gate)) if entry.gate in names else None
     )
-    if entry.section == "needs" and row and row.conflicts and (view := screen.quests.view):
+    if not (entry.section == "needs" and row and (view := screen.quests.view)):
+        return
+    if row.question and (asked := open_questions(view.quest)):
+        screen.go_to(entry.key, Place("comments", view.quest.comments.index(asked[0])))
+    elif row.conflicts:
         noted = (n for n, comment in enumerate(view.quest.comments) if is_open_conflict(comment))
         screen.go_to(entry.key, Place("comments", next(noted, -1)))
 

@@ -97,6 +97,13 @@ class _Reviewer:
             await self._then_refresh(lambda: record.note_reviewed(board.home, key, diff, file))
         return outcome
 
+    async def reply(self, located: Located, *, on_top: bool) -> str:
+        def post(body: str) -> Change:
+            return comments.reply(self._board, self._key, located.comment.id, body)
+
+        title = f"Reply to {located.comment.author or 'the comment'}"
+        return await self._compose(title, "", "added a reply", post, on_top)
+
     async def edit(self, located: Located, *, on_top: bool) -> str:
         def post(body: str) -> Change:
             return comments.edit(self._board, self._key, located.comment.id, body)
