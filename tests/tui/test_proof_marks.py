@@ -122,7 +122,8 @@ def test_a_comment_resolved_without_a_reply_stays_in_sight(home, replies):
         return quest.replace(comments=[first.replace(status="resolved"), *rest])
 
     as_agent(home, resolve)
-    assert ("Rename it." in detail(home)) == ("without a reply" in detail(home)) == (not replies)
+    assert "Rename it." in detail(home)
+    assert ("without a reply" in detail(home)) == (not replies)
 
 
 def test_evidence_lists_failures_first():
