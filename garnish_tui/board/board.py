@@ -43,6 +43,7 @@ class Board:
         self.clock = clock
         self.caller = caller  # None for a person.
         self.folder = QuestFolder(home, clock)
+        self.is_temporary = False  # Its home is removed when it closes, so no agent may stay.
         self.forgives_config = False  # Set by a front end that reports bad settings itself.
 
     @property

@@ -18,7 +18,13 @@ def command() -> None:
     """
     require_terminal("the demo", "run it without a pipe or a redirection")
     from garnish_tui import demo
+    from garnish_tui.agents.running_loops import stop_all
     from garnish_tui.tui.launch import open_board
 
     with on_stop(sys.exit), tempfile.TemporaryDirectory(prefix="garnish-demo-") as folder:
-        open_board(demo.build(Path(folder).resolve()))
+        board = demo.build(Path(folder).resolve())
+        board.is_temporary = True
+        try:
+            open_board(board)
+        finally:
+            stop_all(board.home)

@@ -200,6 +200,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("agents.transcript", "transcript:show", "A", ANYWHERE,
                "Follow the agent, talk to it, and answer its requests", on.quest_or_entry,
                "agent", _has_running_loop, gives_up_keys=True),
+        Action("agents.queue", "agents:queue", "Q", ANYWHERE,
+               "Switch the queue, which gives ready quests to your agent", gives_up_keys=True),
         Action("agents.copy_brief", "agents:copy_brief", "Y", QUEST, "Copy the brief for an agent",
                on.quest),
     ),

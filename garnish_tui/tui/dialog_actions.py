@@ -56,6 +56,12 @@ PROOF_OFFER = (
     DialogAction("override", "o", "Turn it in without a proof, which is recorded", "without"),
     *CONFIRM[1:],
 )
+QUITTING = (
+    DialogAction("no", "l enter", "Leave the agents to finish, and quit", "leave them and quit"),
+    DialogAction("yes", "s", "Stop the agents, and quit", "stop them and quit"),
+    *_moves(),
+    _close(hint="stay"),
+)
 CHOOSER = (
     *_moves("move"),
     *_pages(),
@@ -173,6 +179,7 @@ DIALOGS: dict[str, DialogActions] = {
     "Help and evidence": READER,
     "Questions": CONFIRM,
     "Turning in without a proof": PROOF_OFFER,
+    "Quitting while agents work": QUITTING,
     "Pickers and the palette": PICKER,
     "Forms": FORM,
     "The gate form": GATE_FORM,

@@ -328,6 +328,11 @@ class BoardScreen(Screen[None]):
 
     def on_board_screen_changed(self) -> None:
         self._start_packs()
+        for text, role in self.services.loops.take_news():
+            if role == "bad":
+                self.runner.show_error(text)
+            else:
+                self.show_message(text, role)
         self.redraw()
 
     def on_pane_resized(self) -> None:
@@ -385,6 +390,8 @@ class BoardScreen(Screen[None]):
     def _draw_header_and_footer(self) -> None:
         width = self.app.size.width
         asides = header_footer.asides(self.quests.overview.unread, len(self.current_focus.marked))
+        loops = self.services.loops
+        asides += header_footer.queue_switch(loops.takes_ready, len(loops.skipped))
         if not self.tracker.display:
             asides += header_footer.tracker_summary(self.services.sync.status, len(self.needs))
         self._header.show(header_footer.header(self.tab_labels, self.tab, asides, width))

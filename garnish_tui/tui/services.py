@@ -4,6 +4,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from garnish_tui.agent_loop.dispatcher import Dispatcher
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
@@ -30,6 +31,7 @@ class Services:
         self.sync = BackgroundSync(board, sync_every, lambda: self.catalog.overview.rows)
         self.diffstat = LiveDiffstat(board)
         self.pool = Pool(on_change)
+        self.loops = Dispatcher(board, self.pool, self.catalog, on_change)
         self.undo_stack = UndoStack(board)
         self.auto_checker: AutoChecker | None = None  # Until ``start_auto_checker``.
         self._lock, self._closed = Lock(), False
@@ -37,14 +39,15 @@ class Services:
     @property
     def failures(self) -> list[str]:
         """A line for each piece of background work that is failing and being retried."""
-        services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.auto_checker
-        return [line for service in services if service for line in service.failures]
+        services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.loops
+        return [line for each in (*services, self.auto_checker) if each for line in each.failures]
 
     def start(self) -> None:
         self.snapshotter.start(self._on_change, on_approvals=self.catalog.rescan)
         self.catalog.start(self._on_catalog_change, lambda: self.snapshotter.busy)
         self.sync.start(self._on_change)
         self.diffstat.start(self._on_change)
+        self.loops.start()
 
     def start_auto_checker(self) -> None:
         """This is separate from ``start`` because its imports are slow. Any thread may call it."""
@@ -59,6 +62,7 @@ class Services:
         with self._lock:
             self._closed = True
         self.sync.close()
+        self.loops.close()
         self.pool.close()
         self.diffstat.close()
         if self.auto_checker:
@@ -69,4 +73,5 @@ class Services:
     def _on_catalog_change(self) -> None:
         if not (overview := self.catalog.overview).unread:
             self.snapshotter.show(overview.rows)
+            self.loops.wake()
         self._on_change()

@@ -1,6 +1,7 @@
 """Uses the board as a person does: press keys, read the screen."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
@@ -8,6 +9,7 @@ from rich.cells import cell_len
 from textual import events
 from textual.keys import _character_to_key
 
+from garnish_tui.agents.running_loops import running_loops, stop_all
 from garnish_tui.board.board import Board
 from garnish_tui.layout.lines import plain
 from garnish_tui.tui.app import GarnishApp
@@ -87,10 +89,16 @@ class User:
 
 
 @asynccontextmanager
-async def using(board, size=(160, 48)):
-    """Open the board on a ``Board`` or a home."""
-    app = GarnishApp(board if isinstance(board, Board) else Board(board))
-    async with app.run_test(size=size, notifications=True) as pilot:
-        user = User(pilot)
-        await user.idle()
-        yield user
+async def using(board, size=(160, 48), leaves_agents=False):
+    """Open the board on a ``Board`` or a home. Loops outlive a board, so they are stopped after."""
+    board = board if isinstance(board, Board) else Board(board)
+    try:
+        async with GarnishApp(board).run_test(size=size, notifications=True) as pilot:
+            user = User(pilot)
+            await user.idle()
+            yield user
+    finally:
+        if not leaves_agents:
+            started = running_loops(board.home)
+            if any(each.pid not in (0, os.getpid()) for each in started):
+                stop_all(board.home)

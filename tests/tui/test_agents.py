@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from garnish_tui.agents.sessions import Loop, change_session, own_sessions
+from garnish_tui.agents.sessions import Loop, change_session
 from quests_store import Store
 from tests.support.driver import using
-from tests.support.world import auto, is_alive, put, toggle, write
+from tests.support.world import auto, put, toggle, write
 
 
 def session(home, state="working", activity="Edit: cart.py", **fields):
@@ -97,22 +97,3 @@ async def test_a_stuck_agent_needs_the_user(home, repo):
     async with using(home) as user:
         await user.press("L")
         await user.sees("is stuck")
-
-
-@pytest.mark.parametrize("key", ["L", "q"])
-async def test_stopping_or_quitting_ends_the_agent(home, repo, key):
-    write(home, gates=[auto("never", "cmd:false")], project="shop")
-    set_agent(home, f"echo $$ > {home}/pid; echo thinking; exec sleep 600\n")
-    async with using(home) as user:
-        await user.press("L")
-        await user.sees("thinking")
-        await user.press(key)
-        await user.until(lambda: key == "q" or own_sessions(home)[0].state == "stopped")
-    assert not is_alive(int((home / "pid").read_text()))
-
-
-async def test_a_loop_without_an_agent_names_the_setting(home, repo):
-    write(home, gates=[auto("never", "cmd:false")], project="shop")
-    async with using(home) as user:
-        await user.press("L")
-        await user.sees("no agent is set")

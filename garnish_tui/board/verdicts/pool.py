@@ -20,7 +20,7 @@ class Busy(Refusal):
 class Pool:
     """Several quests at once, and one check at a time for each.
 
-    A long job, such as a watch or a loop, runs until it is stopped, on a thread of its own.
+    A long job, such as a watch, runs until it is stopped, on a thread of its own.
     """
 
     def __init__(self, on_change: Callable[[], object] = lambda: None) -> None:

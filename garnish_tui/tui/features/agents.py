@@ -1,16 +1,23 @@
-"""Starting and stopping an agent's loop, and copying its brief."""
+"""Starting and stopping agents' loops, and copying a brief."""
 
-import asyncio
+import shlex
 from pathlib import Path
-from threading import Event
 
-from garnish_tui.agent_loop import briefing, driver
-from garnish_tui.agent_loop.loop import Judgement, limits_for
-from garnish_tui.agents.commands import configured_agent
+from garnish_tui.agent_loop import briefing
+from garnish_tui.agents.commands import (
+    AgentCommand,
+    configured_agent,
+    installed_agents,
+    named_agents,
+)
+from garnish_tui.agents.running_loops import ask_to_stop, running_loops
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
+from garnish_tui.base.config_file import save_setting
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import one_line
+from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.focus import Focus
@@ -18,32 +25,55 @@ from garnish_tui.tui.screen import BoardScreen
 
 
 async def loop(screen: BoardScreen, focus: Focus) -> None:
-    board, pool, view = screen.board, screen.services.pool, focus.quest_view
-    if view.key in pool.long_jobs("loop"):
-        pool.stop("loop", view.key)
+    home, view, services = screen.board.home, focus.quest_view, screen.services
+    if loops := running_loops(home, view.key):
+        await screen.runner.off_thread(lambda: ask_to_stop(home, loops))
         screen.show_message("Stopping the agent.", "muted")
         return
-    if not (command := configured_agent(read_config(board.home))):
-        settings = abbreviate(paths.config(board.home))
-        raise Refusal(f"no agent is set: add a line such as `agent: pi -p` to {settings}")
+    if not (command := await _chosen_agent(screen)):
+        return
     if not (await ready_to_run(screen, view) and (workspace := await ensure_started(screen, view))):
         return
-    folder = Path(workspace.folder)
+    folder, key = Path(workspace.folder), screen.keymap.first_key("agents.loop")
+    await screen.runner.wait_for(services.loops.start_loop(view.key, folder))
+    screen.show_message(f"Started {command.name} in {abbreviate(folder)}. {key} stops it.")
 
-    def long_job(stop: Event) -> Judgement:
-        limits = limits_for(board)
-        return driver.run_loop(board, view.key, command, limits, stop=stop, folder=folder)
 
-    async def report() -> None:
-        end = await asyncio.wrap_future(job)
-        screen.show_message(
-            f"{view.quest.title}: {end.summary}", "good" if end.stop == "green" else "warn"
+async def queue(screen: BoardScreen, focus: Focus) -> None:
+    loops = screen.services.loops
+    if loops.takes_ready:
+        loops.take_ready(False)
+        screen.show_message("The queue is off. Agents that are at work go on.", "muted")
+        return
+    screen.board.person_only("start a loop")
+    if command := await _chosen_agent(screen):
+        loops.take_ready(True)
+        jobs = screen.board.config.jobs
+        screen.show_message(f"The queue is on: {command.name} takes ready quests, {jobs} at once.")
+
+
+async def _chosen_agent(screen: BoardScreen) -> AgentCommand | None:
+    """The agent of the settings. If there is none, the user picks one, and it is saved there."""
+    home = screen.board.home
+    if command := configured_agent(config := read_config(home)):
+        return command
+    if not (installed := installed_agents(config)):
+        raise Refusal(
+            f"no agent is set, and none of {', '.join(named_agents(config))} is on the PATH: "
+            f"add a line such as `agent: my-agent {{prompt}}` to {abbreviate(paths.config(home))}"
         )
 
-    job = pool.start_long_job("loop", view.key, long_job)
-    screen.runner.background(report())
-    key = screen.keymap.first_key("agents.loop")
-    screen.show_message(f"Started {command.name} in {abbreviate(folder)}. {key} stops it.")
+    def options(query: str) -> list[Option[str]]:
+        return [
+            (name, [(one_line(name), "")], [(one_line(shlex.join(each.argv)), "muted")])
+            for name, each in installed.items()
+            if query.strip().casefold() in name.casefold()
+        ]
+
+    if not (name := await screen.runner.ask(Picker("Which agent? It is remembered.", options))):
+        return None
+    await screen.runner.off_thread(lambda: save_setting(home, "default_agent", name))
+    return installed[name]
 
 
 async def copy_brief(screen: BoardScreen, focus: Focus) -> None:

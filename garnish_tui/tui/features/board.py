@@ -2,14 +2,17 @@
 
 from itertools import islice
 
+from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.search import by_title
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import hang, heading, pad
+from garnish_tui.layout.lines import Line, hang, heading, pad
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import themes
 from garnish_tui.tui.actions import ACTIONS, GROUPS, Action
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
+from garnish_tui.tui.dialogs.quitting import Quitting
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
@@ -101,5 +104,16 @@ async def reload(screen: BoardScreen, focus: Focus) -> None:
     screen.show_message("Reloaded.", "muted")
 
 
-def quit(screen: BoardScreen, focus: Focus) -> None:
+async def quit(screen: BoardScreen, focus: Focus) -> None:
+    home, rows = screen.board.home, screen.quests.overview.rows
+    if not screen.board.is_temporary and (loops := running_loops(home)):
+        paragraphs: list[Line] = []
+        for each in loops:
+            title = rows[each.quest].title if each.quest in rows else each.quest
+            paragraphs.append([(one_line(title), "title"), (f"  {one_line(each.agent)}", "muted")])
+        paragraphs += [], [("If you leave them, they finish and the next board shows them.", "")]
+        if (should_stop := await screen.runner.ask(Quitting(paragraphs))) is None:
+            return
+        if should_stop:
+            await screen.runner.off_thread(screen.services.loops.stop_all)
     screen.app.exit()

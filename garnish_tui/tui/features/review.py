@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import comments
@@ -167,7 +168,7 @@ class _Reviewer:
 
     @property
     def _is_looping(self) -> bool:
-        return self._key in self._screen.services.pool.long_jobs("loop")
+        return bool(running_loops(self._board.home, self._key))
 
     async def _compose(
         self, title: str, body: str, label: str, post: Callable[[str], Change], on_top: bool

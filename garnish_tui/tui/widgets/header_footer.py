@@ -33,6 +33,11 @@ def asides(unread: int, marked: int) -> list[Chip]:
     return [*chips, ([(f"◉ {marked:,} marked  ", "accent")], "finding.clear")] if marked else chips
 
 
+def queue_switch(is_on: bool, skipped: int) -> list[Chip]:
+    note = f"· {skipped:,} skipped " if skipped else ""
+    return [([("▶ queue on ", "good"), (note, "warn"), (" ", "")], "agents.queue")] if is_on else []
+
+
 def tracker_summary(status: SyncStatus | None, needs: int) -> list[Chip]:
     """The tracker's summary, shown in the header when the tracker does not fit."""
     news = sync_status_line(status) if status else []

@@ -1,0 +1,88 @@
+"""Running ``garnish quest loop`` as a process that outlives the one that starts it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+from typing import IO, NamedTuple
+
+from garnish_tui.agents.adapter import NAMES, adapter_for
+from garnish_tui.agents.running_loops import is_driven
+from garnish_tui.agents.sessions import own_sessions
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.board import Board
+
+_TAIL_BYTES = 16 * 1024
+
+
+class Ending(NamedTuple):
+    stop: str  # Empty if the loop was refused, or its process died.
+    summary: str
+
+
+def start_detached(
+    board: Board, key: str, folder: Path, cancel: Event, on_end: Callable[[Ending], None]
+) -> None:
+    """Returns once the loop has a session, and raises ``Refusal`` if it ends without one.
+
+    ``on_end`` is called from another thread, if this process is still there.
+    """
+    board.person_only("start a loop")
+    earlier = _loops_on(board, key)
+    # A file, unlike a pipe, can still be written after this process has gone.
+    result, errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
+    garnish = [sys.executable, "-P", "-m", "garnish_tui", f"--home={board.home.absolute()}"]
+    process = subprocess.Popen(
+        [*garnish, "quest", "loop", "--json", f"--cwd={folder}", "--", key],
+        stdin=subprocess.DEVNULL,
+        stdout=result,
+        stderr=errors,
+        cwd=folder,
+        env=_persons_environment(),
+        start_new_session=True,
+    )
+
+    def ending() -> Ending:
+        with result, errors:
+            return _ending(process.wait(), _tail(result), _tail(errors))
+
+    while True:
+        has_ended = process.poll() is not None
+        if _loops_on(board, key) - earlier:
+            break
+        if has_ended:
+            raise Refusal(ending().summary)
+        if cancel.wait(0.05):
+            process.terminate()
+            ending()
+            raise Refusal("the loop was cancelled")
+    Thread(target=lambda: on_end(ending()), name="loop", daemon=True).start()
+
+
+def _loops_on(board: Board, key: str) -> set[str]:
+    return {each.id for each in own_sessions(board.home) if is_driven(each) and each.quest == key}
+
+
+def _persons_environment() -> dict[str, str]:
+    """A person's terminal can inherit an agent's marker, which counts where there is no terminal."""
+    markers = {marker[0] for name in NAMES if (marker := adapter_for(name).MARKER)}
+    return {name: value for name, value in os.environ.items() if name not in markers}
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+    return file.read().decode(errors="replace")
+
+
+def _ending(exit_code: int, result: str, errors: str) -> Ending:
+    with suppress(ValueError, KeyError):
+        report = json.loads(result)
+        return Ending(report["stop"], report["summary"])
+    if exit_code < 0 or not errors.strip():
+        return Ending("", f"the loop's process ended unexpectedly (exit {exit_code})")
+    return Ending("", errors.strip().splitlines()[-1].removeprefix("Error: "))
