@@ -69,7 +69,7 @@ def _loops_on(board: Board, key: str) -> set[str]:
 
 
 def _persons_environment() -> dict[str, str]:
-    """A person's terminal can inherit an agent's marker, which counts where there is no terminal."""
+    """A terminal can inherit an agent's marker, which would count in a detached process."""
     markers = {marker[0] for name in NAMES if (marker := adapter_for(name).MARKER)}
     return {name: value for name, value in os.environ.items() if name not in markers}
 

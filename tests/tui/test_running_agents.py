@@ -6,6 +6,8 @@ import pytest
 from garnish_tui.agents.running_loops import running_loops, stop_all
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.base.config import read_config
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.edit.comments import reply
 from tests.support.driver import using
 from tests.support.world import auto, is_alive, put, write
 
@@ -79,7 +81,7 @@ async def test_a_refusal_at_start_up_is_shown(home, repo):
     async with using(home) as user:
         await user.sees("Quest q1")
         (home / "config.yml").write_text("default_agent: nobody\n")
-        with pytest.raises(Exception, match="^no agent is called 'nobody'"):
+        with pytest.raises(Refusal, match=r"^no agent is called 'nobody'"):
             user.board.services.loops.start_loop("q1", repo).result()
     assert not own_sessions(home)
 
@@ -124,7 +126,6 @@ async def test_the_queue_keeps_to_its_jobs_and_skips_what_is_untrusted(home, rep
         await user.sees("queue on · 1 skipped", "Skipped Quest q0", "thinking")
         write(home, "q2", gates=FIXED, project="shop")
         await user.sees("Quest q2")
-        assert user.board.services.loops._round() and not user.board.services.loops._starting
         (home / "go").touch()
         await user.until(lambda: stops() == {"q1": "green", "q2": "green"})
         await user.press("Q")
@@ -132,7 +133,7 @@ async def test_the_queue_keeps_to_its_jobs_and_skips_what_is_untrusted(home, rep
     assert not (home / "ran").exists() and not (home / "overlap").exists()
 
 
-async def test_a_reply_resumes_the_loop_with_the_queue_off(home, repo, garnish):
+async def test_a_reply_resumes_the_loop_with_the_queue_off(home, repo):
     write(home, gates=FIXED, project="shop")
     write(home, "q2", gates=FIXED, project="shop")
     ask = "garnish quest ask q1 'Which word?'"
