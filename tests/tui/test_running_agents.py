@@ -136,7 +136,7 @@ async def test_the_queue_keeps_to_its_jobs_and_skips_what_is_untrusted(home, rep
 async def test_a_reply_resumes_the_loop_with_the_queue_off(home, repo):
     write(home, gates=FIXED, project="shop")
     write(home, "q2", gates=FIXED, project="shop")
-    ask = "garnish quest ask q1 'Which word?'"
+    ask = "garnish quest ask q1 --body 'Which word?'"
     set_agent(home, f"if grep -q 'Use two'; then echo two > app.txt; else {ask}; fi\n")
     async with using(home) as user:
         await user.press("L")
