@@ -132,7 +132,7 @@ def test_work_that_the_pull_request_lacks_is_kept(home, github, later):
 
 
 def test_later_work_can_mend_a_merge_that_fails(home, github, teammate):
-    folder = proposed(home, check="cmd:test -e mended || ! test -e theirs")
+    folder = proposed(home, check="cmd:test -e mended || { grep two app.txt && ! test -e theirs; }")
     teammate("main", {"theirs": ""})
     github.squash(github.pulls[0])
     edit(folder, {"mended": ""})

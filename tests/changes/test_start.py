@@ -22,10 +22,12 @@ def test_it_gets_a_branch_and_a_worktree_from_the_targets_tip(home, repo):
 
 
 def test_checks_and_loops_use_the_workspace_with_its_variables(home, repo):
-    folder = started(home, check='cmd:test "$(cat port)" = "$GARNISH_PORT $GARNISH_BASE"')
+    folder = started(home, check='cmd:grep "$GARNISH_BASE" port && echo $GARNISH_PORT >> ~/ports')
     agent = ["sh", "-c", 'echo "$GARNISH_PORT $GARNISH_BASE" > port']
     assert garnish("quest", "loop", "q1", "--max-iters", "1", "--", *agent).code == 0
     port, base = (folder / "port").read_text().split()
+    # The proof that follows has a port of its own.
+    assert (Path.home() / "ports").read_text().split()[0] == port
     assert 10000 <= int(port) < 20000 and base == git(repo, "rev-parse", "HEAD")
     assert git(repo, "status", "--porcelain") == ""
     assert str(folder) in garnish("quest", "brief", "q1").out
