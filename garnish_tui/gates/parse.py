@@ -1,5 +1,7 @@
 """The check strings of board gates."""
 
+import re
+
 from garnish_tui.base.spelling import suggest
 from garnish_tui.gates.check import BadCheck, Check
 from garnish_tui.gates.github import parse_github
@@ -22,6 +24,19 @@ file_exists:{EXAMPLES["file_exists"]}    git:{EXAMPLES["git"]}
 json_path:{EXAMPLES["json_path"]} (yaml_path too)
 command:{EXAMPLES["command"]}
 skill_valid:{EXAMPLES["skill_valid"]}    mcp_handshake:{EXAMPLES["mcp_handshake"]}"""
+
+
+# One word and a colon is meant as a kind, even if misspelt. So is a kind that lacks its colon,
+# though git and command are also programs.
+_NAMES_A_KIND = re.compile(
+    rf"[\w-]+:|(?:{'|'.join(EXAMPLES)})\s*[:{{]|(?:cmd|github)(?:[\s:]|$)", re.IGNORECASE
+)
+
+
+def typed_check(text: str) -> str:
+    """The check that a person means: a bare command is short for ``cmd:``."""
+    text = text.strip()
+    return text if not text or _NAMES_A_KIND.match(text) else f"cmd:{text}"
 
 
 def parse_check(text: str) -> Check:

@@ -8,6 +8,7 @@ from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.edit.new_quest import GATE, OBJECTIVE, PLAN
 from garnish_tui.board.verdicts import projects
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import gate_states
@@ -15,28 +16,31 @@ from garnish_tui.board.workspaces import change_workspace, read_workspace
 from quests_store.errors import QuestNotFound
 from quests_store.files import write_atomically
 from quests_store.folder import Change, read
-from quests_store.model import Block, Gate, Quest
+from quests_store.model import Gate, Quest
 from quests_store.places import Place, with_element
 from quests_store.turn_in import without_turn_in
 
 
-def new(board: Board, title: str = "", summary: str = "", project: str | None = None) -> Change:
-    """A draft with placeholders. ``project`` defaults to the repository that we are in."""
-    return draft(
-        board,
-        Quest(
-            title=title.strip(),
-            summary=summary.strip() or "TODO: say what is true once this is done.",
-            gates=(Gate(name="define-real-auto-gates", type="toggle", before="pr"),),
-            body=(
-                Block(type="heading", level=2, text="Context"),
-                Block(type="text", text="TODO: why this matters, and what is there today."),
-                Block(type="heading", level=2, text="Approach"),
-                Block(type="text", text="TODO: the steps."),
-            ),
-        ),
-        project,
-    )
+def new(
+    board: Board,
+    title: str = "",
+    summary: str = "",
+    project: str | None = None,
+    gates: Sequence[Gate] = (),
+    *,
+    trust_commands: bool = True,
+) -> Change:
+    """A draft. ``project`` defaults to the repository that we are in.
+
+    With gates it is ready to approve, and its title serves as the objective. Without, it is an
+    outline of placeholders.
+    """
+    title, summary = title.strip(), summary.strip()
+    if gates:
+        quest = Quest(title=title, summary=summary or title or OBJECTIVE, gates=tuple(gates))
+    else:
+        quest = Quest(title=title, summary=summary or OBJECTIVE, gates=(GATE,), body=PLAN)
+    return draft(board, quest, project, trust_commands=trust_commands)
 
 
 def draft(

@@ -6,7 +6,7 @@ import click
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog import views
-from garnish_tui.board.edit import lifecycle
+from garnish_tui.board.edit import lifecycle, new_quest
 from garnish_tui.board.trust import needs_trust
 from garnish_tui.board.workspaces import current_workspace
 from garnish_tui.cli import output
@@ -24,6 +24,8 @@ def approve(name: str) -> None:
     board = current_board()
     seen = views.view(board, name)
     quest = lifecycle.approve(board, name, seen.quest.gates).quest
+    if warning := new_quest.placeholder_warning(quest):
+        output.warn(f"{warning}: fill it in with `garnish quest edit {quest.id}`")
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]
     if commands and output.wants_text():
         output.note("These commands are now trusted:")

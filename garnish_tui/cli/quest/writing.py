@@ -8,7 +8,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
-from garnish_tui.board.edit import external_editor, lifecycle, revise
+from garnish_tui.board.edit import external_editor, lifecycle, new_quest, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
@@ -22,15 +22,22 @@ from quests_store.model import Quest
 @click.command(cls=Command)
 @click.option("--title", default="", help="By default, the id.")
 @click.option("--summary", default="", help="What is true once it is done.")
+@click.option(
+    "--gate", "checks", multiple=True, metavar="COMMAND", help="A command or check. Repeatable."
+)
 @click.option("--from", "source", metavar="FILE", help="A Markdown plan or JSON; - is stdin.")
-def new(title: str, summary: str, source: str | None) -> None:
+def new(title: str, summary: str, checks: tuple[str, ...], source: str | None) -> None:
     """Draft a quest in the current project."""
     board = current_board()
+    if checks and source is not None:
+        raise click.UsageError("--gate does not go with --from: put the gates in the file")
     if source is None:
-        change, next_step = (
-            lifecycle.new(board, title, summary),
-            "Fill it in with `garnish quest edit",
-        )
+        change = lifecycle.new(board, title, summary, gates=new_quest.gates_from(checks))
+        for warning in views.check_warnings(change.quest):
+            output.warn(warning)
+        next_step = "Fill it in with `garnish quest edit"
+        if checks:
+            next_step = "Approve it with `garnish quest approve"
     else:
         from garnish_tui.importers.markdown.plans import draft_from
 

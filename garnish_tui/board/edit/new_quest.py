@@ -1,0 +1,61 @@
+"""What a new quest starts with: gates made from typed commands, or placeholders."""
+
+import re
+from collections.abc import Iterable
+from itertools import count
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import listed
+from garnish_tui.gates.check import BadCheck
+from garnish_tui.gates.parse import parse_check, typed_check
+from quests_store.model import Block, Gate, Quest
+
+OBJECTIVE = "TODO: say what is true once this is done."
+GATE = Gate(name="define-real-auto-gates", type="toggle", before="pr")
+PLAN = (
+    Block(type="heading", level=2, text="Context"),
+    Block(type="text", text="TODO: why this matters, and what is there today."),
+    Block(type="heading", level=2, text="Approach"),
+    Block(type="text", text="TODO: the steps."),
+)
+
+_RUNS_TESTS = re.compile(r"\b(?:py|unit)?tests?\b")
+
+
+def gates_from(typed: Iterable[str]) -> list[Gate]:
+    """An auto gate for each check or bare command, with a name of its own."""
+    gates: dict[str, Gate] = {}
+    for check in dict.fromkeys(map(typed_check, typed)):
+        if not check:
+            raise Refusal("a gate needs a command, such as make test")
+        try:
+            parse_check(check)
+        except BadCheck as error:
+            raise Refusal(str(error)) from None
+        stem = _name_of(check)
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        name = next(name for name in names if name not in gates)
+        gates[name] = Gate(name=name, type="auto", check=check)
+    return [*gates.values()]
+
+
+def _name_of(check: str) -> str:
+    kind, _, argument = (part.strip() for part in check.partition(":"))
+    if kind not in ("cmd", "github"):
+        return kind.replace("_", "-")
+    if _RUNS_TESTS.search(argument) and not argument.startswith("test "):
+        return "tests"
+    return "-".join(re.findall(r"[^\W_]+", argument.lower())[:3])[:30] or "check"
+
+
+def placeholder_warning(quest: Quest) -> str:
+    """Names the parts of the quest that nobody has filled in, if there are any."""
+    unwritten = {block.text for block in PLAN if block.type == "text"}
+    parts = {
+        "gate": any(gate.name == GATE.name and not gate.check for gate in quest.gates),
+        "objective": quest.summary == OBJECTIVE,
+        "plan": any(block.text in unwritten for block in quest.body),
+    }
+    if not (left := [part for part, is_left in parts.items() if is_left]):
+        return ""
+    return f"“{quest.title}” still has a placeholder for its {listed(left)}"
