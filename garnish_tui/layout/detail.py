@@ -103,6 +103,8 @@ class _Detail:
     def agents(self) -> None:
         roster = self.view.roster
         shown = [s for s in roster.in_sight(self.now.timestamp()) if s in self.view.sessions]
+        ended = sorted((s for s in shown if not roster.is_live(s)), key=lambda s: s.seen)
+        shown = [s for s in shown if s not in ended[:-1]]  # Of those that ended, only the last.
         if shown:
             self._section("On it")
         for session in shown:

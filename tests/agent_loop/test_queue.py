@@ -140,7 +140,7 @@ def test_five_quests_unattended(home, repo, board, tmp_path):
     assert result.code == 1
     assert result.json["not_taken"] == [{"quest_id": "waits", "reason": "it waits for plain"}]
     told = [line.split(": ")[1] for line in log.read_text().splitlines()]
-    assert [told.count(name) for name in ("urgent", "cheat", "plain")] == [1, 1, 1]
+    assert [told.count(name) for name in ("urgent", "ask", "cheat", "crash", "plain")] == [1] * 5
     assert work()[1] == []
     question = board.load("ask").comments[0].id
     assert garnish("quest", "comment", "reply", "ask", question, "--body", "Use two.").code == 0

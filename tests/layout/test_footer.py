@@ -21,7 +21,7 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
             await user.press(key)
             keymap, footer = user.board.keymap, user.screen.splitlines()[-1]
             hints = [
-                f"{shown(keymap.first_key(action.id))} {action.hint}"
+                f"{shown(keymap.first_key(action.id))} {action.label(user.board.current_focus)}"
                 for action in keymap.hinted(user.board.current_focus)
             ]
             *offered, last = re.split(" {2,}", footer.strip())
