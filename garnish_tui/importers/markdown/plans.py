@@ -15,6 +15,7 @@ from garnish_tui.importers.markdown import front_matter
 from garnish_tui.importers.markdown.blocks import BlockReader
 from garnish_tui.importers.markdown.plain_text import LISTS, Document, address, spans_of, words
 from garnish_tui.importers.markdown.tasks import Checklist, is_task_list
+from garnish_tui.importers.trackers.formats import refuse_export
 from quests_store import codec
 from quests_store.errors import QuestError
 from quests_store.folder import Change
@@ -49,6 +50,7 @@ def _read(text: str, path: PurePath, title: str, summary: str) -> Plan:
         raise Refusal("it is empty: give a plan in Markdown, or a quest's JSON")
     if "\0" in text:
         raise Refusal("it is not UTF-8 text: save it as UTF-8")
+    refuse_export(text, str(path))
     suffix = path.suffix.lower()
     if suffix in (".json", ".html") or (suffix != ".md" and text.lstrip().startswith("{")):
         return Plan(_from_json(text, title, summary), [])
