@@ -79,16 +79,14 @@ class QuestFolder:
         """Store ``draft(id)`` under a new id."""
         stem = f"quest-{int(self.clock().timestamp())}"
         with locked(self.home / "new-id"):
-            quest_id = next(
-                name for name in timestamps.candidates(stem) if not self._was_used(name)
-            )
+            quest_id = next(name for name in timestamps.candidates(stem) if not self.was_used(name))
             return self._add(draft(quest_id), author, note)
 
     def add(self, quest: Quest, *, author: str, note: str = "") -> Change:
         """Store a quest under its own id, which must never have been used before."""
         validate(quest)
         with locked(self.home / "new-id"):
-            if self._was_used(quest.id) or self._by_inner_id(quest.id):
+            if self.was_used(quest.id) or self._by_inner_id(quest.id):
                 raise QuestError(f"the id {quest.id!r} has been used before: choose another")
             return self._add(quest, author, note)
 
@@ -176,7 +174,7 @@ class QuestFolder:
                     return path
         return None
 
-    def _was_used(self, quest_id: str) -> bool:
+    def was_used(self, quest_id: str) -> bool:
         """A deleted quest counts too. It leaves a lock file, verdicts or a history behind."""
         files = [self.path / f"{quest_id}{suffix}" for suffix in SUFFIXES]
         traces = [self.history(quest_id).folder, self.home / "runtime" / f"{quest_id}.json"]

@@ -13,7 +13,7 @@ from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig, Config
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import dependencies, permissions, trust
+from garnish_tui.board import dependencies, ids, permissions, trust
 from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.files import locked
@@ -82,7 +82,8 @@ class Board:
         """Store ``draft(id)`` under a new id."""
 
         def permitted(quest_id: str) -> Quest:
-            self._permit(None, quest := draft(quest_id))
+            quest = ids.with_whole_dependencies(self.folder, None, draft(quest_id))
+            self._permit(None, quest)
             return quest
 
         change = self.folder.create(permitted, author=self.author, note=note)
@@ -121,7 +122,8 @@ class Board:
         def edit_existing(stored: Quest | None) -> Quest | None:
             if stored is None:
                 raise QuestNotFound(f"{name} has just been deleted")
-            return edit(stored)
+            edited = edit(stored)
+            return edited and ids.with_whole_dependencies(self.folder, stored, edited)
 
         change = self.write(self.folder.find(name), edit_existing, note=note)
         return self._trust_own_commands(change, written)

@@ -35,6 +35,15 @@ def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
     return Dependency(quest_id, path.stem, quest.title, quest.status, is_unlanded)
 
 
+def unknown_dependencies(folder: QuestFolder, quest: Quest) -> list[str]:
+    """A warning for each. It is no error, since the quest may yet arrive with a sync."""
+    return [
+        f"depends_on: there is no quest {name!r}, so this one is blocked until you remove it"
+        for name in dependencies_of(quest)
+        if not look_up(folder, name).key
+    ]
+
+
 def refuse_cycle(folder: QuestFolder, before: Quest | None, after: Quest) -> None:
     """Only new dependencies are judged, so that a cycle made elsewhere can be undone here."""
 

@@ -98,8 +98,11 @@ def _board(context: click.Context) -> "Board":
 
 
 def _quest(context: click.Context) -> "Quest":
+    from garnish_tui.board.ids import whole_quest_id
+
     # While an option lacks its value, click leaves the arguments before it unassigned.
-    return _board(context).load(context.params.get("name") or context.args[0])
+    board, typed = _board(context), context.params.get("name") or context.args[0]
+    return board.load(whole_quest_id(board.folder, typed))
 
 
 @add_completion_class

@@ -1,5 +1,6 @@
 """The options that every command takes, at any level of the command line."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,6 +10,9 @@ from garnish_tui.cli.home_option import chosen_home, remember_home
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
+    from quests_store.folder import QuestFolder
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 _FORMAT = "garnish.format"
 _FOLDER: dict[str, Any] = {"metavar": "FOLDER", "shell_complete": completion.folders}
@@ -31,7 +35,33 @@ class Group(Command, click.Group):
     group_class = type
 
 
-quest_argument = click.argument("name", metavar="ID", shell_complete=completion.quest_ids)
+def _id_argument(metavar: str, *, required: bool = True, or_deleted: bool = False) -> Decorator:
+    def spell_out(context: click.Context, _: click.Parameter, typed: str | None) -> str | None:
+        if typed is None or context.resilient_parsing:
+            return typed
+        from garnish_tui.board.ids import whole_quest_id
+
+        return whole_quest_id(quest_folder(context), typed, or_deleted=or_deleted)
+
+    return click.argument(
+        "name",
+        metavar=metavar,
+        required=required,
+        callback=spell_out,
+        shell_complete=completion.quest_ids,
+    )
+
+
+quest_argument = _id_argument("ID")
+optional_quest_argument = _id_argument("[ID]", required=False)
+past_quest_argument = _id_argument("ID", or_deleted=True)
+
+
+def quest_folder(context: click.Context) -> "QuestFolder":
+    from garnish_tui.base.home import find_home
+    from quests_store.folder import QuestFolder
+
+    return QuestFolder(find_home(chosen_home(context)))
 
 
 def current_board() -> "Board":

@@ -22,10 +22,11 @@ from garnish_tui.agents.caller import SESSION_VARIABLE, Caller
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base import schema
 from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_gates import Progress
-from garnish_tui.mcp.tools import TOOLS, Call, Data, Tool
+from garnish_tui.mcp.tools import TOOLS, Call, Data, Tool, with_whole_ids
 from quests_store.errors import InvalidQuest
 
 PROGRESS_SECONDS = 2.0
@@ -113,13 +114,13 @@ class QuestServer:
             progress.cancel.set()
 
     def _run(
-        self, tool: Tool, given: object, agent: str, progress: Progress
+        self, tool: Tool, given: Strict, agent: str, progress: Progress
     ) -> types.CallToolResult:
         self._calls.add(progress.cancel)
         try:
             session = self._agents_session() or self._session_id
             board = Board(self._home, caller=Caller(session, agent))
-            answer = tool.run(Call(board, session, progress), given)
+            answer = tool.run(Call(board, session, progress), with_whole_ids(board, given))
             self._note_activity()
             return _success(answer)
         except InvalidQuest as error:

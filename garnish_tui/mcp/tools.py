@@ -9,8 +9,10 @@ from garnish_tui.agent_loop import attachment, briefing
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
+from garnish_tui.board import ids
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
+from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
@@ -37,6 +39,16 @@ class Call:
     board: Board
     session_id: str
     progress: run_gates.Progress
+
+
+def with_whole_ids(board: Board, given: Strict) -> Strict:
+    """Every tool takes a unique ending in place of an id."""
+    whole = {}
+    if typed := getattr(given, "quest_id", ""):
+        name = whole["quest_id"] = ids.whole_quest_id(board.folder, typed)
+        if typed := getattr(given, "comment_id", ""):
+            whole["comment_id"] = ids.whole_comment_id(board.folder, name, typed)
+    return given.model_copy(update=whole)
 
 
 def list_quests(call: Call, given: arguments.ListQuests) -> Data:
@@ -89,7 +101,7 @@ def get_authoring_brief(call: Call, given: arguments.GetAuthoringBrief) -> str:
 def draft_quest(call: Call, given: arguments.DraftQuest) -> Data:
     quest = _with_arguments(Quest(id="new", status="wip"), given.model_dump(exclude_unset=True))
     _validate(quest, checks=True)
-    return _saved(lifecycle.draft(call.board, quest).quest)
+    return _saved(call.board, lifecycle.draft(call.board, quest).quest)
 
 
 def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
@@ -97,7 +109,7 @@ def revise_quest(call: Call, given: arguments.ReviseQuest) -> Data:
     parts = given.model_dump(exclude_unset=True, exclude={"quest_id"})
     revised = _with_arguments(base, parts)
     _validate(revised.replace(comments=()), checks="gates" in parts)
-    return _saved(revise.apply(call.board, given.quest_id, revised, base=base).quest)
+    return _saved(call.board, revise.apply(call.board, given.quest_id, revised, base=base).quest)
 
 
 def add_comment(call: Call, given: arguments.AddComment) -> Data:
@@ -197,8 +209,11 @@ def _validate(quest: Quest, *, checks: bool) -> None:
         raise InvalidQuest(found)
 
 
-def _saved(quest: Quest) -> Data:
-    return {"quest_id": quest.id, "status": quest.status}
+def _saved(board: Board, quest: Quest) -> Data:
+    warnings = unknown_dependencies(board.folder, quest)
+    return {"quest_id": quest.id, "status": quest.status} | (
+        {"warnings": warnings} if warnings else {}
+    )
 
 
 def _shortened(result: Data) -> Data:

@@ -50,6 +50,12 @@ class Campaign:
     evidence: Mapping[str, Run] = field(default_factory=dict)  # By ``evidence_key``.
     paused: Mapping[PackId, str] = field(default_factory=dict)  # With the reason.
 
+    @property
+    def is_begun(self) -> bool:
+        """Whether the progress log shows that any pack has been played."""
+        state = self.state
+        return any((state.xp, state.last_played, state.hints, state.answers, state.folders))
+
     def quest(self, quest_id: str) -> PackQuest:
         if quest := self.library.quests.get(QuestId(quest_id)):
             return quest

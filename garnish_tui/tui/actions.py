@@ -180,6 +180,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("finding.search", "search:search", "/", ANYWHERE, "Search and filter"),
         Action("finding.clear", "search:clear", "escape", LIST,
                "Drop the marks, or else the search", on.narrowed, "clear"),
+        Action("finding.project", "search:this_project", ".", ANYWHERE,
+               "Show only the project that the board was opened in, or all", gives_up_keys=True),
         Action("finding.sort", "search:sort", "s", QUEST, "Sort by id, priority or recent change"),
         Action("finding.mark", "search:mark", "space v", LIST,
                "Mark the quest, to change several at once", on.quest),

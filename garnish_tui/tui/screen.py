@@ -81,7 +81,7 @@ class BoardScreen(Screen[None]):
         self._selected_by_tab: dict[str, Hashable] = {}
         self._opened: Hashable = None
         self._message: Line = []
-        self._packs_are_due = False
+        self._packs_are_due = self._has_shown_packs = False
         self._news = News(board.home)
 
     def compose(self) -> ComposeResult:
@@ -219,6 +219,9 @@ class BoardScreen(Screen[None]):
         """Show the list's selected entry in the detail pane, in the same frame."""
         if self.active_tab is self.packs and self.services.auto_checker:
             self.services.auto_checker.engage()
+        if self.active_tab is self.packs and not self._has_shown_packs:
+            self._has_shown_packs = True
+            self._draw_tracker()
         follow = self.active_tab.open(self.list.key)
         sheet = self.active_tab.detail(self.detail.text_width)
         if self._opened == self.list.key:
@@ -374,7 +377,7 @@ class BoardScreen(Screen[None]):
         sheet = tracker_sheet(overview, self.needs, running, watched, width, now, height)
         if self.services.sync.status:
             add_sync_status(sheet, self.services.sync.status, width, now)
-        if self.packs.campaign:
+        if self.packs.campaign and (self._has_shown_packs or self.packs.campaign.is_begun):
             from garnish_tui.layout.campaign import add_progress
 
             add_progress(sheet, self.packs.campaign, width)

@@ -7,8 +7,14 @@ from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.cli import completion, output
-from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
+from garnish_tui.cli import output
+from garnish_tui.cli.options import (
+    Command,
+    chosen_format,
+    current_board,
+    optional_quest_argument,
+    quest_argument,
+)
 from quests_store.errors import QuestError
 
 session_option = click.option(
@@ -17,7 +23,7 @@ session_option = click.option(
 
 
 @click.command(cls=Command)
-@click.argument("name", metavar="[ID]", required=False, shell_complete=completion.quest_ids)
+@optional_quest_argument
 @click.option("--authoring", is_flag=True, help="Explain how to write a quest instead.")
 def brief(name: str | None, authoring: bool) -> None:
     """Print what an agent needs to work on a quest.

@@ -8,8 +8,9 @@ import click
 
 from garnish_tui.base.text import inert, one_line
 from garnish_tui.board.edit import comments
+from garnish_tui.board.ids import whole_comment_id
 from garnish_tui.cli import completion, output
-from garnish_tui.cli.options import Command, Group, current_board, quest_argument
+from garnish_tui.cli.options import Command, Group, current_board, quest_argument, quest_folder
 from garnish_tui.cli.sources import read_text
 from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
@@ -23,8 +24,15 @@ _QUOTED_LINES = 6
 
 command = Group("comment", help="List, add, reply to, edit, resolve, reopen and delete comments.")
 
+
+def _spell_out(context: click.Context, _: click.Parameter, typed: str) -> str:
+    if context.resilient_parsing:
+        return typed
+    return whole_comment_id(quest_folder(context), context.params["name"], typed)
+
+
 comment_argument = click.argument(
-    "comment_id", metavar="COMMENT", shell_complete=completion.comment_ids
+    "comment_id", metavar="COMMENT", callback=_spell_out, shell_complete=completion.comment_ids
 )
 
 

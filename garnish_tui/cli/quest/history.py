@@ -7,12 +7,12 @@ from garnish_tui.board import trust
 from garnish_tui.board.history import restore_revision
 from garnish_tui.board.history.timeline import Entry, timeline
 from garnish_tui.cli import output
-from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.options import Command, current_board, past_quest_argument
 from quests_store.timestamps import timestamp
 
 
 @click.command(cls=Command)
-@quest_argument
+@past_quest_argument
 @click.option("--revision", type=int, metavar="N", help="Show this revision's diff.")
 @output.width_option
 def history(name: str, revision: int | None, width: int) -> None:
@@ -35,7 +35,7 @@ def history(name: str, revision: int | None, width: int) -> None:
 
 
 @click.command(cls=Command)
-@quest_argument
+@past_quest_argument
 @click.option("--revision", type=int, metavar="N", help="As numbered by `quest history`.")
 def restore(name: str, revision: int | None) -> None:
     """Bring back a deleted quest or an earlier revision.

@@ -15,6 +15,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed, one_line
 from garnish_tui.board.dependencies import look_up
+from garnish_tui.board.ids import whole_quest_id
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.echo import Echo
@@ -79,7 +80,10 @@ def command(
     board.person_only("start a loop")
     limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
     in_tmux = not argv and _is_session(board, name)
-    key = tmux_driver.quest_of(board, name) if in_tmux else board.key(name)
+    if in_tmux:
+        key = tmux_driver.quest_of(board, name)
+    else:
+        key = board.key(whole_quest_id(board.folder, name))
     quest_id = board.load(key).id
     command = None if in_tmux else chosen_agent(board, argv, acp, agent)
     ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)

@@ -8,6 +8,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
+from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, lifecycle, new_quest, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
@@ -42,7 +43,7 @@ def new(title: str, summary: str, checks: tuple[str, ...], source: str | None) -
         from garnish_tui.importers.markdown.plans import draft_from
 
         change, warnings = draft_from(board, read_text(source), source, title, summary)
-        for warning in (*warnings, *views.check_warnings(change.quest)):
+        for warning in (*warnings, *_warnings(board, change.quest)):
             output.warn(warning)
         next_step = "Read it with `garnish quest view"
     quest = change.quest
@@ -61,7 +62,7 @@ def edit(name: str) -> None:
     board = current_board()
     change = external_editor.edit(board, name, desktop.run_editor)
     quest = change.quest if change else board.load(name)
-    for warning in (*_reopening(change), *views.check_warnings(quest)):
+    for warning in (*_reopening(change), *_warnings(board, quest)):
         output.warn(warning)
     output.report(
         {"quest_id": quest.id, "changed": change is not None},
@@ -77,11 +78,15 @@ def apply(name: str, file: str) -> None:
     board, revised = current_board(), loads(read_text(file))
     change = revise.apply(board, name, revised)
     left_out = _comments_left_out(board, change, revised)
-    for warning in (*left_out, *_reopening(change), *views.check_warnings(change.quest)):
+    for warning in (*left_out, *_reopening(change), *_warnings(board, change.quest)):
         output.warn(warning)
     output.report(
         {"quest_id": change.quest.id, "path": str(change.path)}, f"Saved {change.quest.id}."
     )
+
+
+def _warnings(board: Board, quest: Quest) -> list[str]:
+    return [*views.check_warnings(quest), *unknown_dependencies(board.folder, quest)]
 
 
 def _reopening(change: Change | None) -> Iterator[str]:

@@ -4,6 +4,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, finish, lifecycle
 from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.changes.turn_in import doubts_of
@@ -157,6 +158,8 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
         screen, lambda: external_editor.edit(screen.board, row.key, desktop.run_editor)
     ):
         await screen.write(f"edited “{change.quest.title}”", lambda: change)
+        if warnings := unknown_dependencies(screen.board.folder, change.quest):
+            screen.show_message(warnings[0], "warn")
     else:
         screen.show_message("Nothing changed.", "muted")
 

@@ -1,6 +1,9 @@
 """Searching, sorting and marking the list."""
 
+import re
+
 from garnish_tui.board.catalog.rows import ORDERS
+from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
@@ -18,6 +21,18 @@ async def clear(screen: BoardScreen, focus: Focus) -> None:
         screen.redraw()
     else:
         await screen.search.process_key("escape")
+
+
+async def this_project(screen: BoardScreen, focus: Focus) -> None:
+    """Add the project's filter to the search, or take it out again."""
+    if not (project := await screen.runner.off_thread(lambda: current_project(screen.board))):
+        screen.show_message("The board was not opened in a repository.", "warn")
+        return
+    term = f'project:"{project}"' if re.search(r"[\s,]", project) else f"project:{project}"
+    text = screen.search.input.text
+    rest, was_narrowed = re.subn(rf"(?<!\S){re.escape(term)}(\s+|$)", "", text)
+    await screen.search.replace((rest if was_narrowed else f"{term} {text}").strip())
+    screen.show_message(f"Showing {'every project' if was_narrowed else project}.", "muted")
 
 
 def sort(screen: BoardScreen, focus: Focus) -> None:

@@ -26,6 +26,10 @@ class SearchBar:
         self.input.insert(text)
         await self._apply()
 
+    async def replace(self, text: str) -> None:
+        self.reset()
+        await self.paste(text)
+
     def reset(self) -> None:
         """Close and empty the bar, without calling ``on_query``."""
         self.input = SearchInput()
