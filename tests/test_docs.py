@@ -62,7 +62,11 @@ def test_a_broken_link_is_found_however_it_is_written(tmp_path, text, broken):
 
 
 def test_the_readme_leads_to_every_page():
-    linked = {ROOT / urlsplit(link).path for link in links(PAGES[0].read_text())}
+    linked = {
+        page.parent / urlsplit(link).path
+        for page in (ROOT / "README.md", ROOT / "docs" / "README.md")
+        for link in links(page.read_text())
+    }
     assert not set(PAGES[1:]) - linked
 
 
