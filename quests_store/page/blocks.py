@@ -1,9 +1,15 @@
 """The blocks of a quest's plan as HTML."""
 
+import re
+
 from quests_store.model import Block
 from quests_store.page.markup import escape, is_inline_image, is_link, link, tag
+from quests_store.page.prose import prose
+from quests_store.page.rich import framed, with_prose_cells
 from quests_store.page.threads import Threads
 from quests_store.places import Place
+
+_RULE = re.compile(r"-{3,}|\*{3,}|_{3,}")
 
 
 def render_block(block: Block, position: int, threads: Threads) -> str:
@@ -11,13 +17,17 @@ def render_block(block: Block, position: int, threads: Threads) -> str:
         case "heading":
             level = min(max(block.level, 1), 6)
             # The quest's title is the page's only h1.
-            markup = tag(f"h{min(level + 1, 6)}", f"level{level}", block.text)
+            markup = prose(f"h{min(level + 1, 6)}", f"level{level}", block.text)
+        case "divider":
+            markup = "<hr>" + prose("p", "text dim", block.fallback or block.text)
+        case "text" if _RULE.fullmatch(block.text.strip()):
+            markup = "<hr>"
         case "text":
-            markup = tag("p", "text", block.text)
+            markup = prose("p", "text", block.text)
         case "list":
             name = "ol" if block.ordered else "ul"
             items = "".join(
-                f"<li>{tag('p', 'text', item)}{threads[Place('body', position, n)]}</li>"
+                f"<li>{prose('p', 'text', item)}{threads[Place('body', position, n)]}</li>"
                 for n, item in enumerate(block.items)
             )
             markup = f"<{name}>{items}</{name}>"
@@ -26,7 +36,7 @@ def render_block(block: Block, position: int, threads: Threads) -> str:
         case "rich":
             markup = _rich(block, f"rich{position}")
         case _:
-            markup = _fallback(block.type, tag("p", "text", block.fallback or block.text))
+            markup = _fallback(block.type, prose("p", "text", block.fallback or block.text))
     return markup + threads[Place("body", position)]
 
 
@@ -44,8 +54,8 @@ def _rich(block: Block, scope: str) -> str:
     if block.format == "image" and is_link(content):
         return _fallback("image", link(block.fallback, content))
     if not content or not (markup := _rich_content(block, scope)):
-        return _fallback(block.format, tag("p", "text", block.fallback))
-    return f"<figure>{markup}{tag('figcaption', 'dim', block.fallback)}</figure>"
+        return _fallback(block.format, prose("p", "text", block.fallback))
+    return f"<figure>{markup}{prose('figcaption', 'dim', block.fallback)}</figure>"
 
 
 def _rich_content(block: Block, scope: str) -> str:
@@ -56,8 +66,10 @@ def _rich_content(block: Block, scope: str) -> str:
         from quests_store.page.sanitise import sanitise  # Most quests never need nh3.
 
         markup = sanitise(content, scope).strip()
+        if block.format == "table":
+            markup = with_prose_cells(markup)
     elif is_inline_image(content):
         markup = f'<img src="{escape(content)}" alt="{escape(block.fallback)}">'
     else:
         markup = ""
-    return markup and f'<div class="rich">{markup}</div>'
+    return markup and framed(markup)

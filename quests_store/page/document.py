@@ -10,6 +10,7 @@ from quests_store.codec import embed
 from quests_store.model import STATUSES, Gate, Quest, ReceiptGate, Related
 from quests_store.page.blocks import render_block
 from quests_store.page.markup import escape, link, tag
+from quests_store.page.prose import prose
 from quests_store.page.threads import threads
 from quests_store.places import OBJECTIVE, Place
 from quests_store.triage import dependencies_of, labels_of, priority_of
@@ -107,7 +108,7 @@ def _header(quest: Quest, verdict: str) -> str:
         tag("span", "dim", quest.date),
         tag("span", "waiting", f"✎ {waiting} open" if waiting else ""),
     )
-    title, summary = tag("h1", "title", quest.title), tag("p", "text summary", quest.summary)
+    title, summary = prose("h1", "title", quest.title), prose("p", "text summary", quest.summary)
     return f'<div class="row">{"".join(facts)}</div>\n{title}\n{summary}'
 
 
@@ -138,7 +139,7 @@ def _gate(gate: Gate, result: ReceiptGate | None) -> str:
     style, label = _MARKS.get(result.status if result else "", (state, state))
     parts = (
         f'<i class="mark {style}" role="img" aria-label="{label}"></i>',
-        tag("b", "name", gate.name),
+        prose("b", "name", gate.name),
         tag("code", "check dim", gate.check),
         tag("span", "chip", "before PR" if gate.before else ""),
     )
@@ -147,11 +148,12 @@ def _gate(gate: Gate, result: ReceiptGate | None) -> str:
 
 
 def _receipt(turn_in: TurnIn) -> list[str]:
-    rows = ["".join(tag("p", "text", sentence) for sentence in turn_in.sentences())]
+    rows = ["".join(prose("p", "text", sentence) for sentence in turn_in.sentences())]
     rows += (
         tag("b", "name", finding.kind)
-        + tag("p", "text", finding.summary)
-        + tag("p", "text waiting", acceptance_words(finding))
+        + prose("p", "text", finding.summary)
+        + tag("code", "dim", ", ".join(finding.paths))
+        + prose("p", "text waiting", acceptance_words(finding))
         for finding in (turn_in.receipt.findings if turn_in.receipt else ())
     )
     return [f"<li>{row}</li>" for row in rows if row]

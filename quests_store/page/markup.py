@@ -30,5 +30,6 @@ def link(text: str, url: str) -> str:
     """A link if the address is safe to follow; otherwise the text, with the address beside it."""
     url = url.strip()
     if is_link(url):
-        return f'<a href="{escape(url)}" rel="noopener noreferrer">{escape(text)}</a>'
+        style = ' class="bare"' if text == url else ""  # Print adds the address to other links.
+        return f'<a{style} href="{escape(url)}" rel="noopener noreferrer">{escape(text)}</a>'
     return f"<span>{escape(text)}</span>{tag('code', 'dim', url)}"

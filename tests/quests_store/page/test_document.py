@@ -8,7 +8,7 @@ from quests_store import loads
 from quests_store.codec import embed
 from quests_store.page import render
 from tests.quests_store.examples import full_quest, questmaster_reads
-from tests.support.world import ROOT, comment, quest
+from tests.support.world import ROOT, auto, comment, quest
 
 
 def shown(of):
@@ -89,7 +89,7 @@ def test_only_web_and_mail_addresses_are_links(url, is_link):
     "markup",
     [
         '<table><tbody><tr><td colspan="2" style="text-align:right">7</td></tr></tbody></table>',
-        '<svg viewBox="0 0 9 9"><path d="M0 0L9 9" stroke="red"></path><text x="1">A</text></svg>',
+        '<svg role="img"><path d="M0 0L9 9" stroke="red"></path><text x="1">A</text></svg>',
         '<img src="data:image/png;base64,AAAA" alt="Dot">',
     ],
 )
@@ -121,3 +121,28 @@ for block in {"type": "text"}, {"type": "rich", "format": "html", "content": "x"
     print("nh3" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT) == b"False\nTrue\n"
+
+
+@pytest.mark.parametrize("block", [{"type": "divider"}, {"type": "text", "text": "---"}])
+def test_a_rule_is_a_rule(block):
+    assert "</h2>\n<hr>\n</section>" in shown(quest(body=[block]))
+
+
+def test_code_is_marked_in_sentences_and_never_in_commands():
+    body = [
+        {"type": "heading", "level": 1, "text": "`heading`"},
+        {"type": "text", "text": "`text`"},
+        {"type": "list", "items": ["`item`"]},
+        {"type": "code", "text": "echo `date`"},
+        {"type": "rich", "format": "table", "content": "<table><tr><td>`&lt;cell`</table>"},
+    ]
+    gates, comments = [auto("`gate`", "cmd:echo `date`")], [comment("c1", body="`comment`")]
+    page = shown(quest(summary="`goal`", body=body, gates=gates, comments=comments))
+    marked = re.findall('<code class="inline">(.*?)</code>', page)
+    assert marked == ["goal", "comment", "gate", "heading", "text", "item", "&lt;cell"]
+    assert page.count("echo `date`") == 2
+
+
+def test_a_finding_names_its_files():
+    proof = {"at": "2026-06-01T09:00:00Z", "findings": [{"kind": "k", "paths": ["a.py", "<b>"]}]}
+    assert "a.py, &lt;b&gt;" in shown(quest(status="done", proof=proof))

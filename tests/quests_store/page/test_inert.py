@@ -28,6 +28,7 @@ DISRUPTIVE = [
     '<p id="quest" title="<script id=quest>">twin</p><svg id="quest"></svg><img name="quest">',
     '"></div></main></body></html>',
     "<!-- <script>",
+    '`<img src="SITE/code">` SITE/a"onclick="b ```\n<img src="SITE/fence">\n```',
     '<script id="quest">',
     *(f"<{name}>" for name in ("plaintext", "textarea", "title", "template", "xmp", "select")),
     "<svg><title><table><tr><td><svg><desc><![CDATA[",
