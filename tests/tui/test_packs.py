@@ -116,6 +116,6 @@ async def test_search_knows_the_titles_of_packs_and_levels(home, pack, words, fo
 async def test_a_pack_that_goes_bad_says_why_and_takes_no_other_down(home, pack):
     (pack / "ship.md").write_text((pack / "ship.md").read_text().replace("xp:", "xpp:"))
     async with using(home) as user:
-        await user.sees("PACKS")
+        await user.until(lambda: user.board.packs.campaign)
         await user.press("tab", "tab", "G")
         await user.sees("This pack did not load", "did you mean xp")
