@@ -156,7 +156,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.recheck", "recheck:recheck", "R", QUEST,
                "Recheck every done quest on today's target", on.done, "recheck",
                lambda focus: not focus.running, gives_up_keys=True),
-        Action("quests.new", "quests:new", "n", ANYWHERE, "New quest", hint="new",
+        Action("quests.new", "new_quest:new", "n", ANYWHERE, "New quest", hint="new",
                hinted=lambda focus: focus.pane == "list" and not _is_mission(focus)),
         Action("quests.edit", "quests:edit", "E", QUEST, "Edit the whole quest in $EDITOR",
                on.file),

@@ -86,6 +86,13 @@ _FIELDS = (
 _CANCEL = _close(hint="cancel")._replace(help="Close without saving")
 
 FORM: DialogActions = (_SAVE, _NEW_LINE, *_FIELDS, _CANCEL)
+NEW_QUEST_FORM = (
+    _SAVE,
+    DialogAction("save_and_approve", "ctrl+g", "Create the quest and approve it", "and approve"),
+    _NEW_LINE,
+    *_FIELDS,
+    _CANCEL,
+)
 GATE_FORM = (
     _SAVE,
     _NEW_LINE,

@@ -35,7 +35,7 @@ async def gate(user):
 
 
 async def red(user):
-    await user.press("tab", "c")
+    await user.press("c")
     await user.sees("1 fail")
 
 

@@ -76,7 +76,7 @@ async def test_a_quest_is_drafted_approved_withdrawn_and_deleted(home):
         await user.sees("Drafts 1", "It is shipped.")
         await user.press("a")
         await user.sees("Active 1")
-        await user.press("tab", "w")
+        await user.press("w")
         await user.sees("Active 0")
         await user.press("shift+tab", "x", "y")
         await user.sees("Drafts 0")

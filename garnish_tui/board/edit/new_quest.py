@@ -58,4 +58,4 @@ def placeholder_warning(quest: Quest) -> str:
     }
     if not (left := [part for part, is_left in parts.items() if is_left]):
         return ""
-    return f"“{quest.title}” still has a placeholder for its {listed(left)}"
+    return f"it still has placeholders ({listed(left)})"

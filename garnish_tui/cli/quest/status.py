@@ -25,7 +25,7 @@ def approve(name: str) -> None:
     seen = views.view(board, name)
     quest = lifecycle.approve(board, name, seen.quest.gates).quest
     if warning := new_quest.placeholder_warning(quest):
-        output.warn(f"{warning}: fill it in with `garnish quest edit {quest.id}`")
+        output.warn(f"{warning}: fill them in with `garnish quest edit {quest.id}`")
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]
     if commands and output.wants_text():
         output.note("These commands are now trusted:")

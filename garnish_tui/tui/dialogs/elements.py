@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.gates.parse import typed_check
 from garnish_tui.tui.dialogs.form import Field, Values
 from quests_store.model import RICH_FORMATS, Block, Gate, Quest, Related
 
@@ -71,17 +72,25 @@ def changed_attributes(fields: list[Field], values: Values) -> dict[str, Any]:
     keys = {
         "text" if field.name == "code" else field.name: _read(field.name, values[field.name])
         for field in fields
-        if _read(field.name, values[field.name]) != _read(field.name, field.value)
+        if _is_changed(field, values[field.name])
     }
     if not values[first.name].strip() or not _read(first.name, values[first.name]):
         raise Refusal(f"“{first.label}” cannot be empty")
     return keys
 
 
+def _is_changed(field: Field, typed: str) -> bool:
+    if field.name == "check":  # Adding the cmd: that a stored check lacks is a change.
+        return field.value.strip() not in (typed.strip(), typed_check(typed))
+    return _read(field.name, typed) != _read(field.name, field.value)
+
+
 def _read(name: str, typed: str) -> object:
     match name:
         case "before":
             return "pr" if typed == "before PR" else ""
+        case "check":
+            return typed_check(typed)
         case "ordered":
             return typed == "numbers"
         case "level":

@@ -12,7 +12,7 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
-from garnish_tui.gates.parse import EXAMPLES, parse_check
+from garnish_tui.gates.parse import EXAMPLES, parse_check, typed_check
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.form import Field, Form, Values
@@ -21,7 +21,11 @@ Trial = Callable[[str, Event], Awaitable[Verdict | None]]  # None if the user ba
 
 _MARKS = {"pass": "✓", "fail": "✗", "pending": "…", "error": "⚠"}
 _GITHUB = "checks   github:review-approved   github:pr-merged[:NUMBER or :URL]"
-_EXAMPLES = {"cmd": "make test   (passes on exit 0)", "github": _GITHUB, **EXAMPLES}
+_EXAMPLES = {
+    "cmd": "make test   (passes on exit 0; cmd: may be left out)",
+    "github": _GITHUB,
+    **EXAMPLES,
+}
 _ROOMY_FROM = 24  # Lines. With fewer, the examples would push the hints off the screen.
 
 
@@ -80,10 +84,10 @@ class GateForm(Form):
         self._explain()
         self._cancel.set()
         self._cancel = Event()
-        self.run_worker(self._run(self.values["check"].strip(), self._cancel))
+        self.run_worker(self._run(typed_check(self.values["check"]), self._cancel))
 
     def _explain(self) -> None:
-        check = self.values["check"].strip()
+        check = typed_check(self.values["check"])
         if check == self._explained:
             return
         self._explained = check

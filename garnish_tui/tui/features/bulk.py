@@ -6,6 +6,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.board.edit.new_quest import placeholder_warning
 from garnish_tui.changes.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
@@ -31,6 +32,8 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
         return
     writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in quest_views]
     await screen.write_all(f"approved {describe_targets(focus)}", writes)
+    if unwritten := [f"“{v.quest.title}”" for v in quest_views if placeholder_warning(v.quest)]:
+        screen.show_message(f"Approved, but placeholders remain in {listed(unwritten)}.", "warn")
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:

@@ -1,17 +1,15 @@
-"""Actions on a whole quest: create, change status, edit, delete and open."""
+"""Actions on a whole quest: change status, edit, delete and open."""
 
 from garnish_tui.base import desktop
-from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, finish, lifecycle
-from garnish_tui.board.verdicts.projects import current_project
+from garnish_tui.board.edit.new_quest import placeholder_warning
 from garnish_tui.changes.turn_in import doubts_of
 from garnish_tui.changes.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS, OPTIONAL_PROOF_PARAGRAPHS
-from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
 from garnish_tui.tui.features import bulk, changes, proof
 from garnish_tui.tui.features.jobs import run_job
@@ -22,30 +20,14 @@ from quests_store.folder import Change
 from quests_store.model import Related
 
 
-async def new(screen: BoardScreen, focus: Focus) -> None:
-    async def save(values: Values) -> None:
-        title, summary, project = values["title"], values["summary"], values["project"].strip()
-        if not title.strip():
-            raise Refusal("a quest needs a title")
-        change = await screen.write(
-            f"drafted “{title}”", lambda: lifecycle.new(screen.board, title, summary, project)
-        )
-        screen.go_to(change.key)
-
-    project = current_project(screen.board) or (focus.row.project if focus.row else "")
-    fields = [
-        Field("title", "Title"),
-        Field("summary", "Objective: what is true once this is done?", multiline=True),
-        Field("project", "Project", project),
-    ]
-    await screen.runner.ask(Form("New quest", fields, save, "create"))
-
-
 async def approve(screen: BoardScreen, focus: Focus) -> None:
     if focus.marked:
         await bulk.approve(screen, focus)
         return
-    view = focus.quest_view
+    await approve_quest(screen, focus.quest_view)
+
+
+async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
     if view.untrusted or view.drift:
         intro = "Approving lets these commands run as you." if view.untrusted else ""
         question = command_paragraphs(intro, view.untrusted)[not intro :]
@@ -59,6 +41,10 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
         f"approved “{view.quest.title}”",
         lambda: lifecycle.approve(screen.board, view.key, view.quest.gates),
     )
+    if view.quest.status != "active":
+        screen.go_to(view.key)
+    if warning := placeholder_warning(view.quest):
+        screen.show_message(f"Approved, but {warning}.", "warn")
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
