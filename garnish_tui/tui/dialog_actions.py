@@ -189,6 +189,7 @@ DIALOGS: dict[str, DialogActions] = {
     "Quitting while agents work": QUITTING,
     "Pickers and the palette": PICKER,
     "Forms": FORM,
+    "The form for a new quest": NEW_QUEST_FORM,
     "The gate form": GATE_FORM,
     "The comment form": COMMENT_FORM,
     "A quest's history": TIMELINE,

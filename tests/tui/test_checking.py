@@ -122,7 +122,7 @@ async def test_turning_in_unproven_takes_a_recorded_override(home):
 async def test_gates_that_changed_after_approval_are_flagged_until_approved_again(home):
     put(home, status="wip", gates=[auto("tests", "cmd:make test")])
     async with using(home) as user:
-        await user.press("a", "y", "tab")
+        await user.press("a", "y")
         Store(home).update("q1", lambda quest: quest.replace(gates=[auto("tests", "cmd:true")]))
         await user.sees("changed since approval", "- tests: cmd:make test", "+ tests: cmd:true")
         await user.press("a", "y")

@@ -47,3 +47,10 @@ async def test_a_bare_command_in_the_gate_form_means_cmd(home):
         await user.press("l", "i", *"gate", "enter", "g", "tab", *"make x", "enter")
         await user.sees("Added the gate")
     assert "cmd:make x" in [gate.check for gate in Store(home).load("q1").gates]
+
+
+async def test_clearing_the_gate_gives_the_draft_that_the_tour_needs(home, repo):
+    (repo / "Makefile").write_text("test:\n\ttrue\n")
+    async with using(home) as user:
+        await user.press("n", "T", "tab", "tab", "tab", "ctrl+u", "enter")
+        await user.sees("Drafts 1", "define-real-auto-gates")
