@@ -64,7 +64,7 @@ async def test_approving_shows_the_commands_that_it_trusts(home, repo):
     async with using(home) as user:
         await user.press("a")
         await user.sees("run as you", "cmd:true")
-        await user.press("y", "tab", "c")
+        await user.press("y", "c")
         await user.sees("✓  tests")
 
 
