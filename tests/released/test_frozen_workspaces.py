@@ -1,0 +1,65 @@
+"""The same for a home with workspaces, proofs, receipts, questions and transcripts."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from garnish_tui.agents.commands import AgentCommand, configured_agent
+from garnish_tui.agents.sessions import own_sessions
+from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.base.config import read_config
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import read_workspace
+from tests.support.cli import garnish, succeeds
+from tests.support.world import git
+
+FROZEN = Path(__file__).with_name("version-1-workspaces")
+LANDED, STARTED = "quest-1798232476", "quest-1798232480"
+
+
+@pytest.fixture(autouse=True)
+def thawed(home, tmp_path, monkeypatch):
+    """Its paths start with /ROOT."""
+    shutil.copytree(FROZEN / "home", home)
+    for path in home.rglob("*.json"):
+        path.write_text(path.read_text().replace("/ROOT", str(tmp_path)))
+    git(tmp_path, "init", "-q", "-b", "main", shop := tmp_path / "shop")
+    export = (FROZEN / "shop.fast-export").read_bytes()
+    subprocess.run(["git", "fast-import", "--quiet"], input=export, cwd=shop, check=True)
+    git(shop, "reset", "-q", "--hard")
+    workspace = read_workspace(home, STARTED)
+    git(shop, "worktree", "add", "-q", workspace.worktree, workspace.branch)
+    for name, text in {"app.txt": "three\n", "extra.txt": "x\n"}.items():
+        Path(workspace.worktree, name).write_text(text)
+    monkeypatch.chdir(shop)
+
+
+def test_a_receipt_still_verifies():
+    assert succeeds("quest", "view", LANDED)["runtime"]["receipt"] == "verified"
+    assert "Notes are fine." in garnish("quest", "view", LANDED, "--markdown").out
+    assert garnish("quest", "verify", LANDED, "--trust").json["proven"]
+
+
+def test_a_workspace_and_its_proof(home):
+    assert succeeds("quest", "view", STARTED)["runtime"]["proof"] == "findings"
+    (finding,) = read_workspace(home, STARTED).proof.open_findings
+    assert (finding.kind, list(finding.paths)) == ("out-of-scope", ["extra.txt"])
+    files = succeeds("quest", "diff", STARTED)["files"]
+    assert [file["path"] for file in files] == ["app.txt", "extra.txt"]
+
+
+def test_comments_on_code_questions_and_replies(home):
+    on_code, question, reply = Board(home).load(STARTED).comments
+    assert "app.txt:1" in garnish("quest", "brief", STARTED).out and on_code.body == "Why three?"
+    assert question.extra["question"] and reply.extra["reply_to"] == question.id
+
+
+def test_transcripts_and_named_agents(home):
+    (session,) = own_sessions(home)
+    kinds = [entry.kind for entry in read_transcript(home, session.id)]
+    assert (session.loop.stop, kinds) == ("findings", [*["prompt", "output"] * 2, "end"])
+    config = read_config(home)
+    assert configured_agent(config) == AgentCommand(["my-agent", "--acp"], acp=True)
+    assert (config.permissions, config.jobs) == ("ask", 3)
