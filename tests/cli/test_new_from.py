@@ -53,6 +53,7 @@ def drafted(home, text, *options):
     [
         PLAN,
         "\ufeff\r\n" + PLAN.replace("\n", "\r\n"),
+        PLAN.replace("\n", "\r"),
         PLAN.replace(" ", "\xa0"),
         PLAN.replace("* [x]", "\x1b[32m* [x]\x1b[0m"),
     ],
@@ -70,7 +71,9 @@ def test_a_plan_loses_nothing(home, text):
         "> Slow since May (https://example.com/a_b, report).",
         [
             "Measure `List<T>` in __init__.py\n• with a chart (chart.png)",
+            "Tests pass",
             "Keep `dict[str, int]`\nAsk first.",
+            "Keep `dict[str, int]` (2)",
         ],
         None,
         "<details>hidden</details>",
@@ -207,6 +210,7 @@ CONTENT = st.fixed_dictionaries(
 def test_markdown_reads_back_as_the_same_quest(home, content):
     before = put(home, "", **{"status": "wip"} | content)
     after = drafted_despite_warnings(home, garnish("quest", "view", before.id, "--markdown").out)
+    after = after.replace(body=[block.without("id") for block in after.body])
     assert after.without("id", "date").to_dict() == before.without("id").to_dict()
 
 

@@ -27,11 +27,14 @@ from quests_store.model import Quest
     "--gate", "checks", multiple=True, metavar="COMMAND", help="A command or check. Repeatable."
 )
 @click.option("--from", "source", metavar="FILE", help="A Markdown plan or JSON; - is stdin.")
-def new(title: str, summary: str, checks: tuple[str, ...], source: str | None) -> None:
+@click.option("--split", is_flag=True, help="With --from: a quest for each task section.")
+def new(title: str, summary: str, checks: tuple[str, ...], source: str | None, split: bool) -> None:
     """Draft a quest in the current project."""
     board = current_board()
     if checks and source is not None:
         raise click.UsageError("--gate does not go with --from: put the gates in the file")
+    if split and source is None:
+        raise click.UsageError("--split needs a plan: add --from FILE")
     if source is None:
         change = lifecycle.new(board, title, summary, gates=new_quest.gates_from(checks))
         for warning in views.check_warnings(change.quest):
@@ -42,15 +45,30 @@ def new(title: str, summary: str, checks: tuple[str, ...], source: str | None) -
     else:
         from garnish_tui.importers.markdown.plans import draft_from
 
-        change, warnings = draft_from(board, read_text(source), source, title, summary)
-        for warning in (*warnings, *_warnings(board, change.quest)):
+        text = read_text(source)
+        changes, warnings = draft_from(board, text, source, title, summary, split=split)
+        for warning in (*warnings, *(w for c in changes for w in _warnings(board, c.quest))):
             output.warn(warning)
+        if split:
+            _report_parts(changes)
+            return
+        (change,) = changes
         next_step = "Read it with `garnish quest view"
     quest = change.quest
+    output.report(_drafted(change), f"Drafted {quest.id}. {next_step} {quest.id}`.")
+
+
+def _drafted(change: Change) -> dict[str, str]:
+    quest = change.quest
+    facts = {"quest_id": quest.id, "path": str(change.path), "status": "wip", "title": quest.title}
+    return facts | ({"project": quest.project} if quest.project else {})
+
+
+def _report_parts(changes: list[Change]) -> None:
+    lines = (f"  {each.quest.id}  {one_line(each.quest.title)}" for each in changes)
     output.report(
-        {"quest_id": quest.id, "path": str(change.path), "status": "wip", "title": quest.title}
-        | ({"project": quest.project} if quest.project else {}),
-        f"Drafted {quest.id}. {next_step} {quest.id}`.",
+        {"quests": [_drafted(each) for each in changes]},
+        "\n".join([f"Drafted {len(changes)} quests. Each waits for the one before it.", *lines]),
     )
 
 

@@ -1,7 +1,7 @@
 """Markdown as the blocks and gates of a quest."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from html import escape
 
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -31,10 +31,21 @@ def table_block(rows: Sequence[Sequence[str]]) -> Block:
     return Block(type="rich", format="table", fallback=caption, content=f"<table>{content}</table>")
 
 
-class BlockReader:
-    """Task items go to the ``checklist``. Without one they stay in their lists, as text."""
+def with_ids(blocks: Iterable[Block]) -> list[Block]:
+    """A comment can be anchored only to a block that has an id."""
+    return [block.replace(id=f"b{number}") for number, block in enumerate(blocks, 1)]
 
-    def __init__(self, document: Document, checklist: Checklist | None = None) -> None:
+
+class BlockReader:
+    """Task items go to the ``checklist``. Without one they stay in their lists, as text.
+
+    Tasks in the lists of ``steps`` go to the checklist and also keep their place.
+    """
+
+    def __init__(
+        self, document: Document, checklist: Checklist | None = None, steps: Container[Node] = ()
+    ) -> None:
+        self._steps = steps
         self._document = document
         self._checklist = checklist
 
@@ -65,7 +76,7 @@ class BlockReader:
         return Block(type="text", text=text)
 
     def _list(self, node: Node) -> Block | None:
-        if not (items := list(self._items(node))):
+        if not (items := list(self._items(node, node in self._steps))):
             return None
         if node.attrs.get("start", 1) != 1:  # A list block always counts from 1.
             start = int(node.attrs["start"])
@@ -73,19 +84,22 @@ class BlockReader:
             return Block(type="text", text="\n".join(lines))
         return Block(type="list", ordered=node.type == LISTS[1], items=tuple(t for _, t in items))
 
-    def _items(self, node: Node) -> Iterator[tuple[str, str]]:
-        """Yield each item's marker and text. A task is kept only if it has content under it."""
+    def _items(self, node: Node, keeps_tasks: bool) -> Iterator[tuple[str, str]]:
+        """Yield each item's marker and text. A task that its gate says in full may be left out."""
         for item in node.children:
             if self._checklist and is_task(item):
                 name, rest = self._checklist.take(self._document, item)
-                if details := self._inside(rest):
+                is_gate = name in self._checklist.gates
+                if details := self._inside(rest, keeps_tasks):
                     yield marker(item), f"{name}\n{details}"
+                elif keeps_tasks or not is_gate:
+                    yield marker(item), name
             else:
-                yield marker(item), self._inside(item.children)
+                yield marker(item), self._inside(item.children, keeps_tasks)
 
-    def _inside(self, nodes: Iterable[Node]) -> str:
+    def _inside(self, nodes: Iterable[Node], keeps_tasks: bool) -> str:
         parts = (
-            "\n".join(bulleted(*item) for item in self._items(node))
+            "\n".join(bulleted(*item) for item in self._items(node, keeps_tasks))
             if node.type in LISTS
             else self._document.text([node])
             for node in nodes

@@ -45,6 +45,7 @@ def split(text: str) -> tuple[FrontMatter | None, str]:
     """Split off the front matter. Prose between two ``---`` lines is not front matter."""
     # Pasted text can hold escape sequences and no-break spaces, which stop Markdown from parsing.
     text = ESCAPE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    text = re.sub(r"\r\n?", "\n", text)
     matter, rest = yaml.front_matter(text) or ("", text)
     if not re.match(r"(?:\s*#.*\n)*\s*(?:\{|[^\s:]+:)", matter):
         return None, text if matter.strip() else rest

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from garnish_tui.base.errors import Refusal
 
 LISTS = ("bullet_list", "ordered_list")
 MAX_NESTING = 60
+MAX_MARKUP = 60_000  # Parsing costs by the token and the mark, and little by the byte.
+
+_MARK = re.compile(r"[\n!#$%&*+\-:<=>@\[\\\]^_`{}~]")  # The inline parser stops at these.
 
 
 class _Parser(MarkdownIt):
@@ -23,14 +28,33 @@ class _Parser(MarkdownIt):
         return link
 
 
+def _refuse_too_much(markup: int) -> None:
+    if markup > MAX_MARKUP:
+        raise Refusal("it has too much markup to read as one plan: divide it into smaller files")
+
+
+def _limit_blocks(state: StateBlock, _start: int, _end: int, _silent: bool) -> bool:
+    _refuse_too_much(len(state.tokens))
+    return False
+
+
+def _limit_marks(state: StateCore) -> None:
+    texts = (token.content for token in state.tokens if token.type == "inline")
+    _refuse_too_much(len(state.tokens) + sum(_MARK.subn("", text)[1] for text in texts))
+
+
 _OPTIONS = {"maxNesting": MAX_NESTING, "inline_definitions": True, "store_labels": True}
 # Disabling text_join keeps escaped characters apart from ordinary text.
 _PARSER = _Parser("commonmark", _OPTIONS).enable("table").disable("text_join")
+# With "blockquote" as an alternative, the rule also runs before each row of a table.
+_PARSER.block.ruler.before("table", "limit_blocks", _limit_blocks, {"alt": ["blockquote"]})
+_PARSER.core.ruler.before("inline", "limit_marks", _limit_marks)
 
 
 class Document:
     def __init__(self, text: str) -> None:
         self._lines = re.split(r"\r\n?|\n", text)
+        _refuse_too_much(len(self._lines))
         self._references: dict[str, object] = {}
         tokens = _PARSER.parse("\n".join([*self._lines, ""]), self._references)
         too_deep = Refusal("its lists, quotes or emphasis nest too deep: flatten them")
@@ -107,7 +131,7 @@ def _words(spans: Sequence[Node]) -> Iterator[str]:
     for position, span in enumerate(spans):
         match span.type:
             case "softbreak":
-                yield " "
+                yield "\n" if _starts_with_label(spans[position + 1 : position + 4]) else " "
             case "hardbreak":
                 yield "\n"
             case "code_inline":
@@ -130,6 +154,15 @@ def _words(spans: Sequence[Node]) -> Iterator[str]:
                 yield f"{label} ({aside})" if label and aside else label or aside
             case _:
                 yield span.content
+
+
+def _starts_with_label(spans: Sequence[Node]) -> bool:
+    """A line such as `**Status:** Draft` was meant as a line of its own."""
+    spans = [span for span in spans if span.type != "text" or span.content]
+    if not spans or spans[0].type != "strong":
+        return False
+    after = spans[1].content if len(spans) > 1 else ""
+    return after.startswith(":") or any(s.content.endswith(":") for s in spans[0].children[-1:])
 
 
 _ENDS_IN_WORD = re.compile(r"[A-Za-z0-9/]\Z")

@@ -1,6 +1,7 @@
-"""A draft from one file: a plan in Markdown, or a quest's JSON."""
+"""Drafts from one file: a plan in Markdown, or a quest's JSON."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePath
 from textwrap import shorten
@@ -11,22 +12,29 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import lifecycle
-from garnish_tui.importers.markdown import front_matter
-from garnish_tui.importers.markdown.blocks import BlockReader
+from garnish_tui.importers.markdown import front_matter, outline
+from garnish_tui.importers.markdown.blocks import BlockReader, with_ids
+from garnish_tui.importers.markdown.outline import heading_name as heading_name
+from garnish_tui.importers.markdown.outline import is_pictures
 from garnish_tui.importers.markdown.plain_text import LISTS, Document, address, spans_of, words
-from garnish_tui.importers.markdown.tasks import Checklist, is_task_list
+from garnish_tui.importers.markdown.sections import task_sections
+from garnish_tui.importers.markdown.tasks import Checklist, has_tasks, is_task_list
 from garnish_tui.importers.trackers.formats import refuse_export
 from quests_store import codec
 from quests_store.errors import QuestError
 from quests_store.folder import Change
-from quests_store.model import Quest, Related
-from quests_store.triage import with_key
+from quests_store.model import Block, Quest, Related
+from quests_store.triage import dependencies_of, with_key
 from quests_store.turn_in import TURN_IN_KEYS
 
 GATE_HEADINGS = ("definition of done", "acceptance criteria")
 LINK_HEADINGS = ("links", "related", "references")
 
+MAX_SECTIONS = 100
+
 _TITLE_CHARACTERS = 72
+_OBJECTIVE_CHARACTERS = 240
+_RECEIPT = re.compile(r"> (?:Proven\.|Unproven\.|Checked in place,) ")
 
 
 class Plan(NamedTuple):
@@ -35,17 +43,28 @@ class Plan(NamedTuple):
 
 
 def draft_from(
-    board: Board, text: str, source: str, title: str = "", summary: str = ""
-) -> tuple[Change, list[str]]:
-    """``source`` is the file's name. Anyone may have written it, so no command is trusted."""
+    board: Board, text: str, source: str, title: str = "", summary: str = "", *, split: bool = False
+) -> tuple[list[Change], list[str]]:
+    """Draft one quest, or with ``split`` one for each task section, waiting for the one before.
+
+    ``source`` is the file's name. Anyone may have written it, so no command is trusted.
+    """
     try:
-        plan = _read(text, PurePath(source), title.strip(), summary.strip())
+        plans = _read(text, PurePath(source), title.strip(), summary.strip(), split)
     except QuestError as error:
         raise Refusal(f"{'standard input' if source == '-' else source}: {error}") from None
-    return lifecycle.draft(board, plan.quest, trust_commands=False), plan.warnings
+    # Refuse now, because a refusal at a later section would leave half of the drafts.
+    if split and any(gate.checked for plan in plans for gate in plan.quest.gates):
+        board.person_only("tick or untick a toggle")
+    changes: list[Change] = []
+    for quest, _ in plans:
+        if changes:
+            quest = with_key(quest, "depends_on", [*dependencies_of(quest), changes[-1].quest.id])
+        changes.append(lifecycle.draft(board, quest, trust_commands=False))
+    return changes, [warning for plan in plans for warning in plan.warnings]
 
 
-def _read(text: str, path: PurePath, title: str, summary: str) -> Plan:
+def _read(text: str, path: PurePath, title: str, summary: str, split: bool) -> list[Plan]:
     if not text.strip():
         raise Refusal("it is empty: give a plan in Markdown, or a quest's JSON")
     if "\0" in text:
@@ -53,8 +72,11 @@ def _read(text: str, path: PurePath, title: str, summary: str) -> Plan:
     refuse_export(text, str(path))
     suffix = path.suffix.lower()
     if suffix in (".json", ".html") or (suffix != ".md" and text.lstrip().startswith("{")):
-        return Plan(_from_json(text, title, summary), [])
-    return read_plan(text, title, summary, name="" if str(path) == "-" else path.stem)
+        if split:
+            raise Refusal("--split needs a plan in Markdown, and this is JSON")
+        return [Plan(_from_json(text, title, summary), [])]
+    reader = _PlanReader(text, title, summary, "" if str(path) == "-" else outline.name_of(path))
+    return reader.parts() if split else [reader.whole()]
 
 
 def _from_json(text: str, title: str, summary: str) -> Quest:
@@ -67,63 +89,127 @@ def _from_json(text: str, title: str, summary: str) -> Quest:
 
 def read_plan(text: str, title: str = "", summary: str = "", name: str = "") -> Plan:
     """With ``title`` or ``summary`` given, the text that would supply it stays in the body."""
-    fields, text = front_matter.split(text)
-    fields = fields or front_matter.FrontMatter({})
-    document, checklist = Document(text), Checklist()
-    nodes = list(document.nodes)
-    summary = summary or fields.text("summary", "objective", "description")
-    title = title or fields.text("title")
-    links = list(_take_links(nodes))
-    drop_gate_headings(nodes)
-    if heading := next((n for n in nodes if n.type == "heading" and document.text([n])), None):
-        title = title or document.text([heading]).replace("\n", " ")
-        if title == document.text([heading]):
+    return _PlanReader(text, title, summary, name).whole()
+
+
+class _PlanReader:
+    """Reads what holds for the whole file, then makes one quest or several of the rest."""
+
+    def __init__(self, text: str, title: str, summary: str, name: str) -> None:
+        fields, text = front_matter.split(text)
+        fields = fields or front_matter.FrontMatter({})
+        self._document = document = Document(text)
+        self._nodes = nodes = list(document.nodes)
+        summary = summary or fields.text("summary", "objective", "description")
+        title = title or fields.text("title")
+        _drop_receipt(document, nodes)
+        links = tuple(_take_links(nodes))
+        gate_lists = drop_gate_headings(nodes)
+        telling_name = "" if outline.is_vague(name) else name
+        if heading := outline.title_heading(nodes):
+            written = document.text([heading])
+            is_vague = telling_name and outline.is_vague_title(heading, nodes)
+            if title in ("", written):
+                nodes.remove(heading)
+            title = title or (name if is_vague else written.replace("\n", " "))
+        elif any(map(heading_name, nodes)):
+            title = title or telling_name  # The text under "Why" would make a poor title.
+        self._objective = summary or outline.take_objective(document, nodes)
+        # A plan that is only a checklist would repeat its gates and say nothing more.
+        self._gate_lists = {*nodes} if all(map(is_task_list, nodes)) else gate_lists
+        self._sections = task_sections(document, nodes)
+        topics = "; ".join(_unnumbered(section.title) for section in self._sections)
+        title = title or _shortened(self._objective) or telling_name or _shortened(topics) or name
+        tasks = topics and shorten(
+            f"These are done: {topics}.", _OBJECTIVE_CHARACTERS, placeholder=" …"
+        )
+        quest = Quest(
+            title=title,
+            summary=self._objective
+            or tasks
+            or title
+            or "TODO: say what is true once this is done.",
+            project=fields.text("project"),
+            date=fields.text("date"),
+            related=links,
+        )
+        quest = with_key(quest, "priority", fields.priority())
+        quest = with_key(quest, "labels", fields.names("labels", "tags"))
+        self._quest = with_key(quest, "depends_on", fields.names("depends_on"))
+        self._other_keys = fields.rest()
+
+    def whole(self) -> Plan:
+        return self._plan(self._quest, self._nodes)
+
+    def parts(self) -> list[Plan]:
+        """Each part repeats the plan's introduction, because it may go to another agent."""
+        if not (sections := self._sections):
+            raise Refusal("it has fewer than two task sections: leave out --split")
+        if len(sections) > MAX_SECTIONS:
+            raise Refusal(f"it has over {MAX_SECTIONS} task sections: divide it into smaller files")
+        shared = [node for node in sections[0].before if not has_tasks(node)]
+        while shared and shared[-1].type in ("heading", "hr"):
+            shared.pop()
+        introduction = BlockReader(self._document).blocks(shared)
+        plans = []
+        for number, (title, before, nodes) in enumerate(sections, 1):
+            place = f"Part {number} of {len(sections)} of “{self._quest.title}”."
+            lead = Block(type="text", text=f"{place} {self._objective}".strip())
+            nodes = list(nodes)
+            summary = outline.take_objective(self._document, nodes) or _unnumbered(title)
+            quest = self._quest.replace(title=title or place, summary=summary or place)
+            opening = [lead] if number == 1 else [lead, *introduction]
+            plans.append(self._plan(quest, [*before, *nodes], opening))
+        return plans
+
+    def _plan(self, quest: Quest, nodes: list[Node], opening: Sequence[Block] = ()) -> Plan:
+        checklist = Checklist()
+        blocks = BlockReader(self._document, checklist, {*nodes} - self._gate_lists).blocks(nodes)
+        body = with_ids([*opening, *blocks, *self._other_keys])
+        return Plan(
+            quest.replace(gates=tuple(checklist.gates.values()), body=body), checklist.warnings
+        )
+
+
+def _shortened(text: str) -> str:
+    return shorten(text, _TITLE_CHARACTERS, placeholder="…").strip("…")
+
+
+def _unnumbered(title: str) -> str:
+    number = outline.NUMBERING.match(title)
+    return (number and title[number.end() :]) or title
+
+
+def _drop_receipt(document: Document, nodes: list[Node]) -> None:
+    """The receipt that `quest view --markdown` prints is about the old quest, and is no plan."""
+    for heading, quote in list(pairwise(nodes)):
+        is_quoted = heading_name(heading) == "receipt" and quote.type == "blockquote"
+        if is_quoted and _RECEIPT.match(document.text([quote])):
             nodes.remove(heading)
-    summary = summary or take_summary(document, nodes)
-    body = BlockReader(document, checklist).blocks(nodes)
-    title = title or shorten(summary, _TITLE_CHARACTERS, placeholder="…").strip("…") or name
-    quest = Quest(
-        title=title,
-        summary=summary or title or "TODO: say what is true once this is done.",
-        project=fields.text("project"),
-        date=fields.text("date"),
-        related=tuple(links),
-        gates=tuple(checklist.gates.values()),
-    )
-    quest = with_key(quest, "priority", fields.priority())
-    quest = with_key(quest, "labels", fields.names("labels", "tags"))
-    quest = with_key(quest, "depends_on", fields.names("depends_on"))
-    return Plan(quest.replace(body=[*body, *fields.rest()]), checklist.warnings)
+            nodes.remove(quote)
 
 
 def take_summary(document: Document, nodes: list[Node]) -> str:
     """Return the first paragraph of text, and remove it unless it follows a heading."""
     for position, node in enumerate(nodes):
-        if node.type == "paragraph" and not _is_pictures(spans_of(node)):
+        if node.type == "paragraph" and not is_pictures(spans_of(node)):
             if all(earlier.type != "heading" for earlier in nodes[:position]):
                 del nodes[position]
             return document.text([node])
     return ""
 
 
-def heading_name(node: Node) -> str:
-    return words(spans_of(node)).strip(" :").lower() if node.type == "heading" else ""
+def drop_gate_headings(nodes: list[Node]) -> set[Node]:
+    """Remove headings such as "Definition of done", because gates are shown under their own.
 
-
-def drop_gate_headings(nodes: list[Node]) -> None:
-    """Remove headings such as "Definition of done", because gates are shown under their own."""
+    Returns the lists that were under them.
+    """
+    lists = set()
     for heading, following in list(pairwise(nodes)):
         if heading_name(heading) in GATE_HEADINGS and is_task_list(following):
             nodes.remove(heading)
-
-
-def _is_pictures(spans: list[Node]) -> bool:
-    return all(
-        span.type == "image"
-        or (span.type == "link" and span.children and _is_pictures(span.children))
-        or not words([span]).strip()
-        for span in spans
-    )
+            lists.add(following)
+    return lists
 
 
 def _take_links(nodes: list[Node]) -> Iterator[Related]:

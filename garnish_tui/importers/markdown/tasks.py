@@ -1,8 +1,8 @@
 """Markdown task items as gates."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
@@ -13,9 +13,13 @@ from quests_store.model import Gate
 
 CHECK_FENCE = "check"
 
-_BOX = re.compile(r"\[\s*([xX]?)\s*\](?:\s+|$|(?=[^(\[:]))")
-_BEFORE_PR = re.compile(r"\s*\(before (?:the )?PR\)\s*$", re.IGNORECASE)
-_LEAD_IN = re.compile(r"(?::|\s[-–—])?\s*$")
+# `[-]` is a task in progress, and `[ ]*` an optional one.
+_BOX = re.compile(
+    r"\[(?:\s*(?P<tick>[xX])\s*|[-~](?=\]\\?\*?\s)|\s*)\]"
+    r"(?:(?P<optional>\\?\*)\s+|\s+|$|(?=[^(\[:]))"
+)
+_BEFORE_PR = re.compile(r"(?<!\s)\s*\(before (?:the )?PR\)\s*$", re.IGNORECASE)
+_LEAD_IN = re.compile(r"(?::|\s[-–—]|(?<!\s))\s*$")
 _EVIDENCE = re.compile(r"[^\w\s]{1,2} (?:not run$|[a-z]+ · )")
 
 
@@ -26,6 +30,20 @@ def is_task(item: Node) -> bool:
 
 def is_task_list(node: Node) -> bool:
     return node.type in LISTS and all(map(is_task, node.children))
+
+
+def has_tasks(node: Node) -> bool:
+    return node.type in LISTS and any(
+        is_task(item) or any(map(has_tasks, item.children)) for item in node.children
+    )
+
+
+def task_name(document: Document, item: Node) -> str:
+    """The words after an item's box, or nothing if it is no task."""
+    if not is_task(item):
+        return ""
+    line = _BOX.sub("", item.children[0].children[0].content, count=1)
+    return words(document.spans(line)).replace("\n", " ")
 
 
 def is_check(text: str) -> bool:
@@ -41,15 +59,22 @@ class Checklist:
 
     def __init__(self, *, criteria: bool = False) -> None:
         self._criteria = criteria
+        self._repeats: Counter[str] = Counter()
         self.gates: dict[str, Gate] = {}
         self.warnings: list[str] = []
 
     def take(self, document: Document, item: Node) -> tuple[str, list[Node]]:
-        """Add a task's gate. Returns its name, and what else the item holds."""
+        """Add a task's gate. Returns its name, and what else the item holds.
+
+        An optional task gets no gate, because the quest can be done without it.
+        """
         first, *rest = item.children
         box = _BOX.match(line := first.children[0].content)
         assert box
         line = line[box.end() :]
+        if box["optional"] and not self._criteria:
+            note = "optional, done" if box["tick"] else "optional"
+            return f"{words(document.spans(line))} ({note})", rest
         if self._criteria:
             name, check, before = words(document.spans(re.sub(r"^#\d+\s+", "", line))), "", False
         else:
@@ -63,10 +88,10 @@ class Checklist:
             type="auto" if check else "toggle",
             check=check,
             before="pr" if before else "",
-            checked=bool(box[1]) and not check,
+            checked=bool(box["tick"]) and not check,
         )
         details = [node for node in rest if not (check and _is_evidence(document, node))]
-        if check and box[1] and details == rest:
+        if check and box["tick"] and details == rest:
             self.warnings.append(f"{name!r} is ticked, but only its check can pass it")
         return name, details
 
@@ -92,8 +117,11 @@ class Checklist:
         return True
 
     def _unused(self, name: str) -> str:
-        names = (name if n == 1 else f"{name} ({n})" for n in count(1))
-        return next(each for each in names if each not in self.gates)
+        unused = name
+        while unused in self.gates:
+            self._repeats[name] += 1
+            unused = f"{name} ({self._repeats[name] + 1})"
+        return unused
 
 
 def _without_before(line: str) -> tuple[str, bool]:

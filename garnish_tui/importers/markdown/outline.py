@@ -1,0 +1,132 @@
+"""Finds a plan's title and objective among its headings and paragraphs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+from pathlib import PurePath
+
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from garnish_tui.importers.markdown.plain_text import Document, spans_of, words
+from garnish_tui.importers.markdown.tasks import has_tasks
+
+NUMBERING = re.compile(
+    r"(?:(?:task|step|phase|chunk|part|stage|milestone) \d+(?:\.\d+)*\b[:.]?|\d+[.)](?=\s))"
+    r"\s*(?:[-–—]\s)?",
+    re.IGNORECASE,
+)
+
+_GOALS = ("goal", "objective", "purpose")
+_OVERVIEWS = (*_GOALS, "goals", "overview", "summary", "introduction", "why")
+_SECTIONS = (*_OVERVIEWS, "context", "background", "problem", "approach", "steps")
+_KINDS_OF_FILE = ("implementation plan", "plan", "tasks", "task list", "todo", "spec", "proposal")
+_KINDS_OF_FOLDER = ("..", "docs", "downloads", "plans", "specs", "tmp")
+_METADATA = (
+    *("architecture", "author", "branch", "created", "date", "feature branch", "files"),
+    *("input", "owner", "prerequisites", "spec", "status", "tech stack", "version"),
+)
+_LABEL = re.compile(r"(?P<bold>\*\*|__)?(?P<name>\w[\w ]{0,30}?)(?:\*\*|__)?:(?:\*\*|__)?(?:\s+|$)")
+
+
+def heading_name(node: Node) -> str:
+    return words(spans_of(node)).strip(" :").lower() if node.type == "heading" else ""
+
+
+def is_vague(name: str) -> bool:
+    return name.lower() in ("", *_KINDS_OF_FILE)
+
+
+def name_of(path: PurePath) -> str:
+    """A title from a file's name. Tools name the folder after the work, and the file `tasks.md`."""
+    folder = "" if path.parent.name.lower() in _KINDS_OF_FOLDER else path.parent.name
+    name = re.sub(r"^[\d-]+-", "", (is_vague(path.stem) and folder) or path.stem)
+    name = re.sub(r"[-_]+", " ", name).strip()
+    return name[:1].upper() + name[1:]
+
+
+def title_heading(nodes: Sequence[Node]) -> Node | None:
+    """The first heading, unless it only opens the first section."""
+    headings = [node for node in nodes if heading_name(node)]
+    if not headings:
+        return None
+    first, *later = headings
+    name = heading_name(first)
+    if first.tag == "h1" and all(heading.tag != "h1" for heading in later):
+        return first
+    # The numbering is read as it was typed, so an escaped number belongs to a title.
+    is_numbered = NUMBERING.match(first.children[0].content) and any(
+        heading.tag == first.tag and NUMBERING.match(heading_name(heading)) for heading in later
+    )
+    return None if is_numbered or (first.tag != "h1" and name in _SECTIONS) else first
+
+
+def is_vague_title(heading: Node, nodes: Sequence[Node]) -> bool:
+    """Whether it says only what kind of file this is, with no objective under it."""
+    following = nodes[nodes.index(heading) + 1 :]
+    return heading_name(heading) in _KINDS_OF_FILE and not (following and _is_prose(following[0]))
+
+
+def take_objective(document: Document, nodes: list[Node]) -> str:
+    """Return the objective. Its paragraph is removed if it says no more and follows no heading."""
+    opening = list(takewhile(lambda node: node.type != "heading", nodes))
+    for node, text, is_whole in _objectives(document, nodes, opening):
+        if is_whole and node in opening:
+            nodes.remove(node)
+        return text
+    return ""
+
+
+def _objectives(
+    document: Document, nodes: Sequence[Node], opening: Sequence[Node]
+) -> Iterator[tuple[Node, str, bool]]:
+    """Yield candidates, best first: the paragraph, its objective, and whether that is all of it."""
+    # What follows the first task is about that task.
+    before_tasks = list(
+        takewhile(lambda node: not (has_tasks(node) or NUMBERING.match(heading_name(node))), nodes)
+    )
+    leads = [node for node in opening if _is_prose(node)]
+    has_plain_lead = bool(leads) and not _LABEL.match(_lines(leads[0])[0])
+    for node in before_tasks:
+        fields = _fields(node)
+        for label, text in fields:
+            is_goal = label and label["name"].lower() in _GOALS and text.strip()
+            if label and is_goal and (label["bold"] or not has_plain_lead):
+                yield node, words(document.spans(text.strip())), len(fields) == 1
+    overviews = [text for heading, text in pairwise(nodes) if heading_name(heading) in _OVERVIEWS]
+    for node in filter(_is_prose, [*leads, *overviews, *before_tasks]):
+        yield node, document.text([node]), True
+
+
+def _lines(paragraph: Node) -> list[str]:
+    """The lines as typed. A backslash joins two, as in the output of `quest view --markdown`."""
+    return re.split(r"(?<!\\)\n", paragraph.children[0].content)
+
+
+def _fields(node: Node) -> list[tuple[re.Match[str] | None, str]]:
+    """Cut a paragraph at each line that starts with a label, such as `**Status:**`."""
+    fields: list[tuple[re.Match[str] | None, list[str]]] = []
+    for line in _lines(node) if node.type == "paragraph" else ():
+        if (label := _LABEL.match(line)) or not fields:
+            fields.append((label, [line[label.end() if label else 0 :]]))
+        else:
+            fields[-1][1].append(line)
+    return [(label, "\n".join(lines)) for label, lines in fields]
+
+
+def _is_prose(node: Node) -> bool:
+    if node.type != "paragraph" or is_pictures(spans_of(node)):
+        return False
+    (label, text), *others = _fields(node)
+    if not label:
+        return True
+    is_metadata = label["bold"] and (label["name"].lower() in _METADATA or not text.strip())
+    return not (others or is_metadata)
+
+
+def is_pictures(spans: list[Node]) -> bool:
+    return all(
+        span.type == "image"
+        or (span.type == "link" and span.children and is_pictures(span.children))
+        or not words([span]).strip()
+        for span in spans
+    )
