@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from mcp import Client
 
-from garnish_tui.board.board import Board
-from garnish_tui.mcp import tools
+from garnish_tui.mcp.server import QuestServer
 from quests_store import Store
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import comment, put, quest
@@ -87,13 +87,18 @@ def test_a_drafted_plan_warns_of_an_unknown_dependency(home):
     assert stored_dependencies(home, result.json["quest_id"]) == ["quest-1042", "nope"]
 
 
-def test_mcp_tools_take_endings_and_warn(home):
-    def call(name, **given):
-        tool, board = tools.TOOLS[name], Board(home)
-        arguments = tools.with_whole_ids(board, tool.takes(**given))
-        return tool.run(tools.Call(board, "session", None), arguments)
-
-    assert call("resolve_comment", quest_id="042", comment_id="77")["comment_id"] == "comment-77"
-    saved = call("revise_quest", quest_id="142", depends_on=["042", "nope"])
-    assert saved["quest_id"] == "quest-1142" and "'nope'" in saved["warnings"][0]
+async def test_mcp_tools_take_endings_and_warn(home):
+    found("withdraw", "142")  # An agent sets dependencies only in a draft.
+    async with Client(QuestServer(home).protocol) as client:
+        resolved = await client.call_tool(
+            "resolve_comment", {"quest_id": "042", "comment_id": "77"}
+        )
+        saved = await client.call_tool(
+            "revise_quest", {"quest_id": "142", "depends_on": ["042", "nope"]}
+        )
+        unclear = await client.call_tool("view_quest", {"quest_id": "42"})
+    assert resolved.structured_content["comment_id"] == "comment-77"
+    assert not saved.is_error, saved.content
+    assert "'nope'" in saved.structured_content["warnings"][0]
     assert stored_dependencies(home, "quest-1142") == ["quest-1042", "nope"]
+    assert unclear.is_error and "quest-1042, quest-1142" in unclear.content[0].text
