@@ -4,10 +4,17 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+
+_AT_ONCE_SECONDS = 2  # A launcher such as `code` needs over a second to hand the file on.
+
+
+class EditorDidNotWait(Refusal):
+    """The editor may still have the file open in a window, so the file must be kept."""
 
 
 def open_link(url: str) -> None:
@@ -23,12 +30,25 @@ def open_page(path: Path) -> None:
 def run_editor(path: Path) -> None:
     """Blocks until the editor ends. The terminal must be free."""
     editor = _program("VISUAL", "EDITOR", otherwise="vi")
+    before, started = _content(path), time.monotonic()
     try:
         code = subprocess.run([*editor, str(path)], check=False).returncode
     except OSError as error:
         raise Refusal(f"cannot start {editor[0]} ({error.strerror}): set $EDITOR") from None
     if code:
         raise Refusal(f"{editor[0]} exited with {code}, so nothing was saved")
+    if time.monotonic() - started < _AT_ONCE_SECONDS and _content(path) == before:
+        raise EditorDidNotWait(
+            f"{editor[0]} returned at once: if it opens a window, make it wait, "
+            f"as in EDITOR='code --wait'; the file is kept in {path}"
+        )
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
 
 
 def run_shell(folder: Path, variables: Mapping[str, str]) -> None:

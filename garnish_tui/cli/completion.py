@@ -12,6 +12,8 @@ import click
 from click.shell_completion import (
     BashComplete,
     CompletionItem,
+    FishComplete,
+    ZshComplete,
     add_completion_class,
     split_arg_string,
 )
@@ -134,8 +136,7 @@ complete -F %(complete_func)s %(prog_name)s
         """Bash replaces only the tail of the word: what follows a colon, an = or a quote."""
         words, typed = self.get_completion_args()
         items = self.get_completions(words, typed)
-        if typed.startswith("-") and "=" in typed:
-            typed = typed.partition("=")[2]
+        typed = typed.removeprefix(_option_before_value(typed))
         tail, quoted, lines = os.environ.get("COMP_TAIL", ""), _in_quotes(), []
         for item in items:
             rest = item.value[len(typed) :]
@@ -145,6 +146,84 @@ complete -F %(complete_func)s %(prog_name)s
                 continue
             lines.append(f"{item.type},{tail}{rest}")
         return "\n".join(lines)
+
+
+@add_completion_class
+class Zsh(ZshComplete):
+    """Click's own script replaces the whole of `--option=value` with the value."""
+
+    source_template = """\
+#compdef %(prog_name)s
+
+%(complete_func)s() {
+    local type value about
+    local -a response plain described
+    response=("${(@f)$(env COMP_WORDS="${words[1,CURRENT]}" COMP_CWORD=$((CURRENT - 1)) \\
+        %(complete_var)s=zsh_complete %(prog_name)s 2>/dev/null)}")
+    compset -P 1 '-*='
+    for type value about in "${response[@]}"; do
+        case $type:$about in
+            dir:*) _path_files -/ ;;
+            file:*) _path_files -f ;;
+            plain:_) plain+=("$value") ;;
+            plain:*) described+=("$value:$about") ;;
+        esac
+    done
+    (( $#described )) && _describe -V value described
+    (( $#plain )) && compadd -V value -a plain
+    (( compstate[nmatches] ))
+}
+
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+    %(complete_func)s "$@"
+else
+    compdef %(complete_func)s %(prog_name)s
+fi
+"""
+
+    def format_completion(self, item: CompletionItem[str]) -> str:
+        if item.help:  # `_describe` takes a backslash for an escape.
+            item = CompletionItem(item.value.replace("\\", "\\\\"), item.type, item.help)
+        return super().format_completion(item)
+
+
+@add_completion_class
+class Fish(FishComplete):
+    """Click's own script cuts a name at its comma, and offers nothing after `--option=`."""
+
+    source_template = """\
+function %(complete_func)s
+    set -l line (commandline -cp | string collect)
+    set -l token (commandline -ct | string collect)
+    for offer in (env COMP_WORDS="$line" COMP_CWORD="$token" \\
+            %(complete_var)s=fish_complete %(prog_name)s 2>/dev/null)
+        set -l parts (string split -m 1 , -- $offer)
+        switch $parts[1]
+            case dir
+                __fish_complete_directories "$token"
+            case file
+                __fish_complete_path "$token"
+            case plain
+                printf '%%s\\n' $parts[2]
+        end
+    end
+end
+complete --no-files --command %(prog_name)s --arguments '(%(complete_func)s)'
+"""
+
+    def complete(self) -> str:
+        """Fish matches what is offered against the whole word, with its option."""
+        words, typed = self.get_completion_args()
+        option = _option_before_value(typed)
+        return "\n".join(
+            f"{item.type},{option}{item.value}\t{item.help or ''}"
+            for item in self.get_completions(words, typed)
+        )
+
+
+def _option_before_value(word: str) -> str:
+    """The `--option=` that the word starts with, if any."""
+    return word[: word.find("=") + 1] if word.startswith("-") else ""
 
 
 def _in_quotes() -> bool:

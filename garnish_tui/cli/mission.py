@@ -1,6 +1,7 @@
 """``garnish mission``."""
 
 import asyncio
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -152,12 +153,16 @@ async def _edit(path: str, text: str) -> str | None:
     if not can_ask():
         output.note("The editor needs a terminal. From a pipe, change files with sed or >.")
         return None
-    with tempfile.TemporaryDirectory(prefix="garnish-") as folder:
+    with ExitStack() as cleanup:
+        folder = tempfile.mkdtemp(prefix="garnish-")
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         copy = Path(folder, Path(path).name or "file")
         copy.write_bytes(text.encode(errors="replace"))
         try:
             desktop.run_editor(copy)
         except Refusal as refusal:
+            if isinstance(refusal, desktop.EditorDidNotWait):
+                cleanup.pop_all()
             output.note(str(refusal))
             return None
         edited = copy.read_bytes().decode(errors="replace")

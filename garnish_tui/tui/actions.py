@@ -252,6 +252,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("board.theme", "board:theme", "T", ANYWHERE, "Next theme: dark, light, terminal"),
         Action("sync.now", "sync:now", "S", ANYWHERE, "Sync with the other machines"),
         Action("board.reload", "board:reload", "r", ANYWHERE, "Reload"),
+        Action("board.suspend", "terminal:suspend", "ctrl+z", ANYWHERE,
+               "Suspend to the shell, until fg", gives_up_keys=True),
         Action("board.quit", "board:quit", "q ctrl+c", ANYWHERE, "Quit"),
     ),
 }

@@ -39,7 +39,7 @@ class GarnishApp(App[None], inherit_bindings=False):
             self.register_theme(themes.textual_theme(name))
         self._preferences = read_preferences(board.home)
         board.forgives_config = True
-        self.theme = "terminal" if self.no_color else self._preferences.config.theme
+        self.theme = "terminal" if themes.why_off(self) else self._preferences.config.theme
         self._board = board
 
     def get_default_screen(self) -> Screen[None]:
@@ -50,6 +50,8 @@ class GarnishApp(App[None], inherit_bindings=False):
         if not self.is_headless:
             # SIGHUP needs no handler: the terminal is gone, and gates end with this process.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            # Textual comes back from a SIGTSTP with an empty screen.
+            self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
 
     def on_app_focus(self) -> None:
         self.board_screen.services.catalog.nudge()

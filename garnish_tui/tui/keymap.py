@@ -11,6 +11,7 @@ from garnish_tui.layout.lines import Line
 from garnish_tui.tui import conditions as on
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.keyboard_layouts import by_position
 
 _SHOWN = {
     "up": "↑",
@@ -51,11 +52,9 @@ class BadKeys(ValueError):
 
 def key_name(event: Key) -> str:
     """A printable key goes by its character: ``?``, not ``question_mark``."""
-    return (
-        event.character
-        if event.is_printable and event.character and event.key != "space"
-        else event.key
-    )
+    if event.is_printable and event.character and event.key != "space":
+        return event.character
+    return by_position(event.key)  # A letter with Ctrl is never text.
 
 
 def parse_key(written: str) -> str:
@@ -100,7 +99,10 @@ class Keymap:
 
     def action_for(self, key: str, focus: Focus) -> Action | None:
         """The key's first action that can run. If none can, its first, to tell the user why."""
-        bound = [a for a in ACTIONS.values() if key in self.keys[a.id] and focus.pane in a.panes]
+        here = [a for a in ACTIONS.values() if focus.pane in a.panes]
+        if not any(key in self.keys[a.id] for a in here):
+            key = by_position(key)
+        bound = [a for a in here if key in self.keys[a.id]]
         return next((a for a in bound if not a.condition(focus)), bound[0] if bound else None)
 
     def first_key(self, action_id: str) -> str:

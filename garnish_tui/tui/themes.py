@@ -1,8 +1,10 @@
 """The themes. Layouts give text a role, such as ``warn``, and a theme gives it a colour."""
 
 from functools import cache
+from typing import Any
 
 from rich.style import Style
+from textual.app import App
 from textual.theme import BUILTIN_THEMES, Theme
 
 _COLOURS = {
@@ -73,6 +75,14 @@ _BACKGROUNDS = (
 )
 
 NAMES = ("dark", "light", "terminal")
+
+
+def why_off(app: App[Any]) -> str:
+    """Why only the terminal theme can be used, or nothing if they all can."""
+    if app.no_color:
+        return "NO_COLOR is set"
+    # Rounded to 16 colours, the selected row's background and its text become the same grey.
+    return "this terminal has only 16 colours" if app.console.color_system == "standard" else ""
 
 
 @cache

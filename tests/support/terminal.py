@@ -54,6 +54,9 @@ class Terminal:
         cooked = termios.ECHO | termios.ICANON
         return termios.tcgetattr(self._fd)[3] & cooked == cooked
 
+    def cell(self, x, y):
+        return self._screen.buffer[y][x]
+
     def send(self, *keys):
         os.write(self._fd, "".join(keys).encode())
 

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from garnish_tui.base.desktop import EditorDidNotWait
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import revise
@@ -40,6 +41,8 @@ def edit(board: Board, name: str, launch: Callable[[Path], None]) -> Change | No
                 if text == previous:
                     raise
                 reasons = [*error.problems] if isinstance(error, InvalidQuest) else [explain(error)]
+    except EditorDidNotWait:
+        raise
     except EXPECTED as error:
         if draft.exists() and _typed(draft) != original:
             raise Refusal(f"{explain(error)}; your text is kept in {draft}") from None

@@ -78,7 +78,11 @@ def edit(name: str) -> None:
     """Edit a quest's JSON in $VISUAL or $EDITOR."""
     require_terminal("editing", "in a script, use `garnish quest apply ID --file PATH`")
     board = current_board()
-    change = external_editor.edit(board, name, desktop.run_editor)
+    try:
+        change = external_editor.edit(board, name, desktop.run_editor)
+    except desktop.EditorDidNotWait as hint:
+        change = None
+        output.warn(str(hint))
     quest = change.quest if change else board.load(name)
     for warning in (*_reopening(change), *_warnings(board, quest)):
         output.warn(warning)

@@ -15,7 +15,9 @@ from textual.widget import Widget
 
 from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import width_of
+from garnish_tui.tui import job_control
 from garnish_tui.tui.dialog_actions import DialogActions
+from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.keymap import hint
 from garnish_tui.tui.widgets.pane import Bar, Chip
 
@@ -89,7 +91,7 @@ class Dialog(ModalScreen[None], Generic[T]):
     async def apply_key(self, key: str) -> bool:
         """Run the key's action, or return False to leave the key to the focused widget."""
         for action in self.ACTIONS:
-            if key in action.keys.split():
+            if by_position(key) in action.keys.split():
                 result = getattr(self, f"do_{action.name}")()
                 if (await result if isawaitable(result) else result) is not False:
                     return True
@@ -123,6 +125,9 @@ class Dialog(ModalScreen[None], Generic[T]):
             return True
         if self.focused and len(key) > 1 and key != "space":
             await self._typing_done(self.focused)
+        if key == "ctrl+z" and key not in self.active_bindings:  # In a text area it is undo.
+            job_control.suspend(self.app)
+            return True
         if await self.apply_key(key):
             return True
         # Run the widget's binding now. Textual would run a backspace after later letters.

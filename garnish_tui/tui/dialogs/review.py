@@ -24,6 +24,7 @@ from garnish_tui.tui.dialogs import review_bars
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.dialogs.review_diff import DiffPane, Goal, Request, Selection
+from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.widgets.line_editor import SearchInput
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Bar, Pane
 
@@ -240,7 +241,7 @@ class ReviewScreen(Dialog[Review]):
     # Keys and the mouse.
 
     async def apply_key(self, key: str) -> bool:
-        name = next((each.name for each in self.ACTIONS if key in each.keys.split()), "")
+        name = next((a.name for a in self.ACTIONS if by_position(key) in a.keys.split()), "")
         browses = self.active is self.files and name in ("down", "up")
         if name != "close" and not self._live.failure:
             with suppress(TimeoutError):

@@ -6,6 +6,7 @@ from textual.widget import Widget
 
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.form import TextAreaField, editable
+from garnish_tui.tui.keyboard_layouts import by_position
 
 _NORMAL = {"i": "insert", "x": "delete", "dd": "delete line", ":wq": "save", ":q!": "discard"}
 _MOVES = {
@@ -49,6 +50,7 @@ class Vi(Dialog[str]):
 
     async def apply_key(self, key: str) -> bool:
         area = self._area
+        key = key if self._inserting else by_position(key)
         if key in ("escape", "ctrl+c"):
             if self._inserting and area.cursor_location[1]:
                 area.action_cursor_left()

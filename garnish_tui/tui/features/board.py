@@ -87,8 +87,8 @@ async def palette(screen: BoardScreen, focus: Focus) -> None:
 async def theme(screen: BoardScreen, focus: Focus) -> None:
     from garnish_tui.base.config_file import save_setting
 
-    if screen.app.no_color:
-        screen.show_message("Themes are off, since NO_COLOR is set.", "muted")
+    if reason := themes.why_off(screen.app):
+        screen.show_message(f"Themes are off, since {reason}.", "muted")
         return
     names = themes.NAMES
     name = screen.app.theme = names[(names.index(screen.app.theme) + 1) % len(names)]

@@ -6,9 +6,15 @@ from typing import TypeVar
 from textual.app import SuspendNotSupported
 
 from garnish_tui.base.errors import EXPECTED, Refusal
+from garnish_tui.tui import job_control
+from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
 T = TypeVar("T")
+
+
+def suspend(screen: BoardScreen, focus: Focus) -> None:
+    job_control.suspend(screen.app)
 
 
 def with_terminal(screen: BoardScreen, work: Callable[[], T]) -> T:

@@ -7,6 +7,10 @@ from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import Line
 
 KEPT_LINES = 100
+_SEARCH_KEYS = (
+    *("space", "backspace", "delete", "left", "right", "home", "end"),
+    *("ctrl+a", "ctrl+e", "ctrl+k", "ctrl+u", "ctrl+w"),
+)
 
 
 class LineEditor:
@@ -75,7 +79,7 @@ class LineEditor:
 
 
 class SearchInput(LineEditor):
-    """A search that is edited only at its end, so that the arrows still move through results."""
+    """A search. It leaves up, down and the paging keys free to move through the results."""
 
     def __init__(self, *, is_open: bool = False) -> None:
         super().__init__()
@@ -84,14 +88,17 @@ class SearchInput(LineEditor):
     def process_key(self, key: str) -> bool:
         """Enter closes the input and keeps the text. Esc closes it and clears the text."""
         if key == "enter" or (key == "backspace" and not self.text):
-            self.is_open = False
+            self.before, self.after, self.is_open = self.text, "", False
         elif key in ("escape", "ctrl+c"):
-            self.before, self.is_open = "", False
-        elif len(key) == 1 or key in ("space", "backspace", "ctrl+w", "ctrl+u"):
+            self.before, self.after, self.is_open = "", "", False
+        elif len(key) == 1 or key in _SEARCH_KEYS:
             super().process_key(key)
         else:
             return False
         return True
 
     def line(self) -> Line:
-        return [(" /", "accent bold"), (self.text, ""), (" ", "reverse" if self.is_open else "")]
+        return [
+            (" /", "accent bold"),
+            *(super().line() if self.is_open else [(f"{self.text} ", "")]),
+        ]
