@@ -153,3 +153,8 @@ def test_a_receipt_is_not_part_of_the_plan(home, repo):
 def test_heavy_markup_is_refused_and_long_code_is_not(home):
     assert "too much markup" in refused("quest", "new", "--from", "-", stdin="*a* " * 40_000)
     assert read_plan("```\n" + "*a* " * 40_000 + "\n```").quest.body[0].type == "code"
+
+
+def test_text_under_a_step_stays_there(home):
+    first, _ = split(home, "## Task 1: Read\n\n- [ ] Parse\n\nMind the BOM.\n\n## Task 2: Write")
+    assert (first.summary, texts(first)[1:]) == ("Read", [["Parse"], "Mind the BOM."])

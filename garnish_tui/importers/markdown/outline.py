@@ -84,7 +84,7 @@ def _objectives(
     before_tasks = list(
         takewhile(lambda node: not (has_tasks(node) or NUMBERING.match(heading_name(node))), nodes)
     )
-    leads = [node for node in opening if _is_prose(node)]
+    leads = list(filter(_is_prose, opening[: len(before_tasks)]))
     has_plain_lead = bool(leads) and not _LABEL.match(_lines(leads[0])[0])
     for node in before_tasks:
         fields = _fields(node)
