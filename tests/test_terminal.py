@@ -29,6 +29,7 @@ def is_restored(terminal):
     return left_full_screen and terminal.is_cooked
 
 
+@pytest.mark.slow
 def test_a_session_from_start_to_quit(home, repo, tmp_path, monkeypatch):
     program(monkeypatch, tmp_path / "bin", "retitle", EDITOR)
     monkeypatch.setenv("EDITOR", "retitle 'New title?'")

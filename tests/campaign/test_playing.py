@@ -90,6 +90,7 @@ def test_only_events_after_a_quest_count_and_a_new_session_inherits_it(board, sh
     assert record_progress.verify(board).standing("b") == "done"
 
 
+@pytest.mark.slow
 def test_racing_processes_award_once_and_keep_unknown_events(board):
     pack(board.home / "packs", raced=FLAG)
     (board.home / "sandbox/flag").touch()

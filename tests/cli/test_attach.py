@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import write
 
@@ -49,6 +51,7 @@ def test_a_session_can_leave_a_deleted_quest(home):
     assert succeeds("quest", "detach", "--session", "s1")["quest_id"] == "q1"
 
 
+@pytest.mark.slow
 def test_ten_racing_agents_get_ten_different_quests(home):
     ids = {write(home, f"q{n}").id for n in range(10)}
     racers = [spawn("quest", "next", "--attach", "--session", f"s{n}") for n in range(10)]

@@ -66,6 +66,7 @@ def damaged(dice, content, suffix):
     return dice.choice([b"", content[:cut], scribbled])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", STATE)
 async def test_damaged_state_costs_no_quest_and_crashes_nothing(lived_in, kind):
     quests = Store(lived_in).list()

@@ -40,6 +40,7 @@ def test_on_a_full_disk_a_comment_is_stored_or_refused(lived_in):
     assert not [*lived_in.rglob("*.tmp")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["quest check q1", "quest approve q2", "quest new", "quest ls", "status", "sync"]
 )
@@ -54,6 +55,7 @@ def test_on_a_full_disk_nothing_that_was_stored_is_lost(lived_in, command):
     assert not succeeds("sync")["skipped"]
 
 
+@pytest.mark.slow
 def test_a_win_on_a_full_disk_is_not_claimed_and_can_be_won_again(lived_in):
     def play(room):
         def cramp():
@@ -79,6 +81,7 @@ def read_only(lived_in, request):
     subprocess.run(["chmod", "-R", "u+w", lived_in], check=True)
 
 
+@pytest.mark.slow
 def test_a_read_only_home_can_be_read_and_refuses_changes(read_only):
     def run(*words):
         return subprocess.run([*UNPRIVILEGED, *GARNISH, *words], capture_output=True, text=True)
@@ -90,6 +93,7 @@ def test_a_read_only_home_can_be_read_and_refuses_changes(read_only):
     assert done.returncode == 1 and done.stderr.startswith("Error: Permission denied")
 
 
+@pytest.mark.slow
 def test_the_board_opens_a_read_only_home_and_keeps_what_was_typed(read_only):
     with Terminal([*UNPRIVILEGED, *GARNISH]) as terminal:
         terminal.sees("Quest q1", "Measure.")

@@ -35,6 +35,7 @@ def test_a_save_leaves_the_old_quest_or_the_new_one(home):
     assert len(succeeds("quest", "ls")["quests"]) == 1
 
 
+@pytest.mark.slow
 def test_a_new_quest_is_whole_or_absent_and_a_deleted_one_can_come_back(tmp_path):
     for point in count():
         store = Store(tmp_path / f"new-{point}")
@@ -63,6 +64,7 @@ def test_the_log_keeps_every_acknowledged_entry(tmp_path):
     assert numbers == sorted(set(numbers)) and set(acknowledged) <= set(numbers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_a_sync_loses_and_doubles_nothing(tmp_path, seed):
     dice, remote = random.Random(seed), bare_repository(tmp_path / "quests.git")

@@ -57,6 +57,7 @@ def _mouse(dice, size):
     return [each(None, x, y, 0, 0, 1, False, False, False, x, y) for each in kinds]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PYTEST_ROUNDS", "2"))))
 async def test_the_board_survives(lived_in, monkeypatch, request, seed):
     monkeypatch.setenv("BROWSER", "true")

@@ -18,6 +18,7 @@ def configure(script, file=".mcp.json", **more):
     Path(file).write_text(json.dumps({"mcpServers": {"docs": server}}))
 
 
+@pytest.mark.slow
 def test_a_real_server_answers_and_leaves_no_child(judge):
     serve = (
         f"sleep 600 & echo $! >pid; exec '{sys.executable}' '{ROOT}/tests/support/mcp_server.py'"

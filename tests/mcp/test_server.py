@@ -42,6 +42,7 @@ def slow_pid(repo):
     return int((repo.parent / "pid").read_text())
 
 
+@pytest.mark.slow
 async def test_the_whole_job_over_stdio(home, repo):
     server = StdioServerParameters(
         command=GARNISH[0], args=[*GARNISH[1:], "mcp"], env=dict(os.environ), cwd=repo
@@ -155,6 +156,7 @@ main(["mcp"])
 """
 
 
+@pytest.mark.slow
 async def test_declaring_a_key_is_enough_to_offer_it_or_to_protect_it(home):
     heavy = toggle("review", weight=2)
     write(home, status="wip", gates=[heavy])
@@ -228,6 +230,7 @@ async def test_a_check_leaves_the_server_free_and_can_be_cancelled(home, repo):
         await asyncio.to_thread(wait_for, lambda: not is_alive(pid))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("signalled", [True, False])
 def test_no_gate_outlives_the_server_and_stdout_is_all_protocol(home, repo, signalled):
     write(home, gates=[auto("noisy", "cmd:echo noise"), SLOW])

@@ -272,6 +272,7 @@ def test_every_quest_has_a_solution(home):
     assert {quest.id for quest in read_library(home).by_id["agent-course"].quests} == set(PLAYED)
 
 
+@pytest.mark.slow
 def test_each_quest_is_unmet_before_its_solution_and_met_after(student):
     for quest in PLAYED:
         campaign = record_progress.verify(student.board, only={quest})

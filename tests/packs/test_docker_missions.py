@@ -62,6 +62,7 @@ def test_they_make_one_world():
     assert len({mission.campaign for mission in MISSIONS.values()}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("id", MISSIONS)
 async def test_two_routes_win_and_the_near_miss_does_not(engine, id):
     assert await _outcomes(id) == [True, True, False]

@@ -85,6 +85,7 @@ async def test_an_onlooker_learns_nothing_typed_set_up_or_expected(home):
         assert hidden not in json.dumps(seen)
 
 
+@pytest.mark.slow
 async def test_moving_between_missions(home):
     await (play := sit(home)).start()
     visited = []

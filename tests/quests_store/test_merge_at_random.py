@@ -132,6 +132,7 @@ def check(seed):
             assert mark_of(comment) not in now.values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 1000, 250))
 def test_a_merge_is_valid_and_keeps_every_comment_on_its_element(first):
     for seed in range(first, first + 250):
@@ -142,6 +143,7 @@ def test_a_merge_is_valid_and_keeps_every_comment_on_its_element(first):
             raise
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(valid_quests(), valid_quests(), valid_quests())
 def test_even_unrelated_quests_merge_into_a_valid_one(base, ours, theirs):

@@ -43,6 +43,7 @@ def objects_in(element, node):
                 yield from objects_in(kind, child)
 
 
+@pytest.mark.slow
 def test_the_schema_and_the_validator_agree_on_every_value_of_every_key():
     document, checked = full_quest().to_dict() | TRIAGE, set()
     for element, node in list(objects_in(Quest, document)):
@@ -65,6 +66,7 @@ def test_the_schema_and_the_validator_agree_on_every_value_of_every_key():
     assert checked == {"Quest", "Related", "Attachment", "Gate", "Block", "Comment", "Anchor"}
 
 
+@pytest.mark.slow
 @given(valid_quests())
 def test_every_valid_quest_fits_the_schema(quest):
     SCHEMA.validate(quest.to_dict())

@@ -53,6 +53,7 @@ def revisions(home):
     return list(QuestFolder(home).history("q1").newest_first())[::-1]
 
 
+@pytest.mark.slow
 @given(valid_quests())
 def test_any_valid_quest_survives_save_and_load(made):
     with tempfile.TemporaryDirectory() as home:

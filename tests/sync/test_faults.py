@@ -111,6 +111,7 @@ def _edit(dice, machine, words):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_three_homes_converge_and_no_comment_is_lost(tmp_path, remote, seed):
     dice, written = random.Random(seed), []

@@ -159,6 +159,7 @@ def test_a_turn_in_and_a_new_gate_need_a_person(shared, desk, laptop, finisher_f
     assert [need.kind for need in NeedsYou().needs(Catalog(desk.board).refresh())] == ["conflict"]
 
 
+@pytest.mark.slow
 def test_comments_with_one_id_survive_a_rewound_remote_once_each(shared, desk, laptop, remote):
     before = git(remote, "rev-parse", "quests")
     desk.say("Keep me.")

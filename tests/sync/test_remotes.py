@@ -184,6 +184,7 @@ def test_faulty_settings_stop_a_sync_before_anything_arrives(home, remote, desk)
     assert not list(home.glob("quests/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_readme", [False, True])
 def test_a_board_moves_to_a_sha256_remote_and_back(shared, desk, laptop, tmp_path, has_readme):
     modern = bare_repository(tmp_path / "modern.git", "--object-format=sha256")

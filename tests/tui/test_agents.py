@@ -81,6 +81,7 @@ async def test_questmasters_sessions_are_shown(samples, monkeypatch, home):
         await user.sees("codex", "silent", "⚑ Webhooks", "loop 2")
 
 
+@pytest.mark.slow
 async def test_the_board_loops_an_agent_until_the_quest_needs_the_user(home, repo):
     gates = [auto("fixed", "cmd:grep two app.txt || { echo wan''ted two; exit 1; }"), toggle("ok")]
     write(home, gates=gates, project="shop")
@@ -91,6 +92,7 @@ async def test_the_board_loops_an_agent_until_the_quest_needs_the_user(home, rep
     assert Store(home).load("q1").status == "active"
 
 
+@pytest.mark.slow
 async def test_a_stuck_agent_needs_the_user(home, repo):
     write(home, gates=[auto("never", "cmd:false")], project="shop")
     set_agent(home, "true\n")

@@ -132,6 +132,7 @@ async def test_an_action_that_cannot_run_says_why(home):
         await user.sees("Only a [ ] gate can be ticked")
 
 
+@pytest.mark.slow
 async def test_outside_text_is_inert_everywhere(home):
     text = "[/api] list[int] \x1b]0;x\x07"
     put(

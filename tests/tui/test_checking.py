@@ -1,3 +1,5 @@
+import pytest
+
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.world import auto, comment, is_alive, put, toggle, write
@@ -42,6 +44,7 @@ async def test_quitting_leaves_no_child(home, repo, tmp_path):
     await user.until(lambda: not is_alive(int(pid.read_text())))
 
 
+@pytest.mark.slow
 async def test_the_board_asks_once_for_a_folder_and_for_trust(home, tmp_path):
     put(home, gates=[auto("here", "cmd:test -d desk")], project="elsewhere")
     async with using(home) as user:
@@ -68,6 +71,7 @@ async def test_approving_shows_the_commands_that_it_trusts(home, repo):
         await user.sees("✓  tests")
 
 
+@pytest.mark.slow
 async def test_a_pass_goes_stale_on_screen_when_the_code_changes(home, repo):
     write(home, gates=[auto("tests", "cmd:true")], project="shop")
     async with using(home) as user:
@@ -89,6 +93,7 @@ async def test_watching_checks_again_after_an_edit(home, repo):
         await user.stops_seeing("watching files")
 
 
+@pytest.mark.slow
 async def test_enter_shows_searchable_output_and_earlier_runs(home, repo):
     write(home, gates=[auto("tests", "cmd:cat app.txt; seq 200; exit 3")], project="shop")
     async with using(home) as user:

@@ -1,9 +1,12 @@
+import pytest
+
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
 from tests.support.driver import using
 from tests.support.world import auto, comment, is_alive, put, toggle
 
 
+@pytest.mark.slow
 async def test_an_empty_quest_is_filled_without_leaving_the_board(home):
     put(home)
     async with using(home, (80, 24)) as user:

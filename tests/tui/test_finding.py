@@ -51,6 +51,7 @@ async def test_the_palette_jumps_to_any_quest_past_a_search(stocked):
         await user.until(lambda: (user.board.tab, user.board.list.key) == ("wip", "c"))
 
 
+@pytest.mark.slow
 async def test_enter_follows_a_blocker(stocked):
     async with using(stocked) as user:
         await user.press("j", "l", "j")
@@ -86,6 +87,7 @@ async def test_marked_quests_change_labels_as_one_step(stocked):
         assert stored(stocked, "labels")[:2] == [["ui", "old"], ["old"]]
 
 
+@pytest.mark.slow
 async def test_marked_quests_change_status_as_one_step_with_the_usual_questions(stocked):
     put(stocked, "d", gates=[toggle("review")])
     async with using(stocked) as user:

@@ -27,6 +27,7 @@ async def test_no_color_leaves_the_terminals_own_colours_and_a_cursor(home, monk
         assert "b" in [s.text for s in segments(user) if s.style and s.style.reverse]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(40, 20), (40, 24), (80, 24)])
 async def test_every_dialog_shows_its_way_out(home, size):
     write(home, gates=[auto("tests", "cmd:true")])

@@ -17,6 +17,7 @@ async def playing(home, size=(160, 48)):
         yield user
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(160, 48), (80, 24)])
 async def test_outcomes_tick_and_the_win_reaches_the_board(home, size):
     async with playing(home, size) as user:
@@ -31,6 +32,7 @@ async def test_outcomes_tick_and_the_win_reaches_the_board(home, size):
         assert user.board.packs.campaign.standing("tidy-up") == "done"
 
 
+@pytest.mark.slow
 async def test_vi_edits_a_file_of_the_lab(home):
     async with playing(home) as user:
         await user.press(*ROUTE[0], "enter", *"vi notes.txt", "enter")
@@ -41,6 +43,7 @@ async def test_vi_edits_a_file_of_the_lab(home):
         await user.sees("Mission complete")
 
 
+@pytest.mark.slow
 async def test_ctrl_c_interrupts_the_command_and_history_brings_it_back(home):
     async with playing(home) as user:
         await user.press(*"sleep 600", "enter")

@@ -40,6 +40,7 @@ async def find(user, title):
     await user.moves_to(title)
 
 
+@pytest.mark.slow
 async def test_a_level_is_played_from_its_folder_to_its_completion(home, repo, pack, monkeypatch):
     monkeypatch.setattr(
         action_runner, "_LONGEST_KEY_WAIT_SECONDS", 45
@@ -96,6 +97,7 @@ async def test_the_map_shows_prerequisites_and_goes_to_a_quest(home, pack):
         await user.until(lambda: user.board.list.key == "ship")
 
 
+@pytest.mark.slow
 async def test_search_reaches_the_packs_and_the_board_reopens_there(home, pack):
     async with using(home) as user:
         await user.type("/[ship]")

@@ -25,6 +25,7 @@ async def test_starting_asks_for_trust_and_shows_a_failed_set_up(home, repo):
         await user.sees("its set-up failed", "the set-up failed: no such package (exit 3)")
 
 
+@pytest.mark.slow
 async def test_the_loop_starts_the_quest_and_d_lands_it(home, repo):
     write(home, project="shop", gates=[auto("t", "cmd:grep -q two app.txt")])
     (home / "config.yml").write_text("agent: [sh, -c, echo two > app.txt]\n")
@@ -51,6 +52,7 @@ async def test_only_the_change_that_was_shown_is_landed(home, repo):
     assert (repo / "app.txt").read_text() == "one\n"
 
 
+@pytest.mark.slow
 async def test_a_conflict_is_handed_to_the_agent(home, repo, tmp_path):
     commit(started(home), FIX)
     commit(repo, {"app.txt": "uno\n"})

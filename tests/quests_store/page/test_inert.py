@@ -76,6 +76,7 @@ def visit(site, page):
     return document, set(site.requests) - {"/", "/favicon.ico"}
 
 
+@pytest.mark.slow
 def test_the_sanitiser_alone_keeps_a_browser_quiet(site):
     unruly = unruly_quest(site.url)
     page, removed = re.subn('<meta http-equiv="Content-Security-Policy".*', "", render(unruly))
@@ -92,17 +93,20 @@ def with_raw_markup(site, page):
     return page.replace("<main>", "<main>" + "".join(ACTIVE).replace("SITE", site.url), 1)
 
 
+@pytest.mark.slow
 def test_the_policy_alone_keeps_a_browser_quiet(site):
     document, fetched = visit(site, with_raw_markup(site, render(quest())))
     assert "styled" in document
     assert fetched == set()
 
 
+@pytest.mark.slow
 def test_without_either_the_same_markup_is_noticed(site):
     _, fetched = visit(site, with_raw_markup(site, "<main></main>"))
     assert fetched >= {"/script", "/onerror", "/onload", "/link", "/style", "/frame", "/image"}
 
 
+@pytest.mark.slow
 def test_the_policy_admits_the_pages_own_style_and_the_source_panel_opens(site):
     site.pages["/quest"] = render(quest())
     document, _ = visit(
