@@ -1,5 +1,6 @@
 """The lab's files. bashkit stores their content, but has no owners and resets a mode on write."""
 
+import math
 import posixpath
 import stat
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from bashkit import FileSystem
 USER = "operator"
 HOME = f"/home/{USER}"
 LARGEST_FILE = 10_000_000  # bashkit's own cap.
+_BLOCK = 4096
 _FRESH_MODE = 0o644
 _MOST_LINKS = 40
 _KINDS = {"file": stat.S_IFREG, "directory": stat.S_IFDIR, "symlink": stat.S_IFLNK}
@@ -35,6 +37,11 @@ class Entry(NamedTuple):
     @property
     def letters(self) -> str:
         return stat.filemode(_KINDS.get(self.kind, stat.S_IFIFO) | self.rights.mode)
+
+    @property
+    def space(self) -> int:
+        """The bytes that it takes on the disk, which gives out whole blocks."""
+        return 0 if self.kind == "symlink" else math.ceil(self.size / _BLOCK) * _BLOCK
 
 
 class Disk:
@@ -136,4 +143,5 @@ class Disk:
         except RuntimeError:
             return None
         rights = self._rights.get(path, Rights())._replace(mode=facts["mode"] & 0o7777)
-        return Entry(path, facts["file_type"], facts["size"], facts["modified"], rights)
+        size = _BLOCK if facts["file_type"] == "directory" else facts["size"]
+        return Entry(path, facts["file_type"], size, facts["modified"], rights)

@@ -62,6 +62,9 @@ def _list_folder(
     dots = [(".", folder), ("..", call.entry(f"{folder.path}/.."))] if "a" in options else []
     if titled:
         call.say(*[""] * bool(call.stdout), f"{word}:")
+    if "l" in options:
+        space = sum(entry.space for _, entry in dots + named)
+        call.say(f"total {_human(space) if 'h' in options else space // 1024}")
     call.say(*_rows(call, _ordered(dots + named, options), options))
     for name, entry in _ordered(named, options):
         if "R" in options and entry.kind == "directory":
@@ -119,7 +122,7 @@ def _filled(template: str, name: str, entry: Entry) -> str:
     facts = {
         "a": f"{entry.rights.mode:o}",
         "A": entry.letters,
-        "b": str(math.ceil(entry.size / 512)),
+        "b": str(entry.space // 512),
         "F": _KINDS.get(entry.kind, entry.kind),
         "G": entry.rights.group,
         "n": name,
