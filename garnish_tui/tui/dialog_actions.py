@@ -158,8 +158,7 @@ REVIEW = (
 TRANSCRIPT = (
     DialogAction("choose", "tab", "Choose the next answer to a permission request", "choose"),
     DialogAction("choose_back", "shift+tab", "Choose the previous answer"),
-    DialogAction("answer", "enter", "Give the chosen answer", "answer"),
-    DialogAction("send", "enter", "Send the message, for the agent's next turn", "send"),
+    DialogAction("send", "enter", "Give the chosen answer, or else send the message", "send"),
     DialogAction("interrupt", "ctrl+t", "Interrupt the agent with the message", "interrupt"),
     DialogAction("fold", "ctrl+o", "Unfold or fold the brief"),
     DialogAction("up", "up", "Scroll up", "scroll", "↑/↓"),

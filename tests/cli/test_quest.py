@@ -23,8 +23,10 @@ def test_a_quest_from_draft_to_deletion(home, repo):
         "title": "Coupons",
         "project": "shop",
     }
-    for verb, status in (("approve", "active"), ("withdraw", "wip")):
-        assert succeeds("quest", verb, name) == {"quest_id": name, "status": status}
+    approved = garnish("quest", "approve", name)
+    assert approved.json == {"quest_id": name, "status": "active"}
+    assert "still has placeholders (gate, objective, plan)" in approved.err
+    assert succeeds("quest", "withdraw", name) == {"quest_id": name, "status": "wip"}
     gate = "define-real-auto-gates"
     assert succeeds("quest", "gate-toggle", name, gate) == {
         "quest_id": name,

@@ -106,7 +106,7 @@ class TranscriptView(Dialog[None]):
     def do_choose_back(self) -> None:
         self.do_choose(-1)
 
-    async def do_answer(self) -> bool:
+    async def _give_answer(self) -> bool:
         request, chosen, self._chosen = self._shown.request, self._chosen, None
         if not (request and chosen and self._follower):
             return False
@@ -115,7 +115,11 @@ class TranscriptView(Dialog[None]):
         self._wake.set()
         return True
 
-    async def do_send(self, *, interrupt: bool = False) -> None:
+    async def do_send(self) -> None:
+        if not await self._give_answer():
+            await self._send_message(interrupt=False)
+
+    async def _send_message(self, *, interrupt: bool) -> None:
         follower, text = self._follower, self._input.text.strip()
         if not (follower and follower.is_running()):
             self._notice = "No loop is running, so nothing was sent. Your text is kept."
@@ -130,7 +134,7 @@ class TranscriptView(Dialog[None]):
         self._wake.set()
 
     async def do_interrupt(self) -> None:
-        await self.do_send(interrupt=True)
+        await self._send_message(interrupt=True)
 
     def do_fold(self) -> None:
         self._shows_brief = not self._shows_brief
@@ -204,5 +208,5 @@ class TranscriptView(Dialog[None]):
         self._typing.styles.height = len(lines)
         self._typing.update(Sheet(lines))
         offered = ["choose"] if request else []
-        offered += ["answer"] if self._chosen else ["send", "interrupt"]
+        offered += ["send"] if self._chosen else ["send", "interrupt"]
         self.bar.offer(self.hints(*offered, "up", "close"))
