@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from garnish_tui.campaign.missions.outcomes import describe, describe_all
@@ -53,3 +55,18 @@ def test_outcomes_that_read_alike_are_numbered():
         "junk.txt is gone",
         "Something that must go is gone (2 of 2)",
     ]
+
+
+def test_a_label_is_shown_in_place_of_the_usual_words():
+    condition = Condition(type="path_missing", path="/a", label="The junk\nis gone")
+    assert describe(condition) == "The junk is gone"
+
+
+def test_each_shipped_condition_has_a_label_of_its_own():
+    files = [*(Path(__file__).parents[2] / "packs").glob("*-missions/*.json")]
+    assert files
+    for file in files:
+        labels = [
+            each.label for each in Mission.model_validate_json(file.read_text()).validation.all
+        ]
+        assert all(labels) and len({*labels}) == len(labels), file.name

@@ -1,12 +1,13 @@
 """A mission's conditions in words that keep its secrets.
 
-No expected text, mode, owner, pid or count is ever shown. A path or a name is shown only if the
-mission's objective has already said it.
+A condition's own label is shown as it is. Without one, no expected text, mode, owner, pid or count
+is shown, and a path or a name is shown only if the mission's objective has already said it.
 """
 
 import re
 from posixpath import basename
 
+from garnish_tui.base.text import one_line
 from garnish_tui.campaign.missions.schema import Condition, Mission
 
 # For each type: the sentence, and the words for a subject that the objective does not name.
@@ -51,6 +52,8 @@ def describe_all(mission: Mission) -> list[str]:
 
 def describe(condition: Condition, objective: str = "") -> str:
     """Describe one condition. ``describe_all`` also numbers identical descriptions."""
+    if condition.label:
+        return one_line(condition.label)
     sentence, unnamed = _WORDS[condition.type]
     return sentence.format(_subject(condition, objective) or unnamed)
 

@@ -154,7 +154,7 @@ def _keys(condition: Condition, track: str) -> Faults:
     elif not _suits(kind, track):
         yield Problem(("type",), f"{kind} cannot be judged on the {track} track")
     else:
-        needed, given = CONDITION_KEYS[kind], condition.model_fields_set - {"type"}
+        needed, given = CONDITION_KEYS[kind], condition.model_fields_set - {"type", "label"}
         for key in sorted(given.difference(needed)):
             yield Problem((key,), f"is not for {kind}, which takes {' and '.join(needed)}")
         yield from (Problem((key,), "is missing") for key in needed if key not in given)

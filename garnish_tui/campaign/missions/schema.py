@@ -151,7 +151,7 @@ def _keys_by_type(schema: dict[str, Any]) -> None:
     schema["allOf"] = [
         {
             "if": {"properties": {"type": {"const": kind}}, "required": ["type"]},
-            "then": {"required": list(keys), "propertyNames": {"enum": ["type", *keys]}},
+            "then": {"required": list(keys), "propertyNames": {"enum": ["type", "label", *keys]}},
         }
         for kind, keys in CONDITION_KEYS.items()
     ]
@@ -163,6 +163,7 @@ class Condition(Strict):
     model_config = ConfigDict(json_schema_extra=_keys_by_type)
 
     type: str
+    label: Words | None = Field(None, description="The outcome as the player reads it.")
     path: str = ""
     value: str = ""
     values: list[str] = Field([])
