@@ -24,7 +24,7 @@ path_argument = click.argument(
 
 @click.group("pack", cls=Group)
 def command() -> None:
-    """Write, add and list packs of quests that check themselves."""
+    """Write, test, add and list packs of quests that check themselves."""
 
 
 @command.command()
@@ -43,12 +43,43 @@ def validate(path: Path) -> int:
     found = manage_packs.inspect(path)
     valid = [each.as_pack() for each in found if isinstance(each, Loaded)]
     problems = manage_packs.problems_in(found)
+    warnings = manage_packs.warnings_in(path, found)
     if output.wants_text():
-        _print([*problems, *(f"{pack.id} is valid: {_size(pack)}." for pack in valid)])
+        verdicts = (f"{pack.id} is valid: {_size(pack)}." for pack in valid)
+        _print([*problems, *(f"Warning: {each}" for each in warnings), *verdicts])
     else:
-        names = [pack.id for pack in valid]
-        output.print_json({"valid": not problems, "packs": names, "problems": problems})
+        facts = {"valid": not problems, "packs": [p.id for p in valid], "problems": problems}
+        output.print_json(facts | ({"warnings": warnings} if warnings else {}))
     return 1 if problems else 0
+
+
+@command.command()
+@path_argument
+@click.option("--docker", is_flag=True, help="Test Docker missions too, on your Docker engine.")
+def test(path: Path, docker: bool) -> int:
+    """Show that each quest and mission is unmet at the start, and met after its solution.
+
+    The pack's checks and solutions run as you, in a scratch home: test only a pack that you trust.
+    What cannot be tested is listed as skipped, with the reason.
+    """
+    from garnish_tui.play.pack_tests.run import run_tests
+
+    found = manage_packs.inspect(path)
+    if problems := manage_packs.problems_in(found):
+        return _reject(problems, "nothing was tested")
+    for warning in manage_packs.warnings_in(path, found):
+        output.warn(warning)
+    results = []
+    for pack in (each.as_pack() for each in found if isinstance(each, Loaded)):
+        for quest, (status, reason) in run_tests(pack, docker=docker):
+            results.append({"pack": pack.id, "id": quest.id, "status": status, "reason": reason})
+            if output.wants_text():
+                _print([f"{status:8}{pack.id}/{quest.id}" + (f": {reason}" if reason else "")])
+    statuses = [result["status"] for result in results]
+    counts = {status: statuses.count(status) for status in ("passed", "failed", "skipped")}
+    summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    output.report({**counts, "results": results}, f"{summary}.")
+    return 1 if counts["failed"] else 0
 
 
 @command.command()
@@ -135,8 +166,15 @@ def _reject(problems: Sequence[str], outcome: str) -> int:
 
 
 def _size(pack: Pack) -> str:
-    quest, level = ("mission", "world") if pack.holds_missions else ("quest", "level")
-    size = f"{counted(len(pack.quests), quest)} in {counted(len(pack.levels), level)}"
+    size = " and ".join(
+        f"{counted(sum(len(each.quests) for each in levels), quest)} "
+        f"in {counted(len(levels), level)}"
+        for levels, quest, level in (
+            (pack.ladder, "quest", "level"),
+            (pack.worlds, "mission", "world"),
+        )
+        if levels
+    )
     return (
         f"{size}, {len(unsupported):,} unsupported" if (unsupported := _unsupported(pack)) else size
     )
@@ -164,7 +202,7 @@ def _facts(pack: Pack) -> dict[str, object]:
         "folder": str(pack.folder),
         "levels": len(pack.levels),
         "quests": len(pack.quests),
-        "missions": len(pack.quests) if pack.holds_missions else 0,
+        "missions": len(pack.missions),
         "unsupported": _unsupported(pack),
         "shipped": pack.shipped,
         "trusted": pack.trusted,

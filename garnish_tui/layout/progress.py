@@ -27,12 +27,13 @@ def status_text(campaign: Campaign, width: int) -> str:
     for track in library.tracks:
         packs = dict.fromkeys(level.pack for level in track)
         lines += ["", *_hung("", " + ".join(library.by_id[each].title for each in packs), width)]
-        for reason in dict.fromkeys(campaign.pack_obstacles(packs)):
+        for reason in dict.fromkeys(campaign.pack_obstacles(() if track[0].is_world else packs)):
             lines += _hung("  ! ", reason, width)
         for level in track:
-            is_world = library.by_id[level.pack].holds_missions
             lines += (
-                [_world(campaign, level, width)] if is_world else _level(campaign, level, width)
+                [_world(campaign, level, width)]
+                if level.is_world
+                else _level(campaign, level, width)
             )
     if quest := campaign.next:
         way = "`garnish mission play` starts it" if quest.mission else "`garnish quest` shows how"
@@ -83,13 +84,13 @@ def _rank_lines(state: State, width: int) -> Iterator[str]:
 
 def _numbered(level: Level, library: Library) -> str:
     """Worlds are counted within their pack and track."""
-    pack = library.by_id[level.pack]
-    if not pack.holds_missions:
+    if not level.is_world:
         return f"Level {level.order}"
-    tracks = [library.quests[each.quests[0]].track for each in pack.levels]
-    track = tracks[level.order - 1]
+    worlds = library.by_id[level.pack].worlds
+    tracks = [library.quests[each.quests[0]].track for each in worlds]
+    track = tracks[position := worlds.index(level)]
     world = "World" if len(set(tracks)) == 1 else f"{track.title()} world"
-    return f"{world} {tracks[: level.order].count(track)}"
+    return f"{world} {tracks[: position + 1].count(track)}"
 
 
 def _world(campaign: Campaign, level: Level, width: int) -> str:

@@ -82,8 +82,8 @@ class Campaign:
         )
 
     def obstacle(self, quest: PackQuest) -> str:
-        if quest.unsupported:
-            return UNSUPPORTED
+        if quest.mission:
+            return UNSUPPORTED if quest.unsupported else ""
         pack = self.library.by_id[quest.pack]
         if pack.id in self.paused or pack.trusted or not runs_commands(quest):
             return self.paused.get(pack.id, "")
@@ -134,7 +134,7 @@ class Campaign:
 
     @cached_property
     def next_in_course(self) -> PackQuest | None:
-        levels = self.library.levels.values()
+        levels = (level for ladder in self.library.ladders for level in ladder)
         return self._first(level for level in levels if self.library.by_id[level.pack].needs_agent)
 
     def _first(self, levels: Iterable[Level]) -> PackQuest | None:

@@ -57,6 +57,21 @@ def inspect(path: Path, *, called: str = "") -> list[Found]:
     return [load_pack(folder) for folder in folders]
 
 
+def warnings_in(path: Path, found: Sequence[Found]) -> list[str]:
+    """What is valid but may surprise, such as missions that lie beside the packs at ``path``."""
+    from garnish_tui.campaign.packs import mission_loader
+
+    warnings = [warning for each in found if isinstance(each, Loaded) for warning in each.warnings]
+    if path.is_dir() and all(each.folder != path for each in found):
+        names = (name for name, _ in discovery.pack_files(path))
+        warnings += (
+            f"{source.path}:1: this mission is in no pack, so it is left out: move it into one"
+            for source in mission_loader.mission_sources(path, names)
+            if mission_loader.is_mission(source)
+        )
+    return warnings
+
+
 def problems_in(found: Sequence[Found]) -> list[str]:
     return [problem for each in found if isinstance(each, Rejected) for problem in each.problems]
 

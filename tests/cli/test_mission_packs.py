@@ -8,7 +8,6 @@ from garnish_tui.campaign.packs import discovery
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mission import MISSION, ROUTE
 from tests.support.mission_files import DOCKER, KUBERNETES, numbered, write_missions
-from tests.support.pack_files import write_pack
 from tests.support.world import ROOT
 
 
@@ -92,12 +91,6 @@ def test_one_bad_file_rejects_the_folder(home, folder, mission, words):
     assert verdict.code == 1 and verdict.json["problems"][0].startswith(f"{path}{words}")
     result = garnish("pack", "add", folder)
     assert result.code == 1 and words in result.err and places() == []
-
-
-def test_missions_and_markdown_quests_do_not_share_a_pack(tmp_path):
-    write_pack(tmp_path / "both")
-    verdict = garnish("pack", "validate", write_missions(tmp_path / "both", MISSION))
-    assert "this is a mission" in verdict.json["problems"][0]
 
 
 def test_a_kubernetes_mission_breaks_nothing(home, tmp_path):

@@ -1,11 +1,5 @@
-# For each mission, the lines to type: two routes that win, and a likely mistake that must not.
+# For each mission: a route that wins besides its solution, and a likely mistake that must not.
 lost-office:
-  plain: |
-    ls
-    cd platform-1
-    cd ../platform-2
-    ls
-    cd lost-property
   other: |
     cd "$(find /station -type d -name lost-property)"
   miss: |
@@ -13,22 +7,12 @@ lost-office:
     ls lost-property
     echo /station/platform-2/lost-property
 lost-handover:
-  plain: |
-    cd desk
-    ls -la
-    cat .biscuits
-    less .for-my-successor
   other: |
     grep -r key .
   miss: |
     ls -a desk
     cat desk/*
 lost-umbrellas:
-  plain: |
-    mkdir shelves
-    mkdir shelves/umbrellas
-    cd counter
-    mv umbrella-104.tag umbrella-117.tag umbrella-152.tag umbrella-168.tag ../shelves/umbrellas
   other: |
     mkdir -p shelves/umbrellas
     find counter -name 'umbrella-*.tag' -exec cp {} shelves/umbrellas/ \;
@@ -37,9 +21,6 @@ lost-umbrellas:
     mkdir -p shelves/umbrellas
     mv counter/umbrella-* shelves/umbrellas/
 lost-ledger:
-  plain: |
-    cp -r ledger outbox/
-    mv outbox/ledger outbox/ledger-copy
   other: |
     mkdir outbox/ledger-copy
     tar -cf /tmp/ledger.tar -C ledger .
@@ -48,8 +29,6 @@ lost-ledger:
     mkdir outbox/ledger-copy
     cp -r ledger/* outbox/ledger-copy/
 lost-sandwich:
-  plain: |
-    rm -rf egg\ sandwich picnic-hamper/
   other: |
     find . -name '* *' -delete
     rm picnic-hamper/brie picnic-hamper/lower-tray/trifle
@@ -58,44 +37,32 @@ lost-sandwich:
     rm egg sandwich
     rm -r "egg sandwich" picnic-hamper
 lost-tortoise:
-  plain: |
-    find /station/cellar -iname 'tortoise-*.tag' -exec mv {} counter/tortoise.tag \;
   other: |
     ls -R /station/cellar | grep -i tortoise
     cat /station/cellar/*/*/*/*/Tortoise-588.tag > counter/tortoise.tag
   miss: |
     find /station/cellar -name 'tortoise*.tag' -exec cp {} counter/tortoise.tag \;
 show-marrows:
-  plain: |
-    grep -i marrow entries.txt | grep -v marrowfat > marrows.txt
   other: |
     awk 'tolower($3) == "marrow"' entries.txt > marrows.txt
   miss: |
     grep -i marrow entries.txt > marrows.txt
 show-turnstile:
-  plain: |
-    grep -cE 'IN (adult|child|pensioner)' turnstile.log > attendance.txt
   other: |
     awk '$2 == "IN" && $3 != "dog" && $3 != "goat" {n++} END {print n}' turnstile.log > attendance.txt
   miss: |
     grep IN turnstile.log | grep -v goat | wc -l > attendance.txt
 show-pumpkins:
-  plain: |
-    sort -n weigh-in.txt | tail -5 | tac > rosettes.txt
   other: |
     grep -E '^[0-9]{3} ' weigh-in.txt | sort -r | sed -n 1,5p > rosettes.txt
   miss: |
     sort -r weigh-in.txt | head -n 5 > rosettes.txt
 show-jam:
-  plain: |
-    cat ballots.csv | tr '[:upper:]' '[:lower:]' | cut -d , -f 2 | sort | uniq -c | sort -rn > jam.txt
   other: |
     awk -F, '{n[tolower($2)]++} END {for (j in n) print n[j], j}' ballots.csv | sort -k1,1nr > jam.txt
   miss: |
     cut -d, -f2 ballots.csv | sort | uniq -c | sort -nr > jam.txt
 show-programme:
-  plain: |
-    sed -i.bak 's/in Sow/in Show/g' programme.txt
   other: |
     mv programme.txt programme.txt.bak
     awk '{gsub(/Best in Sow/, "Best in Show"); print}' programme.txt.bak > programme.txt
@@ -103,8 +70,6 @@ show-programme:
     cp programme.txt programme.txt.bak
     sed -i 's/Sow/Show/g' programme.txt
 show-cup:
-  plain: |
-    grep -h upheld results/* | awk -F, '{t[$2] += $3} END {for (v in t) print t[v], v}' | sort -rn > cup.txt
   other: |
     cat results/*.csv | grep upheld > /tmp/rows
     while IFS=, read class village points ruling; do for i in $(seq $points); do echo $village; done; done < /tmp/rows > /tmp/points
@@ -112,17 +77,11 @@ show-cup:
   miss: |
     grep -hv ruling results/* | awk -F, '{t[$2] += $3} END {for (v in t) print t[v], v}' | sort -rn > cup.txt
 bakery-first-error:
-  plain: |
-    grep -r ERROR . | grep -v INFO | cut -d: -f2- | sort | head -1 > /incident/first-error.txt
   other: |
     find . -type f | xargs cat | sort | awk '$2 == "ERROR" {print; exit}' > /incident/first-error.txt
   miss: |
     cat *.log */*.log | grep -v INFO | sort | head -n 1 > /incident/first-error.txt
 bakery-labeller:
-  plain: |
-    sort jobs.log | uniq -c | sort -nr | head -n 1 | grep south && ps aux
-    kill -9 $(cat /run/labeller/south.lock)
-    rm /run/labeller/south.lock
   other: |
     belt=$(awk '++seen[$0] == 5 {print $1}' jobs.log | cut -d= -f2)
     pkill -f "belt $belt"
@@ -131,9 +90,6 @@ bakery-labeller:
     pkill labeller
     rm /run/labeller/south.lock
 bakery-spool:
-  plain: |
-    find $PWD -name '*.part' -type f | sort | tee /incident/deleted.txt
-    find . -name '*.part' -type f -exec rm {} \;
   other: |
     grep -rl CRUMPET /var/spool/labels | sort > /incident/deleted.txt
     while read -r path; do rm "$path"; done < /incident/deleted.txt
@@ -141,9 +97,6 @@ bakery-spool:
     find /var/spool/labels -type f -name '*.part' | sort > /incident/deleted.txt
     rm -r */*.part south/retry east/.overflow
 bakery-restore:
-  plain: |
-    tar -tf /var/backups/slot-b.tar
-    tar -xf /var/backups/slot-b.tar orders.csv
   other: |
     for s in a b c d; do mkdir /tmp/$s; tar xf /var/backups/slot-$s.tar -C /tmp/$s; done
     tail -n 1 /tmp/?/orders.csv
@@ -152,12 +105,6 @@ bakery-restore:
   miss: |
     tar -xf /var/backups/slot-b.tar
 bakery-ovens:
-  plain: |
-    chmod u+x,g+x,o-r plan-bake.sh
-    chmod g-w,o-rw orders.csv
-    chown bakery orders.csv
-    export ORDER_BOOK=$PWD/orders.csv
-    ./plan-bake.sh
   other: |
     ORDER_BOOK=orders.csv sh plan-bake.sh
     chmod 0750 *.sh && chmod 0640 *.csv && chown bakery:bakery *.csv
@@ -168,14 +115,6 @@ bakery-ovens:
     chmod 750 plan-bake.sh
     ORDER_BOOK=/srv/bakery/orders.csv ./plan-bake.sh
 bakery-vans:
-  plain: |
-    ps aux | grep south
-    kill 640
-    kill 3118
-    sed -i '2s/0/3/' /etc/labeller.conf
-    cat orders.csv answerphone.csv | grep , | sort | uniq | grep -vwFf cancelled.txt > /tmp/orders
-    for van in $(cut -d, -f2 /tmp/orders | sort -u); do echo $van $(grep ,$van, /tmp/orders | awk -F, '{s += $4} END {print s}'); done > loading-sheet.txt
-    chmod 640 loading-sheet.txt; chown dispatch loading-sheet.txt
   other: |
     pkill -f 'belt south'
     awk '$0 == "retry_limit=0" {$0 = "retry_limit=3"} {print}' /etc/labeller.conf > /tmp/conf && mv /tmp/conf /etc/labeller.conf

@@ -24,23 +24,18 @@ EMPTIED = _each("network disconnect just-for-now", "mount camera gallery kiosk")
 LINKED = "network create pictures; " + _each("network connect pictures", "camera gallery")
 ROUTES = {
     "dock-lights-out": (
-        "logs relay-2; stop relay-2; start tracker",
         "stop relay-1 relay-2 relay-3; container restart lab-05 relay-1 relay-3",
         "stop relay-1 relay-2 relay-3; start tracker",
     ),
     "dock-green-comet": (
-        "ps -a; rm stack-1 stack-2 stack-4; logs stack-3",
         "start stack-3; rm lab-02; container rm lab-03 lab-05; logs -n 2 lab-04",
         "logs stack-3; rm stack-1 stack-3 stack-4; logs stack-2",
     ),
     "dock-fair-weather-friend": (
-        "start spare-1 spare-2; stop rain-west spare-1; ps",
         "stop rain-west; start spare-2; inspect spare-2",
         "stop rain-west; start spare-1 spare-2; ps -f health=healthy",
     ),
     "dock-open-evening": (
-        f"{EMPTIED}; network disconnect just-for-now thesis-demo; network rm just-for-now; "
-        f"network disconnect control kiosk; {LINKED}",
         f"rm thesis-demo; {EMPTIED}; network rm just-for-now; network disconnect lobby kiosk; "
         "network connect lobby camera; network disconnect control kiosk; network create screen; "
         + _each("network connect screen", "kiosk gallery"),
@@ -53,7 +48,7 @@ REAL_ENVIRONMENT = dict(os.environ) if os.environ.get("GARNISH_TEST_DOCKER") == 
 
 async def _outcomes(id):
     routes = [[f"docker {line}" for line in route.split("; ")] for route in ROUTES[id]]
-    return [await wins(MISSIONS[id], lines) for lines in routes]
+    return [await wins(MISSIONS[id], lines) for lines in (MISSIONS[id].solution, *routes)]
 
 
 def test_they_make_one_world():

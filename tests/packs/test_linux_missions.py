@@ -57,15 +57,14 @@ def test_no_id_can_clash_with_one_of_opsquest():
 
 def test_no_mission_lacks_its_routes():
     assert list(ROUTES) == [mission.id for mission in MISSIONS]
-    for routes in ROUTES.values():
-        assert list(routes) == ["plain", "other", "miss"]
-        assert len(set(routes.values())) == 3
+    for mission, routes in zip(MISSIONS, ROUTES.values(), strict=True):
+        assert list(routes) == ["other", "miss"]
+        assert mission.solution not in [route.splitlines() for route in routes.values()]
 
 
 @each_mission
-@pytest.mark.parametrize("route", ["plain", "other"])
-async def test_a_route_wins(mission, route):
-    assert await wins(mission, ROUTES[mission.id][route].splitlines())
+async def test_another_route_wins(mission):
+    assert await wins(mission, ROUTES[mission.id]["other"].splitlines())
 
 
 @each_mission

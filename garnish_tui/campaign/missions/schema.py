@@ -199,6 +199,7 @@ class Mission(Strict):
     suggested_commands: list[CommandName] = Field(min_length=1)
     hints: list[Words] = Field(min_length=1, max_length=MOST_HINTS)
     explanation: Words = Field(description="Shown after the win.")
+    solution: list[Words] = Field([], description="Lines that win, for `garnish pack test`.")
     setup: Setup = Setup.model_construct()
     docker: DockerSetup | None = None
     kubernetes: list[Workload] = Field([], max_length=4)

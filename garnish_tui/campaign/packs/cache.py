@@ -31,8 +31,9 @@ def cache_path(home: Path, folder: Path) -> Path:
 
 def _from_cache(folder: Path, kept: list[Any]) -> Loaded | Rejected:
     match kept:
-        case [manifest, graph, order, links, commands]:
-            return Loaded(folder, manifest, graph, order, [Link(*x) for x in links], commands)
+        case [manifest, graph, order, links, commands, warnings]:
+            links = [Link(*link) for link in links]
+            return Loaded(folder, manifest, graph, order, links, commands, warnings)
         case fields:
             return Rejected(folder, *fields)
 

@@ -22,6 +22,7 @@ class Loaded(NamedTuple):
     order: Sequence[QuestId]  # The playing order.
     links: Sequence[Link]
     commands: Sequence[str]
+    warnings: Sequence[str] = ()  # Each is ``file:line: what may surprise``.
 
     def as_pack(self, *, shipped: bool = False) -> Pack:
         about = self.graph["pack"]
@@ -39,6 +40,7 @@ class Loaded(NamedTuple):
                 tuple(quest["unlocks"]),
                 tuple(quest.get("hints", ())),
                 quest.get("mission"),
+                quest.get("solution", ""),
             )
             for quest in self.graph["quests"]
         }
@@ -52,6 +54,7 @@ class Loaded(NamedTuple):
                 level["order"],
                 tuple(sorted(level["quests"], key=rank.__getitem__)),
                 tuple(level["unlocks"]),
+                any(quests[quest].mission for quest in level["quests"]),
             )
             for level in about["levels"]
         ]

@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.yaml import Location
 from garnish_tui.campaign.packs import graph, mission_loader
@@ -43,17 +45,14 @@ def load_pack(folder: Path, *, called: str = "") -> Loaded | Rejected:
     has_checks = any("checks" in (source.fields or {}) for source in quests)
     if missions and not (has_levels or has_checks):
         return mission_loader.load_missions(folder, manifest, missions, folder.name)
-    if stray := next(filter(mission_loader.is_mission, missions), None):
-        advice = f"give it a pack with no Markdown quests, and no levels in {manifest.path.name}"
-        return Rejected(folder, [f"{stray.path}:1: this is a mission: {advice}"])
-    return _PackValidator(manifest, quests).result()
+    return _PackValidator(manifest, quests, [*filter(mission_loader.is_mission, missions)]).result()
 
 
 class _PackValidator:
     """Validates one pack. The ids of invalid files still count, so a mistake is reported once."""
 
-    def __init__(self, manifest: Source, sources: list[Source]) -> None:
-        self.manifest, self.sources = manifest, sources
+    def __init__(self, manifest: Source, sources: list[Source], missions: list[Source]) -> None:
+        self.manifest, self.sources, self.missions = manifest, sources, missions
         self.pack = manifest.validate(PackFile)
         self.quests = {source: quest for source in sources if (quest := source.validate(QuestFile))}
         self.source_by_id: dict[str, Source] = {}
@@ -65,6 +64,7 @@ class _PackValidator:
         folder = self.manifest.path.parent
         if not self.sources:
             self.manifest.add_problem((), "the pack has no quests: add a Markdown file for each")
+        worlds, missions = self._read_worlds()
         self._name_quests()
         if self.pack:
             self._check_levels(self.pack)
@@ -72,19 +72,58 @@ class _PackValidator:
         for cycle in graph.cycles(needs):
             message = f"these quests wait for each other: {' -> '.join(cycle)}"
             self.source_by_id[cycle[0]].add_problem(("prereqs",), message)
-        if faults := [each for file in (self.manifest, *self.sources) for each in file.problems]:
+        files = (self.manifest, *self.sources, *self.missions)
+        if faults := [each for file in files for each in file.problems]:
             return Rejected(folder, faults)
+        about = self.manifest.fields or {}
         checks = (check for quest in self.quests.values() for check in quest.checks)
         return Loaded(
             folder,
             f"{self.manifest.path}:{self.manifest.line(('id',))}",
-            canonical(self.manifest.fields or {}, [each.fields or {} for each in self.sources]),
-            graph.playing_order(needs),
+            canonical(
+                {**about, "levels": [*about["levels"], *worlds]},
+                [*(each.fields or {} for each in self.sources), *missions],
+            ),
+            [*graph.playing_order(needs), *(mission["id"] for mission in missions)],
             self.links,
             sorted({_command(check) for check in checks if check.runs_commands}),
+            [] if "adapters" in about.get("requires", {}) else [self._joins_course()],
         )
 
+    def _joins_course(self) -> str:
+        return (
+            f"{self.manifest.path}:{self.manifest.line(('requires',))}: without "
+            "requires.adapters, these levels join the agent course and wait for `garnish init`: "
+            "write `requires: {adapters: []}` if they need no agent, "
+            f"or `requires: {{adapters: [{DEFAULT_COURSE_AGENT}]}}` if they do"
+        )
+
+    def _read_worlds(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """The worlds of the pack's missions come after its own levels."""
+        levels = self.pack.levels if self.pack else []
+        worlds, missions = mission_loader.read_worlds(
+            self.manifest.path.parent,
+            self.missions,
+            self.pack.id if self.pack else "",
+            first_order=max((level.order for level in levels), default=0) + 1,
+        )
+        taken = {world["id"]: world["title"] for world in worlds}
+        mission_ids = {mission["id"] for mission in missions}
+        for number, level in enumerate(levels):
+            if level.id in taken:
+                message = f"{level.id!r} is the id of the world {taken[level.id]!r}: rename it"
+                self.manifest.add_problem(("levels", number, "id"), message)
+            for name in sorted(mission_ids.intersection(level.quests)):
+                message = f"{name!r} is a mission, so it is in its world and not in a level"
+                self.manifest.add_problem(("levels", number, "quests"), message)
+        return worlds, missions
+
     def _name_quests(self) -> None:
+        for source in self.missions:  # Their own loader reports two missions with one id.
+            if isinstance(name := (source.fields or {}).get("id"), str):
+                self.source_by_id.setdefault(name, source)
+            else:
+                self.all_named = False
         for source in self.sources:
             name = (source.fields or {}).get("id")
             if not isinstance(name, str):

@@ -15,7 +15,10 @@ from garnish_tui.campaign.packs.model import TRACKS, QuestId, Rejected
 from garnish_tui.campaign.packs.schema import MissionPackFile
 from garnish_tui.campaign.packs.source_file import Source
 
-_MISSION_KEYS = Mission.model_fields.keys() - {"title"}
+_MISSION_KEYS = Mission.model_fields.keys() - {"title", "solution"}
+_TELLING_KEY = re.compile(
+    rb'"(campaign|story|objective|start_dir|suggested_commands|validation|rewards)"\s*:'
+)
 
 
 def mission_sources(folder: Path, names: Iterable[str]) -> list[Source]:
@@ -39,7 +42,15 @@ def _may_be_mission(source: Source) -> bool:
 
 
 def is_mission(source: Source) -> bool:
-    return {"validation", "rewards"} <= {*(source.fields or ())}
+    """Tell a mission from the data that a pack of quests may carry.
+
+    It looks at the bytes, so that a mission with broken JSON is still reported.
+    """
+    try:
+        keys = set(_TELLING_KEY.findall(source.path.read_bytes()))
+    except OSError:
+        return True  # Its source has the error to report.
+    return len(keys) >= 3 or {"validation", "rewards"} <= {*(source.fields or ())}
 
 
 def read_source(path: Path) -> Source:
@@ -65,21 +76,13 @@ def implied_manifest(name: str) -> dict[str, str]:
 def load_missions(
     folder: Path, manifest: Source | None, sources: Sequence[Source], name: str
 ) -> Loaded | Rejected:
+    """Load a pack that has only missions."""
     if manifest:
         manifest.validate(MissionPackFile)
-    missions = {source: mission for source in sources if (mission := read_mission(source))}
-    _check_unique(folder, missions)
-    worlds = _worlds(missions)
+    about: dict[str, Any] = (manifest and manifest.fields) or implied_manifest(name)
+    levels, quests = read_worlds(folder, sources, about.get("id", ""), first_order=1)
     if problems := [each for file in (manifest, *sources) if file for each in file.problems]:
         return Rejected(folder, problems)
-    about: dict[str, Any] = (manifest and manifest.fields) or implied_manifest(name)
-    levels: list[dict[str, Any]] = []
-    quests: list[dict[str, Any]] = []
-    for track, group in groupby(worlds, lambda world: missions[world[0]].track):
-        for number, world in enumerate(group, 1):
-            level, title = f"{about['id']}-{track}-{number}", missions[world[0]].campaign
-            levels.append({"id": level, "title": title, "order": len(levels) + 1})
-            quests += [_quest(missions[source], source, level) for source in world]
     return Loaded(
         folder,
         f"{manifest.path}:{manifest.line(('id',))}" if manifest else f"{sources[0].path}:1",
@@ -88,6 +91,25 @@ def load_missions(
         [],
         [],
     )
+
+
+def read_worlds(
+    folder: Path, sources: Sequence[Source], pack: str, *, first_order: int
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The fields of a level for each world, and of a quest for each mission, in playing order.
+
+    Faults are added to each source's ``problems``.
+    """
+    missions = {source: mission for source in sources if (mission := read_mission(source))}
+    _check_unique(folder, missions)
+    levels: list[dict[str, Any]] = []
+    quests: list[dict[str, Any]] = []
+    for track, group in groupby(_worlds(missions), lambda world: missions[world[0]].track):
+        for number, world in enumerate(group, 1):
+            level, title = f"{pack}-{track}-{number}", missions[world[0]].campaign
+            levels.append({"id": level, "title": title, "order": first_order + len(levels)})
+            quests += [_quest(missions[source], source, level) for source in world]
+    return levels, quests
 
 
 def _check_unique(folder: Path, missions: dict[Source, Mission]) -> None:

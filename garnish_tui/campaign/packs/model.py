@@ -32,6 +32,7 @@ class PackQuest(NamedTuple):
     unlocks: Sequence[FeatureId] = ()
     hints: Sequence[str] = ()
     mission: Mapping[str, Any] | None = None  # As written. It is won in a lab, and has no checks.
+    solution: str = ""  # A shell script, which only `pack test` runs.
 
     @property
     def track(self) -> str:
@@ -51,6 +52,7 @@ class Level(NamedTuple):
     order: int
     quests: Sequence[QuestId]  # In playing order: each after its prerequisites, else by id.
     unlocks: Sequence[FeatureId] = ()
+    is_world: bool = False  # It holds missions, and is never locked.
 
 
 class Pack(NamedTuple):
@@ -68,9 +70,17 @@ class Pack(NamedTuple):
     commands: Sequence[str] = ()  # The commands of its checks, as they are shown to a person.
 
     @property
-    def holds_missions(self) -> bool:
-        """A pack has either missions or other quests."""
-        return any(quest.mission for quest in self.quests[:1])
+    def ladder(self) -> list[Level]:
+        """The levels that are not worlds."""
+        return [level for level in self.levels if not level.is_world]
+
+    @property
+    def worlds(self) -> list[Level]:
+        return [level for level in self.levels if level.is_world]
+
+    @property
+    def missions(self) -> list[PackQuest]:
+        return [quest for quest in self.quests if quest.mission]
 
 
 class Rejected(NamedTuple):
@@ -100,7 +110,8 @@ class Library:
 
     @cached_property
     def mission_packs(self) -> list[Pack]:
-        packs = (pack for pack in self.packs if pack.holds_missions)
+        """The packs that have missions, each without its other quests."""
+        packs = (p._replace(levels=p.worlds, quests=p.missions) for p in self.packs if p.worlds)
         return sorted(packs, key=lambda pack: TRACKS.index(pack.quests[0].track))
 
     @cached_property
@@ -115,7 +126,7 @@ class Library:
         The packs that need an agent form one, so that a course can come in parts. Every other
         pack stands alone, and can be played at once.
         """
-        course = [level for pack in self.packs if pack.needs_agent for level in pack.levels]
-        alone = [p.levels for p in self.packs if not (p.needs_agent or p.holds_missions)]
+        course = [level for pack in self.packs if pack.needs_agent for level in pack.ladder]
+        alone = [pack.ladder for pack in self.packs if not pack.needs_agent]
         tracks = (levels for levels in (*alone, course) if levels)
         return [sorted(levels, key=lambda level: (level.order, level.id)) for levels in tracks]

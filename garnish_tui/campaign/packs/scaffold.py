@@ -33,6 +33,7 @@ hints:
 checks:
   - type: file_exists
     path: NOTES.md
+solution: touch NOTES.md # For `garnish pack test`.
 ---
 Create `NOTES.md` in your folder, to collect your questions in.
 """,

@@ -75,3 +75,6 @@ class QuestFile(Strict):
     unlocks: list[FeatureName] = Field([], description="Each must be some level's too.")
     hints: list[Text] = Field([], description="Shown one at a time, on request.")
     checks: list[AnyCheck] = Field(min_length=1)
+    solution: Text | None = Field(
+        None, description="A shell script that does the quest. Only `garnish pack test` runs it."
+    )

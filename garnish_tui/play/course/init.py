@@ -125,7 +125,7 @@ def write_launchers(home: Path) -> None:
 
 
 def _course(home: Path) -> list[Level]:
-    return [level for pack in read_library(home).packs if pack.needs_agent for level in pack.levels]
+    return [level for pack in read_library(home).packs if pack.needs_agent for level in pack.ladder]
 
 
 def _agent_config(home: Path) -> dict[str, Any]:

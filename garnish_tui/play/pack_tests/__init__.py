@@ -1,0 +1,1 @@
+"""Testing that the quests and missions of a pack can be won."""
