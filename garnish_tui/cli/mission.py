@@ -5,8 +5,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import groupby
+from contextlib import ExitStack, closing, suppress
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import click
@@ -14,13 +14,15 @@ import click
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line, without_escapes
+from garnish_tui.board.board import Board
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, chosen_format, current_board
 from garnish_tui.cli.terminal import can_ask
+from garnish_tui.companion.server import Companion
 from garnish_tui.layout.lines import Line, plain, wrap
 from garnish_tui.layout.missions import catalog_lines, turn_paragraphs
 from garnish_tui.play.missions import choose
-from garnish_tui.play.missions.session import Play, Turn
+from garnish_tui.play.missions.session import Play, Turn, neighbours
 from quests_store.text_files import decode_text
 
 command = Group("mission", help="Play hands-on missions in a throwaway lab.")
@@ -53,26 +55,50 @@ def ls(width: int) -> None:
 def play(name: str | None, web: bool, width: int) -> None:
     """Play a mission line by line; by default the next unsolved one. Exits with 0 if won.
 
+    On a terminal it offers the next mission after a win.
     It prints a transcript even when piped. With --json it prints only the final state.
     """
     board = current_board()
     session = Play(board, choose.find(board, name), _edit)
-    with ExitStack() as cleanup:
-        if web:
-            from garnish_tui.companion.server import Companion
+    companion = Companion()
+    session.listeners.append(companion.publish)
 
-            companion = Companion()
-            output.note(f"Open {companion.start()} in a browser. The link works once.")
-            cleanup.callback(companion.close)
-            session.listeners.append(companion.publish)
-        runner = cleanup.enter_context(asyncio.Runner())
+    def print_link() -> None:
+        output.note(f"Open {companion.link()} in a browser. The link works once.")
+
+    session.own_controls["web"] = print_link
+    has_won = False
+    with closing(companion), asyncio.Runner() as runner:
+        if web:
+            print_link()
         try:
             _run_prompt_loop(runner, session, width)
+            while session.award and (following := _offer_next(board, session.briefing)):
+                has_won, session.briefing = True, following
+                _run_prompt_loop(runner, session, width)
         finally:
             _show(session, runner.run(session.leave()), width)
     if chosen_format() == "json":
         output.print_json(session.snapshot())
-    click.get_current_context().exit(0 if session.award else 1)
+    click.get_current_context().exit(0 if has_won or session.award else 1)
+
+
+def _offer_next(board: Board, won: choose.Briefing) -> choose.Briefing | None:
+    """The mission after this one in its track, if a player at a terminal wants it."""
+    if not (can_ask() and sys.stdout.isatty()) or chosen_format() == "json":
+        return None
+    track = neighbours(tuple(choose.catalog(board)), won)
+    following = next((b for a, b in pairwise(track) if a.quest_id == won.quest_id), None)
+    if following is None:
+        return None
+    question = f"Play the next mission, {one_line(following.mission.title)}?"
+    output.note("")
+    try:
+        is_wanted = click.confirm(question, default=True, err=True)
+    except click.Abort:  # Ctrl-C and Ctrl-D decline, and the win still counts.
+        is_wanted = False
+    output.note("")
+    return following if is_wanted else None
 
 
 def _by_pack(catalog: list[choose.Briefing], width: int) -> Iterator[Line]:
@@ -142,6 +168,8 @@ def _show(session: Play, turn: Turn, width: int) -> None:
         if text:
             write(without_escapes(text.removesuffix("\n")))
     _print(turn_paragraphs(session, turn), width)
+    if turn.topic == "guide":
+        _print([[(f"{'web':<24}a new link to this mission in a browser", "")]], width)
 
 
 def _print(paragraphs: Iterable[Line], width: int) -> None:

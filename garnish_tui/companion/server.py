@@ -68,6 +68,10 @@ class Companion:
             raise RuntimeError("the companion is not running")
         return f"http://{self._host}/pair?token={self._pairing.offer()}"
 
+    def link(self) -> str:
+        """A fresh single-use URL. The first request for one starts the server."""
+        return self.new_pairing() if self._host else self.start()
+
     def publish(self, kind: str, snapshot: Mapping[str, object]) -> None:
         """Show a complete snapshot. Any thread may call this, and it waits for no reader."""
         self._feed.publish(kind, snapshot)

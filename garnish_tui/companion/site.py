@@ -1,9 +1,18 @@
 """The companion's routes, and the checks that every request passes first."""
 
+from base64 import b64encode
+from hashlib import sha256
 from importlib.resources import files
+from string import Template
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
+from starlette.responses import (
+    HTMLResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.types import Receive, Scope, Send
 
 from garnish_tui.companion.feed import Feed
@@ -27,6 +36,9 @@ _FILES = {
     "/app.css": ("app.css", "text/css"),
     "/app.js": ("app.js", "text/javascript"),
 }
+# A browser withholds a SameSite=Strict cookie from a visit that began on another site, even after
+# a redirect. It sends the cookie when our own page asks again. The query prevents a loop.
+_ASK_AGAIN = '<meta http-equiv="refresh" content="0; url=/?again">'
 
 
 class Site:
@@ -41,11 +53,14 @@ class Site:
             path: ((page / name).read_bytes(), media_type)
             for path, (name, media_type) in _FILES.items()
         }
+        self._unpaired_page = Template((page / "unpaired.html").read_text("utf-8"))
+        self._style = (page / "app.css").read_text("utf-8")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         response = self._refuse(request) or self._answer(request)
-        response.headers.update(HEADERS)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
         await response(scope, receive, send)
 
     def _refuse(self, request: Request) -> Response | None:
@@ -58,10 +73,16 @@ class Site:
             return PlainTextResponse("The companion is read-only.", 405, {"Allow": "GET"})
         paired = self._pairing.admits(request.cookies.get(COOKIE, ""))
         if not paired and request.scope["path"] != "/pair":
-            return PlainTextResponse(
-                "This browser is not paired. Open the link that Garnish shows in the terminal.", 401
-            )
+            is_first_try = request.scope["path"] == "/" and "again" not in request.query_params
+            return self._unpaired("This browser is not paired", _ASK_AGAIN if is_first_try else "")
         return None
+
+    def _unpaired(self, title: str, refresh: str = "") -> Response:
+        """A page that says how to pair. Its style is inline, as /app.css needs the cookie."""
+        page = self._unpaired_page.substitute(title=title, refresh=refresh, style=self._style)
+        digest = b64encode(sha256(self._style.encode()).digest()).decode()
+        policy = f"{HEADERS['Content-Security-Policy']}; style-src 'sha256-{digest}'"
+        return HTMLResponse(page, 401, {"Content-Security-Policy": policy})
 
     def _answer(self, request: Request) -> Response:
         match request.scope["path"]:
@@ -78,11 +99,7 @@ class Site:
 
     def _pair(self, token: str) -> Response:
         if not self._pairing.redeem(token):
-            return PlainTextResponse(
-                "This link is used up or incomplete. If this browser is already paired, open "
-                f"http://{self._host}/. If not, get a new link from Garnish.",
-                401,
-            )
+            return self._unpaired("This link is used up or incomplete")
         response = RedirectResponse("/", 303)
         response.set_cookie(COOKIE, self._pairing.cookie, httponly=True, samesite="strict")
         return response

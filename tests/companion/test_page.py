@@ -1,11 +1,15 @@
 import socket
 from contextlib import suppress
+from threading import Event
+from urllib.parse import quote
 
 import pytest
 
 from tests.companion.snapshots import hinted, playing, won
 from tests.companion.tab import open_tab
 from tests.support.world import wait_for
+
+pytestmark = pytest.mark.slow
 
 MARKS = "[...document.querySelectorAll('.mark')].map((mark) => mark.ariaLabel)"
 
@@ -67,7 +71,7 @@ def test_the_next_mission_keeps_nothing_of_the_last(companion, tab):
     following = playing(mission_id="lamp", outcomes=outcomes, replaying=True, state="paused")
     companion.publish("attempt_paused", following)
     text = tab.shows("The lamp is lit")
-    assert "Paused." in text
+    assert "The lab is gone." in text and "Paused" not in text
     assert "A replay earns no XP" in text
     everything = tab.value("document.body.textContent")
     for words in ("First Fix", "walks a whole tree", "stale copy", "wherever it was left"):
@@ -122,7 +126,56 @@ def test_a_reload_stays_paired_and_a_lost_cookie_says_so(companion, tab):
     tab.shows("2 of 3")
     tab.call("Network.clearBrowserCookies")
     drop_connections(companion)
-    assert "2 of 3" in tab.shows("Not paired")
+    text = tab.shows("Not paired")
+    assert "2 of 3" in text and "Type web" in text
+
+
+def test_a_link_clicked_on_another_site_pairs(companion, tab):
+    companion.publish("attempt_progress", playing(2))
+    # Another port of 127.0.0.1 would count as the same site, and a data: page does not.
+    tab.visit("data:text/html," + quote(f'<a href="{companion.new_pairing()}">Join in</a>'))
+    tab.shows("Join in")
+    tab.call("Network.clearBrowserCookies")
+    tab.value("document.links[0].click()")
+    tab.shows("2 of 3")
+    assert tab.value("location.search") == "?again"
+
+
+def test_pairing_errors_are_styled_pages_that_name_the_control(companion, tab):
+    ground = "getComputedStyle(document.body).backgroundColor"
+    styled, home = tab.value(ground), tab.value("location.href")
+    tab.visit(f"{home}pair?token=used")
+    assert "type web" in tab.shows("This link is used up")
+    assert tab.value(ground) == styled
+    tab.value("document.links[0].click()")
+    tab.shows("Live")
+
+    tab.call("Network.clearBrowserCookies")
+    tab.visit(home)
+    wait_for(lambda: tab.value("location.search") == "?again")
+    assert "Ctrl-O" in tab.shows("This browser is not paired")
+    assert tab.value("document.querySelector('[http-equiv=refresh]')") is None
+
+
+@pytest.mark.parametrize("is_silent", [False, True])
+def test_a_long_loss_of_contact_says_what_to_do_and_then_resumes(companion, tab, is_silent):
+    companion.publish("attempt_started", playing())
+    tab.shows("0 of 3")
+    tab.value("const later = setTimeout; window.setTimeout = (act, ms) => later(act, ms / 20)")
+    resumed = Event()
+    server, _ = companion._running
+    # This freezes the server, as suspending Garnish does.
+    server.servers[0].get_loop().call_soon_threadsafe(resumed.wait)
+    try:
+        if not is_silent:
+            drop_connections(companion)
+        text = tab.shows("No contact")
+        assert "garnish mission play --web" in text and "0 of 3" in text
+        companion.publish("attempt_progress", playing(2))
+    finally:
+        resumed.set()
+    text = tab.shows("2 of 3")
+    assert "Live" in text and "not answering" not in text
 
 
 def test_a_new_hint_scrolls_into_a_small_window(companion, tab):

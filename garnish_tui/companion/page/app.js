@@ -1,10 +1,14 @@
 // Draws each snapshot. Mission text reaches the document only as text nodes.
 
+const CHECK_EVERY_MS = 5000;
+const LOST_AFTER_MS = 10000;
+
 const CONNECTION = {
   live: "Live",
   reconnecting: "Reconnecting",
+  lost: "No contact",
   ended: "Session ended",
-  unpaired: "Not paired: open a new link from Garnish",
+  unpaired: "Not paired",
 };
 
 const byId = (id) => document.getElementById(id);
@@ -88,7 +92,7 @@ function reward({ replaying, reward_available: available, base_reward: base }) {
 
 function drawEnding(mission) {
   const won = mission.state === "completed";
-  byId("paused").hidden = mission.state !== "paused";
+  byId("left").hidden = mission.state !== "paused";
   byId("win").hidden = !won;
   byId("reward").hidden = won;
   write(byId("reward"), reward(mission));
@@ -102,7 +106,7 @@ function drawEnding(mission) {
 // One sentence for screen readers.
 function news(type, mission) {
   if (mission.state === "completed") return `Mission complete. ${byId("awarded").textContent}.`;
-  if (mission.state === "paused") return "Mission paused.";
+  if (mission.state === "paused") return "You left the mission, and its lab is gone.";
   if (type === "hint_revealed") return `Hint: ${mission.revealed_hints.at(-1)}`;
   return `${mission.title}: ${byId("tally").textContent} outcomes met.`;
 }
@@ -125,7 +129,7 @@ function draw({ type, snapshot: mission }) {
   const score = won ? "✓" : `${mission.satisfied_outcomes}/${mission.outcomes.length}`;
   document.title = `${score} ${mission.title} · Garnish`;
 
-  // A new mission, a pause and a win are all announced at the top.
+  // A new mission, leaving and a win are all announced at the top.
   const next = `${mission.mission_id} ${mission.state}`;
   if (next !== chapter) scrollTo(0, 0);
   chapter = next;
@@ -133,19 +137,50 @@ function draw({ type, snapshot: mission }) {
   if (type === "hint_revealed") byId("hints").lastChild?.scrollIntoView({ block: "nearest" });
 }
 
+let connection;
+let lostTimer;
+
 function showConnection(state) {
+  // Every failed retry reports again, and must not restart the wait.
+  if (state === "reconnecting" && ["reconnecting", "lost"].includes(connection)) return;
+  connection = state;
+  clearTimeout(lostTimer);
+  if (state === "reconnecting") lostTimer = setTimeout(() => showConnection("lost"), LOST_AFTER_MS);
   byId("connection").dataset.state = state;
   write(byId("connection"), CONNECTION[state]);
+  byId("lost").hidden = state !== "lost";
+  byId("unpaired").hidden = state !== "unpaired";
+  if (state === "lost" || state === "unpaired") scrollTo(0, 0);
 }
 
-const events = new EventSource("/api/events");
-events.addEventListener("open", () => showConnection("live"));
-events.addEventListener("snapshot", ({ data }) => draw(JSON.parse(data)));
-events.addEventListener("closed", () => {
-  events.close();
-  showConnection("ended");
-});
-// The browser retries a broken stream by itself, and gives up only when it is refused.
-events.addEventListener("error", () => {
-  showConnection(events.readyState === EventSource.CLOSED ? "unpaired" : "reconnecting");
-});
+let events;
+
+function connect() {
+  events?.close();
+  events = new EventSource("/api/events");
+  events.addEventListener("open", () => showConnection("live"));
+  events.addEventListener("snapshot", ({ data }) => draw(JSON.parse(data)));
+  events.addEventListener("closed", () => {
+    events.close();
+    showConnection("ended");
+  });
+  // The browser retries a broken stream by itself, and gives up only when it is refused.
+  events.addEventListener("error", () => {
+    showConnection(events.readyState === EventSource.CLOSED ? "unpaired" : "reconnecting");
+  });
+}
+
+// A suspended Garnish or a stalled tunnel leaves the stream open and silent, so ask now and then.
+async function checkContact() {
+  if (connection !== "live") return;
+  try {
+    await (await fetch("/api/state", { signal: AbortSignal.timeout(CHECK_EVERY_MS) })).text();
+  } catch {
+    if (connection !== "live") return;
+    showConnection("reconnecting");
+    connect();
+  }
+}
+
+connect();
+setInterval(checkContact, CHECK_EVERY_MS);

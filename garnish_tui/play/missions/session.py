@@ -50,6 +50,7 @@ class Play:
         self.practised: list[str] = []
         self.discovered: list[str] = []
         self.listeners: list[Listener] = []
+        self.own_controls: dict[str, Callable[[], None]] = {}  # Those that the front end adds.
         self._board, self._editor, self._factory = board, editor, factory
         self._is_open = False
 
@@ -152,6 +153,9 @@ class Play:
         match words:
             case [word] if word in _TOPICS:
                 return Turn(topic=_TOPICS[word], catalog=await self._catalog())
+            case [word] if word in self.own_controls:
+                self.own_controls[word]()
+                return Turn()
             case ["hint"]:
                 return await self._hint()
             case ["restart"]:
