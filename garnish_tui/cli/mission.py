@@ -143,7 +143,9 @@ def _typed(runner: asyncio.Runner, session: Play) -> Iterator[str]:
         import readline
 
         def complete(line: str, number: int) -> str | None:
-            return [*runner.run(session.complete(line)), None][number]
+            is_text = session.is_tab_text(line)  # A pasted script may be indented with tabs.
+            options = [f"{line}\t"] if is_text else runner.run(session.complete(line))
+            return [*options, None][number]
 
         readline.set_completer_delims("")
         readline.set_completer(complete)
@@ -153,10 +155,12 @@ def _typed(runner: asyncio.Runner, session: Play) -> Iterator[str]:
         try:
             yield input(one_line(session.prompt))
         except KeyboardInterrupt:
+            session.drop_unfinished()
             output.note("")
         except EOFError:
             output.note("")
-            return
+            if not session.drop_unfinished():
+                return
 
 
 def _show(session: Play, turn: Turn, width: int) -> None:

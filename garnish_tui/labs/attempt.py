@@ -13,6 +13,7 @@ class Attempt:
         self._conditions = mission.validation.all
         self.met = [False] * len(self._conditions)
         self.won = False
+        self.only_an_error_remains = False  # The last line would have won, had it not failed.
 
     async def open(self) -> None:
         await self.lab.open()
@@ -21,17 +22,26 @@ class Attempt:
     async def enter(self, line: str) -> Result:
         """Run a line and recheck the conditions. A line with a command error cannot win."""
         result = await self.lab.execute(line)
-        self.met = await self._judge(None if result.failed else result.stdout)
-        self.won = not result.failed and all(self.met)
+        holding = await self._judge(result.stdout)
+        self.met = [
+            holds and not (result.failed and _is_on_output(condition))
+            for condition, holds in zip(self._conditions, holding, strict=True)
+        ]
+        self.won = all(holding) and not result.failed
+        self.only_an_error_remains = all(holding) and result.failed
         return result
 
     async def _judge(self, output: str | None) -> list[bool]:
         return [
             output is not None and _shown_in(output, condition)
-            if condition.type.startswith("output_")
+            if _is_on_output(condition)
             else await self.lab.observe(condition)
             for condition in self._conditions
         ]
+
+
+def _is_on_output(condition: Condition) -> bool:
+    return condition.type.startswith("output_")
 
 
 def _shown_in(output: str, condition: Condition) -> bool:

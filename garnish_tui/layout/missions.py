@@ -63,7 +63,9 @@ def turn_paragraphs(play: Play, turn: Turn) -> list[Line]:
         case "objective":
             return [_objective(play)]
         case "status":
-            return [*_outcomes(play)]
+            return [*_outcomes(play), *_why_not_won(play)]
+        case "not won":
+            return [*_why_not_won(play)]
         case "guide":
             return [[(f"{keys:<24}", "accent"), (does, "muted")] for keys, does in GUIDE.items()]
         case "list" | "map":
@@ -105,9 +107,20 @@ def _objective(play: Play) -> Line:
 
 
 def _outcomes(play: Play) -> Iterator[Line]:
-    for words, met in play.outcomes:
+    """The unmet ones come first, since they are what is left to do."""
+    for words, met in sorted(play.outcomes, key=lambda outcome: outcome[1]):
         mark, role = marks.GATE["pass" if met else "unrun"]
         yield [(f"{mark} ", role), (words, "" if met else "muted")]
+
+
+def _why_not_won(play: Play) -> Iterator[Line]:
+    if play.attempt and play.attempt.only_an_error_remains:
+        why = (
+            "Every outcome holds, but a line with an error cannot win. Run any command that works."
+            if all(play.met)
+            else "The output is right, but a line with an error cannot win. Mend it and try again."
+        )
+        yield [(why, "warn")]
 
 
 def _victory(play: Play) -> Iterator[Line]:

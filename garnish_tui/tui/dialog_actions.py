@@ -177,6 +177,8 @@ CONSOLE = (
     DialogAction("clear", "ctrl+l", "Clear the console"),
     DialogAction("page_down", "pagedown", "Scroll a page down"),
     DialogAction("page_up", "pageup", "Scroll a page up"),
+    DialogAction("mission_down", "shift+down", "Scroll the mission and its outcomes down"),
+    DialogAction("mission_up", "shift+up", "Scroll the mission and its outcomes up"),
     DialogAction("leave", "ctrl+d", "Leave the mission, when the line is empty", "leave"),
 )
 

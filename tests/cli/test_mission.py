@@ -60,3 +60,19 @@ def test_the_list_names_each_pack_and_shows_the_numbers_that_play_takes(home):
 def test_a_path_that_is_no_mission_file_is_named(home, tmp_path):
     assert "there is no file" in refused("mission", "play", "absent.json")
     assert "is a folder" in refused("mission", "play", tmp_path)
+
+
+def test_a_command_runs_only_once_its_last_line_is_in(home):
+    add_chores(home)
+    lines = ["if false; then", ROUTE[0], "fi", "cat > x <<E", "quit", "", "hint!!", "E", "cat x"]
+    played = play("tidy-up", [*lines, "wc -l !$", "!! |", "tr 3 4", "status", "rm junk.txt \\"])
+    assert "\n> fi\n" in played.out and "\nquit\n\nhint!!\n" in played.out
+    assert "\nwc -l x\n" in played.out and "4 x\n" in played.out
+    assert "✓" not in played.out and "unfinished command was not run" in played.err
+
+
+def test_unmet_outcomes_come_first_and_a_failed_line_says_why_it_has_not_won(home):
+    add_chores(home)
+    played = play("tidy-up", [ROUTE[0], "status", f"{ROUTE[1]}; cat absent", "pwd"])
+    assert played.out.index("notes.txt holds") < played.out.index("junk.txt is gone")
+    assert played.code == 0 and played.out.count("Every outcome holds, but") == 1

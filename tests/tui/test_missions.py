@@ -1,14 +1,16 @@
+import json
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Paste
 
 from tests.support.driver import using
-from tests.support.mission import ROUTE, add_chores
+from tests.support.mission import MISSION, ROUTE, add_chores
 
 
 @asynccontextmanager
-async def playing(home, size=(160, 48)):
-    add_chores(home)
+async def playing(home, size=(160, 48), **changes):
+    (add_chores(home) / "tidy-up.json").write_text(json.dumps(MISSION | changes))
     async with using(home, size) as user:
         await user.until(lambda: user.board.packs.campaign)
         user.board.go_to_pack_quest("tidy-up")
@@ -52,3 +54,23 @@ async def test_ctrl_c_interrupts_the_command_and_history_brings_it_back(home):
         await user.sees("^C")
         await user.press("up", "ctrl+a", *"echo [/not] ", "enter")
         await user.until(lambda: user.screen.count("[/not] sleep 600") == 2)
+
+
+async def test_a_paste_waits_for_enter_and_ctrl_c_drops_an_unfinished_command(home):
+    async with playing(home, (80, 24)) as user:
+        await user.press(*"echo 'open", "enter")
+        await user.sees("│ > ")
+        await user.press("ctrl+c")
+        user.app.post_message(Paste("for n in 1 2\r\ndo\r\n\techo got$n\r\ndone\r\n"))
+        await user.sees("> done")
+        assert "got1" not in user.screen
+        await user.press("enter")
+        await user.sees("got1", "got2")
+
+
+async def test_the_keyboard_reaches_the_last_outcome_on_a_small_screen(home):
+    many = [{"type": "file_exists", "path": f"/{n}", "label": f"Part {n} is in"} for n in range(15)]
+    async with playing(home, (80, 24), validation={"all": many}) as user:
+        assert "Part 14 is in" not in user.screen
+        await user.press(*["shift+down"] * 20)
+        await user.sees("Part 14 is in")

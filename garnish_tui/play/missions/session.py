@@ -12,9 +12,10 @@ from garnish_tui.labs.environment import Editor, Factory, Result
 from garnish_tui.labs.factory import environment_for
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.choose import Award, Briefing
+from garnish_tui.play.missions.typed_lines import ends_inside_text, expand_history, is_complete
 
 Topic = Literal[
-    "", "briefing", "hint", "objective", "status", "guide", "list", "map", "won", "left"
+    "", "briefing", "hint", "objective", "status", "guide", "list", "map", "not won", "won", "left"
 ]
 Listener = Callable[[str, Mapping[str, object]], None]
 
@@ -53,14 +54,32 @@ class Play:
         self.own_controls: dict[str, Callable[[], None]] = {}  # Those that the front end adds.
         self._board, self._editor, self._factory = board, editor, factory
         self._is_open = False
+        self._unfinished = ""  # The lines of a command so far, each with its newline.
+        self._previous = ""  # The last command that the lab was given.
 
     @property
     def prompt(self) -> str:
-        return self.attempt.lab.prompt() if self.attempt and self._is_open else "> "
+        is_ready = self._is_open and not self._unfinished
+        return self.attempt.lab.prompt() if self.attempt and is_ready else "> "
 
     @property
     def outcomes(self) -> list[tuple[str, bool]]:
+        """Each outcome in words, and whether it is met, in the mission's order."""
         return list(zip(describe_all(self.briefing.mission), self.met, strict=True))
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self._unfinished)
+
+    def drop_unfinished(self) -> bool:
+        """Forget the lines of an unfinished command. Returns whether there were any."""
+        dropped, self._unfinished = self._unfinished, ""
+        return bool(dropped)
+
+    def is_tab_text(self, line: str) -> bool:
+        """Whether a Tab after ``line`` indents or is quoted, and so completes nothing."""
+        earlier = self._unfinished
+        return bool(earlier) and (not line.strip() or ends_inside_text(earlier + line))
 
     async def start(self, kind: str = "attempt_started") -> Turn:
         await self._close()
@@ -73,40 +92,42 @@ class Play:
         return Turn(topic="briefing")
 
     async def enter(self, line: str) -> Turn:
-        if turn := await self._control(line.split()):
+        """Take one typed line. A command of several lines runs when its last one is in."""
+        if not self._unfinished and (turn := await self._control(line.split())):
             return turn
         if self.attempt and self.attempt.won:
             return await self._finish(Result())
-        if not line.strip():
+        if not (self._unfinished or line.strip()):
             return Turn()
         if not (self.attempt and self._is_open):
             raise Refusal("the lab is closed: type next, restart or quit")
-        result = await self.attempt.enter(line)
-        self.met = self.attempt.met
-        if result.commands:
-            self.practised += (name for name in result.commands if name not in self.practised)
-            self._note(
-                await asyncio.to_thread(
-                    choose.note_practice, self._board, result.commands, result.pipeline
-                )
-            )
-        if self.attempt.won:
-            return await self._finish(result)
-        self.publish("attempt_progress")
-        return Turn(result)
+        earlier, self._unfinished = self._unfinished, ""
+        expanded = expand_history(line, self._previous, earlier)
+        if is_complete(command := earlier + expanded):
+            turn = await self._run(self.attempt, command)
+        else:
+            turn, self._unfinished = Turn(), f"{command}\n"
+        if expanded == line:
+            return turn
+        # As in bash, the line is shown as it was expanded. Conditions on output do not see it.
+        return turn._replace(
+            result=turn.result._replace(stdout=f"{expanded}\n{turn.result.stdout}")
+        )
 
     async def complete(self, line: str) -> list[str]:
         lab = await self.attempt.lab.complete(line) if self.attempt and self._is_open else []
-        return sorted({*lab, *(word for word in _CONTROLS if line and word.startswith(line))})
+        controls = _CONTROLS if line and not self._unfinished else ()
+        return sorted({*lab, *(word for word in controls if word.startswith(line))})
 
     async def leave(self) -> Turn:
         """Discard the lab. If the clean-up after a win had failed, try it again."""
         if self.attempt and self.attempt.won:
             return await self._finish(Result())
+        note = "The unfinished command was not run.\n" if self.drop_unfinished() else ""
         await self._close()
         if not self.award:
             self.publish("attempt_paused")
-        return Turn(topic="left")
+        return Turn(Result(stderr=note), "left")
 
     def publish(self, kind: str) -> None:
         for listener in self.listeners:
@@ -148,6 +169,22 @@ class Play:
             "state": "completed" if award else "active" if self._is_open else "paused",
             **{key: value for key, value in if_any.items() if value},
         }
+
+    async def _run(self, attempt: Attempt, command: str) -> Turn:
+        self._previous = command
+        result = await attempt.enter(command)
+        self.met = attempt.met
+        if result.commands:
+            self.practised += (name for name in result.commands if name not in self.practised)
+            self._note(
+                await asyncio.to_thread(
+                    choose.note_practice, self._board, result.commands, result.pipeline
+                )
+            )
+        if attempt.won:
+            return await self._finish(result)
+        self.publish("attempt_progress")
+        return Turn(result, "not won" if attempt.only_an_error_remains else "")
 
     async def _control(self, words: list[str]) -> Turn | None:
         match words:
@@ -196,7 +233,7 @@ class Play:
         return Turn(result, "won")
 
     async def _close(self) -> None:
-        self._is_open = False
+        self._is_open, self._unfinished, self._previous = False, "", ""
         if self.attempt:
             await self.attempt.lab.close()
             self.attempt = None

@@ -1,6 +1,7 @@
 """A mission's screen: the lab's console beside the story."""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from os.path import commonprefix
@@ -10,6 +11,7 @@ from textual.containers import Container
 from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import one_line
 from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
 from garnish_tui.layout.missions import HOW_TO, mission_sheet, turn_paragraphs
@@ -49,12 +51,12 @@ class Console(Dialog[None]):
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._running_turn: asyncio.Future[Turn] | None = None
         self._has_paged = False
+        self._pasted: list[str] = []  # Whole lines that wait above the one being edited.
 
     def contents(self) -> Iterable[Widget]:
         yield Container(self._story, self._lab, id="panes")
 
     def on_mount(self) -> None:
-        self._story.caption("Mission")
         self._lab.caption("Lab")
         self.set_class(self.app.size.width < SIDE_BY_SIDE_FROM, "narrow")
         self.run_worker(self._run_lines())
@@ -66,8 +68,12 @@ class Console(Dialog[None]):
         self._redraw()
 
     def on_paste(self, event: events.Paste) -> None:
-        """Pasted lines are joined, so that nothing runs before Enter."""
-        self._input.insert("; ".join(event.text.strip().splitlines()))
+        """Pasted lines are held, so that nothing runs before Enter."""
+        *whole, last = re.split(r"\r\n?|\n", event.text.rstrip("\r\n"))
+        for line in whole:
+            self._pasted.append(self._input.before + line)
+            self._input.before = ""
+        self._input.insert(last)
         self._redraw()
 
     async def apply_key(self, key: str) -> bool:
@@ -80,13 +86,16 @@ class Console(Dialog[None]):
         return True
 
     def do_run(self) -> None:
-        self._lines.put_nowait(self._input.cut(remember=True))
+        for line in self._take_input(remember=True):
+            self._lines.put_nowait(line)
 
     def do_leave(self) -> bool:
-        if self._input.text:
+        if self._input.text or self._pasted:
             return False
+        was_unfinished = self._play.is_unfinished
         self.do_interrupt()
-        self.close(None)
+        if not was_unfinished:
+            self.close(None)
         return True
 
     def do_page_down(self) -> None:
@@ -94,6 +103,12 @@ class Console(Dialog[None]):
 
     def do_page_up(self) -> None:
         self._page(-1)
+
+    def do_mission_down(self) -> None:
+        self._story.scroll_lines(1)
+
+    def do_mission_up(self) -> None:
+        self._story.scroll_lines(-1)
 
     def do_open_web_page(self) -> None:
         self._write([[(self._share(), "info")]])
@@ -103,17 +118,20 @@ class Console(Dialog[None]):
         self._write([])
 
     def do_interrupt(self) -> None:
-        while not self._lines.empty():
-            self._lines.get_nowait()
+        self._drop_typed_ahead()
         if self._running_turn:
             self._running_turn.cancel()
         else:
-            self._write([self._echo(f"{self._input.cut(remember=False)}^C")])
+            *whole, last = self._take_input(remember=False)
+            self._write(
+                self._prompted([[(one_line(each), "title")] for each in (*whole, f"{last}^C")])
+            )
+        self._play.drop_unfinished()
 
     async def do_complete(self) -> None:
-        if self._running_turn:
-            return
         line = self._input.before
+        if self._running_turn or self._play.is_tab_text(line):
+            return
         options = await self._play.complete(line)
         shared = commonprefix(options)  # noqa: RUF071 - by character, as a shell completes.
         self._input.before = max(shared, line, key=len)
@@ -124,6 +142,14 @@ class Console(Dialog[None]):
             self._write(
                 [self._echo(line), [("  ".join(each[start:] for each in options), "muted")]]
             )
+
+    def _take_input(self, *, remember: bool) -> list[str]:
+        lines, self._pasted = [*self._pasted, self._input.cut(remember=remember)], []
+        return lines
+
+    def _drop_typed_ahead(self) -> None:
+        while not self._lines.empty():
+            self._lines.get_nowait()
 
     def _page(self, pages: int) -> None:
         self._lab.scroll_pages(pages)
@@ -152,6 +178,8 @@ class Console(Dialog[None]):
         self._redraw()
 
     def _report(self, turn: Turn) -> None:
+        if turn.topic == "briefing":
+            self._story.scroll_lines(-ALL_THE_WAY)
         if turn.result.clears or turn.topic == "briefing":
             self._scrollback.clear()
         for text, role in ((turn.result.stdout, ""), (turn.result.stderr, "bad")):
@@ -165,10 +193,15 @@ class Console(Dialog[None]):
         else:
             self._write(turn_paragraphs(self._play, turn))
         if turn.topic == "won":
+            self._drop_typed_ahead()  # A blank line in the rest of a paste would skip the victory.
             self._write([[], [("Enter starts the next mission, and Ctrl-D leaves.", "faint")]])
 
     def _echo(self, line: str) -> Line:
-        return [(self._play.prompt, "accent"), (line, "title")]
+        return [(self._play.prompt, "accent"), (one_line(line), "title")]
+
+    def _prompted(self, lines: list[Line]) -> list[Line]:
+        first = "" if self._running_turn else self._play.prompt
+        return [[("> " if n else first, "accent"), *line] for n, line in enumerate(lines)]
 
     def _write(self, paragraphs: Iterable[Line]) -> None:
         self._scrollback += paragraphs
@@ -178,8 +211,13 @@ class Console(Dialog[None]):
         width, narrow = self._lab.text_width, self.has_class("narrow")
         if not self._wrapped or self._wrapped[0] != width:
             self._wrapped = width, [line for each in self._scrollback for line in wrap(each, width)]
-        prompt = [] if self._running_turn else [(self._play.prompt, "accent")]
-        self._lab.show(Sheet([*self._wrapped[1], *wrap(prompt + self._input.line(), width)]))
+        pasted = ([(one_line(each), "title")] for each in self._pasted)
+        typed = self._prompted([*pasted, self._input.line()])
+        self._lab.show(
+            Sheet([*self._wrapped[1], *(line for each in typed for line in wrap(each, width))])
+        )
         self._lab.scroll_lines(ALL_THE_WAY)
         self._story.update(mission_sheet(self._play, self._story.text_width, brief=narrow))
         self._story.styles.height = len(self._story.sheet) + 2 if narrow else "100%"
+        is_cut = len(self._story.sheet) > self._story.size.height
+        self._story.caption("Mission · Shift-↑↓ scrolls" if is_cut else "Mission")
