@@ -110,7 +110,8 @@ class Campaign:
         """The quest to play next.
 
         It is in the track last played while that has a required quest open, and otherwise in
-        another. Missions come last, unless a mission was the last thing played.
+        another. Missions come after those, unless a mission was the last thing played. A course
+        whose agent is not set up comes last, unless it is the one being played.
         """
         last = self.library.quests.get(QuestId(self.state.last_played))
         course_ready = any(p.needs_agent and p.id not in self.paused for p in self.library.packs)
@@ -122,7 +123,12 @@ class Campaign:
 
         tracks = sorted(self.library.ladders, key=preference)
         quest = self._first(level for track in tracks for level in track)
-        return (self.next_mission or quest) if last and last.mission else quest or self.next_mission
+        if quest is None or (last and last.mission):
+            return self.next_mission or quest
+        pack = self.library.by_id[quest.pack]
+        lacks_agent = pack.needs_agent and pack.id in self.paused
+        is_being_played = last is not None and last.pack == pack.id
+        return (self.next_mission or quest) if lacks_agent and not is_being_played else quest
 
     @cached_property
     def next_mission(self) -> PackQuest | None:
