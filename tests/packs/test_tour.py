@@ -1,169 +1,146 @@
-"""The tour, played with the keys that its quests name."""
+"""The tour, played by reading its texts.
 
+In a numbered step, each code span is typed and each named key is pressed. "Select *title* on the
+Name tab" and "Move to *text*" move the cursor with Tab and j. Nothing else is pressed.
+"""
+
+import asyncio
+import re
 import shlex
 import subprocess
-from pathlib import Path
+import textwrap
+from dataclasses import replace
 
 import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.packs.library import read_library
 from garnish_tui.play import record_progress
+from garnish_tui.tui.tabs.quests import TITLES
 from tests.support.cli import GARNISH
 from tests.support.driver import using
 from tests.support.world import auto, comment, git, program, put, toggle
 
-
-async def draft(user):
-    await user.press("n", *"Tour practice", "enter")
-    await user.sees("Drafted")
-
-
-async def label(user):
-    await user.press("#", *"garnish-tour", "enter")
-    await user.sees("Changed the labels")
-    await user.press("/", *"label:garnish-tour", "enter")
-    await user.stops_seeing("Bystander")
-    record_progress.confirm(user.board.board, "tour-label", 1, True)
-
-
-async def gate(user):
-    await user.press("i", *"gate", "enter", *"sums", "tab", *"cmd:test 1 = 2", "enter")
-    await user.sees("Added the gate")
-    await user.press("a")
-    await user.sees("Approved")
-
-
-async def red(user):
-    await user.press("c")
-    await user.sees("1 fail")
-
-
-async def stale(user):
-    await cursor_to(user, "sums")
-    await user.press("e", "tab", "end", "backspace", "1", "enter")
-    await user.sees("Edited the gate")
-
-
-async def question(user):
-    await user.press("i", *"list", "enter", *"Add up", "ctrl+j", *"Compare", "enter")
-    await user.sees("Added the list")
-    await user.press("m", *"Why?", "enter")
-    await user.sees("Added a comment")
-
-
-async def delete(user):
-    await user.press("h", "x", "y")
-    await user.sees("Deleted")
-
-
-async def undo(user):
-    await user.press("u")
-    await user.sees("Undone")
-
-
-async def turn_in(user):
-    await user.press("d")
-    await user.sees("Not proven")
-    await user.press("n", "c")
-    await user.sees("1 pass")
-    await cursor_to(user, "define-real")
-    await user.press("space")
-    await user.sees("Ticked")
-    await user.press("d")
-    await user.sees("Turned in")
-
-
-def shell_block(name):
-    text = (Path(__file__).parents[2] / "packs/tour/3-change" / name).read_text()
-    return text.partition("```sh\n")[2].partition("```")[0]
-
-
-async def start(user):
-    subprocess.run(["sh", "-ec", shell_block("1-start.md")], check=True, capture_output=True)
-    await user.press("escape")
-    await user.sees("Drafts 1")
-    key = user.board.quests.overview.by_status["wip"][0].key
-    user.board.go_to(key)
-    await user.press("a")
-    await user.sees("Approve “Tour change”?")
-    await user.press("y")
-    await user.sees("Approved")
-    user.board.go_to(key)
-    await user.press("B")
-    await user.sees("Started on quest/tour-change")
-    await user.press("c")
-    await user.sees("1 pass", "1 fail")
-
-
-async def work(user):
-    await user.press("!", "c")
-    await user.sees("2 pass", "A  hi.txt")
-
-
-async def review(user):
-    await user.press("f")
-    await user.sees("m comment", "x read")
-    await user.press("m", *"Why?", "enter")
-    await user.sees("Why?")
-    await user.press("escape")
-    await user.sees("hi.txt:1")
-
-
-async def land(user):
-    await user.press("d")
-    await user.sees("Land “Tour change”?")
-    await user.press("y")
-    await user.sees("Landed")
-
-
-async def cursor_to(user, text):
-    await user.press("h", "l", "g")
-    await user.moves_to(text)
-
-
-SOLUTIONS = {
-    "tour-draft": draft,
-    "tour-label": label,
-    "tour-gate": gate,
-    "tour-red": red,
-    "tour-stale": stale,
-    "tour-comment": question,
-    "tour-delete": delete,
-    "tour-undo": undo,
-    "tour-turn-in": turn_in,
-    "tour-start": start,
-    "tour-work": work,
-    "tour-review": review,
-    "tour-land": land,
+# What the screen shows after each numbered step of each quest.
+SHOWN = {
+    "tour-draft": ["make test", "New quest", "Drafted"],
+    "tour-label": ["Changed the labels", "Active 0", "Active 1", "Quest complete"],
+    "tour-gate": ["New gate", "Added the gate", "Approved"],
+    "tour-red": ["1 fail", "esc close", "enter output"],
+    "tour-stale": ["Edit the gate", "Edited the gate"],
+    "tour-comment": ["New list", "Added the list", "Added a comment"],
+    "tour-delete": ["Delete this quest?", "Deleted"],
+    "tour-undo": ["Undone"],
+    "tour-turn-in": ["Not proven", "1 pass", "Ticked", "Turned in"],
+    "tour-start": ["Approve “Tour change”?", "Approved", "Started on quest/", "1 pass"],
+    "tour-work": ["A  hi.txt", "2 pass", "Proven"],
+    "tour-review": ["x read", "Why hello?", "hi.txt:1"],
+    "tour-land": ["Land “Tour change”?", "Landed"],
 }
+TABS = {title: tab for tab, title in TITLES.items()} | {"Packs": "packs"}
+INSTRUCTION = re.compile(
+    r"Select \*(?P<title>[^*]+)\* on the (?P<tab>\w+) tab"
+    r"|Move to \*(?P<element>[^*]+)\*"
+    r"|`(?P<typed>[^`]+)`"
+    r"|\b(?P<key>Enter|Tab|Esc|Space|Ctrl-[A-Z])\b(?P<thrice> three times)?"
+)
 
 
-def test_every_quest_has_a_solution(home):
-    assert {quest.id for quest in read_library(home).by_id["tour"].quests} == set(SOLUTIONS)
+def tour_texts(home):
+    return {quest.id: quest.description for quest in read_library(home).by_id["tour"].quests}
+
+
+def steps(text):
+    return re.findall(r"^\d+\. (.*)", text, re.MULTILINE)
+
+
+def shell_block(text):
+    return textwrap.dedent(text.partition("```sh\n")[2].partition("```")[0])
+
+
+async def open_tab(user, title):
+    for _ in TABS:
+        if user.board.tab != TABS[title]:
+            await user.press("tab")
+    assert user.board.tab == TABS[title], user.screen
+
+
+async def follow(user, step):
+    for found in INSTRUCTION.finditer(step):
+        if found["title"]:
+            await open_tab(user, found["tab"])
+            await user.sees(found["title"])
+            await user.press("g")
+            await user.moves_to(found["title"])
+        elif found["element"]:
+            await user.moves_to(found["element"])
+        elif found["typed"]:
+            await user.type(found["typed"])
+        else:
+            key = found["key"].lower().replace("esc", "escape").replace("-", "+")
+            await user.press(*[key] * (3 if found["thrice"] else 1))
+
+
+def test_every_step_of_every_quest_is_played(home):
+    written = {quest: len(steps(text)) for quest, text in tour_texts(home).items()}
+    assert written == {quest: len(shown) for quest, shown in SHOWN.items()}
 
 
 @pytest.mark.slow
-async def test_each_quest_is_unmet_before_its_solution_and_met_after(
-    home, repo, tmp_path, monkeypatch
-):
-    programs = tmp_path / "bin"
+async def test_each_quest_is_won_by_the_keys_that_its_text_names(home, repo, tmp_path, monkeypatch):
+    texts, programs = tour_texts(home), tmp_path / "bin"
     program(monkeypatch, programs, "garnish", f'#!/bin/sh\nexec {shlex.join(GARNISH)} "$@"\n')
-    shell = program(monkeypatch, programs, "shell", f"#!/bin/sh\n{shell_block('2-work.md')}")
+    shell = program(monkeypatch, programs, "shell", f"#!/bin/sh\n{shell_block(texts['tour-work'])}")
     monkeypatch.setenv("SHELL", str(shell))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    (repo / "Makefile").write_text("test:\n\tfalse\n")  # The form offers this as a gate.
+    git(repo, "add", "Makefile")
+    git(repo, "commit", "-m", "Add tests")
     board = Board(home, cwd=repo)
     put_bystanders(home)
 
     def standing(quest):
         return record_progress.verify(board, only={quest}).standing(quest)
 
+    async def play(user, quest):
+        await open_tab(user, "Packs")  # The learner comes back here to read each quest.
+        await user.until(lambda: user.board.list.key == quest)
+        assert standing(quest) == "open", quest
+        if quest == "tour-start":
+            script = shell_block(texts[quest])
+            subprocess.run(["sh", "-ec", script], check=True, capture_output=True)
+        for step, shown in zip(steps(texts[quest]), SHOWN[quest], strict=True):
+            user.app.clear_notifications()
+            await follow(user, step)
+            await user.sees(shown)
+        assert standing(quest) == "done", quest
+        await asyncio.to_thread(user.board.services.auto_checker.refresh)
+        await user.until(lambda: user.board.packs.campaign.standing(quest) == "done")
+
     async with using(board) as user:
-        for quest, solution in SOLUTIONS.items():
-            assert standing(quest) == "open", quest
-            await solution(user)
-            assert standing(quest) == "done", quest
+        for quest in SHOWN:
+            await play(user, quest)
+        await open_tab(user, "Packs")
+        assert user.board.packs.pack_view.quest.pack == "linux-missions"
     assert not git(repo, "status", "--porcelain", "--ignored")
+
+
+@pytest.mark.parametrize(
+    ("last_pack", "has_agent", "next_pack"),
+    [
+        ("tour", False, "linux-missions"),
+        ("tour", True, "agent-course"),
+        ("agent-course", False, "agent-course"),
+    ],
+)
+def test_after_the_tour_the_course_is_next_only_for_someone_who_chose_it(
+    home, last_pack, has_agent, next_pack
+):
+    campaign = record_progress.read_campaign(Board(home))
+    last = campaign.library.by_id[last_pack].quests[0].id
+    state = replace(campaign.state, completed=dict.fromkeys(SHOWN), last_played=last)
+    paused = {} if has_agent else campaign.paused
+    assert replace(campaign, state=state, paused=paused).next.pack == next_pack
 
 
 def put_bystanders(home):
