@@ -6,13 +6,13 @@ from contextlib import suppress
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.environment import Editor, LabError, Result, trimmed
-from garnish_tui.labs.linux import archives, files, listing, manual, permissions
-from garnish_tui.labs.linux.call import Call, Command, CommandError
+from garnish_tui.labs.linux import archives, diff, files, listing, manual, permissions, text_tools
+from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions
 from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
 from garnish_tui.labs.linux.initial_files import write_initial_files
 from garnish_tui.labs.linux.processes import Processes
-from garnish_tui.labs.linux.shell import HOST, Shell
+from garnish_tui.labs.linux.shell import Shell
 
 _REMEMBERED_LINES = 100
 _LARGEST_EDIT = 256 * 1024
@@ -100,6 +100,8 @@ class LinuxLab:
             **dict.fromkeys(("gzip", "gunzip", "zcat"), archives.gzip_command),
             **dict.fromkeys(("help", "man"), manual.man),
             **dict.fromkeys(("vi", "vim"), self._vi),
+            **text_tools.COMMANDS,
+            "diff": diff.diff,
             "chmod": permissions.chmod,
             "cp": files.cp,
             "_history": self._history,

@@ -24,6 +24,9 @@ PAGES = {
     "clear": "clear\nClear the screen.",
     "cp": "cp [-rpanv] SOURCE... TARGET\nCopy files. -r copies directories too, -p keeps owners, "
     "-a does both, and -n overwrites nothing.",
+    "diff": "diff [-qsruiwbN] [-U LINES] OLD NEW\nShow the lines that differ. -u adds the lines "
+    "around them, -q only says whether files differ, and -r compares all that is below two "
+    "directories. -i ignores case, and -w spaces.",
     "export": "export NAME[=VALUE]...\nSet a variable, and hand it to the commands that you run.",
     "gunzip": "gunzip [-cfkt] [FILE.gz...]\nExpand files. -k keeps the originals, and -c prints "
     "the result instead.",

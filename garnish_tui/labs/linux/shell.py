@@ -10,11 +10,11 @@ from bashkit import Bash, BashError, CommandContext, CommandStatus, ExecResult, 
 
 from garnish_tui.labs.environment import Result
 from garnish_tui.labs.linux import manual
-from garnish_tui.labs.linux.call import Call, Command, CommandError
+from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
 from garnish_tui.labs.linux.line_result import line_result
+from garnish_tui.labs.linux.redirections import emptying_first, overlap_warnings
 
-HOST = "lab"
 SECONDS_A_LINE = 10.0
 _LONGEST_LINE = 64 * 1024
 _NEVER = 365 * 24 * 3600  # bashkit's clock cannot be paused for the editor, so we keep our own.
@@ -49,7 +49,7 @@ class Shell:
 
     async def run(self, line: str) -> Result:
         try:
-            script = self._prelude(self._analysed(line)) + line
+            script = self._prelude(self._analysed(line)) + emptying_first(line, self.programs)
         except CommandError as error:
             self._status = 2
             return Result(stderr=f"bash: {error}\n", failed=True)
@@ -144,12 +144,11 @@ class Shell:
         statuses = sorted(self.state.arrays.get("PIPESTATUS", {}).items())
         stages = [int(status) for _, status in statuses if status.isdecimal()]
         result = line_result(line, stdout, stderr, ran.exit_code, stages, self.programs)
-        return result._replace(clears=bool(cleared))
+        return result._replace(clears=bool(cleared), stderr=result.stderr + overlap_warnings(line))
 
     def _adapted(self, command: Command) -> Callable[[CommandContext], Awaitable[CommandStatus]]:
         async def run(context: CommandContext) -> CommandStatus:
-            name = context.name.removeprefix("_")
-            call = Call(name, context.argv, context.cwd, context.stdin, self._disk)
+            call = Call(context, self._disk)
             self._calls.add(task := asyncio.current_task())
             self._disk.restore_modes()
             try:
