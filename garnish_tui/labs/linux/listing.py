@@ -40,7 +40,6 @@ async def ls(call: Call) -> None:
     call.say(*_rows(call, _ordered(files, options), options))
     for word, folder in _ordered(folders, options):
         _list_folder(call, word, folder, options, titled=len(words) > 1 or "R" in options)
-    call.status *= 2
 
 
 async def stat(call: Call) -> None:

@@ -134,7 +134,7 @@ def _at_most(call: Call, most: int, valued: str = "") -> list[str]:
 def _operands(call: Call, valued: str) -> dict[int, str]:
     """The operands by position. ``valued`` has the letters of the options that take a value."""
     wants_value = re.compile(f"-[^-{valued}]*[{valued}]" if valued else "$^").fullmatch
-    found = {}
+    found: dict[int, str] = {}
     words = enumerate(call.args)
     for position, word in words:
         if word == "--":
