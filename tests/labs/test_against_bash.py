@@ -9,12 +9,15 @@ import re
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from garnish_tui.labs.environment import Result
 from garnish_tui.labs.linux.disk import HOME
+from garnish_tui.play.missions.typed_lines import expand_history, is_complete
 from tests.support.linux import lab_of
 
 pytestmark = pytest.mark.slow
@@ -70,7 +73,16 @@ async def in_lab(case):
     files = [{"path": f"{HOME}/{name}", "content": text} for name, text in FILES.items()]
     directories = [{"path": f"{HOME}/{EMPTY_DIRECTORY}"}]
     lab = await lab_of({"files": files, "directories": directories}, HOME)
-    results = [await lab.execute(line) for line in typed(case)]
+    results, previous, earlier = [], "", ""
+    for line in typed(case):  # As a mission's prompt hands lines to its lab.
+        command = earlier + (expanded := expand_history(line, previous, earlier))
+        if expanded != line:
+            results.append(Result(stderr=f"{expanded}\n"))
+        if is_complete(command):
+            results.append(await lab.execute(command))
+            previous, earlier = command, ""
+        else:
+            earlier = command + "\n"
     await lab.close()
     return "".join(each.stdout for each in results), "".join(each.stderr for each in results)
 
@@ -121,12 +133,14 @@ async def test_the_lab_agrees_with_bash_or_says_that_it_does_not():
     if not has_gnu_tools():
         pytest.skip("needs bash and GNU coreutils")
     lines, different, silent = cases(), [], []
-    for case in lines:
-        lab, real = await in_lab(case), in_bash(case)
+    with ThreadPoolExecutor(2) as pool:
+        real_runs = pool.map(in_bash, lines)
+        lab_runs = [await in_lab(case) for case in lines]
+    for case, lab, real in zip(lines, lab_runs, real_runs, strict=True):
         if outcome(case, *lab) != outcome(case, *real):
             different.append(case)
             # An error that bash gives too does not warn of a difference.
-            is_flagged = lab[1] and (not real[1] or "the lab" in lab[1])
+            is_flagged = lab[1] and (not real[1] or "the lab" in lab[1].lower())
             silent += [] if is_flagged else [case]
             print(f"{'flagged' if is_flagged else 'SILENT'}: {case}\n  lab  {lab}\n  bash {real}")
     print(f"{len(lines) - len(different)} of {len(lines)} agree")
