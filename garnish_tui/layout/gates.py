@@ -54,7 +54,7 @@ def gate_lines(
 
 def story_lines(story: str, flaky: Sequence[str], width: int) -> list[Line]:
     """How a gate went before and after the change. Only one that turned is evidence."""
-    role = "good" if story.startswith("red before") else "muted"
+    role = "good" if story.startswith("red before, green") else "muted"
     lines = hang(_INDENT, [(story, role)], width) if story else []
     return lines + (hang(_INDENT, [(f"flaky: {listed(flaky)}", "warn")], width) if flaky else [])
 
