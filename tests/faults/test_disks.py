@@ -56,7 +56,10 @@ def test_on_a_full_disk_nothing_that_was_stored_is_lost(lived_in, command):
 
 
 @pytest.mark.slow
-def test_a_win_on_a_full_disk_is_not_claimed_and_can_be_won_again(lived_in):
+def test_a_win_on_a_full_disk_is_not_claimed_and_can_be_won_again(lived_in, monkeypatch):
+    # Python would keep a cut-off bytecode file, and fail on it later.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
     def play(room):
         def cramp():
             resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

@@ -63,6 +63,7 @@ def with_room_for(size, work):
     """No file can grow beyond so many bytes."""
 
     def cramped():
+        sys.dont_write_bytecode = True  # Python would keep a cut-off file, and fail on it later.
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
         return work()
 
