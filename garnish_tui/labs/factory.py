@@ -7,9 +7,9 @@ from garnish_tui.labs.environment import Editor, Environment, LabError
 def environment_for(mission: Mission, editor: Editor) -> Environment:
     """Each lab is imported only when a mission needs it."""
     if mission.track == "linux":
-        from garnish_tui.labs.linux.lab import LinuxLab
+        from garnish_tui.labs.child.lab import ChildLab
 
-        return LinuxLab(mission, editor)
+        return ChildLab(mission, editor)
     if mission.track == "docker":
         from garnish_tui.labs.docker.lab import DockerLab
 

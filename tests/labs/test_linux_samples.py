@@ -4,6 +4,7 @@ import pytest
 
 from garnish_tui.campaign.missions.schema import Mission
 from garnish_tui.labs.attempt import Attempt
+from garnish_tui.labs.linux.lab import LinuxLab
 
 SAMPLES = [
     "04-workspace",
@@ -22,7 +23,7 @@ SAMPLES = [
 async def test_a_sample_is_won_by_its_winning_routes_alone(samples, name, route):
     folder = samples / "opsquest"
     mission = Mission.model_validate(json.loads((folder / f"{name}.json").read_text()))
-    attempt = Attempt(mission, editor=None)
+    attempt = Attempt(mission, editor=None, factory=LinuxLab)
     await attempt.open()
     for line in json.loads((folder / "solutions.json").read_text())[mission.id][route]:
         assert not attempt.won

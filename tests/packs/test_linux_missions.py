@@ -10,6 +10,7 @@ import pytest
 from garnish_tui.base import yaml
 from garnish_tui.campaign.missions.schema import Mission
 from garnish_tui.labs.attempt import Attempt
+from garnish_tui.labs.linux.lab import LinuxLab
 
 HERE = Path(__file__).parent
 FILES = sorted((HERE.parents[1] / "packs/linux-missions").glob("*.json"))
@@ -25,7 +26,7 @@ async def no_editor(path, text):
 
 @asynccontextmanager
 async def attempt_at(mission):
-    attempt = Attempt(mission, no_editor)
+    attempt = Attempt(mission, no_editor, LinuxLab)
     try:
         await attempt.open()
         yield attempt

@@ -5,7 +5,7 @@ import pytest
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.labs.environment import LabError
-from garnish_tui.labs.factory import environment_for
+from garnish_tui.labs.linux.lab import LinuxLab
 from garnish_tui.play import record_progress
 from garnish_tui.play.missions import choose
 from garnish_tui.play.missions.session import Play
@@ -16,7 +16,7 @@ async def no_editor(path, text):
     return None
 
 
-def sit(home, factory=environment_for):
+def sit(home, factory=LinuxLab):
     board = Board(home)
     return Play(board, choose.find(board, "tidy-up"), no_editor, factory)
 
@@ -47,7 +47,7 @@ async def test_the_order_is_close_award_publish_and_failed_clean_up_awards_nothi
     steps, faults = [], [LabError("a container is left")]
 
     def stubborn(mission, editor):
-        lab = environment_for(mission, editor)
+        lab = LinuxLab(mission, editor)
         really_close = lab.close
 
         async def close():

@@ -1,0 +1,1 @@
+"""Runs the Linux lab in a child process, so that no line can take Garnish down."""
