@@ -2,6 +2,7 @@ import json
 import re
 import urllib.request
 
+from garnish_tui.labs.linux.lab import LinuxLab
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.mission import MISSION, ROUTE, add_chores
 
@@ -26,7 +27,8 @@ def test_leaving_first_exits_with_1_and_output_cannot_steer_the_terminal(home, t
     assert "mission" in refused("mission", "play", "no-such")
 
 
-def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples):
+def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples, monkeypatch):
+    monkeypatch.setattr("garnish_tui.labs.child.lab.ChildLab", LinuxLab)  # It saves 24 starts.
     routes = json.loads((samples / "opsquest" / "solutions.json").read_text())
     assert garnish("pack", "add", samples / "opsquest").code == 0
     linux = {name: ways for name, ways in routes.items() if name.startswith("linux")}
