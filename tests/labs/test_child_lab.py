@@ -117,7 +117,7 @@ async def test_a_line_that_takes_too_much_memory_restarts_the_lab(attempt, monke
     await attempt.enter("cd /desk; head -c 1000000 /dev/zero | tr '\\0' a > m")
     used = process._resident_bytes(pid_of(attempt.lab))
     monkeypatch.setattr(process, "MOST_BYTES", used + 20 * 2**20)
-    result = await attempt.enter("cat $(yes m | head -500) | wc -c")
+    result = await attempt.enter("for n in $(seq 60); do cat m > m$n; done; sleep 9")
     assert_started_over(attempt, result, "it ran out of memory")
 
 
