@@ -49,7 +49,7 @@ def test_the_page_follows_a_mission_to_its_win(companion, tab):
 
     companion.publish("hint_revealed", hinted())
     assert "Worth 50 XP, from 60 before hints" in tab.shows("wherever it was left")
-    assert tab.value(MARKS) == ["Met:", "Not yet:", "Not yet:"]
+    assert tab.value(MARKS) == ["Not yet:", "Not yet:", "Met:"]
     assert tab.value("document.title") == "1/3 The Last Ferry · Garnish"
 
     companion.publish("attempt_restarted", hinted(0))

@@ -66,7 +66,8 @@ function drawHeading(mission) {
 function drawOutcomes({ outcomes, satisfied_outcomes: met }) {
   const list = byId("outcomes");
   while (list.children.length > outcomes.length) list.lastChild.remove();
-  outcomes.forEach(({ description, satisfied }, index) => {
+  const unmetFirst = [...outcomes].sort((a, b) => a.satisfied - b.satisfied);
+  unmetFirst.forEach(({ description, satisfied }, index) => {
     const item = list.children[index] ?? list.appendChild(outcomeItem());
     item.classList.toggle("met", satisfied);
     item.firstChild.setAttribute("aria-label", satisfied ? "Met:" : "Not yet:");
