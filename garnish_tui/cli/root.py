@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": ("demo", "Try the board on sample quests and a small real project."),
     "doctor": ("doctor", "Look for faults, and say how to repair each."),
     "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.
-    "import": ("importing", "Bring in quests from Backlog.md, or progress from OpsQuest."),
+    "import": ("importing", "Bring in quests from a tracker, or progress from OpsQuest."),
     "init": ("init", "Set up an agent to learn with."),
     "learn": ("learn", "Start that agent in the practice repository."),
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),

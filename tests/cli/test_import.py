@@ -153,3 +153,43 @@ def test_adding_under_a_chosen_id_is_checked(home, new, has_dependents, cause):
     put(home, "a", depends_on=["b"])
     with pytest.raises(QuestError, match=cause):
         Board(home).add(new, has_dependents=has_dependents)
+
+
+def test_a_new_task_may_take_an_archived_id(home, project):
+    task(project, "task-1", title="Search")
+    added(project)
+    task(project, "task-1", title="Search", folder="archive/tasks")
+    task(project, "task-1", title="Invoices"), task(project, "task-2", "dependencies: [task-1]")
+    assert added(project) == ["shop-task-1-1", "shop-task-2"]
+    assert dependencies_of(Store(home).load("shop-task-2")) == ["shop-task-1-1"]
+    task(project, "task-1", title="Retitled")
+    assert added(project) == []
+
+
+def test_archived_tasks_and_earlier_prefixes_do_not_block_for_ever(home, project):
+    task(project, "new-1", folder="archive/tasks"), task(project, "new-2")
+    task(project, "new-3", "dependencies: [task-1, task-2]")
+    assert added(project) == ["shop-new-2", "shop-new-3"]
+    last = Store(home).load("shop-new-3")
+    assert dependencies_of(last) == ["shop-new-2"] and "archived" in last.related[0].title
+
+
+def test_a_backlog_directory_of_ones_own(project):
+    task(project, "task-1", folder="../docs/work/tasks")
+    (project / "backlog.config.yml").write_text("backlog_directory: docs/work")
+    assert (added(project), added(project / "docs" / "work")) == (["shop-task-1"], [])
+
+
+@pytest.mark.parametrize(
+    ("statuses", "expected"),
+    [
+        (["Open", "Completed", "Won't Do", "Blocked"], ["active", "done", "done", "active"]),
+        (["Open", "Live", "Cancelled"], ["active", "done", "done"]),
+    ],
+)
+def test_finished_statuses_of_other_names(home, project, statuses, expected):
+    for number, status in enumerate(statuses):
+        task(project, f"task-{number}", f"status: {status}")
+    (project / "backlog" / "config.yml").write_text(f"statuses: [{', '.join(statuses)}]")
+    added(project)
+    assert [quest.status for quest in Store(home).list()] == expected

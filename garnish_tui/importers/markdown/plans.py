@@ -19,7 +19,7 @@ from garnish_tui.importers.markdown.outline import is_pictures
 from garnish_tui.importers.markdown.plain_text import LISTS, Document, address, spans_of, words
 from garnish_tui.importers.markdown.sections import task_sections
 from garnish_tui.importers.markdown.tasks import Checklist, has_tasks, is_task_list
-from garnish_tui.importers.trackers.formats import refuse_export
+from garnish_tui.importers.tracker_formats import refuse_export
 from quests_store import codec
 from quests_store.errors import QuestError
 from quests_store.folder import Change

@@ -1,56 +1,53 @@
-"""Imports the tasks of a Backlog.md project as quests."""
+"""Stores a tracker's tasks as quests: each once, and after those that it depends on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 
 from garnish_tui.base import paths
-from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.projects import current_project
-from garnish_tui.importers.backlog_files import Project, Task, find_project, read_task
-from garnish_tui.importers.imported_ids import ImportedIds
-from quests_store import timestamps
+from garnish_tui.importers.tracker_formats import TRACKERS
+from garnish_tui.importers.trackers.imported_ids import ImportedIds
+from garnish_tui.importers.trackers.model import Export, Place, Progress
 from quests_store.errors import QuestError
 from quests_store.folder import read
 from quests_store.model import Quest, Related
 from quests_store.triage import dependencies_of, with_key
-
-Progress = Callable[[str, int, int], None]  # Called with the step's name, done and total.
 
 
 @dataclass
 class Report:
     added: list[Quest] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Ids from an earlier run.
-    unreadable: dict[Path, str] = field(default_factory=dict)
+    unreadable: list[tuple[Place, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def import_backlog(
-    board: Board, folder: Path, *, dry_run: bool = False, progress: Progress = lambda *_: None
-) -> Report:
+def import_tasks(board: Board, export: Export, *, dry_run: bool, progress: Progress) -> Report:
     board.person_only("import quests")
-    project, report = find_project(folder), Report()
-    tasks = list(_read_tasks(board, project, report, progress))
     path = paths.imported_ids(board.home)
     with nullcontext(read_record(path)) if dry_run else updating(path) as record:
-        imported = ImportedIds(record, project, tasks)
-    by_id = dict(zip(imported.ids, tasks, strict=True))
+        imported = ImportedIds(record, export)
+    report = Report(unreadable=[*export.unreadable], warnings=export.warnings + imported.warnings)
+    by_id = imported.tasks
     stored = _stored_dependencies(board)
     report.skipped = [i for i in by_id if i in stored or board.folder.history(i).numbers()]
     skipped = set(report.skipped)
+    never_coming = _never_coming(export, imported, stored)
     needs = {
-        quest_id: list(dict.fromkeys(map(imported.quest_id, task.dependencies)))
+        quest_id: list(
+            dict.fromkeys(imported.quest_id(i) for i in task.dependencies if i not in never_coming)
+        )
         for quest_id, task in by_id.items()
         if quest_id not in skipped
     }
     order, cut = _dependency_order(needs, stored)
     has_dependents = {name for names in stored.values() for name in names}
-    home_project = current_project(board, project.folder) or project.name
+    home_project = current_project(board, export.folder) or export.name
 
     def link(kind: str, quest_id: str) -> Related:
         title = f"{quest_id}: {by_id[quest_id].quest.title}" if quest_id in by_id else quest_id
@@ -58,7 +55,11 @@ def import_backlog(
 
     for done, quest_id in enumerate(order, 1):
         task = by_id[quest_id]
-        links = [link("parent", imported.quest_id(task.parent))] if task.parent else []
+        links = [link(kind, imported.quest_id(task_id)) for kind, task_id in task.links]
+        for name in filter(never_coming.__contains__, dict.fromkeys(task.dependencies)):
+            links.append(Related(type="depends on", title=f"{name} ({never_coming[name]})"))
+            if task.quest.status != "done":
+                report.warnings.append(f"{quest_id} only links to {name}: {never_coming[name]}")
         for name in cut.get(quest_id, ()):
             links.append(link("depends on", name))
             report.warnings.append(f"{quest_id} only links to {name}: waiting for it is a cycle")
@@ -74,26 +75,27 @@ def import_backlog(
             if not dry_run:
                 board.add(
                     quest,
-                    note="imported from Backlog.md",
+                    note=f"imported from {TRACKERS[export.tracker]}",
                     has_dependents=quest_id in has_dependents,
                 )
             report.added.append(quest)
         except QuestError as error:
-            report.unreadable[task.path] = str(error)
+            report.unreadable.append((task.place, str(error)))
         progress("Importing", done, len(order))
     return report
 
 
-def _read_tasks(
-    board: Board, project: Project, report: Report, progress: Progress
-) -> Iterator[Task]:
-    files, now = project.files(), timestamps.timestamp(board.clock())
-    for done, path in enumerate(files, 1):
-        try:
-            yield read_task(project, path, now)
-        except EXPECTED as error:
-            report.unreadable[path] = explain(error).removesuffix(f": {path}")
-        progress("Reading", done, len(files))
+def _never_coming(export: Export, imported: ImportedIds, stored: Container[str]) -> dict[str, str]:
+    """The tasks that a quest would wait for without end, each with the reason."""
+    reasons = {
+        task_id: "it is not among the imported tasks"
+        for task_id in export.not_expected
+        if imported.quest_id(task_id) not in stored
+    }
+    reasons |= {task.id: "it was archived or deleted" for task in export.tasks if task.is_archived}
+    for task in imported.tasks.values():
+        reasons.pop(task.id, None)
+    return reasons
 
 
 def _stored_dependencies(board: Board) -> dict[str, Sequence[str]]:
