@@ -1,15 +1,16 @@
-"""tar and gzip that keep modes and owners."""
+"""tar and gzip that keep modes, owners and times."""
 
 import gzip
 import io
 import posixpath
 import tarfile
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from garnish_tui.labs.linux.call import Call, CommandError
-from garnish_tui.labs.linux.disk import LARGEST_FILE, USER, DiskError, Entry, Rights
+from garnish_tui.labs.linux.disk import LARGEST_FILE, READ, USER, DiskError, Entry, Rights
 
 Member = tuple[tarfile.TarInfo, bytes]
 
@@ -75,6 +76,7 @@ async def gzip_command(call: Call) -> None:
             if "f" not in options and call.disk.find(call.path(name)):
                 raise DiskError(f"{name} already exists")
             call.disk.write(call.path(name), content, source.rights)
+            call.disk.set_modified(call.entry(name).path, source.modified)
             if "k" not in options:
                 call.disk.remove(call.entry(word, follow=False).path)
 
@@ -116,10 +118,16 @@ async def tar(call: Call) -> None:
             _create(call, file, base.path, words, left_out, options)
             return
         content = await call.read() if file == "-" else call.disk.read(call.path(file))
+        written: list[tuple[str, tarfile.TarInfo]] = []
         for info, body in _chosen(call, _unpacked(content), words):
             if not _matches(info.name, left_out):
                 with call.about(info.name):
-                    _take(call, info, body, base.path, options)
+                    if path := _take(call, info, body, base.path, options):
+                        written.append((path, info))
+        # Last, since filling a directory changes its time and needs its permission.
+        for path, info in reversed(written):
+            call.disk.set_modified(path, info.mtime)
+            call.disk.set_rights(path, _rights_of(info))
 
 
 def _dashed(args: list[str]) -> list[str]:
@@ -143,14 +151,22 @@ def _create(
         raise CommandError("refusing to create an empty archive")
     itself = call.disk.resolve(call.path(file))
     named: list[tuple[str, Entry]] = []
+
+    def refused(entry: Entry) -> None:
+        call.report_error(f"{entry.path}: Cannot open: Permission denied")
+
     for word in words:
         with call.about(word):
             top = call.disk.entry(posixpath.join(base, word), follow=False)
             inside = word.rpartition("../")[2].strip("/")
             stem = "." if inside in ("", "..") else inside
-            for entry in call.disk.walk(top):
+            for entry in call.disk.walk(top, refused):
                 name = stem + entry.path.removeprefix(top.path.rstrip("/"))
-                if entry.path != itself and not _matches(name, left_out):
+                if entry.path == itself or _matches(name, left_out):
+                    continue
+                if entry.kind == "file" and not call.disk.allows(entry.rights, READ):
+                    refused(entry)
+                else:
                     named.append((name, entry))
     content = packed(_member_of(call, name, entry) for name, entry in named)
     if "z" in options:
@@ -169,7 +185,7 @@ def _member_of(call: Call, name: str, entry: Entry) -> Member:
     if entry.kind == "directory":
         info.type = tarfile.DIRTYPE
     elif entry.kind == "symlink":
-        info.type, info.linkname = tarfile.SYMTYPE, call.disk.fs.read_link(entry.path)
+        info.type, info.linkname = tarfile.SYMTYPE, entry.target
     return info, content
 
 
@@ -197,33 +213,39 @@ def _chosen(call: Call, members: list[Member], words: list[str]) -> Iterator[Mem
     return (each for each in members if any(within(each[0], word) for word in words or ["."]))
 
 
+def _rights_of(info: tarfile.TarInfo) -> Rights:
+    return Rights(info.mode & 0o7777, info.uname or USER, info.gname or USER)
+
+
 def _take(
     call: Call, info: tarfile.TarInfo, body: bytes, base: str, options: dict[str, str]
-) -> None:
-    rights = Rights(info.mode & 0o7777, info.uname or USER, info.gname or USER)
+) -> str | None:
+    """List, print or extract a member. Gives the path that it was extracted to."""
+    rights = _rights_of(info)
     name = info.name + "/" * info.isdir()
     if "t" in options:
         kind = "directory" if info.isdir() else "symlink" if info.issym() else "file"
         letters = Entry(name, kind, info.size, info.mtime, rights).letters
-        facts = f"{letters} {rights.owner}/{rights.group} {info.size:>8} "
+        when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(info.mtime))
+        facts = f"{letters} {rights.owner}/{rights.group} {info.size:>8} {when} "
         call.say(facts * ("v" in options) + name)
     elif "O" in options:
         call.stdout += body
     elif parts := info.name.strip("/").split("/")[int(options.get("strip", 0)) :]:
         if ".." in parts:
             raise DiskError("Member name contains '..'")
-        _extract(call, info, body, posixpath.join(base, *parts), rights, keeps="k" in options)
+        path = call.disk.resolve(posixpath.join(base, *parts), follow=info.isdir())
+        _extract(call, info, body, path, keeps="k" in options)
         if "v" in options:
             call.say(name)
+        return path
+    return None
 
 
-def _extract(
-    call: Call, info: tarfile.TarInfo, body: bytes, path: str, rights: Rights, keeps: bool
-) -> None:
+def _extract(call: Call, info: tarfile.TarInfo, body: bytes, path: str, keeps: bool) -> None:
     disk = call.disk
     if info.isdir():
         disk.make_directory(path)
-        disk.set_rights(disk.resolve(path), rights)
         return
     disk.make_directory(posixpath.dirname(path))
     if (old := disk.find(path, follow=False)) and old.kind != "directory":
@@ -231,6 +253,6 @@ def _extract(
             raise DiskError("File exists")
         disk.remove(old.path)
     if info.issym():
-        disk.fs.symlink(info.linkname, disk.resolve(path, follow=False))
+        disk.make_symlink(info.linkname, path)
     else:
-        disk.write(path, body, rights)
+        disk.write(path, body)

@@ -1,18 +1,18 @@
-"""mkdir, mv, cp, rm and rmdir, which keep the owners and modes in step."""
+"""mkdir, mv, cp, ln, rm and rmdir."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
 from garnish_tui.labs.linux.call import Call, CommandError
-from garnish_tui.labs.linux.disk import Disk, DiskError, Entry, Rights
+from garnish_tui.labs.linux.disk import WRITE, DiskError, Entry, Rights
 
 _SHARED = {"force": "f", "no_clobber": "n", "target_directory": "t:", "verbose": "v"}
 
 
 async def mkdir(call: Call) -> None:
     options, words = call.options("m:pv", mode="m:", parents="p", verbose="v")
-    mode = options.get("m", "755")
+    mode = options.get("m", f"{0o777 & ~call.disk.umask:o}")
     if not re.fullmatch("0*[0-7]{1,4}", mode):
         raise CommandError(f"invalid mode '{mode}': give it in octal")
     for word in _some(words):
@@ -39,15 +39,13 @@ async def mv(call: Call) -> None:
                 if "n" in options:
                     continue
                 _check_alike(source, old)
-                _check_empty(call.disk, old)
-                call.disk.remove(target)
             call.disk.move(source.path, target)
             _report(call, options, f"renamed '{word}' -> '{goal}'")
 
 
 async def cp(call: Call) -> None:
     options, words = _options_without_prompts(
-        call, "afnprRvTt:", archive="a", preserve="p", recursive="r", **_SHARED
+        call, "afnprRuvTt:", archive="a", update="u", preserve="p", recursive="r", **_SHARED
     )
     recursive = bool(options.keys() & {"a", "r", "R"})
     for word, goal in _sources_and_targets(call, options, words):
@@ -56,9 +54,32 @@ async def cp(call: Call) -> None:
             if top.kind == "directory" and not recursive:
                 raise DiskError("it is a directory, which takes -r")
             target = _destination(call, top, goal, follow=True)
-            for source in list(call.disk.walk(top)):
-                _copy(call.disk, source, target + source.path.removeprefix(top.path), options)
+            _copy(call, top, target, options)
             _report(call, options, f"'{word}' -> '{goal}'")
+
+
+async def ln(call: Call) -> None:
+    """Also link."""
+    options, words = _options_without_prompts(call, "fnsvTt:", symbolic="s", force="f", verbose="v")
+    if len(words) == 1 and "t" not in options:
+        words.append(".")
+    last = call.disk.find(call.path(_some(words)[-1]), follow=False)
+    if "n" in options and last and last.kind == "symlink":
+        options["T"] = ""
+    kind, arrow = ("symbolic", "->") if "s" in options else ("hard", "=>")
+    for word, goal in _sources_and_targets(call, options, words):
+        with call.about(f"failed to create {kind} link '{goal}'"):
+            source = None if "s" in options else call.entry(word, follow=False)
+            old = call.disk.find(call.path(goal), follow=False)
+            if "f" in options and old and old.kind != "directory":
+                if old.path == call.disk.resolve(call.path(word), follow=False):
+                    raise DiskError("they are the same file")
+                call.disk.remove(old.path)
+            if source:
+                call.disk.make_hard_link(source.path, call.path(goal))
+            else:
+                call.disk.make_symlink(word, call.path(goal))
+            _report(call, options, f"'{goal}' {arrow} '{word}'")
 
 
 async def rm(call: Call) -> None:
@@ -70,11 +91,9 @@ async def rm(call: Call) -> None:
             if "f" in options and not (word and call.disk.find(call.path(word), follow=False)):
                 continue
             entry = _removable(call, word)
-            if entry.kind == "directory" and not options.keys() & {"r", "R"}:
-                if "d" not in options:
-                    raise DiskError("Is a directory")
-                _check_empty(call.disk, entry)
-            call.disk.remove(entry.path)
+            if entry.kind == "directory" and not options.keys() & {"d", "r", "R"}:
+                raise DiskError("Is a directory")
+            call.disk.remove(entry.path, recursive=bool(options.keys() & {"r", "R"}))
             _report(call, options, f"removed '{word}'")
 
 
@@ -84,8 +103,7 @@ async def rmdir(call: Call) -> None:
         with call.about(f"failed to remove '{word}'"):
             while True:
                 entry = _removable(call, f"{word}/" if word else word)
-                _check_empty(call.disk, entry)
-                call.disk.remove(entry.path)
+                call.disk.remove(entry.path, recursive=False)
                 _report(call, options, f"rmdir: removing directory, '{word}'")
                 word = posixpath.dirname(word.rstrip("/"))
                 if "p" not in options or not word:
@@ -131,7 +149,7 @@ def _destination(call: Call, source: Entry, goal: str, follow: bool) -> str:
     target = call.disk.resolve(call.path(goal), follow)
     if goal.endswith("/") and source.kind != "directory":
         raise DiskError("Not a directory")
-    if target == source.path:
+    if (old := call.disk.find(target, follow=False)) and old.inode == source.inode:
         raise DiskError("they are the same file")
     if target.startswith(source.path.rstrip("/") + "/"):
         raise DiskError("a directory cannot go inside itself")
@@ -139,24 +157,36 @@ def _destination(call: Call, source: Entry, goal: str, follow: bool) -> str:
     return target
 
 
-def _copy(disk: Disk, source: Entry, target: str, options: dict[str, str]) -> None:
-    """A new copy takes the mode. Only -p and -a also hand over the owner and the special bits."""
+def _copy(call: Call, source: Entry, target: str, options: dict[str, str]) -> None:
+    """A new copy takes the mode. Only -p and -a also keep the owner, special bits and time."""
+    disk, preserves = call.disk, bool(options.keys() & {"a", "p"})
     if old := disk.find(target):
         _check_alike(source, old)
-        if "n" in options:
+        is_current = "u" in options and old.modified >= source.modified
+        if old.kind != "directory" and ("n" in options or is_current):
             return
-    rights = old.rights if old else Rights(source.rights.mode & 0o777)
-    if options.keys() & {"a", "p"}:
-        rights = source.rights
-    if source.kind == "directory":
-        disk.make_directory(target)
-        disk.set_rights(disk.resolve(target), rights)
-    elif source.kind == "symlink":
+    if source.kind == "symlink":
         if disk.find(target, follow=False):
             disk.remove(target)
-        disk.fs.symlink(disk.fs.read_link(source.path), target)
+        disk.make_symlink(source.target, target)
+        return
+    if source.kind == "directory":
+        disk.make_directory(target)
+        for child in disk.children(source):
+            with call.about(f"cannot copy '{child.path}'"):
+                _copy(call, child, posixpath.join(target, posixpath.basename(child.path)), options)
     else:
-        disk.write(target, disk.read(source.path), rights)
+        content = disk.read(source.path)
+        if old and "f" in options and not disk.allows(old.rights, WRITE):
+            disk.remove(target)
+            old = None
+        disk.write(target, content)
+    target = disk.resolve(target)
+    if preserves:
+        disk.set_rights(target, source.rights)
+        disk.set_modified(target, source.modified)
+    elif not old:
+        disk.set_rights(target, Rights(source.rights.mode & 0o777 & ~disk.umask))
 
 
 def _removable(call: Call, word: str) -> Entry:
@@ -169,8 +199,3 @@ def _removable(call: Call, word: str) -> Entry:
 def _check_alike(source: Entry, old: Entry) -> None:
     if (source.kind == "directory") != (old.kind == "directory"):
         raise DiskError("Is a directory" if old.kind == "directory" else "Not a directory")
-
-
-def _check_empty(disk: Disk, entry: Entry) -> None:
-    if disk.children(entry):
-        raise DiskError("Directory not empty")

@@ -3,16 +3,16 @@
 import posixpath
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from garnish_tui.campaign.missions.schema import Setup
 from garnish_tui.labs.linux.archives import compressed, has_gzip_name, member, packed
-from garnish_tui.labs.linux.disk import HOME, USER, Disk, Rights
+from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Rights
 
 _PASSWD = f"root:x:0:0:root:/root:/bin/sh\n{USER}:x:1000:1000:{USER}:{HOME}:/bin/sh\n"
 
 
 def write_initial_files(disk: Disk, setup: Setup, programs: Iterable[str]) -> None:
-    disk.remove("/home/user")
     disk.make_directory(HOME)
     for directory in setup.directories:
         disk.make_directory(directory.path)
@@ -48,10 +48,6 @@ def _put(disk: Disk, path: str, content: bytes, rights: Rights) -> None:
 
 def _add_default_file(disk: Disk, path: str, text: str, mode: int) -> None:
     """Add a standard file, unless the mission has put something at its path."""
-    try:
-        if not disk.fs.exists(path):
-            disk.fs.mkdir(posixpath.dirname(path), recursive=True)
-            disk.fs.write_file(path, text.encode())
-            disk.fs.chmod(path, mode)
-    except RuntimeError:
-        return
+    with suppress(DiskError):
+        if not disk.find(path, follow=False):
+            _put(disk, path, text.encode(), Rights(mode))

@@ -6,7 +6,17 @@ from contextlib import suppress
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.campaign.missions.schema import Condition, Mission
 from garnish_tui.labs.environment import Editor, LabError, Result, trimmed
-from garnish_tui.labs.linux import archives, diff, files, listing, manual, permissions, text_tools
+from garnish_tui.labs.linux import (
+    archives,
+    diff,
+    files,
+    listing,
+    manual,
+    permissions,
+    text_tools,
+    times,
+    usage,
+)
 from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.completion import completions
 from garnish_tui.labs.linux.disk import HOME, USER, Disk, DiskError, Entry
@@ -29,7 +39,8 @@ class LinuxLab:
 
     async def open(self) -> None:
         try:
-            write_initial_files(self._disk, self._mission.setup, self._shell.programs)
+            with self._disk.as_root():
+                write_initial_files(self._disk, self._mission.setup, self._shell.programs)
         except (DiskError, RuntimeError, ValueError) as error:
             raise LabError(f"the files of {self._mission.title} do not fit: {error}") from None
         start = self._disk.find(self._shell.state.cwd)
@@ -45,6 +56,10 @@ class LinuxLab:
         return await self._shell.run(line)
 
     async def observe(self, condition: Condition) -> bool:
+        with self._disk.as_root():
+            return self._is_met(condition)
+
+    def _is_met(self, condition: Condition) -> bool:
         state, running = self._shell.state, self._processes.running
         match condition.type:
             case "cwd_equals":
@@ -104,6 +119,15 @@ class LinuxLab:
             "diff": diff.diff,
             "chmod": permissions.chmod,
             "cp": files.cp,
+            "du": usage.du,
+            "link": files.ln,
+            "ln": files.ln,
+            "_cd": permissions.check_cd,
+            "test": permissions.test,
+            "[": permissions.test,
+            "_sudo": permissions.sudo,
+            "touch": times.touch,
+            "umask": permissions.umask,
             "_history": self._history,
             "kill": processes.kill,
             "ls": listing.ls,
@@ -135,7 +159,7 @@ class LinuxLab:
             raise CommandError("name one file to edit")
         with call.about(words[0]):
             path = self._disk.resolve(call.path(words[0]))
-            self._disk.check_writable(path)
+            self._disk.check_parent(path)
             content = _editable(self._disk.read(path) if self._disk.find(path) else b"")
             try:
                 with self._shell.timeout_paused():

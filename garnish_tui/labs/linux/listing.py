@@ -3,7 +3,7 @@
 import math
 import posixpath
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from garnish_tui.labs.linux.call import Call, CommandError
 from garnish_tui.labs.linux.disk import Entry
@@ -19,12 +19,13 @@ _REPORT = (
 async def ls(call: Call) -> None:
     call.args = [word for word in call.args if not word.startswith("--color")]
     options, words = call.options(
-        "1aACdFhlprRSt",
+        "1aACdFhilprRsSt",
         all="a",
         almost_all="A",
         classify="F",
         directory="d",
         human_readable="h",
+        inode="i",
         recursive="R",
         reverse="r",
     )
@@ -37,7 +38,7 @@ async def ls(call: Call) -> None:
                 entry = call.disk.find(entry.path) or entry
             opened = entry.kind == "directory" and "d" not in options
             (folders if opened else files).append((word, entry))
-    call.say(*_rows(call, _ordered(files, options), options))
+    call.say(*_rows(_ordered(files, options), options))
     for word, folder in _ordered(folders, options):
         _list_folder(call, word, folder, options, titled=len(words) > 1 or "R" in options)
 
@@ -55,16 +56,23 @@ async def stat(call: Call) -> None:
 def _list_folder(
     call: Call, word: str, folder: Entry, options: dict[str, str], titled: bool
 ) -> None:
-    named = [(posixpath.basename(each.path), each) for each in call.disk.children(folder)]
+    with call.about(f"cannot open directory '{word}'"):
+        named = [(posixpath.basename(each.path), each) for each in call.disk.children(folder)]
+        _list_children(call, word, folder, named, options, titled)
+
+
+def _list_children(
+    call: Call, word: str, folder: Entry, named: list[Named], options: dict[str, str], titled: bool
+) -> None:
     if not options.keys() & {"a", "A"}:
         named = [(name, entry) for name, entry in named if not name.startswith(".")]
     dots = [(".", folder), ("..", call.entry(f"{folder.path}/.."))] if "a" in options else []
     if titled:
         call.say(*[""] * bool(call.stdout), f"{word}:")
-    if "l" in options:
+    if options.keys() & {"l", "s"}:
         space = sum(entry.space for _, entry in dots + named)
-        call.say(f"total {_human(space) if 'h' in options else space // 1024}")
-    call.say(*_rows(call, _ordered(dots + named, options), options))
+        call.say(f"total {_blocks(space, options)}")
+    call.say(*_rows(_ordered(dots + named, options), options))
     for name, entry in _ordered(named, options):
         if "R" in options and entry.kind == "directory":
             _list_folder(call, posixpath.join(word, name), entry, options, titled)
@@ -78,19 +86,33 @@ def _ordered(named: list[Named], options: dict[str, str]) -> list[Named]:
     return sorted(named, key=key, reverse="r" in options)
 
 
-def _rows(call: Call, named: list[Named], options: dict[str, str]) -> list[str]:
+def _rows(named: list[Named], options: dict[str, str]) -> list[str]:
+    columns = [
+        _column([str(entry.inode) for _, entry in named if "i" in options], ">"),
+        _column([_blocks(entry.space, options) for _, entry in named if "s" in options], ">"),
+        _described(named, options),
+    ]
+    return [" ".join(cells) for cells in zip(*filter(None, columns), strict=True)]
+
+
+def _blocks(space: int, options: dict[str, str]) -> str:
+    return human_size(space) if "h" in options else str(space // 1024)
+
+
+def _described(named: list[Named], options: dict[str, str]) -> list[str]:
     names = [name + _mark(entry, options) for name, entry in named]
     if "l" not in options:
         return names
     entries = [entry for _, entry in named]
+    counts = _column([str(each.links) for each in entries], ">")
     owners = _column([each.rights.owner for each in entries], "<")
     groups = _column([each.rights.group for each in entries], "<")
-    sizes = _column([_human(e.size) if "h" in options else str(e.size) for e in entries], ">")
+    sizes = _column([human_size(e.size) if "h" in options else str(e.size) for e in entries], ">")
     return [
-        f"{entry.letters} 1 {owner} {group} {size} {_time(entry):%b %e %H:%M} {name}"
-        + (f" -> {call.disk.fs.read_link(entry.path)}" if entry.kind == "symlink" else "")
-        for entry, owner, group, size, name in zip(
-            entries, owners, groups, sizes, names, strict=True
+        f"{entry.letters} {links} {owner} {group} {size} {_short_time(entry)} {name}"
+        + (f" -> {entry.target}" if entry.kind == "symlink" else "")
+        for entry, links, owner, group, size, name in zip(
+            entries, counts, owners, groups, sizes, names, strict=True
         )
     ]
 
@@ -101,12 +123,14 @@ def _column(cells: list[str], side: str) -> list[str]:
 
 
 def _mark(entry: Entry, options: dict[str, str]) -> str:
+    if entry.kind == "symlink":
+        return "@" if "F" in options and "l" not in options else ""
     if entry.kind == "directory":
         return "/" if options.keys() & {"F", "p"} else ""
     return "*" if "F" in options and entry.kind == "file" and entry.rights.mode & 0o111 else ""
 
 
-def _human(size: int) -> str:
+def human_size(size: int) -> str:
     if size < 1024:
         return str(size)
     amount, unit = (size / 2**10, "K") if size < 2**20 else (size / 2**20, "M")
@@ -117,17 +141,24 @@ def _time(entry: Entry) -> datetime:
     return datetime.fromtimestamp(entry.modified, UTC)
 
 
+def _short_time(entry: Entry) -> str:
+    is_recent = timedelta(0) <= datetime.now(UTC) - _time(entry) < timedelta(days=182)
+    return f"{_time(entry):%b %e %H:%M}" if is_recent else f"{_time(entry):%b %e  %Y}"
+
+
 def _filled(template: str, name: str, entry: Entry) -> str:
     facts = {
         "a": f"{entry.rights.mode:o}",
         "A": entry.letters,
         "b": str(entry.space // 512),
-        "F": _KINDS.get(entry.kind, entry.kind),
+        "F": "regular empty file" if not entry.size else _KINDS.get(entry.kind, entry.kind),
         "G": entry.rights.group,
+        "h": str(entry.links),
+        "i": str(entry.inode),
         "n": name,
         "s": str(entry.size),
         "U": entry.rights.owner,
-        "y": f"{_time(entry):%Y-%m-%d %H:%M:%S %z}",
+        "y": f"{_time(entry):%Y-%m-%d %H:%M:%S.%f000 %z}",
         "Y": str(int(entry.modified)),
         "%": "%",
     }

@@ -6,9 +6,9 @@ from garnish_tui.labs.linux.call import Call
 
 _TOPICS = {
     "Finding your way": "pwd cd ls find du stat whoami basename dirname",
-    "Files": "cat less touch mkdir cp mv rm rmdir vi tar gzip gunzip",
+    "Files": "cat less touch mkdir cp mv ln rm rmdir vi tar gzip gunzip",
     "Text": "echo printf grep head tail wc sort uniq cut tr sed awk tee xargs",
-    "Permissions": "chmod chown chgrp",
+    "Permissions": "chmod chown chgrp umask sudo",
     "Processes": "ps kill pgrep pkill",
     "The shell": "env export sh true false history clear help man",
 }
@@ -22,11 +22,13 @@ PAGES = {
     "chown": "chown [-Rv] OWNER[:GROUP] FILE...\nGive files to an owner. -R includes all that is "
     "below a directory.",
     "clear": "clear\nClear the screen.",
-    "cp": "cp [-rpanv] SOURCE... TARGET\nCopy files. -r copies directories too, -p keeps owners, "
-    "-a does both, and -n overwrites nothing.",
+    "cp": "cp [-rpanv] SOURCE... TARGET\nCopy files. -r copies directories too, -p keeps owners "
+    "and times, -a does both, and -n overwrites nothing.",
     "diff": "diff [-qsruiwbN] [-U LINES] OLD NEW\nShow the lines that differ. -u adds the lines "
     "around them, -q only says whether files differ, and -r compares all that is below two "
     "directories. -i ignores case, and -w spaces.",
+    "du": "du [-abchs] [-d DEPTH] [PATH...]\nShow the disk space that directories take, in KiB. "
+    "-s gives one sum each, -h rounds it, -a includes files, -c adds a total, and -b counts bytes.",
     "export": "export NAME[=VALUE]...\nSet a variable, and hand it to the commands that you run.",
     "gunzip": "gunzip [-cfkt] [FILE.gz...]\nExpand files. -k keeps the originals, and -c prints "
     "the result instead.",
@@ -37,6 +39,8 @@ PAGES = {
     "kill": "kill [-SIGNAL] PID...\nAsk processes to end. -9 or -KILL insists, -0 only checks, "
     "and -l lists the signals.",
     "less": "less [FILE...]\nShow files. Here it prints them whole, and the screen scrolls.",
+    "ln": "ln [-sfnv] TARGET NAME\nGive a file a second name. -s makes a symbolic link, which "
+    "points to a path instead, and -f replaces what is at NAME.",
     "ls": "ls [-laAdhFrRSt] [PATH...]\nList files. -a includes hidden ones, -l shows mode, owner, "
     "group, size and time, -h rounds sizes, -d shows a directory itself, and -R all below it. "
     "-S sorts by size, -t by time, and -r in reverse.",
@@ -63,6 +67,10 @@ PAGES = {
     "list (-t) an archive. -C works in another directory, -z compresses with gzip, -v names "
     "each file, and -O prints files instead of extracting them. It also takes "
     "--exclude=PATTERN and --strip-components=N.",
+    "touch": "touch [-c] [-d DATE | -t STAMP | -r FILE] FILE...\nSet the time of files to now, or "
+    "to the one given. A missing file is made empty, unless you give -c.",
+    "umask": "umask [-S] [MASK]\nShow or set the permissions that new files do not get. With 022 "
+    "only the owner may write, and with 077 only the owner may do anything.",
     "vi": "vi FILE\nEdit a file. h j k l move, i starts typing and Esc stops it, x deletes a "
     "character and dd a line. :w saves, :q leaves, :wq does both, and :q! leaves unsaved.",
     "zcat": "zcat [FILE.gz...]\nPrint compressed files.",

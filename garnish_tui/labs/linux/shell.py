@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from bashkit import Bash, BashError, CommandContext, CommandStatus, ExecResult, ScriptAnalysis
 
 from garnish_tui.labs.environment import Result
-from garnish_tui.labs.linux import manual
+from garnish_tui.labs.linux import manual, permissions
 from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
 from garnish_tui.labs.linux.line_result import line_result
@@ -21,7 +21,6 @@ _NEVER = 365 * 24 * 3600  # bashkit's clock cannot be paused for the editor, so 
 _STACK_BYTES = 512 * 2**20  # This is only reserved. It is used as a script recurses.
 _CLEAR = "\x1b[2J\x1b[H"
 _INTERRUPTED = 130
-_RESTORE_MODES = "_settle"
 # bashkit's own history would show the preludes, and only a function can take its place.
 _PROFILE = 'shopt -s expand_aliases; history() { _history "$@"; }'
 _STOPPED = "bash: stopped: {}\n"
@@ -46,13 +45,16 @@ class Shell:
     async def open(self) -> None:
         with _deep_stacks():
             await self._bash.execute(_PROFILE)
+            await self._bash.execute(permissions.PROFILE)
 
     async def run(self, line: str) -> Result:
         try:
-            script = self._prelude(self._analysed(line)) + emptying_first(line, self.programs)
+            self._analysed(line)
+            script = self._prelude() + emptying_first(line, self.programs)
         except CommandError as error:
             self._status = 2
             return Result(stderr=f"bash: {error}\n", failed=True)
+        permissions.before_line(self._disk, self.state.variables)
         before = self._bash.snapshot(exclude_filesystem=True)
         try:
             async with asyncio.timeout(SECONDS_A_LINE) as self._deadline:
@@ -62,8 +64,6 @@ class Shell:
         except asyncio.CancelledError:
             self._abandon(before, "interrupted")
             raise
-        finally:
-            self._disk.restore_modes()
         if ran.error:
             return self._abandon(before, _reason(ran.error))
         self._status, self.state = ran.exit_code, self._bash.shell_state()
@@ -84,7 +84,7 @@ class Shell:
         bash = Bash(username=USER, hostname=HOST, cwd=cwd, env=env, timeout_seconds=_NEVER)
         # Another in-memory file system, in place of one with read-only stock files.
         bash.mount("/", self._disk.fs)
-        for name, command in {**self._commands, _RESTORE_MODES: _nothing}.items():
+        for name, command in self._commands.items():
             bash.add_command(name, self._adapted(command))
         return bash
 
@@ -110,17 +110,9 @@ class Shell:
             return False
         return True
 
-    def _prelude(self, line: ScriptAnalysis) -> str:
-        """Shell code to run before the line.
-
-        It restores ``$?``, which bashkit forgets. For a line such as ``>x; ./x``, it also restores
-        file modes between the commands.
-        """
-        names = line.command_names
-        writes = "tee" in names or any(each.is_write for each in line.redirects)
-        needs_modes = any("/" in name or name in ("test", "[", "find") for name in names)
-        trap = f"trap {_RESTORE_MODES} DEBUG; " if writes and needs_modes else ""
-        return trap + (f"(exit {self._status}) && :; " if self._status else "")
+    def _prelude(self) -> str:
+        """Shell code to run before the line. It restores ``$?``, which bashkit forgets."""
+        return f"(exit {self._status}) && :; " if self._status else ""
 
     def _abandon(self, before: bytes, reason: str) -> Result:
         """Restart the shell from the snapshot ``before``.
@@ -150,7 +142,6 @@ class Shell:
         async def run(context: CommandContext) -> CommandStatus:
             call = Call(context, self._disk)
             self._calls.add(task := asyncio.current_task())
-            self._disk.restore_modes()
             try:
                 if call.args == ["--help"]:
                     await manual.describe(call, call.name)
@@ -181,10 +172,6 @@ def _deep_stacks() -> Iterator[None]:
     finally:
         del os.environ["RUST_MIN_STACK"]
         os.environ.update({"RUST_MIN_STACK": usual} if usual else {})
-
-
-async def _nothing(call: Call) -> None:
-    """Does nothing itself. File modes are restored before each of our commands, including this."""
 
 
 def _each_once(names: re.Match[str]) -> str:
