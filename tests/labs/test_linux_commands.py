@@ -11,7 +11,7 @@ SETUP = {
         {"path": "/w/.hidden"},
         {"path": "/w/d/x.log", "content": "ERROR one\ninfo two\n"},
         {"path": "/w/d/e/Y.LOG", "content": "errors\n"},
-        {"path": "/srv/key", "content": "old\n", "mode": "6756", "owner": "web"},
+        {"path": "/srv/key", "content": "old\n", "mode": "6770", "owner": "web"},
         {"path": "/srv/old.log.gz", "content": "rotated\n"},
     ],
     "directories": [{"path": "/srv/drop", "mode": "1733"}],
@@ -101,32 +101,32 @@ WORKS = {
 
 # After each line in /srv, the mode and owner of the file called key.
 RIGHTS = {
-    "true": "6756 web",
-    "echo new > key": "6756 web",
-    "F=key; echo new >> $F; echo newer > $F": "6756 web",
-    "echo new | tee key > /dev/null": "6756 web",
-    "sed -i s/old/new/ key": "6756 operator",
-    "sort -o key key": "6756 web",
-    "echo 'echo new > key' > s; sh s": "6756 web",
-    "ln -s key link; echo new > link": "6756 web",
-    "cp /w/a key": "6756 web",
-    "gzip key; gunzip key.gz": "6756 web",
-    "tar -cf t key; rm key; tar -xf t": "6756 web",
-    "mv key drop; mv drop far; echo new > far/key; mv far/key .": "6756 web",
-    "cp -p key n; rm key; mv n key": "6756 web",
-    "cp key n; mv n key": "754 operator",
+    "true": "6770 web",
+    "echo new > key": "6770 web",
+    "F=key; echo new >> $F; echo newer > $F": "6770 web",
+    "echo new | tee key > /dev/null": "6770 web",
+    "sed -i s/old/new/ key": "6770 operator",
+    "sort -o key key": "6770 web",
+    "echo 'echo new > key' > s; sh s": "6770 web",
+    "ln -s key link; echo new > link": "6770 web",
+    "cp /w/a key": "6770 web",
+    "gzip key; gunzip key.gz": "6770 web",
+    "tar -cf t key; rm key; tar -xf t": "6770 web",
+    "mv key drop; mv drop far; echo new > far/key; mv far/key .": "6770 web",
+    "cp -p key n; rm key; mv n key": "6770 web",
+    "cp key n; mv n key": "750 operator",
     "mv /w/a key": "644 operator",
     "rm key; echo new > key": "644 operator",
     "mv key n; touch key": "644 operator",
     "find . -name key -delete; echo new > key": "644 operator",
-    "chmod 646 key; echo new > key": "646 web",
+    "chmod 664 key; echo new > key": "664 web",
     "chmod 0 key; echo new | sudo tee key > /dev/null": "0 web",
-    "chmod u-s,o+r key; echo new > key": "2756 web",
-    "echo new > key; chmod g+w key": "6776 web",
-    "chown db:staff key": "6756 db",
-    "chown -R 'night shift' /srv": "6756 night shift",
-    "find . -name key -exec chown db {} \\;": "6756 db",
-    "chgrp staff key": "6756 web",
+    "chmod u-s,o+r key; echo new > key": "2774 web",
+    "echo new > key; chmod g-w key": "6750 web",
+    "chown db:staff key": "6770 db",
+    "chown -R 'night shift' /srv": "6770 night shift",
+    "find . -name key -exec chown db {} \\;": "6770 db",
+    "chgrp staff key": "6770 web",
     "tar -xf kit.tar; mv bin/go key": "4711 operator",
     "gunzip -f kit.tar.gz; tar -xf kit.tar; mv bin/go key": "4711 operator",
 }
@@ -213,8 +213,8 @@ async def test_a_mistake_is_explained_and_changes_nothing(line):
 
 async def test_ls_and_stat_show_the_owner_and_the_special_bits():
     lab = await lab_of(SETUP, start="/srv")
-    assert (await said(lab, "ls -l key")).startswith("-rwsr-srw- 1 web web 4 ")
-    assert "(6756/-rwsr-srw-)  Owner: web" in await said(lab, "stat key")
+    assert (await said(lab, "ls -l key")).startswith("-rwsrws--- 1 web operator 4 ")
+    assert "(6770/-rwsrws---)  Owner: web" in await said(lab, "stat key")
 
 
 async def test_a_script_can_be_rewritten_and_run_in_one_line():

@@ -16,7 +16,7 @@ from tests.support.linux import lab_of, said
 
 SETUP = {
     "files": [
-        {"path": "/w/notes", "content": " one \t two\r\nthree\n\n", "mode": "606", "owner": "web"},
+        {"path": "/w/notes", "content": " one \t two\r\nthree\n\n", "mode": "660", "owner": "web"},
         {"path": "/w/egg sandwich"},
         {"path": "/w/.hidden"},
         {"path": "/w/nest/it's"},
@@ -46,8 +46,8 @@ async def lab():
         ("file_content_equals", {"path": "/w/.hidden"}, {"path": "/w/gone"}),
         ("file_content_contains", {"value": "two\r\n"}, {"value": "Two"}),
         ("file_lines_equal", {"values": ["one two", "three "]}, {"values": ["three", "one two"]}),
-        ("file_mode_equals", {"value": "0606"}, {"value": "4606"}),
-        ("file_mode_equals", {"value": "606"}, {"path": "/w/nest", "value": "755"}),
+        ("file_mode_equals", {"value": "0660"}, {"value": "4660"}),
+        ("file_mode_equals", {"value": "660"}, {"path": "/w/nest", "value": "755"}),
         ("file_owner_equals", {"value": "web"}, {"value": "operator"}),
         ("process_running", {"pid": 7}, {"pid": 9}),
         ("process_stopped", {"pid": 9}, {"pid": 7}),
@@ -189,7 +189,7 @@ async def test_vi_saves_what_the_editor_returns_however_long_it_takes(monkeypatc
     lab = await lab_of(SETUP, editor=editor)
     monkeypatch.setattr(shell, "SECONDS_A_LINE", 0.5)
     assert await said(lab, "vi notes; cat notes") == "/w/notes had 19"
-    assert await said(lab, "stat -c '%a %U' notes") == "606 web"
+    assert await said(lab, "stat -c '%a %U' notes") == "660 web"
 
 
 @pytest.mark.parametrize(

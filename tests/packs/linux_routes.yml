@@ -119,7 +119,7 @@ bakery-vans:
     pkill -f 'belt south'
     awk '$0 == "retry_limit=0" {$0 = "retry_limit=3"} {print}' /etc/labeller.conf > /tmp/conf && mv /tmp/conf /etc/labeller.conf
     touch loading-sheet.txt; chown dispatch loading-sheet.txt; chmod 640 loading-sheet.txt
-    awk -F, '!seen[$1]++ && NF == 4 {n[$2] += $4} END {for (v in n) print v, n[v]}' cancelled.txt orders.csv answerphone.csv | sort > loading-sheet.txt
+    awk -F, '!seen[$1]++ && NF == 4 {n[$2] += $4} END {for (v in n) print v, n[v]}' cancelled.txt orders.csv answerphone.csv | sort | sudo tee loading-sheet.txt
   miss: |
     kill 640 3118
     sed -i 's/^retry_limit=0/retry_limit=3/' /etc/labeller.conf

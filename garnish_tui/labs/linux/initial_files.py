@@ -18,7 +18,8 @@ def write_initial_files(disk: Disk, setup: Setup, programs: Iterable[str]) -> No
         disk.make_directory(directory.path)
         disk.set_rights(directory.path, Rights(int(directory.mode, 8)))
     for file in setup.files:
-        rights = Rights(int(file.mode, 8), file.owner, file.owner)
+        # The learner's group, so that a mode such as 640 lets them read another owner's file.
+        rights = Rights(int(file.mode, 8), file.owner, USER)
         _put(disk, file.path, file.content.encode(), rights)
     for archive in setup.archives:
         members = (
