@@ -14,15 +14,6 @@ _SYMBOLIC = re.compile(r"([ugoa]*([-+=]([ugo]|[rwxXst]*))+(,(?!$)|$))+")
 _WHO = {"u": 0o4700, "g": 0o2070, "o": 0o1007, "a": 0o7777}
 _WHAT = {"r": 0o444, "w": 0o222, "x": 0o111, "s": 0o6000, "t": 0o1000}
 _SHIFTS = {"u": 6, "g": 3, "o": 0}
-# The disk cannot see the shell's variables. So the mask is also kept in one, which a subshell or a
-# script cannot change, and `before_line` puts that back on the disk. bashkit's cd never asks the
-# disk for permission, so ours asks first. `type` hides that these are functions.
-PROFILE = (
-    'umask() { command umask "$@" && LAB_UMASK=$(command umask); }; '
-    'sudo() { _sudo begin; command sudo "$@"; _sudo end $?; }; '
-    'cd() { _cd "$@" && builtin cd "$@"; }; '
-    'type() { (unset -f umask sudo cd history type; builtin type "$@"); }'
-)
 
 
 async def chmod(call: Call) -> None:
@@ -93,18 +84,18 @@ async def check_cd(call: Call) -> None:
 
 
 async def test(call: Call) -> None:
-    """Also [. bashkit's ignores permissions, so -r and -w reach it as ready comparisons."""
+    """bashkit's test ignores permissions, so -r and -w reach it as ready comparisons."""
     words, rest = [], [*call.args]
     while rest:
         word = rest.pop(0)
-        if word in ("-r", "-w") and rest and rest[0] not in ("]", "=", "==", "!="):
+        if word in ("-r", "-w") and rest and rest[0] not in ("=", "==", "!="):
             name = rest.pop(0)
             entry = call.disk.find(call.path(name)) if name else None
             allowed = entry and call.disk.allows(entry.rights, READ if word == "-r" else WRITE)
             words += ["1", "-eq", "1" if allowed else "0"]
         else:
             words.append(word)
-    ran = await call.run_builtin(call.name, *words)
+    ran = await call.run_builtin("test", *words)
     call.stderr += ran.stderr.encode()
     call.status = ran.exit_code
 

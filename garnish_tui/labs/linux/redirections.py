@@ -10,7 +10,7 @@ _BEFORE_THE_NAME = re.compile(r"\w+=.*|if|then|elif|else|while|until|do|time|\{|
 _OVERWRITES = (">", "1>", ">|", "&>")
 _READ_NO_FILE = ("echo", "printf")
 # A last word that expands to nothing. By then, the globs and substitutions before it are done.
-_EMPTY = " $({{ [ -s {0} ] && [ -w {0} ] && : >{0}; }} 2>/dev/null)"
+_EMPTY = " $({{ [[ -s {0} ]] && : >{0}; }} 2>/dev/null)"
 _WARNING = (
     "bash: warning: {} is both input and output. The lab allows that, but on Linux it fails or "
     "loses the text. Write to another file\n"

@@ -12,6 +12,7 @@ from garnish_tui.labs.environment import Result
 from garnish_tui.labs.linux import manual, permissions
 from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
+from garnish_tui.labs.linux.functions import FUNCTIONS, sharing_input
 from garnish_tui.labs.linux.line_result import line_result
 from garnish_tui.labs.linux.redirections import emptying_first, overlap_warnings
 
@@ -45,12 +46,12 @@ class Shell:
     async def open(self) -> None:
         with _deep_stacks():
             await self._bash.execute(_PROFILE)
-            await self._bash.execute(permissions.PROFILE)
+            await self._bash.execute(FUNCTIONS)
 
     async def run(self, line: str) -> Result:
         try:
             self._analysed(line)
-            script = self._prelude() + emptying_first(line, self.programs)
+            script = self._prelude() + emptying_first(sharing_input(line), self.programs)
         except CommandError as error:
             self._status = 2
             return Result(stderr=f"bash: {error}\n", failed=True)
