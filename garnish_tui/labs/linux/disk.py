@@ -30,6 +30,7 @@ _DEVICES: dict[str, Callable[[], bytes]] = {
     "/dev/null": bytes,
     "/dev/random": lambda: os.urandom(8192),
     "/dev/urandom": lambda: os.urandom(8192),
+    "/dev/zero": lambda: bytes(LARGEST_FILE),
 }
 _inode_numbers = itertools.count(2)
 
