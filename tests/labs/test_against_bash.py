@@ -128,7 +128,6 @@ def has_gnu_tools():
     return "GNU" in version and shutil.which("bash", path=os.defpath)
 
 
-@pytest.mark.xfail(reason="the lab does not agree often enough yet")
 async def test_the_lab_agrees_with_bash_or_says_that_it_does_not():
     if not has_gnu_tools():
         pytest.skip("needs bash and GNU coreutils")
