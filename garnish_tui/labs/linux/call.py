@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from bashkit import Bash, CommandContext, ExecResult, FileSystem
 
 from garnish_tui.labs.linux.disk import LARGEST_FILE, USER, Disk, DiskError, Entry
+from garnish_tui.labs.linux.mount import file_system
 
 HOST = "lab"
 _FAIL_WITH_2 = ("diff", "ls", "tar")
@@ -124,7 +125,7 @@ class Call:
 
     def _bash(self) -> Bash:
         bash = Bash(username=USER, hostname=HOST, cwd=self._cwd)
-        bash.mount("/", self.disk.fs)
+        bash.mount("/", file_system(self.disk))
         return bash
 
 

@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from garnish_tui.labs.linux.mount import file_system
-
 USER = "operator"
 HOME = f"/home/{USER}"
 LARGEST_FILE = 10_000_000
@@ -91,7 +89,6 @@ class Disk:
         self.set_rights("/tmp", Rights(0o1777))
         for path in _DEVICES:
             self._add(path, _Inode("file", Rights(0o666, "root", "root")))
-        self.fs = file_system(self)
 
     @contextmanager
     def as_root(self) -> Iterator[None]:

@@ -9,13 +9,12 @@ import itertools
 import posixpath
 from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint8, c_uint32, c_void_p
-from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from bashkit import FileSystem
 
-if TYPE_CHECKING:
-    from garnish_tui.labs.linux.disk import Disk, Entry
+from garnish_tui.labs.linux.disk import Disk, Entry
 
 _CAPSULE_NAME = b"bashkit.FileSystem.v1"
 _KINDS = {"file": 0, "directory": 1, "symlink": 2}
@@ -29,7 +28,8 @@ _ERROR_KINDS = {
     "Directory not empty": 7,
 }
 
-_disks: "WeakValueDictionary[int, Disk]" = WeakValueDictionary()
+_disks: WeakValueDictionary[int, Disk] = WeakValueDictionary()
+_served: WeakKeyDictionary[Disk, FileSystem] = WeakKeyDictionary()
 _numbers = itertools.count(1)
 # Memory that bashkit is still reading, by address.
 _lent: dict[int, object] = {}
@@ -71,8 +71,14 @@ class _Handle(ctypes.Structure):
     )
 
 
-def file_system(disk: "Disk") -> FileSystem:
+def file_system(disk: Disk) -> FileSystem:
     """It works for as long as something else keeps ``disk`` alive."""
+    if disk not in _served:
+        _served[disk] = _serve(disk)
+    return _served[disk]
+
+
+def _serve(disk: Disk) -> FileSystem:
     _disks[number := next(_numbers)] = disk
     # bashkit may let go of a disk while Python shuts down, when no Python code can run. So its
     # reference counting goes to a C function that has no effect.
@@ -112,12 +118,12 @@ def _text(span: _Span) -> str:
     return _bytes(span).decode()
 
 
-def _facts(entry: "Entry") -> _Facts:
+def _facts(entry: Entry) -> _Facts:
     when = divmod(int(entry.modified * 10**9), 10**9)
     return _Facts(_KINDS[entry.kind], entry.size, entry.rights.mode, *when, *when)
 
 
-def _children(disk: "Disk", path: str) -> _Span:
+def _children(disk: Disk, path: str) -> _Span:
     disk.check_directory(path)
     children = [
         _Child(_lend_bytes(posixpath.basename(each.path).encode()), _facts(each))
@@ -126,7 +132,7 @@ def _children(disk: "Disk", path: str) -> _Span:
     return _lend((_Child * len(children))(*children))
 
 
-def _chmod(disk: "Disk", path: str, mode: int) -> None:
+def _chmod(disk: Disk, path: str, mode: int) -> None:
     entry = disk.entry(path)
     disk.set_rights(entry.path, entry.rights._replace(mode=mode & 0o7777))
 

@@ -14,6 +14,7 @@ from garnish_tui.labs.linux.call import HOST, Call, Command, CommandError
 from garnish_tui.labs.linux.disk import USER, Disk, DiskError
 from garnish_tui.labs.linux.functions import FUNCTIONS, sharing_input
 from garnish_tui.labs.linux.line_result import line_result
+from garnish_tui.labs.linux.mount import file_system
 from garnish_tui.labs.linux.redirections import emptying_first, overlap_warnings
 
 SECONDS_A_LINE = 10.0
@@ -84,7 +85,7 @@ class Shell:
     def _start(self, cwd: str, env: Mapping[str, str]) -> Bash:
         bash = Bash(username=USER, hostname=HOST, cwd=cwd, env=env, timeout_seconds=_NEVER)
         # Another in-memory file system, in place of one with read-only stock files.
-        bash.mount("/", self._disk.fs)
+        bash.mount("/", file_system(self._disk))
         for name, command in self._commands.items():
             bash.add_command(name, self._adapted(command))
         return bash
