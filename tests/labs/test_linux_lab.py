@@ -325,7 +325,7 @@ def test_bashkit_is_imported_only_when_a_lab_starts():
 )
 async def test_a_command_that_needs_more_lines_is_refused_and_empties_nothing(lab, line):
     result = await lab.execute(line)
-    assert result.failed and "one line" in result.stderr
+    assert result.failed and "is unfinished" in result.stderr
     assert await lab.holds("file_content_contains", path=NOTES, value="three")
 
 

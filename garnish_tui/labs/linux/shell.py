@@ -27,8 +27,8 @@ _INTERRUPTED = 130
 _PROFILE = 'shopt -s expand_aliases; history() { _history "$@"; }'
 _STOPPED = "bash: stopped: {}\n"
 _FLOOD = _STOPPED.format("too much output. Narrow it down with head or grep")
-_UNFINISHED = "the command is unfinished: the lab takes it on one line, with ; between its parts"
-_HERE_DOCUMENT = "the lab reads one line at a time, so no here-document: use printf, <<< or vi"
+_UNFINISHED = "the command is unfinished: a quote, a bracket or a block is still open"
+_HERE_DOCUMENT = "the command is unfinished: its here-document has no text and no end"
 
 
 class Shell:
