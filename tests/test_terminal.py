@@ -77,6 +77,7 @@ def test_a_session_from_start_to_quit(home, repo, tmp_path, monkeypatch):
     assert verdicts == {"present": "pass", "counted": "fail"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["quit", "sigterm", "closed terminal"])
 def test_the_board_takes_a_running_gate_with_it(home, repo, tmp_path, ending):
     record = tmp_path / "pids"

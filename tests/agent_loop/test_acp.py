@@ -56,6 +56,7 @@ def edit_of(path):
     return ["ask", {"title": "Edit", "kind": "edit", "locations": [{"path": str(path)}]}]
 
 
+@pytest.mark.slow
 def test_one_conversation_serves_every_turn(home, repo, tmp_path):
     unknown = ["send", {"method": "auth/status_update", "params": {}}]
     result = loop(tmp_path, [["say", "Look"], unknown, ["say", "ing."]], [MEND])

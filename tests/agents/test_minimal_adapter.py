@@ -63,6 +63,7 @@ def test_its_marker_tells_it_from_a_person(garnish, monkeypatch):
     assert "only a person" in garnish("unlock", "--all").stderr
 
 
+@pytest.mark.slow
 def test_the_course_refuses_it_and_still_works_for_another_agent(garnish):
     for command in ("init", "learn"):
         refused = garnish(command, "--agent", "tiny")

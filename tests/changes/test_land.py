@@ -58,6 +58,7 @@ def test_the_commit_is_signed_as_the_person_signs(home, repo, tmp_path):
     assert "gpgsig" in git(repo, "cat-file", "commit", "main")
 
 
+@pytest.mark.slow
 def test_two_changes_that_are_red_together_do_not_both_land(home, repo):
     for name, other in ("ab", "ba"):
         edit(started(home, name, f"cmd:test -e {name} && ! test -e {other}"), {name: name})

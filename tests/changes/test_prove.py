@@ -61,6 +61,7 @@ def test_a_gate_may_name_a_script_that_the_base_lacks(home):
     assert prove()["proven"]
 
 
+@pytest.mark.slow
 def test_a_loosened_test_is_a_finding_that_only_a_person_accepts(home, repo, monkeypatch):
     edit(
         folder := started(home, check=UNITTEST), {"test_calc.py": LOOSENED, "calc.py": BUGGY + "\n"}
@@ -85,6 +86,7 @@ def test_a_loosened_test_is_a_finding_that_only_a_person_accepts(home, repo, mon
     assert kinds() == ["nothing-turned-green", "old-tests-fail"]
 
 
+@pytest.mark.slow
 def test_a_landing_stores_a_receipt_that_no_later_check_replaces(home, repo):
     expected = TESTS.replace("half(10), 5", "half(10), 2")
     files = {"calc.py": BUGGY.replace("// 3", "// 5"), "test_calc.py": expected}
@@ -142,6 +144,7 @@ def test_the_base_runs_once_and_a_gate_that_judges_no_files_once_a_proof(home, t
     assert sorted((tmp_path / "seen").read_text().split()) == ["one", "two", "two"]
 
 
+@pytest.mark.slow
 def test_a_flaky_test_is_named_and_raises_no_finding(home, repo, tmp_path):
     # It fails the first time that the old tests meet the new code.
     flaky = f"""

@@ -99,6 +99,7 @@ def test_submodules_are_checked_out(home, repo, tmp_path):
     assert (started(home) / "lib/app.txt").exists()
 
 
+@pytest.mark.slow
 def test_racing_starts_each_get_their_own(home, repo):
     names = ["q1", "q2", "q3", "q1"]
     for name in names[:3]:

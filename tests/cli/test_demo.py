@@ -14,6 +14,7 @@ def clock():
     return datetime(2026, 6, 9, 12, tzinfo=UTC)
 
 
+@pytest.mark.slow
 def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     board = demo.build(tmp_path / "demo", clock)
     first = listing.overview(board).by_status["active"][0]

@@ -224,6 +224,7 @@ def test_markdown_holds_the_evidence(home, repo):
     assert git(repo, "rev-parse", "--short=7", "HEAD") in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_git", [True, False])
 def test_watch_reruns_on_a_change_and_not_on_its_own_writes(home, repo, tmp_path, in_git):
     if not in_git:

@@ -2,6 +2,8 @@ import json
 import re
 import urllib.request
 
+import pytest
+
 from garnish_tui.labs.linux.lab import LinuxLab
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.mission import MISSION, ROUTE, add_chores
@@ -19,6 +21,7 @@ def test_a_route_saved_on_windows_wins_and_is_listed_as_solved(home):
     assert solved == ["tidy-up"]
 
 
+@pytest.mark.slow
 def test_leaving_first_exits_with_1_and_output_cannot_steer_the_terminal(home, tmp_path):
     (file := tmp_path / "loose.json").write_text(json.dumps(MISSION))
     lost = play(file, [r"printf 'a\033]0;x\007b\n'", "nonsense", "?", "list", ROUTE[0]])
@@ -27,6 +30,7 @@ def test_leaving_first_exits_with_1_and_output_cannot_steer_the_terminal(home, t
     assert "mission" in refused("mission", "play", "no-such")
 
 
+@pytest.mark.slow
 def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples, monkeypatch):
     monkeypatch.setattr("garnish_tui.labs.child.lab.ChildLab", LinuxLab)  # It saves 24 starts.
     routes = json.loads((samples / "opsquest" / "solutions.json").read_text())
@@ -38,6 +42,7 @@ def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples, monke
     assert list(codes.values()) == [{"solve": 0, "alternative": 0, "incomplete": 1}] * 8
 
 
+@pytest.mark.slow
 def test_the_web_companion_follows_the_game(home):
     add_chores(home)
     with spawn("mission", "play", "tidy-up", "--web", stdin=-1) as game:

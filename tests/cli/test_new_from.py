@@ -206,6 +206,7 @@ CONTENT = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(CONTENT)
 def test_markdown_reads_back_as_the_same_quest(home, content):
     before = put(home, "", **{"status": "wip"} | content)

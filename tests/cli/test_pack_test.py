@@ -120,6 +120,7 @@ def test_a_new_pack_passes(tmp_path):
     assert text.endswith("1 passed, 0 failed, 1 skipped.\n")
 
 
+@pytest.mark.slow
 def test_the_shipped_linux_missions_pass():
     assert [*results(ROOT / "packs" / "linux-missions").values()] == ["passed: "] * 18
 

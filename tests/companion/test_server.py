@@ -183,6 +183,7 @@ def test_closing_delivers_the_last_event_to_every_stream(companion, visitor):
         assert (last["data"]["snapshot"], farewell["event"]) == (won(), "closed")
 
 
+@pytest.mark.slow
 def test_closing_does_not_wait_for_a_reader_that_stopped(companion, visitor, capfd):
     companion.publish("attempt_started", playing(story="x" * 20_000_000))
     stalled = visitor.ask("/api/events")

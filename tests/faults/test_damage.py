@@ -91,6 +91,7 @@ async def test_damaged_state_costs_no_quest_and_crashes_nothing(lived_in, kind):
     assert Store(lived_in).list() == quests
 
 
+@pytest.mark.slow
 def test_a_damaged_trust_file_trusts_nothing(lived_in):
     (lived_in / "trust" / "q1.json").write_text('{"checks": "cmd:true cmd:false"}')
     result = garnish("quest", "check", "q1")

@@ -29,6 +29,7 @@ def says_why(result):
     return result.code == 1 and result.err.splitlines()[-1].startswith("Error: ")
 
 
+@pytest.mark.slow
 def test_on_a_full_disk_a_comment_is_stored_or_refused(lived_in):
     stored = ["A remark."]
     for size in sizes(1):

@@ -12,12 +12,14 @@ def play():
     return garnish("mission", "play", "dock-lights-out", stdin=ROUTE)
 
 
+@pytest.mark.slow
 def test_a_win_is_paid_once_and_leaves_nothing(engine, home):
     assert [play().code, play().code] == [0, 0] and engine.is_empty
     status = succeeds("status")
     assert (status["xpTotal"], status["career"]["commands"]) == (50, {"docker": 4})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("failures", "code", "xp"), [(1, 0, 50), (100, 1, 0)])
 def test_a_win_is_paid_only_once_the_lab_is_gone(engine, home, failures, code, xp):
     engine.fail("container rm", times=failures)

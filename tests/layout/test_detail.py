@@ -59,6 +59,7 @@ def test_any_text_in_any_field_fits_the_pane(text, width):
     assert [plain(line) for line in lines if width_of(line) > width] == []
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(anything, st.integers(8, 100))
 def test_no_control_character_reaches_the_screen(text, width):

@@ -144,6 +144,7 @@ def test_a_restore_after_an_accident_is_taken_whole(shared, desk, laptop):
     assert not laptop.said
 
 
+@pytest.mark.slow
 def test_a_deletion_and_its_undo_both_travel(shared, desk, laptop):
     undo = UndoStack(desk.board)
     undo.record("delete", [lifecycle.delete(desk.board, "q1")])

@@ -42,6 +42,7 @@ async def test_a_blocked_agent_raises_a_toast_and_rings_once(home, monkeypatch):
         assert (rings, user.board.list.key) == ([1], "q1")
 
 
+@pytest.mark.slow
 async def test_a_new_need_runs_the_notify_command(home):
     put(home)
     put(home, "q0", status="wip")

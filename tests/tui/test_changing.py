@@ -1,5 +1,7 @@
 import sys
 
+import pytest
+
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.world import comment, program, put, toggle
@@ -55,6 +57,7 @@ async def test_tab_aims_a_comment_at_the_whole_list(home):
     assert str(stored(home).comments[0].anchor) == "block:block-1"
 
 
+@pytest.mark.slow
 async def test_a_comment_is_edited_resolved_reopened_and_deleted(home):
     put(home, comments=[comment("c1", body="First")])
     async with using(home) as user:

@@ -19,6 +19,7 @@ async def test_c_passes_one_gate_and_fails_another(home, repo):
         await user.sees("✓  good", "✗  bad", "want 3, got 4", "bad fails")
 
 
+@pytest.mark.slow
 async def test_keys_work_while_a_gate_runs_and_it_can_be_cancelled(home, repo, tmp_path):
     gate, pid = waiting_gate(tmp_path)
     write(home, "a", gates=[gate], project="shop")

@@ -23,6 +23,7 @@ async def test_an_empty_quest_is_filled_without_leaving_the_board(home):
     assert (saved.title, saved.body[0].items) == ("Quest q1!", ("One", "Two"))
 
 
+@pytest.mark.slow
 async def test_removing_asks_about_open_comments_and_can_be_undone(home):
     stored = put(home, gates=[toggle("g")], comments=[comment("c", {"kind": "gate", "id": "g"})])
     async with using(home) as user:

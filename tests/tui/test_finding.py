@@ -37,6 +37,7 @@ async def test_a_search_follows_outside_changes(stocked):
         await user.sees("Stripes")
 
 
+@pytest.mark.slow
 async def test_a_half_typed_filter_matches_and_a_wrong_one_says_why(stocked):
     async with using(stocked) as user:
         await user.type("/is:bl")

@@ -56,6 +56,7 @@ async def test_ctrl_c_interrupts_the_command_and_history_brings_it_back(home):
         await user.until(lambda: user.screen.count("[/not] sleep 600") == 2)
 
 
+@pytest.mark.slow
 async def test_a_paste_waits_for_enter_and_ctrl_c_drops_an_unfinished_command(home):
     async with playing(home, (80, 24)) as user:
         await user.press(*"echo 'open", "enter")

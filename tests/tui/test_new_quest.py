@@ -1,3 +1,5 @@
+import pytest
+
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.world import put
@@ -13,6 +15,7 @@ async def test_a_title_gives_a_quest_with_the_projects_tests(home, repo):
     assert not (repo / ".garnish.yml").exists()
 
 
+@pytest.mark.slow
 async def test_the_gate_is_saved_approved_and_checked_in_few_keys(home, repo):
     (repo / "Makefile").write_text("test:\n\ttrue\n")
     async with using(home) as user:

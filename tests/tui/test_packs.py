@@ -58,6 +58,7 @@ async def test_a_level_is_played_from_its_folder_to_its_completion(home, repo, p
         await user.until(lambda: user.board.is_current and user.board.list.key == "ship")
 
 
+@pytest.mark.slow
 async def test_packs_reopens_on_the_next_quest_after_one_is_finished_elsewhere(home, repo, pack):
     async with using(home) as user:
         await find(user, "The notes quest")
@@ -68,6 +69,7 @@ async def test_packs_reopens_on_the_next_quest_after_one_is_finished_elsewhere(h
         assert user.board.list.key == "greet"
 
 
+@pytest.mark.slow
 async def test_a_hint_is_asked_for_and_recorded(home, pack):
     async with using(home) as user:
         await find(user, "The notes quest")

@@ -71,6 +71,7 @@ async def test_the_reader_keeps_their_place_while_the_agent_edits(home, work):
         await is_on(user, "140 + line eighty")
 
 
+@pytest.mark.slow
 async def test_comments_on_ranges_and_removed_lines_with_undo(home, work):
     async with using(home) as user:
         await user.press(*"fvjjmRange", "enter", *"gjjjjhmOld", "enter")
@@ -107,6 +108,7 @@ async def test_read_marks_last_until_the_file_changes_and_a_second_review_shows_
         assert "new.py" not in user.screen
 
 
+@pytest.mark.slow
 async def test_sending_back_runs_the_agent_with_the_comments(home, work, tmp_path):
     heard = tmp_path / "heard"
     agent = tmp_path / "agent.sh"
@@ -141,6 +143,7 @@ async def test_files_that_are_not_plain_edits(home, work):
         await user.sees("pinned")
 
 
+@pytest.mark.slow
 async def test_opening_at_a_file_or_a_line(home, work):
     async with using(home) as user:
         await user.sees("src/new.py")

@@ -1,3 +1,5 @@
+import pytest
+
 from garnish_tui.sync.state import SyncState
 from tests.support.driver import using
 from tests.support.team import Machine, bare_repository, converge, hook
@@ -8,6 +10,7 @@ def team(home, tmp_path):
     return Machine(home, remote), Machine(tmp_path / "other", remote)
 
 
+@pytest.mark.slow
 async def test_the_first_sync_asks_for_the_remote(home, tmp_path):
     here, there = team(home, tmp_path)
     there.make(title="From afar")
@@ -31,6 +34,7 @@ async def test_a_wrong_address_stays_in_the_form_to_be_mended(home, tmp_path):
     assert SyncState.of(home).remote == str(here.remote)
 
 
+@pytest.mark.slow
 async def test_the_tracker_says_how_the_board_stands(home, tmp_path):
     here, there = team(home, tmp_path)
     here.make()

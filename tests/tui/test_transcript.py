@@ -99,6 +99,7 @@ async def test_a_choice_does_not_pass_to_the_next_request(home, monkeypatch):
     assert mailbox.read().open_requests == [Request("r2", "Second")]
 
 
+@pytest.mark.slow
 async def test_text_is_kept_until_a_loop_runs(home):
     async with using(home) as user:
         await user.press("A", *"Hello", "enter")

@@ -67,6 +67,7 @@ async def test_a_conflict_is_handed_to_the_agent(home, repo, tmp_path):
         await user.stops_seeing("cannot land")
 
 
+@pytest.mark.slow
 async def test_a_shell_opens_in_the_workspace_and_abandoning_asks_first(
     home, tmp_path, monkeypatch
 ):
