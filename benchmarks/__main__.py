@@ -4,6 +4,7 @@ import compileall
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,17 +60,19 @@ def _growth(root: Path, rounds: int, report: Report) -> None:
             report.add(f"log {events}", trials.progress(homes.events(root, events)))
 
 
+GROUPS: dict[str, Callable[[Path, int, Report], None]] = {"board": _targets, "growth": _growth}
+
+
 @click.command()
-@click.option("--rounds", default=7, type=click.IntRange(1), help="Trials of each kind.")
-@click.option("--growth", is_flag=True, help="Also measure ten times the sizes.")
+@click.option("--rounds", default=5, type=click.IntRange(1), help="Trials of each kind.")
+@click.option("--only", type=click.Choice([*GROUPS]), multiple=True, help="Run just these groups.")
 @click.option("--keep", type=Path, metavar="FOLDER", help="Keep the homes here for the next run.")
-def main(rounds: int, growth: bool, keep: Path | None) -> None:
+def main(rounds: int, only: tuple[str, ...], keep: Path | None) -> None:
     with TemporaryDirectory(prefix="garnish-bench-") as scratch:
         root, report = (keep or Path(scratch)).resolve(), Report()
         _enter(root)
-        _targets(root, rounds, report)
-        if growth:
-            _growth(root, rounds, report)
+        for name in only or GROUPS:
+            GROUPS[name](root, rounds, report)
     click.echo(report)
 
 
