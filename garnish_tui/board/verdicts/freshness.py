@@ -7,7 +7,7 @@ marked as assumed, and turning the quest in runs them again.
 
 import hashlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -50,12 +50,14 @@ def describe_folder(folder: Path) -> Code:
     return Code(str(folder), branch_of(top) if top else "", subfolder_of(folder), is_read=False)
 
 
-def code_in(home: Path, folder: Path | None) -> Code:
+def code_in(
+    home: Path, folder: Path | None, digest_of: Callable[[Path, Path], str | None] = tree_digest
+) -> Code:
     if folder is None or not folder.is_dir():
         return Code(trouble="the folder that it ran in is gone")
     code = describe_folder(folder)._replace(is_read=True)
     try:
-        if (digest := tree_digest(folder, home)) is None:
+        if (digest := digest_of(folder, home)) is None:
             return code
         steps = field(read_record(_record(home, checkout_of(folder) or folder)), "aliases", {})
     except EXPECTED as error:
