@@ -11,6 +11,7 @@ from garnish_tui.base.background import Worker, failures
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Catalog, Overview
 from garnish_tui.board.verdicts.freshness import Code
+from garnish_tui.board.verdicts.watched_code import WatchedCode
 
 FIRST_BATCH = 100
 BATCH = 1000
@@ -19,9 +20,6 @@ POLL_SECONDS = 0.5
 # The share of one core that the poll may take, with file events and without them.
 IDLE_SHARE = 0.002
 POLL_SHARE = 0.05
-# Working trees are polled too: this often at most, and more rarely where git is slow.
-CODE_SECONDS = 1.5
-CODE_SHARE = 0.01
 ROSTER_SECONDS = 1.0
 
 
@@ -30,6 +28,7 @@ class LiveCatalog:
         """The quest with the key ``first`` is in the first overview, however many there are."""
         self._board = board
         self._catalog = Catalog(board)
+        self._watched_code = WatchedCode(board.home)
         self._lock = Lock()
         self._watching, self._due = False, 0.0
         self._touched: set[str] = set()
@@ -96,6 +95,7 @@ class LiveCatalog:
             worker.stop()
         for worker in self._workers:
             worker.join()
+        self._watched_code.close()
         with self._lock:
             self._catalog.close()
 
@@ -135,14 +135,14 @@ class LiveCatalog:
     def _read_code(self) -> float:
         started = time.monotonic()
         workspaces = self._catalog.read_workspaces()
-        code = self._catalog.read_code(workspaces)
-        cost = time.monotonic() - started
+        code = self._catalog.read_code(workspaces, self._watched_code)
+        rest = self._watched_code.end_round(time.monotonic() - started)
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
             judged = _unjudged(code) if self._poll.failure else code
             if self.overview is not self._catalog.set_code(judged, workspaces):
                 self._poll.wake()
-        return min(max(CODE_SECONDS, cost / CODE_SHARE), 30)
+        return rest
 
     def _read_roster(self) -> float:
         """Sessions are polled, because one can die or fall silent without any file changing."""

@@ -23,6 +23,7 @@ from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states, proof_state
 from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.board.verdicts.watched_code import WatchedCode
 from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
 from quests_store.folder import SUFFIXES, read
 
@@ -211,11 +212,13 @@ class Catalog:
                 found[key] = current_workspace(self._board.home, key)
         return found
 
-    def read_code(self, workspaces: Mapping[str, Workspace]) -> dict[str, Code]:
+    def read_code(
+        self, workspaces: Mapping[str, Workspace], watched: WatchedCode | None = None
+    ) -> dict[str, Code]:
         """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
         overview, home = self.overview, self._board.home
         finder, found = FolderFinder(self._board, overview.roster), {}
-        read = cache(lambda folder: code_in(home, folder))
+        read = cache(watched.code_in if watched else lambda folder: code_in(home, folder))
         describe = cache(describe_folder)
         for row in overview.rows.values():
             if row.status != "done":
