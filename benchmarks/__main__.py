@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import homes, trials
+from benchmarks import homes, repositories, trials
 from benchmarks.report import Report
 
 SIZES = (100, 10_000)
@@ -60,7 +60,11 @@ def _growth(root: Path, rounds: int, report: Report) -> None:
             report.add(f"log {events}", trials.progress(homes.events(root, events)))
 
 
-GROUPS: dict[str, Callable[[Path, int, Report], None]] = {"board": _targets, "growth": _growth}
+GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
+    "board": _targets,
+    "growth": _growth,
+    "repositories": repositories.measure,
+}
 
 
 @click.command()

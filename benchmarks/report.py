@@ -37,6 +37,10 @@ TARGETS = [
     Target("`hook claude` on a tool call", "10000 hook", 0.35),
     Target("A pack of 1,000 quests, cold", "pack cold", 5),
     Target("The same, cached", "pack cached", 1.3),
+    Target("`quest start`, 20,000 files, less its start-up", "start work", 1.5, "start git"),
+    Target("A second proof after a source edit, 20,000 files", "proof source", 2, "proof gate"),
+    Target("Idle CPU, 20 workspaces of 20,000 files", "workspaces percent", 2, ""),
+    Target("Checking 1,000 gates against 100", "gates 1000", 10, "gates 100"),
 ]
 
 # Each label names two measurements: one at a tenth of the size, and one at full size.

@@ -100,7 +100,7 @@ def warm_up(home: Path, size: int) -> None:
     """Leave the board open until it has read, and taken a snapshot of, every quest."""
     with _open(home) as app:
         app.shows("Task")
-        while len([*home.glob("history/*")]) < size or _cpu_percent(app, 2) > 5:
+        while len([*home.glob("history/*")]) < size or cpu_percent(app, 2) > 5:
             app.rest(2)
 
 
@@ -108,17 +108,17 @@ def read_all(home: Path, size: int) -> None:
     """Leave the board open until it has read every quest."""
     with _open(home) as app:
         app.shows(_all_of(size))
-        while _cpu_percent(app, 2) > 30:
+        while cpu_percent(app, 2) > 30:
             pass
 
 
 def idle(home: Path) -> Measured:
     with _open(home) as app:
         app.rest(5)
-        return {"percent": _cpu_percent(app, IDLE)}
+        return {"percent": cpu_percent(app, IDLE)}
 
 
-def _cpu_percent(app: Running, seconds: float) -> float:
+def cpu_percent(app: Running, seconds: float) -> float:
     before = app.cpu_seconds
     app.rest(seconds)
     return 100 * (app.cpu_seconds - before) / seconds
