@@ -16,7 +16,7 @@ from garnish_tui.base import paths, yaml
 from garnish_tui.base.config_values import SECTIONS, BadConfig
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.schema import Positive, Problem, Strict, Text, Whole, problems
+from garnish_tui.base.schema import AnyCase, Positive, Problem, Strict, Text, Whole, problems
 from quests_store.files import bounded, locked, write_atomically
 from quests_store.text_files import decode_text, encode_like
 
@@ -36,10 +36,6 @@ def _not_zero(seconds: float) -> float:
 
 def _trimmed(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _command(value: Any) -> Any:
@@ -85,13 +81,13 @@ class _Agent(Strict):
 class _Written(Strict):
     version: Positive | None = None
     author: Annotated[Text, BeforeValidator(_trimmed)] | None = None
-    theme: Annotated[Literal["dark", "light", "terminal"], BeforeValidator(_lower)] | None = None
+    theme: Annotated[Literal["dark", "light", "terminal"], AnyCase] | None = None
     bell: bool | None = None
     notify: Words | None = None
     agent: Words | None = None
     agents: dict[str, _Agent] | None = None
     default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
-    permissions: Annotated[Literal["ask", "edits", "all"], BeforeValidator(_lower)] | None = None
+    permissions: Annotated[Literal["ask", "edits", "all"], AnyCase] | None = None
     jobs: Positive | None = None
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None
@@ -119,7 +115,7 @@ class ConfigFile:
         try:
             found = _parse(self._text)
         except yaml.BadYaml as error:
-            raise BadConfig(self.path, [(error.line, _cause(self._text, error))]) from None
+            raise BadConfig(self.path, [(error.line, error.reason)]) from None
         if isinstance(found, dict):
             return found
         raise self.blamed_for(found)
@@ -162,16 +158,6 @@ def _parse(text: str) -> dict[str, Any] | list[Problem]:
         return _Written.model_validate(data).model_dump(exclude_none=True, exclude={"version"})
     except ValidationError as error:
         return problems(error, data)
-
-
-def _cause(text: str, error: yaml.BadYaml) -> str:
-    """The parser's reason, unless it stumbled on something that the user cannot see."""
-    lines = text.split("\n")[max(error.line - 2, 0) : error.line]
-    if lines and re.match(r" *\t", lines[-1]):
-        return "indent with spaces, not tabs"
-    if any(":\xa0" in line for line in lines):
-        return "a no-break space follows a colon here or just above: use a plain space"
-    return error.reason
 
 
 def _spliced(text: str, key: str, word: str) -> str:

@@ -32,6 +32,11 @@ def _float_to_int(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_lower)  # For a keyword, which people may capitalise.
 Text = Annotated[str, Field(min_length=1)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_float_to_int)]
 Positive = Annotated[int, Field(gt=0), BeforeValidator(_float_to_int)]

@@ -28,6 +28,11 @@ def without_escapes(output: str) -> str:
     return inert("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
 
 
+def plain_spaces(text: str) -> str:
+    """Pasted text can hold no-break spaces, which YAML, Markdown and sh take for letters."""
+    return text.replace("\N{NO-BREAK SPACE}", " ")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -74,7 +74,19 @@ def _read(text: str, first_line: int) -> "_Document":
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
         reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise BadYaml(reason, first_line + line) from None
+        raise BadYaml(_plain_cause(text, line) or reason, first_line + line) from None
+
+
+def _plain_cause(text: str, line: int) -> str:
+    """The parser's words do not help with what is invisible, or came along with pasted text."""
+    lines = text.split("\n")[max(line - 1, 0) : line + 1]
+    if lines and re.match(r" *\t", lines[-1]):
+        return "indent with spaces, not tabs"
+    if lines and lines[-1].startswith("```"):
+        return "remove the ``` lines around the YAML"
+    if any(":\xa0" in each for each in lines):
+        return "a no-break space follows a colon here or just above: use a plain space"
+    return ""
 
 
 class _Document:

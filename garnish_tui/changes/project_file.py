@@ -7,17 +7,14 @@ from pydantic import BeforeValidator, ValidationError
 
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.schema import Problem, Strict, Text, problems
+from garnish_tui.base.schema import AnyCase, Problem, Strict, Text, problems
+from garnish_tui.base.text import plain_spaces
 from garnish_tui.board.workspaces import PROJECT_FILE
 
 
 def _word(value: Any) -> Any:
     """A branch may be called 2, and a command ``true``."""
     return str(value).lower() if type(value) in (int, bool) else value
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _one_or_many(value: Any) -> Any:
@@ -38,7 +35,7 @@ class ProjectFile(Strict):
     setup: Script = ""
     teardown: Script = ""
     target: Annotated[Text, BeforeValidator(_word)] = ""
-    land: Annotated[Literal["squash", "merge", "pr"], BeforeValidator(_lower)] = "squash"
+    land: Annotated[Literal["squash", "merge", "pr"], AnyCase] = "squash"
     protect: Names = []  # noqa: RUF012 - pydantic copies it.
     gates: Names = []  # noqa: RUF012
 
@@ -50,6 +47,7 @@ class ProjectFile(Strict):
 @lru_cache(maxsize=16)
 def parse_project_file(text: str) -> ProjectFile:
     """A key with no value counts as left out."""
+    text = plain_spaces(text)
     try:
         data = yaml.load(text)
     except yaml.BadYaml as error:

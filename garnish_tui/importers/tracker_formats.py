@@ -20,10 +20,16 @@ _SPACE = re.compile(r"\s*")
 
 def json_values(text: str) -> Iterator[Any]:
     """Read JSON values that follow one another, as in JSON Lines or the pages of ``gh api``."""
-    decoder, position = json.JSONDecoder(), 0
+    decoder, position = json.JSONDecoder(parse_float=_as_written), 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         value, position = decoder.raw_decode(text, space.end())
         yield value
+
+
+def _as_written(number: str) -> int | str:
+    """``2.0`` is task 2, and ``1.10`` is another subtask than ``1.1``."""
+    whole = re.fullmatch(r"(-?\d+)\.0+", number)
+    return int(whole[1]) if whole else number
 
 
 def refuse_export(text: str, source: str) -> None:

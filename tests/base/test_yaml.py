@@ -42,6 +42,19 @@ def test_faults_have_a_line(text, line):
     assert fault.value.line == line
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: 1\n\tb: 2", "line 6: indent with spaces"),
+        ("a:\xa01\nb: 2", "line 6: a no-break space"),
+        ("```yaml\na: 1\n```", "line 5: remove the ``` lines"),
+    ],
+)
+def test_the_marks_of_pasted_text_are_named(text, cause):
+    with pytest.raises(yaml.BadYaml, match=cause):
+        yaml.load(text, first_line=5)
+
+
 def test_a_model_s_problems_are_found_in_the_file():
     class Quest(Strict):
         checks: list[AnyProbe]

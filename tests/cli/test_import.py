@@ -193,3 +193,10 @@ def test_finished_statuses_of_other_names(home, project, statuses, expected):
     (project / "backlog" / "config.yml").write_text(f"statuses: [{', '.join(statuses)}]")
     added(project)
     assert [quest.status for quest in Store(home).list()] == expected
+
+
+@pytest.mark.parametrize("setting", ["project_name: Cafe\u0301", "project_name:\xa0Caf\xe9"])
+def test_a_projects_name_gives_one_id_however_it_was_typed(project, setting):
+    task(project, "task-1")
+    (project / "backlog" / "config.yml").write_text(setting)
+    assert added(project) == ["caf\xe9-task-1"]

@@ -1,12 +1,13 @@
 """``garnish import beads``, ``taskmaster`` and ``github``."""
 
 import json
+import subprocess
 
 import pytest
 
 from quests_store import Store
 from quests_store.triage import dependencies_of, labels_of, priority_of
-from tests.support.cli import garnish, refused, succeeds
+from tests.support.cli import garnish, refused, spawn, succeeds
 
 PATHS = {
     "beads": ".beads/issues.jsonl",
@@ -166,3 +167,49 @@ def test_github_issues_are_known_by_repository_and_number(write):
     assert added("github", write("github", [issue(2, title="Do 1")])) == ["shop-gh-2"]
     assert added("github", write("github", [issue(1, title="Retitled")])) == []
     assert added("github", write("github", [issue(1, "x/shop", title="Else")])) == ["shop-1-gh-1"]
+
+
+def test_github_issues_come_through_a_pipe(home, repo):
+    pages = json.dumps([issue(1, title="Café")], ensure_ascii=False) + json.dumps([issue(2)])
+    child = spawn("import", "github", "-", stdin=subprocess.PIPE)
+    assert (child.communicate(pages)[1], child.returncode) == ("", 0)
+    stored = {quest.id: (quest.title, quest.project) for quest in Store(home).list()}
+    assert stored == {"shop-gh-1": ("Café", "shop"), "shop-gh-2": ("Do 2", "shop")}
+    assert succeeds("import", "github", "-", stdin=pages)["skipped"] == ["shop-gh-1", "shop-gh-2"]
+    assert "standard input: it is empty" in refused("import", "github", "-")
+
+
+def test_a_number_with_a_point_is_read_as_it_was_written(home, write):
+    tasks = [task(1.0, subtasks=[task(1), task(10)]), task(2, dependencies=[1.0, "TENTH"])]
+    path = write("taskmaster", {"tasks": tasks})
+    path.write_text(path.read_text().replace('"TENTH"', "1.10"))
+    added("taskmaster", path)
+    assert triage(home)["shop-tm-2"] == ("active", "", ["shop-tm-1", "shop-tm-1.10"])
+    assert added("github", write("github", [issue(1) | {"number": 1.0}])) == ["shop-gh-1"]
+    added("beads", write("beads", [bead("a", priority=0.0)]))
+    assert triage(home)["bd-a"] == ("active", "high", [])
+
+
+@pytest.mark.parametrize("number", ["n/a", float("nan"), 1.5])
+def test_an_issue_needs_a_real_number(write, number):
+    result = garnish("import", "github", write("github", [issue(1) | {"number": number}]))
+    assert (result.code, result.json["added"]) == (1, []) and "whole number" in result.err
+
+
+def test_colour_codes_and_capitals_change_nothing(home, write):
+    beads = [bead("a", title="\x1b[31mRed\x1b[0m\0"), bead("b", ("Blocks", "a"))]
+    added("beads", write("beads", [*beads, bead("c", status="Tombstone")]))
+    assert triage(home) == {"bd-a": ("active", "", []), "bd-b": ("active", "", ["bd-a"])}
+    assert Store(home).load("bd-a").title == "Red"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('```json\n{"tasks": []}\n```', "line 1, column 1: remove the ``` lines"),
+        ('{\n// Mine.\n"tasks": []}', "line 2, column 1: remove the comment"),
+        ('{"tasks": [],\n}', "trailing comma"),
+    ],
+)
+def test_the_slips_of_a_hand_edit_are_named(text, cause):
+    assert cause in refused("import", "taskmaster", "-", stdin=text)

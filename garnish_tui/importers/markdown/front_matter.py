@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from garnish_tui.base import yaml
-from garnish_tui.base.text import ESCAPE
+from garnish_tui.base.text import ESCAPE, plain_spaces
 from quests_store.model import PRIORITIES, Block
 
 
@@ -43,8 +43,8 @@ class FrontMatter:
 
 def split(text: str) -> tuple[FrontMatter | None, str]:
     """Split off the front matter. Prose between two ``---`` lines is not front matter."""
-    # Pasted text can hold escape sequences and no-break spaces, which stop Markdown from parsing.
-    text = ESCAPE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    # Pasted text can hold escape sequences, which stop Markdown from parsing.
+    text = plain_spaces(ESCAPE.sub("", text))
     text = re.sub(r"\r\n?", "\n", text)
     matter, rest = yaml.front_matter(text) or ("", text)
     if not re.match(r"(?:\s*#.*\n)*\s*(?:\{|[^\s:]+:)", matter):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.text import plain_spaces
 from garnish_tui.importers.markdown import front_matter
 from garnish_tui.importers.trackers import quest_parts
 from garnish_tui.importers.trackers.model import (
@@ -118,7 +119,7 @@ def _own_folder(root: Path) -> Path | None:
 def _config(*paths: Path) -> front_matter.FrontMatter:
     path = next(filter(Path.is_file, paths), None)
     try:
-        values = yaml.load(_text(path)) if path else None
+        values = yaml.load(plain_spaces(_text(path))) if path else None
     except Refusal as error:
         raise Refusal(f"{path}: {error}") from None
     return front_matter.FrontMatter(values if isinstance(values, dict) else {})

@@ -16,7 +16,7 @@ from garnish_tui.importers.trackers.json_files import (
     reading,
     with_triage,
 )
-from garnish_tui.importers.trackers.model import Export, Place, Task, quest_status
+from garnish_tui.importers.trackers.model import Export, Place, Task, quest_status, status_word
 
 _BLOCKING = ("", "blocks", "waits-for")
 _BOOKKEEPING = ("_type", "content_hash", "source_repo", "updated_at", "compaction_level")
@@ -76,7 +76,7 @@ def _task(fields: Fields, place: Place, now: str) -> Task:
         quest_parts.with_origin(quest, "beads", task_id, column, created, fields.unread()),
         dependencies=[other for kind, other in edges if kind in _BLOCKING],
         links=[(kind, other) for kind, other in edges if kind not in _BLOCKING],
-        is_archived=column == "tombstone",
+        is_archived=status_word(column) == "tombstone",
     )
 
 
@@ -84,7 +84,7 @@ def _edge(fields: Fields) -> tuple[str, str]:
     """``bd export`` writes the edge, and ``bd show`` the issue at its other end."""
     if not (other := fields.text("depends_on_id", "id")):
         raise Refusal("one of its dependencies has no depends_on_id")
-    kind = fields.text("dependency_type", "type")
+    kind = fields.text("dependency_type", "type").lower()
     return "parent" if kind == "parent-child" else kind, other
 
 

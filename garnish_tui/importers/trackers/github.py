@@ -58,7 +58,7 @@ def _repository(record: Any) -> str:
 
 
 def _task(fields: Fields, place: Place, export: Export, now: str) -> Task:
-    number, title = fields.required("number"), fields.required("title")
+    number, title = _number(fields), fields.required("title")
     state, body = fields.text("state").lower(), fields.text("body")
     created = quest_parts.time(fields.text("createdAt", "created_at"))
     status, labels, url = (
@@ -87,10 +87,16 @@ def _task(fields: Fields, place: Place, export: Export, now: str) -> Task:
     return Task(place, f"gh-{number}", "", quest, [*blockers, *mentioned], links)
 
 
+def _number(fields: Fields) -> str:
+    if not (number := fields.required("number").removeprefix("#")).isdecimal():
+        raise Refusal(f"its number must be a whole number, not {number!r:.40}")
+    return number
+
+
 def _other_issue(record: Any, export: Export) -> str:
     """The id of an issue referred to. A later run is expected to bring it only if it is open."""
     fields, repository = Fields(record), _repository(record)
-    number = fields.required("number")
+    number = _number(fields)
     is_foreign = repository not in ("", export.location)
     task_id = f"{repository}#{number}" if is_foreign else f"gh-{number}"
     if is_foreign or fields.text("state").lower() != "open":

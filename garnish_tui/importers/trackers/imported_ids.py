@@ -6,6 +6,7 @@ So both are matched on several properties.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from operator import itemgetter
 
@@ -117,4 +118,5 @@ def _fingerprints(entry: Record) -> dict[str, Fingerprint]:
 
 
 def _slug(name: str, length: int) -> str:
-    return re.sub(r"[^\w.]+|\.{2,}", "-", name.lower())[:length].strip("-.")
+    name = unicodedata.normalize("NFC", name.lower())  # macOS keeps accents apart from letters.
+    return re.sub(r"[^\w.]+|\.{2,}", "-", name)[:length].strip("-.")

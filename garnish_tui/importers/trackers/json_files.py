@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import ESCAPE
 from garnish_tui.importers.markdown.front_matter import FrontMatter
 from garnish_tui.importers.tracker_formats import json_values
 from garnish_tui.importers.trackers import quest_parts
@@ -92,7 +93,8 @@ def text_of(value: object, key: str) -> str:
     value = _named(value)
     if isinstance(value, list | dict):
         raise Refusal(f"its {key} must be text")
-    return "" if value is None else re.sub(r"\r\n?", "\n", str(value)).strip()
+    text = "" if value is None else ESCAPE.sub("", str(value)).replace("\0", "")
+    return re.sub(r"\r\n?", "\n", text).strip()
 
 
 def _named(value: object) -> object:
@@ -110,7 +112,7 @@ def parse(text: str) -> list[Any]:
         json.dumps(values, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, " if "\n" in text.strip() else ""
-        raise Refusal(f"it is not JSON: {where}column {error.colno}: {error.msg}") from None
+        raise Refusal(f"it is not JSON: {where}column {error.colno}: {_cause(error)}") from None
     except UnicodeEncodeError:
         raise Refusal("it holds half of a surrogate pair, which is not text") from None
     except (ValueError, RecursionError):
@@ -118,6 +120,18 @@ def parse(text: str) -> list[Any]:
     if not values:
         raise Refusal("it is empty")
     return values
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """The parser says what it expected. For the usual slips of a hand edit, say what it found."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith("```"):
+        return "remove the ``` lines around it"
+    if after.startswith(("//", "/*", "#")):
+        return "remove the comment"
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return f"remove the trailing comma before {after[0]}"
+    return error.msg
 
 
 def flattened(values: list[Any]) -> list[Any]:
