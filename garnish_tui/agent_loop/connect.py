@@ -1,7 +1,6 @@
 """Connecting an agent to Garnish in one project, through the files that its adapter names."""
 
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import unified_diff
@@ -13,6 +12,7 @@ from garnish_tui.agents.adapter import FileEdit, adapter_for
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import find_home
+from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
 from quests_store.files import write_atomically
 from quests_store.text_files import decode_text, encode_like
@@ -81,12 +81,11 @@ def tracked_files(board: Board, agent: str) -> list[str]:
 
 
 def _wiring(board: Board, agent: str) -> list[FileEdit]:
-    return adapter_for(agent).wiring(_own_command(board.home))
+    return adapter_for(agent).wiring(_command_for(board.home))
 
 
-def _own_command(home: Path) -> list[str]:
-    """It needs no PATH. ``-P`` keeps a project's own ``json.py`` from standing in for Python's."""
-    command = [sys.executable, "-P", "-m", "garnish_tui"]
+def _command_for(home: Path) -> list[str]:
+    command = own_command()
     named = os.environ.get("GARNISH_HOME") or os.environ.get("QUESTMASTER_HOME")
     return [*command, "--home", str(home)] if named or home != find_home() else command
 

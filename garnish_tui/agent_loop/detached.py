@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +14,7 @@ from garnish_tui.agents.adapter import NAMES, adapter_for
 from garnish_tui.agents.running_loops import is_driven
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
 
 _TAIL_BYTES = 16 * 1024
@@ -36,7 +36,7 @@ def start_detached(
     earlier = _loops_on(board, key)
     # A file, unlike a pipe, can still be written after this process has gone.
     result, errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
-    garnish = [sys.executable, "-P", "-m", "garnish_tui", f"--home={board.home.absolute()}"]
+    garnish = [*own_command(), f"--home={board.home.absolute()}"]
     process = subprocess.Popen(
         [*garnish, "quest", "loop", "--json", f"--cwd={folder}", "--", key],
         stdin=subprocess.DEVNULL,

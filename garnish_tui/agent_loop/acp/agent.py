@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import socket
-import sys
 import tempfile
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
@@ -18,6 +17,7 @@ from garnish_tui.agent_loop.acp.client import Client
 from garnish_tui.agent_loop.acp.permissions import SERVER_NAME
 from garnish_tui.agent_loop.agent import AgentFailed, Launch
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
+from garnish_tui.base.own_command import own_command
 from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
 from garnish_tui.gates.supervised import Unfinished, supervised
@@ -157,11 +157,9 @@ class AcpAgent:
 
     def _servers(self) -> list[Any]:
         variables = [schema.EnvVariable(name=k, value=v) for k, v in self._launch.variables.items()]
-        arguments = ["-P", "-m", "garnish_tui", "mcp"]
+        program, *arguments = *own_command(), "mcp"
         return [
-            schema.McpServerStdio(
-                name=SERVER_NAME, command=sys.executable, args=arguments, env=variables
-            )
+            schema.McpServerStdio(name=SERVER_NAME, command=program, args=arguments, env=variables)
         ]
 
     async def _disconnect(self) -> None:

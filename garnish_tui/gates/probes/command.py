@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
@@ -10,6 +9,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Discriminator, Field, Tag
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.own_command import own_command
 from garnish_tui.base.schema import Positive, Text, Whole
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
@@ -96,8 +96,7 @@ class Command(Probe):
         argv = [fill(word, context) for word in self.command]
         if argv[0] == "garnish":
             chosen = context.environment.get("GARNISH_BIN") or os.environ.get("GARNISH_BIN")
-            # -P keeps the folder's own modules from standing in for ours.
-            argv[:1] = [chosen] if chosen else [sys.executable, "-P", "-m", "garnish_tui"]
+            argv[:1] = [chosen] if chosen else own_command()
         return argv, {}
 
 

@@ -3,10 +3,11 @@
 import mmap
 import socket
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
+
+from garnish_tui.base.own_command import own_command
 
 MOST_BYTES = 2**30
 _HAS_PROC = Path("/proc/self/statm").exists()
@@ -26,7 +27,7 @@ class LabProcess:
         self._deadline: float | None = None
         self._ending = Event()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "garnish_tui.labs.child.server", str(end.fileno())],
+            [*own_command("garnish_tui.labs.child.server"), str(end.fileno())],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -3,7 +3,6 @@
 import re
 import shlex
 import site
-import sys
 from collections.abc import Callable
 from io import StringIO
 from pathlib import Path
@@ -16,6 +15,7 @@ from garnish_tui.agents.course_adapter import course_adapter_for
 from garnish_tui.base import paths, yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.own_command import own_command
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
 from garnish_tui.campaign.folders import sandbox
@@ -111,11 +111,11 @@ def write_launchers(home: Path) -> None:
     They are rewritten if Garnish has moved.
     """
     # The agent has a HOME of its own, in which Python would not find a `pip install --user`.
-    python = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec {shlex.quote(sys.executable)}"
-    garnish = f"{python} -P -m garnish_tui --home {shlex.quote(str(home))}"
+    start = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec"
+    garnish = f"{start} {shlex.join(own_command())} --home {shlex.quote(str(home))}"
     for name, command in {
         DEFAULT_COURSE_AGENT: f"{garnish} learn --",
-        "garnish-demo-mcp": f"{python} -P -m garnish_tui.agents.demo_server",
+        "garnish-demo-mcp": f"{start} {shlex.join(own_command('garnish_tui.agents.demo_server'))}",
         "garnish": garnish,  # Last, since it marks the home as set up.
     }.items():
         path, script = paths.launcher(home, name), f'#!/bin/sh\n{command} "$@"\n'.encode()

@@ -3,7 +3,6 @@
 import os
 import shlex
 import site
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.base import paths
+from garnish_tui.base.own_command import own_command
 
 # These would lead a command back to the real home or repository.
 _DROPPED_PREFIXES = ("GARNISH_", "QUESTMASTER_", "XDG_", "GIT_")
@@ -32,8 +32,7 @@ def scratch_home() -> Iterator[Path]:
             folder.mkdir(parents=True)
         (user / ".gitconfig").write_text(_GIT_CONFIG)
         launcher.write_text(
-            f"#!/bin/sh\n{_our_import_path()} "
-            f'exec {shlex.quote(sys.executable)} -P -m garnish_tui "$@"\n'
+            f'#!/bin/sh\n{_our_import_path()} exec {shlex.join(own_command())} "$@"\n'
         )
         launcher.chmod(0o755)
         before = dict(os.environ)
