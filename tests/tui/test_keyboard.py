@@ -1,9 +1,13 @@
+from unittest.mock import AsyncMock
+
 import pytest
 from textual.events import Key
 
+from garnish_tui.layout.lines import plain, width_of
 from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.keymap import key_name
 from garnish_tui.tui.widgets.line_editor import SearchInput
+from garnish_tui.tui.widgets.search_bar import SearchBar
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.world import put, toggle
@@ -47,3 +51,17 @@ def test_a_search_is_edited_at_its_cursor():
     assert not search.process_key("down")
     search.process_key("escape")
     assert search.text == ""
+
+
+@pytest.mark.parametrize("text", ["word " * 30, "税込み表示" * 9, "is:nonsense " + "word " * 30])
+async def test_a_long_search_scrolls_to_its_cursor(text):
+    bar = SearchBar(AsyncMock())
+    bar.input.is_open = True
+    await bar.paste(f"{text}XYZ")
+    for key, before, under in [("end", "XYZ", "\xa0"), ("left", "XY", "Z"), ("left", "X", "Y")]:
+        await bar.process_key(key)
+        line = bar.line(60)
+        assert width_of(line) == 60 and plain(line).startswith(" /…")
+        assert plain(line[: line.index((under, "reverse"))]).endswith(before)
+    await bar.process_key("home")
+    assert plain(bar.line(60)).startswith(f" /{text[:5]}")

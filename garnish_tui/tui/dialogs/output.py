@@ -7,7 +7,7 @@ from textual import events
 
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.layout.lines import Line, heading, highlighted, plain, wrap
+from garnish_tui.layout.lines import Line, heading, highlighted, plain, width_of, wrap
 from garnish_tui.layout.output import coloured, evidence_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import dialog_actions
@@ -96,7 +96,8 @@ class OutputReader(Reader[None]):
         if self._search.text or self._search.is_open:
             tally: Line = [(f" {found} " if self._search.text else "", "muted")]
             hints = [(hint(key, label), key) for key, label in self.hints("next_match").items()]
-            self.bar.show([(self._search.line() + tally, ""), *hints])
+            typed = self._search.line(self.bar.size.width - width_of(tally))
+            self.bar.show([(typed + tally, ""), *hints])
         else:
             self.show_hints()
 

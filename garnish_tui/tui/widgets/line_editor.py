@@ -3,10 +3,15 @@
 These are not widgets, so what a key changes is drawn in the same frame.
 """
 
+from bisect import bisect_left
+
+from rich.cells import cell_len
+
 from garnish_tui.base.text import one_line
-from garnish_tui.layout.lines import Line
+from garnish_tui.layout.lines import Line, width_of
 
 KEPT_LINES = 100
+_PROMPT = (" /", "accent bold")
 _SEARCH_KEYS = (
     *("space", "backspace", "delete", "left", "right", "home", "end"),
     *("ctrl+a", "ctrl+e", "ctrl+k", "ctrl+u", "ctrl+w"),
@@ -97,8 +102,19 @@ class SearchInput(LineEditor):
             return False
         return True
 
-    def line(self) -> Line:
-        return [
-            (" /", "accent bold"),
-            *(super().line() if self.is_open else [(f"{self.text} ", "")]),
-        ]
+    def line(self, width: int | None = None) -> Line:
+        """With a ``width``, the text scrolls so that clipping to it leaves the cursor in view."""
+        if not self.is_open:
+            return [_PROMPT, (f"{self.text} ", "")]
+        (before, role), cursor, after = super().line()
+        if width is not None:
+            ellipsis = bool(after[0])
+            before = _end_of(before, width - width_of([_PROMPT, cursor]) - ellipsis)
+        return [_PROMPT, (before, role), cursor, after]
+
+
+def _end_of(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return text
+    start = bisect_left(range(len(text)), True, key=lambda n: cell_len(text[n:]) < width)
+    return f"…{text[start:]}"

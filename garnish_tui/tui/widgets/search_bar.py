@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.query import Query, parse_query
-from garnish_tui.layout.lines import Line, spread
+from garnish_tui.layout.lines import Line, spread, width_of
 from garnish_tui.tui.widgets.line_editor import SearchInput
 
 _REMINDER = "project: label: priority: status: is:ready|blocked|failing|stale|commented -not "
@@ -35,9 +35,13 @@ class SearchBar:
         self.input = SearchInput()
 
     def line(self, width: int) -> Line:
-        aside = (f"{self._problem} ", "warn") if self._problem else (_REMINDER, "faint")
-        crowded = not self._problem and len(self.input.text) + len(_REMINDER) + 4 > width
-        return spread(self.input.line(), [] if crowded else [aside], width)
+        if self._problem:
+            problem: Line = [(f"{self._problem} ", "warn")]
+            taken = min(width_of(problem), width * 2 // 3) + 1  # As much as ``spread`` gives it.
+            return spread(self.input.line(width - taken), problem, width)
+        typed = self.input.line(width)
+        is_crowded = width_of(typed) + len(_REMINDER) >= width
+        return spread(typed, [] if is_crowded else [(_REMINDER, "faint")], width)
 
     async def _apply(self) -> None:
         try:
