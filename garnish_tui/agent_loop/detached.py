@@ -34,11 +34,12 @@ def start_detached(
     """
     board.person_only("start a loop")
     earlier = _loops_on(board, key)
-    # A file, unlike a pipe, can still be written after this process has gone.
+    # A file, unlike a pipe, can still be written after this process has gone. Nobody would
+    # trim it, so the loop is quiet.
     result, errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
     garnish = [*own_command(), f"--home={board.home.absolute()}"]
     process = subprocess.Popen(
-        [*garnish, "quest", "loop", "--json", f"--cwd={folder}", "--", key],
+        [*garnish, "quest", "loop", "--json", "--quiet", f"--cwd={folder}", "--", key],
         stdin=subprocess.DEVNULL,
         stdout=result,
         stderr=errors,

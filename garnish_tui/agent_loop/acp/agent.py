@@ -3,9 +3,8 @@
 import asyncio
 import logging
 import socket
-import tempfile
 from collections.abc import Coroutine
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from threading import Event
 from typing import Any, cast
 
@@ -14,18 +13,17 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from garnish_tui.agent_loop.acp.client import Client
+from garnish_tui.agent_loop.acp.error_file import ErrorFile
 from garnish_tui.agent_loop.acp.permissions import SERVER_NAME
 from garnish_tui.agent_loop.agent import AgentFailed, Launch
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base.own_command import own_command
 from garnish_tui.gates import process
-from garnish_tui.gates.output import Output
 from garnish_tui.gates.supervised import Unfinished, supervised
 
 PROTOCOL_VERSION = 1
 _POLL_SECONDS = 0.05
 _CANCEL_SECONDS = 5
-_STDERR_BYTES = 4096
 
 # The SDK logs a traceback for each message that it does not know, which would go to the terminal.
 logging.getLogger("acp").addHandler(logging.NullHandler())
@@ -39,6 +37,7 @@ class AcpAgent:
         self._events = asyncio.new_event_loop()
         self._process = ExitStack()
         self._connection: ClientSideConnection | None = None
+        self._stderr: ErrorFile | None = None
         self._conversation = self._published = ""
         self.remembers = False
 
@@ -75,6 +74,8 @@ class AcpAgent:
         task = asyncio.ensure_future(turn)
         while not (task.done() or halt.is_set()):
             await asyncio.wait([task], timeout=_POLL_SECONDS)
+            if self._stderr:
+                self._stderr.trim()
         if not task.done() and self._connection and self.remembers:
             self._client.permissions.is_cancelled = True
             notice = asyncio.ensure_future(self._cancel(self._connection))
@@ -111,7 +112,7 @@ class AcpAgent:
     async def _connect(self) -> ClientSideConnection:
         launch, (ours, theirs) = self._launch, socket.socketpair()
         self._process.enter_context(ours)
-        self._stderr = self._process.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._stderr = self._process.enter_context(closing(ErrorFile()))
         with theirs:
             files = [theirs.fileno(), theirs.fileno(), self._stderr.fileno()]
             variables = process.environment_with(launch.variables)
@@ -172,10 +173,8 @@ class AcpAgent:
         self._connection, self.remembers = None, False
 
     def _last_words(self) -> str:
-        said = Output(0, _STDERR_BYTES)
-        self._stderr.seek(max(0, self._stderr.seek(0, 2) - _STDERR_BYTES))
-        said.feed(self._stderr.read())
-        return f": {said.last_line()}" if said.size else ""
+        said = self._stderr and self._stderr.last_line()
+        return f": {said}" if said else ""
 
     def _failure(self, what: str) -> AgentFailed:
         return AgentFailed(f"{self._launch.command.name} {what}")

@@ -55,6 +55,7 @@ agent_option = click.option("--agent", metavar="NAME", help="A preset, or one of
 @click.option("--blocked-timeout", type=Duration(), help="Stop if it is blocked this long (10m).")
 @click.option("--force", is_flag=True, help="Take over from a loop that is already running.")
 @click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
+@click.option("--quiet", is_flag=True, help="Print only the result. The transcript has the rest.")
 @cwd_option
 def command(
     name: str,
@@ -63,6 +64,7 @@ def command(
     agent: str | None,
     force: bool,
     trust: bool,
+    quiet: bool,
     cwd: Path | None,
     **given: Any,
 ) -> None:
@@ -92,8 +94,9 @@ def command(
         output.warn(f"{quest_id} is blocked: it waits for {listed(blockers)}")
 
     def sent_back(judgement: "Judgement") -> None:
-        echo.flush()
-        output.note(one_line(f"↻ Sent back: {judgement.summary}"))
+        if not quiet:
+            echo.flush()
+            output.note(one_line(f"↻ Sent back: {judgement.summary}"))
 
     with Interruption(stop) as interruption:
         if command is None:
@@ -111,7 +114,7 @@ def command(
                 stop=stop,
                 force=force,
                 folder=cwd or folder_or_here(board, key),
-                on_output=echo.feed,
+                on_output=(lambda chunk: None) if quiet else echo.feed,
                 on_turn=sent_back,
             )
     echo.flush()
