@@ -23,7 +23,7 @@ def ready_quests(board: Board) -> list[str]:
 def survey(board: Board, overview: Overview | None = None) -> list[tuple[Row, str]]:
     """Every active quest by priority, with the reason why it is not ready, if there is one."""
     overview, found = overview or listing.overview(board), []
-    for row in overview.rows.by_status("priority")["active"]:
+    for row in overview.with_status("active", "priority"):
         try:
             found.append((row, _why_not_ready(board, overview, row)))
         except EXPECTED as error:

@@ -13,7 +13,7 @@ from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.text import counted
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.recheck_record import Recheck
 from garnish_tui.board.verdicts import run_gates
@@ -110,11 +110,7 @@ def recheck(board: Board, progress: Progress | None = None, *, trusting: bool = 
 
 
 def _done_quests(board: Board) -> list[tuple[str, str]]:
-    catalog = Catalog(board)
-    try:
-        return [(row.key, row.id) for row in catalog.refresh().by_status.get("done", [])]
-    finally:
-        catalog.close()
+    return [(row.key, row.id) for row in Catalog(board).read_all().with_status("done")]
 
 
 def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple[_Tip, _Due]:

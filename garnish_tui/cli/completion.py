@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from garnish_tui.board.board import Board
     from quests_store.model import Quest
 
-MAX_PARSED = 100  # With a cold cache, further quests are offered without their titles.
 _LONGEST_HELP = 70
 
 Candidates = Iterable[tuple[str, str]]
@@ -49,21 +47,25 @@ def _completer(offers: Callable[[click.Context, str], Candidates]) -> Completer:
 
 @_completer
 def quest_ids(context: click.Context, typed: str) -> Candidates:
-    from garnish_tui.board.catalog.overview import Catalog
+    from garnish_tui.board.catalog.catalog import cache_path
+    from garnish_tui.board.catalog.index import Index
+    from garnish_tui.board.catalog.row_queries import QUESTS, Rows
 
     board = _board(context)
     if not board.folder.path.is_dir():  # Opening the cache would create the home.
         return []
-    with closing(Catalog(board)) as catalog:
-        index = catalog.quests
-        index.scan()
-        index.parse(min(index.parse_first(lambda key: key.startswith(typed)), MAX_PARSED))
-        titles = {key: "" for key, *_ in index.unparsed if key not in index.summaries}
-        for row in index.summaries.values():
-            # If two files have the same id, offer the second by its key.
-            taken = row.id in titles or row.id in index.summaries
-            by_id = row.id.startswith(typed) and not taken
-            titles[row.id if by_id else row.key] = row.title
+    index = Index(board.folder.path, QUESTS, cache_path(board.home, "quests"))
+    index.refresh()
+    if typed:
+        index.refresh({key for key in index.queued if key.startswith(typed)})
+    rows = Rows(index)
+    # With a cold cache, the quests that are not read yet are offered without their titles.
+    titles = dict.fromkeys(index.queued, "")
+    for row in filter(None, rows.load(rows.starting_with(typed)).values()):
+        # If two files have the same id, offer the second by its key.
+        taken = row.id != row.key and (row.id in titles or row.id in rows)
+        by_id = row.id.startswith(typed) and not taken
+        titles[row.id if by_id else row.key] = row.title
     return sorted(titles.items())
 
 

@@ -1,75 +1,30 @@
 """The list of quests: two lines each, under headings."""
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.rows import BY_RANK, Row
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, joined, spread
 from garnish_tui.layout.sessions import agent_mark
-from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
-_AGES = {"Last hour": 3600, "Last day": 86400, "Last week": 7 * 86400}
-
-
-def listing_sheet(
-    keys: Sequence[str],
-    groups: Sequence[str],
-    title: Callable[[str, int], Line],
-    draw: Callable[[str], list[Line]],
-    banners: Mapping[str, Line] | None = None,
-) -> Sheet:
-    """Entries under group headings. Only the visible lines are drawn.
-
-    ``title`` is given a group's name and size. ``banners`` adds a line above some groups.
-    """
-    headings: dict[int, str] = {}
-    above: dict[int, Line] = {}
-    stops, length, last = [], 0, None
-    for key, group in zip(keys, groups, strict=True):
-        if group != last:
-            length += 2 if length else 1
-            if banners and group in banners:
-                above[length - 1] = banners[group]
-                length += 1
-            headings[length - 1] = last = group
-        stops.append(Stop(key, length, length := length + 2))
-    sizes = Counter(groups)
-
-    def line(number: int) -> Line:
-        if number in headings:
-            return title(headings[number], sizes[headings[number]])
-        if number in above:
-            return above[number]
-        position = bisect_right(stops, number, key=lambda stop: stop.start) - 1
-        stop = stops[position]
-        return draw(keys[position])[number - stop.start] if number < stop.end else []
-
-    return LazySheet(length, stops, line)
+_BY_AGE = ("Last hour", "Last day", "Last week", "Earlier")
 
 
 def group_heading(name: str, size: int, width: int) -> Line:
     return spread([(f"{name} ", "accent bold")], [(f" {size:,}", "faint")], width, ("─", "rule"))
 
 
-def grouping(order: str, now: datetime) -> Callable[[Row], str]:
-    """The heading that a row goes under in this order."""
-    moment = now.timestamp()
-
-    def group(row: Row) -> str:
-        if row.broken:
-            return "Broken files"
-        if order == "priority":
-            return f"{row.priority or 'no'} priority".capitalize()
-        if order == "recent":
-            return next((n for n, age in _AGES.items() if moment - row.changed < age), "Earlier")
-        return row.project or "Unsorted"
-
-    return group
+def group_name(order: str, shared: Any) -> str:
+    """The heading of the quests that have this in common, as a ``Listing`` gives it."""
+    if shared is None:
+        return "Broken files"
+    if order == "priority":
+        return f"{BY_RANK[shared] or 'no'} priority".capitalize()
+    return _BY_AGE[shared] if order == "recent" else shared or "Unsorted"
 
 
 def row_lines(

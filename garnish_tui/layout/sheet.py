@@ -15,7 +15,8 @@ class Stop(NamedTuple):
 class Sheet:
     def __init__(self, lines: Iterable[Line] = ()) -> None:
         self._lines: list[Line] = list(lines)
-        self.stops: list[Stop] = []
+        self._stops: list[Stop] = []
+        self.stops: Sequence[Stop] = self._stops
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -23,11 +24,15 @@ class Sheet:
     def line(self, number: int) -> Line:
         return self._lines[number]
 
+    def position_of(self, key: Hashable) -> int | None:
+        """Among the stops."""
+        return next((n for n, stop in enumerate(self.stops) if stop.key == key), None)
+
     def add(self, lines: Iterable[Line], stop: Hashable = None) -> None:
         start = len(self._lines)
         self._lines += lines
         if stop is not None:
-            self.stops.append(Stop(stop, start, len(self._lines)))
+            self._stops.append(Stop(stop, start, len(self._lines)))
 
     def gap(self) -> None:
         if self._lines and self._lines[-1]:
@@ -47,7 +52,19 @@ class LazySheet(Sheet):
         return self._draw(number)
 
 
+class _Highlighted(Sheet):
+    def __init__(self, sheet: Sheet, words: Sequence[str]) -> None:
+        self._sheet, self._words, self.stops = sheet, words, sheet.stops
+
+    def __len__(self) -> int:
+        return len(self._sheet)
+
+    def line(self, number: int) -> Line:
+        return highlighted(self._sheet.line(number), self._words)
+
+    def position_of(self, key: Hashable) -> int | None:
+        return self._sheet.position_of(key)
+
+
 def with_highlights(sheet: Sheet, words: Sequence[str]) -> Sheet:
-    if not words:
-        return sheet
-    return LazySheet(len(sheet), sheet.stops, lambda n: highlighted(sheet.line(n), words))
+    return _Highlighted(sheet, words) if words else sheet

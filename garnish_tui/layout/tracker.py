@@ -55,7 +55,7 @@ class TrackerEntry(NamedTuple):
 
 def tracker_sheet(
     overview: Overview,
-    needs: Sequence[Need],
+    needs: Sequence[Need] | None,
     running: Mapping[str, Progress],
     watched: Sequence[str],
     width: int,
@@ -63,7 +63,10 @@ def tracker_sheet(
     height: int,
 ) -> Sheet:
     sheet = Sheet()
-    _needs(sheet, needs, width, height)
+    if needs is None:
+        sheet.add([heading("Needs you", width), [("Reading the quests…", "faint")]])
+    else:
+        _needs(sheet, needs, width, height)
     if running or watched:
         sheet.gap()
         sheet.add([heading("Running", width)])
@@ -71,7 +74,7 @@ def tracker_sheet(
         title = overview.rows[key].title if key in overview.rows else key
         lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
         sheet.add(lines, TrackerEntry("running", key))
-    _agents(sheet, overview, needs, width, now)
+    _agents(sheet, overview, needs or (), width, now)
     return sheet
 
 

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.board.catalog.index import Index
+from garnish_tui.board.catalog.index import Index, Kind
+from garnish_tui.board.catalog.summaries import Summaries
 from quests_store import codec
 from quests_store.folder import SUFFIXES, read
 from quests_store.model import Quest
@@ -43,21 +43,18 @@ def blob_of(quest: Quest | None, algorithm: str = "sha1") -> str:
 
 
 def packed_quests_in(home: Path, algorithm: str) -> dict[str, PackedQuest]:
-    cache = paths.cache(
-        home, "parcels-1.db" if algorithm == "sha1" else f"parcels-1-{algorithm}.db"
-    )
-    summarise = partial(_summarise, algorithm)
-    with closing(Index(paths.quests(home), SUFFIXES, cache, summarise, PackedQuest._make)) as index:
-        index.scan()
-        index.parse()
-        return index.summaries
+    kind = Kind(SUFFIXES, partial(_summarise, algorithm), PackedQuest._make)
+    index = Index(paths.quests(home), kind, paths.cache(home, f"parcels-2-{algorithm}.db"))
+    index.read_all()
+    summaries = Summaries(index)
+    return {key: packed for key, packed in summaries.load(summaries).items() if packed}
 
 
-def _summarise(algorithm: str, path: Path) -> tuple[PackedQuest, str]:
+def _summarise(algorithm: str, path: Path) -> tuple[PackedQuest, tuple[()]]:
     if reason := id_problem(path.stem):
-        return PackedQuest(path.name, problem=f"its file name {reason}"), ""
+        return PackedQuest(path.name, problem=f"its file name {reason}"), ()
     try:
         validate(quest := read(path))
     except EXPECTED as error:
-        return PackedQuest(path.name, problem=explain(error)), ""
-    return PackedQuest(path.name, blob_of(quest, algorithm)), ""
+        return PackedQuest(path.name, problem=explain(error)), ()
+    return PackedQuest(path.name, blob_of(quest, algorithm)), ()

@@ -40,7 +40,9 @@ class Alerts:
         finally:
             self._mutes -= 1
 
-    def review(self, needs: Iterable[Need], overview: Overview) -> None:
+    def review(self, needs: Iterable[Need] | None, overview: Overview) -> None:
+        if needs is None:
+            return
         current = {(need.kind, need.session or need.key): need for need in needs}
         fresh = [need for name, need in current.items() if name not in self._known]
         # Only the user leaves a quest unlanded, and every landing passes through that state.
@@ -51,8 +53,8 @@ class Alerts:
         self._notifier.send_in_background()
         if self.is_board_read and fresh and not self._mutes:
             self._announce(fresh)
-        is_read = not overview.unread and not overview.from_memory
-        self.is_board_read |= is_read and overview.is_code_read
+        if not self.is_board_read:
+            self.is_board_read = not overview.unread and overview.is_code_read
 
     def _announce(self, fresh: list[Need]) -> None:
         # A toast about a failing gate that is on the screen would only cover it.

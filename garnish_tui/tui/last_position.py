@@ -9,7 +9,7 @@ from zlib import crc32
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.catalog.rows import ORDERS
+from garnish_tui.board.catalog.row_queries import ORDERS
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.tui.tabs import packs
 from garnish_tui.tui.tabs.quests import TITLES, QuestsTab
@@ -32,7 +32,7 @@ class LastPosition(NamedTuple):
             return LastPosition(self.tab, self.quest, order)
         if row := quests.overview.rows.get(self.quest):
             return self._replace(tab=row.status, order=order)
-        filled = {row.status for row in quests.overview.rows.values()}
+        filled = quests.overview.rows.counts
         tab = next((tab for tab in (self.tab, "active", *TITLES) if tab in filled), "active")
         if self.pane == "tracker":
             return self._replace(tab=tab, order=order)

@@ -11,8 +11,8 @@ from textual.screen import Screen
 from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.board.catalog.query import Query
+from garnish_tui.board.catalog.search import matching
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.tracker import add_sync_status, tracker_sheet
@@ -64,8 +64,7 @@ class BoardScreen(Screen[None]):
         )
         self.packs = PacksTab(self.keymap)
         self._tabs: tuple[Tab, ...] = self.quests, self.packs
-        self._needs_you = NeedsYou()
-        self.needs = self._needs_you.needs(self.quests.overview)
+        self.needs = services.catalog.latest.needs
         self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view, Notifier(board))
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", keeps_cursor=True), Pane("detail")
@@ -177,7 +176,7 @@ class BoardScreen(Screen[None]):
     def go_to(self, key: str, stop: Hashable = None) -> None:
         """Switch to the quest's tab and select it. Move to ``stop`` in its detail, if given."""
         if row := self.quests.overview.rows.get(key):
-            if row not in self.quests.rows(row.status):
+            if key not in self.quests.found(row.status).keys:
                 self._clear_search()
             self.show_tab(row.status)
             self.list.select(key)
@@ -198,7 +197,8 @@ class BoardScreen(Screen[None]):
             del self._selected_by_tab[packs.TAB]
 
     async def _search_for(self, query: Query) -> None:
-        await self.runner.off_thread(lambda: self.services.catalog.index_words(query.words))
+        # The overview keeps what it found, so that drawing need not wait for the search.
+        await self.runner.off_thread(lambda: matching(self.services.catalog.overview, query))
         for tab in self._tabs:
             tab.query = query
         self.redraw()
@@ -235,9 +235,9 @@ class BoardScreen(Screen[None]):
         self._draw_header_and_footer()
 
     def redraw(self) -> None:
-        if self.quests.overview is not self.services.catalog.overview:
-            self.quests.overview = self.services.catalog.overview
-            self.needs = self._needs_you.needs(self.quests.overview)
+        overview, needs = self.services.catalog.latest
+        if overview is not self.quests.overview or needs is not self.needs:
+            self.quests.overview, self.needs = overview, needs
             self.alerts.review(self.needs, self.quests.overview)
             self._tell_news()
         before, checker = self.packs.campaign, self.services.auto_checker
@@ -258,7 +258,8 @@ class BoardScreen(Screen[None]):
                 title = "Since the board was last open"
                 self.notify(summary, title=title, timeout=30, markup=False)
 
-        if self.alerts.is_board_read and self._news.note(self.needs, self.quests.overview):
+        is_known = self.alerts.is_board_read and self.needs is not None
+        if is_known and self._news.note(self.needs or (), self.quests.overview):
             self.runner.background(tell())
 
     # Keys and the mouse.
@@ -396,7 +397,9 @@ class BoardScreen(Screen[None]):
         loops = self.services.loops
         asides += header_footer.queue_switch(loops.takes_ready, len(loops.skipped))
         if not self.tracker.display:
-            asides += header_footer.tracker_summary(self.services.sync.status, len(self.needs))
+            asides += header_footer.tracker_summary(
+                self.services.sync.status, len(self.needs or ())
+            )
         self._header.show(header_footer.header(self.tab_labels, self.tab, asides, width))
         search = self.search.input
         self.list.caption(f"Quests /{search.text}" if search.text else "Quests")

@@ -1,43 +1,24 @@
+import random
 from contextlib import closing
 
 import pytest
 
-from garnish_tui.board.catalog import listing, needs_you, overview
+from garnish_tui.agent_loop import attachment
+from garnish_tui.board import trust
+from garnish_tui.board.catalog import listing, needs_you
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.live import LiveCatalog
-from garnish_tui.board.catalog.overview import Catalog
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
 from quests_store import Store, UnreadableQuest
 from tests.support.world import auto, put, toggle, wait_for, write
 
 
-def test_only_changed_files_are_parsed_even_after_a_restart(board, monkeypatch):
-    for name in "abc":
-        put(board.home, name)
-    listing.overview(board)
-    parsed, summarise = [], overview.summarise
-    monkeypatch.setattr(overview, "summarise", lambda p: parsed.append(p.stem) or summarise(p))
-    lifecycle.withdraw(board, "b")
-    lifecycle.delete(board, "c")
-    rows = listing.overview(board).rows
-    assert {key: row.status for key, row in rows.items()} == {"a": "active", "b": "wip"}
-    assert parsed == ["b"]
-
-
-def test_a_damaged_cache_changes_no_result(board):
-    put(board.home)
-    before = listing.overview(board).rows
-    caches = list((board.home / "cache").iterdir())
-    for cache in caches:
-        cache.write_text("not a database" * 100)
-    assert caches and listing.overview(board).rows == before
-
-
 def test_a_broken_file_is_listed_and_never_overwritten(board):
     put(board.home)
     torn = board.folder.path / "torn.json"
     torn.write_text("{")
-    broken, sound = listing.overview(board).by_status["active"]
+    broken, sound = listing.overview(board).with_status("active")
     assert broken.broken and "bad JSON" in broken.problem and sound.id == "q1"
     for change in (lifecycle.approve, lifecycle.delete, lifecycle.page):
         with pytest.raises(UnreadableQuest):
@@ -54,6 +35,36 @@ def test_what_needs_the_user_comes_most_urgent_first(board):
     assert [(need.kind, need.key) for need in needs] == [("passing", "ready"), ("draft", "draft")]
 
 
+def test_needs_that_are_kept_up_to_date_equal_needs_that_are_judged_anew(board, repo):
+    dice, catalog, kept, kinds = random.Random(1), Catalog(board), needs_you.NeedsYou(), set()
+
+    def rewrite(key):
+        gates = [auto("tests", f"cmd:test -e {key}"), toggle("seen", checked=dice.random() < 0.5)]
+        board.change(key, lambda quest: quest.replace(gates=gates[: dice.choice([1, 2])]))
+
+    def flip_file(key):
+        (repo / key).unlink() if (repo / key).exists() else (repo / key).touch()
+
+    steps = [
+        lambda key: run_gates.check(board, key, folder=repo),
+        lambda key: trust.note_approval(board.home, key, dice.choice([[], board.load(key).gates])),
+        lambda key: attachment.attach(board, key, "agent"),
+        flip_file,
+        rewrite,
+    ]
+    for key in "ab":
+        write(board.home, key, project="shop")
+        rewrite(key)
+    for _ in range(30):
+        dice.choice(steps)(dice.choice("ab"))
+        catalog.refresh_roster()
+        catalog.read_all()
+        overview = catalog.set_code(catalog.read_code({}), {})
+        assert kept.needs(overview) == needs_you.NeedsYou().needs(overview)
+        kinds.update(need.kind for need in kept.needs(overview))
+    assert {"drift", "failing"} <= kinds
+
+
 def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
     told = []
     with closing(LiveCatalog(board)) as feed:
@@ -64,35 +75,6 @@ def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
         wait_for(lambda: told[-1] == ["Renamed"])
         Store(board.home).delete("q1")
         wait_for(lambda: told[-1] == [])
-
-
-def test_a_large_store_is_listed_before_it_is_read_and_ends_up_the_same(board):
-    for name in "abc":
-        put(board.home, name, project="shop", gates=[toggle("review")])
-    (board.folder.path / "d.html").write_text("<p>half a")
-    catalog = Catalog(board)
-    catalog.refresh(1)
-    assert catalog.preview(10) and not catalog.preview(10)
-    assert [(r.title, r.unticked) for r in catalog.overview.by_status["active"]] == [
-        ("Quest a", 1),
-        ("Quest b", 0),
-        ("Quest c", 0),
-    ]
-    assert catalog.overview.unread == 3
-    assert catalog.refresh().rows["b"] == listing.overview(board).rows["b"]
-    assert catalog.overview.rows["d"].broken and catalog.overview.rows["c"].unticked == 1
-
-
-def test_a_look_at_some_files_leaves_the_others_as_they_were(board):
-    for name in "abc":
-        put(board.home, name)
-    catalog = Catalog(board)
-    catalog.refresh()
-    for name in "ab":
-        board.change(name, lambda _: None)
-    put(board.home, "d")
-    assert catalog.refresh(only={"a", "d", "nothing"}).rows.keys() == {"b", "c", "d"}
-    assert catalog.refresh().rows.keys() == {"c", "d"}
 
 
 @pytest.mark.parametrize("broken", ["read_code", "refresh"])

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.needs_you import NeedsYou
-from garnish_tui.board.catalog.overview import Catalog
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.world import auto, git, put, write
@@ -48,7 +48,7 @@ def test_a_regression_names_the_commits_since_it_last_held(home, repo):
 def test_a_regression_needs_the_person_until_it_holds_or_is_turned_in_again(home, repo):
     def needs():
         with closing(Catalog(Board(home))) as catalog:
-            return [need.kind for need in NeedsYou().needs(catalog.refresh())]
+            return [need.kind for need in NeedsYou().needs(catalog.read_all())]
 
     land(home)
     for text, expected in (("three", ["regressed"]), ("two", []), ("four", ["regressed"])):

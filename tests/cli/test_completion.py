@@ -43,7 +43,7 @@ def test_offers(offered, line, tail, words):
 
 
 def test_titles_are_help_and_a_cold_cache_loses_no_id(offered, monkeypatch):
-    monkeypatch.setattr(completion, "MAX_PARSED", 1)
+    monkeypatch.setattr("garnish_tui.board.catalog.index.READ_AT_ONCE", 1)
     for expected in (None, "Two lines"):
         items = bash().get_completions(["quest", "view"], "")
         assert [(i.value, i.help) for i in items] == [("q1", "Quest q1"), ("q2", expected)]

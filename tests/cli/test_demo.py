@@ -17,7 +17,7 @@ def clock():
 @pytest.mark.slow
 def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     board = demo.build(tmp_path / "demo", clock)
-    first = listing.overview(board).by_status["active"][0]
+    first = next(listing.overview(board).with_status("active"))
     runs = run_gates.check(board, first.id)
     assert [run.verdict.status for run in runs] == ["pass", "fail", "pass"]
     assert runs[1].verdict.summary == "AssertionError: total is -150 cents, want 0"
@@ -29,7 +29,7 @@ def test_the_first_quest_fails_for_real_until_its_own_fix_is_made(tmp_path):
     source = board.cwd / "coupons.py"
     kept = source.read_text().splitlines()[:-1]
     source.write_text("\n".join([*kept, f"    {fix.splitlines()[-1]}\n"]))
-    gift_cards = listing.overview(board).by_status["wip"][0]  # Its gate runs every test.
+    gift_cards = next(listing.overview(board).with_status("wip"))  # Its gate runs every test.
     assert [run.verdict.status for run in run_gates.check(board, gift_cards.id)] == ["pass"]
 
 
@@ -43,7 +43,7 @@ def test_the_demo_is_the_same_whatever_the_users_git_settings(tmp_path, monkeypa
         two = demo.build(tmp_path / "two", clock)
     assert listing.whole_quests(one) == listing.whole_quests(two)
     assert git(one.cwd, "rev-parse", "HEAD") == git(two.cwd, "rev-parse", "HEAD")
-    assert all(listing.overview(one).by_status.values())
+    assert listing.overview(one).rows.counts.keys() == {"wip", "active", "done"}
 
 
 def test_the_demo_leaves_nothing_behind(home, monkeypatch):
@@ -66,7 +66,7 @@ def test_the_first_quest_is_looped_reviewed_and_landed(tmp_path, monkeypatch):
     board = demo.build(tmp_path / "the demo", clock)
     monkeypatch.setenv("GARNISH_HOME", str(board.home))
     monkeypatch.chdir(board.cwd)
-    name = listing.overview(board).by_status["active"][0].id
+    name = next(listing.overview(board).with_status("active")).id
     succeeds("quest", "start", name)
     looped = garnish("quest", "loop", name)
     assert looped.json["summary"] == "proven: every auto gate passes after 2 turns"

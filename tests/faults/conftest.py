@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.verdicts import projects
 from tests.support.claude import hook
 from tests.support.cli import garnish, succeeds

@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.base import paths
-from garnish_tui.board.catalog.overview import Catalog
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import plain
 from garnish_tui.play import record_progress

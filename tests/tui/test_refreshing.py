@@ -70,7 +70,7 @@ async def test_a_broken_file_is_named_and_left_alone(home):
 
 
 async def test_a_large_board_opens_from_memory_and_catches_up_without_alarm(home, monkeypatch):
-    monkeypatch.setattr("garnish_tui.board.catalog.live.BATCH", 2)
+    monkeypatch.setattr("garnish_tui.board.catalog.live.SMALL_BOARD", 2)
     for name in "abc":
         put(home, name)
     async with using(home) as user:

@@ -77,7 +77,7 @@ async def test_reopens_on_the_same_element_of_a_quest_that_moved(home, monkeypat
         await user.press("s", "l")
         await user.moves_to("two")
     Board(home).change("q99", lambda q: q.replace(status="wip", gates=q.gates[::-1]))
-    monkeypatch.setattr("garnish_tui.board.catalog.live.FIRST_BATCH", 1)
+    monkeypatch.setattr("garnish_tui.board.catalog.index.READ_AT_ONCE", 1)
     monkeypatch.setattr("garnish_tui.board.catalog.live.LiveCatalog.start", lambda *_: None)
     async with using(home, size) as user:
         assert (user.board.tab, user.board.quests.order) == ("wip", "priority")

@@ -1,159 +1,170 @@
-"""Summaries of the files in a folder, cached so that only changed files are parsed."""
+"""A summary of each file in a folder, kept in SQLite so that only changed files are parsed."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from garnish_tui.base.file_stamp import stamp_of
-from quests_store.files import make_private
+from garnish_tui.board.catalog.database import IN_LIST, TEXT, Database, as_list
+
+if TYPE_CHECKING:
+    from garnish_tui.base.parallel import Parallel
 
 Summary = TypeVar("Summary", bound=Sequence[Any])
+Answer = TypeVar("Answer")
+Record = tuple[Any, ...]  # A row of the table, without its serial.
 
+READ_AT_ONCE = 100
+BATCH = 250
+PARALLEL_FROM = 2000
+
+# Each write gives its row a new serial, and a deleted file leaves a row with only its key.
+# So a process can ask what has changed since it last looked, whichever process noticed it.
 _SCHEMA = """
-PRAGMA synchronous = OFF;
-PRAGMA cache_size = -512;
-CREATE TABLE IF NOT EXISTS summaries (key BLOB PRIMARY KEY, stamp INTEGER, summary TEXT);
-CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, words BLOB);
+CREATE TABLE IF NOT EXISTS files (serial INTEGER PRIMARY KEY AUTOINCREMENT, {columns});
+CREATE INDEX IF NOT EXISTS stamps ON files (key, stamp);
 """
-_PUT_SUMMARY = "REPLACE INTO summaries VALUES (?, ?, ?)"
-_PUT_TEXT = "REPLACE INTO texts VALUES (?, ?)"
+_COLUMNS = {"key": "TEXT UNIQUE", "stamp": "INTEGER", "summary": "TEXT"}
+
+
+class Kind(NamedTuple, Generic[Summary]):
+    """What an index reads. Of two files with one key, the one with the first suffix wins."""
+
+    suffixes: Sequence[str]
+    summarise: Callable[[Path], tuple[Summary, Sequence[Any]]]  # With a value for each column.
+    revive: Callable[[list[Any]], Summary]
+    columns: Mapping[str, str] = {}  # The type of each that queries sort or filter by.
+    indexes: str = ""
+
+
+class _File(NamedTuple):
+    key: str
+    name: str
+    stamp: int
 
 
 class Index(Generic[Summary]):
-    """Keyed by file stem; of two suffixes the first wins. One thread at a time may use it.
-
-    The cache is disposable: when it cannot be read or written, the index works from memory.
-    """
+    """Keyed by file stem. Any thread may query it, and one at a time may refresh it."""
 
     def __init__(
-        self,
-        folder: Path,
-        suffixes: Sequence[str],
-        cache: Path,
-        summarise: Callable[[Path], tuple[Summary, str]],
-        revive: Callable[[list[Any]], Summary],
+        self, folder: Path, kind: Kind[Summary], cache: Path | None, *, parallel: bool = False
     ) -> None:
-        self.summaries: dict[str, Summary] = {}
-        self.unparsed: list[tuple[str, str, int]] = []
-        self._stamps: dict[str, int] = {}
-        self._previewed: set[str] = set()
-        self._folder, self._suffixes, self._cache = folder, suffixes, cache
-        self._summarise = summarise
-        try:
-            make_private(cache.parent)
-            self._connect(cache)
-            cached = self._database.execute("SELECT key, stamp, summary FROM summaries").fetchall()
-            summaries = json.loads(f"[{','.join(row[2] for row in cached)}]")
-            for (stem, stamp, _), summary in zip(cached, summaries, strict=True):
-                key = os.fsdecode(stem)
-                self._stamps[key], self.summaries[key] = stamp, revive(summary)
-        except (sqlite3.Error, OSError, ValueError, TypeError):
-            self._abandon_cache()
+        """With ``parallel``, child processes read the files when many have changed."""
+        columns = {**_COLUMNS, **kind.columns}
+        declared = ", ".join(f"{name} {type_}" for name, type_ in columns.items())
+        places = ", ".join(TEXT if "TEXT" in type_ else "?" for type_ in columns.values())
+        self.kind = kind
+        self.database = Database(cache, _SCHEMA.format(columns=declared) + kind.indexes)
+        self.queued: dict[str, _File] = {}  # Files that have changed and are not read yet.
+        self._folder, self._is_parallel = folder, parallel
+        self._insert = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({places})"
+        self._record = partial(_record, kind.summarise, folder)
+        self._children: Parallel[Record] | None = None
 
-    def scan(self, only: Set[str] | None = None) -> bool:
-        """Note which files need parsing and forget those that are gone. True if any was."""
-        files, stamps = self._files(only), self._stamps
-        self.unparsed = [] if only is None else [f for f in self.unparsed if f[0] not in only]
-        self.unparsed += ((k, *file) for k, file in files.items() if stamps.get(k) != file[1])
-        self.unparsed.sort(reverse=True)
-        gone = (
-            self.summaries.keys() if only is None else self.summaries.keys() & only
-        ) - files.keys()
+    def refresh(self, only: Set[str] | None = None) -> None:
+        """Look for changes in all files, or ``only`` in these. Read a few, and queue the rest."""
+        changed, gone = self._compare(only)
         for key in gone:
-            del self.summaries[key]
-            stamps.pop(key, None)
-        keys = [(os.fsencode(key),) for key in gone]
-        self._write(
-            {f"DELETE FROM {table} WHERE key = ?": keys for table in ("summaries", "texts")}
-        )
-        return bool(gone)
+            self.queued.pop(key, None)
+        new = sorted(file for file in changed if self.queued.get(file.key) != file)
+        self.queued.update((file.key, file) for file in new)
+        if self._is_parallel and len(new) >= PARALLEL_FROM:
+            from garnish_tui.base.parallel import Parallel
 
-    def parse_first(self, wanted: Callable[[str], bool]) -> int:
-        """Put the files with these keys first in the queue, and return how many there are."""
-        self.unparsed.sort(key=lambda file: wanted(file[0]))
-        return sum(wanted(key) for key, *_ in self.unparsed)
+            self.stop_children()
+            self._children = Parallel(self._record, [*self.queued.values()])
+        urgent = sorted(changed) if only else new
+        self._store([*map(self._record, urgent[:READ_AT_ONCE])], gone)
 
-    def preview(self, preview_row: Callable[[Path, str], Summary | None], most: int) -> int:
-        """Give files that are not parsed yet a quick, partial summary."""
-        waiting = (file for file in reversed(self.unparsed) if file[0] not in self._previewed)
-        new = [*islice((file for file in waiting if file[0] not in self.summaries), most)]
-        for key, name, _ in new:
-            self._previewed.add(key)
-            if summary := preview_row(self._folder / name, key):
-                self.summaries[key] = summary
-        return len(new)
+    def read_batch(self) -> None:
+        if not (records := self._children.take() if self._children else []):
+            records = [*map(self._record, islice(self.queued.values(), BATCH))]
+        # A file may have changed again, or gone, since a child was given it.
+        self._store([r for r in records if (f := self.queued.get(r[0])) and f.stamp == r[1]])
 
-    def parse(self, most: int | None = None) -> list[str]:
-        """Parse some of the files that the last scan found changed, and return their keys."""
-        keys: list[str] = []
-        summaries, texts = [], []
-        while self.unparsed and len(keys) != most:
-            key, name, stamp = self.unparsed.pop()
-            summary, words = self._summarise(self._folder / name)
-            self.summaries[key], self._stamps[key] = summary, stamp
-            keys.append(key)
-            summaries.append((os.fsencode(key), stamp, json.dumps(summary)))
-            texts.append((os.fsencode(key), words.encode(errors="replace")))
-        self._write({_PUT_SUMMARY: summaries, _PUT_TEXT: texts})
-        return keys
+    def read_all(self) -> None:
+        self.refresh()
+        while self.queued:
+            self.read_batch()
 
-    def containing(self, words: str) -> set[str]:
-        """The keys of the files whose text holds this."""
-        query = "SELECT key FROM texts WHERE instr(words, ?)"
-        try:
-            found = self._database.execute(query, (words.encode(errors="replace"),)).fetchall()
-        except sqlite3.Error:
-            self._abandon_cache()
-            self.scan()
-            self.parse()
-            return self.containing(words)
-        return {os.fsdecode(key) for (key,) in found}
+    def stop_children(self) -> None:
+        if self._children:
+            self._children.close()
+            self._children = None
 
-    def close(self) -> None:
-        self._database.close()
+    def query(self, sql: str, *values: object, read: Callable[[Any], Answer]) -> Answer:
+        """``read`` is given the answer. A damaged cache is rebuilt, so it changes no result."""
+        with self.database.lock:
+            try:
+                return read(self.database.fetch(sql, *values))
+            except (sqlite3.Error, ValueError, TypeError) as error:
+                self.rebuild(error)
+                return read(self.database.fetch(sql, *values))
 
-    def _files(self, only: Set[str] | None) -> dict[str, tuple[str, int]]:
-        """The name and stamp of each key's file."""
-        files: dict[str, tuple[str, int]] = {}
+    def rebuild(self, error: Exception) -> None:
+        """Any thread may call this. Queries wait until it is done."""
+        with self.database.lock:
+            self.database.start_over(error)
+            self.database.write({self._insert: map(self._record, self._files(None))})
+
+    def select(self, value: str, clause: str, *values: object) -> dict[str, Any]:
+        """A column or an expression for each key, in the order that the clause gives."""
+        rows = f"SELECT key, {value} AS value FROM files WHERE {clause}"
+        return self.query(f"SELECT json_group_object(key, value) FROM ({rows})", *values, read=dict)
+
+    def _compare(self, only: Set[str] | None) -> tuple[list[_File], set[str]]:
+        """The files that differ from their summaries, and the keys of those that are gone."""
+        if only is None:
+            stamps = self.select("stamp", "stamp NOT NULL")
+        else:
+            stamps = self.select("stamp", f"stamp NOT NULL AND key {IN_LIST}", as_list(only))
+        for key in self.queued if only is None else self.queued.keys() & only:
+            stamps.setdefault(key, None)
+        changed = [file for file in self._files(only) if stamps.pop(file.key, None) != file.stamp]
+        return changed, set(stamps)
+
+    def _files(self, only: Set[str] | None) -> Iterator[_File]:
         with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:
             present = os.listdir(folder) if only is None else ()  # noqa: PTH208 - by descriptor.
-            for suffix in reversed(self._suffixes):
-                names = [name for name in present if name.endswith(suffix) and name != suffix]
-                for name in names if only is None else [key + suffix for key in only]:
+            taken, last = set(), self.kind.suffixes[-1]
+            for suffix in self.kind.suffixes:
+                names = (name for name in present if name.endswith(suffix) and name != suffix)
+                for name in names if only is None else (key + suffix for key in only):
                     try:
-                        file = os.stat(name, dir_fd=folder)
+                        status = os.stat(name, dir_fd=folder)
                     except OSError:
                         continue
-                    if S_ISREG(file.st_mode):
-                        files[name[: -len(suffix)]] = name, hash(stamp_of(file))
-        return files
+                    if S_ISREG(status.st_mode) and (key := name[: -len(suffix)]) not in taken:
+                        if suffix != last:
+                            taken.add(key)
+                        yield _File(key, name, hash(stamp_of(status)))
 
-    def _connect(self, target: Path | str) -> None:
-        self._database = sqlite3.connect(target, timeout=2, check_same_thread=False)
-        self._database.executescript(_SCHEMA)
-
-    def _write(self, statements: dict[str, Sequence[Any]]) -> None:
-        if not any(statements.values()):
-            return
+    def _store(self, records: Sequence[Record], gone: Iterable[str] = ()) -> None:
+        for record in records:
+            self.queued.pop(record[0], None)
+        if not self.queued:
+            self.stop_children()
+        forget = {f"REPLACE INTO files (key) VALUES ({TEXT})": [(key,) for key in gone]}
         try:
-            with self._database:
-                for statement, rows in statements.items():
-                    self._database.executemany(statement, rows)
-        except sqlite3.Error:
-            self._abandon_cache()
+            if records or gone:
+                self.database.write({**forget, self._insert: records})
+        except sqlite3.Error as error:
+            self.database.start_over(error)
+            self.refresh()
 
-    def _abandon_cache(self) -> None:
-        """Start over in memory. The next scan reparses all, and the next start caches again."""
-        with suppress(OSError):
-            self._cache.unlink()
-        self._connect(":memory:")
-        self._stamps.clear()
+
+def _record(
+    summarise: Callable[[Path], tuple[Any, Sequence[Any]]], folder: Path, file: _File
+) -> Record:
+    summary, columns = summarise(folder / file.name)
+    return file.key, file.stamp, json.dumps(summary), *columns
 
 
 @contextmanager

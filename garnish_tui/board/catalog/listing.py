@@ -1,11 +1,11 @@
 """Every quest of a home, read once, for callers that do not stay open."""
 
-from collections.abc import Set
 from contextlib import closing
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.overview import Catalog, Overview
+from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.search import matching
@@ -13,24 +13,20 @@ from quests_store.folder import read
 from quests_store.model import Quest
 
 
-def overview(board: Board, *, with_code: bool = True, words: Set[str] = frozenset()) -> Overview:
+def overview(board: Board, *, with_code: bool = True) -> Overview:
     """Summaries, through the cache. Looking at a home that is not there does not create it."""
-    if not board.folder.path.is_dir():
-        return Overview(board.folder.path)
-    with closing(Catalog(board)) as catalog:
+    with closing(Catalog(board, cached=board.folder.path.is_dir())) as catalog:
         catalog.refresh_roster()
-        catalog.refresh()
-        catalog.index_words(words)
+        catalog.read_all()
         workspaces = catalog.read_workspaces()
         return catalog.set_code(catalog.read_code(workspaces) if with_code else {}, workspaces)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:
     """The quests that match a filter, in the board's order."""
-    query = parse_query(text)
-    seen = overview(board, words=query.words)
-    rows = [row for status in ("active", "wip", "done") for row in seen.by_status[status]]
-    return seen, matching(seen, rows, query)
+    query, seen = parse_query(text), overview(board)
+    tabs = matching(seen, query)
+    return seen, [row for tab in ("active", "wip", "done") for row in seen.each(tabs[tab].keys)]
 
 
 def whole_quests(board: Board, text: str = "") -> tuple[list[Quest], list[str]]:

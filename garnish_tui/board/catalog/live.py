@@ -1,26 +1,32 @@
 """Keeps the overview of an open board current, from file events and a slower poll."""
 
 import time
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.background import Worker, failures
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.overview import Catalog, Overview
-from garnish_tui.board.verdicts.freshness import Code
+from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.catalog.needs_you import Need, NeedsYou
+from garnish_tui.board.catalog.overview import Codes, Overview
 from garnish_tui.board.verdicts.watched_code import WatchedCode
 
-FIRST_BATCH = 100
-BATCH = 1000
-PREVIEW_BATCH = 10_000
+SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
+SHOW_SECONDS = 0.5  # How often the list is drawn while many files are read.
 POLL_SECONDS = 0.5
 # The share of one core that the poll may take, with file events and without them.
 IDLE_SHARE = 0.002
 POLL_SHARE = 0.05
 ROSTER_SECONDS = 1.0
+
+
+class Latest(NamedTuple):
+    overview: Overview
+    needs: Sequence[Need] | None  # None until every quest has been read.
 
 
 class LiveCatalog:
@@ -30,9 +36,9 @@ class LiveCatalog:
         self._catalog = Catalog(board)
         self._watched_code = WatchedCode(board.home)
         self._lock = Lock()
-        self._watching, self._due = False, 0.0
+        self._watching, self._due, self._show_at = False, 0.0, 0.0
         self._touched: set[str] = set()
-        self._announced: Overview | None = None
+        self._announced: Latest | None = None
         self._on_change: Callable[[], object] = lambda: None
         self._approvals_pending: Callable[[], bool] = lambda: False
         self._poll = Worker("reading quests", self._read_quests)
@@ -44,16 +50,18 @@ class LiveCatalog:
             self._events,
             Worker("reading agent sessions", self._read_roster),
         )
-        # A large board opens from its cache, and the first poll follows the first paint.
-        is_small = len(self._catalog.quests.summaries) <= BATCH
-        self._catalog.refresh(FIRST_BATCH, None if is_small else {first} - {""})
-        if self._catalog.quests.parse_first(lambda key: key == first):
-            self._catalog.refresh(1, only=set())
+        self._needs_you = NeedsYou()
+        self.latest = Latest(self._catalog.overview, None)
+        if first:
+            self._catalog.refresh({first})
+        if len(self._catalog.overview.rows) <= SMALL_BOARD:
+            self._catalog.refresh()
         self._catalog.refresh_roster()
+        self._publish()
 
     @property
     def overview(self) -> Overview:
-        return self._catalog.overview
+        return self.latest.overview
 
     @property
     def failures(self) -> list[str]:
@@ -74,12 +82,12 @@ class LiveCatalog:
     def refresh(self, only: Set[str] | None = None) -> Overview:
         """Catch up now, as after a write of one's own, with all quests or with ``only`` these."""
         with self._lock:
-            self._poll.wake()  # The poll reads the rest, if there is more than one batch.
-            return self._catalog.refresh(BATCH, only)
-
-    def index_words(self, words: Set[str]) -> Overview:
-        with self._lock:
-            return self._catalog.index_words(words)
+            self._poll.wake()
+            self._catalog.refresh(only)
+            if self._catalog.overview.unread <= SMALL_BOARD:  # The poll reads more than that.
+                while self._catalog.overview.unread:
+                    self._catalog.read_batch()
+            return self._publish()
 
     def nudge(self) -> None:
         """Look at the working trees soon: they may have changed, or the user is back."""
@@ -99,35 +107,49 @@ class LiveCatalog:
         with self._lock:
             self._catalog.close()
 
+    def _publish(self) -> Overview:
+        overview, needs = self._catalog.overview, self.latest.needs
+        if overview is not self.overview or needs is None:
+            if not (overview.unread or overview.from_memory):
+                needs = self._needs_you.needs(overview)
+            self.latest = Latest(overview, needs)
+        return overview
+
     def _on_failure_or_recovery(self) -> None:
         with self._lock:
             if self._poll.failure or self._code.failure:
                 self._catalog.set_code(_unjudged(self.overview.code), self.overview.workspaces)
+                # Judging the needs may be what fails.
+                self.latest = Latest(self._catalog.overview, None)
         self.nudge()
         self._on_change()
 
     def _read_quests(self) -> float:
         with self._lock:
             self._advance()
-        if (earlier := self._announced) is not (latest := self.overview):
-            has_new_runs = earlier is None or earlier.packed_runs != latest.packed_runs
-            if has_new_runs or not (latest.unread or latest.is_code_read):
-                self.nudge()
-            self._announced = latest
+            latest = self._catalog.overview
+            if not latest.unread or time.monotonic() >= self._show_at:
+                self._show_at = time.monotonic() + SHOW_SECONDS
+                self._publish()
+        if (earlier := self._announced) is not self.latest:
+            self._announced, shown = self.latest, self.overview
             self._on_change()
+            has_new_runs = earlier is None or earlier.overview.packed_runs is not shown.packed_runs
+            if has_new_runs or not (shown.unread or shown.is_code_read):
+                self.nudge()
         return 0 if latest.unread else max(self._due - time.monotonic(), 0)
 
     def _advance(self) -> None:
-        """Read the next batch, or the files that events named, or every file when that is due."""
-        unread, started = self.overview.unread, time.thread_time()
-        if unread > BATCH and self._catalog.preview(PREVIEW_BATCH):
-            return
+        """Read the files that events named and the next batch, or every file when that is due."""
+        unread, started = self._catalog.overview.unread, time.thread_time()
         touched = {self._touched.pop() for _ in range(len(self._touched))}
         if (unread or time.monotonic() < self._due) and not self._poll.failure:
-            self._catalog.refresh(BATCH, touched)
+            if touched:
+                self._catalog.refresh(touched)
+            self._catalog.read_batch()
             return
         self._due = due = time.monotonic() + POLL_SECONDS
-        self._catalog.refresh(BATCH)
+        self._catalog.refresh()
         if self._due == due:  # No one has called ``rescan`` meanwhile.
             share = IDLE_SHARE if self._watching else POLL_SHARE
             self._due += min((time.thread_time() - started) / share, 60)
@@ -135,19 +157,20 @@ class LiveCatalog:
     def _read_code(self) -> float:
         started = time.monotonic()
         workspaces = self._catalog.read_workspaces()
-        code = self._catalog.read_code(workspaces, self._watched_code)
+        code = self._catalog.read_code(workspaces, self._watched_code.code_in)
         rest = self._watched_code.end_round(time.monotonic() - started)
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
             judged = _unjudged(code) if self._poll.failure else code
-            if self.overview is not self._catalog.set_code(judged, workspaces):
+            if self._catalog.overview is not self._catalog.set_code(judged, workspaces):
                 self._poll.wake()
         return rest
 
     def _read_roster(self) -> float:
         """Sessions are polled, because one can die or fall silent without any file changing."""
         with self._lock:
-            if self.overview is not self._catalog.refresh_roster():
+            if self._catalog.overview is not self._catalog.refresh_roster():
+                self._publish()
                 self._on_change()
         return ROSTER_SECONDS
 
@@ -202,6 +225,6 @@ class LiveCatalog:
             self._poll.wake()
 
 
-def _unjudged(code: Mapping[str, Code]) -> dict[str, Code]:
+def _unjudged(code: Codes) -> Codes:
     trouble = "freshness cannot be judged just now"
     return {key: each._replace(trouble=trouble, is_read=True) for key, each in code.items()}

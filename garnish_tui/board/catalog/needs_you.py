@@ -7,6 +7,7 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from quests_store.model import STATUSES
 
 Kind = Literal[
     "question",
@@ -26,7 +27,7 @@ Kind = Literal[
     "broken",
     "draft",
 ]
-_URGENCY = get_args(Kind)
+_URGENCY = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 _LEFT_TO_AN_AGENT = ("failing", "obstacle", "findings")
 _HALTS = {
     "stuck": "is stuck on one failure",
@@ -50,27 +51,46 @@ class NeedsYou:
     """An open board asks at every change, so a quest is judged again only if it is touched."""
 
     def __init__(self) -> None:
-        self._judged: dict[str, tuple[object, object, object, Need | None]] = {}
-        self._code: object = None
+        self._overview: Overview | None = None
+        self._of_quests: dict[str, tuple[tuple[object, ...], Need]] = {}  # With its place in line.
+        self._blocked: list[Need] = []
+        self._needs: list[Need] = []
 
     def needs(self, overview: Overview) -> list[Need]:
-        """Most urgent first."""
-        earlier, self._judged = self._judged if self._code is overview.code else {}, {}
-        self._code, roster, found = overview.code, overview.roster, []
-        for row in (row for tab in overview.by_status.values() for row in tab):
-            facts = row, overview.packed_runs.get(row.id), overview.approvals.get(row.key)
-            if (judged := earlier.get(row.key)) is None or judged[:3] != facts:
-                judged = *facts, _need(overview, row)
-            self._judged[row.key] = judged
-            if (need := judged[3]) and need.kind in _LEFT_TO_AN_AGENT and roster.sessions:
-                need = _with_sessions(roster, row, need)
-            elif need is None and row.status == "active" and roster.sessions:
-                need = _still_halted(overview, row)
-            if need:
-                found.append(need)
-        blocked = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
-        found += (_blocked(overview, session) for session in blocked)
-        return sorted(found, key=lambda need: _URGENCY.index(need.kind))
+        """Most urgent first. It is the same list as before if nothing in it has changed."""
+        earlier, self._overview = self._overview, None  # Should this fail, all is judged anew.
+        touched = overview.touched_since(earlier) if earlier else None
+        if touched is None:
+            before, self._of_quests = self._of_quests, {}
+        else:
+            before = {key: self._of_quests.pop(key) for key in touched if key in self._of_quests}
+        after = {
+            row.key: (_place_in_line(row), need)
+            for row in overview.each(overview.rows if touched is None else touched)
+            if (need := _need_with_sessions(overview, row))
+        }
+        self._of_quests |= after
+        roster = overview.roster
+        waiting = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
+        blocked = [_blocked(overview, session) for session in waiting]
+        if (after, blocked) != (before, self._blocked):
+            found = [need for _, need in sorted(self._of_quests.values())] + blocked
+            self._needs = sorted(found, key=lambda need: _URGENCY[need.kind])
+        self._overview, self._blocked = overview, blocked
+        return self._needs
+
+
+def _place_in_line(row: Row) -> tuple[object, ...]:
+    """Among needs of one kind, the order of the tabs and of the list."""
+    status = STATUSES.index(row.status)
+    return status, not row.broken, not row.project, row.project, row.id, row.key
+
+
+def _need_with_sessions(overview: Overview, row: Row) -> Need | None:
+    need = _need(overview, row)
+    if need and need.kind in _LEFT_TO_AN_AGENT:
+        return _with_sessions(overview.roster, row, need)
+    return _still_halted(overview, row) if need is None and row.status == "active" else need
 
 
 def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:

@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +13,6 @@ from garnish_tui.board.proof_record import claim_of, plan_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.board.trust import fingerprint, plan_fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
-from quests_store.codec import extract
-from quests_store.files import bounded
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
 from quests_store.questions import gist, open_questions
@@ -53,70 +49,33 @@ class Row(NamedTuple):
         return [GateOutline(*gate) for gate in json.loads(self.packed_gates)]
 
 
-# A quest that no one has given a priority goes before one that someone has called low.
-_RANKS = {"high": 0, "medium": 1, "": 2, "low": 3}
-ORDERS: dict[str, Callable[[Row], Any]] = {
-    "id": lambda row: (not row.broken, not row.project, row.project, row.id),
-    "priority": lambda row: (not row.broken, _RANKS[row.priority], row.id),
-    "recent": lambda row: (not row.broken, -row.changed, row.id),
+# What the index holds beside each row, for queries to sort and filter by.
+COLUMNS = {
+    "status": "TEXT",
+    "broken": "INTEGER",
+    "project": "TEXT",
+    "id": "TEXT",
+    "rank": "INTEGER",  # Of its priority.
+    "changed": "REAL",
+    "snapshot": "INTEGER",
+    "title": "TEXT",
+    "name": "TEXT",  # The title and the id.
+    "facets": "TEXT",
+    "words": "TEXT",
 }
+# A quest that no one has given a priority goes before one that someone has called low.
+BY_RANK = ("high", "medium", "", "low")
+SEPARATOR = "\x1f"  # Before and after each facet.
 
 
-class Rows(dict[str, Row]):
-    """Every row, by key. It is never changed, so what is derived from it can be kept."""
-
-    def by_status(self, order: str) -> dict[str, list[Row]]:
-        if order not in self._sorted:
-            tabs: dict[str, list[Row]] = {status: [] for status in STATUSES}
-            for row in sorted(self.values(), key=ORDERS[order]):
-                tabs[row.status].append(row)
-            self._sorted[order] = tabs
-        return self._sorted[order]
-
-    def named(self, name: str) -> Row | None:
-        """By key or, failing that, by id."""
-        return self.get(name) or self._renamed.get(name)
-
-    @cached_property
-    def titles(self) -> str:
-        return normalize("\n".join(row.title for row in self.values()))
-
-    @cached_property
-    def title_words(self) -> list[str]:
-        return [word for word in dict.fromkeys(re.findall(r"\w+", self.titles)) if word.isalpha()]
-
-    @cached_property
-    def meanings(self) -> dict[str, Sequence[str]]:
-        """A cache of the title words that each mistyped search word may stand for."""
-        return {}
-
-    @cached_property
-    def _renamed(self) -> dict[str, Row]:
-        return {row.id: row for row in self.values() if row.id != row.key}
-
-    @cached_property
-    def _sorted(self) -> dict[str, dict[str, list[Row]]]:
-        return {}
-
-
-def preview_row(path: Path, key: str) -> Row | None:
-    """A partial row for the list, at a third of the cost of a full one."""
-    with suppress(*EXPECTED, ValueError, RecursionError):
-        text = bounded(path).read_bytes().decode()
-        match json.loads(text if text.startswith("{") else extract(text)):
-            case {"id": str(name), "title": str(title), "status": status} as fields:
-                if status in STATUSES and isinstance(project := fields.get("project", ""), str):
-                    return Row(path.name, key, name, title, status, project)
-    return None
-
-
-def summarise(path: Path) -> tuple[Row, str]:
-    """The row of a quest file, and its searchable text."""
+def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
+    """The row of a quest file, and its ``COLUMNS``."""
     try:
         quest, changed = read(path), path.stat().st_mtime
     except EXPECTED as error:
         stem, reason = path.stem, explain(error)
-        return Row(path.name, stem, stem, path.name, "active", problem=reason, broken=True), ""
+        row = Row(path.name, stem, stem, path.name, "active", problem=reason, broken=True)
+        return row, _columns(row, "")
     gates = [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
     row = Row(
         file=path.name,
@@ -141,7 +100,22 @@ def summarise(path: Path) -> tuple[Row, str]:
         conflicts=sum(map(is_open_conflict, quest.comments)),
         question=next(map(gist, open_questions(quest)), ""),
     )
-    return row, _words(quest)
+    return row, _columns(row, _words(quest))
+
+
+def _columns(row: Row, words: str) -> Sequence[Any]:
+    order = row.status, row.broken, row.project, row.id, BY_RANK.index(row.priority), row.changed
+    title = normalize(row.title)
+    return *order, None, title, f"{title} {normalize(row.id)}", _facets(row), words
+
+
+def _facets(row: Row) -> str:
+    """The filter terms that the row meets. ``is:valid`` and ``is:dependent`` cannot be typed."""
+    facets = [f"project:{row.project}", f"priority:{row.priority}", f"status:{row.status}"]
+    facets += (f"label:{label}" for label in row.labels)
+    states = {"commented": row.open_comments, "valid": not row.problem, "dependent": row.depends_on}
+    facets += (f"is:{state}" for state, holds in states.items() if holds)
+    return normalize(SEPARATOR.join(["", *facets, ""]))
 
 
 def _words(quest: Quest) -> str:

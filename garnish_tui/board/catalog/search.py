@@ -1,30 +1,28 @@
 """Finding the quests of an overview that match a query."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import Query, Term, normalize
-from garnish_tui.board.catalog.rows import Row, Rows
+from garnish_tui.board.catalog.row_queries import Listing, Rows
+from garnish_tui.board.catalog.rows import SEPARATOR, Row
+from quests_store.model import STATUSES
 
 _FORGIVEN_FROM = 4  # Letters. Shorter words are one typo away from too much.
 _TWICE_FORGIVEN_FROM = 9
-
-_STATES: dict[str, Callable[[Overview, Row], bool]] = {
-    "ready": Overview.is_ready,
-    "blocked": Overview.is_blocked,
-    "commented": lambda _, row: row.open_comments > 0,
-    "failing": lambda overview, row: bool(_verdicts(overview, row) & {"fail", "error"}),
-    "stale": lambda overview, row: "stale" in _verdicts(overview, row),
-}
+_VERDICTS = {"failing": ("fail", "error"), "stale": ("stale",)}
 
 
-def matching(overview: Overview, rows: list[Row], query: Query) -> list[Row]:
-    """The overview must have been made with the query's words sought."""
+def matching(
+    overview: Overview, query: Query, order: str = "id", now: float = 0
+) -> dict[str, Listing]:
+    """By status."""
+    tabs = {status: overview.rows.listing(status, order, now) for status in STATUSES}
     for term in query.terms:
-        meets = _test(overview, term)
-        rows = [row for row in rows if meets(row) != term.negated]
-    return rows
+        keys = _meeting(overview, term)
+        tabs = {name: tab.narrowed(keys, negated=term.negated) for name, tab in tabs.items()}
+    return tabs
 
 
 def highlights(rows: Rows, query: Query) -> list[str]:
@@ -33,36 +31,51 @@ def highlights(rows: Rows, query: Query) -> list[str]:
     return [*typed, *(meant for word in typed for meant in _meant(rows, word))]
 
 
-def by_title(rows: Rows, text: str) -> Iterable[Row]:
+def by_title(rows: Rows, text: str) -> Iterator[Row]:
     """For pickers: the quests whose title or id holds every word, unfinished ones first."""
-    words = [(word, *_meant(rows, word)) for word in normalize(text).split()]
+    holders = [
+        set().union(*(rows.containing("name", each) for each in (word, *_meant(rows, word))))
+        for word in normalize(text).split()
+    ]
     for status in ("active", "wip", "done"):
-        for row in rows.by_status("id")[status]:
-            name = normalize(f"{row.title} {row.id}")
-            if all(any(spelling in name for spelling in word) for word in words):
+        for key in rows.listing(status).keys:
+            if all(key in keys for keys in holders) and (row := rows.get(key)):
                 yield row
 
 
-def _test(overview: Overview, term: Term) -> Callable[[Row], bool]:
-    def named(names: Iterable[str]) -> bool:
-        return any(
-            name in term.values or (term.unfinished and name.startswith(term.values[-1]))
-            for name in map(normalize, names)
-        )
-
-    match term.field:
-        case "is":
-            return lambda row: any(_STATES[state](overview, row) for state in term.values)
-        case "label":
-            return lambda row: named(row.labels)
-        case "project" | "priority" | "status":
-            return lambda row: named([getattr(row, term.field)])
-    word, rows = term.values[0], overview.rows
-    keys = overview.hits.get(word, ())
-    if meant := () if term.negated else _meant(rows, word):
+def _meeting(overview: Overview, term: Term) -> Set[str]:
+    rows, (*finished, last) = overview.rows, term.values
+    if term.field == "is":
+        return set().union(*(_in_state(overview, state) for state in term.values))
+    if term.field:
+        keys = _with_facet(rows, f"{term.field}:{last}", is_whole=not term.unfinished)
+        return set(keys).union(*(_with_facet(rows, f"{term.field}:{each}") for each in finished))
+    keys = rows.containing("words", last)
+    if meant := () if term.negated else _meant(rows, last):
         mistyped = re.compile(rf"\b({'|'.join(meant)})\b").search
-        return lambda row: row.key in keys or bool(mistyped(normalize(row.title)))
-    return lambda row: row.key in keys
+        return keys | {key for key, title in rows.titles.items() if mistyped(title)}
+    return keys
+
+
+def _with_facet(rows: Rows, facet: str, *, is_whole: bool = True) -> Set[str]:
+    return rows.containing("facets", SEPARATOR + facet + SEPARATOR * is_whole)
+
+
+def _in_state(overview: Overview, state: str) -> Set[str]:
+    rows = overview.rows
+    if state == "commented":
+        return _with_facet(rows, "is:commented")
+    if state in _VERDICTS:
+        return {
+            row.key
+            for row in overview.each(rows.with_ids(overview.packed_runs))
+            if any(each.state in _VERDICTS[state] for each in overview.gate_states(row))
+        }
+    dependent = overview.each(_with_facet(rows, "is:dependent"))
+    blocked = {row.key for row in dependent if overview.is_blocked(row)}
+    if state == "blocked":
+        return blocked
+    return (_with_facet(rows, "status:active") & _with_facet(rows, "is:valid")) - blocked
 
 
 def _meant(rows: Rows, word: str) -> Sequence[str]:
@@ -75,7 +88,7 @@ def _meant(rows: Rows, word: str) -> Sequence[str]:
 
 
 def _near(rows: Rows, word: str) -> Sequence[str]:
-    if word in rows.titles:
+    if rows.containing("title", word):
         return ()
     from rapidfuzz.distance.OSA import distance
 
@@ -88,8 +101,3 @@ def _near(rows: Rows, word: str) -> Sequence[str]:
         if len(known) >= lengths.start
         and any(distance(word, known[:n], score_cutoff=most) <= most for n in lengths)
     ]
-
-
-def _verdicts(overview: Overview, row: Row) -> set[str]:
-    has_run = row.id in overview.packed_runs
-    return {gate_state.state for gate_state in overview.gate_states(row)} if has_run else set()

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import sqlite3
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from garnish_tui.base.background import Worker, failures
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.row_queries import Rows
 from garnish_tui.board.catalog.rows import Row
 from quests_store.folder import read
 from quests_store.history import History, Revision
@@ -24,18 +23,15 @@ from quests_store.timestamps import timestamp
 SLICE_SECONDS = 0.003
 SHARE = 0.1
 _LONGEST_REST = 0.5
+_MOST_IN_A_SLICE = 10
 
 
 class Snapshotter:
     def __init__(self, board: Board) -> None:
         self.busy = False
         self._board = board
-        self._rows: Mapping[str, Row] | None = None
-        self._noticed: Mapping[str, Row] = {}
-        self._waiting: dict[str, Row] = {}  # The last goes first.
-        self._cache = _SnapshotCache(paths.cache(board.home, "witnessed-1.db"))
-        self._kept: dict[str, float] | None = None  # Each file's time, as an earlier run saw it.
-        self._approved = False
+        self._rows: Rows | None = None
+        self._has_retried = self._approved = False
         self._on_approvals: Callable[[], object] = lambda: None
         self._worker = Worker("keeping history", self._work_a_slice)
 
@@ -48,8 +44,8 @@ class Snapshotter:
         self._on_approvals = on_approvals
         self._worker.start(self._board.home, on_change)
 
-    def show(self, rows: Mapping[str, Row]) -> None:
-        """Any thread may call this. A row is a new object whenever its file has changed."""
+    def show(self, rows: Rows) -> None:
+        """Any thread may call this."""
         if rows is not self._rows:
             self._rows = rows
             if not self.busy:
@@ -60,39 +56,33 @@ class Snapshotter:
         self._worker.join(2)  # It may be waiting for a lock that another program holds.
 
     def _work_a_slice(self) -> float | None:
-        if self._rows is None:
+        if (rows := self._rows) is None:
             return None
-        self.busy, started = True, time.thread_time()
+        self.busy, started, tried = True, time.thread_time(), []
         try:
-            self._queue_changed(self._rows)
-            while self._waiting and time.thread_time() - started < SLICE_SECONDS:
-                # What fails, as in a read-only home, is tried again at the next start.
-                with suppress(*EXPECTED):
-                    self._keep(self._waiting.popitem()[1])
-            self._cache.save()
+            if not self._has_retried:
+                rows.retry_snapshots(_keys_with_history(self._board.home))
+                self._has_retried = True
+            for row in rows.without_snapshot(_MOST_IN_A_SLICE):
+                tried.append((row, self._try_to_keep(row)))
+                if time.thread_time() - started > SLICE_SECONDS:
+                    break
+            rows.note_snapshots(tried)
         finally:
-            self.busy = bool(self._waiting)
-        if self.busy or self._rows is not self._noticed:
+            self.busy = bool(tried)
+        if self.busy or self._rows is not rows:
             return min((time.thread_time() - started) / SHARE, _LONGEST_REST)
-        self._cache.close()
         if self._approved:
             self._approved = False
             self._on_approvals()
         return None
 
-    def _queue_changed(self, rows: Mapping[str, Row]) -> None:
-        if self._kept is None:
-            self._kept = self._cache.load(paths.history(self._board.home))
-        if rows is self._noticed:
-            return
-        known, self._noticed = self._noticed, rows
-        fresh = [row for key, row in self._noticed.items() if known.get(key) is not row]
-        fresh = [row for row in fresh if self._kept.pop(row.key, None) != row.changed]
-        # A file that changed while the board was open is the likeliest to change again.
-        for row in sorted(fresh, key=lambda row: (row.key in known, row.changed)):
-            self._waiting.pop(row.key, None)
-            if not row.broken:
-                self._waiting[row.key] = row
+    def _try_to_keep(self, row: Row) -> bool:
+        try:
+            self._keep(row)
+        except EXPECTED:
+            return False  # What fails, as in a read-only home, is tried again at the next start.
+        return True
 
     def _keep(self, row: Row) -> None:
         folder = self._board.folder
@@ -105,7 +95,13 @@ class Snapshotter:
         if quest.status == "active" and quest.gates:
             trust.assume_approval(self._board.home, row.key, quest.gates)
             self._approved = True
-        self._cache.note(row.key, row.changed)
+
+
+def _keys_with_history(home: Path) -> list[str]:
+    try:
+        return os.listdir(paths.history(home))  # noqa: PTH208 - a path for each would be slow.
+    except OSError:
+        return []
 
 
 def _begin(history: History, path: Path, quest: Quest, changed: datetime) -> None:
@@ -122,51 +118,3 @@ def _begin(history: History, path: Path, quest: Quest, changed: datetime) -> Non
     except OSError:
         shutil.rmtree(draft.folder, ignore_errors=True)
         raise
-
-
-class _SnapshotCache:
-    """Remembers which version of each file has a snapshot. Losing it only repeats work."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._database: sqlite3.Connection | None = None
-        self._unsaved: list[tuple[bytes, float]] = []
-
-    def load(self, histories: Path) -> dict[str, float]:
-        """Leaves out the quests whose history someone has removed."""
-        try:
-            rows = self._open().execute("SELECT key, changed FROM kept").fetchall()
-            present = {os.fsencode(folder.name) for folder in histories.iterdir()}
-        except (sqlite3.Error, OSError):
-            return {}
-        return {os.fsdecode(key): changed for key, changed in rows if key in present}
-
-    def note(self, key: str, changed: float) -> None:
-        self._unsaved.append((os.fsencode(key), changed))
-
-    def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, []
-        if unsaved:
-            with suppress(sqlite3.Error, OSError), self._open() as database:
-                database.executemany("REPLACE INTO kept VALUES (?, ?)", unsaved)
-
-    def close(self) -> None:
-        if self._database:
-            self._database.close()
-            self._database = None
-
-    def _open(self) -> sqlite3.Connection:
-        if self._database is None:
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
-            database = sqlite3.connect(self._path, timeout=0.2)
-            try:
-                database.executescript(
-                    "PRAGMA synchronous = OFF;"
-                    "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, changed REAL);"
-                )
-            except sqlite3.Error:
-                database.close()
-                self._path.unlink(missing_ok=True)
-                raise
-            self._database = database
-        return self._database

@@ -65,7 +65,8 @@ class Page(Sheet):
         self, source: Source | None, comments: Sequence[Located], shape: Shape, now: datetime
     ) -> None:
         """Without a source, the file has only comments."""
-        self.source, self.stops = source, []
+        super().__init__()
+        self.source = source
         self.comments = {CommentStop(each.comment.id): each for each in comments}
         self._near: list[int] = []  # For each stop, the new line at its place.
         self._words: dict[Hashable, list[Line]] = {}
@@ -192,7 +193,7 @@ class Page(Sheet):
                     add_comment(each, row.near, quotes=False)
 
     def _add(self, key: Hashable, height: int, near: int) -> None:
-        self.stops.append(Stop(key, self._length, self._length + height))
+        self._stops.append(Stop(key, self._length, self._length + height))
         self._near.append(near)
         self._length += height
 

@@ -2,7 +2,7 @@
 
 import re
 
-from garnish_tui.board.catalog.rows import ORDERS
+from garnish_tui.board.catalog.row_queries import ORDERS
 from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -49,5 +49,6 @@ def mark(screen: BoardScreen, focus: Focus) -> None:
 
 
 def mark_all(screen: BoardScreen, focus: Focus) -> None:
-    screen.quests.marked |= {row.key for row in screen.quests.rows(screen.tab) if not row.broken}
+    rows = screen.quests.overview.each(screen.quests.found(screen.tab).keys)
+    screen.quests.marked |= {row.key for row in rows if not row.broken}
     screen.redraw()

@@ -45,7 +45,7 @@ async def labels(screen: BoardScreen, focus: Focus) -> None:
         writes = [partial(triage.relabel, screen.board, r.key, wanted, unwanted) for r in rows]
         await screen.write_all(f"changed the labels of {describe_targets(focus)}", writes)
 
-    used = Counter(name for row in screen.quests.overview.rows.values() for name in row.labels)
+    used = Counter(screen.quests.overview.rows.labels)
     advice = f"In use: {', '.join(name for name, _ in used.most_common(12))}" if used else ""
     fields = [Field("labels", "Labels, with commas between", ", ".join(shared), help=advice)]
     if mixed := sorted({name for row in rows for name in row.labels}.difference(shared)):

@@ -3,6 +3,7 @@
 The campaign loads after the first paint, so its modules are imported late.
 """
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING
 from garnish_tui.board.catalog.query import Query, normalize
 from garnish_tui.campaign.packs.model import LevelId, PackQuest, QuestId
 from garnish_tui.layout.detail import notice
+from garnish_tui.layout.grouped_list import GroupedList
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.listing import group_heading, listing_sheet
+from garnish_tui.layout.listing import group_heading
 from garnish_tui.layout.sheet import Sheet, with_highlights
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
@@ -74,13 +76,13 @@ class PacksTab:
         quests, rejected = self.found(), [] if self.query.terms else [*self._rejected()]
         if not quests and not rejected:
             return notice("No match here.", [], width, "muted")
-        groups = [*(quest.level for quest in quests), *[_REJECTED] * len(rejected)]
+        groups = Counter([*(quest.level for quest in quests), *[_REJECTED] * len(rejected)])
         banners: dict[str, Line] = {
             level: [(campaign.library.by_id[pack].title.upper(), "note bold")]
             for pack, level in {quest.pack: quest.level for quest in reversed(quests)}.items()
         }
         keys = [*(quest.id for quest in quests), *rejected]
-        sheet = listing_sheet(keys, groups, title, draw, banners)
+        sheet = GroupedList(keys, groups.items(), title, draw, banners)
         return with_highlights(sheet, [*self.query.words])
 
     def open(self, key: Hashable) -> Follow:

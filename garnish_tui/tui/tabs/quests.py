@@ -10,6 +10,7 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import Query
+from garnish_tui.board.catalog.row_queries import Listing
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.search import highlights, matching
 from garnish_tui.board.catalog.views import QuestView
@@ -17,8 +18,9 @@ from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.changes.live_diffstat import LiveDiffstat
 from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
+from garnish_tui.layout.grouped_list import GroupedList
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.listing import group_heading, grouping, listing_sheet, row_lines
+from garnish_tui.layout.listing import group_heading, group_name, row_lines
 from garnish_tui.layout.sheet import Sheet, with_highlights
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
@@ -36,7 +38,7 @@ _EMPTY = {
 
 class _Found(NamedTuple):
     source: tuple[Overview, Query, str]
-    by_status: dict[str, list[Row]]
+    by_status: dict[str, Listing]
     words: list[str]
 
 
@@ -58,35 +60,37 @@ class QuestsTab:
     _found: "_Found | None" = None
 
     def labels(self) -> list[TabLabel]:
-        return [TabLabel(tab, title, f"{len(self.rows(tab)):,}") for tab, title in TITLES.items()]
+        return [TabLabel(tab, title, f"{self._count(tab):,}") for tab, title in TITLES.items()]
 
-    def rows(self, tab: str) -> list[Row]:
-        return self._search().by_status[tab]
+    def found(self, tab: str) -> Listing:
+        if self.query.terms:
+            return self._search().by_status[tab]
+        return self.overview.rows.listing(tab, self.order, self.board.clock().timestamp())
 
     def marked_rows(self) -> list[Row]:
         """The marked quests that still exist."""
-        return [row for key in sorted(self.marked) if (row := self.overview.rows.get(key))]
+        return [*self.overview.each(sorted(self.marked))]
 
     def listing(self, tab: str, width: int) -> Sheet:
         overview = self.overview
 
         @lru_cache(maxsize=256)
         def lines(key: str, spinner: str) -> list[Line]:
-            row, marked = overview.rows[key], key in self.marked
-            now = self.board.clock()
+            if (row := overview.rows.get(key)) is None:
+                return [[], []]  # It was just deleted, and the next overview leaves it out.
+            now, marked = self.board.clock(), key in self.marked
             return row_lines(overview, row, width, now, running=bool(spinner), marked=marked)
 
         def draw(key: str) -> list[Line]:
             return lines(key, marks.spinner(self.board.clock()) if key in self.pool.running else "")
 
-        if rows := self.rows(tab):
-            groups = [*map(grouping(self.order, self.board.clock()), rows)]
-            title = partial(group_heading, width=width)
-            sheet = listing_sheet([row.key for row in rows], groups, title, draw)
-            return with_highlights(sheet, self._search().words)
+        if (found := self.found(tab)).keys:
+            groups = ((group_name(self.order, shared), size) for shared, size in found.groups)
+            sheet = GroupedList(found.keys, groups, partial(group_heading, width=width), draw)
+            return with_highlights(sheet, self._words)
         if self.query.terms:
             others = [
-                f"{len(self.rows(t)):,} in {name}" for t, name in TITLES.items() if self.rows(t)
+                f"{self._count(t):,} in {name}" for t, name in TITLES.items() if self._count(t)
             ]
             return notice("No match here.", [", ".join(others)] if others else [], width, "muted")
         if overview.rows:
@@ -123,7 +127,7 @@ class QuestsTab:
                 show_resolved=self.show_resolved,
                 colour_code=self.colour_code,
             )
-            return with_highlights(sheet, self._search().words)
+            return with_highlights(sheet, self._words)
         if self.row:
             edit = self.keymap.first_key("quests.edit")
             advice = f"Garnish leaves the file as it is. Press {edit} to repair it by hand."
@@ -138,11 +142,20 @@ class QuestsTab:
             pane, stop, self.row, self.view, running, marked, narrowed, has_change=bool(changed)
         )
 
+    def _count(self, tab: str) -> int:
+        if self.query.terms:
+            return len(self.found(tab).keys)
+        return self.overview.rows.counts.get(tab, 0)
+
+    @property
+    def _words(self) -> list[str]:
+        """Those to highlight."""
+        return self._search().words if self.query.terms else []
+
     def _search(self) -> _Found:
         overview, query, order = source = self.overview, self.query, self.order
         if self._found is None or self._found.source != source:
-            tabs = overview.rows.by_status(order).items()
-            by_status = {tab: matching(overview, rows, query) for tab, rows in tabs}
+            by_status = matching(overview, query, order, self.board.clock().timestamp())
             self._found = _Found(source, by_status, highlights(overview.rows, query))
         return self._found
 

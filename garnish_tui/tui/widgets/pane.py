@@ -72,11 +72,10 @@ class Pane(Canvas):
             return
         was_in_view = stop.end > self.top and stop.start < self.top + self.size.height
         uppermost = old.stops[max(self._stop_number_at(self.top), 0)]
-        numbers = {stop.key: number for number, stop in enumerate(sheet.stops)}
         self.sheet = sheet
         nearest = max(min(self.cursor, len(sheet.stops) - 1), 0)
-        self.cursor = numbers.get(follow(stop.key), nearest)
-        if self.top and (number := numbers.get(follow(uppermost.key))) is not None:
+        self.cursor = nearest if (found := sheet.position_of(follow(stop.key))) is None else found
+        if self.top and (number := sheet.position_of(follow(uppermost.key))) is not None:
             self.top += sheet.stops[number].start - uppermost.start
         self.scroll_lines(0)
         if was_in_view and (stop := self.stop):
@@ -85,8 +84,7 @@ class Pane(Canvas):
                 self._reveal()
 
     def select(self, key: Hashable) -> bool:
-        found = next((n for n, stop in enumerate(self.sheet.stops) if stop.key == key), None)
-        if found is not None:
+        if (found := self.sheet.position_of(key)) is not None:
             self.cursor = found
             self._reveal()
         return found is not None

@@ -1,0 +1,126 @@
+"""Making overviews cheaply, by parsing only the files that have changed."""
+
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from garnish_tui.agents.roster import read_roster
+from garnish_tui.base import paths
+from garnish_tui.base.errors import EXPECTED
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.index import Index
+from garnish_tui.board.catalog.overview import Codes, Overview
+from garnish_tui.board.catalog.row_queries import QUESTS, Names, Rows
+from garnish_tui.board.catalog.sidecars import APPROVALS, RUNS, Runs
+from garnish_tui.board.catalog.summaries import Summaries
+from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
+from garnish_tui.board.verdicts.judged_folder import FolderFinder
+from garnish_tui.board.verdicts.projects import Entry, entry_for
+from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
+
+CACHE_VERSION = 10
+
+_NO_WORKSPACE = Workspace()
+
+
+def cache_path(home: Path, name: str) -> Path:
+    return paths.cache(home, f"{name}-{CACHE_VERSION}.db")
+
+
+class Catalog:
+    """One thread at a time may change it. ``overview`` is a new object after each change."""
+
+    def __init__(self, board: Board, *, cached: bool = True) -> None:
+        self._board, home = board, board.home
+        path = partial(cache_path, home) if cached else lambda name: None
+        quests = Index(board.folder.path, QUESTS, path("quests"), parallel=True)
+        runs = Index(paths.verdicts(home), RUNS, path("runs"))
+        approvals = Index(paths.trust(home), APPROVALS, path("trust"))
+        self._indexes: list[Index[Any]] = [quests, runs, approvals]
+        self.overview = Overview(
+            board.folder.path, Rows(quests), Runs(runs), Summaries(approvals), from_memory=True
+        )
+
+    def refresh(self, only: Set[str] | None = None) -> Overview:
+        """Look for changes everywhere, or ``only`` under these names. Some may stay ``unread``."""
+        for index in self._indexes:
+            index.refresh(only)
+        return self._publish(from_memory=self.overview.from_memory and only is not None)
+
+    def read_batch(self) -> Overview:
+        """The quests go first, since the list needs nothing else."""
+        if index := next((index for index in self._indexes if index.queued), None):
+            index.read_batch()
+        return self._publish(from_memory=self.overview.from_memory)
+
+    def read_all(self) -> Overview:
+        for index in self._indexes:
+            index.read_all()
+        return self._publish(from_memory=False)
+
+    def refresh_roster(self) -> Overview:
+        return self._change(roster=read_roster(self._board.home))
+
+    def read_workspaces(self) -> dict[str, Workspace]:
+        """Like ``read_code``, it may run git and any thread may call it."""
+        found = {}
+        for key in keys_with_workspace(self._board.home):
+            with suppress(*EXPECTED):
+                found[key] = current_workspace(self._board.home, key)
+        return found
+
+    def read_code(
+        self,
+        workspaces: Mapping[str, Workspace],
+        read: Callable[[Path | None], Code] | None = None,
+    ) -> Codes:
+        """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
+        overview = self.overview
+        finder = FolderFinder(self._board, overview.roster)
+        read, describe = cache(read or partial(code_in, self._board.home)), cache(describe_folder)
+
+        def code_of(quest: Names) -> Code:
+            checked_in = overview.packed_runs.folders.get(quest.id, ())
+            folder = finder.find(*quest, checked_in)
+            workspace = workspaces.get(quest.key, _NO_WORKSPACE)
+            # The content is only read where there is a verdict or a change to look at.
+            if folder and not checked_in and not workspace.base:
+                return describe(folder)
+            return read(folder).with_ticks(workspace)
+
+        found: dict[str | Entry, Code] = {quest.key: code_of(quest) for quest in overview.checked}
+        for row in overview.each({*workspaces, *overview.keys_with_sessions()}):
+            if row.status != "done":
+                found[row.key] = code_of(Names(row.key, row.id, row.project))
+        for project, quest_id in overview.rows.unfinished_projects:
+            entry = entry_for(project, quest_id)
+            folder = next(filter(None, finder.project_folders(entry, ())), None)
+            found[entry] = describe(folder) if folder else read(None)
+        return found
+
+    def set_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> Overview:
+        return self._change(code=code, workspaces=workspaces)
+
+    def close(self) -> None:
+        """Its overviews can still be read."""
+        for index in self._indexes:
+            index.stop_children()
+
+    def _publish(self, *, from_memory: bool) -> Overview:
+        old = self.overview
+        return self._change(
+            rows=old.rows.latest(),
+            packed_runs=old.packed_runs.latest(),
+            approvals=old.approvals.latest(),
+            unread=max(len(index.queued) for index in self._indexes),
+            from_memory=from_memory,
+        )
+
+    def _change(self, **fields: Any) -> Overview:
+        old = self.overview
+        if changed := {name: new for name, new in fields.items() if new != getattr(old, name)}:
+            self.overview = replace(old, **changed)
+        return self.overview

@@ -1,0 +1,171 @@
+"""The rows of all quests, and the questions about them that SQLite answers."""
+
+import re
+import sqlite3
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from garnish_tui.board.catalog.database import IN_LIST, TEXT, as_list
+from garnish_tui.board.catalog.index import Index, Kind
+from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, summarise
+from garnish_tui.board.catalog.summaries import Summaries
+from quests_store.folder import SUFFIXES
+
+AGES = (3600, 86400, 7 * 86400)  # The seconds that divide the groups of the order "recent".
+_KEPT_SEARCHES = 8
+
+# For each order: what its groups have in common, and how it sorts.
+ORDERS = {
+    "id": ("project", "project = '', project, id"),
+    "priority": ("rank", "rank, id"),
+    "recent": (" + ".join(f"(changed <= {{now}} - {age})" for age in AGES), "changed DESC, id"),
+}
+QUESTS = Kind(
+    SUFFIXES,
+    summarise,
+    Row._make,
+    COLUMNS,
+    """
+    CREATE INDEX IF NOT EXISTS by_project
+        ON files (status, broken DESC, project = '', project, id, key);
+    CREATE INDEX IF NOT EXISTS by_id ON files (id, status, key, rank, changed, broken, project);
+    CREATE INDEX IF NOT EXISTS by_snapshot ON files (snapshot, broken, changed, key);
+    """,
+)
+
+
+class Names(NamedTuple):
+    key: str
+    id: str
+    project: str
+
+
+class Listing(NamedTuple):
+    """The keys of one tab, in order."""
+
+    keys: Sequence[str]
+    groups: Sequence[tuple[Any, int]]  # What each run of keys has in common, and its length.
+
+    def narrowed(self, to: Container[str], *, negated: bool = False) -> "Listing":
+        keys: list[str] = []
+        groups, rest = [], iter(self.keys)
+        for group, size in self.groups:
+            if found := [key for key in islice(rest, size) if (key in to) != negated]:
+                keys += found
+                groups.append((group, len(found)))
+        return Listing(keys, groups)
+
+
+class Rows(Summaries[Row]):
+    """By key."""
+
+    def __init__(self, index: Index[Row]) -> None:
+        super().__init__(index)
+        self.meanings: dict[str, Sequence[str]] = {}  # What each mistyped word may stand for.
+        self._listings: dict[tuple[str, str], tuple[str, Listing]] = {}
+        self._searches: dict[tuple[str, str], Set[str]] = {}
+        self._by_id: dict[str, Sequence[str]] = {}
+        self._unfinished: tuple[object, Sequence[Names]] = None, ()
+
+    def listing(self, status: str, order: str = "id", now: float = 0) -> Listing:
+        """Broken files come first, in the group None. ``now`` matters to the order "recent"."""
+        group, sorting = ORDERS[order]
+        group = group.format(now=now // 60 * 60)
+        known = self._listings.get((status, order))
+        if known is None or known[0] != group:
+            clause = f"status = {TEXT} ORDER BY broken DESC, {sorting}, key"
+            found = self._index.select(f"iif(broken, NULL, {group})", clause, status)
+            groups = [(name, len([*run])) for name, run in groupby(found.values())]
+            known = self._listings[status, order] = group, Listing([*found], groups)
+        return known[1]
+
+    @cached_property
+    def counts(self) -> Mapping[str, int]:
+        """By status, for those that have any."""
+        counted = "SELECT status, count(*) AS n FROM files WHERE status NOT NULL GROUP BY status"
+        return self._index.query(f"SELECT json_group_object(status, n) FROM ({counted})", read=dict)
+
+    def named(self, name: str) -> Row | None:
+        """By key or, failing that, by id."""
+        if row := self.get(name):
+            return row
+        if name not in self._by_id:
+            self._by_id[name] = [*self.with_ids([name])]
+        return next(map(self.get, self._by_id[name]), None)
+
+    def with_ids(self, ids: Iterable[str]) -> Collection[str]:
+        return self._index.select("0", f"id {IN_LIST}", as_list(ids))
+
+    def starting_with(self, start: str) -> Collection[str]:
+        """In its key or its id."""
+        clause = f"id NOT NULL AND 1 IN (instr(key, {TEXT}), instr(id, {TEXT})) ORDER BY key"
+        return self._index.select("0", clause, start, start)
+
+    def unfinished_among(self, ids: Collection[str]) -> Sequence[Names]:
+        """The answer is kept for as long as it is asked about the same collection."""
+        if (known := self._unfinished)[0] is not ids:
+            names = "SELECT json_group_array(json_array(key, id, project)) FROM files"
+            sql = f"{names} WHERE id {IN_LIST} AND status != 'done'"
+            found = self._index.query(sql, as_list(ids), read=lambda n: [*map(Names._make, n)])
+            known = self._unfinished = ids, found
+        return known[1]
+
+    @cached_property
+    def unfinished_projects(self) -> list[tuple[str, str]]:
+        """Each project with an empty id, and the id of each quest that has no project."""
+        distinct = "SELECT DISTINCT project, iif(project = '', id, '') AS id FROM files"
+        unfinished = f"{distinct} WHERE status IN ('wip', 'active')"
+        sql = f"SELECT json_group_array(json_array(project, id)) FROM ({unfinished})"
+        return self._index.query(sql, read=list)
+
+    @property
+    def labels(self) -> list[str]:
+        """One for each use."""
+        labelled = self.load(self.containing("facets", f"{SEPARATOR}label:")).values()
+        return [label for row in labelled if row for label in row.labels]
+
+    # Searching. All of this text is normalized.
+
+    def containing(self, column: str, text: str) -> Set[str]:
+        """The keys of the quests whose ``words``, ``facets``, ``title`` or ``name`` hold this."""
+        if (found := self._searches.get((column, text))) is None:
+            if len(self._searches) >= _KEPT_SEARCHES:
+                self._searches = {}
+            found = self._index.select("0", f"instr({column}, {TEXT})", text).keys()
+            self._searches[column, text] = found
+        return found
+
+    @cached_property
+    def titles(self) -> Mapping[str, str]:
+        return self._index.select("title", "stamp NOT NULL")
+
+    @cached_property
+    def title_words(self) -> list[str]:
+        words = dict.fromkeys(re.findall(r"\w+", "\n".join(self.titles.values())))
+        return [word for word in words if word.isalpha()]
+
+    # Which files an open board has a snapshot of. A file that changes loses its mark.
+
+    def without_snapshot(self, most: int) -> list[Row]:
+        """The most recently changed come first, since they are the likeliest to change again."""
+        clause = "snapshot IS NULL AND broken = 0 ORDER BY changed DESC LIMIT ?"
+        return [*filter(None, self.load(self._index.select("0", clause, most)).values())]
+
+    def note_snapshots(self, tried: Iterable[tuple[Row, bool]]) -> None:
+        """Each row comes with whether its snapshot succeeded."""
+        sql = f"UPDATE files SET snapshot = ? WHERE key = {TEXT} AND changed = ?"
+        marks = [(succeeded, row.key, row.changed) for row, succeeded in tried]
+        self._mark({sql: marks})
+
+    def retry_snapshots(self, with_history: Iterable[str]) -> None:
+        """Take the mark off those that failed, and those whose history is gone."""
+        lost = f"snapshot = 0 OR (snapshot = 1 AND key NOT {IN_LIST})"
+        self._mark({f"UPDATE files SET snapshot = NULL WHERE {lost}": [(as_list(with_history),)]})
+
+    def _mark(self, statements: Mapping[str, Iterable[Sequence[object]]]) -> None:
+        try:
+            self._index.database.write(statements)
+        except sqlite3.Error as error:
+            self._index.rebuild(error)

@@ -1,0 +1,114 @@
+import os
+import shutil
+
+import pytest
+
+from garnish_tui.base.parallel import Parallel
+from garnish_tui.board.catalog import index, listing, rows
+from garnish_tui.board.catalog.catalog import Catalog, cache_path
+from garnish_tui.board.edit import lifecycle
+from tests.support.world import put, toggle
+
+
+def statuses(overview):
+    return {key: row.status for key, row in overview.rows.items()}
+
+
+@pytest.fixture
+def three(board):
+    for name in "abc":
+        put(board.home, name, gates=[toggle("review")])
+
+
+def test_only_changed_files_are_parsed_even_after_a_restart(board, three, monkeypatch):
+    listing.overview(board)
+    lifecycle.withdraw(board, "b")
+    lifecycle.delete(board, "c")
+    parsed, read = [], rows.read
+    monkeypatch.setattr(rows, "read", lambda path: parsed.append(path.stem) or read(path))
+    assert statuses(listing.overview(board)) == {"a": "active", "b": "wip"}
+    assert parsed == ["b"]
+
+
+def test_a_look_at_some_files_leaves_the_others_as_they_were(board, three):
+    catalog = Catalog(board)
+    catalog.refresh()
+    for name in "ab":
+        board.change(name, lambda _: None)
+    put(board.home, "d")
+    assert [*catalog.refresh(only={"a", "d", "nothing"}).rows] == ["b", "c", "d"]
+    assert [*catalog.refresh().rows] == ["c", "d"]
+
+
+def test_a_change_that_another_process_indexed_first_is_still_news(board, three):
+    catalog = Catalog(board)
+    before = catalog.read_all()
+    assert statuses(before) == dict.fromkeys("abc", "active")
+    lifecycle.withdraw(board, "b")
+    lifecycle.delete(board, "c")
+    Catalog(board).read_all()
+    after = catalog.refresh()
+    assert statuses(after) == {"a": "active", "b": "wip"} and "c" not in after.rows
+    assert after.rows.changed_since(before.rows) == {"b", "c"}
+    assert catalog.refresh() is after
+
+
+@pytest.mark.parametrize("while_open", [False, True])
+@pytest.mark.parametrize("damage", ["overwritten", "pages zeroed", "row garbled", "deleted"])
+def test_a_damaged_cache_changes_no_result(board, three, damage, while_open):
+    catalog = Catalog(board)
+    expected = dict(catalog.read_all().rows)
+    catalog = Catalog(board) if while_open else None
+    cache = cache_path(board.home, "quests")
+    content = bytearray(cache.read_bytes())
+    content[24:28] = b"\xff" * 4  # SQLite reads the pages again only if this counter has moved.
+    if damage == "deleted":
+        shutil.rmtree(cache.parent)
+    else:
+        damaged = {
+            "overwritten": b"not a database" * 100,
+            "pages zeroed": content[:4096].ljust(len(content), b"\0"),
+            "row garbled": content.replace(b'["a.html"', b'{"a.html"'),
+        }
+        cache.write_bytes(damaged[damage])
+    lifecycle.withdraw(board, "c")
+    overview = (catalog or Catalog(board)).read_all()
+    assert statuses(overview) == {"a": "active", "b": "active", "c": "wip"}
+    assert overview.rows["a"] == expected["a"]
+
+
+def test_any_file_name_and_any_text_survive_the_cache(board):
+    names = ['it\'s "%_"', "日本語", "line\nbreak", os.fsdecode(b"caf\xe9")]
+    board.folder.path.mkdir(parents=True)
+    for name in names:
+        (board.folder.path / f"{name}.json").write_text("{")
+    put(board.home, "sound", project="a\0b", summary="before\0after")
+    overview = listing.overview(board)
+    assert [row.key for row in overview.with_status("active")] == [*sorted(names), "sound"]
+    assert [row.project for row in listing.found(board, "after")[1]] == ["a\0b"]
+
+
+@pytest.fixture
+def in_children(monkeypatch):
+    monkeypatch.setattr(index, "PARALLEL_FROM", 2)
+    monkeypatch.setattr(index, "READ_AT_ONCE", 0)
+
+
+def test_children_read_many_files_and_never_bring_back_an_older_one(
+    board, three, in_children, monkeypatch
+):
+    taken, take = [], Parallel.take
+    monkeypatch.setattr(Parallel, "take", lambda self: taken.pop() if taken else [])
+    catalog = Catalog(board)
+    assert catalog.refresh().unread == 3
+    children = catalog._indexes[0]._children
+    taken += iter(lambda: take(children), [])
+    assert sorted(record[0] for chunk in taken for record in chunk) == ["a", "b", "c"]
+    lifecycle.withdraw(board, "b")
+    lifecycle.delete(board, "c")
+    assert statuses(catalog.read_all()) == {"a": "active", "b": "wip"}
+
+
+def test_what_children_cannot_read_is_read_here(board, three, in_children, monkeypatch):
+    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    assert statuses(listing.overview(board)) == dict.fromkeys("abc", "active")
