@@ -1,7 +1,5 @@
 """A home as a released Garnish stored it opens whole. Never edit one: add another beside it."""
 
-import shutil
-import subprocess
 from hashlib import sha256
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from garnish_tui.campaign.progress import agent_events
 from tests.cli.test_import import task
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
+from tests.support.frozen import import_commits, thaw_home
 from tests.support.team import bare_repository
 
 FROZEN = Path(__file__).with_name("version-1")
@@ -23,16 +22,12 @@ FROZEN = Path(__file__).with_name("version-1")
 
 @pytest.fixture(autouse=True)
 def thawed(home, repo, tmp_path):
-    """Its paths start with /ROOT, and one file is named after the project's."""
-    shutil.copytree(FROZEN / "home", home)
-    for path in home.rglob("*.json"):
-        path.write_text(path.read_text().replace("/ROOT", str(tmp_path)))
+    """One file is named after the project's path."""
+    thaw_home(FROZEN, home)
     tree = home / "trees" / "shop.json"
     tree.rename(tree.with_stem(sha256(bytes(repo)).hexdigest()[:16]))
     (repo / "app.out").write_text("built\n")
-    export = (FROZEN / "remote.fast-export").read_bytes()
-    remote = bare_repository(tmp_path / "quests.git")
-    subprocess.run(["git", "fast-import", "--quiet"], input=export, cwd=remote, check=True)
+    import_commits(FROZEN / "remote.fast-export", bare_repository(tmp_path / "quests.git"))
 
 
 def test_quests_and_their_history(home):

@@ -1,7 +1,5 @@
 """The same for a home with workspaces, proofs, receipts, questions and transcripts."""
 
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,8 +10,9 @@ from garnish_tui.agents.transcript import read_transcript
 from garnish_tui.base.config import read_config
 from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import read_workspace
+from tests.support.changes import edit
 from tests.support.cli import garnish, succeeds
-from tests.support.world import git
+from tests.support.frozen import thaw_home, thaw_workspace
 
 FROZEN = Path(__file__).with_name("version-1-workspaces")
 LANDED, STARTED = "quest-1798232476", "quest-1798232480"
@@ -21,19 +20,9 @@ LANDED, STARTED = "quest-1798232476", "quest-1798232480"
 
 @pytest.fixture(autouse=True)
 def thawed(home, tmp_path, monkeypatch):
-    """Its paths start with /ROOT."""
-    shutil.copytree(FROZEN / "home", home)
-    for path in home.rglob("*.json"):
-        path.write_text(path.read_text().replace("/ROOT", str(tmp_path)))
-    git(tmp_path, "init", "-q", "-b", "main", shop := tmp_path / "shop")
-    export = (FROZEN / "shop.fast-export").read_bytes()
-    subprocess.run(["git", "fast-import", "--quiet"], input=export, cwd=shop, check=True)
-    git(shop, "reset", "-q", "--hard")
-    workspace = read_workspace(home, STARTED)
-    git(shop, "worktree", "add", "-q", workspace.worktree, workspace.branch)
-    for name, text in {"app.txt": "three\n", "extra.txt": "x\n"}.items():
-        Path(workspace.worktree, name).write_text(text)
-    monkeypatch.chdir(shop)
+    thaw_home(FROZEN, home)
+    edit(thaw_workspace(FROZEN, home, STARTED), {"app.txt": "three\n", "extra.txt": "x\n"})
+    monkeypatch.chdir(tmp_path / "shop")
 
 
 def test_a_receipt_still_verifies():

@@ -1,0 +1,2 @@
+author: tester
+notify: "true"
