@@ -2,7 +2,7 @@
 
 import pytest
 
-from garnish_tui.importers.markdown.plans import read_plan
+from garnish_tui.importers.markdown.plans import PlanReader
 from quests_store import Store
 from quests_store.triage import dependencies_of
 from tests.support.cli import garnish, refused, succeeds
@@ -52,7 +52,7 @@ def split(home, text):
 
 
 def test_steps_keep_their_place():
-    assert texts(read_plan(STEPS).quest)[:6] == [
+    assert texts(PlanReader(STEPS).whole().quest)[:6] == [
         "Branch: 12-export\nStatus: Draft",
         "Part A",
         "Task 1: The writer",
@@ -84,7 +84,7 @@ def test_title_and_objective(home, tmp_path, text, title, objective):
 
 
 def test_a_task_in_progress_is_open_and_an_optional_one_is_no_gate():
-    quest = read_plan("- [-] a\n- [ ]* b\n- [x]\\* c\n- [ ] *d*\n- [-](e)").quest
+    quest = PlanReader("- [-] a\n- [ ]* b\n- [x]\\* c\n- [ ] *d*\n- [-](e)").whole().quest
     assert [(gate.name, gate.checked) for gate in quest.gates] == [("a", False), ("d", False)]
     assert texts(quest) == [["a", "b (optional)", "c (optional, done)", "d", "- (e)"]]
 
@@ -146,13 +146,15 @@ def test_a_receipt_is_not_part_of_the_plan(home, repo):
     succeeds("quest", "done", "q1", "--force")
     markdown = garnish("quest", "view", "q1", "--markdown").out
     assert "## Receipt" in markdown
-    assert texts(read_plan(markdown).quest) == []
-    assert texts(read_plan("# T\n\nS\n\n## Receipt\n\n> Total: 4").quest)[1] == "> Total: 4"
+    assert texts(PlanReader(markdown).whole().quest) == []
+    assert (
+        texts(PlanReader("# T\n\nS\n\n## Receipt\n\n> Total: 4").whole().quest)[1] == "> Total: 4"
+    )
 
 
 def test_heavy_markup_is_refused_and_long_code_is_not(home):
     assert "too much markup" in refused("quest", "new", "--from", "-", stdin="*a* " * 40_000)
-    assert read_plan("```\n" + "*a* " * 40_000 + "\n```").quest.body[0].type == "code"
+    assert PlanReader("```\n" + "*a* " * 40_000 + "\n```").whole().quest.body[0].type == "code"
 
 
 def test_text_under_a_step_stays_there(home):

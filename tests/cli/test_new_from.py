@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from garnish_tui.board import trust
 from garnish_tui.importers.markdown.blocks import table_block
-from garnish_tui.importers.markdown.plans import read_plan
+from garnish_tui.importers.markdown.plans import PlanReader
 from quests_store import Store
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, put, toggle, write
@@ -108,7 +108,7 @@ def test_the_sample_plan(home, samples):
     ],
 )
 def test_awkward_markdown_keeps_its_words(text):
-    assert "needle" in json.dumps(read_plan(text).quest.to_dict())
+    assert "needle" in json.dumps(PlanReader(text).whole().quest.to_dict())
 
 
 def test_missing_parts_and_overrides(home):

@@ -56,12 +56,6 @@ def dom(url):
     return chromium(url, "--virtual-time-budget=3000", "--dump-dom")
 
 
-def screenshot(url, path, *, size=(1000, 1400), dark=False):
-    scheme = f"--blink-settings=preferredColorScheme={0 if dark else 1}"
-    window = f"--window-size={size[0]},{size[1]}"
-    chromium(url, scheme, window, "--hide-scrollbars", f"--screenshot={path}")
-
-
 @contextmanager
 def serving():
     """A site with ``url``, ``pages`` to fill by path, and the ``requests`` that it has had."""

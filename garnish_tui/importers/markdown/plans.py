@@ -75,7 +75,7 @@ def _read(text: str, path: PurePath, title: str, summary: str, split: bool) -> l
         if split:
             raise Refusal("--split needs a plan in Markdown, and this is JSON")
         return [Plan(_from_json(text, title, summary), [])]
-    reader = _PlanReader(text, title, summary, "" if str(path) == "-" else outline.name_of(path))
+    reader = PlanReader(text, title, summary, "" if str(path) == "-" else outline.name_of(path))
     return reader.parts() if split else [reader.whole()]
 
 
@@ -87,15 +87,11 @@ def _from_json(text: str, title: str, summary: str) -> Quest:
     return quest.without(*TURN_IN_KEYS)
 
 
-def read_plan(text: str, title: str = "", summary: str = "", name: str = "") -> Plan:
-    """With ``title`` or ``summary`` given, the text that would supply it stays in the body."""
-    return _PlanReader(text, title, summary, name).whole()
-
-
-class _PlanReader:
+class PlanReader:
     """Reads what holds for the whole file, then makes one quest or several of the rest."""
 
-    def __init__(self, text: str, title: str, summary: str, name: str) -> None:
+    def __init__(self, text: str, title: str = "", summary: str = "", name: str = "") -> None:
+        """With ``title`` or ``summary`` given, the text that would supply it stays in the body."""
         fields, text = front_matter.split(text)
         fields = fields or front_matter.FrontMatter({})
         self._document = document = Document(text)
