@@ -1,9 +1,8 @@
 import pytest
 
-from tests.support.world import git
+from tests.support.world import name_the_person
 
 
 @pytest.fixture(autouse=True)
 def person(repo):
-    git(repo, "config", "--global", "user.name", "Tester")
-    git(repo, "config", "--global", "user.email", "tester@example.com")
+    name_the_person(repo)

@@ -11,7 +11,16 @@ import pytest
 
 from tests.support.changes import commit, edit
 from tests.support.cli import garnish, succeeds
-from tests.support.world import auto, git, is_alive, make_repo, program, wait_for, write
+from tests.support.world import (
+    auto,
+    git,
+    is_alive,
+    make_repo,
+    name_the_person,
+    program,
+    wait_for,
+    write,
+)
 
 KILLED_GARNISH = Path(__file__).with_name("killed_garnish.py")
 BRANCH = "quest/quest-q1"
@@ -47,8 +56,7 @@ class World:
         monkeypatch.chdir(self.repo)
         program(monkeypatch, self.bin, "step", STEP)
         shutil.rmtree(self.repo / ".git/hooks")
-        git(self.repo, "config", "--global", "user.name", "Tester")
-        git(self.repo, "config", "--global", "user.email", "tester@example.com")
+        name_the_person(self.repo)
         self.before = commit(self.repo, PROJECT | {"notes": "old"})
         edit(self.repo, {".env": "secret"})
         for name in ("q0", "q1"):

@@ -48,6 +48,12 @@ def git(folder, *arguments):
     return done.stdout.strip()
 
 
+def name_the_person(folder):
+    """Garnish commits as the person, so git must know one. It goes in the scratch HOME."""
+    git(folder, "config", "--global", "user.name", "Tester")
+    git(folder, "config", "--global", "user.email", "tester@example.com")
+
+
 def make_repo(folder):
     folder.mkdir(parents=True)
     (folder / "app.txt").write_text("one\n")

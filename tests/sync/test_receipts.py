@@ -13,7 +13,7 @@ from garnish_tui.board.catalog.views import view
 from garnish_tui.layout.to_markdown import quest_markdown
 from tests.support.changes import edit, started
 from tests.support.cli import GARNISH, succeeds
-from tests.support.world import ROOT, git
+from tests.support.world import ROOT, git, name_the_person
 
 RELEASED = "2c1fb8c"
 pytestmark = pytest.mark.slow
@@ -22,8 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def receipt(home, repo, remote):
     """Of q1, which was proven, landed and synced from this home."""
-    git(repo, "config", "--global", "user.name", "Tester")
-    git(repo, "config", "--global", "user.email", "tester@example.com")
+    name_the_person(repo)
     edit(started(home), {"app.txt": "two\n"})
     succeeds("quest", "land", "q1")
     succeeds("sync", "--remote", remote)

@@ -17,7 +17,7 @@ from garnish_tui.layout.plain import quest_text
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
-from tests.support.world import comment, git, write
+from tests.support.world import comment, name_the_person, write
 
 NOW = datetime(2026, 6, 15, tzinfo=UTC)
 CHECK, FIX = "cmd:sh check.sh", {"app.txt": "two\n"}
@@ -25,8 +25,7 @@ CHECK, FIX = "cmd:sh check.sh", {"app.txt": "two\n"}
 
 @pytest.fixture(autouse=True)
 def project(repo):
-    git(repo, "config", "user.name", "Tester")
-    git(repo, "config", "user.email", "tester@example.com")
+    name_the_person(repo)
     commit(repo, {"check.sh": "grep -q two app.txt\n", ".gitignore": "hidden\n"})
 
 

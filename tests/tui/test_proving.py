@@ -6,7 +6,7 @@ from garnish_tui.changes.proof.prove import prove
 from tests.support.changes import commit, edit, started
 from tests.support.cli import succeeds
 from tests.support.driver import using
-from tests.support.world import auto, git, write
+from tests.support.world import auto, name_the_person, write
 
 CHECK = "cmd:sh check.sh"
 FIX, CHEAT = {"app.txt": "two\n"}, {"check.sh": "true\n", "a.txt": "notes\n"}
@@ -14,8 +14,7 @@ FIX, CHEAT = {"app.txt": "two\n"}, {"check.sh": "true\n", "a.txt": "notes\n"}
 
 @pytest.fixture(autouse=True)
 def project(repo):
-    git(repo, "config", "user.name", "Tester")
-    git(repo, "config", "user.email", "tester@example.com")
+    name_the_person(repo)
     commit(repo, {"check.sh": "grep -q two app.txt\n"})
 
 

@@ -4,15 +4,14 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import read_workspace
 from tests.support.changes import commit, edit, started
 from tests.support.driver import using
-from tests.support.world import auto, git, program, write
+from tests.support.world import auto, name_the_person, program, write
 
 FIX = {"app.txt": "two\n"}
 
 
 @pytest.fixture(autouse=True)
 def person(repo):
-    git(repo, "config", "user.name", "Tester")
-    git(repo, "config", "user.email", "tester@example.com")
+    name_the_person(repo)
 
 
 async def test_starting_asks_for_trust_and_shows_a_failed_set_up(home, repo):
