@@ -88,3 +88,8 @@ def run(arguments: list[str]) -> int:
     except EXPECTED as error:
         output.error(explain(error))
         return 1
+    except UnicodeEncodeError as error:
+        if (encoding := sys.getfilesystemencoding()) == "utf-8":
+            raise
+        output.error(f"this locale's {encoding} cannot spell {error.object}: set PYTHONUTF8=1")
+        return 1

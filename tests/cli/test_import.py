@@ -1,13 +1,15 @@
 """``garnish import backlog``."""
 
+import os
 import shutil
+import sys
 
 import pytest
 
 from garnish_tui.board.board import Board
 from quests_store import QuestError, Store
 from quests_store.triage import dependencies_of
-from tests.support.cli import garnish, refused, succeeds
+from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import put, quest
 
 
@@ -200,3 +202,13 @@ def test_a_projects_name_gives_one_id_however_it_was_typed(project, setting):
     task(project, "task-1")
     (project / "backlog" / "config.yml").write_text(setting)
     assert added(project) == ["caf\xe9-task-1"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+def test_a_locale_that_cannot_spell_an_id_is_named(home, project):
+    task(project, "task-1")
+    (project / "backlog" / "config.yml").write_text("project_name: Café")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    error = spawn("import", "backlog", project, env=ascii_only).communicate()[1]
+    assert error.startswith("Error: this locale's ascii cannot spell") and "PYTHONUTF8=1" in error
+    assert added(project) == ["café-task-1"]
