@@ -2,7 +2,6 @@
 
 import compileall
 import os
-import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import homes, repositories, trials
+from benchmarks import agents, homes, repositories, review, trials
 from benchmarks.report import Report
 
 SIZES = (100, 10_000)
@@ -30,18 +29,14 @@ def _enter(root: Path) -> None:
 
 def _targets(root: Path, rounds: int, report: Report) -> None:
     boards = {size: homes.quests(root, size) for size in SIZES}
-    large, busy = boards[SIZES[-1]], root / "busy"
+    large = boards[SIZES[-1]]
     for size, home in boards.items():
         trials.warm_up(home, size)
-    if not busy.exists():
-        homes.make_busy(shutil.copytree(large, busy))
-    trials.warm_up(busy, SIZES[-1])
     for _ in range(rounds):
         for size, home in boards.items():
             report.add("floor", trials.floor())
             report.add(size, trials.board(home) | trials.commands(home))
         report.add("floor", trials.floor())
-        report.add("busy", trials.busy(busy))
         report.add("pack", trials.pack(homes.pack(root, 1000)))
     report.add("idle", trials.idle(large))
     for _ in range(rounds):
@@ -64,6 +59,8 @@ GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
     "board": _targets,
     "growth": _growth,
     "repositories": repositories.measure,
+    "review": review.measure,
+    "agents": agents.measure,
 }
 
 

@@ -8,8 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.board import trust
-from garnish_tui.board.board import Board
+from garnish_tui.base.git import git
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.campaign.folders import log_path
 from garnish_tui.campaign.packs import discovery
@@ -76,6 +75,16 @@ def put(home: Path, quest: Quest) -> None:
     draft.replace(draft.with_name(f"{quest.id}.html"))
 
 
+def repository(folder: Path, files: dict[str, str]) -> None:
+    """A repository whose one commit has these files."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    git(folder, "init", "--initial-branch=main")
+    git(folder, "add", ".")
+    git(folder, "-c", "user.name=Bench", "-c", "user.email=", "commit", "-m", "Begin")
+
+
 def _made_once(fill: Callable[[Path, int], None]) -> Callable[[Path, int], Path]:
     @wraps(fill)
     def home_of(root: Path, size: int) -> Path:
@@ -108,15 +117,6 @@ def quests(home: Path, size: int) -> None:
 def long_quests(home: Path, blocks: int) -> None:
     for number in range(6):
         put(home, ordinary(number, blocks, comments=blocks // 4))
-
-
-def make_busy(home: Path) -> None:
-    """Give the first four quests a long-running gate. The first gate also floods its output."""
-    for number, command in enumerate(["yes", "sleep 600", "sleep 600", "sleep 600"]):
-        gate = {"name": "endless", "type": "auto", "check": f"cmd:{command}"}
-        quest = ordinary(number).replace(project=PROJECT, gates=[gate])
-        Board(home).change(quest.id, lambda _, quest=quest: quest)
-        trust.note_approval(home, quest.id, quest.gates)
 
 
 @_made_once

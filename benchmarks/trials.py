@@ -18,43 +18,46 @@ SETTLE = 2.0
 IDLE = 30.0
 _ALL_READ = r"(?s)to go.*Garnish(?:(?!to go)[^\n])*\n"
 _BETWEEN_KEYS = 0.15
-_LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")
+LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")
 
 
 def garnish(home: Path, *arguments: str) -> list[str]:
     return [str(Path(sys.executable).with_name("garnish")), "--home", str(home), *arguments]
 
 
-def _open(home: Path) -> Running:
+def open_board(home: Path) -> Running:
     (home / "board.json").unlink(missing_ok=True)
     return Running(garnish(home))
 
 
-def _key_time(app: Running, count: int = KEYS) -> float:
+def key_time(app: Running, count: int = KEYS) -> float:
     """The median time from pressing `j` until the next quest's goal is on screen."""
     seconds = []
     for _ in range(count):
         shown = re.findall(rb"Goal (\d+)\.", app.written)[-1].decode()
         app.press("j")
         seconds.append(app.shows(rf"Goal (?!{shown}\.)\d+\."))
-        app.rest(
-            _BETWEEN_KEYS * random.uniform(0.7, 1.4)
-        )  # Varied, to stay out of step with timers.
+        pause(app)
     return median(seconds)
+
+
+def pause(app: Running) -> None:
+    """The rest between two keys. It varies, to stay out of step with timers."""
+    app.rest(_BETWEEN_KEYS * random.uniform(0.7, 1.4))
 
 
 def floor() -> Measured:
     with Running([sys.executable, str(Path(__file__).with_name("floor.py"))]) as app:
         paint = app.shows(r"Goal 0\.")
         app.rest(0.5)
-        return {"paint": paint, "key": _key_time(app), "megabytes": app.megabytes}
+        return {"paint": paint, "key": key_time(app), "megabytes": app.megabytes}
 
 
 def board(home: Path) -> Measured:
-    with _open(home) as app:
-        paint = app.shows(*_LIST_AND_DETAIL)
+    with open_board(home) as app:
+        paint = app.shows(*LIST_AND_DETAIL)
         app.rest(SETTLE)
-        key, megabytes = _key_time(app), app.megabytes
+        key, megabytes = key_time(app), app.megabytes
         return (
             {"paint": paint, "key": key, "megabytes": megabytes} | _edit(app, home) | _search(app)
         )
@@ -85,7 +88,7 @@ def _search(app: Running) -> Measured:
 
 def uncached(home: Path, size: int) -> Measured:
     shutil.rmtree(home / "cache")
-    with _open(home) as app:
+    with open_board(home) as app:
         rows = app.shows(r"Task \d+ ")
         listed = app.shows("to go", _all_of(size))
         # The header is always redrawn whole. Reading has ended at the first one without "to go".
@@ -98,7 +101,7 @@ def _all_of(size: int) -> str:
 
 def warm_up(home: Path, size: int) -> None:
     """Leave the board open until it has read, and taken a snapshot of, every quest."""
-    with _open(home) as app:
+    with open_board(home) as app:
         app.shows("Task")
         while len([*home.glob("history/*")]) < size or cpu_percent(app, 2) > 5:
             app.rest(2)
@@ -106,14 +109,14 @@ def warm_up(home: Path, size: int) -> None:
 
 def read_all(home: Path, size: int) -> None:
     """Leave the board open until it has read every quest."""
-    with _open(home) as app:
+    with open_board(home) as app:
         app.shows(_all_of(size))
         while cpu_percent(app, 2) > 30:
             pass
 
 
 def idle(home: Path) -> Measured:
-    with _open(home) as app:
+    with open_board(home) as app:
         app.rest(5)
         return {"percent": cpu_percent(app, IDLE)}
 
@@ -124,25 +127,11 @@ def cpu_percent(app: Running, seconds: float) -> float:
     return 100 * (app.cpu_seconds - before) / seconds
 
 
-def busy(home: Path) -> Measured:
-    with _open(home) as app:
-        app.shows(*_LIST_AND_DETAIL)
-        app.rest(SETTLE)
-        for _ in range(4):
-            app.press("c")
-            app.shows("endless")
-            app.rest(_BETWEEN_KEYS)
-            app.press("j")
-            app.shows("Goal")
-        app.rest(1)
-        return {"key": _key_time(app)}
-
-
 def long_quest(home: Path) -> Measured:
-    with _open(home) as app:
-        paint = app.shows(*_LIST_AND_DETAIL)
+    with open_board(home) as app:
+        paint = app.shows(*LIST_AND_DETAIL)
         app.rest(SETTLE)
-        return {"paint": paint, "key": _key_time(app, 5)}
+        return {"paint": paint, "key": key_time(app, 5)}
 
 
 def commands(home: Path) -> Measured:

@@ -7,6 +7,8 @@ All that it receives is appended to the file ``heard`` beside the script.
 import json
 import subprocess
 import sys
+import time
+from itertools import count
 from pathlib import Path
 
 
@@ -59,10 +61,24 @@ def _is_allowed(call):
     return allowed
 
 
+def _stream(chunks_a_second):
+    """Talk until killed, and each second edit another file."""
+    for step in count():
+        path = Path(f"note_{step % 10}.txt")
+        _update("tool_call", toolCallId=f"t{step}", title=f"Edit {path}", kind="edit")
+        path.write_text(f"step {step}\n")
+        _update("tool_call_update", toolCallId=f"t{step}", status="completed")
+        for _ in range(chunks_a_second):
+            _say("and so the work goes on, ")
+            time.sleep(1 / chunks_a_second)
+
+
 def _take_turn(steps):
     for verb, argument in steps:
         if verb == "say":
             _say(argument)
+        elif verb == "stream":
+            _stream(argument)
         elif verb == "run":
             subprocess.run(argument, shell=True, check=False, stdin=subprocess.DEVNULL, stdout=2)
         elif verb == "send":
