@@ -41,7 +41,8 @@ def _source(number: int, *, is_edited: bool) -> str:
 
 
 def _make(home: Path, repository: Path) -> None:
-    homes.repository(repository, {_path(n): _source(n, is_edited=False) for n in range(FILES)})
+    sources = {_path(n): _source(n, is_edited=False) for n in range(FILES)}
+    homes.repository(repository, sources | {".garnish.yml": "protect: [fixtures/]\n"})
     homes.put(home, quest := homes.ordinary(0).replace(project=homes.PROJECT))
     start = trials.garnish(home, "quest", "start", quest.id, "--trust")
     folder = Path(json.loads(subprocess.check_output(start, cwd=repository))["folder"])

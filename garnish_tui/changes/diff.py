@@ -1,9 +1,10 @@
 """A quest's change: all that differs from its base. Reading it writes nothing to the repository."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.changes.snapshot import private_store, require_checkout, take_snapshot
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
+_MOST_NAMED_FILES = 100  # On a command line.
 
 
 class ChangedFile(NamedTuple):
@@ -54,12 +56,13 @@ class Diff:
         return found.decode(errors="replace")
 
 
-def read_change(board: Board, name: str) -> Diff:
+def read_change(board: Board, name: str, counted: Sequence[ChangedFile] = ()) -> Diff:
+    """The files are always read afresh. ``counted`` is as for ``diff_trees``."""
     key = board.key(name)
     workspace = read_workspace(board.home, key)
     store = private_store(paths.reviews(board.home, key) / "objects", require_checkout(workspace))
     snapshot = take_snapshot(board.home, workspace, store)
-    return diff_trees(snapshot.top, snapshot.base, snapshot.tree, store)
+    return diff_trees(snapshot.top, snapshot.base, snapshot.tree, store, counted=counted)
 
 
 def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedFile] | None:
@@ -72,22 +75,44 @@ def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedF
 
 
 def diff_trees(
-    top: Path, old: str, new: str, store: Mapping[str, str] | None = None, *, renames: bool = True
+    top: Path,
+    old: str,
+    new: str,
+    store: Mapping[str, str] | None = None,
+    *,
+    renames: bool = True,
+    counted: Sequence[ChangedFile] = (),
 ) -> Diff:
-    options = (
-        "-r",
-        "-z",
-        "--raw",
-        "--numstat",
-        "--find-renames" if renames else "--no-renames",
-        "--ignore-submodules=none",
-    )
-    listing = os.fsdecode(git(top, "diff-tree", *options, old, new, environment=store))
-    return Diff(top, old, new, list(_parse(listing.split("\0")[:-1])), store or {})
+    """Counting lines is slow, so a file with the same two versions as in ``counted`` is spared."""
+    diff = Diff(top, old, new, [], store or {})
+    list_files = partial(_list_files, diff, "--find-renames" if renames else "--no-renames")
+    if counted:
+        known, listed = {_uncounted(file): file for file in counted}, list_files()
+        names = [name for f in listed if f not in known for name in {f.path, f.old_path}]
+        if 0 < len(names) <= _MOST_NAMED_FILES:
+            known |= {_uncounted(file): file for file in list_files("--numstat", only=names)}
+        # Among fewer files git may pair renames differently, and attributes say what is binary.
+        if known.keys() >= {*listed} and _attributes(counted) == _attributes(listed):
+            return replace(diff, files=[known[file] for file in listed])
+    return replace(diff, files=list_files("--numstat"))
+
+
+def _uncounted(file: ChangedFile) -> ChangedFile:
+    return file._replace(added=0, removed=0, is_binary=False)
+
+
+def _attributes(files: Iterable[ChangedFile]) -> list[ChangedFile]:
+    return [_uncounted(file) for file in files if ".gitattributes" in file.path + file.old_path]
+
+
+def _list_files(diff: Diff, *options: str, only: Iterable[str] = ()) -> list[ChangedFile]:
+    options = ("-r", "-z", "--raw", "--ignore-submodules=none", *options)
+    listing = diff.git("diff-tree", *options, diff.base, diff.tree, "--", *only)
+    return list(_parse(os.fsdecode(listing).split("\0")[:-1]))
 
 
 def _parse(fields: list[str]) -> Iterator[ChangedFile]:
-    """Git lists every file's modes and ids first, and then every file's line counts."""
+    """Git lists every file's modes and ids first, and then any line counts that were asked for."""
     words, entries = iter(fields), []
     counts = []
     for word in words:
@@ -100,6 +125,7 @@ def _parse(fields: list[str]) -> Iterator[ChangedFile]:
             counts.append((added, removed))
             if not path:  # A rename's two paths follow.
                 next(words), next(words)
+    counts = counts or [("0", "0")] * len(entries)
     for (path, old_path, status, facts), (added, removed) in zip(entries, counts, strict=True):
         is_binary = added == "-"
         lines = (0, 0) if is_binary else (int(added), int(removed))

@@ -7,6 +7,13 @@ from garnish_tui import tui
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialog_actions import DIALOGS
 from garnish_tui.tui.dialogs.dialog import Dialog
+from garnish_tui.tui.dialogs.review.comments_and_marks import CommentsAndMarks
+from garnish_tui.tui.dialogs.review.moves import Moves
+from garnish_tui.tui.dialogs.review.panes import ReviewPanes
+from garnish_tui.tui.dialogs.review.screen import ReviewScreen
+from garnish_tui.tui.dialogs.review.search import Search
+
+PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, CommentsAndMarks)}
 
 
 def dialog_classes():
@@ -21,14 +28,11 @@ def test_every_board_action_has_a_handler_of_its_own():
 
 
 def test_every_row_of_a_dialog_has_a_method_and_every_method_a_row():
-    dialogs = dialog_classes()
-    for dialog in dialogs:
-        assert [
-            each.name for each in dialog.ACTIONS if not hasattr(dialog, f"do_{each.name}")
-        ] == []
-    for dialog in dialogs - {Dialog}:
-        methods = {name.removeprefix("do_") for name in vars(dialog) if name.startswith("do_")}
-        assert methods <= {action.name for action in dialog.ACTIONS}
+    for dialog in dialog_classes() - {Dialog}:
+        parts = [dialog, *PARTS.get(dialog, ())]
+        rows = {f"do_{action.name}" for action in dialog.ACTIONS}
+        assert rows <= {name for part in parts for name in dir(part)}
+        assert {name for part in parts for name in vars(part) if name.startswith("do_")} <= rows
 
 
 def test_every_dialog_with_a_table_is_in_the_key_reference():

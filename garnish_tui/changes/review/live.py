@@ -59,14 +59,16 @@ class Review:
 
 
 class LiveReview:
-    def __init__(self, board: Board, key: str) -> None:
+    def __init__(self, board: Board, key: str, counted: Sequence[ChangedFile] = ()) -> None:
+        """``counted`` is an earlier reading, of any age. Only its line counts are used."""
         self.review: Review | None = None  # Until it has been read.
         # While the reader is looking at what is new, marking a file must not make it vanish.
         self.keeps_baseline = False
-        self._board, self._key = board, key
+        # Another thread calls this when ``review`` or ``failure`` changes.
+        self.on_change: Callable[[], object] = lambda: None
+        self._board, self._key, self._counted = board, key, counted
         self._worker = Worker("reading the change", self._poll)
         self._lock = Lock()
-        self._on_change: Callable[[], object] = lambda: None
         self._reviewed: Reviewed | None = None
         self._comments: Sequence[Comment] = ()
 
@@ -74,14 +76,12 @@ class LiveReview:
     def failure(self) -> str:
         return self._worker.failure
 
-    def start(self, on_change: Callable[[], object]) -> None:
-        """``on_change`` is called from another thread when ``review`` or ``failure`` changes."""
-        self._on_change = on_change
-        self._worker.start(self._board.home, on_change)
+    def start(self) -> None:
+        self._worker.start(self._board.home, lambda: self.on_change())
 
     def close(self) -> None:
         self._worker.stop()
-        self._on_change = lambda: None
+        self.on_change = lambda: None
 
     def refresh(self, diff: Diff | None = None) -> None:
         """Read the marks and the comments again, and work out only what they have changed."""
@@ -106,11 +106,11 @@ class LiveReview:
                 kept.comments if kept and same_comments else locate_comments(quest, diff),
             )
             self._reviewed, self._comments = reviewed, quest.comments
-        self._on_change()
+        self.on_change()
 
     def _poll(self) -> float:
         started = monotonic()
-        diff = read_change(self._board, self._key)
-        cost = monotonic() - started
+        diff = read_change(self._board, self._key, self._counted)
+        self._counted, cost = diff.files, monotonic() - started
         self.refresh(diff)
         return min(max(POLL_SECONDS, cost / POLL_SHARE), 10)

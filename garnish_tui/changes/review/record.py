@@ -58,7 +58,7 @@ def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
     """What has changed since, without work that was merged in from the target."""
     if tree := _on_current_base(diff, reviewed):
         with suppress(GitFailed):  # Git may have pruned a version that was never committed.
-            return diff_trees(diff.top, tree, diff.tree, diff.store)
+            return diff_trees(diff.top, tree, diff.tree, diff.store, counted=diff.files)
     return None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from garnish_tui.changes.code_comments import Located
@@ -26,6 +26,7 @@ SUMMARY = "summary"  # The stop of a file that is not shown.
 _NO_NEWLINE = " ⊘ no newline at the end"
 _AROUND_COMMENTS = 2
 _MOST_MATCHES = 200  # In one line.
+_PREPARED_LINES, _MOST_PREPARED_STEPS = 25, 40
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,15 @@ class Page(Sheet):
                 ):
                     if not syntax.has_reached(number):
                         yield syntax
+
+    def prepare(self, height: int) -> None:
+        """Highlight and draw the first lines before they are wanted. This is slow."""
+        keys = [stop.key for stop in self.stops[:height]]
+        # A first edit far down takes long to reach, and its file may never be looked at.
+        for syntax in islice(self.uncoloured(keys), _MOST_PREPARED_STEPS):
+            syntax.advance(_PREPARED_LINES)
+        for number in range(min(height, len(self))):
+            self.drawn(number)
 
     # Laying out.
 

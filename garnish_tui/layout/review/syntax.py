@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from threading import Lock
 
 from garnish_tui.layout.code import file_spans
 from garnish_tui.layout.lines import Line, plain
@@ -16,15 +17,16 @@ class Syntax:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self._path, self._lines = path, lines[:_MOST_LINES]
         self._done: list[Line] = []
-        self._rest = self._highlight()
+        self._rest, self._lock = self._highlight(), Lock()
 
     def has_reached(self, number: int) -> bool:
         return not len(self._done) < number <= len(self._lines)
 
     def advance(self, lines: int) -> None:
         """This is slow, so call it off the UI thread."""
-        more = list(islice(self._rest, lines))
-        self._done += more or [[]] * len(self._lines)
+        with self._lock:
+            more = list(islice(self._rest, lines))
+            self._done += more or [[]] * len(self._lines)
 
     def spans(self, number: int, text: str) -> Line:
         """The text of that line, plain until it is reached. No lexer can alter what is shown."""

@@ -1,6 +1,9 @@
 """Opening the review of a quest's change, and what its keys do to the quest."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
 
 from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base.errors import Refusal
@@ -20,8 +23,8 @@ from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
-from garnish_tui.tui.dialogs.review import ReviewScreen
-from garnish_tui.tui.dialogs.review_diff import DiffPane, Selection
+from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Selection
+from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from quests_store.folder import Change
@@ -46,21 +49,24 @@ async def open_review(
 ) -> None:
     """Returns when the review is closed. ``line`` is in the file as it is now."""
     # The view may be older than the workspace, as just after the board has opened.
-    home = screen.board.home
-    first = await screen.runner.off_thread(
-        lambda: _protected_files(view, read_workspace(home, view.key))
-    )
-    live = LiveReview(screen.board, view.key)
-    reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
-    dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
-    if sent := await screen.runner.ask(dialog):
+    workspace = await screen.runner.off_thread(lambda: read_workspace(screen.board.home, view.key))
+    top = await screen.runner.off_thread(lambda: require_checkout(workspace))
+    counted = screen.services.diffstat.files(view) or ()
+    with closing(LiveReview(screen.board, view.key, counted)) as live:
+        live.start()  # Git reads the change while the screen is being built.
+        first = await screen.runner.off_thread(lambda: _protected_files(view, workspace, top))
+        reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
+        dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
+        sent = await screen.runner.ask(dialog)
+    if sent:
         await reviewer.send_back(sent)
 
 
-def _protected_files(view: QuestView, workspace: Workspace) -> FirstFiles | None:
-    top, gates = require_checkout(workspace), [*filter(judges_files, view.quest.gates)]
+def _protected_files(view: QuestView, workspace: Workspace, top: Path) -> FirstFiles | None:
+    gates = [*filter(judges_files, view.quest.gates)]
     try:
-        return FirstFiles("Protected", protection_for(gates, workspace, top, workspace.base).covers)
+        protection = protection_for(gates, workspace, top, workspace.base)
+        return FirstFiles("Protected", cache(protection.covers))
     except Refusal:
         return None  # A broken .garnish.yml stops a proof, but need not stop the reading.
 

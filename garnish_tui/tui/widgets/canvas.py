@@ -1,5 +1,6 @@
 """The base of the widgets that draw lines. It caches each line that it has rendered."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -36,57 +37,84 @@ class _Frame(NamedTuple):
     """What Textual draws around the lines."""
 
     size: Size
+    inside: Size
     palette: _Palette
     top: list[Strip]
     bottom: list[Strip]
     sides: tuple[_Segments, _Segments]
 
+    def strip(self, painted: Painted) -> Strip:
+        return _strip(
+            tuple(painted.line), *painted[1:], self.inside.width, *self.sides, self.palette
+        )
+
 
 class Canvas(Widget):
-    """It caches the border too, which Textual would compute again for every line."""
+    """Textual asks every widget for all its lines in every frame, so it keeps them, border and all.
+
+    After changing what ``paint`` would return, call ``repaint`` or ``refresh``.
+    """
 
     _frame: _Frame | None = None
-    _shown: list[Painted] | None = None
+    _shown: Sequence[Painted] = ()
+    _strips: Sequence[Strip] = ()
+    _is_stale = True
 
     def paint(self, height: int) -> list[Painted]:
         raise NotImplementedError
 
     def repaint(self) -> None:
-        """Refresh only the lines that have changed."""
-        width, height = self.size
-        old, new = self._shown or [], self.paint(height)
-        changed = [y for y, painted in enumerate(new) if y >= len(old) or painted != old[y]]
-        if changed:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
-        self._shown = new
+        """Refresh the lines that have changed. Many calls before a frame cost as much as one."""
+        self._is_stale = True
+        self.check_idle()
 
     def refresh(self, *regions: Region, **options: bool) -> Self:
         if not regions:
-            self._frame = self._shown = None
+            self._frame = None
         return super().refresh(*regions, **options)
+
+    def on_idle(self) -> None:
+        if self._is_stale and self._frame:
+            self._refresh_changed_lines(self._frame)
 
     def render_line(self, y: int) -> Strip:
         return Strip([])
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        width, height = self.size
-        if not width or not height:
-            return super().render_lines(crop)
-        _, palette, top, bottom, sides = self._framed()
-        inside = (_strip(tuple(p.line), *p[1:], width, *sides, palette) for p in self.paint(height))
-        strips = [*top, *inside, *bottom][crop.y : crop.bottom]
+        frame = self._frame
+        if not frame or (frame.size, frame.palette.theme) != (self.outer_size, self.app.theme):
+            if not all(self.size):
+                return super().render_lines(crop)
+            frame = self._frame = self._draw_frame()
+            self._is_stale, self._shown = False, self.paint(frame.inside.height)
+            self._strips = [frame.strip(painted) for painted in self._shown]
+        elif self._is_stale:
+            self._refresh_changed_lines(frame)
+        strips = [*frame.top, *self._strips, *frame.bottom][crop.y : crop.bottom]
+        if crop.width == frame.size.width:
+            return strips
         return [strip.crop(crop.x, crop.right) for strip in strips]
 
-    def _framed(self) -> _Frame:
+    def _refresh_changed_lines(self, frame: _Frame) -> None:
+        old, strips = self._shown, self._strips
+        self._is_stale, self._shown = False, self.paint(frame.inside.height)
+        kept = {y for y, painted in enumerate(self._shown[: len(old)]) if painted == old[y]}
+        self._strips = [
+            strips[y] if y in kept else frame.strip(p) for y, p in enumerate(self._shown)
+        ]
+        if changed := [y for y in range(len(self._shown)) if y not in kept]:
+            # With its border a line needs no cropping, and is written from Textual's cache.
+            left = self.gutter.left
+            self.refresh(*(Region(-left, y, frame.size.width, 1) for y in changed))
+
+    def _draw_frame(self) -> _Frame:
         width, height = size = self.outer_size
         palette = _Palette(self.app.theme, (*self.get_line_filters(),), self.background_colors[1])
-        if self._frame is None or self._frame[:2] != (size, palette):
-            above, right, below, left = self.gutter
-            *top, blank = super().render_lines(Region(0, 0, width, above + 1))
-            bottom = super().render_lines(Region(0, height - below, width, below))
-            sides = _sides(tuple(blank), left, width - right)
-            self._frame = _Frame(size, palette, top, bottom, sides)
-        return self._frame
+        above, right, below, left = self.gutter
+        *top, blank = super().render_lines(Region(0, 0, width, above + 1))
+        bottom = super().render_lines(Region(0, height - below, width, below))
+        sides = _sides(tuple(blank), left, width - right)
+        return _Frame(size, self.size, palette, top, bottom, sides)
 
 
 @lru_cache(maxsize=32)

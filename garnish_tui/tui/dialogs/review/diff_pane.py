@@ -1,4 +1,4 @@
-"""The review's diff pane. It reads, lays out and highlights one file, off the UI thread."""
+"""The review's diff pane. It shows one file, which is read and highlighted off the UI thread."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
@@ -12,31 +12,20 @@ from textual.message import Message
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.git import GitFailed
-from garnish_tui.changes.diff import ChangedFile, Diff
-from garnish_tui.changes.review.file_diff import Edit, edits_between, line_after, read_file_diff
-from garnish_tui.changes.review.live import Entry, Review
+from garnish_tui.changes.diff import ChangedFile
+from garnish_tui.changes.review.file_diff import Edit, edits_between, line_after
 from garnish_tui.layout.lines import wrap
-from garnish_tui.layout.review.page import NEW, OLD, CommentStop, Page, Shape, Source
+from garnish_tui.layout.review.page import NEW, OLD, CommentStop, Page
 from garnish_tui.layout.review.rows import Row
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.tui.dialogs.review.pages import Pages, Request
 from garnish_tui.tui.widgets.canvas import Painted
 from garnish_tui.tui.widgets.pane import Pane
 
 Goal = Callable[[Page], int | None]  # Picks the stop for the cursor, once the page is there.
 
-_KEPT_FILES = 12
+_FRAME_SECONDS = 0.03
 _LINES_AT_A_TIME = 100
-
-
-class Request(NamedTuple):
-    review: Review
-    entry: Entry
-    shape: Shape
-    is_opened: bool  # It is shown although it is large or generated.
-
-    @property
-    def diff(self) -> Diff:
-        return self.review.shown(self.shape.is_since_review)
 
 
 class Selection(NamedTuple):
@@ -79,22 +68,29 @@ class DiffPane(Pane):
         self.side = NEW
         self.range_start: int | None = None  # The stop at the other end of a selected range.
         self.sought = ""
-        self._clock = clock
+        self._pages = Pages(clock)
+        self._upcoming: list[Request] = []
         self._wanted: Request | None = None
         self._goal: Goal | None = None
         self._places: dict[str, _Place] = {}
-        self._sources: dict[tuple[ChangedFile, bool], Source] = {}
         self._settled = asyncio.Event()
         self._settled.set()
-        self._is_colouring = False
+        self._is_colouring = self._is_reading_ahead = False
         self._pressed_on: int | None = None
 
-    def request(self, wanted: Request, goal: Goal | None = None) -> None:
-        """Show this soon. Requests that come faster than they can be met are skipped."""
+    def request(self, wanted: Request, goal: Goal | None, upcoming: Sequence[Request]) -> None:
+        """Show this soon, and then prepare the ``upcoming`` pages.
+
+        Requests that come faster than they can be met are skipped.
+        """
         if goal or not (self._wanted and self._wanted.entry.path == wanted.entry.path):
             self._goal = goal
-        self._wanted = wanted
-        if self._settled.is_set():
+        self._wanted, self._upcoming = wanted, [*upcoming]
+        if not self._settled.is_set():
+            return
+        if wanted == self.shown or self._show_if_ready(wanted):
+            self._arrive()
+        else:
             self._settled.clear()
             self.run_worker(self._catch_up())
 
@@ -135,6 +131,15 @@ class DiffPane(Pane):
 
     # Loading.
 
+    def _show_if_ready(self, wanted: Request) -> bool:
+        """In the same frame as the key, unless git has to say where the reader's place went."""
+        self._remember_place()
+        page, place = self._pages.ready(wanted), self._places.get(wanted.entry.path)
+        if page is None or (place and place.file != wanted.entry.file):
+            return False
+        self._show_page(wanted, page, [])
+        return True
+
     async def _catch_up(self) -> None:
         try:
             while (wanted := self._wanted) and wanted != self.shown:
@@ -148,25 +153,39 @@ class DiffPane(Pane):
                     continue
                 if self._wanted and self._wanted.entry.path == wanted.entry.path:
                     self._show_page(wanted, page, edits)
-            if self.page and self._goal and (index := self._goal(self.page)) is not None:
-                self.go_to(index)
+            self._arrive()
         finally:
-            self._goal = None
             self._settled.set()
+
+    def _arrive(self) -> None:
+        goal, self._goal = self._goal, None
+        if self.page and goal and (index := goal(self.page)) is not None:
+            self.go_to(index)
+        if not self._is_reading_ahead:
+            self._is_reading_ahead = True
+            self.run_worker(self._read_ahead())
+
+    async def _read_ahead(self) -> None:
+        try:
+            while self._upcoming:
+                await asyncio.sleep(_FRAME_SECONDS)  # What is on the screen comes first.
+                if self._upcoming and self._settled.is_set() and not self._is_colouring:
+                    with suppress(*EXPECTED):  # It is reported if that file is ever shown.
+                        wanted = self._upcoming.pop(0)
+                        await asyncio.to_thread(self._prepare, wanted, self.size.height)
+        finally:
+            self._is_reading_ahead = False
+
+    def _prepare(self, wanted: Request, height: int) -> None:
+        self._pages.make(wanted).prepare(height)
 
     def _build(self, wanted: Request, place: _Place | None) -> tuple[Page, list[Edit]]:
         """The page, and the edits that were made to the file since the reader was last in it."""
-        source, edits = None, []
-        if file := wanted.entry.file:
-            source = self._sources.pop((file, wanted.is_opened), None) or Source(
-                read_file_diff(wanted.diff, file, opened=wanted.is_opened)
-            )
-            recent = list(self._sources.items())[-_KEPT_FILES:]
-            self._sources = dict(recent) | {(file, wanted.is_opened): source}
-            if place and place.file and source.content.new:
-                with suppress(GitFailed):  # The earlier version may be gone, or be a submodule.
-                    edits = edits_between(wanted.diff, place.file.new_blob, file.new_blob)
-        return Page(source, wanted.entry.comments, wanted.shape, self._clock()), edits
+        page, file, edits = self._pages.make(wanted), wanted.entry.file, []
+        if file and place and place.file and page.source and page.source.content.new:
+            with suppress(GitFailed):  # The earlier version may be gone, or be a submodule.
+                edits = edits_between(wanted.diff, place.file.new_blob, file.new_blob)
+        return page, edits
 
     def _show_page(self, request: Request, page: Page, edits: Sequence[Edit]) -> None:
         self._remember_place()

@@ -1,0 +1,1 @@
+"""The review screen, and the parts that its keys act through."""
