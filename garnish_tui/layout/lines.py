@@ -23,12 +23,12 @@ def width_of(line: Iterable[Span]) -> int:
 
 
 def plain(line: Iterable[Span]) -> str:
-    return "".join(text for text, _ in line)
+    return "".join([text for text, _ in line])
 
 
 def clip(line: Iterable[Span], width: int) -> Line:
     """One line that fits, ending in an ellipsis if it had to be cut."""
-    line = [(one_line(text), role) for text, role in line]
+    line = [span if span[0].isprintable() else (one_line(span[0]), span[1]) for span in line]
     if width_of(line) <= width:
         return line
     clipped: Line = []
@@ -47,8 +47,11 @@ def clip(line: Iterable[Span], width: int) -> Line:
 
 
 def pad(line: Iterable[Span], width: int, role: str = "") -> Line:
-    line = clip(line, width)
-    return [*line, (" " * (width - width_of(line)), role)]
+    line = [*line]
+    text = plain(line)
+    if not (text.isascii() and text.isprintable()) or (used := len(text)) > width:
+        used = width_of(line := clip(line, width))
+    return [*line, (" " * (width - used), role)]
 
 
 def centred(line: Line, width: int) -> Line:

@@ -1,6 +1,6 @@
 """Opening the review of a quest's change, and what its keys do to the quest."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from garnish_tui.board.edit import comments
 from garnish_tui.board.verdicts.run_gates import judges_files
 from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.changes.code_comments import Located, add_code_comment
+from garnish_tui.changes.diff import ChangedFile
 from garnish_tui.changes.proof.prove import protection_for
 from garnish_tui.changes.review import record
 from garnish_tui.changes.review.live import LiveReview, Review
@@ -54,7 +55,9 @@ async def open_review(
     counted = screen.services.diffstat.files(view) or ()
     with closing(LiveReview(screen.board, view.key, counted)) as live:
         live.start()  # Git reads the change while the screen is being built.
-        first = await screen.runner.off_thread(lambda: _protected_files(view, workspace, top))
+        first = await screen.runner.off_thread(
+            lambda: _protected_files(view, workspace, top, counted)
+        )
         reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
         dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
         sent = await screen.runner.ask(dialog)
@@ -62,13 +65,17 @@ async def open_review(
         await reviewer.send_back(sent)
 
 
-def _protected_files(view: QuestView, workspace: Workspace, top: Path) -> FirstFiles | None:
+def _protected_files(
+    view: QuestView, workspace: Workspace, top: Path, likely: Sequence[ChangedFile]
+) -> FirstFiles | None:
     gates = [*filter(judges_files, view.quest.gates)]
     try:
-        protection = protection_for(gates, workspace, top, workspace.base)
-        return FirstFiles("Protected", cache(protection.covers))
+        covers = cache(protection_for(gates, workspace, top, workspace.base).covers)
     except Refusal:
         return None  # A broken .garnish.yml stops a proof, but need not stop the reading.
+    for file in likely:
+        covers(file.path)  # Matching is slow, and there is time for it while git reads.
+    return FirstFiles("Protected", covers)
 
 
 class CodeCommentForm(Form):

@@ -1,6 +1,6 @@
 """The base of the widgets that draw lines. It caches each line that it has rendered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -133,14 +133,20 @@ def _strip(
     right: _Segments,
     palette: _Palette,
 ) -> Strip:
-    spans = before, *pad(line, max(width - len(before[0] + after[0]), 0)), after
-    segments = (Segment(text, _style(backdrop, role, palette)) for text, role in spans if text)
-    return Strip([*left, *segments, *right])
+    room = width - len(before[0] + after[0])
+    spans, style = (before, *pad(line, max(room, 0)), after), _styles(backdrop, palette)
+    segments = [*left, *[Segment(text, style(role)) for text, role in spans if text], *right]
+    sides = sum(side.cell_length for side in left + right)
+    return Strip(segments, width + sides if room >= 0 else None)
 
 
-@lru_cache(maxsize=512)
-def _style(backdrop: str, role: str, palette: _Palette) -> Style | None:
-    sample = [Segment(" ", style_of(f"{backdrop} {role}", palette.theme))]
-    for each in palette.filters:
-        sample = each.apply(sample, palette.background)
-    return sample[0].style
+@lru_cache(maxsize=16)
+def _styles(backdrop: str, palette: _Palette) -> Callable[[str], Style | None]:
+    @lru_cache(maxsize=512)
+    def style(role: str) -> Style | None:
+        sample = [Segment(" ", style_of(f"{backdrop} {role}", palette.theme))]
+        for each in palette.filters:
+            sample = each.apply(sample, palette.background)
+        return sample[0].style
+
+    return style

@@ -23,6 +23,8 @@ _UNFOLDED_LINES = 20
 
 
 class ReviewPanes(Horizontal):
+    BLANK = True  # The panes cover it, so Textual need not draw it.
+
     def __init__(
         self,
         live: LiveReview,

@@ -34,6 +34,7 @@ class ReviewScreen(Dialog[Review]):
     """Answers with the review as it was shown, if that is to be sent back to the agent."""
 
     ACTIONS = dialog_actions.REVIEW
+    BLANK = True  # Its widgets cover it, so Textual need not draw it.
     DEFAULT_CSS = """
     ReviewScreen {
         background: $background;
