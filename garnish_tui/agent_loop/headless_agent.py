@@ -2,11 +2,13 @@
 
 import codecs
 import math
+import re
 import tempfile
 from threading import Event
 
 from garnish_tui.agent_loop.agent import AgentFailed, Launch
 from garnish_tui.agents.sessions import change_session, session_file
+from garnish_tui.base.text import without_escapes
 from garnish_tui.gates import process
 from garnish_tui.gates.output import Output
 from quests_store.files import write_atomically
@@ -48,10 +50,10 @@ class HeadlessAgent:
         if (size := self._output.size) == self._published:
             return
         home, session_id = self._launch.home, self._launch.session_id
-        self._published, line = size, self._output.last_line()
+        self._published, text = size, self._output.text()
         log = session_file(home, session_id, ".log")
-        write_atomically(log, self._output.text().encode(), durable=False)
-        change_session(home, session_id, lambda s: s.doing(s.state, line or None))
+        write_atomically(log, text.encode(), durable=False)
+        change_session(home, session_id, lambda s: s.doing(s.state, _last_words(text)))
 
     def close(self) -> None:
         """No process outlives its turn."""
@@ -73,3 +75,9 @@ class HeadlessAgent:
                 stdin=stdin,
                 environment=self._launch.variables,
             )
+
+
+def _last_words(output: str) -> str | None:
+    """The last line with a word in it. A closing bracket or a rule says nothing of the work."""
+    lines = without_escapes(output[-500:]).split("\n")
+    return next((line.strip() for line in reversed(lines) if re.search(r"[^\W_]", line)), None)
