@@ -25,6 +25,7 @@ class Alerts:
         self._known: set[tuple[str, str]] = set()
         self.is_board_read, self._mutes = False, 0
         self._has_room = True
+        self._unshown: list[Need] = []
 
     def keep_within(self, columns: int) -> None:
         """Keep toasts in the columns to the left of the tracker, if there are any."""
@@ -43,11 +44,12 @@ class Alerts:
     def review(self, needs: Iterable[Need] | None, overview: Overview) -> None:
         if needs is None:
             return
-        current = {(need.kind, need.session or need.key): need for need in needs}
+        current = {_name(need): need for need in needs}
         fresh = [need for name, need in current.items() if name not in self._known]
         # Only the user leaves a quest unlanded, and every landing passes through that state.
         fresh = [need for need in fresh if need.kind != "unlanded"]
         self._known = set(current)
+        self._unshown = [current[name] for name in map(_name, self._unshown) if name in current]
         quiet = not self.is_board_read or self._mutes > 0
         self._notifier.review(current.values(), overview, quiet=quiet)
         self._notifier.send_in_background()
@@ -57,13 +59,25 @@ class Alerts:
             self.is_board_read = not overview.unread and overview.is_code_read
 
     def _announce(self, fresh: list[Need]) -> None:
+        self._unshown += fresh
+        self.show_toasts()
+        if self._bell:
+            self._screen.app.bell()
+
+    def show_toasts(self) -> None:
+        """They would cover a dialog, so they wait for the board, as long as their need lasts."""
+        if not self._screen.is_active:
+            return
         # A toast about a failing gate that is on the screen would only cover it.
-        news = [need for need in fresh if (need.kind, need.key) != ("failing", self._in_view())]
+        news = [n for n in self._unshown if (n.kind, n.key) != ("failing", self._in_view())]
         news = news if self._has_room else []  # The tracker fills the screen, and lists them.
+        self._unshown = []
         messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news]
         for message in messages if len(news) <= _MOST_TOASTS else [f"{len(news):,} new things"]:
             self._screen.notify(
                 message, title="Needs you", severity="warning", timeout=6, markup=False
             )
-        if self._bell:
-            self._screen.app.bell()
+
+
+def _name(need: Need) -> tuple[str, str]:
+    return need.kind, need.session or need.key

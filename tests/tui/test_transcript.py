@@ -9,7 +9,7 @@ from garnish_tui.agent_loop.driver import run_loop
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.conversation import Conversation
 from garnish_tui.agents.mailbox import Mailbox, Request
-from garnish_tui.agents.sessions import Loop, change_session
+from garnish_tui.agents.sessions import Loop, change_session, own_sessions
 from garnish_tui.agents.transcript import (
     MOST_BYTES,
     Entry,
@@ -70,6 +70,25 @@ async def test_a_request_is_answered_and_a_turn_interrupted(home, repo, tmp_path
             await user.sees("ENDED", "green", "1,200 tokens in", "no loop is running")
     assert acp_agent.heard(tmp_path)[0]["result"]["outcome"]["optionId"] == "id-allow_always"
     assert "Write two" in acp_agent.prompts(tmp_path)[1]
+
+
+async def test_a_toast_waits_until_the_transcript_is_closed(home):
+    session(home, state="blocked")
+    async with using(home) as user:
+        await user.until(lambda: user.board.alerts.is_board_read)
+        await user.press("A")
+        session(home, "loop-2", state="blocked")
+        await user.until(lambda: len(user.board.needs) == 2)
+        await user.idle()
+        assert not user.app._notifications
+        await user.press("escape")
+        await user.sees("Needs you")
+
+
+def test_a_sessions_activity_is_the_last_line_with_a_word(home, repo):
+    command = AgentCommand(["sh", "-c", r"echo two > app.txt; printf 'Fixed it\n  ]\n}\n'"])
+    run_loop(Board(home), "q1", command, LoopLimits(), stop=Event(), folder=repo)
+    assert [(s.state, s.activity) for s in own_sessions(home)] == [("stopped", "Fixed it")]
 
 
 async def test_typing_never_answers_a_request(home):
