@@ -96,13 +96,20 @@ class Keymap:
         self._overrides = overrides or {}
         if faults := [*self._assign(), *self._resolve_conflicts()]:
             raise BadKeys(faults)
+        self._bound: dict[tuple[str, str], list[Action]] = {}  # By pane and key.
+        self._with_hints: dict[str, list[Action]] = {}  # By pane.
+        for action in ACTIONS.values():
+            for pane in action.panes:
+                for key in self.keys[action.id]:
+                    self._bound.setdefault((pane, key), []).append(action)
+                if action.hint and self.keys[action.id]:
+                    self._with_hints.setdefault(pane, []).append(action)
 
     def action_for(self, key: str, focus: Focus) -> Action | None:
         """The key's first action that can run. If none can, its first, to tell the user why."""
-        here = [a for a in ACTIONS.values() if focus.pane in a.panes]
-        if not any(key in self.keys[a.id] for a in here):
-            key = by_position(key)
-        bound = [a for a in here if key in self.keys[a.id]]
+        bound = self._bound.get((focus.pane, key)) or self._bound.get(
+            (focus.pane, by_position(key)), []
+        )
         return next((a for a in bound if not a.condition(focus)), bound[0] if bound else None)
 
     def first_key(self, action_id: str) -> str:
@@ -110,15 +117,8 @@ class Keymap:
 
     def hinted(self, focus: Focus) -> list[Action]:
         """The actions that the footer shows here, most specific first."""
-        return [
-            action
-            for action in ACTIONS.values()
-            if action.hint
-            and focus.pane in action.panes
-            and self.keys[action.id]
-            and not action.condition(focus)
-            and action.hinted(focus)
-        ]
+        offered = self._with_hints.get(focus.pane, [])
+        return [each for each in offered if not each.condition(focus) and each.hinted(focus)]
 
     def _assign(self) -> Iterator[Fault]:
         for name, written in self._overrides.items():

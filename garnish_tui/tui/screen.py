@@ -1,5 +1,6 @@
 """The board's screen: three panes between a header and a footer. It draws and takes keys."""
 
+import asyncio
 from collections.abc import Callable, Container, Hashable, Sequence, Set
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,8 @@ OnPackProgress = Callable[["BoardScreen", "Campaign", "Campaign"], None]  # Befo
 
 
 class BoardScreen(Screen[None]):
+    BLANK = True  # Its widgets cover it, so Textual need not draw it.
+
     class Changed(Message):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, type(self))
@@ -81,6 +84,7 @@ class BoardScreen(Screen[None]):
         self._opened: Hashable = None
         self._message: Line = []
         self._packs_are_due = self._has_shown_packs = False
+        self._has_loaded_review = False
         self._news = News(board.home)
 
     def compose(self) -> ComposeResult:
@@ -111,6 +115,15 @@ class BoardScreen(Screen[None]):
         if self._packs_are_due and (self.active_tab is self.packs or not is_reading):
             self._packs_are_due = False
             self.runner.background(self.runner.off_thread(self.services.start_auto_checker))
+
+    def _load_review(self) -> None:
+        """Its imports take longer than opening it, so they start once there is a change to read."""
+        if not self._has_loaded_review and self.current_focus.has_change:
+            self._has_loaded_review = True
+            self.runner.background(asyncio.to_thread(ACTIONS["changes.review"].load_handler))
+
+    def on_screen_resume(self) -> None:
+        self.alerts.show_toasts()
 
     def on_unmount(self) -> None:
         self.services.close()
@@ -338,6 +351,7 @@ class BoardScreen(Screen[None]):
             else:
                 self.show_message(text, role)
         self.redraw()
+        self._load_review()
 
     def on_pane_resized(self) -> None:
         if self._unsized_panes is None:

@@ -97,3 +97,26 @@ def test_a_record_that_is_damaged_or_newer(home, work):
     path.write_text(json.dumps(stored | {"version": 2}))
     with pytest.raises(Refusal, match="newer Garnish"):
         since(home)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {},
+        {"long.txt": LINES + "more\nand more\n", "*.txt": "a name like a pattern\n"},
+        {"long.txt": None, "moved.txt": LINES + "more\n", "new.txt": None},
+        {".gitattributes": "new.txt binary\n"},
+    ],
+)
+def test_line_counts_that_are_taken_over_equal_fresh_ones(home, work, later):
+    edit(work, {"long.txt": LINES + "more\n", "new.txt": "one\n"})
+    earlier = change(home).files
+    edit(work, later)
+    assert read_change(Board(home), "q1", earlier) == change(home)
+
+
+def test_lines_are_counted_only_in_new_versions(home, work):
+    edit(work, {"a.txt": "one\n", "b.txt": "one\n"})
+    earlier = [file._replace(added=99) for file in change(home).files]
+    edit(work, {"b.txt": "two\n"})
+    assert [file.added for file in read_change(Board(home), "q1", earlier).files] == [99, 1]

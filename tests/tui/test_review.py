@@ -71,6 +71,22 @@ async def test_the_reader_keeps_their_place_while_the_agent_edits(home, work):
         await is_on(user, "140 + line eighty")
 
 
+async def test_neither_the_boards_reading_nor_a_page_read_ahead_outlives_an_edit(home, work):
+    async with using(home) as user:
+        await user.sees("src/new.py")
+        edit(work, {"long.txt": EDITED.replace("ten", "TEN")})
+        await user.press("f")
+        await user.sees("line eighty")
+        assert "line TEN" in user.screen
+        diff = user.app.screen.diff
+        await user.until(lambda: not diff._is_reading_ahead)
+        edit(work, {"src/new.py": "newer = 2\n", "src/z.txt": "last\n"})
+        await user.sees("z.txt")
+        await user.press("J")
+        assert "def fresh" not in user.screen
+        await user.sees("newer = 2")
+
+
 @pytest.mark.slow
 async def test_comments_on_ranges_and_removed_lines_with_undo(home, work):
     async with using(home) as user:

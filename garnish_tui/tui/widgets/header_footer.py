@@ -53,12 +53,13 @@ def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip
     if message:
         left: list[Chip] = [([(" ", ""), *message], "")]
         return apart(left, right if chips_width(left + right) <= width else [], width)
-    left = []
+    left, room = [], width - chips_width(right)
     for action in keymap.hinted(focus):
-        chip = (hint(keymap.first_key(action.id), action.label(focus)), action.id)
-        if chips_width([*left, chip, *right]) <= width:
-            left.append(chip)
-    return apart(left, right, width)
+        line = hint(keymap.first_key(action.id), action.label(focus))
+        if (size := width_of(line)) <= room:
+            left.append((line, action.id))
+            room -= size
+    return [*left, ([(" " * room, "")], ""), *right]
 
 
 def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
@@ -69,7 +70,7 @@ def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
 
 
 def chips_width(chips: list[Chip]) -> int:
-    return sum(width_of(line) for line, _ in chips)
+    return width_of([span for line, _ in chips for span in line])
 
 
 def apart(left: list[Chip], right: list[Chip], width: int) -> list[Chip]:

@@ -61,7 +61,7 @@ class Pane(Canvas):
 
     def show(self, sheet: Sheet) -> None:
         self.sheet, self.top, self.cursor = sheet, 0, 0
-        self.refresh()
+        self.repaint()
 
     def update(self, sheet: Sheet, follow: Follow = lambda key: key) -> None:
         """Show a newer sheet of the same thing. Cursor and scroll stay on their elements."""
@@ -177,7 +177,7 @@ class Bar(Canvas):
     def show(self, chips: list[Chip]) -> None:
         if chips != self._chips:
             self._chips = chips
-            self.refresh()
+            self.repaint()
 
     def paint(self, height: int) -> list[Painted]:
         return [Painted([span for chip, _ in self._chips for span in chip])]
