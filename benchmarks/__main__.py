@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import agents, homes, repositories, review, trials
+from benchmarks import agents, churn, homes, repositories, review, trials
 from benchmarks.report import Report
 
 SIZES = (100, 10_000)
@@ -42,12 +42,14 @@ def _targets(root: Path, rounds: int, report: Report) -> None:
     for _ in range(rounds):
         report.add("floor", trials.floor())
         report.add("uncached", trials.uncached(large, SIZES[-1]))
+        report.add("uncached", trials.uncached_search(large, SIZES[-1]))
 
 
 def _growth(root: Path, rounds: int, report: Report) -> None:
     huge = homes.quests(root, 100_000)
     trials.read_all(huge, 100_000)
     for _ in range(rounds):
+        report.add("floor", trials.floor())
         report.add(100_000, trials.board(huge) | trials.commands(huge))
         for blocks in (200, 2000):
             report.add(f"long {blocks}", trials.long_quest(homes.long_quests(root, blocks)))
@@ -61,7 +63,9 @@ GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
     "repositories": repositories.measure,
     "review": review.measure,
     "agents": agents.measure,
+    "churn": churn.measure,
 }
+ON_REQUEST = ("churn",)  # It takes an hour.
 
 
 @click.command()
@@ -72,7 +76,7 @@ def main(rounds: int, only: tuple[str, ...], keep: Path | None) -> None:
     with TemporaryDirectory(prefix="garnish-bench-") as scratch:
         root, report = (keep or Path(scratch)).resolve(), Report()
         _enter(root)
-        for name in only or GROUPS:
+        for name in only or [name for name in GROUPS if name not in ON_REQUEST]:
             GROUPS[name](root, rounds, report)
     click.echo(report)
 

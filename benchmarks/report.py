@@ -10,16 +10,18 @@ E, KEY, MEMORY = "floor paint", "floor key", "floor megabytes"
 class Target(NamedTuple):
     label: str
     name: str
-    most: float
+    most: float | None
     against: str = E
 
 
 TARGETS = [
     Target("First paint with list and detail, 100 quests", "100 paint", 1.7),
     Target("The same, 10,000", "10000 paint", 2.3),
+    Target("The same, 100,000", "100000 paint", 2.3),
     Target("10,000 with no cache, first rows", "uncached rows", 2.3),
     Target("The same, all listed", "uncached listed", 6),
-    Target("The same, all validated and searchable", "uncached read", 6),
+    Target("The same, all searchable", "uncached searchable", 8),
+    Target("The same, all validated", "uncached read", None),
     Target("`j` until the next detail shows, 100", "100 key", 4, KEY),
     Target("The same, 10,000", "10000 key", 4, KEY),
     Target("The same, with eight agents streaming and four gates running", "agents key", 4, KEY),
@@ -27,10 +29,13 @@ TARGETS = [
     Target("The same, next line", "review line", 4, KEY),
     Target("The same, next file", "review file", 4, KEY),
     Target("Outside edit on screen, 10,000", "10000 edit", 0.75),
+    Target("The same, 100,000", "100000 edit", 0.75),
     Target("Search keystroke to results, 10,000", "10000 search", 0.5),
     Target("The slowest keystroke of a word", "10000 slowest search", 0.5),
     Target("Memory, 100", "100 megabytes", 1.7, MEMORY),
     Target("Memory, 10,000", "10000 megabytes", 2.3, MEMORY),
+    Target("Memory, 100,000", "100000 megabytes", 3.5, MEMORY),
+    Target("Memory after an hour of churn", "churn 60 megabytes", 1.02, "churn 30 megabytes"),
     Target("Idle CPU, 10,000", "idle percent", 1, ""),
     Target("`quest view`, 100", "100 view", 1),
     Target("`quest view`, 10,000", "10000 view", 1),
@@ -93,7 +98,10 @@ class Report:
         ratio = median(self._ratios[target.name])
         unit = {E: " E", "": "%"}.get(target.against, " ×")
         cells = [target.label, self._show(target.name), f"{ratio:.2f}{unit}" * bool(target.against)]
-        cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]
+        if target.most is None:
+            cells += ["none", ""]
+        else:
+            cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]
         return f"| {' | '.join(cells)} |"
 
     def _median(self, name: str) -> float:

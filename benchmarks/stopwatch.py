@@ -38,7 +38,10 @@ class Running:
 
     def press(self, key: str) -> None:
         self.restart()
-        os.write(self._fd, key.encode())
+        self.type(key)
+
+    def type(self, keys: str) -> None:
+        os.write(self._fd, keys.encode())
 
     def shows(self, *patterns: str) -> float:
         """Wait until the output matches every pattern. Return the seconds since `restart`."""

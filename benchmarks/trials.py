@@ -95,6 +95,16 @@ def uncached(home: Path, size: int) -> Measured:
         return {"rows": rows, "listed": listed, "read": app.shows(_ALL_READ)}
 
 
+def uncached_search(home: Path, size: int) -> Measured:
+    """Time from the start until a search finds every quest by a word in its objective."""
+    shutil.rmtree(home / "cache")
+    with open_board(home) as app:
+        app.shows(r"Task \d+ ")
+        app.type("/goal")
+        # The header counts the matches.
+        return {"searchable": app.shows("(?s)Quests /goal.*" + _all_of(size))}
+
+
 def _all_of(size: int) -> str:
     return f"Active {homes.active_of(size):,} "
 

@@ -41,7 +41,7 @@ class Change:
 
 def read(path: Path) -> Quest:
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             oversize = os.fstat(file.fileno()).st_size > MAX_BYTES
             return codec.loads(file.read(MAX_BYTES + 1 if oversize else -1))
     except FileNotFoundError:

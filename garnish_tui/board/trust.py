@@ -72,7 +72,9 @@ def _plan_lines(plan: Sequence[str]) -> list[str]:
 
 
 def plan_fingerprint(plan: Sequence[str]) -> int:
-    return fingerprint([_plan_lines(plan)])
+    """Equal for plans with equal lines."""
+    text = "\0".join([*plan[:2], "\n".join(plan[2:])])
+    return int.from_bytes(sha256(text.encode(errors="replace")).digest()[:7])
 
 
 def fingerprint(terms: Iterable[Sequence[str]]) -> int:

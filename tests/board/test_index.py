@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 from garnish_tui.base.parallel import Parallel
-from garnish_tui.board.catalog import index, listing, rows
+from garnish_tui.board.catalog import index, listing, rows, search
 from garnish_tui.board.catalog.catalog import Catalog, cache_path
+from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.edit import lifecycle
 from tests.support.world import put, toggle
 
@@ -103,10 +104,28 @@ def test_children_read_many_files_and_never_bring_back_an_older_one(
     assert catalog.refresh().unread == 3
     children = catalog._indexes[0]._children
     taken += iter(lambda: take(children), [])
-    assert sorted(record[0] for chunk in taken for record in chunk) == ["a", "b", "c"]
+    assert sorted(record[0] for chunk in taken for record in chunk) == [*"aabbcc"]
     lifecycle.withdraw(board, "b")
     lifecycle.delete(board, "c")
     assert statuses(catalog.read_all()) == {"a": "active", "b": "wip"}
+
+
+def test_a_cold_store_can_be_searched_before_it_is_validated(
+    board, three, in_children, monkeypatch
+):
+    take = Parallel.take
+    monkeypatch.setattr(Parallel, "take", lambda self: [r for r in take(self) if not r[1]])
+    catalog = Catalog(board)
+    catalog.refresh()
+    while len(catalog.overview.rows) < 3:
+        catalog.read_batch()
+    skimmed = catalog.overview
+    assert skimmed.unread == 3 and not skimmed.rows["b"].gates
+    assert search.matching(skimmed, parse_query("review"))["active"].keys == ["a", "b", "c"]
+    # Another process does not take a skimmed row for a whole one.
+    monkeypatch.setattr(index, "PARALLEL_FROM", 100)
+    assert listing.overview(board).rows["b"].gates
+    catalog.close()
 
 
 def test_what_children_cannot_read_is_read_here(board, three, in_children, monkeypatch):

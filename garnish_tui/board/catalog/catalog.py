@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.index import Index
 from garnish_tui.board.catalog.overview import Codes, Overview
-from garnish_tui.board.catalog.row_queries import QUESTS, Names, Rows
+from garnish_tui.board.catalog.row_queries import QUESTS, Rows
 from garnish_tui.board.catalog.sidecars import APPROVALS, RUNS, Runs
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
@@ -82,23 +83,29 @@ class Catalog:
         finder = FolderFinder(self._board, overview.roster)
         read, describe = cache(read or partial(code_in, self._board.home)), cache(describe_folder)
 
-        def code_of(quest: Names) -> Code:
-            checked_in = overview.packed_runs.folders.get(quest.id, ())
-            folder = finder.find(*quest, checked_in)
-            workspace = workspaces.get(quest.key, _NO_WORKSPACE)
-            # The content is only read where there is a verdict or a change to look at.
-            if folder and not checked_in and not workspace.base:
-                return describe(folder)
-            return read(folder).with_ticks(workspace)
+        def code_at(folder: Path | None, *, is_needed: bool) -> Code:
+            """The content is only read where there is a verdict or a change to look at."""
+            return describe(folder) if folder and not is_needed else read(folder)
 
-        found: dict[str | Entry, Code] = {quest.key: code_of(quest) for quest in overview.checked}
+        @cache
+        def of_project(entry: Entry, *checked_in: str) -> Code:
+            folder = next(filter(None, finder.project_folders(entry, checked_in)), None)
+            return code_at(folder, is_needed=bool(checked_in))
+
+        found: dict[str | Entry, Code] = {}
         for row in overview.each({*workspaces, *overview.keys_with_sessions()}):
             if row.status != "done":
-                found[row.key] = code_of(Names(row.key, row.id, row.project))
-        for project, quest_id in overview.rows.unfinished_projects:
-            entry = entry_for(project, quest_id)
-            folder = next(filter(None, finder.project_folders(entry, ())), None)
-            found[entry] = describe(folder) if folder else read(None)
+                checked_in = overview.packed_runs.folders.get(row.id, ())
+                folder = finder.find(row.key, row.id, row.project, checked_in)
+                workspace = workspaces.get(row.key, _NO_WORKSPACE)
+                code = code_at(folder, is_needed=bool(checked_in or workspace.base))
+                found[row.key] = code.with_ticks(workspace)
+        for key, quest_id, project in overview.checked:
+            if key not in found:
+                checked_in = overview.packed_runs.folders[quest_id]
+                found[key] = of_project(entry_for(project, quest_id), *checked_in)
+        for entry in starmap(entry_for, overview.rows.unfinished_projects):
+            found[entry] = of_project(entry)
         return found
 
     def set_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> Overview:

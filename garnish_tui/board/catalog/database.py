@@ -15,6 +15,9 @@ from quests_store.files import make_private
 TEXT = "CAST(? AS TEXT)"
 IN_LIST = f"IN (SELECT value FROM json_each({TEXT}))"
 
+# A row holds a quest's text, and small pages would stay half empty.
+_SETTINGS = "PRAGMA page_size = 16384; PRAGMA synchronous = OFF;"
+
 
 def as_list(names: Iterable[str]) -> str:
     """The value to bind for ``IN_LIST``."""
@@ -66,7 +69,7 @@ class Database:
             self._connection = sqlite3.connect(target, timeout=2, check_same_thread=False)
             # It stays open for as long as anyone holds an overview that reads from it.
             self._close = weakref.finalize(self, self._connection.close)
-            self._connection.executescript(f"PRAGMA synchronous = OFF; {self._schema}")
+            self._connection.executescript(_SETTINGS + self._schema)
         except (sqlite3.Error, OSError) as error:
             self.start_over(error)
 

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 Summary = TypeVar("Summary", bound=Sequence[Any])
 Answer = TypeVar("Answer")
+Summarise = Callable[[Path], tuple[Summary, Sequence[Any]]]  # It gives each column's value too.
 Record = tuple[Any, ...]  # A row of the table, without its serial.
 
 READ_AT_ONCE = 100
 BATCH = 250
 PARALLEL_FROM = 2000
+_SKIMMED = 0  # In place of a stamp, so that the file still counts as changed.
 
 # Each write gives its row a new serial, and a deleted file leaves a row with only its key.
 # So a process can ask what has changed since it last looked, whichever process noticed it.
@@ -38,10 +40,13 @@ class Kind(NamedTuple, Generic[Summary]):
     """What an index reads. Of two files with one key, the one with the first suffix wins."""
 
     suffixes: Sequence[str]
-    summarise: Callable[[Path], tuple[Summary, Sequence[Any]]]  # With a value for each column.
+    summarise: Summarise[Summary]
     revive: Callable[[list[Any]], Summary]
     columns: Mapping[str, str] = {}  # The type of each that queries sort or filter by.
     indexes: str = ""
+    skim: Summarise[Summary] | None = (
+        None  # A quicker summary, to show until the whole one is read.
+    )
 
 
 class _File(NamedTuple):
@@ -64,11 +69,12 @@ class Index(Generic[Summary]):
         self.database = Database(cache, _SCHEMA.format(columns=declared) + kind.indexes)
         self.queued: dict[str, _File] = {}  # Files that have changed and are not read yet.
         self._folder, self._is_parallel = folder, parallel
-        self._insert = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({places})"
-        self._record = partial(_record, kind.summarise, folder)
+        into = f"INTO files ({', '.join(columns)}) VALUES ({places})"
+        self._insert, self._insert_if_new = f"REPLACE {into}", f"INSERT OR IGNORE {into}"
+        self._record = partial(_record, kind, folder)
         self._children: Parallel[Record] | None = None
 
-    def refresh(self, only: Set[str] | None = None) -> None:
+    def refresh(self, only: Set[str] | None = None, *, skims: bool = True) -> None:
         """Look for changes in all files, or ``only`` in these. Read a few, and queue the rest."""
         changed, gone = self._compare(only)
         for key in gone:
@@ -76,10 +82,7 @@ class Index(Generic[Summary]):
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
         if self._is_parallel and len(new) >= PARALLEL_FROM:
-            from garnish_tui.base.parallel import Parallel
-
-            self.stop_children()
-            self._children = Parallel(self._record, [*self.queued.values()])
+            self._start_children(skims=skims and self.kind.skim is not None)
         urgent = sorted(changed) if only else new
         self._store([*map(self._record, urgent[:READ_AT_ONCE])], gone)
 
@@ -87,10 +90,13 @@ class Index(Generic[Summary]):
         if not (records := self._children.take() if self._children else []):
             records = [*map(self._record, islice(self.queued.values(), BATCH))]
         # A file may have changed again, or gone, since a child was given it.
-        self._store([r for r in records if (f := self.queued.get(r[0])) and f.stamp == r[1]])
+        queued = self.queued
+        self._store(
+            [r for r in records if r[0] in queued and r[1] in (_SKIMMED, queued[r[0]].stamp)]
+        )
 
     def read_all(self) -> None:
-        self.refresh()
+        self.refresh(skims=False)
         while self.queued:
             self.read_batch()
 
@@ -118,6 +124,14 @@ class Index(Generic[Summary]):
         """A column or an expression for each key, in the order that the clause gives."""
         rows = f"SELECT key, {value} AS value FROM files WHERE {clause}"
         return self.query(f"SELECT json_group_object(key, value) FROM ({rows})", *values, read=dict)
+
+    def _start_children(self, *, skims: bool) -> None:
+        from garnish_tui.base.parallel import Parallel
+
+        self.stop_children()
+        files = [*self.queued.values()]
+        to_skim = [_File(key, name, _SKIMMED) for key, name, _ in files] if skims else []
+        self._children = Parallel(self._record, to_skim + files)
 
     def _compare(self, only: Set[str] | None) -> tuple[list[_File], set[str]]:
         """The files that differ from their summaries, and the keys of those that are gone."""
@@ -147,22 +161,23 @@ class Index(Generic[Summary]):
                         yield _File(key, name, hash(stamp_of(status)))
 
     def _store(self, records: Sequence[Record], gone: Iterable[str] = ()) -> None:
-        for record in records:
+        skimmed = [record for record in records if record[1] == _SKIMMED]
+        whole = [record for record in records if record[1] != _SKIMMED]
+        for record in whole:
             self.queued.pop(record[0], None)
         if not self.queued:
             self.stop_children()
         forget = {f"REPLACE INTO files (key) VALUES ({TEXT})": [(key,) for key in gone]}
         try:
             if records or gone:
-                self.database.write({**forget, self._insert: records})
+                self.database.write({**forget, self._insert_if_new: skimmed, self._insert: whole})
         except sqlite3.Error as error:
             self.database.start_over(error)
             self.refresh()
 
 
-def _record(
-    summarise: Callable[[Path], tuple[Any, Sequence[Any]]], folder: Path, file: _File
-) -> Record:
+def _record(kind: Kind[Any], folder: Path, file: _File) -> Record:
+    summarise = kind.skim if kind.skim and file.stamp == _SKIMMED else kind.summarise
     summary, columns = summarise(folder / file.name)
     return file.key, file.stamp, json.dumps(summary), *columns
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.roster import Roster
-from garnish_tui.board.catalog.row_queries import Names, Rows
+from garnish_tui.board.catalog.row_queries import Rows
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.sidecars import NO_RUNS, Approval, Runs, trust_at
 from garnish_tui.board.catalog.summaries import Summaries
@@ -139,8 +139,8 @@ class Overview:
         return assemble(path, quest, latest, code, trust, self.roster, waits, self.workspace(row))
 
     @property
-    def checked(self) -> Sequence[Names]:
-        """The unfinished quests that have verdicts."""
+    def checked(self) -> Sequence[Sequence[str]]:
+        """The key, id and project of each unfinished quest that has verdicts."""
         return self.rows.unfinished_among(self.packed_runs.folders)
 
     @cached_property
@@ -148,7 +148,7 @@ class Overview:
         """Whether every unfinished quest has been held against its code."""
         entries = (entry_for(*project) for project in self.rows.unfinished_projects)
         return all(entry in self.code for entry in entries) and all(
-            quest.key in self.code for quest in self.checked
+            key in self.code for key, *_ in self.checked
         )
 
     def _code_for(self, row: Row, status: str) -> Code | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from garnish_tui.board.catalog.database import IN_LIST, TEXT, as_list
 from garnish_tui.board.catalog.index import Index, Kind
-from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, summarise
+from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, skim, summarise
 from garnish_tui.board.catalog.summaries import Summaries
 from quests_store.folder import SUFFIXES
 
@@ -29,17 +29,13 @@ QUESTS = Kind(
     COLUMNS,
     """
     CREATE INDEX IF NOT EXISTS by_project
-        ON files (status, broken DESC, project = '', project, id, key);
-    CREATE INDEX IF NOT EXISTS by_id ON files (id, status, key, rank, changed, broken, project);
+        ON files (status, broken DESC, project = '', project, id, key, rank, changed);
+    CREATE INDEX IF NOT EXISTS by_id ON files (id, status, key, project);
+    CREATE INDEX IF NOT EXISTS short_texts ON files (serial, key, title, name, facets);
     CREATE INDEX IF NOT EXISTS by_snapshot ON files (snapshot, broken, changed, key);
     """,
+    skim,
 )
-
-
-class Names(NamedTuple):
-    key: str
-    id: str
-    project: str
 
 
 class Listing(NamedTuple):
@@ -67,7 +63,7 @@ class Rows(Summaries[Row]):
         self._listings: dict[tuple[str, str], tuple[str, Listing]] = {}
         self._searches: dict[tuple[str, str], Set[str]] = {}
         self._by_id: dict[str, Sequence[str]] = {}
-        self._unfinished: tuple[object, Sequence[Names]] = None, ()
+        self._unfinished: tuple[object, Sequence[Sequence[str]]] = None, ()
 
     def listing(self, status: str, order: str = "id", now: float = 0) -> Listing:
         """Broken files come first, in the group None. ``now`` matters to the order "recent"."""
@@ -103,12 +99,12 @@ class Rows(Summaries[Row]):
         clause = f"id NOT NULL AND 1 IN (instr(key, {TEXT}), instr(id, {TEXT})) ORDER BY key"
         return self._index.select("0", clause, start, start)
 
-    def unfinished_among(self, ids: Collection[str]) -> Sequence[Names]:
-        """The answer is kept for as long as it is asked about the same collection."""
+    def unfinished_among(self, ids: Collection[str]) -> Sequence[Sequence[str]]:
+        """The key, id and project of each. It is kept while the collection is the same object."""
         if (known := self._unfinished)[0] is not ids:
             names = "SELECT json_group_array(json_array(key, id, project)) FROM files"
             sql = f"{names} WHERE id {IN_LIST} AND status != 'done'"
-            found = self._index.query(sql, as_list(ids), read=lambda n: [*map(Names._make, n)])
+            found = self._index.query(sql, as_list(ids), read=list)
             known = self._unfinished = ids, found
         return known[1]
 
@@ -139,7 +135,7 @@ class Rows(Summaries[Row]):
 
     @cached_property
     def titles(self) -> Mapping[str, str]:
-        return self._index.select("title", "stamp NOT NULL")
+        return self._index.select("title", "title NOT NULL")
 
     @cached_property
     def title_words(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,28 +70,45 @@ SEPARATOR = "\x1f"  # Before and after each facet.
 
 def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
     """The row of a quest file, and its ``COLUMNS``."""
+    return _read_row(path, _validated)
+
+
+def skim(path: Path) -> tuple[Row, Sequence[Any]]:
+    """Enough to list the quest and to find it, at half the cost."""
+    return _read_row(path, lambda row, _: row)
+
+
+def _read_row(path: Path, complete: Callable[[Row, Quest], Row]) -> tuple[Row, Sequence[Any]]:
+    name, key = path.name, path.stem
     try:
         quest, changed = read(path), path.stat().st_mtime
     except EXPECTED as error:
-        stem, reason = path.stem, explain(error)
-        row = Row(path.name, stem, stem, path.name, "active", problem=reason, broken=True)
+        row = Row(name, key, key, name, "active", problem=explain(error), broken=True)
         return row, _columns(row, "")
-    gates = [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
     row = Row(
-        file=path.name,
-        key=path.stem,
-        id=quest.id or path.stem,
-        title=quest.title or path.name,
+        file=name,
+        key=key,
+        id=quest.id or key,
+        title=quest.title or name,
         status=quest.status if quest.status in STATUSES else "wip",
         project=quest.project,
-        packed_gates=json.dumps(gates, separators=(",", ":")),
-        unticked=sum(not gate.checked for gate in quest.gates),
-        open_comments=sum(comment.status == "open" for comment in quest.comments),
-        problem="; ".join(problems(quest)),
         priority=priority_of(quest),
         labels=labels_of(quest),
         depends_on=dependencies_of(quest),
         changed=changed,
+    )
+    row = complete(row, quest)
+    return row, _columns(row, _words(quest, row.labels))
+
+
+def _validated(row: Row, quest: Quest) -> Row:
+    return row._replace(
+        packed_gates=json.dumps(
+            [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
+        ),
+        unticked=sum(not gate.checked for gate in quest.gates),
+        open_comments=sum(comment.status == "open" for comment in quest.comments),
+        problem="; ".join(problems(quest)),
         terms=fingerprint(terms_of(quest.gates)),
         plan=plan_fingerprint(plan_of(quest)),
         claim=claim_of(quest),
@@ -100,7 +117,6 @@ def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
         conflicts=sum(map(is_open_conflict, quest.comments)),
         question=next(map(gist, open_questions(quest)), ""),
     )
-    return row, _columns(row, _words(quest))
 
 
 def _columns(row: Row, words: str) -> Sequence[Any]:
@@ -118,8 +134,8 @@ def _facets(row: Row) -> str:
     return normalize(SEPARATOR.join(["", *facets, ""]))
 
 
-def _words(quest: Quest) -> str:
-    words = [quest.id, quest.title, quest.summary, *labels_of(quest)]
+def _words(quest: Quest, labels: Sequence[str]) -> str:
+    words = [quest.id, quest.title, quest.summary, *labels]
     words += (f"{gate.name}\n{gate.check}" for gate in quest.gates)
     words += (link.title for link in quest.related)
     for block in quest.body:

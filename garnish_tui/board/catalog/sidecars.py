@@ -50,8 +50,7 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, tuple[()]]:
         gate: run.to_record() | {"output": "", "wrote": [], "tests": []}
         for gate, run in latest.items()
     }
-    folders = folders_of(latest)
-    return PackedRuns(json.dumps(records, separators=(",", ":")), folders), ()
+    return PackedRuns(json.dumps(records), folders_of(latest)), ()
 
 
 def _approval(path: Path) -> tuple[Approval, tuple[()]]:

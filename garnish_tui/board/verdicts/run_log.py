@@ -1,7 +1,7 @@
 """The record of gate runs: Questmaster's sidecar, with our evidence added."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path
 from typing import get_args
@@ -51,7 +51,7 @@ class Run:
         return parse_time(self.ran_at)
 
     def to_record(self) -> Record:
-        evidence = asdict(self.verdict)
+        evidence = vars(self.verdict).copy()
         status = evidence.pop("status")
         return {
             "gate": self.gate,
