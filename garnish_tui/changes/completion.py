@@ -56,9 +56,9 @@ def complete_landing(board: Board, key: str, progress: Progress) -> Landed:
     """The target holds the change: turn the quest in, and remove its workspace."""
     workspace, quest = read_workspace(board.home, key), board.load(key)
     landing, latest = dict(workspace.landing), run_log.latest(board.home, quest.id)
-    for gate, stored in field(landing, "runs", {}).items():
-        if isinstance(stored, dict) and (run := Run.from_record(gate, stored)) != latest.get(gate):
-            run_log.record(board.home, quest.id, run)
+    records = field(landing, "runs", {}).items()
+    runs = (Run.from_record(gate, record) for gate, record in records if isinstance(record, dict))
+    run_log.record(board.home, quest.id, *(run for run in runs if run != latest.get(run.gate)))
     unmet, commit = [str(gate) for gate in field(landing, "unmet", [])], landing["commit"]
     note = f"landed on {workspace.target}"
     receipt = Receipt.from_dict(field(landing, "receipt", {}))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
+from garnish_tui.board.trust import trust_in
 from garnish_tui.board.verdicts.run_gates import Progress, run_trusted
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.changes.clean_checkout import CleanCheckout
@@ -23,10 +24,10 @@ def run_in_checkout(
 ) -> list[Run]:
     """In order, since one gate may look at what an earlier one built. Nothing is recorded."""
     runs, variables = [], checkout.variables | checkout.imports.variables
-    (checkout.top / subfolder).mkdir(parents=True, exist_ok=True)  # The base may lack it.
-    for position, gate in enumerate(gates):
-        progress.begin_gate(gate, gates[position + 1 :], board.clock())
-        _, run = run_trusted(board, key, quest, gate, checkout.top / subfolder, variables, progress)
+    folder, trusted = checkout.top / subfolder, trust_in(board.home, key)
+    folder.mkdir(parents=True, exist_ok=True)  # The base may lack it.
+    for gate in progress.through(gates, board.clock):
+        _, run = run_trusted(board, trusted, quest, gate, folder, variables, progress)
         if progress.cancel.is_set():
             raise Refusal("cancelled")
         if foreign := checkout.imports.foreign_import():

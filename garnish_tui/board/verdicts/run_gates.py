@@ -1,6 +1,7 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
 from garnish_tui.board.verdicts.pull_request import bind_to_pull_request, last_pull_request
 from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
+from garnish_tui.board.verdicts.run_recorder import RunRecorder
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.outline import GateOutline
@@ -43,8 +45,12 @@ class Progress:
         self.output = Output()
         self.on_stage(self)
 
-    def begin_gate(self, gate: Gate, later: Sequence[Gate], now: datetime) -> None:
-        self.gate, self.waiting, self.started = gate.name, tuple(g.name for g in later), now
+    def through(self, gates: Sequence[Gate], clock: Callable[[], datetime]) -> Iterator[Gate]:
+        """Each gate in turn, shown as the one that runs."""
+        names = tuple(gate.name for gate in gates)
+        for count, gate in enumerate(gates, 1):
+            self.gate, self.waiting, self.started = gate.name, names[count:], clock()
+            yield gate
 
 
 def untrusted(board: Board, name: str) -> list[Gate]:
@@ -79,14 +85,14 @@ def check(
     if quest.status == "active":
         trust.assume_approval(board.home, key, quest.gates)
     runner, finished = _Runner(board, key, quest, folder, watching), []
-    for position, gate in enumerate(gates):
-        if progress.cancel.is_set():
-            break
-        progress.begin_gate(gate, gates[position + 1 :], board.clock())
-        finished.append(runner.run(gate, progress))
-        run_log.record(board.home, quest.id, finished[-1])
-        if on_run:
-            on_run(finished[-1])
+    with closing(RunRecorder(board.home, quest.id, len(gates))) as recorder:
+        for gate in progress.through(gates, board.clock):
+            if progress.cancel.is_set():
+                break
+            finished.append(runner.run(gate, progress))
+            recorder.add(finished[-1])
+            if on_run:
+                on_run(finished[-1])
     return finished
 
 
@@ -106,7 +112,8 @@ class _Runner:
 
     def __init__(self, board: Board, key: str, quest: Quest, folder: Path, watching: bool) -> None:
         self._board, self._quest, self._folder, self._watching = board, quest, folder, watching
-        self._key, self._variables = key, read_workspace(board.home, key).variables()
+        self._trusted = trust.trust_in(board.home, key)
+        self._variables = read_workspace(board.home, key).variables()
         self._earlier = run_log.latest(board.home, quest.id)
         self._tree = self._read_tree()
         self._labels: dict[str, str] = {}
@@ -127,7 +134,7 @@ class _Runner:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
         check, run = run_trusted(
-            self._board, self._key, self._quest, gate, self._folder, self._variables, progress
+            self._board, self._trusted, self._quest, gate, self._folder, self._variables, progress
         )
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = self._read_tree()
@@ -153,7 +160,7 @@ class _Runner:
 
 def run_trusted(
     board: Board,
-    key: str,
+    trusted: trust.Trust,
     quest: Quest,
     gate: Gate,
     folder: Path,
@@ -167,7 +174,7 @@ def run_trusted(
     except BadCheck as error:
         verdict = Verdict("error", str(error))
     else:
-        if trust.trust_in(board.home, key).allows(gate.check):
+        if trusted.allows(gate.check):
             seconds = board.config.timeouts.gate
             context = CheckContext(folder, seconds, progress.cancel, progress.output, variables)
             last = last_pull_request(board.home, quest.id, gate)

@@ -102,11 +102,14 @@ def recent(home: Path, quest_id: str, gate: str) -> list[Run]:
     return [Run.from_record(gate, run) for run in _with_earlier(newest)]
 
 
-def record(home: Path, quest_id: str, run: Run) -> None:
+def record(home: Path, quest_id: str, *runs: Run) -> None:
+    if not runs:
+        return
     with updating(sidecar(home, quest_id)) as stored:
         gates = _gates(stored)
-        earlier = _with_earlier(gates.get(run.gate))[: KEPT_RUNS - 1]
-        gates[run.gate] = run.to_record() | {"earlier": earlier}
+        for run in runs:
+            earlier = _with_earlier(gates.get(run.gate))[: KEPT_RUNS - 1]
+            gates[run.gate] = run.to_record() | {"earlier": earlier}
         stored.update(quest_id=quest_id, gates=gates)
 
 

@@ -70,10 +70,10 @@ def prove(board: Board, name: str, progress: Progress | None = None) -> Proved:
     snapshot, digest = freeze(board, workspace)
     subject = Subject(snapshot.top, workspace, snapshot.base, snapshot.commit(), snapshot.tree)
     proved = prove_commit(board, key, quest, subject, progress, elsewhere)
-    for state in proved.states:
-        if state.run and run_gates.judges_files(state.gate):
-            here = replace(state.run, tree=digest, folder=workspace.folder)
-            run_log.record(board.home, quest.id, replace(here, subfolder=_subfolder(subject)))
+    runs = (s.run for s in proved.states if s.run and run_gates.judges_files(s.gate))
+    folder, subfolder = workspace.folder, _subfolder(subject)
+    here = (replace(run, tree=digest, folder=folder, subfolder=subfolder) for run in runs)
+    run_log.record(board.home, quest.id, *here)
     return keep(board, key, proved._replace(proof=proved.proof._replace(digest=digest)))
 
 
