@@ -17,6 +17,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import Workspace, change_workspace
 from garnish_tui.changes import keep_work, locks, setup, worktrees
+from garnish_tui.changes.index_copy import index_cache
 from garnish_tui.changes.moved import reconnect
 from garnish_tui.changes.project_file import parse_project_file
 from garnish_tui.gates.tree_hash import hash_cache
@@ -128,7 +129,8 @@ def _delete_files(board: Board, key: str, workspace: Workspace, progress: Progre
         worktrees.delete_worktree(common, path)
         with suppress(OSError):
             path.parent.rmdir()
-    hash_cache(board.home, path).unlink(missing_ok=True)
+    for cache in (hash_cache(board.home, path), index_cache(board.home, path)):
+        cache.unlink(missing_ok=True)
     return warnings
 
 

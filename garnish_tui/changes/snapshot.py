@@ -1,9 +1,7 @@
 """Freezing a workspace as a git tree or commit, without touching its index, stash or branches."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +13,7 @@ from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.changes import setup_files
+from garnish_tui.changes.index_copy import copy_index
 from quests_store.files import make_private
 
 SNAPSHOT_SECONDS = 600
@@ -50,9 +49,8 @@ def take_snapshot(
     top = require_checkout(workspace)
     with TemporaryDirectory(prefix="garnish-index-") as scratch:
         index = Path(scratch, "index")
-        with suppress(FileNotFoundError):  # The copy knows which files need no reading.
-            shutil.copy2(git_folder(top) / "index", index)
         stage = _Stage(top, {**(store or {}), "GIT_INDEX_FILE": str(index)})
+        copy_index(home, top, index, stage.refresh)
         unmerged = stage.add_tracked()
         own = f"{os.path.relpath(home.resolve(), top)}/"
         nested = stage.add_untracked(
@@ -130,6 +128,10 @@ class _Stage:
             environment=self._environment,
             seconds=SNAPSHOT_SECONDS,
         )
+
+    def refresh(self) -> None:
+        """Note the times of the files that have not changed. It stages nothing."""
+        self.run("update-index", "-q", "--unmerged", "--refresh")
 
     def add_tracked(self) -> tuple[str, ...]:
         """Returns the files that were in conflict."""

@@ -16,11 +16,11 @@ from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.base.file_stamp import file_stamp, stamp_of
-from garnish_tui.base.git import GitFailed, git_entries, try_git
+from garnish_tui.base.git import GitFailed, git, git_entries, try_git
 
 Files = dict[str, str]  # Each path's mode and hash, spelt as in ``git ls-tree``.
 
-_CACHE_STAMP = "hashes 1"
+_CACHE_STAMP = "hashes 2"
 # A file written within one tick of its file system's clock could change again under one stamp.
 _FINE_TICK_NS, _COARSE_TICK_NS = 5 * 10**7, 2 * 10**9
 
@@ -41,9 +41,10 @@ class Tree:
     @cached_property
     def digest(self) -> str:
         """Of content alone, so staging or committing it changes nothing."""
-        named = sorted((os.fsencode(path), entry.encode()) for path, entry in self.files.items())
-        listing = b"\0".join(b"%b %b" % (entry, path) for path, entry in named)
-        return hashlib.sha256(listing).hexdigest()[:24]
+        # The order is that of the names' bytes. For ASCII it is the order of their text too.
+        names = sorted(self.files, key=None if "".join(self.files).isascii() else os.fsencode)
+        listing = "\0".join([f"{self.files[name]} {name}" for name in names])
+        return hashlib.sha256(os.fsencode(listing)).hexdigest()[:24]
 
     def differences(self, other: "Tree") -> set[str]:
         return {path for path, _ in self.files.items() ^ other.files.items()}
@@ -60,12 +61,15 @@ class _Scan:
     present: dict[str, os.stat_result] = field(default_factory=dict)
     stamps: dict[str, int] = field(default_factory=dict)
     untracked: set[str] = field(default_factory=set)
+    unsettled: set[str] = field(default_factory=set)  # Too new for their stamps to be relied on.
     algorithm: str = "sha1"
     started: int = field(default_factory=time.time_ns)
 
-    def is_settled(self, status: os.stat_result) -> bool:
+    def add(self, path: str, status: os.stat_result) -> None:
+        self.present[path], self.stamps[path] = status, hash(stamp_of(status))
         tick = _FINE_TICK_NS if status.st_ctime_ns % 10**7 else _COARSE_TICK_NS
-        return status.st_ctime_ns < self.started - tick
+        if status.st_ctime_ns >= self.started - tick:
+            self.unsettled.add(path)
 
 
 def read_tree(folder: Path, home: Path) -> Tree | None:
@@ -82,7 +86,7 @@ def tree_digest(folder: Path, home: Path) -> str | None:
     if (last := _last_digests.get(scan.root)) and last[0] == state:
         return last[1]
     digest = _hashed(scan, home).digest
-    if all(map(scan.is_settled, scan.present.values())):
+    if not scan.unsettled:
         _last_digests[scan.root] = state, digest
     return digest
 
@@ -119,7 +123,8 @@ def _add_checkout(scan: _Scan, prefix: str, left_out: str) -> None:
     """Submodules and nested repositories count by their files, like any other folder."""
     top = f"{scan.root}/"
     options = ("-t", "--stage", "--others", "--exclude-standard")
-    for entry in map(os.fsdecode, git_entries(scan.root / prefix, "ls-files", *options)):
+    listing = os.fsdecode(git(scan.root / prefix, "ls-files", "-z", *options))
+    for entry in listing.split("\0")[:-1]:
         if is_untracked := entry[0] == "?":
             path = prefix + entry[2:].rstrip("/")
         else:
@@ -137,7 +142,7 @@ def _add_checkout(scan: _Scan, prefix: str, left_out: str) -> None:
                 scan.stamps[path] = hash(file_stamp((scan.root / path).parent))
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-            scan.present[path], scan.stamps[path] = status, hash(stamp_of(status))
+            scan.add(path, status)
             if is_untracked:
                 scan.untracked.add(path)
         elif is_checkout(scan.root / path):
@@ -147,15 +152,19 @@ def _add_checkout(scan: _Scan, prefix: str, left_out: str) -> None:
 def _hashed(scan: _Scan, home: Path) -> Tree:
     """A file is read again only when its stamp has changed, whichever process read it last."""
     cache, cache_stamp = hash_cache(home, scan.root), f"{_CACHE_STAMP} {scan.algorithm}"
-    known = disk_cache.load(cache, cache_stamp) or {}
-    files, settled = {}, {}
+    # Three flat lists load and save far faster than a small list for each file.
+    known = disk_cache.load(cache, cache_stamp) or [[], [], []]
+    known_names, known_stamps, known_entries = known
+    positions = {path: position for position, path in enumerate(known_names)}
+    files = {}
     for path, status in scan.present.items():
-        stamp, entry = known.get(path, (None, ""))
-        if stamp != scan.stamps[path]:
-            entry = f"{_mode(status)} {_blob_id(scan.root / path, status, scan.algorithm)}"
-        files[path] = entry
-        if scan.is_settled(status):
-            settled[path] = [scan.stamps[path], entry]
+        position = positions.get(path)
+        if position is not None and known_stamps[position] == scan.stamps[path]:
+            files[path] = known_entries[position]
+        else:
+            files[path] = f"{_mode(status)} {_blob_id(scan.root / path, status, scan.algorithm)}"
+    names = [path for path in files if path not in scan.unsettled]
+    settled = [names, [scan.stamps[path] for path in names], [files[path] for path in names]]
     if settled != known and home.is_dir():
         disk_cache.save(cache, cache_stamp, settled)
     return Tree(scan.root, files, frozenset(scan.untracked), scan.stamps)

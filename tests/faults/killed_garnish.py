@@ -13,7 +13,7 @@ from pathlib import Path
 from garnish_tui.cli.main import main
 
 STEPS = ("subprocess.Popen", "os.rename", "os.remove", "os.rmdir")
-UNIMPORTANT = ("objects", "locks", "hashes")
+UNIMPORTANT = ("objects", "locks", "hashes", "indexes")
 
 
 def state_of(folder):

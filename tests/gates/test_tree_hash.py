@@ -1,3 +1,4 @@
+import hashlib
 import os
 from pathlib import Path
 
@@ -168,3 +169,11 @@ def test_a_sha_256_checkout_equals_its_commit(tmp_path):
     git(repo, "add", ".")
     git(repo, "commit", "-qm", "Start")
     assert digest(repo) == commit_digest(repo, "HEAD")
+
+
+def test_the_digest_orders_names_by_their_bytes_as_stored_verdicts_expect():
+    names = ["a", "a b", "a/b", "\udc80", "é"]
+    for some in (names[:3], names):
+        listing = b"\0".join(b"100644 1 " + os.fsencode(name) for name in some)
+        tree = tree_hash.Tree(Path(), dict.fromkeys(reversed(some), "100644 1"))
+        assert tree.digest == hashlib.sha256(listing).hexdigest()[:24]
