@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 from contextlib import chdir
@@ -156,4 +157,4 @@ def _until_stale(app: Running, folder: Path) -> float:
         return app.shows("~")
     finally:
         file.write_text(text)
-        app.rest(10)
+        app.rest(random.uniform(10, 13))  # Varied, to stay out of step with the board's rounds.

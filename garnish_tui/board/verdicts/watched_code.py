@@ -17,11 +17,11 @@ from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.gates.tree_hash import tree_digest
 
 SHORTEST_REST, LONGEST_REST = 1.5, 30.0
-LONGEST_AUDIT_REST = 60.0
+LONGEST_AUDIT_REST = 300.0
 RETRY_SECONDS = 300.0  # After a checkout could not be watched.
 # The share of one core that each kind of work may take.
 ROUND_SHARE = 0.01  # What every round does, such as reading the checkouts that are not watched.
-CHANGE_SHARE = 0.05  # Reading those that were written to.
+CHANGE_SHARE = 0.1  # Reading those that were written to.
 AUDIT_SHARE = 0.002  # Reading the quiet ones in turn, for the rare change that has no event.
 
 
@@ -55,7 +55,8 @@ class WatchedCode:
             self._has_spare_watches = True
         if self._has_spare_watches:
             self._drop_spare_watches()
-        rest = (seconds - self._reading_seconds) / ROUND_SHARE + self._change_seconds / CHANGE_SHARE
+        routine = seconds - self._reading_seconds
+        rest = max(routine / ROUND_SHARE, self._change_seconds / CHANGE_SHARE)
         self._asked, self._reading_seconds, self._change_seconds = set(), 0.0, 0.0
         return min(max(SHORTEST_REST, rest), LONGEST_REST)
 
