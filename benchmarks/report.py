@@ -51,6 +51,15 @@ TARGETS = [
     Target("Checking 1,000 gates against 100", "gates 1000", 10, "gates 100"),
 ]
 
+# These are shown, and have no target.
+NOTED = {
+    "`git worktree add`, 20,000 files": "start git",
+    "Start-up: `quest start` on a started quest": "start start-up",
+    "A second proof after a test edit, which runs the gate three times": "proof test",
+    "20 workspaces of 20,000 files: first verdicts on screen": "workspaces judged",
+    "The same: an edit until its verdict shows as stale": "workspaces stale",
+}
+
 # Each label names two measurements: one at a tenth of the size, and one at full size.
 GROWTH = {
     "100,000 quests: first paint": ("10000 paint", "100000 paint"),
@@ -84,6 +93,8 @@ class Report:
         lines = [f"{floor}, and it holds {self._show(MEMORY)}."]
         lines += ["", "| Measure | Median | Ratio | Target | |", "|---|--:|--:|--:|---|"]
         lines += (self._row(target) for target in TARGETS if target.name in self._samples)
+        noted = (row for row in NOTED.items() if row[1] in self._samples)
+        lines += (f"| {label} | {self._show(name)} | | | |" for label, name in noted)
         grown = {label: names for label, names in GROWTH.items() if names[1] in self._samples}
         if grown:
             lines += ["", "| Measure | At a tenth | At full size | Growth |", "|---|--:|--:|--:|"]

@@ -29,6 +29,7 @@ def measure(root: Path, rounds: int, report: Report) -> None:
         os.sync()  # Otherwise the trials would pay for writing out the workspaces.
         _first_proof(home, folders[0])
         for _ in range(rounds):
+            report.add("floor", trials.floor())
             report.add("start", _starting(root))
             report.add("proof", _second_proofs(home, folders[0]))
             report.add("gates", _many_gates(root))
@@ -138,23 +139,25 @@ def _many_gates(root: Path) -> Measured:
 
 def _open_board(home: Path, folders: list[Path], rounds: int) -> Measured:
     """The edits are in workspaces whose quests are listed, but not selected."""
-    with Running(garnish(home)) as app:
+    with trials.open_board(home) as app:
         app.shows(r"Task 2 ")
+        judged = app.shows("✓")
         while trials.cpu_percent(app, 2) > 30:
             pass
         app.rest(5)
         percent = trials.cpu_percent(app, 2 * trials.IDLE)
-        delays = [_until_stale(app, folders[-1 - n % (WORKSPACES - 1)]) for n in range(rounds)]
-    return {"percent": percent, "stale": median(delays)}
+        numbers = random.choices(range(1, WORKSPACES), k=rounds)
+        delays = [_until_stale(app, number, folders[number]) for number in numbers]
+    return {"percent": percent, "stale": median(delays), "judged": judged}
 
 
-def _until_stale(app: Running, folder: Path) -> float:
+def _until_stale(app: Running, number: int, folder: Path) -> float:
     file = folder / "src/area_3/part_80/module_1600.py"
     text = file.read_text()
     try:
         file.write_text(f"{text}# An edit.\n")
         app.restart()
-        return app.shows("~")
+        return app.shows("~", f"Task {number} ")
     finally:
         file.write_text(text)
         app.rest(random.uniform(10, 13))  # Varied, to stay out of step with the board's rounds.
