@@ -62,7 +62,7 @@ def _flag(
     proof = overview.proof_state(row)
     if any(gate_state.failing for gate_state in gate_states) or overview.failed_in_proof(row):
         return [("✗", "bad")]
-    if any(gate_state.state == "stale" for gate_state in gate_states):
+    if proof != "findings" and any(gate_state.state == "stale" for gate_state in gate_states):
         return [("~", "warn")]
     holds = all(gate_state.holds for gate_state in gate_states)
     if proof == "findings" or (holds and proof == "proven"):

@@ -1,6 +1,6 @@
 """Saving the tab and cursor, so that the board reopens where it was left."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -64,3 +64,28 @@ def save_position(home: Path, position: LastPosition) -> None:
         if home.is_dir():
             with updating(paths.last_position(home), durable=False) as record:
                 record.update(position._asdict())
+
+
+class PositionKeeper:
+    """Puts the cursors back once the panes have a width, and then notes where they go."""
+
+    def __init__(self, saved: LastPosition, panes: Iterable[Pane]) -> None:
+        self.saved, self.is_restored = saved, False
+        self._unsized = set(panes)
+
+    def reveal_cursors(self) -> None:
+        """A pane cannot scroll until it has a size."""
+        for pane in [pane for pane in self._unsized if pane.size.height]:
+            self._unsized.remove(pane)
+            if pane.cursor:
+                pane.select(pane.key)
+
+    def note(self, tab: str, quest: Hashable, pane: Pane, quests: QuestsTab) -> bool:
+        """True if there is something new to save."""
+        if not self.is_restored:
+            return False
+        before, element = self.saved, fingerprint(pane.key, quests.view)
+        self.saved = LastPosition(
+            tab, str(quest or before.quest), quests.order, pane.id or "", element, pane.cursor
+        )
+        return self.saved != before

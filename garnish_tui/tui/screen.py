@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Container, Hashable, Sequence, Set
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -12,17 +13,17 @@ from textual.screen import Screen
 from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.live import Latest
 from garnish_tui.board.catalog.query import Query
 from garnish_tui.board.catalog.search import matching
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.tracker import add_sync_status, tracker_sheet
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.arrangement import arrange
 from garnish_tui.tui.focus import Focus
-from garnish_tui.tui.last_position import LastPosition, fingerprint, load_position, save_position
+from garnish_tui.tui.last_position import PositionKeeper, load_position, save_position
 from garnish_tui.tui.news import News
 from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.services import Services
@@ -34,6 +35,7 @@ from garnish_tui.tui.widgets import header_footer
 from garnish_tui.tui.widgets.banner import Banner
 from garnish_tui.tui.widgets.pane import Bar, Pane
 from garnish_tui.tui.widgets.search_bar import SearchBar
+from garnish_tui.tui.widgets.tracker_pane import TrackerPane
 from quests_store.folder import Change
 
 if TYPE_CHECKING:
@@ -71,19 +73,17 @@ class BoardScreen(Screen[None]):
         self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view, Notifier(board))
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", keeps_cursor=True), Pane("detail")
-        self.tracker = Pane("tracker")
-        self._saved_position = saved.nearest_in(self.quests)
-        self.tab, self.quests.order = self._saved_position.tab, self._saved_position.order
-        self.pane = {"detail": self.detail, "tracker": self.tracker}.get(
-            self._saved_position.pane, self.list
-        )
-        self._unsized_panes: set[Pane] | None = None  # None until the saved position is restored.
+        self.tracker = TrackerPane(services)
+        saved, panes = saved.nearest_in(self.quests), (self.list, self.detail, self.tracker)
+        self._position = PositionKeeper(saved, panes)
+        self.tab, self.quests.order = saved.tab, saved.order
+        self.pane = next((pane for pane in panes if pane.id == saved.pane), self.list)
         self._header, self._footer = Bar("header"), Bar("footer")
         self._failures = Banner("failures")
         self._selected_by_tab: dict[str, Hashable] = {}
         self._opened: Hashable = None
         self._message: Line = []
-        self._packs_are_due = self._has_shown_packs = False
+        self._packs_are_due = False
         self._has_loaded_review = False
         self._news = News(board.home)
 
@@ -128,7 +128,8 @@ class BoardScreen(Screen[None]):
     def on_unmount(self) -> None:
         self.services.close()
         self.runner.close()
-        save_position(self.board.home, self._position())
+        self._note_position()
+        save_position(self.board.home, self._position.saved)
 
     # Called by the handlers in features/.
 
@@ -232,8 +233,8 @@ class BoardScreen(Screen[None]):
         """Show the list's selected entry in the detail pane, in the same frame."""
         if self.active_tab is self.packs and self.services.auto_checker:
             self.services.auto_checker.engage()
-        if self.active_tab is self.packs and not self._has_shown_packs:
-            self._has_shown_packs = True
+        if self.active_tab is self.packs and not self.tracker.shows_packs:
+            self.tracker.shows_packs = True
             self._draw_tracker()
         follow = self.active_tab.open(self.list.key)
         sheet = self.active_tab.detail(self.detail.text_width)
@@ -258,7 +259,7 @@ class BoardScreen(Screen[None]):
         self.packs.load_error = checker.trouble if checker else ""
         self.list.update(self.active_tab.listing(self.tab, self.list.text_width))
         if after and not before and self.active_tab is self.packs:
-            self.list.select(self._saved_position.quest or self._first_stop())
+            self.list.select(self._position.saved.quest or self._first_stop())
         self._draw_failures()
         self._draw_tracker()
         self.open_selected()  # Last, since it draws the footer for whichever pane is active.
@@ -315,27 +316,22 @@ class BoardScreen(Screen[None]):
     # Saving and restoring the last position.
 
     def _restore_position(self) -> None:
+        self._position.is_restored = True
         self.list.show(self.active_tab.listing(self.tab, self.list.text_width))
-        self.list.select(self._saved_position.quest)
+        self.list.select(self._position.saved.quest)
         self._opened = self.list.key
         self.redraw()
         if self.pane is not self.list:
-            found = self.pane.select(self._saved_position.stop_in(self.pane, self.quests.view))
+            found = self.pane.select(self._position.saved.stop_in(self.pane, self.quests.view))
             self.activate(self.pane if found or self.pane is self.tracker else self.list)
 
-    def _position(self) -> LastPosition:
-        if self._unsized_panes is None:
-            return self._saved_position
-        pane, quest = self.pane, str(self.list.key or self._saved_position.quest)
-        element = fingerprint(pane.key, self.current_focus.view)
-        return LastPosition(self.tab, quest, self.quests.order, pane.id or "", element, pane.cursor)
+    def _note_position(self) -> bool:
+        return self._position.note(self.tab, self.list.key, self.pane, self.quests)
 
     def _save_position(self) -> None:
-        if (position := self._position()) != self._saved_position:
-            self._saved_position = position
-            self.runner.background(
-                self.runner.off_thread(lambda: save_position(self.board.home, position))
-            )
+        if self._note_position():
+            save = partial(save_position, self.board.home, self._position.saved)
+            self.runner.background(self.runner.off_thread(save))
 
     # Drawing.
 
@@ -354,15 +350,11 @@ class BoardScreen(Screen[None]):
         self._load_review()
 
     def on_pane_resized(self) -> None:
-        if self._unsized_panes is None:
-            self._unsized_panes = {self.list, self.detail, self.tracker}
-            self._restore_position()
-        else:
+        if self._position.is_restored:
             self.redraw()
-        for pane in [pane for pane in self._unsized_panes if pane.size.height]:
-            self._unsized_panes.remove(pane)
-            if pane.cursor:
-                pane.select(pane.key)  # A pane cannot scroll until it has a size.
+        else:
+            self._restore_position()
+        self._position.reveal_cursors()
 
     def on_resize(self, event: events.Resize) -> None:
         self._arrange()
@@ -385,22 +377,9 @@ class BoardScreen(Screen[None]):
         self._failures.show(failure_lines(self.services.failures, log, width))
 
     def _draw_tracker(self) -> None:
-        running, width = self.services.pool.running, self.tracker.text_width
-        overview, now = self.quests.overview, self.board.clock()
-        watched = self.services.pool.long_jobs("watch")
-        height = self.tracker.size.height
-        sheet = tracker_sheet(overview, self.needs, running, watched, width, now, height)
-        if self.services.sync.status:
-            add_sync_status(sheet, self.services.sync.status, width, now)
-        if self.packs.campaign and (self._has_shown_packs or self.packs.campaign.is_begun):
-            from garnish_tui.layout.campaign import add_progress
-
-            add_progress(sheet, self.packs.campaign, width)
-        untouched = self.pane is not self.tracker and not self.tracker.cursor
-        self.tracker.update(sheet)
-        if untouched:
-            self.tracker.cursor = 0  # Stay on the most urgent entry as new ones arrive.
-        if running:
+        latest = Latest(self.quests.overview, self.needs)
+        self.tracker.draw(latest, self.packs.campaign, self.board.clock())
+        if self.services.pool.running:
             self._spinner.resume()
         else:
             self._spinner.pause()
@@ -411,9 +390,7 @@ class BoardScreen(Screen[None]):
         loops = self.services.loops
         asides += header_footer.queue_switch(loops.takes_ready, len(loops.skipped))
         if not self.tracker.display:
-            asides += header_footer.tracker_summary(
-                self.services.sync.status, len(self.needs or ())
-            )
+            asides += header_footer.tracker_summary(self.services.sync.status, self.needs)
         self._header.show(header_footer.header(self.tab_labels, self.tab, asides, width))
         search = self.search.input
         self.list.caption(f"Quests /{search.text}" if search.text else "Quests")

@@ -6,6 +6,7 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.catalog.needs_you import NeedsYou
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.trust import trust_path
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.changes.proof.prove import accept, prove
@@ -17,7 +18,7 @@ from garnish_tui.layout.plain import quest_text
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
-from tests.support.world import comment, name_the_person, write
+from tests.support.world import comment, name_the_person, toggle, write
 
 NOW = datetime(2026, 6, 15, tzinfo=UTC)
 CHECK, FIX = "cmd:sh check.sh", {"app.txt": "two\n"}
@@ -66,6 +67,15 @@ def test_findings_need_the_person_until_accepted(home):
     for finding in findings:
         accept(Board(home), "q1", finding.id, "It is obsolete.")
     assert marks(home)[0] == "✓✓" and detail(home).count(": It is obsolete.") == 2
+
+
+def test_findings_outrank_a_stale_tick(home):
+    folder = started(home, "q1", CHECK)
+    Board(home).change("q1", lambda quest: quest.replace(gates=[*quest.gates, toggle("seen")]))
+    lifecycle.toggle(Board(home), "q1", "seen")
+    edit(folder, {"check.sh": "true\n"})
+    prove(Board(home), "q1")
+    assert marks(home)[0] == "!"
 
 
 def test_a_pass_in_place_does_not_hide_a_failed_proof(home):

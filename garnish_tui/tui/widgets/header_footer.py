@@ -1,6 +1,6 @@
 """The header and the footer, fitted to the width."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
 from garnish_tui.layout.lines import Line, width_of
@@ -38,11 +38,11 @@ def queue_switch(is_on: bool, skipped: int) -> list[Chip]:
     return [([("▶ queue on ", "good"), (note, "warn"), (" ", "")], "agents.queue")] if is_on else []
 
 
-def tracker_summary(status: SyncStatus | None, needs: int) -> list[Chip]:
+def tracker_summary(status: SyncStatus | None, needs: Sized | None) -> list[Chip]:
     """The tracker's summary, shown in the header when the tracker does not fit."""
     news = sync_status_line(status) if status else []
     chips: list[Chip] = [([*news, ("  ", "")], "sync.now")] if news else []
-    return [*chips, ([(f"▲ {needs:,} for you ", "warn")], "move.tracker")] if needs else chips
+    return [*chips, ([(f"▲ {len(needs):,} for you ", "warn")], "move.tracker")] if needs else chips
 
 
 def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
