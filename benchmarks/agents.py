@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -61,21 +61,25 @@ def _loops(home: Path) -> Iterator[None]:
         json.dumps([[["stream", _CHUNKS_A_SECOND]]])
     )
     agent = [sys.executable, "-I", "-S", str(_AGENT), str(script)]
-    with ExitStack() as running:
+    loops: list[subprocess.Popen[bytes]] = []
+    try:
         for number in _WORKED_ON:
             loop = trials.garnish(home, "quest", "loop", homes.ordinary(number).id, "--acp", "--")
             quiet = subprocess.DEVNULL
-            process = subprocess.Popen(loop + agent, stdin=quiet, stdout=quiet, stderr=quiet)
-            running.enter_context(process)
-            running.callback(process.terminate)
+            loops.append(subprocess.Popen(loop + agent, stdin=quiet, stdout=quiet, stderr=quiet))
         deadline = monotonic() + PATIENCE
         while _streaming(home) < AGENTS:
-            if monotonic() > deadline:
-                raise TimeoutError("the agents never began to stream")
+            if monotonic() > deadline or any(each.poll() is not None for each in loops):
+                raise RuntimeError("the agents never began to stream")
             sleep(0.2)
         yield
         if _streaming(home) < AGENTS:
             raise RuntimeError("an agent stopped during the trial")
+    finally:
+        for each in loops:
+            each.terminate()
+        for each in loops:
+            each.wait()
 
 
 def _streaming(home: Path) -> int:

@@ -364,7 +364,8 @@ class BoardScreen(Screen[None]):
         self.alerts.keep_within(room)
 
     def _spin(self) -> None:
-        self._refresh_times(detail=self.list.key in self.services.pool.running)
+        if self.is_current:  # Nothing of the board shows behind a review.
+            self._refresh_times(detail=self.list.key in self.services.pool.running)
 
     def _refresh_times(self, *, detail: bool = True) -> None:
         self.list.repaint()
