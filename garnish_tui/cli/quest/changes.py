@@ -76,9 +76,9 @@ def diff(name: str, stat: bool) -> None:
 
 @click.command(cls=Command)
 @quest_argument
-@click.option("--force", is_flag=True, help="Override unmet gates. The quest records it.")
+@click.option("--force", is_flag=True, help="Override gates and findings. The quest records it.")
 def land(name: str, force: bool) -> None:
-    """Merge a quest's change, check the result, move the target and turn the quest in."""
+    """Merge a quest's change, prove the result, move the target and turn the quest in."""
     from garnish_tui.changes.land import land as land_quest
 
     board = current_board()

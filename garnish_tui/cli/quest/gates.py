@@ -25,7 +25,7 @@ cwd_option = click.option(
     "--cwd",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     metavar="FOLDER",
-    help="Run there instead of in the project's folder.",
+    help="Run there, not in the workspace or the project's folder.",
 )
 
 

@@ -72,9 +72,9 @@ def command(
 
     A started quest must also be proven: findings that the agent does not put right end the loop.
 
-    With a quest, runs COMMAND (by default the `agent` of config.yml) once for each turn, with the
-    brief on stdin or in place of {prompt}; with --acp, once for all turns. With a Questmaster
-    session, watches that session and types to it through tmux. 0 lifts a limit.
+    With a quest, runs COMMAND once for each turn, with the brief on stdin or in place of {prompt};
+    with --acp, once for all turns. The default is the `agent` or `default_agent` of config.yml.
+    With a Questmaster session, watches that session and types to it through tmux. 0 lifts a limit.
     """
     from garnish_tui.agent_loop import driver, loop, tmux_driver
 

@@ -42,9 +42,12 @@ def withdraw(name: str) -> None:
 
 @click.command(cls=Command)
 @quest_argument
-@click.option("--force", is_flag=True, help="Override unmet gates. The quest records it.")
+@click.option("--force", is_flag=True, help="Override gates and findings. The quest records it.")
 def done(name: str, force: bool) -> None:
-    """Turn a quest in, if its gates hold."""
+    """Turn a quest in, if its gates hold.
+
+    A started quest must be proven too. Nothing is merged: `quest land` does that.
+    """
     from garnish_tui.changes.turn_in import turn_in
 
     board = current_board()
