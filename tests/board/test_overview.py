@@ -65,6 +65,17 @@ def test_needs_that_are_kept_up_to_date_equal_needs_that_are_judged_anew(board, 
     assert {"drift", "failing"} <= kinds
 
 
+def test_needs_are_judged_a_few_at_a_time_and_shown_only_when_whole(board, monkeypatch):
+    monkeypatch.setattr("garnish_tui.board.catalog.live.JUDGED_AT_ONCE", 2)
+    for name in "abcde":
+        put(board.home, name, status="wip")
+    with closing(LiveCatalog(board)) as feed:
+        assert (feed.overview.unread, feed.latest.needs) == (3, None)
+        feed.start(lambda: None)
+        assert [need.key for need in wait_for(lambda: feed.latest.needs)] == [*"abcde"]
+        assert not feed.overview.unread
+
+
 def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
     told = []
     with closing(LiveCatalog(board)) as feed:

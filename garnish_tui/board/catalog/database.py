@@ -68,7 +68,8 @@ class Database:
             target = self._path or ":memory:"
             self._connection = sqlite3.connect(target, timeout=2, check_same_thread=False)
             # It stays open for as long as anyone holds an overview that reads from it.
-            self._close = weakref.finalize(self, self._connection.close)
+            self._close = finalizer = weakref.finalize(self, self._connection.close)
+            finalizer.atexit = False  # A thread that is still at work would take it for damage.
             self._connection.executescript(_SETTINGS + self._schema)
         except (sqlite3.Error, OSError) as error:
             self.start_over(error)

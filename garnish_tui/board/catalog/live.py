@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from garnish_tui.board.verdicts.watched_code import WatchedCode
 
 SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
 SHOW_SECONDS = 0.5  # How often the list is drawn while many files are read.
+JUDGED_AT_ONCE = 2000  # An edit waits for no more than these.
 POLL_SECONDS = 0.5
 # The share of one core that the poll may take, with file events and without them.
 IDLE_SHARE = 0.002
@@ -111,14 +113,19 @@ class LiveCatalog:
         overview, needs = self._catalog.overview, self.latest.needs
         if overview is not self.overview or needs is None:
             if not (overview.unread or overview.from_memory):
-                needs = self._needs_you.needs(overview)
+                judged = self._needs_you.needs(overview, JUDGED_AT_ONCE)
+                if unjudged := len(self._needs_you.unjudged):
+                    overview = replace(overview, unread=unjudged)
+                else:
+                    needs = judged
             self.latest = Latest(overview, needs)
         return overview
 
     def _on_failure_or_recovery(self) -> None:
         with self._lock:
             if self._poll.failure or self._code.failure:
-                self._catalog.set_code(_unjudged(self.overview.code), self.overview.workspaces)
+                seen = self._catalog.overview
+                self._catalog.set_code(_unjudged(seen.code), seen.workspaces)
                 # Judging the needs may be what fails.
                 self.latest = Latest(self._catalog.overview, None)
         self.nudge()
@@ -127,8 +134,7 @@ class LiveCatalog:
     def _read_quests(self) -> float:
         with self._lock:
             self._advance()
-            latest = self._catalog.overview
-            if not latest.unread or time.monotonic() >= self._show_at:
+            if not (unread := self._catalog.overview.unread) or time.monotonic() >= self._show_at:
                 self._show_at = time.monotonic() + SHOW_SECONDS
                 self._publish()
         if (earlier := self._announced) is not self.latest:
@@ -137,7 +143,7 @@ class LiveCatalog:
             has_new_runs = earlier is None or earlier.overview.packed_runs is not shown.packed_runs
             if has_new_runs or not (shown.unread or shown.is_code_read):
                 self.nudge()
-        return 0 if latest.unread else max(self._due - time.monotonic(), 0)
+        return 0 if unread or self.overview.unread else max(self._due - time.monotonic(), 0)
 
     def _advance(self) -> None:
         """Read the files that events named and the next batch, or every file when that is due."""
@@ -170,8 +176,7 @@ class LiveCatalog:
         """Sessions are polled, because one can die or fall silent without any file changing."""
         with self._lock:
             if self._catalog.overview is not self._catalog.refresh_roster():
-                self._publish()
-                self._on_change()
+                self._poll.wake()
         return ROSTER_SECONDS
 
     def _watch(self) -> float:

@@ -51,33 +51,45 @@ class NeedsYou:
     """An open board asks at every change, so a quest is judged again only if it is touched."""
 
     def __init__(self) -> None:
+        self.unjudged: list[str] = []  # The keys that the last call had no time for.
         self._overview: Overview | None = None
         self._of_quests: dict[str, tuple[tuple[object, ...], Need]] = {}  # With its place in line.
         self._blocked: list[Need] = []
         self._needs: list[Need] = []
+        self._is_outdated = False
 
-    def needs(self, overview: Overview) -> list[Need]:
-        """Most urgent first. It is the same list as before if nothing in it has changed."""
+    def needs(self, overview: Overview, most: int | None = None) -> list[Need]:
+        """Most urgent first. It is the same list as before if nothing in it has changed.
+
+        It judges at ``most`` so many quests, and the list only changes once none is left.
+        """
         earlier, self._overview = self._overview, None  # Should this fail, all is judged anew.
-        touched = overview.touched_since(earlier) if earlier else None
-        if touched is None:
-            before, self._of_quests = self._of_quests, {}
-        else:
-            before = {key: self._of_quests.pop(key) for key in touched if key in self._of_quests}
-        after = {
-            row.key: (_place_in_line(row), need)
-            for row in overview.each(overview.rows if touched is None else touched)
-            if (need := _need_with_sessions(overview, row))
-        }
-        self._of_quests |= after
+        if (touched := overview.touched_since(earlier) if earlier else None) is None:
+            touched = {*overview.rows, *self._of_quests}
+        # In the order of the keys, since neighbours are stored together.
+        due = sorted(touched) + self.unjudged
+        turn = due[:most]
+        self.unjudged = due[len(turn) :]
+        self._judge(overview, turn)
         roster = overview.roster
         waiting = (each for each in roster.sessions if roster.presence[each.id] == "blocked")
         blocked = [_blocked(overview, session) for session in waiting]
-        if (after, blocked) != (before, self._blocked):
+        if not self.unjudged and (self._is_outdated or blocked != self._blocked):
             found = [need for _, need in sorted(self._of_quests.values())] + blocked
             self._needs = sorted(found, key=lambda need: _URGENCY[need.kind])
-        self._overview, self._blocked = overview, blocked
+            self._blocked, self._is_outdated = blocked, False
+        self._overview = overview
         return self._needs
+
+    def _judge(self, overview: Overview, keys: list[str]) -> None:
+        after = {
+            row.key: (_place_in_line(row), need)
+            for row in overview.each(keys)
+            if (need := _need_with_sessions(overview, row))
+        }
+        before = {key: self._of_quests.pop(key) for key in keys if key in self._of_quests}
+        self._of_quests |= after
+        self._is_outdated |= after != before
 
 
 def _place_in_line(row: Row) -> tuple[object, ...]:
