@@ -57,3 +57,12 @@ async def test_clearing_the_gate_gives_the_draft_that_the_tour_needs(home, repo)
     async with using(home) as user:
         await user.press("n", "T", "tab", "tab", "tab", "ctrl+u", "enter")
         await user.sees("Drafts 1", "define-real-auto-gates")
+
+
+async def test_a_gate_that_needs_a_set_up_is_saved_with_it_by_default(home, repo):
+    (repo / "package.json").write_text('{"scripts": {"test": "jest"}}')
+    (repo / "package-lock.json").touch()
+    async with using(home) as user:
+        await user.press("n", "T", "enter")
+        await user.sees("saved .garnish.yml")
+    assert (repo / ".garnish.yml").read_text() == "setup: npm ci\ngates:\n  - npm test\n"

@@ -61,9 +61,11 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         Field("gates", gate_label, offered, multiline="\n" in offered),
     ]
     if top and not os.path.lexists(top / PROJECT_FILE):
+        # Without its set-up, the gate that was found could not run in a workspace.
+        keep = "yes" if found.setup else "no"
         fields += [
             Field("setup", "Set-up of a new checkout, used only if saved", found.setup),
-            Field("keep", f"Save gate and set-up as {PROJECT_FILE}?", "no", choices=("no", "yes")),
+            Field("keep", f"Save gate and set-up as {PROJECT_FILE}?", keep, choices=("no", "yes")),
         ]
     form = NewQuestForm("New quest", fields, save, "create", intro=fault)
     await screen.runner.ask(form)
