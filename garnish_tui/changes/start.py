@@ -56,6 +56,8 @@ def start(
         if here and workspace.worktree:
             where = abbreviate(workspace.worktree)
             raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
+        if text := _mended_project_file(board, workspace):
+            return _finish(board, key, workspace._replace(project_file=text), [], progress)
         if workspace.state == "ready" and workspace.top:
             require_checkout(workspace)
             Path(workspace.folder).mkdir(parents=True, exist_ok=True)
@@ -63,6 +65,18 @@ def start(
         if workspace.worktree:
             return _finish(board, key, workspace, [], progress)
         return _start_afresh(board, key, quest, workspace, here, progress)
+
+
+def _mended_project_file(board: Board, workspace: Workspace) -> str:
+    """The person's project file, if it has another set-up than the workspace was given.
+
+    The file also says what is protected, so an agent cannot have it read again.
+    """
+    if board.caller or workspace.state != "ready" or not workspace.worktree:
+        return ""
+    text = workspaces.read_project_file(Path(workspace.source))
+    known = ("", parse_project_file(workspace.project_file).setup)
+    return "" if parse_project_file(text).setup in known else text
 
 
 def _start_afresh(

@@ -70,6 +70,21 @@ def test_a_failed_set_up_stops_the_loop_and_can_be_mended(home, repo):
     assert "no such package" not in garnish("quest", "view", "q1", "--text").out
 
 
+def test_a_person_who_starts_again_gets_the_set_up_that_they_added(home, repo, monkeypatch):
+    folder = started(home)
+    edit(folder, {"work.txt": "mine\n"})
+    edit(repo, {".garnish.yml": "setup: echo ran >> made\n"})
+    with monkeypatch.context() as as_agent:
+        as_agent.setenv("GARNISH_SESSION", "s1")
+        succeeds("quest", "start", "q1")
+    assert "--trust" in refused("quest", "start", "q1")
+    assert not (folder / "made").exists()
+    for _ in range(2):
+        succeeds("quest", "start", "q1", "--trust")
+    assert (folder / "made").read_text() == "ran\n"
+    assert [file["path"] for file in succeeds("quest", "diff", "q1")["files"]] == ["work.txt"]
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
