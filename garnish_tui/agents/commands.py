@@ -12,10 +12,11 @@ from garnish_tui.base.errors import Refusal
 class AgentCommand(NamedTuple):
     argv: Sequence[str]
     acp: bool = False  # Otherwise it is headless: a fresh process for each turn.
+    label: str = ""  # Its name in the settings, since the program may be just npx or python3.
 
     @property
     def name(self) -> str:
-        return Path(self.argv[0]).name
+        return self.label or Path(self.argv[0]).name
 
 
 PRESETS = {
@@ -29,7 +30,7 @@ PRESETS = {
 
 def named_agents(config: Config) -> dict[str, AgentCommand]:
     own = {
-        name: AgentCommand(each["command"], each.get("acp", False))
+        name: AgentCommand(each["command"], each.get("acp", False), name)
         for name, each in config.agents.items()
     }
     return {**own, **{name: preset for name, preset in PRESETS.items() if name not in own}}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.agents.commands import AgentCommand, configured_agent
+from garnish_tui.agents.commands import configured_agent
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.agents.transcript import read_transcript
 from garnish_tui.base.config import read_config
@@ -50,5 +50,10 @@ def test_transcripts_and_named_agents(home):
     kinds = [entry.kind for entry in read_transcript(home, session.id)]
     assert (session.loop.stop, kinds) == ("findings", [*["prompt", "output"] * 2, "end"])
     config = read_config(home)
-    assert configured_agent(config) == AgentCommand(["my-agent", "--acp"], acp=True)
+    agent = configured_agent(config)
+    assert (agent.argv, agent.acp, agent.name) == (
+        ["my-agent", "--acp"],
+        True,
+        config.default_agent,
+    )
     assert (config.permissions, config.jobs) == ("ask", 3)
