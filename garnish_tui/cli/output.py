@@ -40,10 +40,10 @@ def wants_text() -> bool:
     return chosen == "text" if chosen else sys.stdout.isatty()
 
 
-def report(data: Mapping[str, object], line: str) -> None:
-    """Print a command's result: ``line`` as text, or ``data`` as JSON."""
+def report(data: Mapping[str, object], *lines: str) -> None:
+    """Print a command's result: ``lines`` as text, or ``data`` as JSON."""
     if wants_text():
-        print_text(one_line(line))
+        print_text("\n".join(map(one_line, lines)))
     else:
         print_json(data)
 

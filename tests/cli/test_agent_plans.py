@@ -160,3 +160,12 @@ def test_heavy_markup_is_refused_and_long_code_is_not(home):
 def test_text_under_a_step_stays_there(home):
     first, _ = split(home, "## Task 1: Read\n\n- [ ] Parse\n\nMind the BOM.\n\n## Task 2: Write")
     assert (first.summary, texts(first)[1:]) == ("Read", [["Parse"], "Mind the BOM."])
+
+
+def test_the_parts_are_listed_a_line_each(home):
+    plan = "# Plan\n## Task 1: Read\n- [ ] a\n## Task 2: Write\n- [ ] b\n"
+    said = garnish("quest", "new", "--from", "-", "--split", "--text", stdin=plan).out
+    assert [line.split("  ")[-1] for line in said.splitlines()[1:]] == [
+        "Task 1: Read",
+        "Task 2: Write",
+    ]

@@ -65,10 +65,10 @@ def _drafted(change: Change) -> dict[str, str]:
 
 
 def _report_parts(changes: list[Change]) -> None:
-    lines = (f"  {each.quest.id}  {one_line(each.quest.title)}" for each in changes)
     output.report(
         {"quests": [_drafted(each) for each in changes]},
-        "\n".join([f"Drafted {len(changes)} quests. Each waits for the one before it.", *lines]),
+        f"Drafted {len(changes)} quests. Each waits for the one before it.",
+        *(f"  {each.quest.id}  {each.quest.title}" for each in changes),
     )
 
 
