@@ -10,6 +10,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from garnish_tui.changes import index_copy
 from garnish_tui.cli.main import main
 
 STEPS = ("subprocess.Popen", "os.rename", "os.remove", "os.rmdir")
@@ -27,6 +28,7 @@ def state_of(folder):
 
 def run(fatal, folder, *arguments):
     points, states = count(), {}
+    index_copy.SETTLED_SECONDS = -1  # Otherwise the age of the index changes the number of steps.
 
     def at_step(event, _):
         if event in STEPS:
