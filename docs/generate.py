@@ -8,9 +8,10 @@ import click
 from garnish_tui.cli.hook import USAGE
 from garnish_tui.cli.root import COMMANDS, garnish
 from garnish_tui.tui.actions import ANYWHERE, GROUPS
-from garnish_tui.tui.dialog_actions import DIALOGS
+from garnish_tui.tui.dialog_actions import DIALOGS, READER, DialogAction
 
 _NOTICE = "<!-- `make docs` writes this page. -->"
+_TABLE = "| Keys | Does |\n|---|---|"
 _SHARED = ("home", "text", "json")
 
 
@@ -23,9 +24,21 @@ def _keys() -> Iterator[str]:
             panes = "any pane" if action.panes == ANYWHERE else ", ".join(action.panes)
             yield f"| {_as_code(action.keys)} | {action.help} | {panes} | `{action.id}` |"
     yield "\n## Dialogs\n\nThese keys are fixed. Each dialog shows its main ones along its bottom."
+    # The keys that scroll are the same in most dialogs, so they are listed once.
+    usual = dict.fromkeys(_row(row) for row in READER if row.name != "close")
+    yield f"\n### Moving and scrolling\n\n{_TABLE}"
+    yield from usual
     for dialog, rows in DIALOGS.items():
-        yield f"\n### {dialog}\n\n| Keys | Does |\n|---|---|"
-        yield from (f"| {_as_code(row.keys)} | {row.help} |" for row in rows)
+        lines = [*map(_row, rows)]
+        has_usual = usual.keys() <= set(lines)
+        yield f"\n### {dialog}\n"
+        yield from ["It has the keys for moving and scrolling, and these.\n"] * has_usual
+        yield _TABLE
+        yield from (line for line in lines if not (has_usual and line in usual))
+
+
+def _row(action: DialogAction) -> str:
+    return f"| {_as_code(action.keys)} | {action.help} |"
 
 
 def _as_code(keys: str) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from garnish_tui.changes.diff import ChangedFile
 
 KEPT_QUESTS = 50
+_SETTLE_SECONDS = 0.05  # Git would compete with the frame of the key that asked.
 
 
 class LiveDiffstat:
@@ -46,6 +47,8 @@ class LiveDiffstat:
         self._worker.join(2)
 
     def _read(self) -> None:
+        if self._worker.stopping.wait(_SETTLE_SECONDS):
+            return
         view = self._wanted
         if view is None or self._known.get(view.key, (None,))[0] == _version(view):
             return

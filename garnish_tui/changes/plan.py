@@ -72,7 +72,9 @@ def as_the_person() -> Iterator[None]:
 
 
 def commit_message(quest: Quest) -> str:
-    return f"{one_line(quest.title)}\n\n{quest.summary.strip()}\n\nQuest: {one_line(quest.id)}\n"
+    """An objective that only repeats the title is left out."""
+    paragraphs = one_line(quest.title), quest.summary.strip(), f"Quest: {one_line(quest.id)}\n"
+    return "\n\n".join(dict.fromkeys(paragraphs))
 
 
 def landable(board: Board, key: str) -> Workspace:

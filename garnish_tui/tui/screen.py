@@ -47,7 +47,7 @@ OnPackProgress = Callable[["BoardScreen", "Campaign", "Campaign"], None]  # Befo
 class BoardScreen(Screen[None]):
     BLANK = True  # Its widgets cover it, so Textual need not draw it.
 
-    class Changed(Message):
+    class Changed(Message, bubble=False):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, type(self))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from garnish_tui.agents.commands import AgentCommand, agent_named, configured_agent
+from garnish_tui.agents.commands import AgentCommand, agent_named, configured_agent, named_agents
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
@@ -141,5 +141,8 @@ def chosen_agent(board: "Board", argv: Sequence[str], acp: bool, name: str | Non
         return AgentCommand(argv, acp)
     if not (agent := agent_named(config, name) if name else configured_agent(config)):
         settings = abbreviate(paths.config(board.home))
-        raise Refusal(f"name the agent's command after --, or set `agent` in {settings}")
+        raise Refusal(
+            f"name the agent's command after --, choose one with --agent "
+            f"({', '.join(named_agents(config))}), or set `agent` in {settings}"
+        )
     return agent._replace(acp=agent.acp or acp)

@@ -29,6 +29,8 @@ _LEGEND = [
     (marks.GATE["ticked"], "ticked by a person"),
     (marks.PROOF["proven"], "proven: its change turned the gates green"),
     (marks.PROOF["findings"], "its proof has a finding"),
+    ((" ✓~", "warn"), "its gates pass, but its proof is stale"),
+    ((" ✓✓?", "muted"), "turned in elsewhere: with a ? the receipt is only a claim"),
     ((" ↳ ", "info"), "started: it has a workspace of its own"),
     ((" ↧ ", "warn"), "done, but its change is not landed"),
     ((" ✎ ", "note"), "open comments"),

@@ -58,6 +58,7 @@ class QuestsTab:
     view: QuestView | None = None
     _unreadable: str = ""
     _found: "_Found | None" = None
+    _listed: tuple[object, Sheet] | None = None
 
     def labels(self) -> list[TabLabel]:
         return [TabLabel(tab, title, f"{self._count(tab):,}") for tab, title in TITLES.items()]
@@ -72,6 +73,14 @@ class QuestsTab:
         return [*self.overview.each(sorted(self.marked))]
 
     def listing(self, tab: str, width: int) -> Sheet:
+        """The same sheet while nothing in it has changed, since it keeps the lines that it drew."""
+        shown = tab, self.order, self.found(tab).groups, frozenset(self.marked)
+        source = self.overview, self.query, shown, width
+        if self._listed is None or self._listed[0] != source:
+            self._listed = source, self._list(tab, width)
+        return self._listed[1]
+
+    def _list(self, tab: str, width: int) -> Sheet:
         overview = self.overview
 
         @lru_cache(maxsize=256)
