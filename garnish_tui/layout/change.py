@@ -10,7 +10,7 @@ from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
-from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread
+from garnish_tui.layout.lines import Line, clip, hang, heading, indented, spread, wrap_facts
 from garnish_tui.layout.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def add_change(
     sheet.gap()
     sheet.add([heading("Change", width, None if files is None else total_line(files))])
     if workspace.base:
-        sheet.add([clip(_branch_line(workspace), width)])
+        sheet.add(_branch_lines(workspace, width))
     if progress and is_busy:
         sheet.add(_stage_lines(progress, width, now))
     else:
@@ -53,12 +53,12 @@ def add_change(
         sheet.add([[_INDENT, (f"and {len(files) - SHOWN_FILES:,} more", "faint")]])
 
 
-def _branch_line(workspace: Workspace) -> Line:
+def _branch_lines(workspace: Workspace, width: int) -> list[Line]:
     branch = [(workspace.branch if workspace.is_started else "in place", "info")]
     target = [(f" → {workspace.target}", "muted")] if workspace.lands else []
     facts = [[*branch, *target], [(f"base {workspace.base[:7]}", "muted")]]
     port = [(f"port {workspace.port}", "faint")] if workspace.port else []
-    return [(" ↳  ", "info"), *joined([*facts, port])]
+    return indented(wrap_facts([*facts, port], width - 4), (" ↳  ", "info"))
 
 
 def _stage_lines(progress: Progress, width: int, now: datetime) -> list[Line]:

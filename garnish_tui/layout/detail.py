@@ -12,7 +12,17 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
 from garnish_tui.layout.change import add_change
 from garnish_tui.layout.gates import drift_lines, folder_line, gate_lines, story_lines
-from garnish_tui.layout.lines import Line, clip, hang, heading, joined, spread, width_of, wrap
+from garnish_tui.layout.lines import (
+    Line,
+    clip,
+    hang,
+    heading,
+    joined,
+    spread,
+    width_of,
+    wrap,
+    wrap_facts,
+)
 from garnish_tui.layout.proof import add_proof
 from garnish_tui.layout.receipt import add_receipt, add_recheck
 from garnish_tui.layout.sessions import session_lines
@@ -28,6 +38,12 @@ if TYPE_CHECKING:
     from garnish_tui.changes.diff import ChangedFile
 
 _QUOTED_LINES = 3
+_PROOF_WORDS = {
+    "proven": "proven",
+    "findings": "not proven",
+    "failed": "not proven",
+    "stale": "stale proof",
+}
 
 
 def detail_sheet(
@@ -63,12 +79,25 @@ def notice(title: str, paragraphs: list[str], width: int, role: str = "bold") ->
     return sheet
 
 
-def _facts(quest: Quest) -> Line:
+def _standing(view: QuestView) -> Line:
+    """The verdict in a word or two, since a small pane shows the green gates and not the proof."""
+    if view.quest.status == "done":
+        recheck = view.trust.recheck_of(view.receipt)
+        return [("✗ regressed", "bad")] if recheck and recheck.failing else []
+    if view.workspace.obstacle:
+        return [("≠ cannot land", "bad")]
+    if view.proof_state == "none":
+        return []
+    mark, role = marks.bare(marks.PROOF[view.proof_state])
+    return [(f"{mark} {_PROOF_WORDS[view.proof_state]}", role)]
+
+
+def _facts(quest: Quest) -> list[Line]:
     facts = [[(fact, "muted")] for fact in (quest.project, quest.date) if fact]
     if priority := priority_of(quest):
         mark, role = marks.PRIORITY[priority]
         facts.append([(f"{mark} {priority}", role)])
-    return joined([*facts, marks.labels(labels_of(quest))])
+    return [*facts, marks.labels(labels_of(quest))]
 
 
 class _Detail:
@@ -94,8 +123,8 @@ class _Detail:
         quest, width = self.quest, self.width
         status = [marks.STATUS.get(quest.status, (f"? {quest.status}", "warn"))]
         first, *rest = wrap([(quest.title, "title bold")], width - width_of(status) - 2)
-        facts = _facts(quest)
-        lines = [spread(first, status, width), *rest, *(wrap(facts, width) if facts else [])]
+        facts = wrap_facts([_standing(self.view), *_facts(quest)], width)
+        lines = [spread(first, status, width), *rest, *facts]
         self._element(OBJECTIVE, [*lines, [], *wrap([(quest.summary, "")], width)], indent=0)
         for problem in [*self.view.problems, *self.view.warnings]:
             self.sheet.add(hang([("⚠ ", "warn")], [(problem, "warn")], width))
@@ -104,7 +133,9 @@ class _Detail:
         roster = self.view.roster
         shown = [s for s in roster.in_sight(self.now.timestamp()) if s in self.view.sessions]
         ended = sorted((s for s in shown if not roster.is_live(s)), key=lambda s: s.seen)
-        shown = [s for s in shown if s not in ended[:-1]]  # Of those that ended, only the last.
+        # Of those that ended, only the last is of interest, and only until the quest is done.
+        hidden = ended if self.quest.status == "done" else ended[:-1]
+        shown = [s for s in shown if s not in hidden]
         if shown:
             self._section("On it")
         for session in shown:

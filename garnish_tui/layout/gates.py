@@ -112,9 +112,8 @@ def unmet_paragraphs(refusal: Unproven, remark: str = "") -> list[Line]:
     """For someone deciding whether to override."""
     lines: list[Line] = []
     for state in refusal.unmet:
-        lines.append(
-            [marks.GATE[state.state], (f" {state.describe()} {refusal.when}".rstrip(), "")]
-        )
+        words = f"{state.describe()} {refusal.when}".rstrip()
+        lines.append([marks.margin(marks.GATE[state.state]), (words, "")])
         if state.run and state.failing and refusal.when:
             lines.append([*_INDENT, (state.run.verdict.summary, "muted")])
     lines += (

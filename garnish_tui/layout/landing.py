@@ -9,10 +9,10 @@ from garnish_tui.changes.land import Plan
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
 from garnish_tui.layout.gates import drift_lines
-from garnish_tui.layout.lines import Line
+from garnish_tui.layout.lines import Line, spread
 
 SHOWN_FILES = 5
-_FILE_WIDTH = 60
+_FILE_WIDTH = 74  # It fits a dialog in 80 columns.
 
 NO_PROOF_PARAGRAPHS: list[Line] = [
     [("A started quest needs a proof of its change as it is now, and this one has none.", "")],
@@ -29,10 +29,11 @@ OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
 def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Line]:
     workspace, files = plan.workspace, plan.merged.files
     target = workspace.target
-    lines: list[Line] = [[(f"{workspace.branch} → {target}   ", "info"), *total_line(files)]]
-    lines += (file_line(file, _FILE_WIDTH) for file in files[:SHOWN_FILES])
+    route = [(f" ↳  {workspace.branch}", "info"), (f" → {target}", "muted")]
+    lines = [spread(route, total_line(files), _FILE_WIDTH)]
+    lines += ([(" ", ""), *file_line(file, _FILE_WIDTH - 1)] for file in files[:SHOWN_FILES])
     if len(files) > SHOWN_FILES:
-        lines.append([(f"   and {len(files) - SHOWN_FILES:,} more", "faint")])
+        lines.append([(f"    and {len(files) - SHOWN_FILES:,} more", "faint")])
     steps = [f"Merge it with {target} at {plan.tip[:7]}, and prove that in a clean checkout."]
     if plan.method == "pr" and workspace.pull_request:
         steps.append(f"Push any new work to {workspace.pull_request}.")
@@ -43,11 +44,11 @@ def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Lin
         commit = "one commit" if plan.method == "squash" else "a merge commit"
         removal = " and remove its workspace" if workspace.worktree else ""
         steps += [f"If it is proven, add {commit} to {target}.", f"Turn the quest in{removal}."]
-    lines += [[], *([(f"{n}. ", "muted"), (step, "")] for n, step in enumerate(steps, 1))]
+    lines += [[], *([(f" {n}. ", "muted"), (step, "")] for n, step in enumerate(steps, 1))]
     unticked = [s for s in view.gate_states if s.gate.type == "toggle" and not s.holds]
-    cautions: list[Line] = [[marks.GATE[s.state], (f" {s.describe()}", "warn")] for s in unticked]
+    cautions = [[marks.margin(marks.GATE[s.state]), (s.describe(), "warn")] for s in unticked]
     if view.open_comments:
-        cautions.append([(f" ✎  {counted(view.open_comments, 'open comment')}", "warn")])
+        cautions.append([(" ✎  ", "note"), (counted(view.open_comments, "open comment"), "warn")])
     cautions += drift_lines(view.drift, 10**6) if view.drift else []
     lines += [[], *cautions] if cautions else []
     if workspace.proof.tree == plan.snapshot.tree and (found := workspace.proof.open_findings):
@@ -57,7 +58,8 @@ def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Lin
 
 def finding_paragraphs(findings: Sequence[Finding], accept_key: str) -> list[Line]:
     """Open findings, and how to accept them. The key is empty if the person has none for it."""
-    lines: list[Line] = [[("! ", "warn bold"), (finding.summary, "warn")] for finding in findings]
+    mark = marks.margin(marks.PROOF["findings"])
+    lines: list[Line] = [[mark, (finding.summary, "warn")] for finding in findings]
     how = f"press {accept_key} on the board" if accept_key else "run `garnish quest accept`"
     which = "it" if len(findings) == 1 else "each"
     return [*lines, [], [(f"If that is intended, {how} to accept {which} with a reason.", "")]]

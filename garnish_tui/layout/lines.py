@@ -121,6 +121,23 @@ def hang(prefix: Line, spans: Iterable[Span], width: int, under: Line | None = N
     return [prefix + first, *((under or [(" " * indent, "")]) + line for line in rest)]
 
 
+def wrap_facts(facts: Iterable[Line], width: int) -> list[Line]:
+    """Facts between dots. A line breaks within a fact only if that is too long by itself."""
+    lines: list[Line] = []
+    for fact in filter(None, facts):
+        if lines and width_of(longer := joined([lines[-1], fact])) <= width:
+            lines[-1] = clip(longer, width)
+        else:
+            lines += wrap(fact, width)
+    return lines
+
+
+def indented(lines: Iterable[Line], first: Span = ("    ", "")) -> list[Line]:
+    """Lines after a margin, which is blank from the second on."""
+    blank = (" " * width_of([first]), "")
+    return [[blank if number else first, *line] for number, line in enumerate(lines)]
+
+
 def highlighted(line: Line, words: Iterable[str]) -> Line:
     """The line with every occurrence of the words marked, in any case."""
     if not (

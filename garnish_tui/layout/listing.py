@@ -8,7 +8,7 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import BY_RANK, Row
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Line, Span, joined, spread
+from garnish_tui.layout.lines import Line, joined, spread
 from garnish_tui.layout.sessions import agent_mark
 
 _BY_AGE = ("Last hour", "Last day", "Last week", "Earlier")
@@ -56,9 +56,11 @@ def _flag(
     if overview.regression(row):
         return [("✗", "bad")]
     if row.turned_in:
-        return _bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))
+        return [marks.bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))]
     if row.status != "active" or not gate_states:
         return []
+    if overview.workspace(row).obstacle:
+        return [("≠", "bad")]
     proof = overview.proof_state(row)
     if any(gate_state.failing for gate_state in gate_states) or overview.failed_in_proof(row):
         return [("✗", "bad")]
@@ -66,10 +68,6 @@ def _flag(
         return [("~", "warn")]
     holds = all(gate_state.holds for gate_state in gate_states)
     if proof == "findings" or (holds and proof == "proven"):
-        return _bare(marks.PROOF[proof])
-    stale = _bare(marks.PROOF["stale"]) if proof == "stale" else []
+        return [marks.bare(marks.PROOF[proof])]
+    stale = [marks.bare(marks.PROOF["stale"])] if proof == "stale" else []
     return [("✓", "good"), *stale] if holds else []
-
-
-def _bare(mark: Span) -> Line:
-    return [(mark[0].strip(), mark[1])]

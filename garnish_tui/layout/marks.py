@@ -37,6 +37,15 @@ def spinner(now: datetime) -> str:
     return _SPINNER[int(now.timestamp() * 10) % len(_SPINNER)]
 
 
+def margin(mark: Span) -> Span:
+    """A mark of three cells, and the space before its words."""
+    return f"{mark[0]} ", mark[1]
+
+
+def bare(mark: Span) -> Span:
+    return mark[0].strip(), mark[1]
+
+
 def turned_in(how: str, is_verified: bool) -> Span:
     """A receipt that was not made or verified here is only a claim."""
     if how == "forced":

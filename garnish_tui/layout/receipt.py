@@ -7,7 +7,7 @@ from garnish_tui.board.proof_record import Acceptance, Finding
 from garnish_tui.board.receipt import turned_in_how
 from garnish_tui.layout import marks
 from garnish_tui.layout.gates import story_lines
-from garnish_tui.layout.lines import Line, hang, heading, joined
+from garnish_tui.layout.lines import Line, hang, heading, indented, wrap_facts
 from garnish_tui.layout.proof import finding_lines, noted
 from garnish_tui.layout.sheet import Sheet
 from quests_store.model import Quest, Receipt
@@ -25,7 +25,7 @@ def add_receipt(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     sheet.add([heading("Receipt", width)])
     lines = noted(marks.turned_in(how, is_verified), _verdict(view.quest, is_verified), width)
     if receipt:
-        lines += hang(_INDENT, _facts(receipt, now), width)
+        lines += indented(wrap_facts(_facts(receipt, now), width - 4))
         if not is_verified:
             advice = f"Not verified on this machine: run quest verify {view.quest.id}"
             lines += hang(_INDENT, [(advice, "warn")], width)
@@ -41,10 +41,10 @@ def add_recheck(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     words = f"{'Regressed:' if recheck.failing else 'It'} {recheck.headline}."
     lines = noted(marks.GATE["fail" if recheck.failing else "pass"], words, width)
     when = marks.local_time(moment, now) if moment else recheck.at
-    for fact in (when, *(recheck.history() if recheck.failing else ())):
+    for fact in recheck.history() if recheck.failing else ():
         lines += hang(_INDENT, [(fact, "muted")], width)
     sheet.gap()
-    sheet.add([heading("Recheck", width), *lines])
+    sheet.add([heading("Recheck", width, [(when, "muted")]), *lines])
 
 
 def _verdict(quest: Quest, is_verified: bool) -> str:
@@ -59,7 +59,7 @@ def _verdict(quest: Quest, is_verified: bool) -> str:
     return f"{passed}, without a proof."
 
 
-def _facts(receipt: Receipt, now: datetime) -> Line:
+def _facts(receipt: Receipt, now: datetime) -> list[Line]:
     moment = parse_time(receipt.at)
     facts = (
         receipt.by,
@@ -67,7 +67,7 @@ def _facts(receipt: Receipt, now: datetime) -> Line:
         receipt.commit and f"commit {receipt.commit[:7]}",
         receipt.base and f"base {receipt.base[:7]}",
     )
-    return joined([(fact, "muted")] for fact in facts if fact)
+    return [[(fact, "muted")] for fact in facts if fact]
 
 
 def _results(receipt: Receipt, width: int) -> list[Line]:

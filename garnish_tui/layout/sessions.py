@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from garnish_tui.agents.sessions import Loop, Presence, Session
+from garnish_tui.base.text import one_line
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, joined, spread
 
@@ -49,6 +50,15 @@ def ended_line(quest: str, latest: Session, presence: Presence, count: int, widt
     outcome = (latest.loop and latest.loop.stop) or presence
     summary = f"{outcome} ({count:,})" if count > 1 else outcome
     return spread([(f"{mark} ", role), (quest, "muted")], [(summary, role)], width)
+
+
+def loop_paragraph(session: Session, quest: str) -> Line:
+    """For someone deciding whether to leave it running."""
+    is_blocked = session.state == "blocked"
+    mark, role = _MARKS["blocked" if is_blocked else "working"]
+    agent = [(one_line(session.agent), "muted")] if session.agent else []
+    waits = [("waits for you", "warn")] if is_blocked else []
+    return [(f"{mark} ", role), *joined([[(one_line(quest), "title")], agent, waits])]
 
 
 def _loop_label(loop: Loop, live: bool) -> Line:

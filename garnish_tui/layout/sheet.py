@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from garnish_tui.layout.lines import Line, highlighted
+from garnish_tui.layout.lines import Line, hang, highlighted, wrap
+
+_WIDEST_MARGIN = 4
 
 
 class Stop(NamedTuple):
@@ -64,6 +66,16 @@ class _Highlighted(Sheet):
 
     def position_of(self, key: Hashable) -> int | None:
         return self._sheet.position_of(key)
+
+
+def paragraph_sheet(paragraphs: Iterable[Line], width: int) -> Sheet:
+    """A dialog's text. A short first span that ends in a space is a margin, such as a mark."""
+    sheet = Sheet([[]])
+    for spans in paragraphs:
+        margin = spans[0][0] if len(spans) > 1 else ""
+        has_margin = margin.endswith(" ") and len(margin) <= _WIDEST_MARGIN
+        sheet.add(hang(spans[:1], spans[1:], width) if has_margin else wrap(spans, width))
+    return sheet
 
 
 def with_highlights(sheet: Sheet, words: Sequence[str]) -> Sheet:

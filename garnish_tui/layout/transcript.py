@@ -39,6 +39,8 @@ class TranscriptLayout:
         self._earlier_parts, self._parts = self._parts, {}
         sheet, previous = Sheet(), ""
         for entry in conversation.entries:
+            if conversation.request and (entry.kind, entry.status) == ("permission", "waiting"):
+                continue  # The request is shown in full at the end.
             if not (entry.kind in _ONE_LINERS and previous in _ONE_LINERS):
                 sheet.gap()
             if entry.kind == "prompt" and not previous:
@@ -109,9 +111,11 @@ def answer_lines(request: Request, chosen: Answer | None, width: int) -> list[Li
     choices: Line = [("  ", "")]
     for answer, label in ANSWERS.items():
         is_chosen = answer == chosen
-        text, role = (f"[{label}]", "warn bold reverse") if is_chosen else (f" {label} ", "")
+        text, role = (
+            (f"[{label}]", "warn bold reverse") if is_chosen else (f" {label} ", "selected title")
+        )
         choices += (text, role), (" ", "")
-    choices.append((" Enter answers" if chosen else " Tab chooses", "muted"))
+    choices.append((" Enter answers" if chosen else " Tab chooses", "faint"))
     return [clip([("▲ ", "warn"), (request.title, "bold")], width), clip(choices, width)]
 
 

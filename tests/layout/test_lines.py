@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from garnish_tui.layout.lines import clip, hang, pad, plain, spread, width_of, wrap
+from garnish_tui.layout.lines import clip, hang, pad, plain, spread, width_of, wrap, wrap_facts
+from garnish_tui.layout.sheet import paragraph_sheet
 from tests.layout.texts import ACCENTED, CLUSTERS, FAMILY, FLAG, THUMB, anything, prose, shown
 
 
@@ -72,3 +73,15 @@ def test_padded_and_spread_lines_fill_the_width(left, right, width):
 def test_plain_words_wrap_as_they_do_among_other_spans(words, width):
     span = " ".join(words), "role"
     assert wrap([span], width) == wrap([span, ("", "")], width)
+
+
+def test_a_line_breaks_between_facts():
+    facts = [[(fact, "")] for fact in ("you", "commit 31b36d8", "base bbb683f")]
+    assert shown(wrap_facts([[], *facts], 28)) == ["you · commit 31b36d8", "base bbb683f"]
+
+
+def test_a_dialogs_paragraph_hangs_under_its_mark():
+    paragraphs = [[(" !  ", "warn"), ("one two three", "")], [("one ", ""), ("two", "")]]
+    sheet = paragraph_sheet([*paragraphs, [("one two three", "")]], 11)
+    lines = shown(map(sheet.line, range(len(sheet))))
+    assert lines == ["", " !  one two", "    three", "one two", "one two", "three"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from garnish_tui.tui.themes import style_of
 from tests.support.driver import using
 from tests.support.world import auto, write
 
@@ -12,6 +13,21 @@ def segments(user):
             full=True, screen_stack=user.app._background_screens
         )
     return [segment for line in update.strips for strip in line for segment in strip]
+
+
+def luminance(colour):
+    shares = colour.get_truecolor().normalized
+    linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in shares)
+    return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_text_has_the_contrast_that_wcag_asks_for(theme):
+    for role in ("text", "muted", "faint", "accent", "good", "bad", "warn", "info", "note"):
+        for ground, least in (("background", 4.5), ("selected", 3)):
+            style = style_of(f"{ground} {role}", theme)
+            darker, lighter = sorted(map(luminance, (style.color, style.bgcolor)))
+            assert (lighter + 0.05) / (darker + 0.05) >= least, (role, ground)
 
 
 async def test_no_color_leaves_the_terminals_own_colours_and_a_cursor(home, monkeypatch):

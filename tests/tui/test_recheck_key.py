@@ -5,12 +5,16 @@ from tests.support.world import auto, write
 
 async def test_r_rechecks_the_done_quests(home, repo):
     write(home, project="shop", status="done", gates=[auto("tests", "cmd:grep -q one app.txt")])
+    write(home, "q2", project="shop", status="done")
     async with using(home) as user:
         await user.sees("Quest q1")
         await user.press("R")
-        await user.sees("1 done quest held.")
+        await user.sees("1 done quest held, 1 skipped.")
+        await user.press("escape")
         commit(repo, {"app.txt": "two\n"}, "Break [it]")
         await user.press("R")
         await user.sees("1 regressed", "tests fails on main", "1 commit since", "Break [it]")
+        await user.sees("✗  Quest q1", "Skipped: no gate of it held", "    Quest q2")
         await user.press("escape")
+        await user.sees("✗ regressed")
         await user.sees("regressed: tests fails", "Regressed: tests fails on main.", "Break [it]")

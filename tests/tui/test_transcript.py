@@ -62,6 +62,7 @@ async def test_a_request_is_answered_and_a_turn_interrupted(home, repo, tmp_path
             await user.sees("is blocked", "asks: Clean up")
             await user.press("t", "g", "enter")
             await user.sees("command: rm -r build", "Tab chooses")
+            assert "waiting:" not in user.screen
             await user.press("tab", "tab", "enter")
             await user.sees("always allowed: Clean up", "✓ Clean up", "Cleaned.")
             await user.press(*"Write two", "enter")

@@ -1,12 +1,13 @@
 """Dialogs that show scrollable text: to read, to confirm, or to choose from."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import TypeVar
 
 from textual.widget import Widget
 
-from garnish_tui.layout.lines import Line, wrap
-from garnish_tui.layout.sheet import Sheet
+from garnish_tui.layout.lines import Line
+from garnish_tui.layout.sheet import Sheet, paragraph_sheet
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
@@ -76,10 +77,7 @@ class Confirm(Reader[bool]):
     ACTIONS = dialog_actions.CONFIRM
 
     def __init__(self, title: str, paragraphs: list[Line], verb: str) -> None:
-        def lay_out(width: int) -> Sheet:
-            return Sheet([[], *(line for spans in paragraphs for line in wrap(spans, width))])
-
-        super().__init__(title, lay_out, hints={"yes": verb})
+        super().__init__(title, partial(paragraph_sheet, paragraphs), hints={"yes": verb})
 
     def do_yes(self) -> None:
         self.close(True)

@@ -209,4 +209,5 @@ class TranscriptView(Dialog[None]):
         self._typing.update(Sheet(lines))
         offered = ["choose"] if request else []
         offered += ["send"] if self._chosen else ["send", "interrupt"]
-        self.bar.offer(self.hints(*offered, "up", "close"))
+        hints = self.hints(*offered, "up", "close")
+        self.bar.offer(hints | {"enter": "answer"} if self._chosen else hints)

@@ -16,7 +16,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.config_file import save_setting
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import one_line
+from garnish_tui.layout.lines import pad, width_of
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.gates import ready_to_run
@@ -64,13 +64,14 @@ async def _chosen_agent(screen: BoardScreen) -> AgentCommand | None:
         )
 
     def options(query: str) -> list[Option[str]]:
+        column = max(width_of([(name, "")]) for name in installed) + 3
         return [
-            (name, [(one_line(name), "")], [(one_line(shlex.join(each.argv)), "muted")])
+            (name, [*pad([(name, "title")], column), (shlex.join(each.argv), "muted")], [])
             for name, each in installed.items()
             if query.strip().casefold() in name.casefold()
         ]
 
-    if not (name := await screen.runner.ask(Picker("Which agent? It is remembered.", options))):
+    if not (name := await screen.runner.ask(Picker("Which agent? Your choice is saved.", options))):
         return None
     await screen.runner.off_thread(lambda: save_setting(home, "default_agent", name))
     return installed[name]

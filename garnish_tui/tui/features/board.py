@@ -4,10 +4,10 @@ from itertools import islice
 
 from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.search import by_title
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, pad
+from garnish_tui.layout.sessions import loop_paragraph
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.tui import themes
 from garnish_tui.tui.actions import ACTIONS, GROUPS, Action
@@ -29,16 +29,21 @@ _LEGEND = [
     (marks.GATE["ticked"], "ticked by a person"),
     (marks.PROOF["proven"], "proven: its change turned the gates green"),
     (marks.PROOF["findings"], "its proof has a finding"),
-    ((" ✓~", "warn"), "its gates pass, but its proof is stale"),
-    ((" ✓✓?", "muted"), "turned in elsewhere: with a ? the receipt is only a claim"),
+    ((" ✓~", "warn"), "its gates hold, but its proof is stale"),
+    (marks.turned_in("proven", False), "done, with a receipt that is not verified here"),
+    ((" ☐ ", "good"), "only its toggles are left"),
+    ((" ± ", "warn"), "changed since it was approved"),
+    ((" ≠ ", "bad"), "in conflict: with its target, or after a sync"),
     ((" ↳ ", "info"), "started: it has a workspace of its own"),
     ((" ↧ ", "warn"), "done, but its change is not landed"),
     ((" ✎ ", "note"), "open comments"),
+    ((" ? ", "warn bold"), "a question waits for your answer"),
     ((" ↑ ", "bad"), "high priority; → is medium and ↓ low"),
     ((" ⊘ ", "warn"), "waits for another quest"),
     ((" ⚔ ", "info"), "an agent is working on it"),
     ((" ▲ ", "warn"), "its agent is blocked"),
     ((" ◌ ", "muted"), "its agent waits for a prompt"),
+    ((" ↻ ", "bad"), "its loop ended short of green"),
 ]
 
 
@@ -112,8 +117,8 @@ async def quit(screen: BoardScreen, focus: Focus) -> None:
         paragraphs: list[Line] = []
         for each in loops:
             title = rows[each.quest].title if each.quest in rows else each.quest
-            paragraphs.append([(one_line(title), "title"), (f"  {one_line(each.agent)}", "muted")])
-        paragraphs += [], [("If you leave them, they finish and the next board shows them.", "")]
+            paragraphs.append(loop_paragraph(each, title))
+        paragraphs += [], [("If you leave them, they go on, and the next board shows them.", "")]
         if (should_stop := await screen.runner.ask(Quitting(paragraphs))) is None:
             return
         if should_stop:

@@ -20,7 +20,8 @@ async def run_job(
         return await _run(screen, key, job, frees_keys)
     except UntrustedSetup as untrusted:
         intro: Line = [("The project's .garnish.yml has commands that will run as you.", "")]
-        commands = [line for command in untrusted.commands for line in ([], [(command, "warn")])]
+        shown = ([("$ ", "muted"), (command, "warn")] for command in untrusted.commands)
+        commands: list[Line] = [line for command in shown for line in ([], command)]
         question = Confirm("Trust these commands?", [intro, *commands], "trust and run")
         if not await screen.runner.ask(question):
             return None

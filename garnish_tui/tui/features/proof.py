@@ -68,8 +68,8 @@ async def accept(screen: BoardScreen, focus: Focus) -> None:
             lambda: proving.accept(board, key, finding.id, values["why"])
         )
 
-    about = "The reason goes into the receipt. It counts until what was found changes again."
-    why = Field("why", "Why does the pass count all the same?", help=about)
+    about = "The reason goes into the receipt, and holds until what was found changes."
+    why = Field("why", "Why is this acceptable?", help=about)
     form = Form("Accept this finding?", [why], save, "accept", intro=finding.summary)
     if await screen.runner.ask(form):
         await screen.refresh_quests({key})
