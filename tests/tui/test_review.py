@@ -61,6 +61,13 @@ async def test_moving_by_hunk_fold_and_search(home, work, size):
         await user.sees("DEFINITION OF DONE" if size[0] > 80 else "Quests")
 
 
+async def test_a_long_search_scrolls_to_its_cursor(home, work):
+    async with using(home, (40, 20)) as user:
+        await user.sees("Quest")
+        await user.press("f", *"/a search that is wider than its bar, to the end")
+        await user.sees("to the end")
+
+
 @pytest.mark.slow
 async def test_the_reader_keeps_their_place_while_the_agent_edits(home, work):
     async with using(home) as user:

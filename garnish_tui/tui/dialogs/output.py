@@ -96,7 +96,7 @@ class OutputReader(Reader[None]):
         if self._search.text or self._search.is_open:
             tally: Line = [(f" {found} " if self._search.text else "", "muted")]
             hints = [(hint(key, label), key) for key, label in self.hints("next_match").items()]
-            typed = self._search.line(self.bar.size.width - width_of(tally))
+            typed = self._search.bar_line(self.bar.size.width - width_of(tally))
             self.bar.show([(typed + tally, ""), *hints])
         else:
             self.show_hints()

@@ -102,14 +102,13 @@ class SearchInput(LineEditor):
             return False
         return True
 
-    def line(self, width: int | None = None) -> Line:
-        """With a ``width``, the text scrolls so that clipping to it leaves the cursor in view."""
+    def bar_line(self, width: int) -> Line:
+        """The text scrolls so that clipping it to the width leaves the cursor in view."""
         if not self.is_open:
             return [_PROMPT, (f"{self.text} ", "")]
-        (before, role), cursor, after = super().line()
-        if width is not None:
-            ellipsis = bool(after[0])
-            before = _end_of(before, width - width_of([_PROMPT, cursor]) - ellipsis)
+        (before, role), cursor, after = self.line()
+        ellipsis = bool(after[0])
+        before = _end_of(before, width - width_of([_PROMPT, cursor]) - ellipsis)
         return [_PROMPT, (before, role), cursor, after]
 
 

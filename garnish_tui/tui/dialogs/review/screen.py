@@ -96,7 +96,7 @@ class ReviewScreen(Dialog[Review]):
                 )
             )
         if search.is_open:
-            self.bar.show([(search.line(), "")])
+            self.bar.show([(search.bar_line(width), "")])
         elif panes.message:
             self.bar.show([([(" ", ""), *panes.message], "")])
         elif panes.review and (failure := self._live.failure):
