@@ -10,7 +10,7 @@ E, KEY, MEMORY = "floor paint", "floor key", "floor megabytes"
 class Target(NamedTuple):
     label: str
     name: str
-    most: float | None
+    most: float
     against: str = E
 
 
@@ -21,7 +21,6 @@ TARGETS = [
     Target("10,000 with no cache, first rows", "uncached rows", 2.3),
     Target("The same, all listed", "uncached listed", 6),
     Target("The same, all searchable", "uncached searchable", 8),
-    Target("The same, all validated", "uncached read", None),
     Target("`j` until the next detail shows, 100", "100 key", 4, KEY),
     Target("The same, 10,000", "10000 key", 4, KEY),
     Target("The same, with eight agents streaming and four gates running", "agents key", 4, KEY),
@@ -35,7 +34,12 @@ TARGETS = [
     Target("Memory, 100", "100 megabytes", 1.7, MEMORY),
     Target("Memory, 10,000", "10000 megabytes", 2.3, MEMORY),
     Target("Memory, 100,000", "100000 megabytes", 3.5, MEMORY),
-    Target("Memory after an hour of churn", "churn 60 megabytes", 1.02, "churn 30 megabytes"),
+    Target(
+        "Memory after an hour of churn, against half an hour",
+        "churn 60 megabytes",
+        1.02,
+        "churn 30 megabytes",
+    ),
     Target("Idle CPU, 10,000", "idle percent", 1, ""),
     Target("`quest view`, 100", "100 view", 1),
     Target("`quest view`, 10,000", "10000 view", 1),
@@ -53,11 +57,13 @@ TARGETS = [
 
 # These are shown, and have no target.
 NOTED = {
+    "10,000 quests with no cache, all validated": "uncached read",
     "`git worktree add`, 20,000 files": "start git",
     "Start-up: `quest start` on a started quest": "start start-up",
     "A second proof after a test edit, which runs the gate three times": "proof test",
-    "20 workspaces of 20,000 files: first verdicts on screen": "workspaces judged",
+    "20 workspaces of 20,000 files: all verdicts on screen": "workspaces judged",
     "The same: an edit until its verdict shows as stale": "workspaces stale",
+    "Memory after 30 minutes of churn": "churn 30 megabytes",
 }
 
 # Each label names two measurements: one at a tenth of the size, and one at full size.
@@ -109,10 +115,7 @@ class Report:
         ratio = median(self._ratios[target.name])
         unit = {E: " E", "": "%"}.get(target.against, " ×")
         cells = [target.label, self._show(target.name), f"{ratio:.2f}{unit}" * bool(target.against)]
-        if target.most is None:
-            cells += ["none", ""]
-        else:
-            cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]
+        cells += [f"{target.most:g}{unit}", "met" if ratio <= target.most else "**missed**"]
         return f"| {' | '.join(cells)} |"
 
     def _median(self, name: str) -> float:

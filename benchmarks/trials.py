@@ -87,7 +87,7 @@ def _search(app: Running) -> Measured:
 
 
 def uncached(home: Path, size: int) -> Measured:
-    shutil.rmtree(home / "cache")
+    shutil.rmtree(home / "cache", ignore_errors=True)
     with open_board(home) as app:
         rows = app.shows(r"Task \d+ ")
         listed = app.shows("to go", _all_of(size))
@@ -97,7 +97,7 @@ def uncached(home: Path, size: int) -> Measured:
 
 def uncached_search(home: Path, size: int) -> Measured:
     """Time from the start until a search finds every quest by a word in its objective."""
-    shutil.rmtree(home / "cache")
+    shutil.rmtree(home / "cache", ignore_errors=True)
     with open_board(home) as app:
         app.shows(r"Task \d+ ")
         app.type("/goal")

@@ -32,12 +32,12 @@ def item_lines(block: Block, item: int, width: int) -> list[Line]:
     return _item(marker, block.items[item], width)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _item(marker: str, text: str, width: int) -> list[Line]:
     return hang([(marker, "accent")], [(text, "")], width)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _paragraph(text: str, role: str, width: int) -> list[Line]:
     return wrap([(text.strip("\n"), role)], width)
 

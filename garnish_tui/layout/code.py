@@ -32,7 +32,7 @@ _ROLES = {
 }
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def code_lines(code: str, language: str, width: int, colours: bool = True) -> list[Line]:
     """Code on a shaded background. Long lines wrap, since the pane does not scroll sideways."""
     spans = _highlight(inert(code).strip("\n"), language if colours else "")

@@ -242,6 +242,7 @@ class BoardScreen(Screen[None]):
             self.detail.update(sheet, follow)
         else:
             self._opened = self.list.key
+            self.services.catalog.first = str(self.list.key or "")
             self.detail.show(sheet)
             if self.pane is self.detail:
                 self.activate(self.list)  # The next key was meant for the previous quest.

@@ -1,5 +1,6 @@
 import random
 from contextlib import closing
+from threading import Event
 
 import pytest
 
@@ -10,8 +11,10 @@ from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.judged_folder import note_work
+from garnish_tui.board.verdicts.watched_code import WatchedCode
 from quests_store import Store, UnreadableQuest
-from tests.support.world import auto, put, toggle, wait_for, write
+from tests.support.world import auto, make_repo, put, toggle, wait_for, write
 
 
 def test_a_broken_file_is_listed_and_never_overwritten(board):
@@ -59,7 +62,7 @@ def test_needs_that_are_kept_up_to_date_equal_needs_that_are_judged_anew(board, 
         dice.choice(steps)(dice.choice("ab"))
         catalog.refresh_roster()
         catalog.read_all()
-        overview = catalog.set_code(catalog.read_code({}), {})
+        overview = catalog.set_code(dict(catalog.read_code({})), {})
         assert kept.needs(overview) == needs_you.NeedsYou().needs(overview)
         kinds.update(need.kind for need in kept.needs(overview))
     assert {"drift", "failing"} <= kinds
@@ -86,6 +89,33 @@ def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
         wait_for(lambda: told[-1] == ["Renamed"])
         Store(board.home).delete("q1")
         wait_for(lambda: told[-1] == [])
+
+
+def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_path, monkeypatch):
+    for key in "ab":
+        write(board.home, key, gates=[auto("tests", "cmd:true")])
+        folder = repo if key == "b" else make_repo(tmp_path / "slow")
+        note_work(board, key, folder, exactly=True)
+        run_gates.check(board, key, folder=folder)
+    is_released, code_in = Event(), WatchedCode.code_in
+
+    def read(watched, folder):
+        if folder and folder.name == "slow":
+            is_released.wait()
+        return code_in(watched, folder)
+
+    def states():
+        return [feed.overview.gate_states(feed.overview.rows[key])[0].state for key in "ab"]
+
+    monkeypatch.setattr(WatchedCode, "code_in", read)
+    monkeypatch.setattr("garnish_tui.board.catalog.live.SHOW_SECONDS", 0)
+    with closing(LiveCatalog(board, first="b")) as feed:
+        feed.start(lambda: None)
+        try:
+            wait_for(lambda: states() == ["pending", "pass"])
+        finally:
+            is_released.set()
+        wait_for(lambda: states() == ["pass", "pass"])
 
 
 @pytest.mark.parametrize("broken", ["read_code", "refresh"])

@@ -1,6 +1,6 @@
 """Making overviews cheaply, by parsing only the files that have changed."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -77,7 +77,8 @@ class Catalog:
         self,
         workspaces: Mapping[str, Workspace],
         read: Callable[[Path | None], Code] | None = None,
-    ) -> Codes:
+        first: str = "",
+    ) -> Iterator[tuple[str | Entry, Code]]:
         """Runs git, which may be slow. It changes nothing here, so any thread may call it."""
         overview = self.overview
         finder = FolderFinder(self._board, overview.roster)
@@ -92,21 +93,20 @@ class Catalog:
             folder = next(filter(None, finder.project_folders(entry, checked_in)), None)
             return code_at(folder, is_needed=bool(checked_in))
 
-        found: dict[str | Entry, Code] = {}
-        for row in overview.each({*workspaces, *overview.keys_with_sessions()}):
+        worked_on = {*workspaces, *overview.keys_with_sessions()}
+        for row in overview.each(sorted(worked_on, key=lambda key: (key != first, key))):
             if row.status != "done":
                 checked_in = overview.packed_runs.folders.get(row.id, ())
                 folder = finder.find(row.key, row.id, row.project, checked_in)
                 workspace = workspaces.get(row.key, _NO_WORKSPACE)
                 code = code_at(folder, is_needed=bool(checked_in or workspace.base))
-                found[row.key] = code.with_ticks(workspace)
+                yield row.key, code.with_ticks(workspace)
         for key, quest_id, project in overview.checked:
-            if key not in found:
+            if key not in worked_on:
                 checked_in = overview.packed_runs.folders[quest_id]
-                found[key] = of_project(entry_for(project, quest_id), *checked_in)
+                yield key, of_project(entry_for(project, quest_id), *checked_in)
         for entry in starmap(entry_for, overview.rows.unfinished_projects):
-            found[entry] = of_project(entry)
-        return found
+            yield entry, of_project(entry)
 
     def set_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> Overview:
         return self._change(code=code, workspaces=workspaces)

@@ -19,7 +19,8 @@ def overview(board: Board, *, with_code: bool = True) -> Overview:
         catalog.refresh_roster()
         catalog.read_all()
         workspaces = catalog.read_workspaces()
-        return catalog.set_code(catalog.read_code(workspaces) if with_code else {}, workspaces)
+        code = dict(catalog.read_code(workspaces)) if with_code else {}
+        return catalog.set_code(code, workspaces)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:

@@ -1,7 +1,7 @@
 """Keeps the overview of an open board current, from file events and a slower poll."""
 
 import time
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,10 @@ from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.needs_you import Need, NeedsYou
 from garnish_tui.board.catalog.overview import Codes, Overview
 from garnish_tui.board.verdicts.watched_code import WatchedCode
+from garnish_tui.board.workspaces import Workspace
 
 SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
-SHOW_SECONDS = 0.5  # How often the list is drawn while many files are read.
+SHOW_SECONDS = 0.5  # How often progress is shown during a long read.
 JUDGED_AT_ONCE = 2000  # An edit waits for no more than these.
 POLL_SECONDS = 0.5
 # The share of one core that the poll may take, with file events and without them.
@@ -34,6 +35,7 @@ class Latest(NamedTuple):
 class LiveCatalog:
     def __init__(self, board: Board, first: str = "") -> None:
         """The quest with the key ``first`` is in the first overview, however many there are."""
+        self.first = first  # Its code is read first too. The board keeps it on the selected quest.
         self._board = board
         self._catalog = Catalog(board)
         self._watched_code = WatchedCode(board.home)
@@ -161,16 +163,28 @@ class LiveCatalog:
             self._due += min((time.thread_time() - started) / share, 60)
 
     def _read_code(self) -> float:
-        started = time.monotonic()
-        workspaces = self._catalog.read_workspaces()
-        code = self._catalog.read_code(workspaces, self._watched_code.code_in)
+        started = shown_at = time.monotonic()
+        workspaces, code = self._catalog.read_workspaces(), {}
+        for name, each in self._catalog.read_code(
+            workspaces, self._watched_code.code_in, self.first
+        ):
+            code[name] = each
+            if self._code.stopping.is_set():
+                return 0
+            # Large checkouts take a while, so what is known is shown without waiting for the rest.
+            if time.monotonic() - shown_at > SHOW_SECONDS:
+                self._show_code({**self._catalog.overview.code, **code}, workspaces)
+                shown_at = time.monotonic()
         rest = self._watched_code.end_round(time.monotonic() - started)
+        self._show_code(code, workspaces)
+        return rest
+
+    def _show_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> None:
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
             judged = _unjudged(code) if self._poll.failure else code
             if self._catalog.overview is not self._catalog.set_code(judged, workspaces):
                 self._poll.wake()
-        return rest
 
     def _read_roster(self) -> float:
         """Sessions are polled, because one can die or fall silent without any file changing."""
