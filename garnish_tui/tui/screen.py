@@ -397,7 +397,7 @@ class BoardScreen(Screen[None]):
         search = self.search.input
         self.list.caption(f"Quests /{search.text}" if search.text else "Quests")
         if search.is_open:
-            self._footer.show([(self.search.bar_line(width), "")])
+            self._footer.show([(self.search.line(width), "")])
         else:
             self._footer.show(
                 header_footer.footer(self.keymap, self.current_focus, self._message, width)

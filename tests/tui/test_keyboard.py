@@ -47,7 +47,7 @@ def test_a_search_is_edited_at_its_cursor():
     for key in (*"cupons", "home", "right", "o", "end", "left", "delete", "left"):
         assert search.process_key(key)
     assert search.text == "coupon"
-    assert ("n", "reverse") in search.bar_line()
+    assert ("n", "reverse") in search.bar_line(60)
     assert not search.process_key("down")
     search.process_key("escape")
     assert search.text == ""

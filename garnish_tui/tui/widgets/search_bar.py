@@ -38,8 +38,8 @@ class SearchBar:
         if self._problem:
             problem: Line = [(f"{self._problem} ", "warn")]
             taken = min(width_of(problem), width * 2 // 3) + 1  # As much as ``spread`` gives it.
-            return spread(self.input.line(width - taken), problem, width)
-        typed = self.input.line(width)
+            return spread(self.input.bar_line(width - taken), problem, width)
+        typed = self.input.bar_line(width)
         is_crowded = width_of(typed) + len(_REMINDER) >= width
         return spread(typed, [] if is_crowded else [(_REMINDER, "faint")], width)
 
