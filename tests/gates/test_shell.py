@@ -16,6 +16,12 @@ def run(command, site=None):
     ("command", "status", "summary"),
     [
         ("echo one; echo two >&2", "pass", "two"),
+        (
+            r"printf 'test result: ok. %s passed; 0 failed; 0 ignored;\n' 2 0",
+            "pass",
+            "2 tests passed",
+        ),
+        ("echo 3 passed in 0.1s", "pass", "3 passed in 0.1s"),
         ("cat", "pass", "exit 0"),
         ("exit 3", "fail", "exit 3"),
         ("kill -9 $$", "fail", "killed by signal 9"),
