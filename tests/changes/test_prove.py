@@ -104,6 +104,18 @@ def test_a_landing_stores_a_receipt_that_no_later_check_replaces(home, repo):
     assert succeeds("quest", "view", "q1")["quest"]["proof"] == receipt
 
 
+@slow
+def test_a_new_test_inside_the_code_is_named_as_the_reason(home, repo):
+    commit(repo, {"calc.py": FIXED, "test_calc.py": TESTS + "\nfrom calc import *\n"})
+    inside = "import unittest\nclass More(unittest.TestCase):\n    def test_it(self): half(2)\n"
+    edit(started(home, check=UNITTEST), {"calc.py": FIXED + inside})
+    (finding,) = prove()["findings"]
+    assert (
+        finding["kind"] == "nothing-turned-green" and "not in protected files" in finding["summary"]
+    )
+    assert "garnish quest accept" in refused("quest", "done", "q1")
+
+
 def test_force_records_the_findings_that_it_overrides(home):
     edit(started(home, check="cmd:true"), {"calc.py": FIXED})
     overridden = succeeds("quest", "land", "q1", "--force")["override"]["gates"]

@@ -26,7 +26,9 @@ class Unproven(Refusal):
         self.unmet, self.when, self.doubts = unmet, when, doubts
         gates = ", ".join(gate_state.describe() for gate_state in unmet)
         self.reason = "; ".join(filter(None, [gates and f"{gates} {when}".strip(), *doubts]))
-        way_out = "Meet them" if unmet else "Put that right"
+        way_out = (
+            "Meet them" if unmet else "Put that right, run `garnish quest accept` on a finding"
+        )
         super().__init__(
             f"{quest.id} is not proven: {self.reason}. {way_out}, or override with --force"
         )

@@ -34,6 +34,12 @@ class FourRuns(NamedTuple):
         before = self.new_tests
         return before.run.verdict.status == "fail" and not before.lacks_what_gate_names(())
 
+    @property
+    def has_tests_in_code(self) -> bool:
+        """Whether tests came with the code itself, as Rust's unit tests and doctests do."""
+        before, now = self.new_tests.counts, self.change.counts
+        return bool(self.new_tests.passed and before and now and now.passed > before.passed)
+
     def old_tests_fail(self) -> Doubt | None:
         base, old, name = self.base, self.old_tests, self.base.run.gate
         if not self.runs_at_base and old.lacks_what_gate_names(self.added):

@@ -64,6 +64,11 @@ def _why_no_evidence(gates: Sequence[FourRuns]) -> str:
         return "No gate runs on the code, so none shows that the change does anything."
     if any(not gate.base.passed and gate.new_tests.passed and gate.runs_at_base for gate in gates):
         return "The gates pass on the old code too, once it has the new tests and settings."
+    if any(gate.has_tests_in_code for gate in gates):
+        return (
+            "The new tests are not in protected files, so they cannot be run on the old code. "
+            "Put one in a test file of its own."
+        )
     if all(gate.new_tests.passed for gate in gates):
         return "Every gate passes without the change, so none shows that it does anything."
     return "No gate fails on the old code: those that do not pass there could not run."
