@@ -107,7 +107,9 @@ def _pytest(top: Path) -> Found | None:
     if (top / "poetry.lock").is_file():
         return Found(source, ["poetry run pytest"], "poetry install")
     if not (top / ".venv").is_dir():
-        return Found(source, ["python3 -m pytest"])
+        # A package under src/ would otherwise be imported from wherever it was installed.
+        path = "PYTHONPATH=src " if any(top.glob("src/*/__init__.py")) else ""
+        return Found(source, [f"{path}python3 -m pytest"])
     install = ["python3 -m venv .venv && .venv/bin/pip install -q pytest"]
     if (top / "setup.py").is_file() or "[project]" in _text(top / "pyproject.toml"):
         install.append("-e .")

@@ -27,12 +27,18 @@ NODE = '{"scripts": {"test": "node --test"}}'
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, [], ""),
         ({"package.json": "[", "Cargo.toml": ""}, ["cargo test"], ""),
         ({"test_sums.py": ""}, ["python3 -m pytest"], ""),
+        (
+            {"test_sums.py": "", "src/sums/__init__.py": ""},
+            ["PYTHONPATH=src python3 -m pytest"],
+            "",
+        ),
         ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, ["uv run pytest"], "uv sync"),
         ({"pyproject.toml": "[project]"}, [], ""),
     ],
 )
 def test_a_project_is_recognised(repo, files, gates, setup):
     for name, text in files.items():
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
         (repo / name).write_text(text)
     found = recognise(repo)
     assert ([*found.gates], found.setup) == (gates, setup)
