@@ -71,7 +71,11 @@ class Running:
 
     def _read(self, seconds: float) -> None:
         if select.select([self._fd], [], [], seconds)[0]:
-            self.written += os.read(self._fd, 1 << 16)
+            try:
+                self.written += os.read(self._fd, 1 << 16)
+            except OSError:
+                last_words = self.written[-4000:].decode(errors="replace")
+                raise RuntimeError(f"it ended with {self._process.wait()}: {last_words}") from None
 
 
 def seconds_to_run(command: Sequence[str], stdin: str = "") -> float:

@@ -14,6 +14,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Generic, TypeVar
 
+from garnish_tui.base.own_command import own_command
+
 Result = TypeVar("Result")
 
 MOST_CHILDREN = 4
@@ -46,7 +48,7 @@ class Parallel(Generic[Result]):
 
     def _start(self, function: Callable[[Any], Result], share: Sequence[Any]) -> None:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            own_command(__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

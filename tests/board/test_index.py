@@ -54,6 +54,25 @@ def test_a_change_that_another_process_indexed_first_is_still_news(board, three)
     assert catalog.refresh() is after
 
 
+def test_a_slow_process_does_not_put_back_what_it_saw_earlier(board, three, monkeypatch):
+    slow, read = Catalog(board), rows.read
+    slow.read_all()
+    page = (board.folder.path / "a.html").read_bytes()
+    (board.folder.path / "a.html").unlink()
+    lifecycle.withdraw(board, "b")
+
+    def read_and_be_overtaken(path):
+        quest = read(path)
+        monkeypatch.setattr(rows, "read", read)
+        (board.folder.path / "a.html").write_bytes(page)
+        lifecycle.approve(board, "b")
+        Catalog(board).read_all()
+        return quest
+
+    monkeypatch.setattr(rows, "read", read_and_be_overtaken)
+    assert statuses(slow.refresh()) == dict.fromkeys("abc", "active")
+
+
 @pytest.mark.parametrize("while_open", [False, True])
 @pytest.mark.parametrize("damage", ["overwritten", "pages zeroed", "row garbled", "deleted"])
 def test_a_damaged_cache_changes_no_result(board, three, damage, while_open):

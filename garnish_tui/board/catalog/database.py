@@ -43,8 +43,9 @@ class Database:
         return json.loads(answer and answer.decode(errors="surrogatepass"))
 
     def write(self, statements: Mapping[str, Iterable[Sequence[object]]]) -> None:
-        """Run each statement for each of its rows, as one transaction."""
+        """Run each statement for each of its rows, as one transaction that no other overlaps."""
         with self.lock, self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
             for sql, rows in statements.items():
                 self._connection.executemany(sql, map(_bound, rows))
 

@@ -77,8 +77,6 @@ class Index(Generic[Summary]):
     def refresh(self, only: Set[str] | None = None, *, skims: bool = True) -> None:
         """Look for changes in all files, or ``only`` in these. Read a few, and queue the rest."""
         changed, gone = self._compare(only)
-        for key in gone:
-            self.queued.pop(key, None)
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
         if self._is_parallel and len(new) >= PARALLEL_FROM:
@@ -89,11 +87,7 @@ class Index(Generic[Summary]):
     def read_batch(self) -> None:
         if not (records := self._children.take() if self._children else []):
             records = [*map(self._record, islice(self.queued.values(), BATCH))]
-        # A file may have changed again, or gone, since a child was given it.
-        queued = self.queued
-        self._store(
-            [r for r in records if r[0] in queued and r[1] in (_SKIMMED, queued[r[0]].stamp)]
-        )
+        self._store([record for record in records if record[0] in self.queued])
 
     def read_all(self) -> None:
         self.refresh(skims=False)
@@ -162,18 +156,28 @@ class Index(Generic[Summary]):
 
     def _store(self, records: Sequence[Record], gone: Iterable[str] = ()) -> None:
         skimmed = [record for record in records if record[1] == _SKIMMED]
-        whole = [record for record in records if record[1] != _SKIMMED]
-        for record in whole:
-            self.queued.pop(record[0], None)
+        whole = dict.fromkeys(gone) | {r[0]: r for r in records if r[1] != _SKIMMED}
+        for key in whole:
+            self.queued.pop(key, None)
         if not self.queued:
             self.stop_children()
-        forget = {f"REPLACE INTO files (key) VALUES ({TEXT})": [(key,) for key in gone]}
         try:
-            if records or gone:
-                self.database.write({**forget, self._insert_if_new: skimmed, self._insert: whole})
+            if skimmed or whole:
+                self.database.write(
+                    {self._insert_if_new: skimmed, self._insert: self._up_to_date(whole)}
+                )
         except sqlite3.Error as error:
             self.database.start_over(error)
             self.refresh()
+
+    def _up_to_date(self, records: Mapping[str, Record | None]) -> Iterator[Record]:
+        """This runs under the database's lock, so no process replaces a row with an older one."""
+        files = {file.key: file for file in self._files(records.keys())}
+        for key, record in records.items():
+            if (file := files.get(key)) is None:
+                yield key, None, None, *[None] * len(self.kind.columns)
+            else:
+                yield record if record and record[1] == file.stamp else self._record(file)
 
 
 def _record(kind: Kind[Any], folder: Path, file: _File) -> Record:
