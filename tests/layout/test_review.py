@@ -3,10 +3,13 @@ from datetime import UTC, datetime
 from difflib import SequenceMatcher
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from garnish_tui.changes.diff import ChangedFile
 from garnish_tui.changes.review.file_diff import Edit, FileDiff
 from garnish_tui.layout.lines import plain, width_of
+from garnish_tui.layout.review.code_text import folded
 from garnish_tui.layout.review.page import Page, Shape, Source
 from garnish_tui.layout.review.rows import Fold
 
@@ -86,3 +89,15 @@ def test_highlighting_knows_of_a_string_that_began_above_the_hunk_and_stops_earl
         syntax.advance(10)
     assert with_role(page, "note") == ["pass", "pass"]
     assert not page.source.syntax[1].has_reached(100)
+
+
+def test_a_long_line_is_not_cut_within_a_number():
+    rows = folded([("return amount // ", ""), ("100", "warn")], 18)
+    assert [plain(row) for row in rows] == ["return amount // ", "100"]
+
+
+@given(st.text("ab1 .", min_size=1), st.integers(1, 30))
+def test_keeping_words_whole_adds_no_row_and_loses_nothing(text, width):
+    rows = [plain(row) for row in folded([(text, "")], width)]
+    assert ("".join(rows), len(rows)) == (text, -(-len(text) // width))
+    assert max(map(len, rows)) <= width

@@ -1,18 +1,20 @@
 """One line of code as it is drawn: its changed words marked, and nothing in it hidden or active."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
 
 from rich.cells import cell_len
 
-from garnish_tui.layout.lines import Line
+from garnish_tui.layout.lines import Line, plain
 
 Stretch = tuple[int, int]  # Of characters: the first, and the one after the last.
 
 _TAB = 4
 _TOKEN = re.compile(r"\w+| +|.", re.DOTALL)
+_WORD_START = re.compile(r"\b\w+$")
+_LONGEST_KEPT_WHOLE = 20
 _MOST_TOKENS = 400
 _ALIKE = 0.4
 
@@ -95,7 +97,8 @@ def _name(character: str) -> str:
 def folded(line: Line, width: int) -> list[Line]:
     """Cut a visible line into rows. Unlike wrapping, this keeps every space."""
     rows: list[Line] = [[]]
-    room = width
+    widths = _row_widths(plain(line), width)
+    room = next(widths, width)
     for text, role in line:
         start = 0
         while start < len(text):
@@ -107,5 +110,18 @@ def folded(line: Line, width: int) -> list[Line]:
                 start, room = start + len(piece), room - cells
             else:
                 rows.append([])
-                room = width
+                room = next(widths, width)
     return rows
+
+
+def _row_widths(text: str, width: int) -> Iterator[int]:
+    """Rows end before a word, not in it, as long as that adds no row: a page counts on that."""
+    if len(text) <= width or not text.isascii():
+        return
+    start, spare = 0, -len(text) % width
+    while (end := start + width) < len(text):
+        earliest = end - min(spare, _LONGEST_KEPT_WHOLE, width // 2)
+        word = _WORD_START.search(text, earliest, end + 1)
+        moved = end - word.start() if word else 0
+        yield width - moved
+        start, spare = end - moved, spare - moved
