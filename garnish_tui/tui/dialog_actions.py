@@ -141,7 +141,9 @@ REVIEW = (
     DialogAction("next_match", "n", "Next match", "next match"),
     DialogAction("previous_match", "N", "Previous match"),
     DialogAction("mark", "x", "Mark the file as read and go on, or unmark it", "read"),
-    DialogAction("since", "i", "Show only what changed since the last review, or all", "unreviewed"),
+    DialogAction(
+        "since", "i", "Show only what changed since the last review, or all", "unreviewed"
+    ),
     DialogAction("select", "v V", "Start a range of lines, or drop it", "range"),
     DialogAction("comment", "m", "Comment on the line or the range, or reply", "comment"),
     DialogAction("next_comment", "c", "Next comment", "next"),

@@ -22,10 +22,10 @@ async def test_proving_ends_with_a_verdict(home):
     folder = started(home, "q1", CHECK)
     async with using(home) as user:
         await user.press("P")
-        await user.sees("Not proven: “Quest q1” does not pass tests.")
+        await user.sees("Not proven: “Quest q1” does not pass tests.", "✗ not proven · ")
         edit(folder, FIX)
         await user.press("P")
-        await user.sees("Proven: “Quest q1”, against")
+        await user.sees("Proven: “Quest q1”, against", "✓✓ proven · ")
 
 
 async def test_a_quest_without_a_base_cannot_be_proved(home):
