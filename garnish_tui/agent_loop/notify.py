@@ -11,13 +11,10 @@ from garnish_tui.base.records import field, updating
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
-from garnish_tui.board.catalog.overview import Overview
 
 _PLACEHOLDER = "{text}"
 _SECONDS = 10
 _LONGEST_PART = 300
-# A loop passes through these on its way to the proof.
-_PASSING_STATES = ("passing", "proven", "tick")
 
 
 class Notifier:
@@ -29,9 +26,10 @@ class Notifier:
         # Each entry has the new needs, and a test for the names of those that still stand.
         self._pending: deque[tuple[list[Need], Callable[[str], bool]]] = deque()
 
-    def review(self, needs: Iterable[Need], overview: Overview, *, quiet: bool = False) -> None:
+    def review(self, needs: Iterable[Need], *, quiet: bool = False) -> None:
         """Note what has changed. What the first review finds is not news."""
-        current = {_name(need): need for need in needs if _is_for_the_person(need, overview)}
+        # Only the person leaves a quest unlanded.
+        current = {_name(need): need for need in needs if need.kind != "unlanded"}
         known, self._known = self._known, set(current)
         if known is None:
             self._pending.append(([], current.__contains__))
@@ -103,9 +101,3 @@ class Notifier:
 
 def _name(need: Need) -> str:
     return f"{need.kind} {need.session or need.key}"
-
-
-def _is_for_the_person(need: Need, overview: Overview) -> bool:
-    if need.kind in _PASSING_STATES:
-        return not any(map(overview.roster.is_at_work, overview.roster.on(need.key, need.key)))
-    return need.kind != "unlanded"  # Only the person leaves a quest so.

@@ -69,7 +69,7 @@ class Work:
                     # What else a quest needs is only known once its agent has finished.
                     needs = NeedsYou().needs(overview)
                     needs = [n for n in needs if n.key not in ours or n.kind == "blocked"]
-                    notifier.review(needs, overview)
+                    notifier.review(needs)
                     notifier.send(lambda error: self.on_warning(explain(error)))
                     if not running:
                         break

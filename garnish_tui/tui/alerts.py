@@ -51,7 +51,7 @@ class Alerts:
         self._known = set(current)
         self._unshown = [current[name] for name in map(_name, self._unshown) if name in current]
         quiet = not self.is_board_read or self._mutes > 0
-        self._notifier.review(current.values(), overview, quiet=quiet)
+        self._notifier.review(current.values(), quiet=quiet)
         self._notifier.send_in_background()
         if self.is_board_read and fresh and not self._mutes:
             self._announce(fresh)

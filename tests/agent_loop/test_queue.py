@@ -12,7 +12,6 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.needs_you import Need
 from quests_store.model import Comment
 from tests.support.cli import garnish, spawn
@@ -95,7 +94,7 @@ def test_each_need_is_told_once_and_as_text(home, board, tmp_path):
     notifiers = Notifier(board), Notifier(board)
     for needs, lines in (([], 0), ([need], 1), ([need], 1), ([], 1), ([need], 2)):
         for notifier in notifiers:
-            notifier.review(needs, listing.overview(Board(home)))
+            notifier.review(needs)
             notifier.send(failures.append)
         told = log.read_text() if log.exists() else ""
         assert told == "Garnish: -x $(exit); {text}: proven\n" * lines

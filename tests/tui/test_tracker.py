@@ -64,6 +64,15 @@ def test_a_stuck_quest_stays_listed_until_a_later_check_passes(home, repo):
     assert needs_of(home)[0] == []
 
 
+def test_a_pass_needs_no_one_while_its_loop_is_still_proving(home, repo):
+    write(home, gates=[auto("tests", "cmd:true")], project="shop")
+    succeeds("quest", "check", "q1")
+    change_session(home, "s1", lambda s: s.attached_to("q1")._replace(loop=Loop(1.0)))
+    assert needs_of(home)[0] == []
+    ended(home, "s1", "q1", "stuck")
+    assert [need.kind for need in needs_of(home)[0]] == ["passing"]
+
+
 def test_news_is_told_once_and_again_for_a_new_loop(home):
     put(home)
     ended(home, "s1", "q1", "stuck")

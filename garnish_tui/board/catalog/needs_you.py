@@ -29,6 +29,7 @@ Kind = Literal[
 ]
 _URGENCY = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 _LEFT_TO_AN_AGENT = ("failing", "obstacle", "findings")
+_ON_THE_WAY_TO_A_PROOF = ("passing", "proven", "tick")
 _HALTS = {
     "stuck": "is stuck on one failure",
     "budget": "ran out of turns or time",
@@ -102,14 +103,19 @@ def _need_with_sessions(overview: Overview, row: Row) -> Need | None:
     need = _need(overview, row)
     if need and need.kind in _LEFT_TO_AN_AGENT:
         return _with_sessions(overview.roster, row, need)
+    if need and need.kind in _ON_THE_WAY_TO_A_PROOF and _is_worked_on(overview.roster, row):
+        return None
     return _still_halted(overview, row) if need is None and row.status == "active" else need
 
 
+def _is_worked_on(roster: Roster, row: Row) -> bool:
+    return any(map(roster.is_at_work, roster.on(row.key, row.id)))
+
+
 def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
-    sessions = roster.on(row.key, row.id)
-    if any(roster.is_at_work(session) for session in sessions):
+    if _is_worked_on(roster, row):
         return None  # Red gates and findings are the agent's business for now.
-    latest = max(sessions, key=lambda session: session.seen, default=None)
+    latest = max(roster.on(row.key, row.id), key=lambda session: session.seen, default=None)
     if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
         return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
     return failing
@@ -130,7 +136,8 @@ def _still_halted(overview: Overview, row: Row) -> Need | None:
 
 def _blocked(overview: Overview, session: Session) -> Need:
     row, title = overview.rows.named(session.quest), f"{session.agent or 'an agent'} is blocked"
-    reason = session.activity or (row.title if row else "it waits for an answer")
+    title += f" on {row.title}" if row else ""
+    reason = session.activity or "it waits for an answer"
     return Need("blocked", row.key if row else "", title, reason, session=session.id)
 
 

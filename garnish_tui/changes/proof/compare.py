@@ -47,7 +47,7 @@ class FourRuns(NamedTuple):
         lost = not_passing(base.named("passed", "failed"), old.tests or {})
         if failing := list(dict.fromkeys([*lost, *([] if old.passed else old.named("failed"))])):
             verb = "does" if len(failing) == 1 else "do"
-            words = f"{counted(len(failing), 'old test')} of {name} {verb} not pass on the new code"
+            words = f"{name}: {counted(len(failing), 'old test')} {verb} not pass on the new code"
             return Doubt(f"{words}: {listed(failing)}", failing, len(failing) == 1)
         was, now = base.counts, old.counts
         if not old.passed:
