@@ -1,6 +1,6 @@
 import random
 from contextlib import closing
-from threading import Event
+from threading import Event, Semaphore
 
 import pytest
 
@@ -13,6 +13,7 @@ from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import note_work
 from garnish_tui.board.verdicts.watched_code import WatchedCode
+from garnish_tui.board.workspaces import change_workspace
 from quests_store import Store, UnreadableQuest
 from tests.support.world import auto, make_repo, put, toggle, wait_for, write
 
@@ -116,6 +117,31 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
         finally:
             is_released.set()
         wait_for(lambda: states() == ["pass", "pass"])
+
+
+def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, monkeypatch):
+    write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
+    change_workspace(board.home, "q1", obstacle="before")
+    rounds, may_go_on, read_code = Semaphore(0), Semaphore(0), Catalog.read_code
+
+    def read_when_allowed(*arguments):
+        rounds.release()
+        may_go_on.acquire()
+        return read_code(*arguments)
+
+    monkeypatch.setattr(Catalog, "read_code", read_when_allowed)
+    with closing(LiveCatalog(board)) as feed:
+        feed.start(lambda: None)
+        try:
+            assert rounds.acquire(timeout=30)  # This round has read the workspace as it was.
+            change_workspace(board.home, "q1", obstacle="after")
+            assert feed.refresh({"q1"}).workspaces["q1"].obstacle == "after"
+            feed.nudge()
+            may_go_on.release()
+            assert rounds.acquire(timeout=30)
+            assert feed.refresh().workspaces["q1"].obstacle == "after"
+        finally:
+            may_go_on.release(100)
 
 
 @pytest.mark.parametrize("broken", ["read_code", "refresh"])

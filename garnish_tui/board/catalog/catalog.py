@@ -65,12 +65,13 @@ class Catalog:
     def refresh_roster(self) -> Overview:
         return self._change(roster=read_roster(self._board.home))
 
-    def read_workspaces(self) -> dict[str, Workspace]:
+    def read_workspaces(self, only: Set[str] | None = None) -> dict[str, Workspace]:
         """Like ``read_code``, it may run git and any thread may call it."""
         found = {}
         for key in keys_with_workspace(self._board.home):
-            with suppress(*EXPECTED):
-                found[key] = current_workspace(self._board.home, key)
+            if only is None or key in only:
+                with suppress(*EXPECTED):
+                    found[key] = current_workspace(self._board.home, key)
         return found
 
     def read_code(

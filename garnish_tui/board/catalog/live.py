@@ -42,6 +42,7 @@ class LiveCatalog:
         self._lock = Lock()
         self._watching, self._due, self._show_at = False, 0.0, 0.0
         self._touched: set[str] = set()
+        self._rewritten: dict[str, Workspace] = {}  # Newer than what this round of code has read.
         self._announced: Latest | None = None
         self._on_change: Callable[[], object] = lambda: None
         self._approvals_pending: Callable[[], bool] = lambda: False
@@ -85,9 +86,12 @@ class LiveCatalog:
 
     def refresh(self, only: Set[str] | None = None) -> Overview:
         """Catch up now, as after a write of one's own, with all quests or with ``only`` these."""
+        rewritten = self._catalog.read_workspaces(only) if only else {}
         with self._lock:
             self._poll.wake()
-            self._catalog.refresh(only)
+            self._rewritten |= rewritten
+            seen = self._catalog.refresh(only)
+            self._catalog.set_code(seen.code, {**seen.workspaces, **rewritten})
             if self._catalog.overview.unread <= SMALL_BOARD:  # The poll reads more than that.
                 while self._catalog.overview.unread:
                     self._catalog.read_batch()
@@ -164,6 +168,8 @@ class LiveCatalog:
 
     def _read_code(self) -> float:
         started = shown_at = time.monotonic()
+        with self._lock:
+            self._rewritten = {}
         workspaces, code = self._catalog.read_workspaces(), {}
         for name, each in self._catalog.read_code(
             workspaces, self._watched_code.code_in, self.first
@@ -183,7 +189,8 @@ class LiveCatalog:
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
             judged = _unjudged(code) if self._poll.failure else code
-            if self._catalog.overview is not self._catalog.set_code(judged, workspaces):
+            newest = {**workspaces, **self._rewritten}
+            if self._catalog.overview is not self._catalog.set_code(judged, newest):
                 self._poll.wake()
 
     def _read_roster(self) -> float:
