@@ -80,3 +80,13 @@ async def test_a_large_board_opens_from_memory_and_catches_up_without_alarm(home
     async with using(home) as user:
         await user.sees("Drafts 1", "Active 2", "draft to review")
         assert "Needs you" not in user.screen
+
+
+async def test_the_cursor_stays_in_view_when_the_terminal_shrinks(home):
+    for number in range(15):
+        put(home, f"q{number:02}")
+    async with using(home) as user:
+        await user.press("G")
+        await user.pilot.resize_terminal(160, 16)
+        await user.until(lambda: user.board.list.size.height < 16)
+        await user.sees("▌Quest q14")

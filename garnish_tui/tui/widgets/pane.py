@@ -40,7 +40,7 @@ class Pane(Canvas):
         self.top = 0
         self.cursor = 0
         self._keeps_cursor = keeps_cursor
-        self._caption = ""
+        self._caption, self._height = "", 0
 
     @property
     def text_width(self) -> int:
@@ -126,6 +126,10 @@ class Pane(Canvas):
         return Painted(line, backdrop, bar, (self._thumb(y, height), "muted"))
 
     def on_resize(self) -> None:
+        """A cursor that was in view stays in view."""
+        if (stop := self.stop) and self.top <= stop.start < self.top + self._height:
+            self._reveal()
+        self._height = self.size.height or self._height
         self.post_message(self.Resized())
 
     def on_click(self, event: events.Click) -> None:
