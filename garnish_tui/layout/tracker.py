@@ -66,7 +66,7 @@ def tracker_sheet(
     if needs is None:
         sheet.add([heading("Needs you", width), [("Reading the quests…", "faint")]])
     else:
-        _needs(sheet, overview, needs, width, height)
+        _needs(sheet, needs, width, height)
     if running or watched:
         sheet.gap()
         sheet.add([heading("Running", width)])
@@ -130,9 +130,7 @@ def _agents(
         sheet.add(lines, entry)
 
 
-def _needs(
-    sheet: Sheet, overview: Overview, needs: Sequence[Need], width: int, height: int
-) -> None:
+def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None:
     sheet.gap()
     sheet.add([heading("Needs you", width, [(f"{len(needs):,}", "warn")] if needs else None)])
     if not needs:
@@ -147,9 +145,6 @@ def _needs(
         for need in needs[start : start + shown]:
             mark = _MARKS[need.kind]
             lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
-            if need.kind == "blocked" and (row := overview.rows.get(need.key)):
-                # Its title names the agent, and a queue runs the same one on every quest.
-                lines += [[("  ⚑ ", "accent"), (row.title, "")]] if row.title != need.reason else []
             entry = TrackerEntry("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), entry)
         start, more = start + count, more + count - shown

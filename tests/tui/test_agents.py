@@ -52,7 +52,7 @@ async def test_a_new_need_runs_the_notify_command(home):
         await user.until(lambda: user.board.packs.campaign)
         session(home, "blocked", "Bash: make")
         await user.until(lambda: told.exists() and told.read_text())
-        assert told.read_text() == "Garnish: codex is blocked on Quest q1: Bash: make\n"
+        assert told.read_text() == "Garnish: Quest q1: codex is blocked: Bash: make\n"
 
 
 async def test_the_users_own_deed_raises_no_toast(home):

@@ -135,10 +135,11 @@ def _still_halted(overview: Overview, row: Row) -> Need | None:
 
 
 def _blocked(overview: Overview, session: Session) -> Need:
-    row, title = overview.rows.named(session.quest), f"{session.agent or 'an agent'} is blocked"
-    title += f" on {row.title}" if row else ""
+    row, fact = overview.rows.named(session.quest), f"{session.agent or 'an agent'} is blocked"
     reason = session.activity or "it waits for an answer"
-    return Need("blocked", row.key if row else "", title, reason, session=session.id)
+    if row is None:
+        return Need("blocked", "", fact, reason, session=session.id)
+    return Need("blocked", row.key, row.title, f"{fact}: {reason}", session=session.id)
 
 
 def _need(overview: Overview, row: Row) -> Need | None:
