@@ -89,7 +89,7 @@ async def test_the_board_loops_an_agent_until_the_quest_needs_the_user(home, rep
     set_agent(home, "if grep -q 'wanted two'; then echo two > app.txt; fi\n")
     async with using(home) as user:
         await user.press("L")
-        await user.sees("checks pass, 1 toggle left", "green")
+        await user.sees("proven, 1 toggle left", "green")
     assert Store(home).load("q1").status == "active"
 
 
