@@ -107,6 +107,7 @@ def events(request, monkeypatch):
         monkeypatch.setattr("watchfiles.watch", refuse)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["quests", "."])
 async def test_the_store_is_removed_and_replaced_under_the_board(home, tmp_path, events, part):
     put(home, title="The first")

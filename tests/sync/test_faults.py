@@ -55,6 +55,7 @@ def test_a_write_between_merging_and_storing_is_kept(shared, desk, laptop, monke
     assert laptop.said == ["From the train.", "Just in time."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("when", ["before", "after"])
 @pytest.mark.parametrize("step", ["fetch", "cat-file", "fast-import", "push", "update-ref"])
 def test_a_sync_killed_at_any_step_loses_and_doubles_nothing(
