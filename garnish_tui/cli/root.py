@@ -2,16 +2,16 @@
 
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import click
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.cli import output
+from garnish_tui.cli.lazy_commands import LazyCommands
 from garnish_tui.cli.options import Group
 
-# Each entry is "module" or "module:attribute", and a help line. Modules are imported on first use.
+# Each has its place, and a line for the help, which so imports none of them.
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
     "cheat": ("campaign:unlock", "Another name for unlock."),
@@ -32,28 +32,18 @@ COMMANDS = {
     "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
     "work": ("work", "Put agents on the ready quests until none is left."),
 }
+_COMMANDS = LazyCommands({name: place for name, (place, _) in COMMANDS.items() if place})
 
 
-class LazyGroup(Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in COMMANDS and COMMANDS[cmd_name][0] else None
-
+class RootGroup(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
 
 
-def _load(name: str) -> click.Command:
-    module, _, named = COMMANDS[name][0].partition(":")
-    command: click.Command = getattr(import_module(f"garnish_tui.cli.{module}"), named or "command")
-    return command
-
-
 @click.group(
-    cls=LazyGroup,
+    cls=RootGroup,
+    commands=_COMMANDS,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -66,7 +56,7 @@ def garnish(context: click.Context) -> None:
     refusal or an unmet gate, and 2 for wrong usage.
     """
     if context.invoked_subcommand is None:
-        context.invoke(_load("board"))
+        context.invoke(_COMMANDS["board"])
 
 
 def run(arguments: list[str]) -> int:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pytest
 
+from garnish_tui.cli import quest
 from garnish_tui.cli.root import COMMANDS
 from tests.support.cli import GARNISH, garnish, refused, spawn, succeeds
 from tests.support.world import put
@@ -33,9 +34,13 @@ def test_help_imports_no_command():
 @pytest.mark.parametrize(
     "line", ["view q1", "view q1 --text", "comment add q1 --anchor quest --body Hi"]
 )
-def test_quest_commands_do_not_import_textual(home, line):
+def test_quest_commands_import_no_slow_library(home, line):
     put(home)
-    assert "textual" not in imported_by("quest", *line.split())
+    assert not imported_by("quest", *line.split()) & {"textual", "pydantic", "ruamel.yaml"}
+
+
+def test_each_quest_command_is_listed_under_its_own_name():
+    assert [command.name for command in quest.command.commands.values()] == [*quest.SUBCOMMANDS]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

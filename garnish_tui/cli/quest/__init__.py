@@ -2,21 +2,43 @@
 
 import click
 
-from garnish_tui.cli import board, output
+from garnish_tui.cli import output
+from garnish_tui.cli.lazy_commands import LazyCommands
 from garnish_tui.cli.options import Group
-from garnish_tui.cli.quest import (
-    attach,
-    changes,
-    comment,
-    gates,
-    history,
-    loop,
-    proof,
-    reading,
-    receipts,
-    status,
-    writing,
-)
+
+SUBCOMMANDS = {
+    "abandon": "quest.changes:abandon",
+    "accept": "quest.proof:accept",
+    "apply": "quest.writing:apply",
+    "approve": "quest.status:approve",
+    "ask": "quest.comment:ask",
+    "attach": "quest.attach:attach",
+    "board": "board",
+    "brief": "quest.attach:brief",
+    "check": "quest.gates:check",
+    "comment": "quest.comment",
+    "delete": "quest.status:delete",
+    "detach": "quest.attach:detach",
+    "diff": "quest.changes:diff",
+    "done": "quest.status:done",
+    "edit": "quest.writing:edit",
+    "gate-toggle": "quest.gates:gate_toggle",
+    "history": "quest.history:history",
+    "land": "quest.changes:land",
+    "loop": "quest.loop",
+    "ls": "quest.reading:ls",
+    "new": "quest.writing:new",
+    "next": "quest.attach:next_quest",
+    "open": "quest.reading:open_page",
+    "prove": "quest.proof:prove",
+    "recheck": "quest.receipts:recheck",
+    "restore": "quest.history:restore",
+    "start": "quest.changes:start",
+    "validate": "quest.reading:validate",
+    "verify": "quest.receipts:verify",
+    "view": "quest.reading:view",
+    "withdraw": "quest.status:withdraw",
+}
 
 
 @click.pass_context
@@ -32,37 +54,5 @@ command = Group(
     help="Draft, read, check and comment on quests. Alone, it shows the next pack quest.",
     callback=_without_subcommand,
     invoke_without_command=True,
-    commands=[
-        board.command,
-        comment.ask,
-        comment.command,
-        attach.attach,
-        attach.brief,
-        attach.detach,
-        attach.next_quest,
-        changes.abandon,
-        changes.diff,
-        changes.land,
-        changes.start,
-        gates.check,
-        gates.gate_toggle,
-        history.history,
-        history.restore,
-        loop.command,
-        proof.accept,
-        proof.prove,
-        receipts.verify,
-        receipts.recheck,
-        reading.ls,
-        reading.open_page,
-        reading.validate,
-        reading.view,
-        status.approve,
-        status.delete,
-        status.done,
-        status.withdraw,
-        writing.apply,
-        writing.edit,
-        writing.new,
-    ],
+    commands=LazyCommands(SUBCOMMANDS),
 )
