@@ -145,7 +145,7 @@ def _open_board(home: Path, folders: list[Path], rounds: int) -> Measured:
         while trials.cpu_percent(app, 2) > 30:
             pass
         app.rest(5)
-        percent = trials.cpu_percent(app, 2 * trials.IDLE)
+        percent = trials.cpu_percent(app, trials.IDLE)
         numbers = random.choices(range(1, WORKSPACES), k=rounds)
         delays = [_until_stale(app, number, folders[number]) for number in numbers]
     return {"percent": percent, "stale": median(delays), "judged": judged}

@@ -15,7 +15,7 @@ Measured = dict[str, float]
 
 KEYS = 15
 SETTLE = 2.0
-IDLE = 30.0
+IDLE = 180.0  # Long enough to include the rare comparison of all files with the cache.
 _ALL_READ = r"(?s)to go.*Garnish(?:(?!to go)[^\n])*\n"
 _BETWEEN_KEYS = 0.15
 LIST_AND_DETAIL = (r"Task 2 ", r"Goal 0\.")

@@ -6,7 +6,7 @@ from typing import Any
 
 
 class LazyCommands(UserDict[str, Any]):
-    """It stores "module" or "module:attribute" within ``garnish_tui.cli``, and gives the command."""
+    """Each is stored as "module" or "module:attribute", within ``garnish_tui.cli``."""
 
     def __getitem__(self, name: str) -> Any:
         module, _, attribute = self.data[name].partition(":")

@@ -119,6 +119,28 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
         wait_for(lambda: states() == ["pass", "pass"])
 
 
+@pytest.mark.slow
+def test_an_edit_ends_the_quiet_between_readings_of_the_code(board, repo, monkeypatch):
+    write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
+    run_gates.check(board, "q1", folder=repo)
+    answers, is_quiet = [], WatchedCode.is_quiet
+
+    def state():
+        return feed.overview.gate_states(feed.overview.rows["q1"])[0].state
+
+    def noting(watched):
+        answers.append(is_quiet(watched))
+        return answers[-1]
+
+    monkeypatch.setattr("garnish_tui.board.catalog.live.QUIET_SECONDS", 3600)
+    monkeypatch.setattr(WatchedCode, "is_quiet", noting)
+    with closing(LiveCatalog(board)) as feed:
+        feed.start(lambda: None)
+        wait_for(lambda: answers and state() == "pass")
+        (repo / "app.txt").write_text("edited\n")
+        wait_for(lambda: state() == "stale")
+
+
 def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, monkeypatch):
     write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
     change_workspace(board.home, "q1", obstacle="before")

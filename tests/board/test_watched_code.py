@@ -77,6 +77,7 @@ def test_each_kind_of_change_shows_in_the_next_round(board, tmp_path, change):
     git(repo, "add", "-f", "src", "build")
     before = board.round(repo)
     CHANGES[change](repo)
+    assert not board.watched.is_quiet()
     assert board.round(repo) != before
 
 
@@ -95,6 +96,7 @@ def test_only_the_checkout_that_was_written_to_is_read(board, repo, tmp_path):
     board.round(repo, other)
     edit(repo, {"build/output": "2"})
     git(repo, "log")
+    assert board.watched.is_quiet()
     board.round(repo, other)
     assert board.read == []
     edit(other, {"app.txt": "two\n"})
@@ -119,7 +121,7 @@ def test_a_checkout_that_cannot_be_watched_is_read_in_every_round(
     monkeypatch.setattr(folder_events, *obstacle)
     for _ in range(3):
         board.round(repo)
-        assert board.read == [repo]
+        assert board.read == [repo] and not board.watched.is_quiet()
 
 
 def test_a_change_with_no_event_is_found_by_an_audit(board, repo, tmp_path, monkeypatch):

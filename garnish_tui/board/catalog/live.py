@@ -14,17 +14,18 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.needs_you import Need, NeedsYou
 from garnish_tui.board.catalog.overview import Codes, Overview
-from garnish_tui.board.verdicts.watched_code import WatchedCode
+from garnish_tui.board.verdicts.watched_code import SHORTEST_REST, WatchedCode
 from garnish_tui.board.workspaces import Workspace
 
 SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
 SHOW_SECONDS = 0.5  # How often progress is shown during a long read.
 JUDGED_AT_ONCE = 2000  # An edit waits for no more than these.
-POLL_SECONDS = 0.5
+POLL_SECONDS, LONGEST_POLL_REST = 0.5, 300.0
 # The share of one core that the poll may take, with file events and without them.
-IDLE_SHARE = 0.002
+IDLE_SHARE = 0.001
 POLL_SHARE = 0.05
 ROSTER_SECONDS = 1.0
+QUIET_SECONDS = 8.0  # Between rounds of reading the code, while nothing is seen to change.
 
 
 class Latest(NamedTuple):
@@ -43,6 +44,8 @@ class LiveCatalog:
         self._watching, self._due, self._show_at = False, 0.0, 0.0
         self._touched: set[str] = set()
         self._rewritten: dict[str, Workspace] = {}  # Newer than what this round of code has read.
+        self._quiet_until = 0.0
+        self._judged: Overview | None = None  # As the last round of reading the code found it.
         self._announced: Latest | None = None
         self._on_change: Callable[[], object] = lambda: None
         self._approvals_pending: Callable[[], bool] = lambda: False
@@ -99,6 +102,7 @@ class LiveCatalog:
 
     def nudge(self) -> None:
         """Look at the working trees soon: they may have changed, or the user is back."""
+        self._quiet_until = 0.0
         self._code.wake()
 
     def rescan(self) -> None:
@@ -164,12 +168,16 @@ class LiveCatalog:
         self._catalog.refresh()
         if self._due == due:  # No one has called ``rescan`` meanwhile.
             share = IDLE_SHARE if self._watching else POLL_SHARE
-            self._due += min((time.thread_time() - started) / share, 60)
+            self._due += min((time.thread_time() - started) / share, LONGEST_POLL_REST)
 
     def _read_code(self) -> float:
         started = shown_at = time.monotonic()
+        is_judged = started < self._quiet_until and self._judged is self._catalog.overview
+        if is_judged and not self._code.failure and self._watched_code.is_quiet():
+            return SHORTEST_REST
         with self._lock:
-            self._rewritten = {}
+            self._rewritten, self._judged = {}, self._catalog.overview
+            self._quiet_until = started + QUIET_SECONDS
         workspaces, code = self._catalog.read_workspaces(), {}
         for name, each in self._catalog.read_code(
             workspaces, self._watched_code.code_in, self.first
@@ -221,7 +229,7 @@ class LiveCatalog:
                     *filter(Path.is_dir, folders),
                     watch_filter=None,
                     recursive=False,
-                    step=20,
+                    step=50,
                     debounce=120,
                     stop_event=self._events.stopping,
                     rust_timeout=1000,

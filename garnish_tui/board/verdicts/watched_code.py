@@ -41,12 +41,17 @@ class WatchedCode:
         self._readings: dict[Path, _Reading] = {}  # The oldest comes first.
         self._unwatched_until: dict[Path, float] = {}
         self._asked: set[Path] = set()
-        self._has_spare_watches = False
+        self._has_spare_watches = self._watches_all = False
         self._reading_seconds = self._change_seconds = 0.0  # In this round.
         self._audit_at = 0.0
 
     def code_in(self, folder: Path | None) -> Code:
         return code_in(self._home, folder, self._digest)
+
+    def is_quiet(self) -> bool:
+        """Whether all the last round's folders are watched, and none was written to since."""
+        self._note_writes()
+        return self._watches_all and not any(map(self._has_changed, self._readings))
 
     def end_round(self, seconds: float) -> float:
         """Takes the time that the round took, and returns the rest that is due after it."""
@@ -55,6 +60,7 @@ class WatchedCode:
             self._has_spare_watches = True
         if self._has_spare_watches:
             self._drop_spare_watches()
+        self._watches_all = self._asked <= self._readings.keys()
         routine = seconds - self._reading_seconds
         rest = max(routine / ROUND_SHARE, self._change_seconds / CHANGE_SHARE)
         self._asked, self._reading_seconds, self._change_seconds = set(), 0.0, 0.0
@@ -73,11 +79,9 @@ class WatchedCode:
         started, top = time.monotonic(), checkout_of(folder)
         if top is None or started < self._unwatched_until.get(folder, 0):
             return tree_digest(folder, home)
-        if written := self._events.written():
-            for each in self._readings.values():
-                each.is_outdated |= not written.isdisjoint(each.watches)
+        self._note_writes()
         last = self._readings.get(folder)
-        has_changed = last is not None and (last.is_outdated or last.stamp != file_stamp(folder))
+        has_changed = last is not None and self._has_changed(folder)
         is_audit = started >= self._audit_at and folder == next(iter(self._readings), None)
         if last and not has_changed and not is_audit:
             return last.digest
@@ -89,6 +93,15 @@ class WatchedCode:
         else:
             self._audit_at = started + min(seconds / AUDIT_SHARE, LONGEST_AUDIT_REST)
         return digest
+
+    def _note_writes(self) -> None:
+        if self._readings and (written := self._events.written()):
+            for each in self._readings.values():
+                each.is_outdated |= not written.isdisjoint(each.watches)
+
+    def _has_changed(self, folder: Path) -> bool:
+        last = self._readings[folder]
+        return last.is_outdated or last.stamp != file_stamp(folder)
 
     def _read(self, folder: Path, top: Path) -> str | None:
         """The watches come first, so that a write is either read now or reported later."""
