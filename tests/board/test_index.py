@@ -7,8 +7,8 @@ from garnish_tui.base.parallel import Parallel
 from garnish_tui.board.catalog import index, listing, rows, search
 from garnish_tui.board.catalog.catalog import Catalog, cache_path
 from garnish_tui.board.catalog.query import parse_query
-from garnish_tui.board.edit import lifecycle
-from tests.support.world import put, toggle
+from garnish_tui.board.edit import comments, lifecycle
+from tests.support.world import auto, put, toggle
 
 
 def statuses(overview):
@@ -145,6 +145,30 @@ def test_a_cold_store_can_be_searched_before_it_is_validated(
     monkeypatch.setattr(index, "PARALLEL_FROM", 100)
     assert listing.overview(board).rows["b"].gates
     catalog.close()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        ("", ""),
+        ('"body": [', '"body": [7, '),
+        ('"text": "Step"', '"text": null'),
+        ('"text": "Step"', '"text": 7'),
+        ('"title": ', '"title": 7, "old": '),
+        ("</script>", ""),
+        ("\n", "\r\n"),
+    ],
+)
+def test_a_skimmed_quest_is_listed_and_found_like_a_whole_one(board, damage):
+    body = [{"type": "text", "text": "Step"}, {"type": "list", "items": ["Größe"]}]
+    body += [{"type": "rich", "format": "html", "content": "<b>Bold</b>", "fallback": "Plain"}]
+    put(board.home, gates=[auto("tests", "cmd:make")], body=body, labels=["ui"], priority="low")
+    comments.add(board, "q1", "quest", "A remark")
+    page = board.folder.find("q1")
+    assert damage[0] in page.read_text()
+    page.write_text(page.read_text().replace(*damage))
+    (_, skimmed), (_, whole) = rows.skim(page), rows.summarise(page)
+    assert [*skimmed[:-2], skimmed[-1]] == [*whole[:-2], whole[-1]]  # Facets need validation.
 
 
 def test_what_children_cannot_read_is_read_here(board, three, in_children, monkeypatch):

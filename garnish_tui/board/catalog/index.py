@@ -44,9 +44,7 @@ class Kind(NamedTuple, Generic[Summary]):
     revive: Callable[[list[Any]], Summary]
     columns: Mapping[str, str] = {}  # The type of each that queries sort or filter by.
     indexes: str = ""
-    skim: Summarise[Summary] | None = (
-        None  # A quicker summary, to show until the whole one is read.
-    )
+    skim: Summarise[Summary] | None = None  # Quicker, and shown until the whole summary is read.
 
 
 class _File(NamedTuple):
@@ -79,10 +77,11 @@ class Index(Generic[Summary]):
         changed, gone = self._compare(only)
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
-        if self._is_parallel and len(new) >= PARALLEL_FROM:
+        urgent, is_long = sorted(changed) if only else new, len(new) >= PARALLEL_FROM
+        at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE  # The first paint waits for them.
+        self._store([*map(self._record, urgent[:at_once])], gone)
+        if self._is_parallel and is_long and self.queued:
             self._start_children(skims=skims and self.kind.skim is not None)
-        urgent = sorted(changed) if only else new
-        self._store([*map(self._record, urgent[:READ_AT_ONCE])], gone)
 
     def read_batch(self) -> None:
         if not (records := self._children.take() if self._children else []):
@@ -123,8 +122,9 @@ class Index(Generic[Summary]):
         from garnish_tui.base.parallel import Parallel
 
         self.stop_children()
-        files = [*self.queued.values()]
-        to_skim = [_File(key, name, _SKIMMED) for key, name, _ in files] if skims else []
+        # Plain tuples are pickled much faster than named ones.
+        files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
+        to_skim = [(key, name, _SKIMMED) for key, name, _ in files] if skims else []
         self._children = Parallel(self._record, to_skim + files)
 
     def _compare(self, only: Set[str] | None) -> tuple[list[_File], set[str]]:
@@ -180,10 +180,11 @@ class Index(Generic[Summary]):
                 yield record if record and record[1] == file.stamp else self._record(file)
 
 
-def _record(kind: Kind[Any], folder: Path, file: _File) -> Record:
-    summarise = kind.skim if kind.skim and file.stamp == _SKIMMED else kind.summarise
-    summary, columns = summarise(folder / file.name)
-    return file.key, file.stamp, json.dumps(summary), *columns
+def _record(kind: Kind[Any], folder: Path, file: tuple[str, str, int]) -> Record:
+    key, name, stamp = file
+    summarise = kind.skim if kind.skim and stamp == _SKIMMED else kind.summarise
+    summary, columns = summarise(folder / name)
+    return key, stamp, json.dumps(summary), *columns
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from garnish_tui.board.proof_record import claim_of, plan_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.board.trust import fingerprint, plan_fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
+from quests_store.codec import extract
+from quests_store.files import MAX_BYTES
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
 from quests_store.questions import gist, open_questions
@@ -66,26 +69,40 @@ COLUMNS = {
 # A quest that no one has given a priority goes before one that someone has called low.
 BY_RANK = ("high", "medium", "", "low")
 SEPARATOR = "\x1f"  # Before and after each facet.
+_LONG_PARTS = ("gates", "body", "comments")
+_Part = Iterable[Mapping[str, Any]]  # The keys of each element in one of those.
 
 
 def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
     """The row of a quest file, and its ``COLUMNS``."""
-    return _read_row(path, _validated)
-
-
-def skim(path: Path) -> tuple[Row, Sequence[Any]]:
-    """Enough to list the quest and to find it, at half the cost."""
-    return _read_row(path, lambda row, _: row)
-
-
-def _read_row(path: Path, complete: Callable[[Row, Quest], Row]) -> tuple[Row, Sequence[Any]]:
     name, key = path.name, path.stem
     try:
         quest, changed = read(path), path.stat().st_mtime
     except EXPECTED as error:
         row = Row(name, key, key, name, "active", problem=explain(error), broken=True)
         return row, _columns(row, "")
-    row = Row(
+    row = _validated(_listed(path, quest, changed), quest)
+    parts = {part: map(vars, getattr(quest, part)) for part in _LONG_PARTS}
+    return row, _columns(row, _words(quest, row.labels, **parts))
+
+
+def skim(path: Path) -> tuple[Row, Sequence[Any]]:
+    """Enough to list the quest and to find it, at a third of the cost.
+
+    It takes the long parts as they are written. Any but an ordinary page is read in full.
+    """
+    with suppress(*EXPECTED, ValueError, TypeError, AttributeError, RecursionError):
+        if (status := path.stat()).st_size <= MAX_BYTES:
+            written = json.loads(extract(path.read_bytes().decode()))
+            parts = {part: written.pop(part, ()) for part in _LONG_PARTS}
+            row = _listed(path, quest := Quest.from_dict(written), status.st_mtime)
+            return row, _columns(row, _words(quest, row.labels, **parts))
+    return summarise(path)
+
+
+def _listed(path: Path, quest: Quest, changed: float) -> Row:
+    name, key = path.name, path.stem
+    return Row(
         file=name,
         key=key,
         id=quest.id or key,
@@ -97,8 +114,6 @@ def _read_row(path: Path, complete: Callable[[Row, Quest], Row]) -> tuple[Row, S
         depends_on=dependencies_of(quest),
         changed=changed,
     )
-    row = complete(row, quest)
-    return row, _columns(row, _words(quest, row.labels))
 
 
 def _validated(row: Row, quest: Quest) -> Row:
@@ -134,13 +149,13 @@ def _facets(row: Row) -> str:
     return normalize(SEPARATOR.join(["", *facets, ""]))
 
 
-def _words(quest: Quest, labels: Sequence[str]) -> str:
+def _words(quest: Quest, labels: Sequence[str], gates: _Part, body: _Part, comments: _Part) -> str:
     words = [quest.id, quest.title, quest.summary, *labels]
-    words += (f"{gate.name}\n{gate.check}" for gate in quest.gates)
+    words += (f"{gate.get('name', '')}\n{gate.get('check', '')}" for gate in gates)
     words += (link.title for link in quest.related)
-    for block in quest.body:
-        words += block.text, block.fallback, *block.items
-        if block.content and block.format != "image":
-            words.append(re.sub(r"<[^<>]*>", " ", block.content))
-    words += (comment.body for comment in quest.comments)
+    for block in body:
+        words += block.get("text", ""), block.get("fallback", ""), *block.get("items", ())
+        if block.get("content") and block.get("format") != "image":
+            words.append(re.sub(r"<[^<>]*>", " ", block["content"]))
+    words += (comment.get("body", "") for comment in comments)
     return normalize("\n".join(filter(None, words)))
