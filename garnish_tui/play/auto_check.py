@@ -67,7 +67,7 @@ class AutoChecker:
         self._worker.wake()
 
     def refresh(self) -> Campaign:
-        """Reread the progress log now. The thread then runs any checks that are due."""
+        """Reread the progress log now, without ``on_change``. Checks that are due follow."""
         with self._lock:
             self.campaign = campaign = record_progress.read_campaign(self._board)
         self._worker.wake()

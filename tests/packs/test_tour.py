@@ -115,7 +115,8 @@ async def test_each_quest_is_won_by_the_keys_that_its_text_names(home, repo, tmp
             await user.sees(shown)
         assert standing(quest) == "done", quest
         await asyncio.to_thread(user.board.services.auto_checker.refresh)
-        await user.until(lambda: user.board.packs.campaign.standing(quest) == "done")
+        user.board.redraw()
+        assert user.board.packs.campaign.standing(quest) == "done"
 
     async with using(board) as user:
         for quest in SHOWN:
