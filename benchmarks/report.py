@@ -63,6 +63,7 @@ NOTED = {
     "A second proof after a test edit, which runs the gate three times": "proof test",
     "20 workspaces of 20,000 files: all verdicts on screen": "workspaces judged",
     "The same: an edit until its verdict shows as stale": "workspaces stale",
+    "Memory after 10 minutes of churn": "churn 10 megabytes",
     "Memory after 30 minutes of churn": "churn 30 megabytes",
 }
 
@@ -95,13 +96,16 @@ class Report:
                 self._ratios[target.name].append(self._samples[target.name][-1] / floor)
 
     def __str__(self) -> str:
-        floor = f"E is {self._show(E)}. The floor's key takes {self._show(KEY)}"
-        lines = [f"{floor}, and it holds {self._show(MEMORY)}."]
-        lines += ["", "| Measure | Median | Ratio | Target | |", "|---|--:|--:|--:|---|"]
+        """Only what was measured, since a run may leave out any group."""
+        lines = []
+        if E in self._samples:
+            floor = f"E is {self._show(E)}. The floor's key takes {self._show(KEY)}"
+            lines += f"{floor}, and it holds {self._show(MEMORY)}.", ""
+        lines += ["| Measure | Median | Ratio | Target | |", "|---|--:|--:|--:|---|"]
         lines += (self._row(target) for target in TARGETS if target.name in self._samples)
         noted = (row for row in NOTED.items() if row[1] in self._samples)
         lines += (f"| {label} | {self._show(name)} | | | |" for label, name in noted)
-        grown = {label: names for label, names in GROWTH.items() if names[1] in self._samples}
+        grown = {label: names for label, names in GROWTH.items() if {*names} <= {*self._samples}}
         if grown:
             lines += ["", "| Measure | At a tenth | At full size | Growth |", "|---|--:|--:|--:|"]
         for label, (small, large) in grown.items():
