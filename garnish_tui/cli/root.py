@@ -11,7 +11,7 @@ from garnish_tui.cli import output
 from garnish_tui.cli.lazy_commands import LazyCommands
 from garnish_tui.cli.options import Group
 
-# Each has its place, and a line for the help, which so imports none of them.
+# Each entry is where the command is defined, and its help line. So --help imports no command.
 COMMANDS = {
     "board": ("board", "Open the board (the default)."),
     "cheat": ("campaign:unlock", "Another name for unlock."),

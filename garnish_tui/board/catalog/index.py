@@ -77,8 +77,10 @@ class Index(Generic[Summary]):
         changed, gone = self._compare(only)
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
-        urgent, is_long = sorted(changed) if only else new, len(new) >= PARALLEL_FROM
-        at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE  # The first paint waits for them.
+        urgent = sorted(changed) if only else new
+        is_long = len(new) >= PARALLEL_FROM
+        # The first paint waits for these, and a long queue has already delayed it.
+        at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE
         self._store([*map(self._record, urgent[:at_once])], gone)
         if self._is_parallel and is_long and self.queued:
             self._start_children(skims=skims and self.kind.skim is not None)

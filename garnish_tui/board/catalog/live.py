@@ -43,7 +43,7 @@ class LiveCatalog:
         self._lock = Lock()
         self._watching, self._due, self._show_at = False, 0.0, 0.0
         self._touched: set[str] = set()
-        self._rewritten: dict[str, Workspace] = {}  # Newer than what this round of code has read.
+        self._rewritten: dict[str, Workspace] = {}  # Newer than the code thread's reading.
         self._quiet_until = 0.0
         self._judged: Overview | None = None  # As the last round of reading the code found it.
         self._announced: Latest | None = None

@@ -70,7 +70,7 @@ COLUMNS = {
 BY_RANK = ("high", "medium", "", "low")
 SEPARATOR = "\x1f"  # Before and after each facet.
 _LONG_PARTS = ("gates", "body", "comments")
-_Part = Iterable[Mapping[str, Any]]  # The keys of each element in one of those.
+_Part = Iterable[Mapping[str, Any]]  # One of the long parts, with each element as a mapping.
 
 
 def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
@@ -89,7 +89,7 @@ def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
 def skim(path: Path) -> tuple[Row, Sequence[Any]]:
     """Enough to list the quest and to find it, at a third of the cost.
 
-    It takes the long parts as they are written. Any but an ordinary page is read in full.
+    The long parts are not checked. A JSON file, or a page that trips this up, is read in full.
     """
     with suppress(*EXPECTED, ValueError, TypeError, AttributeError, RecursionError):
         if (status := path.stat()).st_size <= MAX_BYTES:
