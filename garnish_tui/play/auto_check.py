@@ -66,12 +66,11 @@ class AutoChecker:
         self._engaged = True
         self._worker.wake()
 
-    def refresh(self) -> Campaign:
+    def refresh(self) -> None:
         """Reread the progress log now, without ``on_change``. Checks that are due follow."""
         with self._lock:
-            self.campaign = campaign = record_progress.read_campaign(self._board)
+            self.campaign = record_progress.read_campaign(self._board)
         self._worker.wake()
-        return campaign
 
     def close(self) -> None:
         self._worker.stop()

@@ -7,21 +7,29 @@ from textual.screen import Screen
 
 from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base.text import one_line
+from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.tui.action_runner import ActionRunner
+from garnish_tui.tui.news import News
 
 _MOST_TOASTS = 3  # More than these are summed up in one.
 
 
 class Alerts:
-    """It stays quiet about what was there at start-up, and about the user's own changes."""
+    """What was there at start-up is only summed up. The user's own changes raise no alert."""
 
     def __init__(
-        self, screen: Screen[None], bell: bool, in_view: Callable[[], Hashable], notifier: Notifier
+        self,
+        screen: Screen[None],
+        runner: ActionRunner,
+        board: Board,
+        bell: bool,
+        in_view: Callable[[], Hashable],
     ) -> None:
         """``in_view`` gives the quest whose gates are on the screen."""
         self._screen, self._bell, self._in_view = screen, bell, in_view
-        self._notifier = notifier
+        self._runner, self._notifier, self._news = runner, Notifier(board), News(board.home)
         self._known: set[tuple[str, str]] = set()
         self.is_board_read, self._mutes = False, 0
         self._has_room = True
@@ -57,6 +65,17 @@ class Alerts:
             self._announce(fresh)
         if not self.is_board_read:
             self.is_board_read = not overview.unread and overview.is_code_read
+
+    def tell_news(self, needs: Iterable[Need] | None, overview: Overview) -> None:
+        """Sum up, once, what came while the board was closed, and note what it shows now."""
+
+        async def tell() -> None:
+            if summary := await self._runner.off_thread(self._news.save):
+                title = "Since the board was last open"
+                self._screen.notify(summary, title=title, timeout=30, markup=False)
+
+        if self.is_board_read and needs is not None and self._news.note(needs, overview):
+            self._runner.background(tell())
 
     def _announce(self, fresh: list[Need]) -> None:
         self._unshown += fresh

@@ -1,7 +1,6 @@
 """The board's screen: three panes between a header and a footer. It draws and takes keys."""
 
-import asyncio
-from collections.abc import Callable, Container, Hashable, Sequence, Set
+from collections.abc import Callable, Container, Hashable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,21 +9,20 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
 
-from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import Latest
 from garnish_tui.board.catalog.query import Query
-from garnish_tui.board.catalog.search import matching
+from garnish_tui.board.catalog.search import Found
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
 from garnish_tui.tui.arrangement import arrange
+from garnish_tui.tui.deferred_work import DeferredWork
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.last_position import PositionKeeper, load_position, save_position
-from garnish_tui.tui.news import News
 from garnish_tui.tui.preferences import Preferences
 from garnish_tui.tui.services import Services
 from garnish_tui.tui.tabs import packs
@@ -36,7 +34,6 @@ from garnish_tui.tui.widgets.banner import Banner
 from garnish_tui.tui.widgets.pane import Bar, Pane
 from garnish_tui.tui.widgets.search_bar import SearchBar
 from garnish_tui.tui.widgets.tracker_pane import TrackerPane
-from quests_store.folder import Change
 
 if TYPE_CHECKING:
     from garnish_tui.play.campaign_state import Campaign
@@ -70,7 +67,7 @@ class BoardScreen(Screen[None]):
         self.packs = PacksTab(self.keymap)
         self._tabs: tuple[Tab, ...] = self.quests, self.packs
         self.needs = services.catalog.latest.needs
-        self.alerts = Alerts(self, preferences.config.bell, self._quest_in_view, Notifier(board))
+        self.alerts = Alerts(self, self.runner, board, preferences.config.bell, self._quest_in_view)
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", keeps_cursor=True), Pane("detail")
         self.tracker = TrackerPane(services)
@@ -83,9 +80,7 @@ class BoardScreen(Screen[None]):
         self._selected_by_tab: dict[str, Hashable] = {}
         self._opened: Hashable = None
         self._message: Line = []
-        self._packs_are_due = False
-        self._has_loaded_review = False
-        self._news = News(board.home)
+        self._deferred_work = DeferredWork(services, self.runner)
 
     def compose(self) -> ComposeResult:
         self.tracker.caption("Tracker")
@@ -106,21 +101,7 @@ class BoardScreen(Screen[None]):
         self._arrange()  # The toasts' container exists only now.
         self.quests.colour_code = True
         self.services.start()
-        self._tell_news()
-        self._packs_are_due = True
-
-    def _start_packs(self) -> None:
-        """Loading packs slows the reading of quests, so it waits unless the Packs tab is open."""
-        is_reading = self.services.catalog.overview.unread
-        if self._packs_are_due and (self.active_tab is self.packs or not is_reading):
-            self._packs_are_due = False
-            self.runner.background(self.runner.off_thread(self.services.start_auto_checker))
-
-    def _load_review(self) -> None:
-        """Its imports take longer than opening it, so they start once there is a change to read."""
-        if not self._has_loaded_review and self.current_focus.has_change:
-            self._has_loaded_review = True
-            self.runner.background(asyncio.to_thread(ACTIONS["changes.review"].load_handler))
+        self.alerts.tell_news(self.needs, self.quests.overview)
 
     def on_screen_resume(self) -> None:
         self.alerts.show_toasts()
@@ -144,31 +125,6 @@ class BoardScreen(Screen[None]):
     @property
     def current_focus(self) -> Focus:
         return self.active_tab.focus(self.pane.id or "", self.pane.key)
-
-    async def write(self, label: str, use_case: Callable[[], Change]) -> Change:
-        """Make a change that can be undone, and show it."""
-        return (await self.write_all(label, [use_case]))[0]
-
-    async def write_all(
-        self, label: str, use_cases: Sequence[Callable[[], Change]]
-    ) -> list[Change]:
-        """Make several changes as one undo step. If one fails, the earlier ones are kept."""
-        changes: list[Change] = []
-        with self.alerts.muted():
-            try:
-                await self.runner.off_thread(lambda: changes.extend(each() for each in use_cases))
-            finally:
-                self.services.undo_stack.record(label, changes)
-                if len(use_cases) > 1 or self.quests.marked == {c.key for c in changes}:
-                    self.quests.marked -= {change.key for change in changes}
-                await self.refresh_quests({change.key for change in changes} or None)
-        self.show_message(f"{label[0].upper()}{label[1:]}.")
-        return changes
-
-    async def refresh_quests(self, only: Set[str] | None = None) -> None:
-        with self.alerts.muted():
-            await self.runner.off_thread(lambda: self.services.catalog.refresh(only))
-            self.redraw()
 
     def show_message(self, message: str, role: str = "good") -> None:
         """Show a message in the footer until the next key."""
@@ -211,16 +167,19 @@ class BoardScreen(Screen[None]):
             del self._selected_by_tab[packs.TAB]
 
     async def _search_for(self, query: Query) -> None:
-        # The overview keeps what it found, so that drawing need not wait for the search.
-        await self.runner.off_thread(lambda: matching(self.services.catalog.overview, query))
-        for tab in self._tabs:
-            tab.query = query
+        def find() -> Found:
+            return self.quests.find(self.services.catalog.overview, query)
+
+        self._set_query(query, await self.runner.off_thread(find) if query.terms else None)
         self.redraw()
 
     def _clear_search(self) -> None:
         self.search.reset()
-        for tab in self._tabs:
-            tab.query = Query()
+        self._set_query(Query(), None)
+
+    def _set_query(self, query: Query, found: Found | None) -> None:
+        self.quests.query = self.packs.query = query
+        self.quests.last_found = found
 
     def _quest_in_view(self) -> Hashable:
         return self.list.key if self.is_current and self.detail.display else None
@@ -242,7 +201,7 @@ class BoardScreen(Screen[None]):
             self.detail.update(sheet, follow)
         else:
             self._opened = self.list.key
-            self.services.catalog.first = str(self.list.key or "")
+            self.services.catalog.read_first(str(self.list.key or ""))
             self.detail.show(sheet)
             if self.pane is self.detail:
                 self.activate(self.list)  # The next key was meant for the previous quest.
@@ -254,7 +213,7 @@ class BoardScreen(Screen[None]):
         if overview is not self.quests.overview or needs is not self.needs:
             self.quests.overview, self.needs = overview, needs
             self.alerts.review(self.needs, self.quests.overview)
-            self._tell_news()
+            self.alerts.tell_news(self.needs, self.quests.overview)
         before, checker = self.packs.campaign, self.services.auto_checker
         after = self.packs.campaign = checker.campaign if checker else None
         self.packs.load_error = checker.trouble if checker else ""
@@ -266,16 +225,6 @@ class BoardScreen(Screen[None]):
         self.open_selected()  # Last, since it draws the footer for whichever pane is active.
         if before and after and before is not after:
             self._on_pack_progress(self, before, after)
-
-    def _tell_news(self) -> None:
-        async def tell() -> None:
-            if summary := await self.runner.off_thread(self._news.save):
-                title = "Since the board was last open"
-                self.notify(summary, title=title, timeout=30, markup=False)
-
-        is_known = self.alerts.is_board_read and self.needs is not None
-        if is_known and self._news.note(self.needs or (), self.quests.overview):
-            self.runner.background(tell())
 
     # Keys and the mouse.
 
@@ -341,14 +290,15 @@ class BoardScreen(Screen[None]):
         self.post_message(self.Changed())
 
     def on_board_screen_changed(self) -> None:
-        self._start_packs()
         for text, role in self.services.loops.take_news():
             if role == "bad":
                 self.runner.show_error(text)
             else:
                 self.show_message(text, role)
         self.redraw()
-        self._load_review()
+        self._deferred_work.start_what_is_due(
+            shows_packs=self.active_tab is self.packs, shows_change=self.current_focus.has_change
+        )
 
     def on_pane_resized(self) -> None:
         if self._position.is_restored:

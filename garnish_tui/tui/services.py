@@ -34,6 +34,7 @@ class Services:
         self.loops = Dispatcher(board, self.pool, self.catalog, on_change)
         self.undo_stack = UndoStack(board)
         self.auto_checker: AutoChecker | None = None  # Until ``start_auto_checker``.
+        self.is_started = False
         self._lock, self._closed = Lock(), False
 
     @property
@@ -48,6 +49,7 @@ class Services:
         self.sync.start(self._on_change)
         self.diffstat.start(self._on_change)
         self.loops.start()
+        self.is_started = True
 
     def start_auto_checker(self) -> None:
         """This is separate from ``start`` because its imports are slow. Any thread may call it."""

@@ -109,7 +109,7 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
         return [feed.overview.gate_states(feed.overview.rows[key])[0].state for key in "ab"]
 
     monkeypatch.setattr(WatchedCode, "code_in", read)
-    monkeypatch.setattr("garnish_tui.board.catalog.live.SHOW_SECONDS", 0)
+    monkeypatch.setattr("garnish_tui.board.catalog.live_code.SHOW_SECONDS", 0)
     with closing(LiveCatalog(board, first="b")) as feed:
         feed.start(lambda: None)
         try:
@@ -132,7 +132,7 @@ def test_an_edit_ends_the_quiet_between_readings_of_the_code(board, repo, monkey
         answers.append(is_quiet(watched))
         return answers[-1]
 
-    monkeypatch.setattr("garnish_tui.board.catalog.live.QUIET_SECONDS", 3600)
+    monkeypatch.setattr("garnish_tui.board.catalog.live_code.QUIET_SECONDS", 3600)
     monkeypatch.setattr(WatchedCode, "is_quiet", noting)
     with closing(LiveCatalog(board)) as feed:
         feed.start(lambda: None)

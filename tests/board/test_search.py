@@ -1,3 +1,6 @@
+import random
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,11 +8,13 @@ from hypothesis import strategies as st
 from garnish_tui.agent_loop import queue
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import listing
+from garnish_tui.board.catalog import listing, search
+from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.verdicts import run_gates
+from quests_store.page import render
 from tests.support.cli import garnish, refused, succeeds
-from tests.support.world import auto, comment, put, write
+from tests.support.world import auto, comment, put, quest, write
 
 
 @pytest.fixture
@@ -69,6 +74,62 @@ def test_what_each_query_finds(board):
 def test_a_verdict_on_other_code_is_stale_and_no_longer_failing(board, repo):
     (repo / "app.txt").write_text("changed")
     assert (found(board, "is:stale"), found(board, "is:failing")) == ("red", "")
+
+
+@pytest.fixture
+def catalog(board):
+    with closing(Catalog(board)) as catalog:
+        catalog.read_all()
+        yield catalog
+
+
+def test_an_open_search_finds_what_a_new_one_does_through_typing_and_changes(home):
+    dice, words = random.Random(1), ["cart", "carton", "cartoon", "cord", "webhook", "retries"]
+    last, answers, typed = None, set(), ""
+    (folder := home / "quests").mkdir(parents=True)
+    with closing(Catalog(board := Board(home))) as catalog:
+        for _ in range(60):
+            page = folder / f"q{dice.randrange(12)}.html"
+            if dice.random() < 0.2:
+                page.unlink(missing_ok=True)
+            else:
+                title, summary = dice.choices(words, k=2)
+                page.write_text(render(quest(page.stem, title=title, summary=summary)))
+            overview = catalog.read_all()
+            if dice.random() < 0.5:
+                typed = dice.choice(["cartoon", "-carton", "webhok", "cord retreis", "cartno"])
+            # It is typed on, or some of it is taken back.
+            query = parse_query(typed[: dice.randint(3, 12)] or "c")
+            last = search.find(overview, query, "id", 0, last)
+            new = search.find(listing.overview(board, with_code=False), query, "id", 0, None)
+            assert (last.by_status, last.words) == (new.by_status, new.words)
+            answers.add(tuple(last.by_status["active"].keys))
+    assert len(answers) > 20
+
+
+def test_an_open_search_keeps_its_work_through_changes_that_do_not_concern_it(home, catalog):
+    query = parse_query("webhook")
+    first = search.find(catalog.overview, query, "id", 0, None)
+    assert search.find(catalog.set_code({"red": None}, {}), query, "id", 0, first) is first
+    put(home, "basket", title="Basket totals")
+    second = search.find(catalog.refresh(), query, "id", 0, first)
+    assert second.rows is not first.rows
+    scans = [each.rows.text.containing("words", "webhook") for each in (first, second)]
+    assert scans[0] is scans[1]
+
+
+def test_an_open_search_by_state_follows_the_verdicts(board, catalog):
+    write(board.home, "late", gates=[auto("t", "cmd:false")])
+    catalog.read_all()
+    query = parse_query("is:stale,failing")
+    catalog.set_code(dict(catalog.read_code({})), {})
+    first = search.find(catalog.overview, query, "id", 0, None)
+    run_gates.check(board, "late")
+    catalog.read_all()
+    catalog.set_code(dict(catalog.read_code({})), {})
+    second = search.find(catalog.overview, query, "id", 0, first)
+    assert second.rows is first.rows
+    assert [each.by_status["active"].keys for each in (first, second)] == [["red"], ["late", "red"]]
 
 
 def test_the_command_line_filters_alike(board):

@@ -1,7 +1,7 @@
 """Keeps the overview of an open board current, from file events and a slower poll."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +12,9 @@ from garnish_tui.base import paths
 from garnish_tui.base.background import Worker, failures
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.catalog.live_code import LiveCode
 from garnish_tui.board.catalog.needs_you import Need, NeedsYou
-from garnish_tui.board.catalog.overview import Codes, Overview
-from garnish_tui.board.verdicts.watched_code import SHORTEST_REST, WatchedCode
-from garnish_tui.board.workspaces import Workspace
+from garnish_tui.board.catalog.overview import Overview
 
 SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
 SHOW_SECONDS = 0.5  # How often progress is shown during a long read.
@@ -25,7 +24,6 @@ POLL_SECONDS, LONGEST_POLL_REST = 0.5, 300.0
 IDLE_SHARE = 0.001
 POLL_SHARE = 0.05
 ROSTER_SECONDS = 1.0
-QUIET_SECONDS = 8.0  # Between rounds of reading the code, while nothing is seen to change.
 
 
 class Latest(NamedTuple):
@@ -36,25 +34,20 @@ class Latest(NamedTuple):
 class LiveCatalog:
     def __init__(self, board: Board, first: str = "") -> None:
         """The quest with the key ``first`` is in the first overview, however many there are."""
-        self.first = first  # Its code is read first too. The board keeps it on the selected quest.
         self._board = board
         self._catalog = Catalog(board)
-        self._watched_code = WatchedCode(board.home)
         self._lock = Lock()
         self._watching, self._due, self._show_at = False, 0.0, 0.0
         self._touched: set[str] = set()
-        self._rewritten: dict[str, Workspace] = {}  # Newer than the code thread's reading.
-        self._quiet_until = 0.0
-        self._judged: Overview | None = None  # As the last round of reading the code found it.
         self._announced: Latest | None = None
         self._on_change: Callable[[], object] = lambda: None
         self._approvals_pending: Callable[[], bool] = lambda: False
         self._poll = Worker("reading quests", self._read_quests)
-        self._code = Worker("judging freshness", self._read_code)
+        self._code = LiveCode(board.home, self._catalog, self._lock, self._poll, first)
         self._events = Worker("watching files", self._watch)
         self._workers = (
             self._poll,
-            self._code,
+            self._code.worker,
             self._events,
             Worker("reading agent sessions", self._read_roster),
         )
@@ -92,9 +85,8 @@ class LiveCatalog:
         rewritten = self._catalog.read_workspaces(only) if only else {}
         with self._lock:
             self._poll.wake()
-            self._rewritten |= rewritten
-            seen = self._catalog.refresh(only)
-            self._catalog.set_code(seen.code, {**seen.workspaces, **rewritten})
+            self._catalog.refresh(only)
+            self._code.set_workspaces(rewritten)
             if self._catalog.overview.unread <= SMALL_BOARD:  # The poll reads more than that.
                 while self._catalog.overview.unread:
                     self._catalog.read_batch()
@@ -102,8 +94,11 @@ class LiveCatalog:
 
     def nudge(self) -> None:
         """Look at the working trees soon: they may have changed, or the user is back."""
-        self._quiet_until = 0.0
-        self._code.wake()
+        self._code.nudge()
+
+    def read_first(self, key: str) -> None:
+        """This quest's code is read before that of the others."""
+        self._code.first = key
 
     def rescan(self) -> None:
         """Compare every file with the cache soon, and not only those that events named."""
@@ -115,7 +110,7 @@ class LiveCatalog:
             worker.stop()
         for worker in self._workers:
             worker.join()
-        self._watched_code.close()
+        self._code.close()
         with self._lock:
             self._catalog.close()
 
@@ -133,9 +128,8 @@ class LiveCatalog:
 
     def _on_failure_or_recovery(self) -> None:
         with self._lock:
-            if self._poll.failure or self._code.failure:
-                seen = self._catalog.overview
-                self._catalog.set_code(_unjudged(seen.code), seen.workspaces)
+            if self._poll.failure or self._code.worker.failure:
+                self._code.mark_unjudged()
                 # Judging the needs may be what fails.
                 self.latest = Latest(self._catalog.overview, None)
         self.nudge()
@@ -169,37 +163,6 @@ class LiveCatalog:
         if self._due == due:  # No one has called ``rescan`` meanwhile.
             share = IDLE_SHARE if self._watching else POLL_SHARE
             self._due += min((time.thread_time() - started) / share, LONGEST_POLL_REST)
-
-    def _read_code(self) -> float:
-        started = shown_at = time.monotonic()
-        is_judged = started < self._quiet_until and self._judged is self._catalog.overview
-        if is_judged and not self._code.failure and self._watched_code.is_quiet():
-            return SHORTEST_REST
-        with self._lock:
-            self._rewritten, self._judged = {}, self._catalog.overview
-            self._quiet_until = started + QUIET_SECONDS
-        workspaces, code = self._catalog.read_workspaces(), {}
-        for name, each in self._catalog.read_code(
-            workspaces, self._watched_code.code_in, self.first
-        ):
-            code[name] = each
-            if self._code.stopping.is_set():
-                return 0
-            # Large checkouts take a while, so what is known is shown without waiting for the rest.
-            if time.monotonic() - shown_at > SHOW_SECONDS:
-                self._show_code({**self._catalog.overview.code, **code}, workspaces)
-                shown_at = time.monotonic()
-        rest = self._watched_code.end_round(time.monotonic() - started)
-        self._show_code(code, workspaces)
-        return rest
-
-    def _show_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> None:
-        with self._lock:
-            # While the poll fails, a newer verdict than the one on the screen may go unseen.
-            judged = _unjudged(code) if self._poll.failure else code
-            newest = {**workspaces, **self._rewritten}
-            if self._catalog.overview is not self._catalog.set_code(judged, newest):
-                self._poll.wake()
 
     def _read_roster(self) -> float:
         """Sessions are polled, because one can die or fall silent without any file changing."""
@@ -257,8 +220,3 @@ class LiveCatalog:
         if keys := {file.stem for file in files if file.parent != ignored}:
             self._touched |= keys
             self._poll.wake()
-
-
-def _unjudged(code: Codes) -> Codes:
-    trouble = "freshness cannot be judged just now"
-    return {key: each._replace(trouble=trouble, is_read=True) for key, each in code.items()}

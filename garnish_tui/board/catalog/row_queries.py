@@ -1,20 +1,19 @@
 """The rows of all quests, and the questions about them that SQLite answers."""
 
-import re
 import sqlite3
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby, islice
-from typing import Any, NamedTuple
+from itertools import filterfalse, groupby, islice
+from typing import Any, NamedTuple, Self
 
 from garnish_tui.board.catalog.database import IN_LIST, TEXT, as_list
 from garnish_tui.board.catalog.index import Index, Kind
 from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, skim, summarise
 from garnish_tui.board.catalog.summaries import Summaries
+from garnish_tui.board.catalog.text_search import TextSearch
 from quests_store.folder import SUFFIXES
 
 AGES = (3600, 86400, 7 * 86400)  # The seconds that divide the groups of the order "recent".
-_KEPT_SEARCHES = 8
 
 # For each order: what its groups have in common, and how it sorts.
 ORDERS = {
@@ -46,9 +45,9 @@ class Listing(NamedTuple):
 
     def narrowed(self, to: Container[str], *, negated: bool = False) -> "Listing":
         keys: list[str] = []
-        groups, rest = [], iter(self.keys)
+        groups, rest, keep = [], iter(self.keys), filterfalse if negated else filter
         for group, size in self.groups:
-            if found := [key for key in islice(rest, size) if (key in to) != negated]:
+            if found := [*keep(to.__contains__, islice(rest, size))]:
                 keys += found
                 groups.append((group, len(found)))
         return Listing(keys, groups)
@@ -59,9 +58,7 @@ class Rows(Summaries[Row]):
 
     def __init__(self, index: Index[Row]) -> None:
         super().__init__(index)
-        self.meanings: dict[str, Sequence[str]] = {}  # What each mistyped word may stand for.
         self._listings: dict[tuple[str, str], tuple[str, Listing]] = {}
-        self._searches: dict[tuple[str, str], Set[str]] = {}
         self._by_id: dict[str, Sequence[str]] = {}
         self._unfinished: tuple[object, Sequence[Sequence[str]]] = None, ()
 
@@ -119,28 +116,17 @@ class Rows(Summaries[Row]):
     @property
     def labels(self) -> list[str]:
         """One for each use."""
-        labelled = self.load(self.containing("facets", f"{SEPARATOR}label:")).values()
+        labelled = self.load(self.text.containing("facets", f"{SEPARATOR}label:")).values()
         return [label for row in labelled if row for label in row.labels]
 
-    # Searching. All of this text is normalized.
-
-    def containing(self, column: str, text: str) -> Set[str]:
-        """The keys of the quests whose ``words``, ``facets``, ``title`` or ``name`` hold this."""
-        if (found := self._searches.get((column, text))) is None:
-            if len(self._searches) >= _KEPT_SEARCHES:
-                self._searches = {}
-            found = self._index.select("0", f"instr({column}, {TEXT})", text).keys()
-            self._searches[column, text] = found
-        return found
-
     @cached_property
-    def titles(self) -> Mapping[str, str]:
-        return self._index.select("title", "title NOT NULL")
+    def text(self) -> TextSearch:
+        return TextSearch(self._index, len(self))
 
-    @cached_property
-    def title_words(self) -> list[str]:
-        words = dict.fromkeys(re.findall(r"\w+", "\n".join(self.titles.values())))
-        return [word for word in words if word.isalpha()]
+    def resume_search(self, earlier: Self) -> None:
+        """Spare a search that stays open from scanning every quest after each change."""
+        if earlier is not self and (changed := self.changed_since(earlier)) is not None:
+            self.text.resume(earlier.text, changed)
 
     # Which files an open board has a snapshot of. A file that changes loses its mark.
 

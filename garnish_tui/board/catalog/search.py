@@ -1,7 +1,7 @@
 """Finding the quests of an overview that match a query."""
 
-import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import Query, Term, normalize
@@ -9,9 +9,30 @@ from garnish_tui.board.catalog.row_queries import Listing, Rows
 from garnish_tui.board.catalog.rows import SEPARATOR, Row
 from quests_store.model import STATUSES
 
-_FORGIVEN_FROM = 4  # Letters. Shorter words are one typo away from too much.
-_TWICE_FORGIVEN_FROM = 9
 _VERDICTS = {"failing": ("fail", "error"), "stale": ("stale",)}
+
+
+class Found(NamedTuple):
+    """The answer to a search that stays open while the quests change."""
+
+    source: tuple[object, Query, str]
+    rows: Rows
+    by_status: dict[str, Listing]
+    words: list[str]  # To mark: those typed, and those that they were taken for.
+
+
+def find(overview: Overview, query: Query, order: str, now: float, last: Found | None) -> Found:
+    """Like ``matching``, but it reuses what still holds of the ``last`` answer."""
+    rows = overview.rows
+    # Only a state such as ``is:stale`` depends on more than the quests' own files.
+    source = overview if any(term.field == "is" for term in query.terms) else rows, query, order
+    if last and last.source == source:
+        return last
+    if last:
+        rows.resume_search(last.rows)
+    typed = [term.values[0] for term in query.terms if not term.field and not term.negated]
+    words = [*typed, *(meant for word in typed for meant in rows.text.meant(word))]
+    return Found(source, rows, matching(overview, query, order, now), words)
 
 
 def matching(
@@ -25,16 +46,11 @@ def matching(
     return tabs
 
 
-def highlights(rows: Rows, query: Query) -> list[str]:
-    """The words to mark: those typed, and those that they were taken for."""
-    typed = [term.values[0] for term in query.terms if not term.field and not term.negated]
-    return [*typed, *(meant for word in typed for meant in _meant(rows, word))]
-
-
 def by_title(rows: Rows, text: str) -> Iterator[Row]:
     """For pickers: the quests whose title or id holds every word, unfinished ones first."""
+    search = rows.text
     holders = [
-        set().union(*(rows.containing("name", each) for each in (word, *_meant(rows, word))))
+        set().union(*(search.containing("name", each) for each in (word, *search.meant(word))))
         for word in normalize(text).split()
     ]
     for status in ("active", "wip", "done"):
@@ -50,15 +66,13 @@ def _meeting(overview: Overview, term: Term) -> Set[str]:
     if term.field:
         keys = _with_facet(rows, f"{term.field}:{last}", is_whole=not term.unfinished)
         return set(keys).union(*(_with_facet(rows, f"{term.field}:{each}") for each in finished))
-    keys = rows.containing("words", last)
-    if meant := () if term.negated else _meant(rows, last):
-        mistyped = re.compile(rf"\b({'|'.join(meant)})\b").search
-        return keys | {key for key, title in rows.titles.items() if mistyped(title)}
-    return keys
+    keys = rows.text.containing("words", last)
+    mistyped = None if term.negated else rows.text.mistyped(last)
+    return keys | mistyped if mistyped else keys
 
 
 def _with_facet(rows: Rows, facet: str, *, is_whole: bool = True) -> Set[str]:
-    return rows.containing("facets", SEPARATOR + facet + SEPARATOR * is_whole)
+    return rows.text.containing("facets", SEPARATOR + facet + SEPARATOR * is_whole)
 
 
 def _in_state(overview: Overview, state: str) -> Set[str]:
@@ -76,28 +90,3 @@ def _in_state(overview: Overview, state: str) -> Set[str]:
     if state == "blocked":
         return blocked
     return (_with_facet(rows, "status:active") & _with_facet(rows, "is:valid")) - blocked
-
-
-def _meant(rows: Rows, word: str) -> Sequence[str]:
-    """The words of titles that a typo may stand for. None if a title has it as typed."""
-    if len(word) < _FORGIVEN_FROM or not word.isalpha():
-        return ()
-    if word not in rows.meanings:
-        rows.meanings[word] = _near(rows, word)
-    return rows.meanings[word]
-
-
-def _near(rows: Rows, word: str) -> Sequence[str]:
-    if rows.containing("title", word):
-        return ()
-    from rapidfuzz.distance.OSA import distance
-
-    most = 1 if len(word) < _TWICE_FORGIVEN_FROM else 2
-    # The start of a longer word counts too, since the typing may not be over.
-    lengths = range(max(len(word) - 1, _FORGIVEN_FROM), len(word) + 2)
-    return [
-        known
-        for known in rows.title_words
-        if len(known) >= lengths.start
-        and any(distance(word, known[:n], score_cutoff=most) <= most for n in lengths)
-    ]

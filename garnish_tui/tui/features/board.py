@@ -17,6 +17,7 @@ from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
 
 _FIRST_IN_HELP = ("Board", "Moving")
 _LEGEND = [
@@ -107,7 +108,7 @@ async def theme(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def reload(screen: BoardScreen, focus: Focus) -> None:
-    await screen.refresh_quests()
+    await refresh_quests(screen)
     screen.show_message("Reloaded.", "muted")
 
 

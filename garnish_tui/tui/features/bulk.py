@@ -14,6 +14,7 @@ from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write_all
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
@@ -31,14 +32,14 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
     ):
         return
     writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in quest_views]
-    await screen.write_all(f"approved {describe_targets(focus)}", writes)
+    await write_all(screen, f"approved {describe_targets(focus)}", writes)
     if unwritten := [f"“{v.quest.title}”" for v in quest_views if placeholder_warning(v.quest)]:
         screen.show_message(f"Approved, but placeholders remain in {listed(unwritten)}.", "warn")
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
     writes = [partial(lifecycle.withdraw, screen.board, row.key) for row in focus.marked]
-    await screen.write_all(f"withdrew {describe_targets(focus)}", writes)
+    await write_all(screen, f"withdrew {describe_targets(focus)}", writes)
 
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
@@ -65,4 +66,4 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     writes = [
         partial(turn_quest_in, board, row.key, force=row.key in unproven) for row in focus.marked
     ]
-    await screen.write_all(f"turned in {describe_targets(focus)}", writes)
+    await write_all(screen, f"turned in {describe_targets(focus)}", writes)

@@ -23,6 +23,7 @@ from garnish_tui.tui.features.proof import refusal_paragraphs
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
 
 
 async def start(screen: BoardScreen, focus: Focus) -> None:
@@ -100,14 +101,14 @@ async def land(screen: BoardScreen, focus: Focus) -> None:
     try:
         landed = await attempt(force=False)
     except Unproven as refusal:
-        await screen.refresh_quests({view.key})
+        await refresh_quests(screen, {view.key})
         lines = await refusal_paragraphs(screen, view, refusal)
         question = Confirm("Not proven. Land it anyway?", lines, "override")
         if not await screen.runner.ask(question):
             return
         landed = await attempt(force=True)
     if landed:
-        await screen.refresh_quests({view.key})
+        await refresh_quests(screen, {view.key})
         _warn(screen, landed.warnings)
         screen.show_message(landed.describe())
 

@@ -8,6 +8,7 @@ from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places, text_at
 
@@ -54,8 +55,10 @@ async def add(screen: BoardScreen, focus: Focus) -> None:
         place = comment_places(quest)[place.position] or OBJECTIVE
 
     async def post(target: Place, body: str) -> None:
-        await screen.write(
-            "added a comment", lambda: comments.add_at(screen.board, key, quest, target, body)
+        await write(
+            screen,
+            "added a comment",
+            lambda: comments.add_at(screen.board, key, quest, target, body),
         )
 
     await screen.runner.ask(CommentForm(quest, place, post))
@@ -65,8 +68,8 @@ async def reply(screen: BoardScreen, focus: Focus) -> None:
     key, comment = focus.quest_view.key, focus.on(Comment)
 
     async def post(_: Place, body: str) -> None:
-        await screen.write(
-            "added a reply", lambda: comments.reply(screen.board, key, comment.id, body)
+        await write(
+            screen, "added a reply", lambda: comments.reply(screen.board, key, comment.id, body)
         )
 
     await screen.runner.ask(CommentForm(focus.quest_view.quest, focus.place, post, verb="Reply to"))
@@ -76,8 +79,8 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
     key, comment = focus.quest_view.key, focus.on(Comment)
 
     async def post(_: Place, body: str) -> None:
-        await screen.write(
-            "edited a comment", lambda: comments.edit(screen.board, key, comment.id, body)
+        await write(
+            screen, "edited a comment", lambda: comments.edit(screen.board, key, comment.id, body)
         )
 
     form = CommentForm(focus.quest_view.quest, focus.place, post, comment.body, "Edit")
@@ -88,14 +91,14 @@ async def resolve(screen: BoardScreen, focus: Focus) -> None:
     key, comment = focus.quest_view.key, focus.on(Comment)
     is_open = comment.status != "resolved"
     verb, use_case = ("resolved", comments.resolve) if is_open else ("reopened", comments.reopen)
-    await screen.write(f"{verb} a comment", lambda: use_case(screen.board, key, comment.id))
+    await write(screen, f"{verb} a comment", lambda: use_case(screen.board, key, comment.id))
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:
     key, comment = focus.quest_view.key, focus.on(Comment)
     if await screen.runner.ask(Confirm("Delete this comment?", [[(comment.body, "")]], "delete")):
-        await screen.write(
-            "deleted a comment", lambda: comments.delete(screen.board, key, comment.id)
+        await write(
+            screen, "deleted a comment", lambda: comments.delete(screen.board, key, comment.id)
         )
 
 

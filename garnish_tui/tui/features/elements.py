@@ -21,6 +21,7 @@ from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features import quests
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write
 from quests_store.model import Block, Gate, Quest, Related
 from quests_store.places import OBJECTIVE, Place, comment_places, element_at, text_at
 
@@ -91,8 +92,8 @@ async def remove(screen: BoardScreen, focus: Focus) -> None:
         question = [[(text_at(quest, place)[:200], "bold")], [(fate, "muted")]]
         if not await screen.runner.ask(Confirm(f"Remove this {kind}?", question, "remove")):
             return
-    await screen.write(
-        f"removed the {kind}", lambda: elements.remove(screen.board, key, quest, place)
+    await write(
+        screen, f"removed the {kind}", lambda: elements.remove(screen.board, key, quest, place)
     )
 
 
@@ -121,7 +122,7 @@ async def _move(screen: BoardScreen, focus: Focus, step: int) -> None:
 async def _write(
     screen: BoardScreen, label: str, use_case: Callable[[], Edited], *, follow: bool = True
 ) -> Edited:
-    edited = await screen.write(label, use_case)
+    edited = await write(screen, label, use_case)
     assert isinstance(edited, Edited)
     # The cursor cannot stop on a whole list, so it goes to the first item.
     stops = (edited.place, edited.place._replace(item=0))

@@ -18,6 +18,7 @@ from garnish_tui.layout.gates import command_paragraphs
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write
 from quests_store.model import Gate
 
 
@@ -25,7 +26,9 @@ async def toggle(screen: BoardScreen, focus: Focus) -> None:
     gate, key = focus.on(Gate), focus.quest_view.key
     is_ticked = focus.quest_view.gate_states[focus.place.position].holds
     label = f"{'unticked' if is_ticked else 'ticked'} {gate.name}"
-    await screen.write(label, lambda: lifecycle.toggle(screen.board, key, gate.name, not is_ticked))
+    await write(
+        screen, label, lambda: lifecycle.toggle(screen.board, key, gate.name, not is_ticked)
+    )
 
 
 async def check(screen: BoardScreen, focus: Focus) -> None:

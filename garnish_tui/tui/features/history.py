@@ -16,6 +16,7 @@ from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.dialogs.timeline import TimelineDialog
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests, write
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.timestamps import parse_time
@@ -60,7 +61,7 @@ async def _reverse(screen: BoardScreen, reverse: Callable[[], Step], word: str) 
     try:
         step = await screen.runner.off_thread(reverse)
     finally:
-        await screen.refresh_quests()
+        await refresh_quests(screen)
     if screen.list.key != step.changes[0].key:
         screen.go_to(step.changes[0].key)
     screen.show_message(f"{word}: {step.label}.")
@@ -102,7 +103,7 @@ async def _restore(screen: BoardScreen, past: Timeline, entry: Entry) -> None:
         copies.append(restored.broken_copy)
         return restored.change
 
-    change = await screen.write(f"restored revision {entry.number}", restore)
+    change = await write(screen, f"restored revision {entry.number}", restore)
     screen.go_to(change.key)
     for copy in filter(None, copies):
         screen.notify(f"The broken file is kept as {abbreviate(str(copy))}", markup=False)

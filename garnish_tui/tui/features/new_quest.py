@@ -20,6 +20,7 @@ from garnish_tui.tui.dialogs.new_quest import NewQuestForm
 from garnish_tui.tui.features.quests import approve_quest
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write
 
 
 async def new(screen: BoardScreen, focus: Focus) -> None:
@@ -42,7 +43,8 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         if top and values.get("keep") == "yes":
             _keep(board, top, commands, values["setup"].strip())
         is_trusted = not top or _is_trusted(board, top, found)
-        change = await screen.write(
+        change = await write(
+            screen,
             label,
             lambda: lifecycle.new(board, title, summary, project, gates, trust_commands=is_trusted),
         )

@@ -16,6 +16,7 @@ from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
 
 
 async def prove(screen: BoardScreen, focus: Focus) -> None:
@@ -35,7 +36,7 @@ async def prove_quest(
     )
     if proved is None:
         return None
-    await screen.refresh_quests({key})
+    await refresh_quests(screen, {key})
     role = "good" if proved.proof.is_proven else "warn"
     screen.show_message(verdict_words(view.quest.title, proved.proof), role)
     return proved.proof
@@ -72,7 +73,7 @@ async def accept(screen: BoardScreen, focus: Focus) -> None:
     why = Field("why", "Why is this acceptable?", help=about)
     form = Form("Accept this finding?", [why], save, "accept", intro=finding.summary)
     if await screen.runner.ask(form):
-        await screen.refresh_quests({key})
+        await refresh_quests(screen, {key})
         left = len((await _latest_proof(screen, key)).open_findings)
         screen.show_message(f"Accepted. {left} still open." if left else "Accepted.")
 

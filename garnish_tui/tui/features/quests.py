@@ -16,6 +16,7 @@ from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests, write
 from quests_store.folder import Change
 from quests_store.model import Related
 
@@ -37,7 +38,8 @@ async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
             Confirm(f"Approve “{view.quest.title}”?", question, "approve")
         ):
             return
-    await screen.write(
+    await write(
+        screen,
         f"approved “{view.quest.title}”",
         lambda: lifecycle.approve(screen.board, view.key, view.quest.gates),
     )
@@ -52,8 +54,8 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
         await bulk.withdraw(screen, focus)
         return
     view = focus.quest_view
-    await screen.write(
-        f"withdrew “{view.quest.title}”", lambda: lifecycle.withdraw(screen.board, view.key)
+    await write(
+        screen, f"withdrew “{view.quest.title}”", lambda: lifecycle.withdraw(screen.board, view.key)
     )
 
 
@@ -98,7 +100,7 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
 
     if (change := await attempt_and_ask()) is None:
         return
-    await screen.write(label, lambda: change)
+    await write(screen, label, lambda: change)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
 
 
@@ -129,8 +131,10 @@ async def delete(screen: BoardScreen, focus: Focus) -> None:
         [(f"Its history is kept, and {undo_key} brings it back.", "muted")],
     ]
     if await screen.runner.ask(Confirm("Delete this quest?", question, "delete")):
-        await screen.write(
-            f"deleted “{view.quest.title}”", lambda: lifecycle.delete(screen.board, view.key)
+        await write(
+            screen,
+            f"deleted “{view.quest.title}”",
+            lambda: lifecycle.delete(screen.board, view.key),
         )
 
 
@@ -139,11 +143,11 @@ async def edit(screen: BoardScreen, focus: Focus) -> None:
     assert row is not None
     if focus.view is None:
         with_terminal(screen, lambda: desktop.run_editor(screen.board.folder.path / row.file))
-        await screen.refresh_quests()
+        await refresh_quests(screen)
     elif change := with_terminal(
         screen, lambda: external_editor.edit(screen.board, row.key, desktop.run_editor)
     ):
-        await screen.write(f"edited “{change.quest.title}”", lambda: change)
+        await write(screen, f"edited “{change.quest.title}”", lambda: change)
         if warnings := unknown_dependencies(screen.board.folder, change.quest):
             screen.show_message(warnings[0], "warn")
     else:

@@ -9,13 +9,14 @@ from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
 
 
 async def recheck(screen: BoardScreen, focus: Focus) -> None:
     """The job shows on the selected quest, from which it can be cancelled."""
     key = focus.quest_view.key
     if report := await run_job(screen, key, lambda p: recheck_quests(screen.board, p)):
-        await screen.refresh_quests(None)
+        await refresh_quests(screen, None)
         screen.show_message(
             report.describe(), "warn" if report.regressed or report.errors else "good"
         )

@@ -28,6 +28,7 @@ from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Selection
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests, write
 from quests_store.folder import Change
 
 _LOOP = ACTIONS["agents.loop"]
@@ -157,7 +158,7 @@ class _Reviewer:
         try:
             step = await self._screen.runner.off_thread(stack.redo if redo else stack.undo)
         finally:
-            await self._screen.refresh_quests()
+            await refresh_quests(self._screen)
             await self._then_refresh()
         others = {change.quest.id for change in step.changes if change.key != self._key}
         where = f" on {', '.join(sorted(others))}" if others else ""
@@ -194,7 +195,7 @@ class _Reviewer:
         return f"{label.capitalize()}." if await self._screen.runner.ask(form) else ""
 
     async def _write(self, label: str, use_case: Callable[[], Change]) -> str:
-        await self._screen.write(label, use_case)
+        await write(self._screen, label, use_case)
         await self._then_refresh()
         return f"{label.capitalize()}."
 

@@ -8,6 +8,7 @@ from garnish_tui.sync.state import SyncState
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
 
 _ADVICE = "The address or path of a git repository for quests alone. A new one will do."
 
@@ -35,7 +36,7 @@ async def now(screen: BoardScreen, focus: Focus) -> None:
 
 async def _sync(screen: BoardScreen, remote: str | None) -> None:
     outcome = await asyncio.wrap_future(screen.services.sync.request(remote))
-    await screen.refresh_quests()
+    await refresh_quests(screen)
     if warnings := [one_line(warning) for warning in run_sync.warnings(outcome)]:
         screen.notify("\n".join(warnings[:5]), title="Sync", severity="warning", markup=False)
     screen.show_message(run_sync.summary(outcome))

@@ -12,6 +12,7 @@ from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import write, write_all
 from quests_store.model import PRIORITIES
 
 
@@ -31,7 +32,7 @@ async def priority(screen: BoardScreen, focus: Focus) -> None:
     if word := await screen.runner.ask(Picker(f"Priority of {describe_targets(focus)}", options)):
         value = word if word in PRIORITIES else ""
         writes = [partial(triage.prioritise, screen.board, r.key, value) for r in focus.targets]
-        await screen.write_all(f"set the priority of {describe_targets(focus)} to {word}", writes)
+        await write_all(screen, f"set the priority of {describe_targets(focus)} to {word}", writes)
 
 
 async def labels(screen: BoardScreen, focus: Focus) -> None:
@@ -43,7 +44,7 @@ async def labels(screen: BoardScreen, focus: Focus) -> None:
         wanted = _split(values["labels"])
         unwanted = [name for name in shared if name not in wanted] + _split(values.get("drop", ""))
         writes = [partial(triage.relabel, screen.board, r.key, wanted, unwanted) for r in rows]
-        await screen.write_all(f"changed the labels of {describe_targets(focus)}", writes)
+        await write_all(screen, f"changed the labels of {describe_targets(focus)}", writes)
 
     used = Counter(screen.quests.overview.rows.labels)
     advice = f"In use: {', '.join(name for name, _ in used.most_common(12))}" if used else ""
@@ -71,7 +72,8 @@ async def depend(screen: BoardScreen, focus: Focus) -> None:
 
     if other := await screen.runner.ask(Picker(f"“{view.quest.title}” waits for", options)):
         wanted = other not in current
-        await screen.write(
+        await write(
+            screen,
             f"{'added' if wanted else 'removed'} a dependency",
             lambda: triage.depend(screen.board, view.key, other, wanted=wanted),
         )

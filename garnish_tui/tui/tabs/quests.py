@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.home import abbreviate
@@ -12,7 +11,7 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import Query
 from garnish_tui.board.catalog.row_queries import Listing
 from garnish_tui.board.catalog.rows import Row
-from garnish_tui.board.catalog.search import highlights, matching
+from garnish_tui.board.catalog.search import Found, find
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.changes.live_diffstat import LiveDiffstat
@@ -36,12 +35,6 @@ _EMPTY = {
 }
 
 
-class _Found(NamedTuple):
-    source: tuple[Overview, Query, str]
-    by_status: dict[str, Listing]
-    words: list[str]
-
-
 @dataclass
 class QuestsTab:
     board: Board
@@ -56,8 +49,8 @@ class QuestsTab:
     marked: set[str] = field(default_factory=set)
     row: Row | None = None
     view: QuestView | None = None
+    last_found: Found | None = None
     _unreadable: str = ""
-    _found: "_Found | None" = None
     _listed: tuple[object, Sheet] | None = None
 
     def labels(self) -> list[TabLabel]:
@@ -67,6 +60,10 @@ class QuestsTab:
         if self.query.terms:
             return self._search().by_status[tab]
         return self.overview.rows.listing(tab, self.order, self.board.clock().timestamp())
+
+    def find(self, overview: Overview, query: Query) -> Found:
+        """It changes nothing here, so any thread may call it."""
+        return find(overview, query, self.order, self.board.clock().timestamp(), self.last_found)
 
     def marked_rows(self) -> list[Row]:
         """The marked quests that still exist."""
@@ -161,12 +158,9 @@ class QuestsTab:
         """Those to highlight."""
         return self._search().words if self.query.terms else []
 
-    def _search(self) -> _Found:
-        overview, query, order = source = self.overview, self.query, self.order
-        if self._found is None or self._found.source != source:
-            by_status = matching(overview, query, order, self.board.clock().timestamp())
-            self._found = _Found(source, by_status, highlights(overview.rows, query))
-        return self._found
+    def _search(self) -> Found:
+        self.last_found = self.find(self.overview, self.query)
+        return self.last_found
 
     def _welcome(self, width: int) -> Sheet:
         new = self.keymap.first_key("quests.new")
