@@ -166,7 +166,38 @@ def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, mon
             may_go_on.release(100)
 
 
-@pytest.mark.parametrize("broken", ["read_code", "refresh"])
+def test_ones_own_change_neither_waits_for_a_comparison_nor_is_undone_by_it(board, monkeypatch):
+    for key in "abc":
+        put(board.home, key)
+    has_compared, may_go_on, compare = Event(), Event(), Catalog.compare
+
+    def compare_slowly(catalog):
+        found = compare(catalog)
+        has_compared.set()
+        may_go_on.wait(30)  # If this runs out, the refresh below sees the change to c.
+        return found
+
+    def statuses(overview):
+        return {key: row.status for key, row in overview.rows.items()}
+
+    monkeypatch.setattr(Catalog, "compare", compare_slowly)
+    with closing(LiveCatalog(board)) as feed:
+        lifecycle.delete(board, "a")
+        lifecycle.withdraw(board, "b")
+        lifecycle.withdraw(board, "c")
+        feed.start(lambda: None)
+        try:
+            assert has_compared.wait(30)
+            write(board.home, "a")
+            lifecycle.delete(board, "b")
+            assert statuses(feed.refresh({"a", "b"})) == {"a": "active", "c": "active"}
+        finally:
+            may_go_on.set()
+        wait_for(lambda: feed.overview.rows["c"].status == "wip")
+        assert statuses(feed.overview) == {"a": "active", "c": "wip"}
+
+
+@pytest.mark.parametrize("broken", ["read_code", "compare"])
 def test_no_gate_is_fresh_while_freshness_cannot_be_judged(board, repo, monkeypatch, broken):
     write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
     run_gates.check(board, "q1", folder=repo)

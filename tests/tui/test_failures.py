@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.base import paths
-from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.catalog.index import Index
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import plain
 from garnish_tui.play import record_progress
@@ -19,7 +19,7 @@ async def test_a_failing_poll_is_shown_until_a_retry_succeeds(home, monkeypatch,
     put(home)
     async with using(home, size) as user:
         with monkeypatch.context() as broken:
-            broken.setattr(Catalog, "refresh", raise_key_error)
+            broken.setattr(Index, "compare", raise_key_error)
             put(home, "q2")
             warning = "Reading quests failed: KeyError: '[/gone]'", "~/errors.log"
             await user.sees(*warning)

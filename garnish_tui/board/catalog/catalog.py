@@ -12,7 +12,7 @@ from garnish_tui.agents.roster import read_roster
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog.index import Index
+from garnish_tui.board.catalog.index import Differences, Index
 from garnish_tui.board.catalog.overview import Codes, Overview
 from garnish_tui.board.catalog.row_queries import QUESTS, Rows
 from garnish_tui.board.catalog.sidecars import APPROVALS, RUNS, Runs
@@ -50,6 +50,16 @@ class Catalog:
         for index in self._indexes:
             index.refresh(only)
         return self._publish(from_memory=self.overview.from_memory and only is not None)
+
+    def compare(self) -> list[Differences]:
+        """Looks at every file, which may be slow. It changes nothing, so any thread may call it."""
+        return [index.compare() for index in self._indexes]
+
+    def catch_up(self, compared: list[Differences]) -> Overview:
+        """What is left of ``refresh`` after ``compare``."""
+        for index, differences in zip(self._indexes, compared, strict=True):
+            index.catch_up(differences)
+        return self._publish(from_memory=False)
 
     def read_batch(self) -> Overview:
         """The quests go first, since the list needs nothing else."""

@@ -53,8 +53,13 @@ class _File(NamedTuple):
     stamp: int
 
 
+class Differences(NamedTuple):
+    changed: list[_File]  # The files that differ from their summaries.
+    gone: set[str]
+
+
 class Index(Generic[Summary]):
-    """Keyed by file stem. Any thread may query it, and one at a time may refresh it."""
+    """Keyed by file stem. Any thread may query or compare it, and one at a time may change it."""
 
     def __init__(
         self, folder: Path, kind: Kind[Summary], cache: Path | None, *, parallel: bool = False
@@ -73,11 +78,26 @@ class Index(Generic[Summary]):
         self._children: Parallel[Record] | None = None
 
     def refresh(self, only: Set[str] | None = None, *, skims: bool = True) -> None:
-        """Look for changes in all files, or ``only`` in these. Read a few, and queue the rest."""
-        changed, gone = self._compare(only)
+        """Catch up with all files, or ``only`` with these."""
+        self.catch_up(self.compare(only), is_urgent=bool(only), skims=skims)
+
+    def compare(self, only: Set[str] | None = None) -> Differences:
+        if only is None:
+            stamps = self.select("stamp", "stamp NOT NULL")
+        else:
+            stamps = self.select("stamp", f"stamp NOT NULL AND key {IN_LIST}", as_list(only))
+        # The queue is copied, since another thread may be working through it.
+        for key in [*self.queued] if only is None else self.queued.keys() & only:
+            stamps.setdefault(key, None)
+        changed = [file for file in self._files(only) if stamps.pop(file.key, None) != file.stamp]
+        return Differences(changed, set(stamps))
+
+    def catch_up(self, found: Differences, *, is_urgent: bool = False, skims: bool = True) -> None:
+        """Read a few files and queue the rest. Each is looked at again, so ``found`` may be old."""
+        changed, gone = found
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
-        urgent = sorted(changed) if only else new
+        urgent = sorted(changed) if is_urgent else new
         is_long = len(new) >= PARALLEL_FROM
         # The first paint waits for these, and a long queue has already delayed it.
         at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE
@@ -128,17 +148,6 @@ class Index(Generic[Summary]):
         files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
         to_skim = [(key, name, _SKIMMED) for key, name, _ in files] if skims else []
         self._children = Parallel(self._record, to_skim + files)
-
-    def _compare(self, only: Set[str] | None) -> tuple[list[_File], set[str]]:
-        """The files that differ from their summaries, and the keys of those that are gone."""
-        if only is None:
-            stamps = self.select("stamp", "stamp NOT NULL")
-        else:
-            stamps = self.select("stamp", f"stamp NOT NULL AND key {IN_LIST}", as_list(only))
-        for key in self.queued if only is None else self.queued.keys() & only:
-            stamps.setdefault(key, None)
-        changed = [file for file in self._files(only) if stamps.pop(file.key, None) != file.stamp]
-        return changed, set(stamps)
 
     def _files(self, only: Set[str] | None) -> Iterator[_File]:
         with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:

@@ -136,8 +136,8 @@ class LiveCatalog:
         self._on_change()
 
     def _read_quests(self) -> float:
+        self._advance()
         with self._lock:
-            self._advance()
             if not (unread := self._catalog.overview.unread) or time.monotonic() >= self._show_at:
                 self._show_at = time.monotonic() + SHOW_SECONDS
                 self._publish()
@@ -154,12 +154,16 @@ class LiveCatalog:
         unread, started = self._catalog.overview.unread, time.thread_time()
         touched = {self._touched.pop() for _ in range(len(self._touched))}
         if (unread or time.monotonic() < self._due) and not self._poll.failure:
-            if touched:
-                self._catalog.refresh(touched)
-            self._catalog.read_batch()
+            with self._lock:
+                if touched:
+                    self._catalog.refresh(touched)
+                self._catalog.read_batch()
             return
         self._due = due = time.monotonic() + POLL_SECONDS
-        self._catalog.refresh()
+        # On a large board this takes seconds, and the user's own changes must not wait for it.
+        compared = self._catalog.compare()
+        with self._lock:
+            self._catalog.catch_up(compared)
         if self._due == due:  # No one has called ``rescan`` meanwhile.
             share = IDLE_SHARE if self._watching else POLL_SHARE
             self._due += min((time.thread_time() - started) / share, LONGEST_POLL_REST)
