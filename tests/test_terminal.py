@@ -93,7 +93,8 @@ def test_the_board_takes_a_running_gate_with_it(home, repo, tmp_path, ending):
         try:
             if ending == "closed terminal":
                 terminal.close()
-                assert terminal.exit_code() == -signal.SIGHUP
+                # Where the tests run with SIGHUP ignored, as under nohup, the board ends itself.
+                assert terminal.exit_code() in (-signal.SIGHUP, 128 + signal.SIGHUP)
             else:
                 terminal.send("q") if ending == "quit" else terminal.process.terminate()
                 assert terminal.exit_code() == 0
