@@ -31,7 +31,7 @@ def measure(root: Path, rounds: int, report: Report) -> None:
         for minute in range(10, MINUTES + 1, 10):
             while monotonic() - started < minute * 60:
                 _step(app, home, next(steps))
-            megabytes[f"{minute} megabytes"] = app.megabytes
+            megabytes[f"{minute} megabytes"] = app.allocated_megabytes
         # A board that had stopped drawing would be level too.
         homes.put(home, homes.ordinary(0).replace(title="Still drawn", status="active"))
         app.type("g")
