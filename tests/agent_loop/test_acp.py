@@ -74,6 +74,17 @@ def test_one_conversation_serves_every_turn(home, repo, tmp_path):
     assert transcript(home)[-1][::2] == ("end", "green")
 
 
+def test_a_turn_without_a_usable_token_count_shows_none(home, tmp_path):
+    counts = [{"inputTokens": 0, "outputTokens": 0}, {"inputTokens": "many"}, None]
+    turns = [[["run", f"touch {n}"], ["end with usage", each]] for n, each in enumerate(counts)]
+    loop(
+        tmp_path, [["say", "Looking."]], *turns, options=["--max-iters", "4", "--stuck-after", "9"]
+    )
+    assert len(acp_agent.prompts(tmp_path)) == 4
+    usage = [text for kind, text, _ in transcript(home) if kind == "usage"]
+    assert usage == ["1,200 tokens in, 300 out"]
+
+
 def test_a_later_loop_resumes_without_repeating_the_history(home, tmp_path):
     loop(tmp_path, [], options=["--max-iters", "1"])
     assert loop(tmp_path, [MEND]).code == 0

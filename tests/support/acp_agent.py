@@ -89,6 +89,8 @@ def _take_turn(steps):
             while _receive().get("method") != "session/cancel":
                 pass
             return {"result": {"stopReason": "cancelled"}}
+        elif verb == "end with usage":
+            return {"result": {"stopReason": "end_turn", "usage": argument}}
         elif verb == "error":
             return {"error": {"code": 401, "message": argument}}
         elif verb == "exit":

@@ -103,9 +103,7 @@ class AcpAgent:
             self._launch.session_id,
             lambda session: session._replace(conversation=self._conversation),
         )
-        if (used := end.usage) and used.total_tokens:  # Zero means that the model gave no count.
-            tokens = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out"
-            self._launch.transcript.add("usage", tokens)
+        self._client.end_turn()
         if end.stop_reason == "refusal":
             raise self._failure("refused to go on")
 
@@ -121,7 +119,7 @@ class AcpAgent:
             )
         reader, self._writer = await asyncio.open_connection(sock=ours)
         self._connection = connection = connect_to_agent(
-            cast(Any, self._client), self._writer, reader
+            cast(Any, self._client), self._writer, reader, observers=[self._client.note_tokens]
         )
         hello = await connection.initialize(PROTOCOL_VERSION, schema.ClientCapabilities())
         if hello.protocol_version != PROTOCOL_VERSION:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from acp import schema
+from acp.connection import StreamEvent
 
 from garnish_tui.agent_loop.acp.permissions import Permissions
 from garnish_tui.agent_loop.agent import Launch
@@ -17,7 +18,7 @@ class Client:
         self._launch, self.permissions = launch, Permissions(launch)
         self._calls: dict[str, dict[str, Any]] = {}
         self.is_replaying = False  # Updates that come while a session loads are its history.
-        self.activity = ""
+        self.activity = self._tokens = ""
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         if self.is_replaying:
@@ -49,6 +50,22 @@ class Client:
         known = self._calls.get(tool_call.tool_call_id, {})
         call = tool_call.model_copy(update=known | _said_of(tool_call))
         return await self.permissions.decide(call, options)
+
+    def note_tokens(self, event: StreamEvent) -> None:
+        """Some agents count a turn's tokens in their answer.
+
+        That field is not in the protocol, and the SDK may drop it, so it is read from the message.
+        """
+        match event.message:
+            case {"result": {"usage": {"inputTokens": int(read), "outputTokens": int(written)}}}:
+                if read or written:  # Zero means that the model gave no count.
+                    self._tokens = f"{read:,} tokens in, {written:,} out"
+
+    def end_turn(self) -> None:
+        """The count comes last in the transcript, though it may be seen before the last updates."""
+        if self._tokens:
+            self._launch.transcript.add("usage", self._tokens)
+        self._tokens = ""
 
     def _note_call(self, call: Any) -> None:
         name = call.tool_call_id
