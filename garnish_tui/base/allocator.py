@@ -1,7 +1,7 @@
 """Keeping the memory of a long-lived process with many threads from creeping up."""
 
-import ctypes
 import sys
+from contextlib import suppress
 
 _M_MMAP_THRESHOLD = -3  # From glibc's malloc.h.
 _LARGE_BYTES = 1024 * 1024
@@ -13,5 +13,9 @@ def give_back_large_blocks() -> None:
     Left to itself, glibc soon keeps such blocks, in a separate heap for each thread. Python's table
     of interned strings is one, and any thread that builds a path may be the one to reallocate it.
     """
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
+    if sys.platform == "linux":
+        # Python can be built without ctypes, and another C library may have no such setting.
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)

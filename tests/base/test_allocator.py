@@ -25,3 +25,14 @@ print(megabytes() - before)
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps such blocks")
 def test_threads_do_not_keep_the_large_blocks_that_they_freed():
     assert int(subprocess.check_output([sys.executable, "-c", SCRIPT])) < 8
+
+
+def test_the_board_loads_on_a_python_without_ctypes():
+    script = """
+import sys
+sys.modules["_ctypes"] = None
+import garnish_tui.tui.launch
+from garnish_tui.base.allocator import give_back_large_blocks
+give_back_large_blocks()
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
