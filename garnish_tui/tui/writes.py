@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence, Set
 
+from garnish_tui.board.history.undo import Step
 from garnish_tui.tui.screen import BoardScreen
 from quests_store.folder import Change
 
@@ -27,6 +28,18 @@ async def write_all(
             await refresh_quests(screen, changed or None)
     screen.show_message(f"{label[0].upper()}{label[1:]}.")
     return changes
+
+
+async def reverse(screen: BoardScreen, *, redo: bool) -> Step:
+    """Undo the last step, or redo it. After a refusal, it is not known which quests changed."""
+    stack, changed = screen.services.undo_stack, None
+    with screen.alerts.muted():
+        try:
+            step = await screen.runner.off_thread(stack.redo if redo else stack.undo)
+            changed = {change.key for change in step.changes}
+        finally:
+            await refresh_quests(screen, changed)
+    return step
 
 
 async def refresh_quests(screen: BoardScreen, only: Set[str] | None = None) -> None:

@@ -1,6 +1,5 @@
 """Undo, redo, a quest's timeline, and restoring deleted quests."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from garnish_tui.base.home import abbreviate
@@ -8,7 +7,6 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.query import normalize
 from garnish_tui.board.history import restore_revision, revision_diff, timeline
 from garnish_tui.board.history.timeline import Entry, Timeline
-from garnish_tui.board.history.undo import Step
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
@@ -16,18 +14,18 @@ from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.dialogs.timeline import TimelineDialog
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
-from garnish_tui.tui.writes import refresh_quests, write
+from garnish_tui.tui.writes import reverse, write
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.timestamps import parse_time
 
 
 async def undo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, screen.services.undo_stack.undo, "Undone")
+    await _reverse(screen, redo=False)
 
 
 async def redo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, screen.services.undo_stack.redo, "Redone")
+    await _reverse(screen, redo=True)
 
 
 async def show(screen: BoardScreen, focus: Focus) -> None:
@@ -57,14 +55,11 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
         await _browse(screen, path)
 
 
-async def _reverse(screen: BoardScreen, reverse: Callable[[], Step], word: str) -> None:
-    try:
-        step = await screen.runner.off_thread(reverse)
-    finally:
-        await refresh_quests(screen)
+async def _reverse(screen: BoardScreen, *, redo: bool) -> None:
+    step = await reverse(screen, redo=redo)
     if screen.list.key != step.changes[0].key:
         screen.go_to(step.changes[0].key)
-    screen.show_message(f"{word}: {step.label}.")
+    screen.show_message(f"{'Redone' if redo else 'Undone'}: {step.label}.")
 
 
 async def _browse(screen: BoardScreen, path: Path) -> None:

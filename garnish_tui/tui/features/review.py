@@ -28,7 +28,7 @@ from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Selection
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
-from garnish_tui.tui.writes import refresh_quests, write
+from garnish_tui.tui.writes import reverse, write
 from quests_store.folder import Change
 
 _LOOP = ACTIONS["agents.loop"]
@@ -154,11 +154,9 @@ class _Reviewer:
         return f"Marked {path} as {'read' if is_read else 'unread'}."
 
     async def undo(self, *, redo: bool) -> str:
-        stack = self._screen.services.undo_stack
         try:
-            step = await self._screen.runner.off_thread(stack.redo if redo else stack.undo)
+            step = await reverse(self._screen, redo=redo)
         finally:
-            await refresh_quests(self._screen)
             await self._then_refresh()
         others = {change.quest.id for change in step.changes if change.key != self._key}
         where = f" on {', '.join(sorted(others))}" if others else ""
