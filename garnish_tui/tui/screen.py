@@ -201,7 +201,7 @@ class BoardScreen(Screen[None]):
             self.detail.update(sheet, follow)
         else:
             self._opened = self.list.key
-            self.services.catalog.read_first(str(self.list.key or ""))
+            self.services.catalog.put_first(str(self.list.key or ""))
             self.detail.show(sheet)
             if self.pane is self.detail:
                 self.activate(self.list)  # The next key was meant for the previous quest.

@@ -140,7 +140,7 @@ def test_a_cold_store_can_be_searched_before_it_is_validated(
         catalog.read_batch()
     skimmed = catalog.overview
     assert skimmed.unread == 3 and not skimmed.rows["b"].gates
-    assert search.matching(skimmed, parse_query("review"))["active"].keys == ["a", "b", "c"]
+    assert search.find(skimmed, parse_query("review")).by_status["active"].keys == ["a", "b", "c"]
     # Another process does not take a skimmed row for a whole one.
     monkeypatch.setattr(index, "PARALLEL_FROM", 100)
     assert listing.overview(board).rows["b"].gates

@@ -1,4 +1,5 @@
 import random
+import time
 from contextlib import closing
 
 import pytest
@@ -11,6 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, search
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.query import parse_query
+from garnish_tui.board.catalog.text_search import TextSearch
 from garnish_tui.board.verdicts import run_gates
 from quests_store.page import render
 from tests.support.cli import garnish, refused, succeeds
@@ -107,15 +109,50 @@ def test_an_open_search_finds_what_a_new_one_does_through_typing_and_changes(hom
     assert len(answers) > 20
 
 
-def test_an_open_search_keeps_its_work_through_changes_that_do_not_concern_it(home, catalog):
-    query = parse_query("webhook")
-    first = search.find(catalog.overview, query, "id", 0, None)
-    assert search.find(catalog.set_code({"red": None}, {}), query, "id", 0, first) is first
-    put(home, "basket", title="Basket totals")
-    second = search.find(catalog.refresh(), query, "id", 0, first)
-    assert second.rows is not first.rows
-    scans = [each.rows.text.containing("words", "webhook") for each in (first, second)]
-    assert scans[0] is scans[1]
+@pytest.fixture
+def scans_of_all(monkeypatch):
+    """The texts for which every quest was scanned."""
+    texts, scan = [], TextSearch._scan
+
+    def noting(self, column, text, among):
+        texts.extend([text] if among is None else [])
+        return scan(self, column, text, among)
+
+    monkeypatch.setattr(TextSearch, "_scan", noting)
+    return texts
+
+
+def test_an_open_search_of_any_length_scans_only_what_changed(home, catalog, scans_of_all):
+    words = "idempotent webhook retries drain strasse queue rows"
+    query = parse_query(words)
+    first = search.find(catalog.overview, query)
+    assert search.find(catalog.set_code({"red": None}, {}), query, last=first) is first
+    scans_of_all.clear()
+    put(home, "twin", title=words)
+    second = search.find(catalog.refresh(), query, last=first)
+    assert (second.by_status["active"].keys, scans_of_all) == (["hooks", "twin"], [])
+
+
+def test_typing_on_scans_only_what_matched(catalog, scans_of_all):
+    last = None
+    for typed in ("webh", "webho", "webhook"):
+        last = search.find(catalog.overview, parse_query(typed), last=last)
+    assert (last.by_status["active"].keys, set(scans_of_all)) == (["hooks"], {"webh"})
+
+
+def test_an_open_search_starts_over_when_most_quests_have_changed(home, catalog, scans_of_all):
+    first = search.find(catalog.overview, query := parse_query("web"))
+    for number in range(8):
+        put(home, f"new-{number}")
+    search.find(catalog.refresh(), query, last=first)
+    assert scans_of_all == ["web", "web"]
+
+
+def test_an_open_search_moves_quests_to_older_groups_as_time_passes(catalog):
+    query, now = parse_query("webhook"), time.time()
+    first = search.find(catalog.overview, query, "recent", now)
+    later = search.find(catalog.overview, query, "recent", now + 2 * 86400, first)
+    assert [each.by_status["active"].groups for each in (first, later)] == [[(0, 1)], [(2, 1)]]
 
 
 def test_an_open_search_by_state_follows_the_verdicts(board, catalog):

@@ -52,11 +52,11 @@ class Catalog:
         return self._publish(from_memory=self.overview.from_memory and only is not None)
 
     def compare(self) -> list[Differences]:
-        """Looks at every file, which may be slow. It changes nothing, so any thread may call it."""
+        """Looks at every file, which may be slow. Any thread may call it."""
         return [index.compare() for index in self._indexes]
 
     def catch_up(self, compared: list[Differences]) -> Overview:
-        """What is left of ``refresh`` after ``compare``."""
+        """Apply what ``compare`` found."""
         for index, differences in zip(self._indexes, compared, strict=True):
             index.catch_up(differences)
         return self._publish(from_memory=False)

@@ -93,7 +93,10 @@ class Index(Generic[Summary]):
         return Differences(changed, set(stamps))
 
     def catch_up(self, found: Differences, *, is_urgent: bool = False, skims: bool = True) -> None:
-        """Read a few files and queue the rest. Each is looked at again, so ``found`` may be old."""
+        """Read a few files and queue the rest. Each is looked at again, so ``found`` may be old.
+
+        With ``is_urgent``, files that are queued already are among the few.
+        """
         changed, gone = found
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)

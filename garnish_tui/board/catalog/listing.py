@@ -8,7 +8,7 @@ from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.catalog.rows import Row
-from garnish_tui.board.catalog.search import matching
+from garnish_tui.board.catalog.search import find
 from quests_store.folder import read
 from quests_store.model import Quest
 
@@ -26,7 +26,7 @@ def overview(board: Board, *, with_code: bool = True) -> Overview:
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:
     """The quests that match a filter, in the board's order."""
     query, seen = parse_query(text), overview(board)
-    tabs = matching(seen, query)
+    tabs = find(seen, query).by_status
     return seen, [row for tab in ("active", "wip", "done") for row in seen.each(tabs[tab].keys)]
 
 

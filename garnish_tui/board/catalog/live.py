@@ -96,7 +96,7 @@ class LiveCatalog:
         """Look at the working trees soon: they may have changed, or the user is back."""
         self._code.nudge()
 
-    def read_first(self, key: str) -> None:
+    def put_first(self, key: str) -> None:
         """This quest's code is read before that of the others."""
         self._code.first = key
 

@@ -23,7 +23,7 @@ class LiveCode:
         self._catalog, self._lock, self._poll = catalog, lock, poll
         self._watched = WatchedCode(home)
         self._rewritten: dict[str, Workspace] = {}  # Newer than this round's reading.
-        self._judged: Overview | None = None  # As the last round found it.
+        self._last_seen: Overview | None = None  # As the last round found it.
         self._quiet_until = 0.0
 
     def nudge(self) -> None:
@@ -47,11 +47,11 @@ class LiveCode:
 
     def _read_round(self) -> float:
         started = shown_at = time.monotonic()
-        is_judged = started < self._quiet_until and self._judged is self._catalog.overview
-        if is_judged and not self.worker.failure and self._watched.is_quiet():
+        is_unchanged = started < self._quiet_until and self._last_seen is self._catalog.overview
+        if is_unchanged and not self.worker.failure and self._watched.is_quiet():
             return SHORTEST_REST
         with self._lock:
-            self._rewritten, self._judged = {}, self._catalog.overview
+            self._rewritten, self._last_seen = {}, self._catalog.overview
             self._quiet_until = started + QUIET_SECONDS
         workspaces, code = self._catalog.read_workspaces(), {}
         for name, each in self._catalog.read_code(workspaces, self._watched.code_in, self.first):

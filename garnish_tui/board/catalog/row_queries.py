@@ -37,6 +37,11 @@ QUESTS = Kind(
 )
 
 
+def grouping(order: str, now: float) -> str:
+    """The SQL that names a quest's group. For the order "recent" it changes once a minute."""
+    return ORDERS[order][0].format(now=now // 60 * 60)
+
+
 class Listing(NamedTuple):
     """The keys of one tab, in order."""
 
@@ -61,11 +66,11 @@ class Rows(Summaries[Row]):
         self._listings: dict[tuple[str, str], tuple[str, Listing]] = {}
         self._by_id: dict[str, Sequence[str]] = {}
         self._unfinished: tuple[object, Sequence[Sequence[str]]] = None, ()
+        self._last_search: TextSearch | None = None
 
     def listing(self, status: str, order: str = "id", now: float = 0) -> Listing:
         """Broken files come first, in the group None. ``now`` matters to the order "recent"."""
-        group, sorting = ORDERS[order]
-        group = group.format(now=now // 60 * 60)
+        group, sorting = grouping(order, now), ORDERS[order][1]
         known = self._listings.get((status, order))
         if known is None or known[0] != group:
             clause = f"status = {TEXT} ORDER BY broken DESC, {sorting}, key"
@@ -116,17 +121,17 @@ class Rows(Summaries[Row]):
     @property
     def labels(self) -> list[str]:
         """One for each use."""
-        labelled = self.load(self.text.containing("facets", f"{SEPARATOR}label:")).values()
-        return [label for row in labelled if row for label in row.labels]
+        keys = self._index.select("0", f"instr(facets, {TEXT})", f"{SEPARATOR}label:")
+        return [label for row in self.load(keys).values() if row for label in row.labels]
 
-    @cached_property
-    def text(self) -> TextSearch:
-        return TextSearch(self._index, len(self))
-
-    def resume_search(self, earlier: Self) -> None:
-        """Spare a search that stays open from scanning every quest after each change."""
-        if earlier is not self and (changed := self.changed_since(earlier)) is not None:
-            self.text.resume(earlier.text, changed)
+    def text_search(self, earlier: Self | None = None) -> TextSearch:
+        """A new one, which goes on from the last search of these rows or of the ``earlier``."""
+        searched = self if self._last_search or earlier is None else earlier
+        search, last = TextSearch(self._index, len(self)), searched._last_search
+        if last and (changed := self.changed_since(searched)) is not None:
+            search.resume(last, changed)
+        self._last_search = search
+        return search
 
     # Which files an open board has a snapshot of. A file that changes loses its mark.
 

@@ -7,58 +7,65 @@ from garnish_tui.board.catalog.database import IN_LIST, TEXT, as_list
 from garnish_tui.board.catalog.index import Index
 from garnish_tui.board.catalog.rows import Row
 
-_KEPT_SEARCHES = 8
 _FORGIVEN_FROM = 4  # Letters. Shorter words are one typo away from too much.
 _TWICE_FORGIVEN_FROM = 9
 
 
 class TextSearch:
-    """For one state of the index, which has ``size`` quests. All text here is normalized."""
+    """The scans for one query, in an index of ``size`` quests. All text here is normalized.
+
+    Each search takes from the one before only what it needs, so nothing else is kept for long.
+    """
 
     def __init__(self, index: Index[Row], size: int) -> None:
         self._index, self._size = index, size
         self._found: dict[tuple[str, str], Set[str]] = {}  # By column and text.
+        self._earlier: dict[tuple[str, str], Set[str]] = {}
+        self._changed: Set[str] = set()
         self._typos: _Typos | None = None
+
+    def resume(self, earlier: "TextSearch", changed: Set[str]) -> None:
+        """Trust what the earlier search found, except about the quests that have ``changed``."""
+        if not self._is_few(len(changed)):
+            return
+        # A copy, since another thread may still be searching.
+        self._earlier, self._changed = dict(earlier._found), changed
+        if typos := earlier._typos:
+            titles = self._index.select("title", f"key {IN_LIST}", as_list(changed))
+            if all(typos.titles.get(key) == titles.get(key) for key in changed):
+                self._typos = typos
 
     def containing(self, column: str, text: str) -> Set[str]:
         """The keys of the quests whose ``words``, ``facets``, ``title`` or ``name`` hold this."""
-        if (found := self._found.get((column, text))) is None:
-            found = self._search(column, text)
-        return found
+        if (column, text) not in self._found:
+            self._found[column, text] = self._search(column, text)
+        return self._found[column, text]
 
     def meant(self, word: str) -> Sequence[str]:
-        """The words of titles that a typo may stand for. None if a title has it as typed."""
+        """The words of titles that a typo may stand for. Empty if a title has it as typed."""
         return typos.meant(word) if (typos := self._typos_for(word)) else ()
 
     def mistyped(self, word: str) -> Set[str]:
         """The keys of the quests whose title has a word that was ``meant``."""
         return typos.holders(word) if (typos := self._typos_for(word)) else set()
 
-    def resume(self, earlier: "TextSearch", changed: Set[str]) -> None:
-        """Take over what was found in an earlier state, and scan only the ``changed`` quests."""
-        found = {}
-        for (column, text), keys in earlier._found.items():
+    def _search(self, column: str, text: str) -> Set[str]:
+        changed = self._changed
+        if (keys := self._earlier.get((column, text))) is not None:
             hits = self._scan(column, text, changed)
             is_same = all((key in keys) == (key in hits) for key in changed)
-            found[column, text] = keys if is_same else (keys - changed) | hits
-        self._found = found
-        if typos := earlier._typos:
-            titles = self._index.select("title", f"key {IN_LIST}", as_list(changed))
-            if all(typos.titles.get(key) == titles.get(key) for key in changed):
-                self._typos = typos
+            return keys if is_same else (keys - changed) | hits
+        # Only a quest that holds a part of the text can hold the whole of it.
+        parts = [
+            keys
+            for (searched, part), keys in self._earlier.items()
+            if searched == column and part in text and self._is_few(len(keys) + len(changed))
+        ]
+        return self._scan(column, text, min(parts, key=len) | changed if parts else None)
 
-    def _search(self, column: str, text: str) -> Set[str]:
-        """Only a quest that holds a part of the text can hold the whole of it."""
-        kept, narrow = dict(self._found), []  # A copy, since other threads may be reading it.
-        for (searched, part), keys in [*kept.items()]:
-            if searched == column and part in text:
-                if len(keys) < self._size / 2:
-                    narrow.append(keys)
-                else:  # Looking up so many is no quicker than a scan, and they take much room.
-                    del kept[searched, part]
-        found = kept[column, text] = self._scan(column, text, min(narrow, key=len, default=None))
-        self._found = dict([*kept.items()][-_KEPT_SEARCHES:])
-        return found
+    def _is_few(self, quests: int) -> bool:
+        """Whether looking up so many by key is quicker than scanning all."""
+        return quests < self._size / 2
 
     def _scan(self, column: str, text: str, among: Set[str] | None) -> Set[str]:
         holds = f"instr({column}, {TEXT})"

@@ -62,7 +62,7 @@ class QuestsTab:
         return self.overview.rows.listing(tab, self.order, self.board.clock().timestamp())
 
     def find(self, overview: Overview, query: Query) -> Found:
-        """It changes nothing here, so any thread may call it."""
+        """It leaves the tab as it is, so any thread may call it."""
         return find(overview, query, self.order, self.board.clock().timestamp(), self.last_found)
 
     def marked_rows(self) -> list[Row]:
