@@ -133,6 +133,15 @@ def test_an_open_search_of_any_length_scans_only_what_changed(home, catalog, sca
     assert (second.by_status["active"].keys, scans_of_all) == (["hooks", "twin"], [])
 
 
+def test_a_change_that_does_not_concern_a_search_leaves_its_result_uncopied(home, catalog):
+    first = catalog.overview.rows
+    keys = first.text_search().containing("words", "webhook")
+    put(home, "basket", title="Basket totals")
+    second = catalog.refresh().rows
+    assert second is not first
+    assert second.text_search(first).containing("words", "webhook") is keys
+
+
 def test_typing_on_scans_only_what_matched(catalog, scans_of_all):
     last = None
     for typed in ("webh", "webho", "webhook"):
