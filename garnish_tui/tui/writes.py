@@ -30,8 +30,8 @@ async def write_all(
     return changes
 
 
-async def reverse(screen: BoardScreen, *, redo: bool) -> Step:
-    """Undo the last step, or redo it. After a refusal, it is not known which quests changed."""
+async def undo_or_redo(screen: BoardScreen, *, redo: bool) -> Step:
+    """A refusal may leave some quests changed, so after one all quests are compared."""
     stack, changed = screen.services.undo_stack, None
     with screen.alerts.muted():
         try:

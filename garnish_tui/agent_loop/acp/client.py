@@ -62,7 +62,7 @@ class Client:
                     self._tokens = f"{read:,} tokens in, {written:,} out"
 
     def end_turn(self) -> None:
-        """The count comes last in the transcript, though it may be seen before the last updates."""
+        """Write the token count only now, so that it follows all that the agent said."""
         if self._tokens:
             self._launch.transcript.add("usage", self._tokens)
         self._tokens = ""

@@ -121,11 +121,11 @@ class Rows(Summaries[Row]):
     @property
     def labels(self) -> list[str]:
         """One for each use."""
-        keys = self._index.select("0", f"instr(facets, {TEXT})", f"{SEPARATOR}label:")
+        keys = TextSearch(self._index, len(self)).containing("facets", f"{SEPARATOR}label:")
         return [label for row in self.load(keys).values() if row for label in row.labels]
 
     def text_search(self, earlier: Self | None = None) -> TextSearch:
-        """A new one, which goes on from the last search of these rows or of the ``earlier``."""
+        """Start a search. It builds on the last one of these rows, or else of ``earlier`` rows."""
         searched = self if self._last_search or earlier is None else earlier
         search, last = TextSearch(self._index, len(self)), searched._last_search
         if last and (changed := self.changed_since(searched)) is not None:

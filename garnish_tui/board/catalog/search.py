@@ -16,7 +16,7 @@ _VERDICTS = {"failing": ("fail", "error"), "stale": ("stale",)}
 class Found(NamedTuple):
     """The answer to a search that stays open while the quests change."""
 
-    source: object
+    source: tuple[object, Query, str, str]  # The answer holds while this stays the same.
     rows: Rows
     by_status: dict[str, Listing]
     words: list[str]  # To mark: those typed, and those that they were taken for.
@@ -25,7 +25,7 @@ class Found(NamedTuple):
 def find(
     overview: Overview, query: Query, order: str = "id", now: float = 0, last: Found | None = None
 ) -> Found:
-    """It reuses what still holds of the ``last`` answer."""
+    """The quests that match. Whatever still holds of the ``last`` answer is reused."""
     rows = overview.rows
     # Only a state such as ``is:stale`` depends on more than the quests' own files.
     quests = overview if any(term.field == "is" for term in query.terms) else rows

@@ -14,7 +14,7 @@ from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.dialogs.timeline import TimelineDialog
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
-from garnish_tui.tui.writes import reverse, write
+from garnish_tui.tui.writes import undo_or_redo, write
 from quests_store.folder import Change
 from quests_store.model import Quest
 from quests_store.timestamps import parse_time
@@ -56,7 +56,7 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def _reverse(screen: BoardScreen, *, redo: bool) -> None:
-    step = await reverse(screen, redo=redo)
+    step = await undo_or_redo(screen, redo=redo)
     if screen.list.key != step.changes[0].key:
         screen.go_to(step.changes[0].key)
     screen.show_message(f"{'Redone' if redo else 'Undone'}: {step.label}.")

@@ -28,7 +28,7 @@ from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Selection
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
-from garnish_tui.tui.writes import reverse, write
+from garnish_tui.tui.writes import undo_or_redo, write
 from quests_store.folder import Change
 
 _LOOP = ACTIONS["agents.loop"]
@@ -155,7 +155,7 @@ class _Reviewer:
 
     async def undo(self, *, redo: bool) -> str:
         try:
-            step = await reverse(self._screen, redo=redo)
+            step = await undo_or_redo(self._screen, redo=redo)
         finally:
             await self._then_refresh()
         others = {change.quest.id for change in step.changes if change.key != self._key}
