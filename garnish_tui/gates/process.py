@@ -14,8 +14,8 @@ from garnish_tui.gates.output import Output
 from garnish_tui.gates.supervised import Unfinished as Unfinished
 from garnish_tui.gates.supervised import supervised
 
+DRAIN_SECONDS = 1.0  # The longest that output is read for after its program has ended.
 _POLL_SECONDS = 0.05
-_DRAIN_SECONDS = 1.0
 _FLOOD_SECONDS = 0.004
 
 
@@ -56,7 +56,7 @@ def run(
                 raise Unfinished(f"timed out after {seconds:g} s")
         streams.unregister(program.connection)
         code = program.exit_code()
-        drained = time.monotonic() + _DRAIN_SECONDS
+        drained = time.monotonic() + DRAIN_SECONDS
         while _pump(streams, 0) and time.monotonic() < drained:
             pass
     return code
@@ -71,16 +71,20 @@ def ending(code: int) -> str:
     return f"exit {code}" if code >= 0 else f"killed by signal {-code}"
 
 
+def read_chunk(pipe: int, output: Output) -> bool:
+    """Feed the output once. False means that the pipe has ended."""
+    if not (chunk := os.read(pipe, 65536)):
+        return False
+    output.feed(chunk)
+    if output.clipped:  # Slow a flood, which would occupy two cores.
+        time.sleep(_FLOOD_SECONDS)
+    return True
+
+
 def _pump(streams: selectors.BaseSelector, wait: float) -> list[object]:
     """Feed each output from its pipe, and return every file that was ready."""
     ready = [stream for stream, _ in streams.select(wait)]
     for stream in ready:
-        if stream.data is None:
-            continue
-        if chunk := os.read(stream.fd, 65536):
-            stream.data.feed(chunk)
-            if stream.data.clipped:  # Slow a flood, which would occupy two cores.
-                time.sleep(_FLOOD_SECONDS)
-        else:
+        if stream.data is not None and not read_chunk(stream.fd, stream.data):
             streams.unregister(stream.fileobj)
     return [stream.fileobj for stream in ready]

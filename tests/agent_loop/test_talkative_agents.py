@@ -9,7 +9,6 @@ from threading import Event
 import pytest
 
 from garnish_tui.agent_loop import detached
-from garnish_tui.agent_loop.acp.error_file import MOST_BYTES
 from garnish_tui.board.board import Board
 from tests.support import acp_agent
 from tests.support.cli import garnish
@@ -35,13 +34,32 @@ def test_a_detached_loop_keeps_no_copy_of_the_output(home, repo, monkeypatch):
     assert endings.get(timeout=60).stop == "green" and max(sizes) < 1000
 
 
+def loop(tmp_path, *steps, key="q1"):
+    command = acp_agent.command(tmp_path, steps)
+    return garnish("quest", "loop", key, "--max-time=60s", "--acp", "--", *command).json
+
+
 @pytest.mark.slow
-def test_an_acp_agents_stderr_is_trimmed_and_keeps_its_last_words(tmp_path):
-    (script := tmp_path / "flood.py").write_text(
-        "import os, time\n"
-        f"os.write(2, b'noise\\n' * {MOST_BYTES} + b'out of credit\\n')\n"
-        f"while os.fstat(2).st_size > {MOST_BYTES}: time.sleep(0.01)\n"
-    )
-    command = acp_agent.command(tmp_path, [["run", f"{sys.executable} {script}"], ["exit", 1]])
-    result = garnish("quest", "loop", "q1", "--max-time=30s", "--acp", "--", *command)
-    assert "ended before its turn did: out of credit" in result.json["summary"]
+def test_an_acp_agents_last_words_outlast_a_flood_that_fills_no_file(tmp_path):
+    flood = "seq 1000000; test -f /dev/fd/2 || echo out of credit"
+    summary = loop(tmp_path, ["run", flood], ["exit", 1])["summary"]
+    assert summary.endswith("ended before its turn did: out of credit")
+
+
+@pytest.mark.slow
+def test_an_acp_agent_may_flood_stderr_between_turns(home, tmp_path):
+    # The gate runs between the turns. It starts the flood, and cannot end before the flood does.
+    begun, ended = tmp_path / "begun", tmp_path / "ended"
+    flood = f"until test -e {begun}; do sleep 0.05; done; seq 200000; touch {ended}"
+    wait = f"touch {begun}; until test -e {ended}; do sleep 0.05; done"
+    check = f"cmd:grep -q two app.txt && {{ {wait}; }}"
+    write(home, "q2", project="shop", gates=[auto("unit", check)])
+    stop = loop(tmp_path, ["run", f"echo two > app.txt; ({flood}) &"], key="q2")["stop"]
+    assert stop == "green" and ended.exists()
+
+
+@pytest.mark.slow
+def test_a_daemon_that_holds_stderr_does_not_hold_up_the_loop(tmp_path):
+    daemon = "import subprocess; subprocess.Popen(['sleep', '600'], start_new_session=True)"
+    script = f'{sys.executable} -c "{daemon}"; echo out of credit'
+    assert loop(tmp_path, ["run", script], ["exit", 1])["summary"].endswith(": out of credit")

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import Coroutine
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from threading import Event
 from typing import Any, cast
 
@@ -13,7 +13,7 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from garnish_tui.agent_loop.acp.client import Client
-from garnish_tui.agent_loop.acp.error_file import ErrorFile
+from garnish_tui.agent_loop.acp.error_pipe import ErrorPipe
 from garnish_tui.agent_loop.acp.permissions import SERVER_NAME
 from garnish_tui.agent_loop.agent import AgentFailed, Launch
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
@@ -37,7 +37,7 @@ class AcpAgent:
         self._events = asyncio.new_event_loop()
         self._process = ExitStack()
         self._connection: ClientSideConnection | None = None
-        self._stderr: ErrorFile | None = None
+        self._stderr: ErrorPipe | None = None
         self._conversation = self._published = ""
         self.remembers = False
 
@@ -74,8 +74,6 @@ class AcpAgent:
         task = asyncio.ensure_future(turn)
         while not (task.done() or halt.is_set()):
             await asyncio.wait([task], timeout=_POLL_SECONDS)
-            if self._stderr:
-                self._stderr.trim()
         if not task.done() and self._connection and self.remembers:
             self._client.permissions.is_cancelled = True
             notice = asyncio.ensure_future(self._cancel(self._connection))
@@ -110,9 +108,9 @@ class AcpAgent:
     async def _connect(self) -> ClientSideConnection:
         launch, (ours, theirs) = self._launch, socket.socketpair()
         self._process.enter_context(ours)
-        self._stderr = self._process.enter_context(closing(ErrorFile()))
-        with theirs:
-            files = [theirs.fileno(), theirs.fileno(), self._stderr.fileno()]
+        self._stderr = ErrorPipe()
+        with theirs, self._stderr.write_end as errors:
+            files = [theirs.fileno(), theirs.fileno(), errors.fileno()]
             variables = process.environment_with(launch.variables)
             self._process.enter_context(
                 supervised(launch.command.argv, launch.folder, variables, files)
