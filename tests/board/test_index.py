@@ -1,14 +1,22 @@
+import math
 import os
+import random
 import shutil
+from contextlib import closing
+from threading import Event
 
 import pytest
 
 from garnish_tui.base.parallel import Parallel
-from garnish_tui.board.catalog import index, listing, rows, search
+from garnish_tui.board.catalog import index, listing, live, rows, search
 from garnish_tui.board.catalog.catalog import Catalog, cache_path
 from garnish_tui.board.catalog.query import parse_query
+from garnish_tui.board.catalog.row_queries import ORDERS
 from garnish_tui.board.edit import comments, lifecycle
-from tests.support.world import auto, put, toggle
+from quests_store import Store
+from quests_store.codec import dumps
+from quests_store.model import STATUSES
+from tests.support.world import auto, put, quest, toggle, wait_for
 
 
 def statuses(overview):
@@ -145,6 +153,68 @@ def test_a_cold_store_can_be_searched_before_it_is_validated(
     monkeypatch.setattr(index, "PARALLEL_FROM", 100)
     assert listing.overview(board).rows["b"].gates
     catalog.close()
+
+
+def test_a_cold_store_is_shown_as_soon_as_all_of_it_is_listed(
+    board, three, in_children, monkeypatch
+):
+    def skims_only(children):
+        if sum(map(len, taken)) == 3:
+            release.wait()
+        while not release.is_set():
+            if skims := [record for record in take(children) if not record[1]]:
+                taken.append(skims)
+                return skims
+        return []
+
+    taken, take, release = [], Parallel.take, Event()
+    monkeypatch.setattr(Parallel, "take", skims_only)
+    monkeypatch.setattr(live, "SHOW_SECONDS", 3600)
+    with closing(live.LiveCatalog(board)) as feed:
+        feed._show_at = math.inf  # Progress has just been shown.
+        feed.start(lambda: None)
+        try:
+            wait_for(lambda: len(feed.overview.rows) == 3)
+            assert feed.overview.unread == 3
+        finally:
+            release.set()
+
+
+def tabs(rows):
+    return [rows.listing(status, order) for status in STATUSES for order in ORDERS]
+
+
+def test_a_change_that_moves_no_quest_keeps_the_sorted_tab(board, three):
+    catalog = Catalog(board)
+    before = catalog.read_all().rows.listing("active")
+    Store(board.home).update("b", lambda stored: stored.replace(title="Renamed"))
+    rows = catalog.read_all().rows
+    assert rows["b"].title == "Renamed" and rows.listing("active") is before
+
+
+def test_kept_tabs_equal_tabs_that_are_sorted_anew(board):
+    chance, catalog, quests = random.Random(1), Catalog(board), {}
+    choices = {
+        "title": ["One", "Two"],
+        "status": STATUSES,
+        "project": ["", "pay", "shop"],
+        "priority": ["high", "low"],
+    }
+    for step in range(150):
+        key, field = chance.choice("abcd"), chance.choice([*choices, "id", "broken", "gone"])
+        fields = quests.setdefault(key, {})
+        if field in choices:
+            fields[field] = chance.choice(choices[field])
+        path = board.folder.path / f"{key}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        page = dumps(quest(chance.choice("wxyz") if field == "id" else key, **fields))
+        path.write_text("{" if field == "broken" else page)
+        os.utime(path, (step, step))
+        if field == "gone":
+            path.unlink()
+        if chance.random() < 0.3:
+            Catalog(board).read_all()  # Another process indexes the change first.
+        assert tabs(catalog.read_all().rows) == tabs(Catalog(board, cached=False).read_all().rows)
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,17 @@ def test_needs_are_judged_a_few_at_a_time_and_shown_only_when_whole(board, monke
         assert not feed.overview.unread
 
 
+def test_an_edit_does_not_wait_for_other_quests_to_be_judged(board):
+    for name in "abcdefg":
+        put(board.home, name, status="wip")
+    catalog, judge = Catalog(board), needs_you.NeedsYou()
+    judge.needs(catalog.read_all(), 3)
+    Store(board.home).update("a", lambda quest: quest.replace(title="Renamed"))
+    judge.needs(catalog.read_all(), 3)
+    assert judge.unjudged == [*"defg"]
+    assert [need.title for need in judge.needs(catalog.overview)][:2] == ["Renamed", "Quest b"]
+
+
 def test_the_feed_follows_outside_changes_from_an_empty_home_on(board):
     told = []
     with closing(LiveCatalog(board)) as feed:

@@ -71,6 +71,7 @@ class Index(Generic[Summary]):
         self.kind = kind
         self.database = Database(cache, _SCHEMA.format(columns=declared) + kind.indexes)
         self.queued: dict[str, _File] = {}  # Files that have changed and are not read yet.
+        self.unskimmed = 0  # How many of them the children have yet to skim.
         self._folder, self._is_parallel = folder, parallel
         into = f"INTO files ({', '.join(columns)}) VALUES ({places})"
         self._insert, self._insert_if_new = f"REPLACE {into}", f"INSERT OR IGNORE {into}"
@@ -111,6 +112,7 @@ class Index(Generic[Summary]):
     def read_batch(self) -> None:
         if not (records := self._children.take() if self._children else []):
             records = [*map(self._record, islice(self.queued.values(), BATCH))]
+        self.unskimmed -= sum(record[1] == _SKIMMED for record in records)
         self._store([record for record in records if record[0] in self.queued])
 
     def read_all(self) -> None:
@@ -121,7 +123,7 @@ class Index(Generic[Summary]):
     def stop_children(self) -> None:
         if self._children:
             self._children.close()
-            self._children = None
+            self._children, self.unskimmed = None, 0
 
     def query(self, sql: str, *values: object, read: Callable[[Any], Answer]) -> Answer:
         """``read`` is given the answer. A damaged cache is rebuilt, so it changes no result."""
@@ -150,7 +152,7 @@ class Index(Generic[Summary]):
         # Plain tuples are pickled much faster than named ones.
         files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
         to_skim = [(key, name, _SKIMMED) for key, name, _ in files] if skims else []
-        self._children = Parallel(self._record, to_skim + files)
+        self._children, self.unskimmed = Parallel(self._record, to_skim + files), len(to_skim)
 
     def _files(self, only: Set[str] | None) -> Iterator[_File]:
         with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:

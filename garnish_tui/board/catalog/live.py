@@ -136,8 +136,11 @@ class LiveCatalog:
         self._on_change()
 
     def _read_quests(self) -> float:
+        was_skimming = self._catalog.is_skimming
         self._advance()
         with self._lock:
+            if was_skimming and not self._catalog.is_skimming:
+                self._show_at = 0.0  # The list is whole now, which is what the user waits for.
             if not (unread := self._catalog.overview.unread) or time.monotonic() >= self._show_at:
                 self._show_at = time.monotonic() + SHOW_SECONDS
                 self._publish()

@@ -69,6 +69,8 @@ class NeedsYou:
             touched = {*overview.rows, *self._of_quests}
         # In the order of the keys, since neighbours are stored together.
         due = sorted(touched) + self.unjudged
+        if touched and most:  # What has just changed has a turn of its own, to be shown sooner.
+            most = min(most, len(touched))
         turn = due[:most]
         self.unjudged = due[len(turn) :]
         self._judge(overview, turn)

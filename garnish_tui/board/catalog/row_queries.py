@@ -12,6 +12,7 @@ from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, skim, summar
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.text_search import TextSearch
 from quests_store.folder import SUFFIXES
+from quests_store.model import STATUSES
 
 AGES = (3600, 86400, 7 * 86400)  # The seconds that divide the groups of the order "recent".
 
@@ -21,12 +22,21 @@ ORDERS = {
     "priority": ("rank", "rank, id"),
     "recent": (" + ".join(f"(changed <= {{now}} - {age})" for age in AGES), "changed DESC, id"),
 }
+# This counts every process's writes that move a quest in the order "id" or "priority".
+# The key is compared apart, or SQLite would search a whole tab at each write.
+_MOVES = """
+CREATE TABLE IF NOT EXISTS moves AS SELECT 0 AS total;
+CREATE TRIGGER IF NOT EXISTS count_moves BEFORE INSERT ON files WHEN NOT EXISTS (
+    SELECT 1 FROM files WHERE key = NEW.key AND (status, broken, project, id, rank)
+    IS (NEW.status, NEW.broken, NEW.project, NEW.id, NEW.rank)
+) BEGIN UPDATE moves SET total = total + 1; END;
+"""
 QUESTS = Kind(
     SUFFIXES,
     summarise,
     Row._make,
     COLUMNS,
-    """
+    f"""{_MOVES}
     CREATE INDEX IF NOT EXISTS by_project
         ON files (status, broken DESC, project = '', project, id, key, rank, changed);
     CREATE INDEX IF NOT EXISTS by_id ON files (id, status, key, project);
@@ -63,10 +73,20 @@ class Rows(Summaries[Row]):
 
     def __init__(self, index: Index[Row]) -> None:
         super().__init__(index)
+        self._moves = index.query("SELECT total FROM moves", read=int)
         self._listings: dict[tuple[str, str], tuple[str, Listing]] = {}
         self._by_id: dict[str, Sequence[str]] = {}
         self._unfinished: tuple[object, Sequence[Sequence[str]]] = None, ()
         self._last_search: TextSearch | None = None
+
+    def latest(self) -> Self:
+        """Most changes move no quest, and then the tabs need not be sorted again."""
+        newer = super().latest()
+        if newer is not self and (newer._start, newer._moves) == (self._start, self._moves):
+            newer._listings = self._listings.copy()
+            for status in STATUSES:
+                newer._listings.pop((status, "recent"), None)
+        return newer
 
     def listing(self, status: str, order: str = "id", now: float = 0) -> Listing:
         """Broken files come first, in the group None. ``now`` matters to the order "recent"."""
