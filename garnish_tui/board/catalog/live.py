@@ -18,7 +18,7 @@ from garnish_tui.board.catalog.overview import Overview
 
 SMALL_BOARD = 1000  # A larger one opens from its cache, and is compared with the files after that.
 SHOW_SECONDS = 0.5  # How often progress is shown during a long read.
-JUDGED_AT_ONCE = 2000  # An edit waits for no more than these.
+JUDGED_AT_ONCE = 1000  # An edit waits for no more than these.
 POLL_SECONDS, LONGEST_POLL_REST = 0.5, 300.0
 # The share of one core that the poll may take, with file events and without them.
 IDLE_SHARE = 0.001
@@ -200,7 +200,7 @@ class LiveCatalog:
                     watch_filter=None,
                     recursive=False,
                     step=50,
-                    debounce=120,
+                    debounce=50,  # A stream of other events must not hold back an edit.
                     stop_event=self._events.stopping,
                     rust_timeout=1000,
                     yield_on_timeout=True,
