@@ -180,6 +180,48 @@ def test_a_cold_store_is_shown_as_soon_as_all_of_it_is_listed(
             release.set()
 
 
+def test_a_long_read_that_was_cut_short_skims_only_what_is_not_listed(
+    board, three, in_children, monkeypatch
+):
+    def skimmed_by_a_new_catalog():
+        skimmed.clear()
+        with closing(Catalog(board)) as catalog:
+            catalog.refresh()
+            while catalog.is_skimming:
+                catalog.read_batch()
+        return sorted(record[0] for record in skimmed)
+
+    def skims_only(children):
+        for chunk in iter(lambda: take(children), []):
+            if skims := [record for record in chunk if not record[1]]:
+                skimmed.extend(skims)
+                return skims
+        return []
+
+    skimmed, take = [], Parallel.take
+    monkeypatch.setattr(Parallel, "take", skims_only)
+    assert skimmed_by_a_new_catalog() == ["a", "b", "c"]
+    put(board.home, "d")
+    assert skimmed_by_a_new_catalog() == ["d"]
+
+
+@pytest.mark.slow
+def test_an_edit_during_a_long_read_does_not_wait_for_progress_to_be_shown(
+    board, three, monkeypatch
+):
+    monkeypatch.setattr(index, "READ_AT_ONCE", 1)
+    monkeypatch.setattr(index, "BATCH", 0)  # The read never ends.
+    monkeypatch.setattr(live, "SHOW_SECONDS", 3600)
+    with closing(live.LiveCatalog(board)) as feed:
+        feed._show_at = math.inf  # Progress has just been shown.
+        feed.start(lambda: None)
+        wait_for(lambda: feed._watching)
+        shown = feed.overview
+        lifecycle.withdraw(board, "a")
+        wait_for(lambda: feed.overview is not shown)
+        assert (feed.overview.rows["a"].status, feed.overview.unread) == ("wip", 2)
+
+
 def tabs(rows):
     return [rows.listing(status, order) for status in STATUSES for order in ORDERS]
 

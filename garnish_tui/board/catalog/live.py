@@ -160,6 +160,7 @@ class LiveCatalog:
             with self._lock:
                 if touched:
                     self._catalog.refresh(touched)
+                    self._show_at = 0.0  # An edit must not wait for the next report of progress.
                 self._catalog.read_batch()
             return
         self._due = due = time.monotonic() + POLL_SECONDS
