@@ -121,8 +121,8 @@ def read_all(home: Path, size: int) -> None:
     """Leave the board open until it has read every quest."""
     with open_board(home) as app:
         app.shows(_all_of(size))
-        while cpu_percent(app, 2) > 30:
-            pass
+        app.restart()
+        app.shows(_ALL_READ)
 
 
 def idle(home: Path) -> Measured:
