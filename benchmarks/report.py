@@ -61,7 +61,7 @@ NOTED = {
     "`git worktree add`, 20,000 files": "start git",
     "Start-up: `quest start` on a started quest": "start start-up",
     "A second proof after a test edit, which runs the gate three times": "proof test",
-    "20 workspaces of 20,000 files: all verdicts on screen": "workspaces judged",
+    "20 workspaces of 20,000 files: first verdict on screen": "workspaces judged",
     "The same: an edit until its verdict shows as stale": "workspaces stale",
     "Memory after 10 minutes of churn": "churn 10 megabytes",
     "Memory after 30 minutes of churn": "churn 30 megabytes",
