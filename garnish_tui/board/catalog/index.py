@@ -151,9 +151,11 @@ class Index(Generic[Summary]):
         self.stop_children()
         # Plain tuples are pickled much faster than named ones.
         files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
-        # A skim never replaces a row, so a read that was cut short need not skim those again.
-        listed = self.select("0", "true") if skims else self.queued
-        to_skim = [(key, name, _SKIMMED) for key, name, _ in files if key not in listed]
+        to_skim = []
+        if skims:
+            # A skim never replaces a row, so only the files that have none are worth skimming.
+            stored = self.select("0", "true")
+            to_skim = [(key, name, _SKIMMED) for key, name, _ in files if key not in stored]
         self._children, self.unskimmed = Parallel(self._record, to_skim + files), len(to_skim)
 
     def _files(self, only: Set[str] | None) -> Iterator[_File]:
