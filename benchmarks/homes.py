@@ -10,10 +10,10 @@ from typing import Any
 
 from garnish_tui.base.git import git
 from garnish_tui.board.verdicts import run_log
-from garnish_tui.campaign.folders import log_path
-from garnish_tui.campaign.packs import discovery
-from garnish_tui.campaign.progress import log
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.learn.campaign.folders import log_path
+from garnish_tui.learn.campaign.packs import discovery
+from garnish_tui.learn.campaign.progress import log
 from quests_store import Quest
 from quests_store.page import render
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.agents.course_adapter import RUN_INIT, DoctorCheck, Finding, course_adapters
+from garnish_tui.attempts.doctor import examine_workspaces
 from garnish_tui.base import paths
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig
@@ -19,12 +20,11 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.base.records import VERSION, field
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
-from garnish_tui.campaign import folders
-from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.campaign.progress.agent_events import read_agent_events
-from garnish_tui.changes.doctor import examine_workspaces
-from garnish_tui.labs.docker.doctor import check_up
-from garnish_tui.play.course import init, sandbox_repo
+from garnish_tui.learn.campaign import folders
+from garnish_tui.learn.campaign.packs.library import read_library
+from garnish_tui.learn.campaign.progress.agent_events import read_agent_events
+from garnish_tui.learn.course import init, sandbox_repo
+from garnish_tui.learn.labs.docker.doctor import check_up
 from quests_store import rules, triage
 from quests_store.folder import read
 from quests_store.model import Quest

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.campaign.packs.trust import trust_pack
-from garnish_tui.campaign.progress.agent_events import read_agent_events
-from garnish_tui.play import record_progress
-from garnish_tui.play.course import prompts
+from garnish_tui.learn.campaign.packs.library import read_library
+from garnish_tui.learn.campaign.packs.trust import trust_pack
+from garnish_tui.learn.campaign.progress.agent_events import read_agent_events
+from garnish_tui.learn.course import prompts
+from garnish_tui.learn.play import record_progress
 from tests.support.learner import add_short_course, new_learner
 from tests.support.model import bash, call
 from tests.support.pi import PI

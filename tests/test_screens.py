@@ -17,13 +17,13 @@ from garnish_tui import demo
 from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import Loop, Session, change_session
 from garnish_tui.agents.transcript import Transcript
+from garnish_tui.attempts.start import start
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.workspaces import change_workspace
-from garnish_tui.changes.code_comments import add_code_comment
-from garnish_tui.changes.proof.prove import prove
-from garnish_tui.changes.start import start
 from garnish_tui.demo import stand_in
+from garnish_tui.proof.prove import prove
+from garnish_tui.review.code_comments import add_code_comment
 from quests_store import Store
 from tests.support.driver import using
 

@@ -10,9 +10,9 @@ from garnish_tui.board.board import Board
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import Interruption, can_ask
-from garnish_tui.layout.progress import earnings_text, pack_quest_text, status_text
-from garnish_tui.play import record_progress
-from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
+from garnish_tui.learn.layout.progress import earnings_text, pack_quest_text, status_text
+from garnish_tui.learn.play import record_progress
+from garnish_tui.learn.play.campaign_state import Campaign, PackQuestView, earned_between
 
 
 @click.command("status", cls=Command)

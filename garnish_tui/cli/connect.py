@@ -19,7 +19,7 @@ def command(agent: str, remove: bool, dry_run: bool) -> None:
 
     The change is shown as a diff first. Your other settings stay as they are.
     """
-    from garnish_tui.agent_loop import connect
+    from garnish_tui.loop import connect
 
     board = current_board()
     project, rewrites = connect.project_of(board), connect.plan(board, agent, remove=remove)

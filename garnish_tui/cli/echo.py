@@ -4,7 +4,7 @@ import codecs
 
 from garnish_tui.base.text import without_escapes
 from garnish_tui.cli import output
-from garnish_tui.gates.output import Output
+from garnish_tui.process.output import Output
 
 _LONGEST_LINE = 8192
 

@@ -14,10 +14,10 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agent_loop.hooks import respond
 from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import find_home
+from garnish_tui.loop.hooks import respond
 
 USAGE = f"garnish hook {'|'.join(NAMES)} [--home FOLDER]"
 HELP = f"""Usage: {USAGE}
@@ -59,7 +59,7 @@ def _handle_event(agent: str, home: Path, learner: bool) -> None:
                 cancel=cancel,
             )
             if learner:
-                from garnish_tui.play.course.hooks import respond_to_learner
+                from garnish_tui.learn.course.hooks import respond_to_learner
 
                 reply = respond_to_learner(home, event, pass_on)
             else:

@@ -10,11 +10,9 @@ import click
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted, listed, one_line
-from garnish_tui.campaign.progress.ranks import achievement_title
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, current_board
 from garnish_tui.cli.sources import read_text
-from garnish_tui.importers.opsquest import ImportedProgress, import_profile
 from garnish_tui.importers.trackers.backlog import read_backlog
 from garnish_tui.importers.trackers.beads import read_beads
 from garnish_tui.importers.trackers.github import read_github
@@ -22,6 +20,8 @@ from garnish_tui.importers.trackers.importing import Report, import_tasks
 from garnish_tui.importers.trackers.json_files import JsonFile
 from garnish_tui.importers.trackers.model import Export, Progress
 from garnish_tui.importers.trackers.taskmaster import read_taskmaster
+from garnish_tui.learn.campaign.progress.ranks import achievement_title
+from garnish_tui.learn.opsquest import ImportedProgress, import_profile
 from quests_store import timestamps
 
 _dry_run = click.option(

@@ -33,8 +33,8 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
     piped, one a line; a blank or missing one takes the default. Running it again repairs the
     set-up, and keeps your progress and your work.
     """
-    from garnish_tui.campaign.folders import sandbox
-    from garnish_tui.play.course import init
+    from garnish_tui.learn.campaign.folders import sandbox
+    from garnish_tui.learn.course import init
 
     board = current_board()
     init.check_machine(board, agent)

@@ -27,7 +27,7 @@ agent's. Inside {DEFAULT_COURSE_AGENT.title()}, /quest shows what to do next.
 @click.argument("arguments", nargs=-1, metavar="[-- AGENT_ARGUMENTS]")
 @click.pass_context
 def command(context: click.Context, agent: str, arguments: tuple[str, ...]) -> None:
-    from garnish_tui.play.course.launch import LearnSession
+    from garnish_tui.learn.course.launch import LearnSession
 
     session = LearnSession(current_board(), agent, output.note)
     with on_stop(lambda code: session.stop(code - 128)):

@@ -18,11 +18,11 @@ from garnish_tui.board.board import Board
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, chosen_format, current_board
 from garnish_tui.cli.terminal import can_ask
-from garnish_tui.companion.server import Companion
 from garnish_tui.layout.lines import Line, plain, wrap
-from garnish_tui.layout.missions import catalog_lines, turn_paragraphs
-from garnish_tui.play.missions import choose
-from garnish_tui.play.missions.session import Play, Turn, neighbours
+from garnish_tui.learn.companion.server import Companion
+from garnish_tui.learn.layout.missions import catalog_lines, turn_paragraphs
+from garnish_tui.learn.play.missions import choose
+from garnish_tui.learn.play.missions.session import Play, Turn, neighbours
 from quests_store.text_files import decode_text
 
 command = Group("mission", help="Play hands-on missions in a throwaway lab.")

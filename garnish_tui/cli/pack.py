@@ -8,14 +8,14 @@ import click
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, inert, one_line
-from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.campaign.packs.loaded import Loaded
-from garnish_tui.campaign.packs.model import Pack
-from garnish_tui.campaign.packs.scaffold import scaffold
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Group, current_board
 from garnish_tui.cli.terminal import agrees, can_ask
-from garnish_tui.play import manage_packs
+from garnish_tui.learn.campaign.packs.library import read_library
+from garnish_tui.learn.campaign.packs.loaded import Loaded
+from garnish_tui.learn.campaign.packs.model import Pack
+from garnish_tui.learn.campaign.packs.scaffold import scaffold
+from garnish_tui.learn.play import manage_packs
 
 path_argument = click.argument(
     "path", type=click.Path(path_type=Path), shell_complete=completion.folders
@@ -62,7 +62,7 @@ def test(path: Path, docker: bool) -> int:
     The pack's checks and solutions run as you, in a scratch home: test only a pack that you trust.
     What cannot be tested is listed as skipped, with the reason.
     """
-    from garnish_tui.play.pack_tests.run import run_tests
+    from garnish_tui.learn.play.pack_tests.run import run_tests
 
     found = manage_packs.inspect(path)
     if problems := manage_packs.problems_in(found):

@@ -12,9 +12,9 @@ from garnish_tui.cli.options import Command
 from quests_store.schema import file_schema
 
 MODELS = {
-    "pack": "garnish_tui.campaign.packs.schema:PackFile",
-    "pack-quest": "garnish_tui.campaign.packs.schema:QuestFile",
-    "mission": "garnish_tui.campaign.missions.schema:Mission",
+    "pack": "garnish_tui.learn.campaign.packs.schema:PackFile",
+    "pack-quest": "garnish_tui.learn.campaign.packs.schema:QuestFile",
+    "mission": "garnish_tui.learn.campaign.missions.schema:Mission",
 }
 
 

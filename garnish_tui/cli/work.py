@@ -27,8 +27,8 @@ def command(
     Each quest is worked in its own workspace. Nothing is landed, and no status changes. COMMAND is
     the agent, as for `quest loop`.
     """
-    from garnish_tui.agent_loop import queue
-    from garnish_tui.agent_loop.work import Work
+    from garnish_tui.loop import queue
+    from garnish_tui.loop.work import Work
 
     board, stop = current_board(), Event()
     board.person_only("work through the queue")

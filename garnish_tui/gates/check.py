@@ -8,9 +8,9 @@ from threading import Event
 from typing import Protocol
 
 from garnish_tui.base.errors import Refusal, explain
-from garnish_tui.gates.output import Output
 from garnish_tui.gates.process import Unfinished
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.process.output import Output
 
 DEFAULT_SECONDS = 600.0
 

@@ -1,8 +1,8 @@
 """What a pull request's CI checks and reviews amount to."""
 
-from garnish_tui.gates.output import Output
 from garnish_tui.gates.run_gh import Json, rows_of, text_at
 from garnish_tui.gates.verdict import Status
+from garnish_tui.process.output import Output
 
 _STATES = {
     "pass": ("success", "passed"),

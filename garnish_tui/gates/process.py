@@ -10,9 +10,9 @@ from threading import Event
 from typing import IO
 
 from garnish_tui.base.git import HOOK_VARIABLES
-from garnish_tui.gates.output import Output
-from garnish_tui.gates.supervised import Unfinished as Unfinished
-from garnish_tui.gates.supervised import supervised
+from garnish_tui.process.output import Output
+from garnish_tui.process.supervised import Unfinished as Unfinished
+from garnish_tui.process.supervised import supervised
 
 DRAIN_SECONDS = 1.0  # The longest that output is read for after its program has ended.
 _POLL_SECONDS = 0.05

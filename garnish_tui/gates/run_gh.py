@@ -11,7 +11,7 @@ from typing import Any
 from garnish_tui.base.errors import Refusal
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
-from garnish_tui.gates.output import Output, telling_line
+from garnish_tui.process.output import Output, telling_line
 
 SECONDS = 45.0
 MAX_BYTES = 16 * 1024 * 1024

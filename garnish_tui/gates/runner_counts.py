@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from garnish_tui.base.text import ESCAPE, counted, without_escapes
-from garnish_tui.gates.output import was_clipped
+from garnish_tui.process.output import was_clipped
 
 _LONGEST_LINE = 400  # No summary is longer, and the limit bounds the cost of matching.
 _CLOSING_LINES = 5

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from garnish_tui.base.text import counted
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
-from garnish_tui.gates.output import Output, telling_line
 from garnish_tui.gates.runner_counts import counts_in, output_caution
 from garnish_tui.gates.verdict import Status, Verdict
+from garnish_tui.process.output import Output, telling_line
 
 COULD_NOT_RUN = (126, 127)
 

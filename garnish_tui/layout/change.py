@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from garnish_tui.base.text import without_escapes
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
 from garnish_tui.layout.lines import Line, clip, hang, heading, indented, spread, wrap_facts
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.process.job import Job
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.diff import ChangedFile
+    from garnish_tui.attempts.diff import ChangedFile
 
 SHOWN_FILES = 6
 SHOWN_OUTPUT_LINES = 6
@@ -31,20 +31,20 @@ def add_change(
     sheet: Sheet,
     view: QuestView,
     files: "Sequence[ChangedFile] | None",
-    progress: Progress | None,
+    job: Job | None,
     width: int,
     now: datetime,
 ) -> None:
     """``files`` is None while they are not known."""
-    workspace, is_busy = view.workspace, bool(progress and progress.stage)
+    workspace, is_busy = view.workspace, bool(job and job.stage)
     if not (workspace.is_started or is_busy or files):
         return
     sheet.gap()
     sheet.add([heading("Change", width, None if files is None else total_line(files))])
     if workspace.base:
         sheet.add(_branch_lines(workspace, width))
-    if progress and is_busy:
-        sheet.add(_stage_lines(progress, width, now))
+    if job and is_busy:
+        sheet.add(_stage_lines(job, width, now))
     else:
         sheet.add(_state_lines(view, width))
     for file in (files or ())[:SHOWN_FILES]:
@@ -61,10 +61,10 @@ def _branch_lines(workspace: Workspace, width: int) -> list[Line]:
     return indented(wrap_facts([*facts, port], width - 4), (" ↳  ", "info"))
 
 
-def _stage_lines(progress: Progress, width: int, now: datetime) -> list[Line]:
-    elapsed = marks.duration((now - (progress.started or now)).total_seconds())
-    stage = [(f" {marks.spinner(now)}  ", "info"), (progress.stage, "info")]
-    said = "" if progress.gate else progress.output.last_line()
+def _stage_lines(job: Job, width: int, now: datetime) -> list[Line]:
+    elapsed = marks.duration((now - (job.started or now)).total_seconds())
+    stage = [(f" {marks.spinner(now)}  ", "info"), (job.stage, "info")]
+    said = "" if job.gate else job.output.last_line()
     return [spread(stage, [(elapsed, "info")], width), clip([_INDENT, (said, "muted")], width)]
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
 from garnish_tui.layout.change import add_change
@@ -27,6 +26,7 @@ from garnish_tui.layout.proof import add_proof
 from garnish_tui.layout.receipt import add_receipt, add_recheck
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.process.job import Job
 from quests_store.comments import code_of, excerpt
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
@@ -35,7 +35,7 @@ from quests_store.timestamps import parse_time
 from quests_store.triage import labels_of, priority_of
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.diff import ChangedFile
+    from garnish_tui.attempts.diff import ChangedFile
 
 _QUOTED_LINES = 3
 _PROOF_WORDS = {
@@ -51,7 +51,7 @@ def detail_sheet(
     width: int,
     now: datetime,
     *,
-    progress: Progress | None = None,
+    job: Job | None = None,
     changed_files: "Sequence[ChangedFile] | None" = None,
     show_resolved: bool = False,
     colour_code: bool = True,
@@ -59,11 +59,11 @@ def detail_sheet(
     detail = _Detail(view, width, now, show_resolved)
     detail.objective()
     detail.agents()
-    detail.gates(progress)
+    detail.gates(job)
     add_proof(detail.sheet, view, width, now)
     add_recheck(detail.sheet, view, width, now)
     add_receipt(detail.sheet, view, width, now)
-    add_change(detail.sheet, view, changed_files, progress, width, now)
+    add_change(detail.sheet, view, changed_files, job, width, now)
     detail.dependencies()
     detail.links()
     detail.plan(colour_code)
@@ -142,7 +142,7 @@ class _Detail:
             lines = session_lines(session, roster.presence[session.id], self.width - 1, self.now)
             self.sheet.add([(" ", ""), *line] for line in lines)
 
-    def gates(self, progress: Progress | None) -> None:
+    def gates(self, job: Job | None) -> None:
         gate_states = self.view.gate_states
         self._section("Definition of done", marks.gate_progress(gate_states))
         if not gate_states:
@@ -154,7 +154,7 @@ class _Detail:
         for position, gate_state in enumerate(gate_states):
             lines = gate_lines(
                 gate_state,
-                progress,
+                job,
                 name_width,
                 self.width,
                 self.now,

@@ -7,7 +7,7 @@ from garnish_tui.base.text import counted
 from garnish_tui.layout.lines import Line, Span, plain, spread, width_of
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.diff import ChangedFile
+    from garnish_tui.attempts.diff import ChangedFile
 
 STATUS_MARKS: dict[str, Span] = {
     "added": ("A", "good"),

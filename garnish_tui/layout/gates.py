@@ -8,9 +8,9 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
+from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
 _INDENT = [("    ", "")]
@@ -19,7 +19,7 @@ _SUMMARY_ROLES = {"fail": "bad", "error": "warn", "pending": "info"}
 
 def gate_lines(
     gate_state: GateState,
-    progress: Progress | None,
+    job: Job | None,
     name_width: int,
     width: int,
     now: datetime,
@@ -27,7 +27,7 @@ def gate_lines(
     trusted: bool = True,
 ) -> list[Line]:
     gate = gate_state.gate
-    mark, aside, remark = _state(gate_state, progress, now)
+    mark, aside, remark = _state(gate_state, job, now)
     aside = aside if trusted else [("untrusted", "warn")]
     aside = joined([[("before PR", "muted")] if gate.before else [], aside])
     name: Line = [(gate.name, "" if gate.type == "toggle" else "bold")]
@@ -42,7 +42,7 @@ def gate_lines(
         lines += [spread(last, aside, width)] if fits else [last, *hang(_INDENT, aside, width)]
         lines += hang(_INDENT, check, width) if check else []
     if remark[0]:
-        running = progress is not None and progress.gate == gate.name
+        running = job is not None and job.gate == gate.name
         # Live output keeps to one line, so that the gates below it hold still.
         lines += (
             [clip([*_INDENT, remark], width)] if running else hang(_INDENT, [remark], width)[:3]
@@ -59,17 +59,15 @@ def story_lines(story: str, flaky: Sequence[str], width: int) -> list[Line]:
     return lines + (hang(_INDENT, [(f"flaky: {listed(flaky)}", "warn")], width) if flaky else [])
 
 
-def _state(
-    gate_state: GateState, progress: Progress | None, now: datetime
-) -> tuple[Span, Line, Span]:
+def _state(gate_state: GateState, job: Job | None, now: datetime) -> tuple[Span, Line, Span]:
     """The gate's mark, the note at the right edge, and the line beneath."""
     gate, run, silent = gate_state.gate, gate_state.run, ("", "")
-    if progress and progress.gate == gate.name and progress.started:
-        elapsed = marks.duration((now - progress.started).total_seconds())
-        live = (progress.output.last_line() or " ", "muted")
+    if job and job.gate == gate.name and job.started:
+        elapsed = marks.duration((now - job.started).total_seconds())
+        live = (job.output.last_line() or " ", "muted")
         return (f" {marks.spinner(now)} ", "info"), [(elapsed, "info")], live
-    is_queued = progress and not (progress.gate or progress.stage)
-    if progress and gate.type == "auto" and (is_queued or gate.name in progress.waiting):
+    is_queued = job and not (job.gate or job.stage)
+    if job and gate.type == "auto" and (is_queued or gate.name in job.waiting):
         return marks.GATE["unrun"], [("queued", "muted")], silent
     mark = marks.GATE[gate_state.state]
     if run is None and gate_state.state == "stale":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.proof_record import Finding, Proof
-from garnish_tui.changes.land import Plan
+from garnish_tui.landing.land import Plan
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
 from garnish_tui.layout.gates import drift_lines

@@ -10,7 +10,7 @@ from garnish_tui.layout.lines import clip, plain
 from garnish_tui.layout.sheet import Sheet
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.diff import ChangedFile
+    from garnish_tui.attempts.diff import ChangedFile
 
 
 def sheet_text(sheet: Sheet, width: int) -> str:

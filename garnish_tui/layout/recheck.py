@@ -2,9 +2,9 @@
 
 from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.changes.recheck import Report
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span
+from garnish_tui.proof.recheck import Report
 
 _INDENT = ("    ", "")
 

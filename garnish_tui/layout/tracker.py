@@ -9,11 +9,11 @@ from typing import NamedTuple
 from garnish_tui.agents.sessions import Session
 from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
 from garnish_tui.layout.sessions import ended_line, session_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.process.job import Job
 from garnish_tui.sync.background import SyncStatus
 
 SHOWN_OF_A_KIND = 5  # At least so many, however small the pane.
@@ -56,7 +56,7 @@ class TrackerEntry(NamedTuple):
 def tracker_sheet(
     overview: Overview,
     needs: Sequence[Need] | None,
-    running: Mapping[str, Progress],
+    running: Mapping[str, Job],
     watched: Sequence[str],
     width: int,
     now: datetime,
@@ -152,9 +152,9 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None
         sheet.add([[(f"  and {more:,} more", "faint")]])
 
 
-def _activity(progress: Progress | None, width: int, now: datetime) -> Line:
-    if progress is None:
+def _activity(job: Job | None, width: int, now: datetime) -> Line:
+    if job is None:
         return [("◉ ", "info"), ("watching files", "")]
-    elapsed = marks.duration((now - (progress.started or now)).total_seconds())
-    gate = [(f"{marks.spinner(now)} ", "info"), (progress.gate or progress.stage or "queued", "")]
+    elapsed = marks.duration((now - (job.started or now)).total_seconds())
+    gate = [(f"{marks.spinner(now)} ", "info"), (job.gate or job.stage or "queued", "")]
     return spread(gate, [(elapsed, "info")], width)

@@ -25,8 +25,8 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.mcp.tools import TOOLS, Call, Data, Tool, with_whole_ids
+from garnish_tui.process.job import Job
 from quests_store.errors import InvalidQuest
 
 PROGRESS_SECONDS = 2.0
@@ -101,26 +101,24 @@ class QuestServer:
             return _error(map(str, schema.problems(error, request.arguments or {})))
         client = context.session.client_params
         name = one_line(client.client_info.name).strip()[:40] if client else ""
-        agent, progress = agent_for_mcp_client(name), Progress()
+        agent, job = agent_for_mcp_client(name), Job()
         try:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(_report_progress, context, progress)
+                tasks.start_soon(_report_progress, context, job)
                 result = await anyio.to_thread.run_sync(
-                    self._run, tool, given, agent, progress, abandon_on_cancel=True
+                    self._run, tool, given, agent, job, abandon_on_cancel=True
                 )
                 tasks.cancel_scope.cancel()
             return result
         finally:
-            progress.cancel.set()
+            job.cancel.set()
 
-    def _run(
-        self, tool: Tool, given: Strict, agent: str, progress: Progress
-    ) -> types.CallToolResult:
-        self._calls.add(progress.cancel)
+    def _run(self, tool: Tool, given: Strict, agent: str, job: Job) -> types.CallToolResult:
+        self._calls.add(job.cancel)
         try:
             session = self._agents_session() or self._session_id
             board = Board(self._home, caller=Caller(session, agent))
-            answer = tool.run(Call(board, session, progress), with_whole_ids(board, given))
+            answer = tool.run(Call(board, session, job), with_whole_ids(board, given))
             self._note_activity()
             return _success(answer)
         except InvalidQuest as error:
@@ -128,7 +126,7 @@ class QuestServer:
         except EXPECTED as error:
             return _error([explain(error)])
         finally:
-            self._calls.discard(progress.cancel)
+            self._calls.discard(job.cancel)
 
     def _agents_session(self) -> str:
         """The session named in the environment, or else the live session of the parent process."""
@@ -146,7 +144,7 @@ class QuestServer:
             )
 
 
-async def _report_progress(context: ServerRequestContext[None], progress: Progress) -> None:
+async def _report_progress(context: ServerRequestContext[None], job: Job) -> None:
     """Report even while a gate is silent, because clients give up on a call that says nothing.
 
     The SDK sends nothing to a client that did not ask for progress.
@@ -154,7 +152,7 @@ async def _report_progress(context: ServerRequestContext[None], progress: Progre
     began = anyio.current_time()
     while True:
         await anyio.sleep(PROGRESS_SECONDS)
-        parts = (progress.stage, progress.gate and f"running {progress.gate}")
+        parts = (job.stage, job.gate and f"running {job.gate}")
         message = one_line(", ".join(filter(None, parts))) or "waiting"
         seconds = round(anyio.current_time() - began, 3)
         await context.session.report_progress(seconds, message=_text(message).text)

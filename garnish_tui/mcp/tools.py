@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from garnish_tui.agent_loop import attachment, briefing
+from garnish_tui.attempts.diff import Diff, read_change
+from garnish_tui.attempts.start import start
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import Strict
 from garnish_tui.base.text import without_escapes
@@ -16,11 +17,11 @@ from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.changes import code_comments
-from garnish_tui.changes.diff import Diff, read_change
-from garnish_tui.changes.proof.prove import prove
-from garnish_tui.changes.start import start
+from garnish_tui.loop import attachment, briefing
 from garnish_tui.mcp import arguments, paging
+from garnish_tui.process.job import Job
+from garnish_tui.proof.prove import prove
+from garnish_tui.review import code_comments
 from quests_store import rules
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.model import Quest
@@ -38,7 +39,7 @@ Data = dict[str, Any]
 class Call:
     board: Board
     session_id: str
-    progress: run_gates.Progress
+    job: Job
 
 
 def with_whole_ids(board: Board, given: Strict) -> Strict:
@@ -143,7 +144,7 @@ def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
 
 def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
-    runs = run_gates.check(board, name, progress=call.progress)
+    runs = run_gates.check(board, name, job=call.job)
     quest = board.load(name)
     gates = run_gates.states_after(board, name, quest.gates, runs)
     return {
@@ -155,7 +156,7 @@ def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
 
 
 def prove_quest(call: Call, given: arguments.ProveQuest) -> Data:
-    proved: Data = prove(call.board, given.quest_id, call.progress).to_json()
+    proved: Data = prove(call.board, given.quest_id, call.job).to_json()
     results = [*map(_shortened, proved["results"])]
     return {"quest_id": call.board.load(given.quest_id).id, **proved, "results": results}
 
@@ -167,7 +168,7 @@ def attach_quest(call: Call, given: arguments.AttachQuest) -> str:
 
 
 def start_quest(call: Call, given: arguments.StartQuest) -> Data:
-    workspace, warnings = start(call.board, given.quest_id, progress=call.progress)
+    workspace, warnings = start(call.board, given.quest_id, job=call.job)
     return {
         "quest_id": call.board.load(given.quest_id).id,
         "folder": workspace.folder,

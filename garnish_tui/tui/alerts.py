@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from textual.screen import Screen
 
-from garnish_tui.agent_loop.notify import Notifier
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.loop.notify import Notifier
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.news import News
 

@@ -16,7 +16,7 @@ from garnish_tui.tui.preferences import read_preferences
 from garnish_tui.tui.screen import BoardScreen
 
 if TYPE_CHECKING:
-    from garnish_tui.play.campaign_state import Campaign
+    from garnish_tui.learn.play.campaign_state import Campaign
 
 
 @runtime_checkable

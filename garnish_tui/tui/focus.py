@@ -12,7 +12,7 @@ from garnish_tui.layout.proof import FindingStop
 from quests_store.places import OBJECTIVE, Place, element_at
 
 if TYPE_CHECKING:
-    from garnish_tui.play.campaign_state import PackQuestView
+    from garnish_tui.learn.play.campaign_state import PackQuestView
 
 T = TypeVar("T")
 

@@ -36,7 +36,7 @@ from garnish_tui.tui.widgets.search_bar import SearchBar
 from garnish_tui.tui.widgets.tracker_pane import TrackerPane
 
 if TYPE_CHECKING:
-    from garnish_tui.play.campaign_state import Campaign
+    from garnish_tui.learn.play.campaign_state import Campaign
 
 OnPackProgress = Callable[["BoardScreen", "Campaign", "Campaign"], None]  # Before, and after.
 

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from garnish_tui.agent_loop.dispatcher import Dispatcher
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts.pool import Pool
-from garnish_tui.changes.live_diffstat import LiveDiffstat
+from garnish_tui.loop.dispatcher import Dispatcher
+from garnish_tui.review.live_diffstat import LiveDiffstat
 from garnish_tui.sync.background import BackgroundSync
 
 if TYPE_CHECKING:
-    from garnish_tui.play.auto_check import AutoChecker
+    from garnish_tui.learn.play.auto_check import AutoChecker
 
 
 class Services:
@@ -53,7 +53,7 @@ class Services:
 
     def start_auto_checker(self) -> None:
         """This is separate from ``start`` because its imports are slow. Any thread may call it."""
-        from garnish_tui.play.auto_check import AutoChecker
+        from garnish_tui.learn.play.auto_check import AutoChecker
 
         with self._lock:
             if not self._closed:

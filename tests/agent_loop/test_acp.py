@@ -4,13 +4,13 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop.driver import run_loop
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.agents.transcript import MOST_BYTES, Transcript, read_transcript, transcript_file
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
+from garnish_tui.loop.driver import run_loop
 from tests.support import acp_agent
 from tests.support.cli import garnish, refused
 from tests.support.world import auto, is_alive, wait_for, write

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, briefing
 from garnish_tui.agents.briefs import quest_stamp
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
@@ -13,6 +12,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import comments, lifecycle
 from garnish_tui.gates.parse import EXAMPLES
+from garnish_tui.loop import attachment, briefing
 from quests_store.codec import loads
 from tests.support.world import auto, comment, toggle, write
 

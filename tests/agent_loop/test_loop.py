@@ -3,12 +3,12 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, briefing, loop
 from garnish_tui.agents.feedback import Failure, clipped, fingerprint
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.edit import comments
 from garnish_tui.board.verdicts import run_until_settled
+from garnish_tui.loop import attachment, briefing, loop
 from tests.support.gh import scripted_gh
 from tests.support.world import auto, git, is_alive, put, toggle, wait_for, write
 

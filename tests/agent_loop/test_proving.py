@@ -5,9 +5,9 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, briefing, loop
 from garnish_tui.base.config_values import LoopLimits
-from garnish_tui.changes.proof.prove import accept
+from garnish_tui.loop import attachment, briefing, loop
+from garnish_tui.proof.prove import accept
 from tests.support.changes import commit, edit, started
 
 pytestmark = pytest.mark.usefixtures("repo")

@@ -3,7 +3,6 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, briefing, hook_handlers, loop
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config_values import LoopLimits
@@ -11,6 +10,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import comments
 from garnish_tui.layout.to_markdown import quest_markdown
+from garnish_tui.loop import attachment, briefing, hook_handlers, loop
 from quests_store import comments as stored
 from quests_store.merge import merge
 from quests_store.page.threads import threads

@@ -5,14 +5,14 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop.driver import run_loop
-from garnish_tui.agent_loop.notify import Notifier
-from garnish_tui.agent_loop.queue import ready_quests
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
+from garnish_tui.loop.driver import run_loop
+from garnish_tui.loop.notify import Notifier
+from garnish_tui.loop.queue import ready_quests
 from quests_store.model import Comment
 from tests.support.cli import garnish, spawn
 from tests.support.world import auto, comment, git, wait_for, write

@@ -8,8 +8,8 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop import detached
 from garnish_tui.board.board import Board
+from garnish_tui.loop import detached
 from tests.support import acp_agent
 from tests.support.cli import garnish
 from tests.support.world import auto, write

@@ -4,7 +4,6 @@ from threading import Event, Semaphore
 
 import pytest
 
-from garnish_tui.agent_loop import attachment
 from garnish_tui.board import trust
 from garnish_tui.board.catalog import listing, needs_you
 from garnish_tui.board.catalog.catalog import Catalog
@@ -14,6 +13,7 @@ from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import note_work
 from garnish_tui.board.verdicts.watched_code import WatchedCode
 from garnish_tui.board.workspaces import change_workspace
+from garnish_tui.loop import attachment
 from quests_store import Store, UnreadableQuest
 from tests.support.world import auto, make_repo, put, toggle, wait_for, write
 

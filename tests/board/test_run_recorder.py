@@ -1,6 +1,7 @@
 from threading import Thread
 
 from garnish_tui.board.verdicts import run_gates, run_log, run_recorder
+from garnish_tui.process.job import Job
 from tests.support.world import auto, wait_for, write
 
 
@@ -19,13 +20,13 @@ def test_a_verdict_does_not_wait_for_a_slow_gate_after_it(board, repo, monkeypat
     write(board.home, project="shop", gates=gates)
     run_gates.grant_trust(board, "q1", board.load("q1").gates)
     monkeypatch.setattr(run_recorder, "LONGEST_WAIT_SECONDS", 0.05)
-    progress = run_gates.Progress()
-    check = Thread(target=lambda: run_gates.check(board, "q1", folder=repo, progress=progress))
+    job = Job()
+    check = Thread(target=lambda: run_gates.check(board, "q1", folder=repo, job=job))
     check.start()
     try:
-        wait_for(lambda: "gate-0" in run_log.latest(board.home, "q1") and progress.gate == "gate-1")
+        wait_for(lambda: "gate-0" in run_log.latest(board.home, "q1") and job.gate == "gate-1")
         assert run_log.latest(board.home, "q1")["gate-0"].verdict.status == "fail"
     finally:
-        progress.cancel.set()
+        job.cancel.set()
         check.join()
     assert [*run_log.latest(board.home, "q1")] == ["gate-0", "gate-1"]

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.agent_loop import queue
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, search
@@ -14,6 +13,7 @@ from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.catalog.text_search import TextSearch
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.loop import queue
 from quests_store.page import render
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, comment, put, quest, write

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from garnish_tui.campaign.packs import discovery
-from garnish_tui.campaign.packs.library import library_stamp, read_library
+from garnish_tui.learn.campaign.packs import discovery
+from garnish_tui.learn.campaign.packs.library import library_stamp, read_library
 from tests.support.pack_files import write_pack
 
 
@@ -71,7 +71,7 @@ def test_a_cached_library_needs_no_parser(home):
     write_pack(home / "packs/p")
     read_library(home)
     script = (
-        "import sys, pathlib; from garnish_tui.campaign.packs.library import read_library;"
+        "import sys, pathlib; from garnish_tui.learn.campaign.packs.library import read_library;"
         "print('p' in read_library(pathlib.Path(sys.argv[1])).by_id,"
         " {'pydantic', 'ruamel'} & {*sys.modules})"
     )

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from garnish_tui.campaign.packs import graph
-from garnish_tui.campaign.packs.checks import read_check
-from garnish_tui.campaign.packs.loader import load_pack
+from garnish_tui.learn.campaign.packs import graph
+from garnish_tui.learn.campaign.packs.checks import read_check
+from garnish_tui.learn.campaign.packs.loader import load_pack
 from tests.support.pack_files import write_pack
 
 

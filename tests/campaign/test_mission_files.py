@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 
-from garnish_tui.campaign.packs import mission_loader
+from garnish_tui.learn.campaign.packs import mission_loader
 from tests.support.mission import MISSION
 from tests.support.mission_files import DOCKER, KUBERNETES
 

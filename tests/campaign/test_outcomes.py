@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.campaign.missions.outcomes import describe, describe_all
-from garnish_tui.campaign.missions.schema import CONDITION_KEYS, Condition, Mission
+from garnish_tui.learn.campaign.missions.outcomes import describe, describe_all
+from garnish_tui.learn.campaign.missions.schema import CONDITION_KEYS, Condition, Mission
 from tests.support.mission import MISSION
 
 SECRETS = {

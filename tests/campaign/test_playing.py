@@ -10,12 +10,12 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.base import background, paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.packs import discovery
-from garnish_tui.campaign.progress import log
-from garnish_tui.campaign.progress.agent_events import read_agent_events, record_agent_event
-from garnish_tui.campaign.progress.event_checks import judge
-from garnish_tui.campaign.progress.snapshot import read_snapshot
-from garnish_tui.play import auto_check, record_progress
+from garnish_tui.learn.campaign.packs import discovery
+from garnish_tui.learn.campaign.progress import log
+from garnish_tui.learn.campaign.progress.agent_events import read_agent_events, record_agent_event
+from garnish_tui.learn.campaign.progress.event_checks import judge
+from garnish_tui.learn.campaign.progress.snapshot import read_snapshot
+from garnish_tui.learn.play import auto_check, record_progress
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git, make_repo, wait_for
 
@@ -97,7 +97,7 @@ def test_racing_processes_award_once_and_keep_unknown_events(board):
     log.append(path := paths.progress_log(board.home), [{"type": "from_the_future"}])
     code = (
         "import sys; from pathlib import Path; from garnish_tui.board import board\n"
-        "from garnish_tui.play import record_progress\n"
+        "from garnish_tui.learn.play import record_progress\n"
         "print(flush=True); input()\n"
         "record_progress.verify(board.Board(Path(sys.argv[1])), only={'drill'})"
     )

@@ -1,9 +1,9 @@
 import pytest
 
-from garnish_tui.campaign.packs.loader import load_pack
-from garnish_tui.campaign.packs.model import Library
-from garnish_tui.campaign.progress import ranks
-from garnish_tui.campaign.progress.xp_state import replay
+from garnish_tui.learn.campaign.packs.loader import load_pack
+from garnish_tui.learn.campaign.packs.model import Library
+from garnish_tui.learn.campaign.progress import ranks
+from garnish_tui.learn.campaign.progress.xp_state import replay
 from tests.support.mission_files import DOCKER, numbered, write_missions
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from garnish_tui.campaign.packs.model import Level, Library, Pack, PackQuest
-from garnish_tui.campaign.progress import awards, log
-from garnish_tui.campaign.progress.xp_state import Badge, replay
+from garnish_tui.learn.campaign.packs.model import Level, Library, Pack, PackQuest
+from garnish_tui.learn.campaign.progress import awards, log
+from garnish_tui.learn.campaign.progress.xp_state import Badge, replay
 
 QUESTS = {
     "a": PackQuest("a", "p", "one", "A", "", 10, True, ()),

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.base import paths
-from garnish_tui.changes.code_comments import add_code_comment, locate_comments
-from garnish_tui.changes.diff import read_change
+from garnish_tui.review.code_comments import add_code_comment, locate_comments
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 

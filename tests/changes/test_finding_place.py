@@ -1,9 +1,9 @@
 import pytest
 
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import Finding
-from garnish_tui.changes.diff import read_change
-from garnish_tui.changes.review.finding_place import place_of
+from garnish_tui.review.finding_place import place_of
 from tests.support.changes import edit, started
 from tests.support.toy_project import TESTS, make_toy_project
 

@@ -3,10 +3,10 @@ import subprocess
 
 import pytest
 
+from garnish_tui.attempts import index_copy
+from garnish_tui.attempts.snapshot import take_snapshot
 from garnish_tui.base.checkouts import git_folder
 from garnish_tui.board.workspaces import read_workspace
-from garnish_tui.changes import index_copy
-from garnish_tui.changes.snapshot import take_snapshot
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from garnish_tui.changes.proof.protected import Protection
+from garnish_tui.proof.protected import Protection
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.lazy_changes import BEYOND_THE_PROOF, LAZY, PROJECTS

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from garnish_tui.changes.proof.protected import Protection
+from garnish_tui.proof.protected import Protection
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.toy_project import BUGGY, FIXED, PYTEST, TESTS, UNITTEST, make_toy_project

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.changes.diff import read_change
-from garnish_tui.changes.review import file_diff, record
-from garnish_tui.changes.review.file_diff import line_after, paths_with, read_file_diff
+from garnish_tui.review import file_diff, record
+from garnish_tui.review.file_diff import line_after, paths_with, read_file_diff
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 

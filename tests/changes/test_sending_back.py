@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from garnish_tui.agent_loop import attachment
 from garnish_tui.board.edit import comments
 from garnish_tui.board.workspaces import forget_workspace
+from garnish_tui.loop import attachment
 from tests.support.changes import edit, started
 from tests.support.claude import hook
 from tests.support.cli import GARNISH, garnish, refused, succeeds

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from garnish_tui.agent_loop.hook_handlers import PATIENCE_SECONDS
 from garnish_tui.agents.sessions import read_session
+from garnish_tui.loop.hook_handlers import PATIENCE_SECONDS
 from tests.support.claude import payload
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git

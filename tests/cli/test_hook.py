@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, hook_handlers, hooks
 from garnish_tui.agents.adapter import AgentEvent
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.board.board import Board
+from garnish_tui.loop import attachment, hook_handlers, hooks
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import auto, is_alive, put, toggle, wait_for, write

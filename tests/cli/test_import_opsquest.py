@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.folders import log_path
-from garnish_tui.campaign.packs import discovery
-from garnish_tui.campaign.progress.log import read_log
-from garnish_tui.play.missions import choose
+from garnish_tui.learn.campaign.folders import log_path
+from garnish_tui.learn.campaign.packs import discovery
+from garnish_tui.learn.campaign.progress.log import read_log
+from garnish_tui.learn.play.missions import choose
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mission_files import numbered, write_missions
 

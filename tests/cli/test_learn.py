@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from garnish_tui.agents import tool_locks
 from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.board.board import Board
-from garnish_tui.campaign import folders
-from garnish_tui.campaign.progress.agent_events import read_agent_events
-from garnish_tui.play import record_progress
-from garnish_tui.play.course import prompts
+from garnish_tui.learn.campaign import folders
+from garnish_tui.learn.campaign.progress.agent_events import read_agent_events
+from garnish_tui.learn.course import prompts
+from garnish_tui.learn.play import record_progress
 from tests.support.claude import bash, hook, payload
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.learner import add_short_course

@@ -4,7 +4,7 @@ import urllib.request
 
 import pytest
 
-from garnish_tui.labs.linux.lab import LinuxLab
+from garnish_tui.learn.labs.linux.lab import LinuxLab
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.mission import MISSION, ROUTE, add_chores
 
@@ -32,7 +32,9 @@ def test_leaving_first_exits_with_1_and_output_cannot_steer_the_terminal(home, t
 
 @pytest.mark.slow
 def test_the_linux_samples_are_won_and_lost_by_their_routes(home, samples, monkeypatch):
-    monkeypatch.setattr("garnish_tui.labs.child.lab.ChildLab", LinuxLab)  # It saves 24 starts.
+    monkeypatch.setattr(
+        "garnish_tui.learn.labs.child.lab.ChildLab", LinuxLab
+    )  # It saves 24 starts.
     routes = json.loads((samples / "opsquest" / "solutions.json").read_text())
     assert garnish("pack", "add", samples / "opsquest").code == 0
     linux = {name: ways for name, ways in routes.items() if name.startswith("linux")}

@@ -3,8 +3,8 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from garnish_tui.campaign.missions.schema import CONDITION_KEYS
-from garnish_tui.campaign.packs import discovery
+from garnish_tui.learn.campaign.missions.schema import CONDITION_KEYS
+from garnish_tui.learn.campaign.packs import discovery
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mission import MISSION, ROUTE
 from tests.support.mission_files import DOCKER, KUBERNETES, numbered, write_missions

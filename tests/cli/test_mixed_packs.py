@@ -5,7 +5,7 @@ import json
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.play import record_progress
+from garnish_tui.learn.play import record_progress
 from tests.support.cli import garnish, succeeds
 from tests.support.mission import MISSION, ROUTE
 from tests.support.mission_files import numbered, write_missions

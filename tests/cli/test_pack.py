@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from garnish_tui.base import yaml
-from garnish_tui.campaign.packs.discovery import shipped_root
+from garnish_tui.learn.campaign.packs.discovery import shipped_root
 from quests_store.codec import loads
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.pack_files import runs, write_pack

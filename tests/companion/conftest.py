@@ -1,6 +1,6 @@
 import pytest
 
-from garnish_tui.companion.server import Companion
+from garnish_tui.learn.companion.server import Companion
 
 
 @pytest.fixture

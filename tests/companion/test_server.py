@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from garnish_tui.companion import feed
-from garnish_tui.companion.server import Companion
+from garnish_tui.learn.companion import feed
+from garnish_tui.learn.companion.server import Companion
 from tests.companion.snapshots import playing, won
 
 ROUTES = ("/", "/app.css", "/app.js", "/api/state", "/api/events")
@@ -214,7 +214,7 @@ def test_it_leaves_the_terminal_and_signals_alone(capfd, caplog):
 
 def test_the_web_stack_is_imported_only_on_start():
     code = (
-        "import sys; from garnish_tui.companion.server import Companion; Companion(); "
+        "import sys; from garnish_tui.learn.companion.server import Companion; Companion(); "
         "print({'starlette', 'uvicorn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -10,7 +10,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from garnish_tui.changes import index_copy
+from garnish_tui.attempts import index_copy
 from garnish_tui.cli.main import main
 
 STEPS = ("subprocess.Popen", "os.rename", "os.remove", "os.rmdir")

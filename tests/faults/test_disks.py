@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.progress import log
+from garnish_tui.learn.campaign.progress import log
 from quests_store import Store
 from tests.support.cli import GARNISH, garnish, spawn, succeeds
 from tests.support.mishaps import with_room_for

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.progress import log
+from garnish_tui.learn.campaign.progress import log
 from quests_store import Store
 from quests_store.files import locked
 from tests.support.cli import succeeds

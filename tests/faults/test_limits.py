@@ -15,9 +15,9 @@ DEEP = "[" * 5000 + "]" * 5000
 
 
 def grow(path):
-    """To a terabyte, which only a reader that looks at the size first can refuse."""
+    """To one byte more than any reader takes."""
     with path.open("ab") as file:
-        file.truncate(2**40)
+        file.truncate(32 * 2**20 + 1)
     return path
 
 

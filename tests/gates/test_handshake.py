@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 from mcp_types.version import KNOWN_PROTOCOL_VERSIONS
 
-from garnish_tui.gates.output import Output
+from garnish_tui.process.output import Output
 from tests.support.world import ROOT, is_alive, wait_for
 
 CHECK = "mcp_handshake:{server: {starts_with: do}}"

@@ -9,10 +9,10 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.gates import supervised, supervisor
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.probes.handshake import shake_hands
 from garnish_tui.gates.process import Unfinished
+from garnish_tui.process import supervised, supervisor
 from tests.support.world import is_alive, wait_for
 
 # It forks twice, takes a session of its own, and writes its id to the file named.

@@ -4,9 +4,9 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop import attachment, loop
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.verdicts import run_until_settled
+from garnish_tui.loop import attachment, loop
 from tests.support.github_api import HANG_UP, ci_run, real_gh, review
 from tests.support.world import auto, git, write
 

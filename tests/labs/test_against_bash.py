@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import pytest
 
-from garnish_tui.labs.environment import Result
-from garnish_tui.labs.linux.disk import HOME
-from garnish_tui.play.missions.typed_lines import expand_history, is_complete
+from garnish_tui.learn.labs.environment import Result
+from garnish_tui.learn.labs.linux.disk import HOME
+from garnish_tui.learn.play.missions.typed_lines import expand_history, is_complete
 from tests.support.linux import lab_of
 
 pytestmark = pytest.mark.slow

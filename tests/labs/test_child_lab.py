@@ -10,11 +10,11 @@ import sys
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.campaign.missions.schema import Condition, Mission
-from garnish_tui.labs.attempt import Attempt
-from garnish_tui.labs.child import lab as child_lab
-from garnish_tui.labs.child import process
-from garnish_tui.labs.environment import LabError
+from garnish_tui.learn.campaign.missions.schema import Condition, Mission
+from garnish_tui.learn.labs.attempt import Attempt
+from garnish_tui.learn.labs.child import lab as child_lab
+from garnish_tui.learn.labs.child import process
+from garnish_tui.learn.labs.environment import LabError
 from tests.support.linux import said
 from tests.support.mission import MISSION, ROUTE
 from tests.support.world import is_alive, wait_for
@@ -145,8 +145,8 @@ async def test_a_set_up_that_fails_says_why():
 def test_the_process_ends_with_garnish_even_if_it_never_sees_its_socket_close():
     script = f"""
 import asyncio, os, socket
-from garnish_tui.campaign.missions.schema import Mission
-from garnish_tui.labs.child.lab import ChildLab
+from garnish_tui.learn.campaign.missions.schema import Mission
+from garnish_tui.learn.labs.child.lab import ChildLab
 async def main():
     await (lab := ChildLab(Mission.model_validate({MISSION!r}), None)).open()
     process, channel = lab._child

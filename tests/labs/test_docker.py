@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.campaign.missions.schema import Condition, Mission
-from garnish_tui.labs.docker import client, lifecycle
-from garnish_tui.labs.docker.lab import DockerLab
-from garnish_tui.labs.environment import LabError
+from garnish_tui.learn.campaign.missions.schema import Condition, Mission
+from garnish_tui.learn.labs.docker import client, lifecycle
+from garnish_tui.learn.labs.docker.lab import DockerLab
+from garnish_tui.learn.labs.environment import LabError
 from tests.support.cli import garnish, succeeds
 from tests.support.docker import FLAGS, STOPPED, wins
 from tests.support.world import ROOT, wait_for

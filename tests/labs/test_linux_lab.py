@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.labs.environment import LabError
-from garnish_tui.labs.linux import shell
+from garnish_tui.learn.labs.environment import LabError
+from garnish_tui.learn.labs.linux import shell
 from tests.support.linux import lab_of, said
 
 SETUP = {
@@ -316,7 +316,7 @@ async def test_the_network_is_out_of_reach(lab):
 
 
 def test_bashkit_is_imported_only_when_a_lab_starts():
-    code = "import sys, garnish_tui.play.missions.session; sys.exit('bashkit' in sys.modules)"
+    code = "import sys, garnish_tui.learn.play.missions.session; sys.exit('bashkit' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
 
 

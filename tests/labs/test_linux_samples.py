@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from garnish_tui.campaign.missions.schema import Mission
-from garnish_tui.labs.attempt import Attempt
-from garnish_tui.labs.linux.lab import LinuxLab
+from garnish_tui.learn.campaign.missions.schema import Mission
+from garnish_tui.learn.labs.attempt import Attempt
+from garnish_tui.learn.labs.linux.lab import LinuxLab
 
 SAMPLES = [
     "04-workspace",

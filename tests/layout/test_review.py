@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.changes.diff import ChangedFile
-from garnish_tui.changes.review.file_diff import Edit, FileDiff
+from garnish_tui.attempts.diff import ChangedFile
 from garnish_tui.layout.lines import plain, width_of
 from garnish_tui.layout.review.code_text import folded
 from garnish_tui.layout.review.page import Page, Shape, Source
 from garnish_tui.layout.review.rows import Fold
+from garnish_tui.review.file_diff import Edit, FileDiff
 
 NOW = datetime(2026, 6, 15, tzinfo=UTC)
 

@@ -12,9 +12,9 @@ from contextlib import ExitStack
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.play import record_progress
-from garnish_tui.play.course import prompts, sandbox_repo
+from garnish_tui.learn.campaign.packs.library import read_library
+from garnish_tui.learn.course import prompts, sandbox_repo
+from garnish_tui.learn.play import record_progress
 from tests.support.cli import garnish
 from tests.support.learner import Learner, new_learner
 from tests.support.model import Call, bash, call

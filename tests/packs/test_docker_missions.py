@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from garnish_tui.campaign.missions.schema import Mission
+from garnish_tui.learn.campaign.missions.schema import Mission
 from tests.support.docker import wins
 from tests.support.world import ROOT
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.base import yaml
-from garnish_tui.campaign.missions.schema import Mission
-from garnish_tui.labs.attempt import Attempt
-from garnish_tui.labs.linux.lab import LinuxLab
+from garnish_tui.learn.campaign.missions.schema import Mission
+from garnish_tui.learn.labs.attempt import Attempt
+from garnish_tui.learn.labs.linux.lab import LinuxLab
 
 HERE = Path(__file__).parent
 FILES = sorted((HERE.parents[1] / "packs/linux-missions").glob("*.json"))

@@ -5,8 +5,8 @@ from threading import Event
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.play import record_progress
-from garnish_tui.play.run_checks import run_quest_checks
+from garnish_tui.learn.play import record_progress
+from garnish_tui.learn.play.run_checks import run_quest_checks
 from tests.support.cli import succeeds
 from tests.support.world import auto, make_repo, write
 

@@ -14,8 +14,8 @@ from dataclasses import replace
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.campaign.packs.library import read_library
-from garnish_tui.play import record_progress
+from garnish_tui.learn.campaign.packs.library import read_library
+from garnish_tui.learn.play import record_progress
 from garnish_tui.tui.tabs.quests import TITLES
 from tests.support.cli import GARNISH
 from tests.support.driver import using

@@ -4,12 +4,12 @@ import shutil
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.campaign.packs import discovery
-from garnish_tui.layout.campaign import add_progress
 from garnish_tui.layout.lines import plain
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.play import record_progress
-from garnish_tui.play.missions import choose
+from garnish_tui.learn.campaign.packs import discovery
+from garnish_tui.learn.layout.campaign import add_progress
+from garnish_tui.learn.play import record_progress
+from garnish_tui.learn.play.missions import choose
 from tests.support.mission_files import DOCKER, numbered, write_missions
 
 

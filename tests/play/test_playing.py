@@ -4,11 +4,11 @@ import pytest
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
-from garnish_tui.labs.environment import LabError
-from garnish_tui.labs.linux.lab import LinuxLab
-from garnish_tui.play import record_progress
-from garnish_tui.play.missions import choose
-from garnish_tui.play.missions.session import Play
+from garnish_tui.learn.labs.environment import LabError
+from garnish_tui.learn.labs.linux.lab import LinuxLab
+from garnish_tui.learn.play import record_progress
+from garnish_tui.learn.play.missions import choose
+from garnish_tui.learn.play.missions.session import Play
 from tests.support.mission import ROUTE, add_chores
 
 

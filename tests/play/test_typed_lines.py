@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.play.missions.typed_lines import expand_history, is_complete
+from garnish_tui.learn.play.missions.typed_lines import expand_history, is_complete
 
 COMMANDS = [
     "if false; then\nrm a\nelif true\nthen :\nelse\n\n:\nfi",

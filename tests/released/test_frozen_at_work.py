@@ -13,6 +13,7 @@ import pytest
 from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import change_session
 from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.records import read_record
@@ -20,8 +21,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.trust import trust_in
 from garnish_tui.board.workspaces import read_workspace
-from garnish_tui.changes.diff import read_change
-from garnish_tui.changes.review.record import fingerprint, read_review, since_review
+from garnish_tui.review.record import fingerprint, read_review, since_review
 from tests.support.changes import edit
 from tests.support.cli import succeeds
 from tests.support.driver import using

@@ -9,8 +9,8 @@ from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import projects
-from garnish_tui.campaign import folders
-from garnish_tui.campaign.progress import agent_events
+from garnish_tui.learn.campaign import folders
+from garnish_tui.learn.campaign.progress import agent_events
 from tests.cli.test_import import task
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using

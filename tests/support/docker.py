@@ -13,7 +13,7 @@ import threading
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from garnish_tui.labs.attempt import Attempt
+from garnish_tui.learn.labs.attempt import Attempt
 from tests.support.world import program
 
 RELAY = r"""#!/usr/bin/env bash

@@ -1,7 +1,7 @@
 """A Linux lab with the set-up that a test gives it."""
 
-from garnish_tui.campaign.missions.schema import Condition, Mission
-from garnish_tui.labs.linux.lab import LinuxLab
+from garnish_tui.learn.campaign.missions.schema import Condition, Mission
+from garnish_tui.learn.labs.linux.lab import LinuxLab
 from tests.support.mission import MISSION
 
 

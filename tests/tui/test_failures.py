@@ -4,7 +4,7 @@ from garnish_tui.base import paths
 from garnish_tui.board.catalog.index import Index
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import plain
-from garnish_tui.play import record_progress
+from garnish_tui.learn.play import record_progress
 from tests.support.driver import using
 from tests.support.world import put
 

@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.board.board import Board
-from garnish_tui.play import record_progress
+from garnish_tui.learn.play import record_progress
 from garnish_tui.tui import action_runner
 from tests.support.driver import using
 

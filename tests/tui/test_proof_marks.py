@@ -9,12 +9,12 @@ from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.trust import trust_path
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.changes.proof.prove import accept, prove
 from garnish_tui.gates.verdict import Case, Verdict
 from garnish_tui.layout.lines import plain
 from garnish_tui.layout.listing import row_lines
 from garnish_tui.layout.output import evidence_lines
 from garnish_tui.layout.plain import quest_text
+from garnish_tui.proof.prove import accept, prove
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using

@@ -2,7 +2,7 @@ import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import change_workspace, read_workspace
-from garnish_tui.changes.proof.prove import prove
+from garnish_tui.proof.prove import prove
 from tests.support.changes import commit, edit, started
 from tests.support.cli import succeeds
 from tests.support.driver import using

@@ -4,8 +4,8 @@ import pytest
 
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
-from garnish_tui.changes.code_comments import add_comment
 from garnish_tui.layout.lines import plain
+from garnish_tui.review.code_comments import add_comment
 from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.features.review import open_review
 from tests.support.changes import commit, edit, started

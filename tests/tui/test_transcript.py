@@ -5,7 +5,6 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.agent_loop.driver import run_loop
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.conversation import Conversation
 from garnish_tui.agents.mailbox import Mailbox, Request
@@ -22,6 +21,7 @@ from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
 from garnish_tui.layout import transcript as layout
 from garnish_tui.layout.lines import plain
+from garnish_tui.loop.driver import run_loop
 from tests.support import acp_agent
 from tests.support.driver import using
 from tests.support.world import auto, wait_for, write

@@ -10,8 +10,8 @@ from garnish_tui.board.verdicts import run_gates, run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import NoFolder, folder_for
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.process.job import Job
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import timestamp
 from quests_store.turn_in import without_turn_in
@@ -35,7 +35,7 @@ class Unproven(Refusal):
 
 
 def confirm_verdicts(
-    board: Board, name: str, progress: Progress | None = None, proved: Container[Gate] = ()
+    board: Board, name: str, job: Job | None = None, proved: Container[Gate] = ()
 ) -> Code:
     """Run again whatever could be out of date unseen, and return the code to judge by.
 
@@ -52,7 +52,7 @@ def confirm_verdicts(
         name,
         folder=folder,
         only=lambda gate: run_gates.is_cheap(gate) and gate not in proved,
-        progress=progress,
+        job=job,
     )
     workspace = read_workspace(board.home, board.key(name))
     code = code_in(board.home, folder).with_ticks(workspace)
@@ -62,8 +62,8 @@ def confirm_verdicts(
     doubted = {state.gate.name for state in states if state.assumed}
     if not doubted or not all(state.holds for state in states):
         return code
-    run_gates.check(board, name, folder=folder, only=lambda g: g.name in doubted, progress=progress)
-    if progress and progress.cancel.is_set():
+    run_gates.check(board, name, folder=folder, only=lambda g: g.name in doubted, job=job)
+    if job and job.cancel.is_set():
         raise Refusal(f"cancelled: {quest.id} was not turned in")
     return code_in(board.home, folder).with_ticks(workspace)
 

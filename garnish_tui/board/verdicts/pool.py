@@ -6,7 +6,7 @@ from threading import Event, Lock, Thread
 from typing import TypeVar
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.verdicts.run_gates import Progress
+from garnish_tui.process.job import Job
 
 PARALLEL_QUESTS = 4
 
@@ -25,13 +25,13 @@ class Pool:
 
     def __init__(self, on_change: Callable[[], object] = lambda: None) -> None:
         self._threads = ThreadPoolExecutor(PARALLEL_QUESTS, thread_name_prefix="check")
-        self._running: dict[str, Progress] = {}
+        self._running: dict[str, Job] = {}
         self._long_jobs: dict[tuple[str, str], tuple[Thread, Event]] = {}
         self._lock, self._closed = Lock(), False
         self._on_change = on_change
 
     @property
-    def running(self) -> dict[str, Progress]:
+    def running(self) -> dict[str, Job]:
         return dict(self._running)
 
     def long_jobs(self, kind: str) -> list[str]:
@@ -39,10 +39,10 @@ class Pool:
         jobs = dict(self._long_jobs).items()
         return [key for (of, key), (_, stop) in jobs if of == kind and not stop.is_set()]
 
-    def start(self, key: str, job: Callable[[Progress], T]) -> Future[T]:
+    def start(self, key: str, task: Callable[[Job], T]) -> Future[T]:
         def work() -> T:
             try:
-                return job(progress)
+                return task(job)
             finally:
                 del self._running[key]
                 self._on_change()
@@ -50,21 +50,21 @@ class Pool:
         with self._lock:
             if key in self._running or self._closed:
                 raise Busy("its gates are already running")
-            progress = self._running[key] = Progress()
+            job = self._running[key] = Job()
             future = self._threads.submit(work)
         self._on_change()
         return future
 
-    def run(self, key: str, job: Callable[[Progress], T], stop: Event) -> T | None:
+    def run(self, key: str, task: Callable[[Job], T], stop: Event) -> T | None:
         """For long jobs: wait for the quest's turn and for the result. None if stopped first."""
         while not stop.is_set():
             try:
-                return self.start(key, job).result()
+                return self.start(key, task).result()
             except Busy:
                 stop.wait(0.1)
         return None
 
-    def start_long_job(self, kind: str, key: str, job: Callable[[Event], T]) -> Future[T]:
+    def start_long_job(self, kind: str, key: str, task: Callable[[Event], T]) -> Future[T]:
         if (kind, key) in self._long_jobs:
             raise Busy(f"its {kind} is still running")
         future: Future[T] = Future()
@@ -73,7 +73,7 @@ class Pool:
 
         def work() -> None:
             try:
-                future.set_result(job(stop))
+                future.set_result(task(stop))
             except Exception as error:
                 future.set_exception(error)
             finally:
@@ -85,13 +85,13 @@ class Pool:
         return future
 
     def stop(self, kind: str, key: str) -> None:
-        if job := self._long_jobs.get((kind, key)):
-            job[1].set()
+        if task := self._long_jobs.get((kind, key)):
+            task[1].set()
             self.cancel(key)
 
     def cancel(self, key: str) -> None:
-        if progress := self._running.get(key):
-            progress.cancel.set()
+        if job := self._running.get(key):
+            job.cancel.set()
 
     def close(self) -> None:
         """Returns once every child process is gone."""

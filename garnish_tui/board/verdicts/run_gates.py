@@ -1,12 +1,11 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event
 
 from garnish_tui.base.checkouts import commit_label, subfolder_of
 from garnish_tui.board import trust
@@ -20,37 +19,13 @@ from garnish_tui.board.verdicts.run_recorder import RunRecorder
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.outline import GateOutline
-from garnish_tui.gates.output import Output
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
 from garnish_tui.gates.verdict import Case, Verdict
+from garnish_tui.process.job import Job
+from garnish_tui.process.output import Output
 from quests_store.model import Gate, Quest
 from quests_store.rules import validate
-
-
-@dataclass
-class Progress:
-    """A check under way. It lives in memory only, so a killed runner leaves no trace of it."""
-
-    cancel: Event = field(default_factory=Event)
-    stage: str = ""  # Of a longer job, such as "setting up".
-    gate: str = ""  # Empty, like the stage, while the job waits for its turn.
-    waiting: tuple[str, ...] = ()
-    started: datetime | None = None
-    output: Output = field(default_factory=Output)
-    on_stage: Callable[["Progress"], object] = lambda progress: None
-
-    def begin(self, stage: str, now: datetime) -> None:
-        self.stage, self.gate, self.waiting, self.started = stage, "", (), now
-        self.output = Output()
-        self.on_stage(self)
-
-    def through(self, gates: Sequence[Gate], clock: Callable[[], datetime]) -> Iterator[Gate]:
-        """Each gate in turn, shown as the one that runs."""
-        names = tuple(gate.name for gate in gates)
-        for count, gate in enumerate(gates, 1):
-            self.gate, self.waiting, self.started = gate.name, names[count:], clock()
-            yield gate
 
 
 def untrusted(board: Board, name: str) -> list[Gate]:
@@ -70,12 +45,12 @@ def check(
     *,
     folder: Path | None = None,
     only: Callable[[Gate], bool] = lambda gate: True,
-    progress: Progress | None = None,
+    job: Job | None = None,
     on_run: Callable[[Run], None] | None = None,
     watching: bool = False,
 ) -> list[Run]:
     """Run the auto gates in order, recording each verdict as it comes."""
-    key, quest, progress = board.key(name), board.load(name), progress or Progress()
+    key, quest, job = board.key(name), board.load(name), job or Job()
     validate(quest)
     gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
     if not gates:
@@ -86,10 +61,10 @@ def check(
         trust.assume_approval(board.home, key, quest.gates)
     runner, finished = _Runner(board, key, quest, folder, watching), []
     with closing(RunRecorder(board.home, quest.id, len(gates))) as recorder:
-        for gate in progress.through(gates, board.clock):
-            if progress.cancel.is_set():
+        for gate in job.through(gates, board.clock):
+            if job.cancel.is_set():
                 break
-            finished.append(runner.run(gate, progress))
+            finished.append(runner.run(gate, job))
             recorder.add(finished[-1])
             if on_run:
                 on_run(finished[-1])
@@ -118,23 +93,23 @@ class _Runner:
         self._tree = self._read_tree()
         self._labels: dict[str, str] = {}
 
-    def run(self, gate: Gate, progress: Progress) -> Run:
+    def run(self, gate: Gate, job: Job) -> Run:
         expected = self._earlier[gate.name].wrote if gate.name in self._earlier else ()
-        run = self._attempt(gate, progress, expected)
+        run = self._attempt(gate, job, expected)
         if run.tree != DISTURBED or not run.wrote:
             return run
-        if self._watching or progress.cancel.is_set():
+        if self._watching or job.cancel.is_set():
             # Someone is probably typing, so a file that changes twice need not be the gate's.
             return replace(run, wrote=tuple(name for name in run.wrote if name in expected))
         # Only a second run tells the gate's own output from an edit.
-        run = self._attempt(gate, progress, run.wrote)
+        run = self._attempt(gate, job, run.wrote)
         return replace(run, wrote=()) if run.tree == DISTURBED else run
 
-    def _attempt(self, gate: Gate, progress: Progress, expected: Collection[str]) -> Run:
+    def _attempt(self, gate: Gate, job: Job, expected: Collection[str]) -> Run:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
         check, run = run_trusted(
-            self._board, self._trusted, self._quest, gate, self._folder, self._variables, progress
+            self._board, self._trusted, self._quest, gate, self._folder, self._variables, job
         )
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = self._read_tree()
@@ -165,10 +140,10 @@ def run_trusted(
     gate: Gate,
     folder: Path,
     variables: Mapping[str, str],
-    progress: Progress,
+    job: Job,
 ) -> tuple[Check | None, Run]:
     """A check that cannot be read, or that no person here trusts, is an error and is not run."""
-    progress.output, check, tests = Output(), None, None
+    job.output, check, tests = Output(), None, None
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
@@ -176,7 +151,7 @@ def run_trusted(
     else:
         if trusted.allows(gate.check):
             seconds = board.config.timeouts.gate
-            context = CheckContext(folder, seconds, progress.cancel, progress.output, variables)
+            context = CheckContext(folder, seconds, job.cancel, job.output, variables)
             last = last_pull_request(board.home, quest.id, gate)
             verdict, tests = _run_with_report(check, replace(context, last_pull_request=last))
         else:

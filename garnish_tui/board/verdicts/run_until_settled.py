@@ -13,8 +13,8 @@ from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.process.job import Job
 
 CI_POLL_SECONDS = 15.0
 _TICK_SECONDS = 0.05
@@ -27,26 +27,26 @@ def settle(
     board: Board,
     name: str,
     folder: Path | None,
-    progress: Progress,
+    job: Job,
     cancel: Event,
     deadline: float | None,
     keep_waiting: Callable[[], bool],
 ) -> list[GateState] | None:
     """None if it was cancelled or the deadline came. ``keep_waiting`` is asked while CI runs."""
     return before_deadline(
-        lambda: _settled(board, name, folder, progress, keep_waiting), progress, cancel, deadline
+        lambda: _settled(board, name, folder, job, keep_waiting), job, cancel, deadline
     )
 
 
 def before_deadline(
-    job: Callable[[], Result], progress: Progress, cancel: Event, deadline: float | None
+    task: Callable[[], Result], job: Job, cancel: Event, deadline: float | None
 ) -> Result | None:
-    """None if it was cancelled or the deadline came. The job is stopped through ``progress``."""
+    """None if it was cancelled or the deadline came. The job is stopped through ``job``."""
     outcome: Future[Result] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(job())
+            outcome.set_result(task())
         except Exception as error:
             outcome.set_exception(error)
 
@@ -57,8 +57,8 @@ def before_deadline(
     Thread(target=work, daemon=True).start()
     while not cancel.is_set() and time.monotonic() < give_up:
         if wait([outcome], _TICK_SECONDS).done:
-            return None if progress.cancel.is_set() else outcome.result()
-    progress.cancel.set()
+            return None if job.cancel.is_set() else outcome.result()
+    job.cancel.set()
     wait([outcome], margin * 0.7)
     return None
 
@@ -67,7 +67,7 @@ def _settled(
     board: Board,
     name: str,
     folder: Path | None,
-    progress: Progress,
+    job: Job,
     keep_waiting: Callable[[], bool],
 ) -> list[GateState]:
     latest: dict[str, Run] = {}
@@ -79,7 +79,7 @@ def _settled(
             name,
             folder=where,
             only=lambda gate: names is None or gate.name in names,
-            progress=progress,
+            job=job,
         )
         latest.update((each.gate, each) for each in runs)
         gates = [gate for gate in board.load(name).gates if gate.type == "auto"]
@@ -93,7 +93,7 @@ def _settled(
         pending = {gate.gate.name for gate in gates if gate.state == "pending"}
         if not pending or any(gate.state not in ("pass", "pending") for gate in gates):
             return gates
-        if not keep_waiting() or progress.cancel.wait(CI_POLL_SECONDS):
+        if not keep_waiting() or job.cancel.wait(CI_POLL_SECONDS):
             return gates
         gates = run(pending)
 

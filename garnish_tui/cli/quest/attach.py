@@ -2,7 +2,6 @@
 
 import click
 
-from garnish_tui.agent_loop import attachment, briefing, queue
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.errors import Refusal
@@ -15,6 +14,7 @@ from garnish_tui.cli.options import (
     optional_quest_argument,
     quest_argument,
 )
+from garnish_tui.loop import attachment, briefing, queue
 from quests_store.errors import QuestError
 
 session_option = click.option(

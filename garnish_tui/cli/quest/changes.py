@@ -10,12 +10,12 @@ import click
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.cli import output
 from garnish_tui.cli.echo import Echo
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
+from garnish_tui.process.job import Job
 
 if TYPE_CHECKING:
     pass
@@ -33,13 +33,13 @@ trust_option = click.option(
 @trust_option
 def start(name: str, here: bool, trust: bool) -> None:
     """Give a quest a branch and a worktree of its own, and set that up."""
-    from garnish_tui.changes.start import start as start_quest
+    from garnish_tui.attempts.start import start as start_quest
 
     board = current_board()
     if trust:
         ask_for_trust(board, name, lambda gate: True, granted=True)
     workspace, warnings = run_job(
-        board, lambda progress: start_quest(board, name, here=here, progress=progress), trust=trust
+        board, lambda job: start_quest(board, name, here=here, job=job), trust=trust
     )
     for warning in warnings:
         output.warn(warning)
@@ -61,7 +61,7 @@ def start(name: str, here: bool, trust: bool) -> None:
 @click.option("--stat", is_flag=True, help="List the files instead of printing the patch.")
 def diff(name: str, stat: bool) -> None:
     """Show a quest's change: commits, edits and untracked files."""
-    from garnish_tui.changes.diff import read_change
+    from garnish_tui.attempts.diff import read_change
     from garnish_tui.layout.diffstat import diffstat_text
 
     board = current_board()
@@ -79,15 +79,13 @@ def diff(name: str, stat: bool) -> None:
 @click.option("--force", is_flag=True, help="Override gates and findings. The quest records it.")
 def land(name: str, force: bool) -> None:
     """Merge a quest's change, prove the result, move the target and turn the quest in."""
-    from garnish_tui.changes.land import land as land_quest
+    from garnish_tui.landing.land import land as land_quest
 
     board = current_board()
     board.person_only("land a quest")
     warn_before_turning_in(board, name)
     ask_for_trust(board, name, lambda gate: True, granted=False)
-    landed = run_job(
-        board, lambda progress: land_quest(board, name, force=force, progress=progress)
-    )
+    landed = run_job(board, lambda job: land_quest(board, name, force=force, job=job))
     for warning in landed.warnings:
         output.warn(warning)
     facts = {"override": landed.quest.extra.get("override"), "pull_request": landed.pull_request}
@@ -102,10 +100,10 @@ def land(name: str, force: bool) -> None:
 @quest_argument
 def abandon(name: str) -> None:
     """Remove a quest's workspace. All its work stays on its branch."""
-    from garnish_tui.changes.remove import abandon as abandon_quest
+    from garnish_tui.attempts.remove import abandon as abandon_quest
 
     board = current_board()
-    branch, warnings = run_job(board, lambda progress: abandon_quest(board, name, progress))
+    branch, warnings = run_job(board, lambda job: abandon_quest(board, name, job))
     for warning in warnings:
         output.warn(warning)
     output.report({"quest_id": name, "branch": branch}, f"The work of {name} stays on {branch}.")
@@ -121,13 +119,13 @@ def warn_before_turning_in(board: Board, name: str) -> None:
         output.warn(f"its gates or plan changed since approval: {'; '.join(seen.drift)}")
 
 
-def run_job(board: Board, job: Callable[[Progress], T], *, trust: bool = False) -> T:
+def run_job(board: Board, task: Callable[[Job], T], *, trust: bool = False) -> T:
     """Run a long job that Ctrl-C cancels. If the project's commands need trust, ask for it."""
-    from garnish_tui.changes.setup import UntrustedSetup, grant_trust
+    from garnish_tui.attempts.setup import UntrustedSetup, grant_trust
 
     try:
-        with _shown_progress() as progress:
-            return job(progress)
+        with _shown_progress() as job:
+            return task(job)
     except UntrustedSetup as untrusted:
         if not trust:
             if board.caller or not can_ask():
@@ -137,23 +135,23 @@ def run_job(board: Board, job: Callable[[Progress], T], *, trust: bool = False) 
             if not agrees("Trust them?"):
                 raise
         grant_trust(board, untrusted)
-    with _shown_progress() as progress:
-        return job(progress)
+    with _shown_progress() as job:
+        return task(job)
 
 
 @contextmanager
-def _shown_progress() -> Iterator[Progress]:
+def _shown_progress() -> Iterator[Job]:
     from garnish_tui.board.edit.finish import Unproven
 
-    def announce(progress: Progress) -> None:
-        output.note(one_line(f"… {progress.stage}"))
-        if progress.stage.startswith("setting up"):
-            progress.output = Echo()
+    def announce(job: Job) -> None:
+        output.note(one_line(f"… {job.stage}"))
+        if job.is_worth_watching:
+            job.output = Echo()
 
-    progress = Progress(on_stage=announce) if output.wants_text() else Progress()
-    with Interruption(progress.cancel):
+    job = Job(on_stage=announce) if output.wants_text() else Job()
+    with Interruption(job.cancel):
         try:
-            yield progress
+            yield job
         except Unproven as refusal:
             for state in refusal.unmet if output.wants_text() else ():
                 if state.run and state.failing:

@@ -18,7 +18,7 @@ from quests_store.questions import is_question, reply_to
 from quests_store.timestamps import parse_time
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.code_comments import Located
+    from garnish_tui.review.code_comments import Located
 
 _QUOTED_LINES = 6
 
@@ -47,7 +47,7 @@ def body_options(callback: Callable[..., None]) -> Callable[..., None]:
 @click.option("--open", "only_open", is_flag=True, help="Leave out resolved comments.")
 def list_comments(name: str, only_open: bool) -> None:
     """List a quest's comments."""
-    from garnish_tui.changes.code_comments import locate_now
+    from garnish_tui.review.code_comments import locate_now
 
     board = current_board()
     quest = board.load(name)
@@ -76,7 +76,7 @@ def add(
     name: str, anchor: str | None, at: str | None, body: str | None, body_file: str | None
 ) -> None:
     """Comment on a quest, on a part of it, or on its code."""
-    from garnish_tui.changes.code_comments import add_comment
+    from garnish_tui.review.code_comments import add_comment
 
     if anchor is None and at is None:
         raise click.UsageError("Give --anchor, or --at for a comment on code.")

@@ -16,6 +16,7 @@ from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
 from garnish_tui.gates.cautions import pass_cautions
+from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
 SHOWN_LINES = 12
@@ -64,23 +65,23 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
         cwd = folder_or_here(board, name)
         if output.wants_text() and not board.cwd.resolve().is_relative_to(cwd):
             output.note(one_line(f"In {abbreviate(cwd)}:"))
-    progress, proven = run_gates.Progress(), False
+    job, proven = Job(), False
 
     def once() -> list[Run]:
         show = print_run if output.wants_text() else None
         return run_gates.check(
-            board, name, folder=cwd, only=selected, progress=progress, on_run=show, watching=watch
+            board, name, folder=cwd, only=selected, job=job, on_run=show, watching=watch
         )
 
     def report(runs: list[Run]) -> None:
         nonlocal proven
-        proven = _report(board, name, runs, selected, stopped=progress.cancel.is_set())
+        proven = _report(board, name, runs, selected, stopped=job.cancel.is_set())
 
-    with Interruption(progress.cancel) as interruption:
+    with Interruption(job.cancel) as interruption:
         if watch and cwd:
             from garnish_tui.board.verdicts.watch_files import watch as keep_checking
 
-            keep_checking(board, cwd, progress.cancel, once, report)
+            keep_checking(board, cwd, job.cancel, once, report)
         else:
             report(once())
     click.get_current_context().exit(interruption.exit_code or int(not proven))

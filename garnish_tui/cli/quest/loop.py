@@ -25,8 +25,8 @@ from garnish_tui.cli.terminal import Interruption
 from quests_store.triage import dependencies_of
 
 if TYPE_CHECKING:
-    from garnish_tui.agent_loop.loop import Judgement
     from garnish_tui.board.board import Board
+    from garnish_tui.loop.loop import Judgement
 
 
 class Duration(click.ParamType[float]):
@@ -76,7 +76,7 @@ def command(
     with --acp, once for all turns. The default is the `agent` or `default_agent` of config.yml.
     With a Questmaster session, watches that session and types to it through tmux. 0 lifts a limit.
     """
-    from garnish_tui.agent_loop import driver, loop, tmux_driver
+    from garnish_tui.loop import driver, loop, tmux_driver
 
     board, stop, echo = current_board(), Event(), Echo()
     board.person_only("start a loop")
@@ -127,8 +127,8 @@ def command(
 
 def _is_session(board: "Board", name: str) -> bool:
     """A quest whose id merely looks like a session's is still a quest."""
-    from garnish_tui.agent_loop.loop import why_idle
     from garnish_tui.agents.questmaster.sessions import sight
+    from garnish_tui.loop.loop import why_idle
 
     return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
 

@@ -11,7 +11,7 @@ from garnish_tui.cli.quest.changes import run_job, trust_option
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.proof.prove import Proved
+    from garnish_tui.proof.prove import Proved
 
 
 @click.command(cls=Command)
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 @trust_option
 def prove(name: str, trust: bool) -> None:
     """Run the gates in a clean checkout, against the base. Exits with 1 unless it is proven."""
-    from garnish_tui.changes.proof.prove import prove as prove_quest
+    from garnish_tui.proof.prove import prove as prove_quest
 
     board = current_board()
     ask_for_trust(board, name, lambda gate: True, granted=trust)
-    proved = run_job(board, lambda progress: prove_quest(board, name, progress), trust=trust)
+    proved = run_job(board, lambda job: prove_quest(board, name, job), trust=trust)
     report_proof(board.load(name).id, proved)
 
 
@@ -33,7 +33,7 @@ def prove(name: str, trust: bool) -> None:
 @click.option("--why", required=True, help="Why the pass counts all the same.")
 def accept(name: str, finding: str, why: str) -> None:
     """Accept a finding, by its id or kind, until the files that it names change again."""
-    from garnish_tui.changes.proof.prove import accept as accept_finding
+    from garnish_tui.proof.prove import accept as accept_finding
 
     board = current_board()
     accepted = accept_finding(board, name, finding, why)

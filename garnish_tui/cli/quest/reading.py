@@ -66,7 +66,7 @@ def view(name: str, width: int, markdown: bool) -> None:
 
         output.print_text(quest_markdown(seen))
     elif output.wants_text():
-        from garnish_tui.changes.diff import changed_files
+        from garnish_tui.attempts.diff import changed_files
         from garnish_tui.layout.plain import quest_text
 
         files = changed_files(board, seen.key, seen.workspace)

@@ -12,8 +12,8 @@ from garnish_tui.cli.quest.gates import offer_trust, print_run
 from garnish_tui.cli.quest.proof import print_results
 
 if TYPE_CHECKING:
-    from garnish_tui.changes.recheck import Report
-    from garnish_tui.changes.verify import Verified
+    from garnish_tui.proof.recheck import Report
+    from garnish_tui.proof.verify import Verified
 
 
 @click.command(cls=Command)
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 @trust_option
 def verify(name: str, trust: bool) -> None:
     """Rerun a done quest's receipt on its commit, in any clone. Exits with 1 unless it holds."""
-    from garnish_tui.changes.verify import untrusted_gates
-    from garnish_tui.changes.verify import verify as verify_receipt
+    from garnish_tui.proof.verify import untrusted_gates
+    from garnish_tui.proof.verify import verify as verify_receipt
 
     board = current_board()
     offer_trust(board, name, untrusted_gates(board, name), granted=trust)
-    verified = run_job(board, lambda progress: verify_receipt(board, name, progress), trust=trust)
+    verified = run_job(board, lambda job: verify_receipt(board, name, job), trust=trust)
     quest_id = board.load(name).id
     if output.wants_text():
         print_results(verified.proved)
@@ -40,10 +40,10 @@ def verify(name: str, trust: bool) -> None:
 @trust_option
 def recheck(trust: bool) -> None:
     """Run the gates of done quests on their target as it is now. Exits with 1 on a regression."""
-    from garnish_tui.changes.recheck import recheck as recheck_quests
+    from garnish_tui.proof.recheck import recheck as recheck_quests
 
     board = current_board()
-    report = run_job(board, lambda progress: recheck_quests(board, progress, trusting=trust))
+    report = run_job(board, lambda job: recheck_quests(board, job, trusting=trust))
     if output.wants_text():
         _print_report(report)
     else:

@@ -48,14 +48,12 @@ def done(name: str, force: bool) -> None:
 
     A started quest must be proven too. Nothing is merged: `quest land` does that.
     """
-    from garnish_tui.changes.turn_in import turn_in
+    from garnish_tui.landing.turn_in import turn_in
 
     board = current_board()
     board.person_only("turn a quest in")
     warn_before_turning_in(board, name)
-    quest = run_job(
-        board, lambda progress: turn_in(board, name, force=force, progress=progress)
-    ).quest
+    quest = run_job(board, lambda job: turn_in(board, name, force=force, job=job)).quest
     if (workspace := current_workspace(board.home, board.key(name))).is_unlanded:
         way_out = f"`garnish quest land {quest.id}` merges it"
         output.warn(

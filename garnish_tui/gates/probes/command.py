@@ -14,12 +14,12 @@ from garnish_tui.base.schema import Positive, Text, Whole
 from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, shown, str_rules
-from garnish_tui.gates.output import Output, Tee, telling_line
 from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
 from garnish_tui.gates.runner_counts import output_caution
 from garnish_tui.gates.shell import COULD_NOT_RUN
 from garnish_tui.gates.templates import fill, fill_script
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.process.output import Output, Tee, telling_line
 
 KEPT_BYTES = 512 * 1024  # At each end of each stream.
 

@@ -18,9 +18,9 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from garnish_tui.gates.check import CheckContext
-from garnish_tui.gates.output import Output, telling_line
 from garnish_tui.gates.probes.probe import Unmet
-from garnish_tui.gates.supervised import Supervisor, Unfinished, supervised
+from garnish_tui.process.output import Output, telling_line
+from garnish_tui.process.supervised import Supervisor, Unfinished, supervised
 
 _MAX_LINE_BYTES = 4 * 1024 * 1024
 _POLL_SECONDS = 0.05

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from garnish_tui.base.text import one_line
-from garnish_tui.changes.review.live import Entry
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import STATUS_MARKS, line_counts, total_line
 from garnish_tui.layout.lines import Line, heading, spread, width_of
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
+from garnish_tui.review.live import Entry
 
 _MARKS = {"": ("  ", ""), "read": ("✓ ", "good bold"), "changed": ("● ", "warn")}
 

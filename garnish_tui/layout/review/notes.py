@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from garnish_tui.base.text import counted
-from garnish_tui.changes.code_comments import Located
-from garnish_tui.changes.review.file_diff import SUBMODULE, FileDiff
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, clip, hang, joined, pad, spread, wrap
 from garnish_tui.layout.review.code_text import visible
 from garnish_tui.layout.review.rows import Fold
+from garnish_tui.review.code_comments import Located
+from garnish_tui.review.file_diff import SUBMODULE, FileDiff
 from quests_store.questions import reply_to
 from quests_store.timestamps import parse_time
 

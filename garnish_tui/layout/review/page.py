@@ -10,14 +10,14 @@ from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from garnish_tui.changes.code_comments import Located
-from garnish_tui.changes.review.file_diff import Edit, FileDiff, line_after
 from garnish_tui.layout.lines import Line, pad, wrap
 from garnish_tui.layout.review import notes
 from garnish_tui.layout.review.code_text import changed_words, folded, marked, visible
 from garnish_tui.layout.review.rows import Fold, Row, rows_of
 from garnish_tui.layout.review.syntax import Syntax
 from garnish_tui.layout.sheet import Sheet, Stop
+from garnish_tui.review.code_comments import Located
+from garnish_tui.review.file_diff import Edit, FileDiff, line_after
 from quests_store.questions import in_thread_order, reply_to
 
 OLD, NEW = 0, 1  # The sides, which are also the first two fields of a row.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from garnish_tui.changes.review.file_diff import Edit, FileDiff
+from garnish_tui.review.file_diff import Edit, FileDiff
 
 _SHORTEST_FOLD = 3  # A fold takes a line itself, so hiding fewer gains nothing.
 _MOST_COMPARISONS = 2_500

@@ -12,12 +12,12 @@ from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
-from garnish_tui.labs.environment import Result
 from garnish_tui.layout.lines import Line, wrap
-from garnish_tui.layout.missions import HOW_TO, mission_sheet, turn_paragraphs
 from garnish_tui.layout.output import coloured
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.play.missions.session import Play, Turn
+from garnish_tui.learn.labs.environment import Result
+from garnish_tui.learn.layout.missions import HOW_TO, mission_sheet, turn_paragraphs
+from garnish_tui.learn.play.missions.session import Play, Turn
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.widgets.line_editor import LineEditor

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from textual import events
 
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.lines import Line, heading, highlighted, plain, width_of, wrap
 from garnish_tui.layout.output import coloured, evidence_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.process.job import Job
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.keymap import hint
@@ -26,14 +26,14 @@ class OutputReader(Reader[None]):
         self,
         gate: str,
         caveat: str,
-        live: Callable[[], Progress | None],
+        live: Callable[[], Job | None],
         recent: Callable[[], list[Run]],
         clock: Callable[[], datetime],
     ) -> None:
         super().__init__(gate, self._lay_out, "large")
         self._gate, self._caveat, self._live, self._recent = gate, caveat, live, recent
         self._clock = clock
-        self._progress, self._runs, self._shown = live(), recent(), 0
+        self._job, self._runs, self._shown = live(), recent(), 0
         self._search, self._hits, self._hit = SearchInput(), list[int](), 0
         self._drawn_size = -1
 
@@ -69,18 +69,18 @@ class OutputReader(Reader[None]):
         self._switch_run(-1)
 
     def _switch_run(self, step: int) -> None:
-        count = len(self._runs) + bool(self._progress)
+        count = len(self._runs) + bool(self._job)
         self._shown = max(0, min(self._shown + step, count - 1))
         self.pane.show(self._lay_out(self.pane.text_width))
 
     def _poll_live_output(self) -> None:
-        progress = self._live()
-        if progress is not self._progress:
-            self._progress, self._runs, self._shown, self._caveat = progress, self._recent(), 0, ""
+        job = self._live()
+        if job is not self._job:
+            self._job, self._runs, self._shown, self._caveat = job, self._recent(), 0, ""
             self.redraw()
-        elif progress and not self._shown and progress.output.size != self._drawn_size:
+        elif job and not self._shown and job.output.size != self._drawn_size:
             at_end = self.pane.top + self.pane.size.height >= len(self.pane.sheet)
-            self._drawn_size = progress.output.size
+            self._drawn_size = job.output.size
             self.redraw()
             self.pane.scroll_lines(ALL_THE_WAY if at_end else 0)
 
@@ -102,10 +102,10 @@ class OutputReader(Reader[None]):
             self.show_hints()
 
     def _lay_out(self, width: int) -> Sheet:
-        position, sheet = self._shown - bool(self._progress), Sheet()
-        if self._progress and position < 0:
+        position, sheet = self._shown - bool(self._job), Sheet()
+        if self._job and position < 0:
             self.caption(f"{self._gate} · running")
-            output = self._progress.output.text()
+            output = self._job.output.text()
         elif self._runs:
             self.caption(f"{self._gate} · run {len(self._runs) - position} of {len(self._runs)}")
             run, caveat = self._runs[position], "" if position else self._caveat

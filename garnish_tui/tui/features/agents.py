@@ -3,7 +3,6 @@
 import shlex
 from pathlib import Path
 
-from garnish_tui.agent_loop import briefing
 from garnish_tui.agents.commands import (
     AgentCommand,
     configured_agent,
@@ -17,6 +16,7 @@ from garnish_tui.base.config_file import save_setting
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.layout.lines import pad, width_of
+from garnish_tui.loop import briefing
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.gates import ready_to_run

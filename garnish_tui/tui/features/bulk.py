@@ -7,7 +7,7 @@ from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import finish, lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.changes.turn_in import turn_in as turn_quest_in
+from garnish_tui.landing.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from garnish_tui.attempts import remove
+from garnish_tui.attempts.start import start as start_quest
 from garnish_tui.base import desktop
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import inert
@@ -10,9 +12,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.workspaces import Workspace
-from garnish_tui.changes import land as landing
-from garnish_tui.changes import remove
-from garnish_tui.changes.start import start as start_quest
+from garnish_tui.landing import land as landing
 from garnish_tui.layout.landing import landing_paragraphs
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.actions import ACTIONS
@@ -36,7 +36,7 @@ async def start(screen: BoardScreen, focus: Focus) -> None:
 
 async def ensure_started(screen: BoardScreen, view: QuestView) -> Workspace | None:
     board = screen.board
-    started = await run_job(screen, view.key, lambda p: start_quest(board, view.key, progress=p))
+    started = await run_job(screen, view.key, lambda job: start_quest(board, view.key, job=job))
     _warn(screen, started.warnings if started else [])
     return started.workspace if started else None
 
@@ -67,7 +67,9 @@ async def abandon(screen: BoardScreen, focus: Focus) -> None:
         "Abandon its workspace?", [[(view.quest.title, "bold")], [(effect, "")]], "abandon"
     )
     if await screen.runner.ask(question) and (
-        done := await run_job(screen, view.key, lambda p: remove.abandon(screen.board, view.key, p))
+        done := await run_job(
+            screen, view.key, lambda job: remove.abandon(screen.board, view.key, p)
+        )
     ):
         _warn(screen, done[1])
         screen.show_message(f"Abandoned. Its work stays on {done[0]}.")
@@ -93,9 +95,7 @@ async def land(screen: BoardScreen, focus: Focus) -> None:
         return await run_job(
             screen,
             view.key,
-            lambda progress: landing.land(
-                board, view.key, force=force, progress=progress, shown=plan
-            ),
+            lambda job: landing.land(board, view.key, force=force, job=job, shown=plan),
         )
 
     try:

@@ -12,9 +12,9 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import judged_folder, run_gates, run_log, watch_files
-from garnish_tui.board.verdicts.run_gates import Progress
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.layout.gates import command_paragraphs
+from garnish_tui.process.job import Job
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -35,13 +35,13 @@ async def check(screen: BoardScreen, focus: Focus) -> None:
     view = focus.quest_view
     if not (folder := await ready_to_run(screen, view)):
         return
-    job = screen.services.pool.start(
+    task = screen.services.pool.start(
         view.key,
-        lambda progress: run_gates.check(screen.board, view.key, folder=folder, progress=progress),
+        lambda job: run_gates.check(screen.board, view.key, folder=folder, job=job),
     )
 
     async def report() -> None:
-        tally = Counter(run.verdict.status for run in await asyncio.wrap_future(job))
+        tally = Counter(run.verdict.status for run in await asyncio.wrap_future(task))
         counts = ", ".join(f"{count} {status}" for status, count in tally.items()) or "cancelled"
         screen.show_message(
             f"{view.quest.title}: {counts}.", "good" if set(tally) == {"pass"} else "warn"
@@ -62,8 +62,8 @@ async def watch(screen: BoardScreen, focus: Focus) -> None:
         screen.show_message("No longer watching.", "muted")
     elif folder := await ready_to_run(screen, focus.quest_view):
 
-        def check_once(progress: Progress) -> list[Run]:
-            return run_gates.check(board, key, folder=folder, progress=progress, watching=True)
+        def check_once(job: Job) -> list[Run]:
+            return run_gates.check(board, key, folder=folder, job=job, watching=True)
 
         def long_job(stop: Event) -> None:
             watch_files.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
@@ -78,9 +78,9 @@ async def output(screen: BoardScreen, focus: Focus) -> None:
 
     view, gate, board = focus.quest_view, focus.on(Gate).name, screen.board
 
-    def live() -> Progress | None:
-        progress = screen.services.pool.running.get(view.key)
-        return progress if progress and progress.gate == gate else None
+    def live() -> Job | None:
+        job = screen.services.pool.running.get(view.key)
+        return job if job and job.gate == gate else None
 
     def recent() -> list[Run]:
         return run_log.recent(board.home, view.quest.id, gate)

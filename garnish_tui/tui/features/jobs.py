@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from garnish_tui.board.verdicts.run_gates import Progress
-from garnish_tui.changes.setup import UntrustedSetup, grant_trust
+from garnish_tui.attempts.setup import UntrustedSetup, grant_trust
 from garnish_tui.layout.lines import Line
+from garnish_tui.process.job import Job
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.screen import BoardScreen
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 async def run_job(
-    screen: BoardScreen, key: str, job: Callable[[Progress], T], *, frees_keys: bool = False
+    screen: BoardScreen, key: str, job: Callable[[Job], T], *, frees_keys: bool = False
 ) -> T | None:
     """None if the user will not trust the project's commands. Keys work during a long job."""
     try:
@@ -29,7 +29,7 @@ async def run_job(
     return await _run(screen, key, job, frees_keys)
 
 
-async def _run(screen: BoardScreen, key: str, job: Callable[[Progress], T], frees_keys: bool) -> T:
+async def _run(screen: BoardScreen, key: str, job: Callable[[Job], T], frees_keys: bool) -> T:
     try:
         started = screen.services.pool.start(key, job)
         return await screen.runner.wait_for(started, frees_keys=frees_keys)

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.play.missions import choose
-from garnish_tui.play.missions.session import Play
+from garnish_tui.learn.play.missions import choose
+from garnish_tui.learn.play.missions.session import Play
 from garnish_tui.tui.dialogs.console import Console
 from garnish_tui.tui.dialogs.vi import Vi
 from garnish_tui.tui.focus import Focus
@@ -52,7 +52,7 @@ class _CompanionLauncher:
         return f"Opened {link} in your browser. The link works once."
 
     def _start(self) -> str:
-        from garnish_tui.companion.server import Companion
+        from garnish_tui.learn.companion.server import Companion
 
         companion = Companion()
         link = companion.start()

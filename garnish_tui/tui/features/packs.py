@@ -7,12 +7,12 @@ from threading import Event
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import inert
-from garnish_tui.layout.campaign import completion_message, level_complete_sheet, map_sheet
 from garnish_tui.layout.output import evidence_lines
-from garnish_tui.layout.pack_quests import Part
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.play import record_progress
-from garnish_tui.play.campaign_state import Campaign, PackQuestView, earned_between
+from garnish_tui.learn.layout.campaign import completion_message, level_complete_sheet, map_sheet
+from garnish_tui.learn.layout.pack_quests import Part
+from garnish_tui.learn.play import record_progress
+from garnish_tui.learn.play.campaign_state import Campaign, PackQuestView, earned_between
 from garnish_tui.tui.dialogs.reader import Announcement, Chooser, Confirm, Reader
 from garnish_tui.tui.features.gates import ask_for_folder
 from garnish_tui.tui.focus import Focus

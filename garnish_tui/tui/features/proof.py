@@ -1,16 +1,16 @@
 """Proving a quest, and looking at or accepting what the proof found."""
 
+from garnish_tui.attempts.diff import read_change
+from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import read_workspace
-from garnish_tui.changes.diff import read_change
-from garnish_tui.changes.proof import prove as proving
-from garnish_tui.changes.review.finding_place import place_of
-from garnish_tui.changes.snapshot import require_checkout
 from garnish_tui.layout.gates import unmet_paragraphs
 from garnish_tui.layout.landing import finding_paragraphs, verdict_words
 from garnish_tui.layout.lines import Line
+from garnish_tui.proof import prove as proving
+from garnish_tui.review.finding_place import place_of
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job
@@ -32,7 +32,7 @@ async def prove_quest(
     if not await ready_to_run(screen, view):
         return None
     proved = await run_job(
-        screen, key, lambda progress: proving.prove(board, key, progress), frees_keys=frees_keys
+        screen, key, lambda job: proving.prove(board, key, job), frees_keys=frees_keys
     )
     if proved is None:
         return None

@@ -6,8 +6,8 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, finish, lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.changes.turn_in import doubts_of
-from garnish_tui.changes.turn_in import turn_in as turn_quest_in
+from garnish_tui.landing.turn_in import doubts_of
+from garnish_tui.landing.turn_in import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS, OPTIONAL_PROOF_PARAGRAPHS
 from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
@@ -79,7 +79,7 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
 
     async def attempt(*, force: bool) -> Change | None:
         return await run_job(
-            screen, view.key, lambda p: turn_quest_in(board, view.key, force=force, progress=p)
+            screen, view.key, lambda job: turn_quest_in(board, view.key, force=force, job=job)
         )
 
     async def attempt_and_ask() -> Change | None:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from garnish_tui.changes.recheck import recheck as recheck_quests
 from garnish_tui.layout.recheck import report_paragraphs
 from garnish_tui.layout.sheet import paragraph_sheet
+from garnish_tui.proof.recheck import recheck as recheck_quests
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.focus import Focus

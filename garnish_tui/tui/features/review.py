@@ -6,20 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from garnish_tui.agents.running_loops import running_loops
+from garnish_tui.attempts.diff import ChangedFile
+from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import comments
 from garnish_tui.board.verdicts.run_gates import judges_files
 from garnish_tui.board.workspaces import Workspace, read_workspace
-from garnish_tui.changes.code_comments import Located, add_code_comment
-from garnish_tui.changes.diff import ChangedFile
-from garnish_tui.changes.proof.prove import protection_for
-from garnish_tui.changes.review import record
-from garnish_tui.changes.review.live import LiveReview, Review
-from garnish_tui.changes.snapshot import require_checkout
 from garnish_tui.layout.change import ChangedPath
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.notes import place_name
+from garnish_tui.proof.prove import protection_for
+from garnish_tui.review import record
+from garnish_tui.review.code_comments import Located, add_code_comment
+from garnish_tui.review.live import LiveReview, Review
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.form import Field, Form, Values

@@ -9,19 +9,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from garnish_tui.board.catalog.query import Query, normalize
-from garnish_tui.campaign.packs.model import LevelId, PackQuest, QuestId
 from garnish_tui.layout.detail import notice
 from garnish_tui.layout.grouped_list import GroupedList
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.listing import group_heading
 from garnish_tui.layout.sheet import Sheet, with_highlights
+from garnish_tui.learn.campaign.packs.model import LevelId, PackQuest, QuestId
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.widgets.header_footer import TabLabel
 from garnish_tui.tui.widgets.pane import Follow
 
 if TYPE_CHECKING:
-    from garnish_tui.play.campaign_state import Campaign, PackQuestView
+    from garnish_tui.learn.play.campaign_state import Campaign, PackQuestView
 
 TAB = "packs"
 _REJECTED = "Packs that did not load"  # No level has such an id.
@@ -57,7 +57,7 @@ class PacksTab:
     def listing(self, tab: str, width: int) -> Sheet:
         if (campaign := self.campaign) is None:
             return notice(self.load_error or "Reading the packs…", [], width, "muted")
-        from garnish_tui.layout.pack_quests import level_heading, pack_quest_row
+        from garnish_tui.learn.layout.pack_quests import level_heading, pack_quest_row
 
         def title(group: str, size: int) -> Line:
             level = campaign.library.levels.get(LevelId(group))
@@ -98,7 +98,7 @@ class PacksTab:
 
     def detail(self, width: int) -> Sheet:
         if self.campaign and self.pack_view:
-            from garnish_tui.layout.pack_quests import pack_quest_sheet
+            from garnish_tui.learn.layout.pack_quests import pack_quest_sheet
 
             key = self.keymap.first_key("packs.hint")
             sheet = pack_quest_sheet(self.campaign, self.pack_view, width, key)

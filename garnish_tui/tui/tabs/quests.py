@@ -14,13 +14,13 @@ from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.search import Found, find
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.pool import Pool
-from garnish_tui.changes.live_diffstat import LiveDiffstat
 from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.grouped_list import GroupedList
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.listing import group_heading, group_name, row_lines
 from garnish_tui.layout.sheet import Sheet, with_highlights
+from garnish_tui.review.live_diffstat import LiveDiffstat
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap
 from garnish_tui.tui.widgets.header_footer import TabLabel
@@ -128,7 +128,7 @@ class QuestsTab:
                 self.view,
                 width,
                 self.board.clock(),
-                progress=self.pool.running.get(self.view.key),
+                job=self.pool.running.get(self.view.key),
                 changed_files=self.diffstat.files(self.view),
                 show_resolved=self.show_resolved,
                 colour_code=self.colour_code,

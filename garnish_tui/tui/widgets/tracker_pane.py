@@ -9,7 +9,7 @@ from garnish_tui.tui.services import Services
 from garnish_tui.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from garnish_tui.play.campaign_state import Campaign
+    from garnish_tui.learn.play.campaign_state import Campaign
 
 
 class TrackerPane(Pane):
@@ -25,7 +25,7 @@ class TrackerPane(Pane):
         if sync:
             add_sync_status(sheet, sync, width, now)
         if campaign and (self.shows_packs or campaign.is_begun):
-            from garnish_tui.layout.campaign import add_progress
+            from garnish_tui.learn.layout.campaign import add_progress
 
             add_progress(sheet, campaign, width)
         is_untouched = not self.has_class("active") and not self.cursor

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from garnish_tui.changes.review.live import Entry, Review
 from garnish_tui.layout.lines import clip, hang
 from garnish_tui.layout.review.file_list import progress_line
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.review.live import Entry, Review
 from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.keymap import hint, shown
 from garnish_tui.tui.widgets.header_footer import apart, chips_width

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.changes.code_comments import Located
-from garnish_tui.changes.review.live import Review
 from garnish_tui.layout.review.page import CommentStop
+from garnish_tui.review.code_comments import Located
+from garnish_tui.review.live import Review
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.review.diff_pane import Selection
 from garnish_tui.tui.dialogs.review.moves import Moves

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from textual import events
 from textual.message import Message
 
+from garnish_tui.attempts.diff import ChangedFile
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.git import GitFailed
-from garnish_tui.changes.diff import ChangedFile
-from garnish_tui.changes.review.file_diff import Edit, edits_between, line_after
 from garnish_tui.layout.lines import wrap
 from garnish_tui.layout.review.page import NEW, OLD, CommentStop, Page
 from garnish_tui.layout.review.rows import Row
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.review.file_diff import Edit, edits_between, line_after
 from garnish_tui.tui.dialogs.review.pages import Pages, Request
 from garnish_tui.tui.widgets.canvas import Painted
 from garnish_tui.tui.widgets.pane import Pane

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from garnish_tui.changes.diff import ChangedFile, Diff
-from garnish_tui.changes.review.file_diff import read_file_diff
-from garnish_tui.changes.review.live import Entry, Review
+from garnish_tui.attempts.diff import ChangedFile, Diff
 from garnish_tui.layout.review.page import Page, Shape, Source
+from garnish_tui.review.file_diff import read_file_diff
+from garnish_tui.review.live import Entry, Review
 
 _KEPT_FILES = 12
 _KEPT_PAGES = 4

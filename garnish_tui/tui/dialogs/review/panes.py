@@ -6,12 +6,12 @@ from collections.abc import Callable
 from textual.containers import Horizontal
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.changes.review.live import Entry, LiveReview, Review
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.review import file_list
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.page import Page, Shape
 from garnish_tui.layout.review.rows import Fold
+from garnish_tui.review.live import Entry, LiveReview, Review
 from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Goal
 from garnish_tui.tui.dialogs.review.pages import Request
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane

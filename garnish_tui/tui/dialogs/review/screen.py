@@ -10,10 +10,10 @@ from textual.message import Message
 from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.changes.review.live import LiveReview, Review
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.page import SUMMARY, CommentStop
 from garnish_tui.layout.review.rows import Fold
+from garnish_tui.review.live import LiveReview, Review
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.reader import Reader

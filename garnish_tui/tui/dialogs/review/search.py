@@ -2,8 +2,8 @@
 
 import asyncio
 
-from garnish_tui.changes.review.file_diff import paths_with
 from garnish_tui.layout.review.page import Page
+from garnish_tui.review.file_diff import paths_with
 from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.widgets.line_editor import SearchInput

@@ -1,0 +1,128 @@
+"""What is wrong with the workspaces of a home, and how to repair each fault."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from garnish_tui.agents.course_adapter import Finding
+from garnish_tui.attempts import locks
+from garnish_tui.attempts.moved import was_moved
+from garnish_tui.attempts.worktrees import remains_of
+from garnish_tui.base import paths
+from garnish_tui.base.checkouts import common_folder, git_folder
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git_history import resolve
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board import workspaces
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import Workspace
+from quests_store.errors import QuestError, QuestNotFound
+
+
+def examine_workspaces(board: Board) -> Iterator[Finding]:
+    folders, recorded = sorted(paths.worktrees(board.home).resolve().glob("*/*")), set()
+    for key in sorted(workspaces.keys_with_workspace(board.home)):
+        try:
+            workspace = workspaces.current_workspace(board.home, key)
+        except Refusal:
+            return  # A newer Garnish wrote it, which the check of the records reports.
+        if workspace.worktree:
+            recorded |= {path := Path(workspace.worktree), remains_of(path)}
+        # While a command is at work on it, any state is in order.
+        is_at_rest = workspace.is_started and not locks.is_taken(board.home, "quest", key)
+        if is_at_rest and (finding := _examine(board, key, workspace)):
+            yield finding
+    for folder in folders:
+        if folder not in recorded and folder.is_dir():
+            yield _unrecorded(folder)
+
+
+def _examine(board: Board, key: str, workspace: Workspace) -> Finding | None:
+    start, land, abandon = (
+        f"`garnish quest {verb} {shlex.quote(key)}`" for verb in ("start", "land", "abandon")
+    )
+    status, top, state = _status(board, key), workspace.top, workspace.state
+    path = Path(workspace.worktree or workspace.folder)
+    its = f"the workspace of {key} ({abbreviate(path)})"
+    remove = f"Run {abandon}. Its work stays on {workspace.branch}."
+    resume = f"Run {start}, or else {abandon}." if status == "active" else remove
+    if workspace.worktree and (fault := _cut_loose(board, key, workspace, its, abandon)):
+        return fault
+    if not status:
+        way_out = (
+            f"{remove} Or bring the quest back with `garnish quest restore {shlex.quote(key)}`."
+        )
+        return Finding(f"{its} is left over from a quest that was deleted or renamed", way_out)
+    if workspace.landing and status != "wip":
+        return Finding(f"the landing of {key} was cut off", f"Run {land} to complete it.")
+    if state == "removing":
+        return Finding(f"the removal of {its} was cut off", remove)
+    if state in ("creating", "setting-up"):
+        return Finding(f"the start of {key} was cut off", resume)
+    if top is None:
+        return Finding(f"{its} was removed", resume)
+    if status == "done" and workspace.is_merged and workspace.worktree:
+        return Finding(f"{its} is left over: the quest is done and on {workspace.target}", remove)
+    if state == "failed":
+        return Finding(
+            f"the set-up of {key} failed", f"Mend {workspaces.PROJECT_FILE} or the cause. {resume}"
+        )
+    if workspace.worktree and was_moved(top):
+        return Finding(
+            f"git does not know that {its} has moved", f"Run {_git(top, 'worktree', 'repair')}."
+        )
+    if workspace.lands and not resolve(top, f"refs/heads/{workspace.target}"):
+        restore = _git(top, "branch", workspace.target, workspace.base)
+        problem = f"the branch {workspace.target}, on which {key} should land, is gone"
+        return Finding(
+            problem, f"Run {abandon} and start it again, or bring the branch back: {restore}."
+        )
+    return None
+
+
+def _cut_loose(
+    board: Board, key: str, workspace: Workspace, its: str, abandon: str
+) -> Finding | None:
+    """A folder that git cannot save. Its files may be the only copy, so a person must move it."""
+    path, top = Path(workspace.worktree), workspace.top
+    by_hand = f"move the folder out of {abbreviate(path.parent.parent)}, and run {abandon}."
+    is_attached = top is not None and git_folder(top).is_dir()
+    if not Path(workspace.common).is_dir() and not is_attached:
+        problem = f"the repository of {its} is gone from {abbreviate(workspace.source)}"
+        if not path.exists():
+            return Finding(problem, f"Run {abandon}.")
+        mend = f"If you moved it, run `git worktree repair` there. Otherwise {by_hand}"
+        return Finding(problem, mend)
+    if not path.exists() or workspace.state == "creating":
+        return None
+    if not workspaces.is_in_home(board.home, path):
+        record = abbreviate(workspaces.workspace_path(board.home, key))
+        return Finding(f"{its} belongs to another home", f"Use that home, or delete {record}.")
+    is_foreign = Path(workspace.common).is_dir() and str(common_folder(path)) != workspace.common
+    if path.is_symlink() or not is_attached or is_foreign:
+        return Finding(
+            f"{its} is no longer a worktree of its repository", f"To keep its files, {by_hand}"
+        )
+    return None
+
+
+def _unrecorded(folder: Path) -> Finding:
+    problem = f"{abbreviate(folder)} is the workspace of no quest"
+    if (folder / ".git").is_file() and git_folder(folder).is_dir():
+        removal = _git(common_folder(folder), "worktree", "remove", str(folder))
+        return Finding(problem, f"Commit what you want to keep there, then run {removal}.")
+    return Finding(problem, "Move out what you want to keep, then delete it.")
+
+
+def _status(board: Board, key: str) -> str:
+    """Empty if the quest is gone."""
+    try:
+        return board.load(key).status if board.key(key) == key else ""
+    except QuestNotFound:
+        return ""
+    except QuestError:
+        return "unreadable"
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    return f"`{shlex.join(['git', '-C', str(folder), *arguments])}`"

@@ -1,0 +1,167 @@
+"""Making sure that all the work in a workspace would outlive it."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from garnish_tui.attempts import setup, setup_files
+from garnish_tui.attempts.snapshot import NOBODY, Snapshot, make_commit, take_snapshot
+from garnish_tui.attempts.worktrees import list_worktrees, unfinished_operation
+from garnish_tui.base import paths
+from garnish_tui.base.checkouts import common_folder, git_folder, is_checkout
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import GitFailed, git, git_entries, git_line
+from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import listed
+from garnish_tui.board.workspaces import Workspace, is_in_home
+from quests_store.files import make_private
+from quests_store.timestamps import candidates
+
+_LARGEST_TEXT = 1024 * 1024
+
+
+def removable_snapshot(home: Path, workspace: Workspace) -> Snapshot:
+    """Refuses unless the folder is Garnish's to remove, and a commit can hold its work."""
+    top = Path(workspace.worktree)
+    where = abbreviate(top)
+    if not is_in_home(home, top):
+        raise Refusal(f"{where} is not among this home's worktrees: remove it yourself")
+    if top.is_symlink() or not is_checkout(top) or str(common_folder(top)) != workspace.common:
+        raise Refusal(f"{where} is no longer the worktree that Garnish made: run `garnish doctor`")
+    if (git_folder(top) / "locked").exists():
+        raise Refusal(f"{where} is locked: run `git worktree unlock` on it first")
+    refuse_unfinished_operation(top)
+    snapshot = take_snapshot(home, workspace)
+    inner = [*snapshot.nested, *submodules_with_work(top, workspace.base), *_hidden_checkouts(top)]
+    if inner:
+        names = listed([*dict.fromkeys(inner)])
+        raise Refusal(f"no branch can keep the work in {names}: push it or move it first")
+    return snapshot
+
+
+def refuse_unfinished_operation(top: Path) -> None:
+    if operation := unfinished_operation(top):
+        raise Refusal(f"a {operation} is under way in {abbreviate(top)}: finish or abort it first")
+
+
+def save_unfinished(workspace: Workspace, snapshot: Snapshot) -> None:
+    """What is staged gets a commit of its own, since the files may no longer have it."""
+    top, staged = snapshot.top, git_line(snapshot.top, "write-tree")
+    if snapshot.parents and staged not in ("", snapshot.tree, tree_of(top, snapshot.parents[0])):
+        commit = make_commit(top, staged, snapshot.parents, "Staged work", NOBODY)
+        snapshot = Snapshot(top, snapshot.tree, (commit,), snapshot.base)
+    try:
+        save_on_branch(workspace, snapshot, "Unfinished work", {})
+    except GitFailed:  # The person has no name in git, or cannot sign.
+        save_on_branch(workspace, snapshot, "Unfinished work", NOBODY)
+
+
+def save_on_branch(
+    workspace: Workspace, snapshot: Snapshot, message: str, identity: Mapping[str, str], *also: str
+) -> str:
+    """Make the quest's branch hold the snapshot, wherever the agent has left HEAD.
+
+    The branch's earlier commits stay in its history, and so do those named ``also``.
+    """
+    top, ref = snapshot.top, f"refs/heads/{workspace.branch}"
+    tip = resolve(top, ref)
+    is_saved = tip and tree_of(top, tip) == snapshot.tree
+    if is_saved and all(is_ancestor(top, parent, tip) for parent in snapshot.parents):
+        commit = tip
+    else:
+        commit = snapshot.commit(message, identity)
+    for earlier in filter(None, (tip, *also)):
+        if not is_ancestor(top, earlier, commit):
+            commit = make_commit(top, snapshot.tree, [commit, earlier], message, identity)
+    if commit == tip:
+        return commit
+    holders = [each.path for each in list_worktrees(top) if each.branch == workspace.branch]
+    if others := [path for path in holders if path != top.resolve()]:
+        where = abbreviate(others[0])
+        raise Refusal(f"{workspace.branch} is checked out in {where}: switch away from it there")
+    if holders:  # The index moves along, and the files stay as they are.
+        git(top, "reset", "--quiet", "--mixed", "--no-recurse-submodules", commit, "--")
+    else:
+        git(top, "update-ref", ref, commit, tip)
+    return commit
+
+
+def save_detached_head(workspace: Workspace) -> None:
+    """Git's entry for a folder that was removed by hand may be all that names its last commits."""
+    path, common = Path(workspace.worktree), Path(workspace.common)
+    for entry in list_worktrees(common) if common.is_dir() else ():
+        is_detached = entry.path == path and not entry.branch and entry.head.strip("0")
+        if is_detached and git_line(common, "rev-list", "-1", entry.head, "--not", "--branches"):
+            tree = tree_of(common, entry.head)
+            snapshot = Snapshot(common, tree, (entry.head,), workspace.base)
+            save_on_branch(workspace, snapshot, "Unfinished work", NOBODY)
+
+
+def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
+    """Copy out the files that no commit holds and that someone may have written.
+
+    They are the included files and the ignored text files, unless the set-up left them so.
+    Folders that are ignored as a whole count as built. Returns a warning, if there are any.
+    """
+    top, source = Path(workspace.worktree), Path(workspace.source)
+    ignored = setup_files.ignored_paths(top)
+    # Tools such as pytest mark their caches so, and ignore each file in them one by one.
+    caches = tuple(n.removesuffix("CACHEDIR.TAG") for n in ignored if n.endswith("/CACHEDIR.TAG"))
+    names = {name for name in ignored if not name.startswith(caches) and _is_text(top / name)}
+    names |= set(workspace.included)
+    with suppress(Refusal):  # A fault in the person's list must not stop a landing halfway.
+        names |= set(setup.included_files(source, top))
+    names |= setup_files.untouched(top, setup_files.noted_files(top))
+    names -= setup_files.untouched(top, names, for_certain=True)
+    digest = setup_files.digest_of
+    written = sorted(n for n in names if digest(top / n) not in ("", digest(source / n)))
+    if not written:
+        return []
+    make_private(parent := paths.workspaces(home) / "kept")
+    folder = next(p for p in map(parent.joinpath, candidates(top.name)) if not p.exists())
+    for name in written:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(top / name, folder / name, follow_symlinks=False)
+    return [f"no commit holds {listed(written)}, so there is a copy in {abbreviate(folder)}"]
+
+
+def submodules_with_work(top: Path, base: str) -> list[str]:
+    """A worktree's submodules are deleted with it, and so are their edits and local commits."""
+    entries = map(os.fsdecode, git_entries(top, "ls-files", "--stage"))
+    names = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+    return [
+        name
+        for name in names
+        if is_checkout(top / name) and _has_local_work(top / name, resolve(top, f"{base}:{name}"))
+    ]
+
+
+def _hidden_checkouts(top: Path) -> Iterator[str]:
+    """Repositories and worktrees with work of their own, in folders that the change leaves out."""
+    for name in (*setup_files.ignored_paths(top), *setup_files.installed_folders(top)):
+        if name.endswith("/") and (top / name / ".git").is_dir() and _has_local_work(top / name):
+            yield name
+    for worktree in list_worktrees(top):
+        if top in worktree.path.parents and worktree.path.is_dir():
+            yield f"{worktree.path.relative_to(top)}/"
+
+
+def _has_local_work(checkout: Path, fetched: str = "") -> bool:
+    """The ``fetched`` commit came from elsewhere, though it may be on no remote branch."""
+    known = ("--remotes", "--tags", *filter(None, [fetched]))
+    try:
+        return bool(
+            git(checkout, "rev-list", "-1", "--ignore-missing", "--all", "--not", *known)
+            or git(checkout, "status", "--porcelain", "-unormal", "--ignore-submodules=none")
+            or submodules_with_work(checkout, fetched or "HEAD")
+        )
+    except GitFailed:
+        return True
+
+
+def _is_text(path: Path) -> bool:
+    is_small = path.is_file() and 0 < path.stat().st_size <= _LARGEST_TEXT
+    return is_small and b"\0" not in path.read_bytes()

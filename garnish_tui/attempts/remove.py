@@ -1,0 +1,161 @@
+"""Removing a workspace: only one that Garnish made, and never with work that is on no branch."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from garnish_tui.agents.roster import read_roster
+from garnish_tui.attempts import keep_work, locks, setup, worktrees
+from garnish_tui.attempts.index_copy import index_cache
+from garnish_tui.attempts.moved import reconnect
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.base import paths
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.git import git, git_line, try_git
+from garnish_tui.base.git_history import is_merged, resolve
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import listed
+from garnish_tui.board import workspaces
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import Workspace, change_workspace
+from garnish_tui.gates.tree_hash import hash_cache
+from garnish_tui.process.job import Job
+from quests_store.errors import QuestNotFound
+
+
+def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[str]]:
+    """Returns the branch that keeps the work, and warnings. The quest itself may be deleted."""
+    board.person_only("abandon a workspace")
+    job, warnings = job or Job(), []
+    try:
+        key = board.key(name)
+    except QuestNotFound:
+        if (key := name) not in workspaces.keys_with_workspace(board.home):
+            raise
+    with locks.turn(board.home, "quest", key, job.cancel):
+        workspace = reconnect(board.home, key)
+        if not workspace.is_started:
+            raise Refusal(f"{name} has no workspace of its own: it was not started")
+        refuse_while_agent_works(board, key)
+        kept = Workspace()
+        if workspace.worktree:
+            if _may_hold_work(workspace):
+                keep_work.removable_snapshot(board.home, workspace)
+                warnings = tear_down(board, workspace, job)
+                snapshot = keep_work.removable_snapshot(board.home, workspace)
+                keep_work.save_unfinished(workspace, snapshot)
+            warnings += _delete_files(board, key, workspace, job)
+            kept = Workspace(
+                branch=workspace.branch, common=workspace.common, pushed=workspace.pushed
+            )
+        _drop_turned_in_ref(key, workspace)
+        change_workspace(board.home, key, **kept._asdict())
+    if workspace.pull_request:
+        warnings.append(f"{workspace.pull_request} is left as it is")
+    if workspace.turned_in:
+        warnings.append("it stays done, so its dependants no longer wait for this work to land")
+    return workspace.branch, warnings
+
+
+def remove_landed(board: Board, key: str, tree: str, job: Job) -> list[str]:
+    """Remove the workspace and its branch, if they hold nothing beyond the landed ``tree``."""
+    workspace, warnings = workspaces.read_workspace(board.home, key), []
+    if workspace.worktree:
+        try:
+            if _may_hold_work(workspace):
+                _require_only(board, workspace, tree)
+                if parse_project_file(workspace.project_file).teardown:
+                    warnings = tear_down(board, workspace, job)
+                    _require_only(board, workspace, tree)
+        except EXPECTED as error:
+            change_workspace(board.home, key, landing={}, state="ready")
+            where = abbreviate(workspace.worktree)
+            return [*warnings, f"the workspace {where} is kept: {explain(error)}"]
+        warnings += _delete_files(board, key, workspace, job)
+        warnings += _delete_branch(workspace)
+    _drop_turned_in_ref(key, workspace)
+    shutil.rmtree(paths.reviews(board.home, key), ignore_errors=True)
+    workspaces.forget_workspace(board.home, key)
+    return warnings
+
+
+def refuse_while_agent_works(board: Board, key: str) -> None:
+    roster = read_roster(board.home)
+    if any(session.pid and roster.is_at_work(session) for session in roster.on(key, key)):
+        raise Refusal("an agent is still at work on it: stop that first")
+
+
+def tear_down(board: Board, workspace: Workspace, job: Job) -> list[str]:
+    """A failure is only a warning, since it endangers no work."""
+    script = parse_project_file(workspace.project_file).teardown
+    if not script:
+        return []
+    job.begin("tearing down", board.clock())
+    try:
+        setup.require_trust(board.home, Path(workspace.common), [script])
+        setup.run_script(script, Path(workspace.worktree), workspace.variables(), job)
+    except EXPECTED as error:
+        return [explain(error).replace("set-up", "tear-down", 1)]
+    return []
+
+
+def _may_hold_work(workspace: Workspace) -> bool:
+    """Not if it is gone, or if git never finished adding it."""
+    path = Path(workspace.worktree)
+    return worktrees.is_complete(path) if workspace.state == "creating" else os.path.lexists(path)
+
+
+def _require_only(board: Board, workspace: Workspace, tree: str) -> None:
+    if keep_work.removable_snapshot(board.home, workspace).tree != tree:
+        raise Refusal("it has work that was not landed. Land it again, or abandon it")
+
+
+def _delete_files(board: Board, key: str, workspace: Workspace, job: Job) -> list[str]:
+    """Returns warnings."""
+    path, common, warnings = Path(workspace.worktree), Path(workspace.common), []
+    if not workspaces.is_in_home(board.home, path):
+        raise Refusal(f"{abbreviate(path)} is not among this home's worktrees: remove it yourself")
+    if _may_hold_work(workspace):
+        warnings += keep_work.copy_ignored_work(board.home, workspace)
+        warnings += _stash_warnings(workspace)
+    else:
+        keep_work.save_detached_head(workspace)
+    if workspace.state != "creating":  # That state says that the folder may be only half there.
+        change_workspace(board.home, key, state="removing")
+    if board.cwd.resolve().is_relative_to(path):
+        warnings.append(f"the folder that you are in is gone: cd {abbreviate(workspace.source)}")
+    with locks.turn(board.home, "worktrees", common, job.cancel):
+        worktrees.delete_worktree(common, path)
+        with suppress(OSError):
+            path.parent.rmdir()
+    for cache in (hash_cache(board.home, path), index_cache(board.home, path)):
+        cache.unlink(missing_ok=True)
+    return warnings
+
+
+def _stash_warnings(workspace: Workspace) -> list[str]:
+    """All worktrees share the stash, so it outlives this one, but it is easily forgotten."""
+    entries = git_line(Path(workspace.worktree), "stash", "list").splitlines()
+    made_here = f" on {workspace.branch}: ".lower()
+    names = [entry.partition(":")[0] for entry in entries if made_here in entry.lower()]
+    return [f"some of its work is still stashed: {listed(names)}"] if names else []
+
+
+def _delete_branch(workspace: Workspace) -> list[str]:
+    """Unless it has work that was not landed. Git refuses if it is checked out elsewhere."""
+    common, landed = Path(workspace.common), str(workspace.landing.get("change", ""))
+    if not (tip := resolve(common, f"refs/heads/{workspace.branch}")):
+        return []
+    try:
+        if not is_merged(common, tip, landed):
+            raise Refusal("it has commits that were not landed")
+        git(common, "branch", "--quiet", "-D", workspace.branch)
+    except Refusal as error:
+        return [f"the branch {workspace.branch} is kept: {error}"]
+    return []
+
+
+def _drop_turned_in_ref(key: str, workspace: Workspace) -> None:
+    if workspace.turned_in and (common := Path(workspace.common)).is_dir():
+        try_git(common, "update-ref", "-d", f"refs/garnish/{locks.short_hash(key)}")

@@ -1,0 +1,163 @@
+"""Freezing a workspace as a git tree or commit, without touching its index, stash or branches."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from garnish_tui.attempts import setup_files
+from garnish_tui.attempts.index_copy import copy_index
+from garnish_tui.base.checkouts import common_folder, git_folder
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git, git_line
+from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.workspaces import Workspace
+from quests_store.files import make_private
+
+SNAPSHOT_SECONDS = 600
+
+# With no name or time of its own, the same snapshot always gives the same commit.
+NOBODY = {
+    f"GIT_{role}_{fact}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for fact, value in {"NAME": "Garnish", "EMAIL": "", "DATE": "@1000000000 +0000"}.items()
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    top: Path
+    tree: str
+    parents: tuple[str, ...]  # HEAD, and the other side of a merge that is not committed yet.
+    base: str  # Where the change starts now, which is later once the target has been merged in.
+    unmerged: tuple[str, ...] = ()  # Files that git still lists as in conflict.
+    nested: tuple[str, ...] = ()  # Untracked repositories, which a commit cannot hold.
+
+    def commit(self, message: str = "Snapshot", identity: Mapping[str, str] = NOBODY) -> str:
+        """HEAD itself, if nothing is uncommitted. An empty ``identity`` means the person's."""
+        if len(self.parents) == 1 and tree_of(self.top, self.parents[0]) == self.tree:
+            return self.parents[0]
+        return make_commit(self.top, self.tree, self.parents, message, identity)
+
+
+def take_snapshot(
+    home: Path, workspace: Workspace, store: Mapping[str, str] | None = None
+) -> Snapshot:
+    """New objects go into the repository, unless ``store`` is from ``private_store``."""
+    top = require_checkout(workspace)
+    with TemporaryDirectory(prefix="garnish-index-") as scratch:
+        index = Path(scratch, "index")
+        stage = _Stage(top, {**(store or {}), "GIT_INDEX_FILE": str(index)})
+        copy_index(home, top, index, stage.refresh)
+        unmerged = stage.add_tracked()
+        own = f"{os.path.relpath(home.resolve(), top)}/"
+        nested = stage.add_untracked(
+            (*workspace.included, *setup_files.installed_folders(top), own)
+        )
+        tree = stage.run("write-tree").decode().strip()
+    parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
+    return Snapshot(top, tree, parents, _current_base(top, workspace, parents), unmerged, nested)
+
+
+def require_checkout(workspace: Workspace) -> Path:
+    if not workspace.base:
+        raise Refusal(
+            "the quest has no change yet: start it in a git repository, or attach an agent"
+        )
+    if (top := workspace.top) is None:
+        where = abbreviate(workspace.folder)
+        raise Refusal(f"its workspace {where} is gone: start it again, or abandon it")
+    if not git_folder(top).is_dir():
+        raise Refusal(f"{abbreviate(top)} has lost its repository: run `garnish doctor`")
+    return top
+
+
+def private_store(folder: Path, top: Path) -> dict[str, str]:
+    """Variables under which git reads the repository's objects, and writes new ones to a folder."""
+    make_private(folder / "info")
+    alternates, theirs = folder / "info" / "alternates", bytes(common_folder(top) / "objects")
+    if not alternates.exists() or alternates.read_bytes() != theirs:
+        alternates.write_bytes(theirs)
+    return {"GIT_OBJECT_DIRECTORY": str(folder.absolute())}
+
+
+def make_commit(
+    repository: Path, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]
+) -> str:
+    """As the person, it is signed if their settings say so. ``commit-tree`` does not look."""
+    signs = (
+        not identity and git_line(repository, "config", "--type=bool", "commit.gpgSign") == "true"
+    )
+    options = ["-S" if signs else "--no-gpg-sign", *(f"-p{parent}" for parent in parents)]
+    feed = message.encode(errors="replace")
+    return (
+        git(repository, "commit-tree", *options, tree, feed=feed, environment=identity)
+        .decode()
+        .strip()
+    )
+
+
+def _current_base(top: Path, workspace: Workspace, parents: Sequence[str]) -> str:
+    if not parents or workspace.target in ("", workspace.branch):
+        return workspace.base
+    shared = git_line(top, "merge-base", f"refs/heads/{workspace.target}", *parents)
+    if shared in ("", workspace.base):
+        return workspace.base
+    # The work may have started ahead of the target, on a branch with earlier commits.
+    started_later = is_ancestor(top, shared, workspace.base)
+    return (
+        workspace.base if started_later and is_ancestor(top, workspace.base, parents[0]) else shared
+    )
+
+
+class _Stage:
+    """A scratch index."""
+
+    def __init__(self, top: Path, environment: Mapping[str, str]) -> None:
+        self._top, self._environment = top, environment
+
+    def run(self, *arguments: str, names: Sequence[str] = ()) -> bytes:
+        settings = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+        feed = b"".join(os.fsencode(name) + b"\0" for name in names)
+        return git(
+            self._top,
+            *(*settings, "-c", f"core.hooksPath={os.devnull}", *arguments),
+            feed=feed,
+            environment=self._environment,
+            seconds=SNAPSHOT_SECONDS,
+        )
+
+    def refresh(self) -> None:
+        """Note the times of the files that have not changed. It stages nothing."""
+        self.run("update-index", "-q", "--unmerged", "--refresh")
+
+    def add_tracked(self) -> tuple[str, ...]:
+        """Returns the files that were in conflict."""
+        entries = [(entry[0], entry[2:]) for entry in self._listed("-v")]
+        # These marks tell git to overlook a file's edits, which would then be lost.
+        assumed = [name for tag, name in entries if tag.islower()]
+        skipped = [name for tag, name in entries if tag in "Ss" and (self._top / name).exists()]
+        for flag, names in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
+            if names:
+                self.run("update-index", flag, "-z", "--stdin", names=names)
+        if entries:
+            self.run("add", "--update", "--sparse")
+        return tuple(dict.fromkeys(name for tag, name in entries if tag == "M"))
+
+    def add_untracked(self, left_out: Sequence[str]) -> tuple[str, ...]:
+        """Returns the nested repositories. Python's caches are never part of a change."""
+        folders = tuple(path for path in left_out if path.endswith("/"))
+        names = [
+            name
+            for name in self._listed("--others", "--exclude-standard")
+            if not (name in left_out or name.startswith(folders) or "__pycache__/" in name)
+        ]
+        made = setup_files.untouched(self._top, names)
+        if files := [name for name in names if not name.endswith("/") and name not in made]:
+            self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", names=files)
+        return tuple(name for name in names if name.endswith("/"))
+
+    def _listed(self, *options: str) -> list[str]:
+        return os.fsdecode(self.run("ls-files", "-z", *options)).split("\0")[:-1]

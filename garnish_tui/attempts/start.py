@@ -1,0 +1,221 @@
+"""Starting a quest: a branch and a worktree of its own, set up and ready for an agent.
+
+Each step is recorded before it is taken, so a start that was killed is completed by the next.
+"""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.attempts import locks, setup
+from garnish_tui.attempts.moved import reconnect
+from garnish_tui.attempts.prepare import prepare
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.attempts.snapshot import require_checkout
+from garnish_tui.attempts.worktrees import list_worktrees
+from garnish_tui.base import checkouts, paths
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git_entries, git_line
+from garnish_tui.base.git_history import resolve
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.ports import free_port
+from garnish_tui.base.text import listed
+from garnish_tui.board import dependencies, workspaces
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts import judged_folder
+from garnish_tui.board.verdicts.freshness import code_in
+from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, change_workspace
+from garnish_tui.process.job import Job
+from quests_store.model import Quest
+from quests_store.timestamps import candidates
+from quests_store.triage import dependencies_of
+
+_LONGEST_NAME = 40
+
+
+class Started(NamedTuple):
+    workspace: Workspace
+    warnings: list[str]
+
+
+def start(board: Board, name: str, *, here: bool = False, job: Job | None = None) -> Started:
+    """Safe to repeat. Raises ``UntrustedSetup`` before it makes anything."""
+    key, quest, job = board.key(name), board.load(name), job or Job()
+    if quest.status != "active":
+        state = "a draft: a person must approve it first" if quest.status == "wip" else "done"
+        raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
+    job.begin("starting", board.clock())
+    with locks.turn(board.home, "quest", key, job.cancel):
+        workspace = reconnect(board.home, key)
+        if workspace.state == "removing":
+            raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
+        if here and workspace.worktree:
+            where = abbreviate(workspace.worktree)
+            raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
+        if text := _mended_project_file(board, workspace):
+            return _finish(board, key, workspace._replace(project_file=text), [], job)
+        if workspace.state == "ready" and workspace.top:
+            require_checkout(workspace)
+            Path(workspace.folder).mkdir(parents=True, exist_ok=True)
+            return Started(workspace, [])
+        if workspace.worktree:
+            return _finish(board, key, workspace, [], job)
+        return _start_afresh(board, key, quest, workspace, here, job)
+
+
+def _mended_project_file(board: Board, workspace: Workspace) -> str:
+    """The person's project file, if it has another set-up than the workspace was given.
+
+    The file also says what is protected, so an agent cannot have it read again.
+    """
+    if board.caller or workspace.state != "ready" or not workspace.worktree:
+        return ""
+    text = workspaces.read_project_file(Path(workspace.source))
+    known = ("", parse_project_file(workspace.project_file).setup)
+    return "" if parse_project_file(text).setup in known else text
+
+
+def _start_afresh(
+    board: Board, key: str, quest: Quest, earlier: Workspace, here: bool, job: Job
+) -> Started:
+    folder = _persons_folder(board, key, quest, here)
+    source = checkouts.checkout_of(folder) or folder
+    if not (common := git_line(source, "rev-parse", "--path-format=absolute", "--git-common-dir")):
+        return _in_place(board, key, folder, f"{abbreviate(folder)} is not in git")
+    if not git_line(source, "rev-list", "-1", "--all"):
+        return _in_place(board, key, folder, "the repository has no commit yet")
+    text = workspaces.read_project_file(source)
+    project, branch = parse_project_file(text), git_line(source, "branch", "--show-current")
+    workspace = Workspace(
+        target=project.target or branch,
+        source=str(source),
+        project_file=text,
+        common=str(Path(common).resolve()),
+    )
+    warnings = _blockers(board, quest)
+    if has_files := git_line(source, "rev-parse", "--is-inside-work-tree") == "true":
+        judged_folder.learn_project(board, key, folder)
+    if here:
+        if not has_files or not (head := resolve(source, "HEAD")):
+            raise Refusal("--here needs a checkout with a commit")
+        workspace = workspace._replace(folder=str(folder), base=head, branch=branch)
+        with locks.turn(board.home, "ports", "", job.cancel):
+            workspace = _save(board, key, workspace._replace(port=_own_port(board)))
+        return Started(_mark_ready(board, key, workspace), warnings)
+    tip = _tip_of(source, workspace.target)
+    setup.require_trust(board.home, Path(workspace.common), project.commands)
+    if has_files and (lacking := _uncommitted(source)):
+        warnings.append(f"the workspace will lack your uncommitted work in {listed(lacking)}")
+    with locks.turn(board.home, "ports", "", job.cancel):
+        workspace = _save(board, key, _planned(board, quest, workspace, earlier, folder, tip))
+    return _finish(board, key, workspace, warnings, job)
+
+
+def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:
+    """From inside another quest's workspace, it is the checkout that that one came from."""
+    folder = judged_folder.project_folder(board, key, only_here=here)
+    top = checkouts.checkout_of(folder)
+    for other in [] if here else _all_workspaces(board):
+        if top and other.worktree == str(top) and Path(other.source).is_dir():
+            return Path(other.source) / folder.relative_to(top)
+    return folder
+
+
+def _in_place(board: Board, key: str, folder: Path, reason: str) -> Started:
+    judged_folder.note_work(board, key, folder, exactly=True)
+    warning = f"{reason}, so the quest is worked in place, with no branch of its own"
+    return Started(workspaces.read_workspace(board.home, key), [warning])
+
+
+def _tip_of(source: Path, target: str) -> str:
+    if not target:
+        raise Refusal(
+            f"the checkout is on no branch: switch to one, or set target in {PROJECT_FILE}"
+        )
+    if not (tip := resolve(source, f"refs/heads/{target}")):
+        raise Refusal(f"there is no branch {target!r} to start from: set target in {PROJECT_FILE}")
+    return tip
+
+
+def _planned(
+    board: Board, quest: Quest, workspace: Workspace, earlier: Workspace, folder: Path, tip: str
+) -> Workspace:
+    """With a path and a branch that nothing else has, or the branch that was abandoned."""
+    source, others = Path(workspace.source), _all_workspaces(board)
+    stem = _slug(quest.title) or _slug(quest.id) or "quest"
+    existing = git_line(
+        source, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"
+    ).split()
+    if earlier.branch in existing and not earlier.is_started and earlier.common == workspace.common:
+        branch, workspace = earlier.branch, workspace._replace(pushed=earlier.pushed)
+        tip = git_line(source, "merge-base", tip, f"refs/heads/{branch}") or tip
+    else:
+        # Git cannot have a branch called quest beside branches below quest/.
+        names = candidates(f"quest-{stem}" if "quest" in existing else f"quest/{stem}")
+        taken = {*existing, *(each.branch for each in others if each.common == workspace.common)}
+        taken |= {
+            *git_line(
+                source, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"
+            ).split()
+        }
+        branch = next(name for name in names if name not in taken)
+    parent = paths.worktrees(board.home).resolve() / (_slug(quest.project) or "project")
+    used = {each.worktree for each in others}
+    used |= {str(each.path) for each in list_worktrees(source)}
+    places = map(parent.joinpath, candidates(stem))
+    path = next(p for p in places if not (os.path.lexists(p) or str(p) in used))
+    return workspace._replace(
+        state="creating",
+        folder=str(path / folder.relative_to(source)),
+        worktree=str(path),
+        branch=branch,
+        base=tip,
+        port=_own_port(board),
+    )
+
+
+def _finish(board: Board, key: str, workspace: Workspace, warnings: list[str], job: Job) -> Started:
+    warnings = [*warnings, *prepare(board, key, workspace, job)]
+    return Started(_mark_ready(board, key, workspace), warnings)
+
+
+def _mark_ready(board: Board, key: str, workspace: Workspace) -> Workspace:
+    """A tick that was given before the start covers the code as it starts."""
+    ticks = dict(workspace.ticks)
+    if ticked := [g.name for g in board.load(key).gates if g.checked and g.name not in ticks]:
+        ticks |= dict.fromkeys(ticked, code_in(board.home, Path(workspace.folder)).digest)
+    return change_workspace(board.home, key, state="ready", setup_output="", ticks=ticks)
+
+
+def _save(board: Board, key: str, workspace: Workspace) -> Workspace:
+    return change_workspace(board.home, key, **workspace._asdict())
+
+
+def _all_workspaces(board: Board) -> list[Workspace]:
+    keys = workspaces.keys_with_workspace(board.home)
+    return [workspaces.read_workspace(board.home, key) for key in keys]
+
+
+def _own_port(board: Board) -> int:
+    return free_port({workspace.port for workspace in _all_workspaces(board)})
+
+
+def _blockers(board: Board, quest: Quest) -> list[str]:
+    waits = (dependencies.look_up(board.folder, other) for other in dependencies_of(quest))
+    names = [other.id for other in waits if other.blocks]
+    return [f"it waits for {listed(names)}, whose work it will lack"] if names else []
+
+
+def _uncommitted(source: Path) -> list[str]:
+    entries = git_entries(source, "status", "--porcelain", "--no-renames", "-unormal")
+    names = (os.fsdecode(entry[3:]) for entry in entries)
+    return [name for name in names if name not in (PROJECT_FILE, setup.INCLUDE_FILE)]
+
+
+def _slug(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z0-9]+", plain.lower())
+    slug = "-".join(words)
+    return slug if len(slug) <= _LONGEST_NAME else slug[: _LONGEST_NAME + 1].rpartition("-")[0]

@@ -1,1 +1,0 @@
-"""A quest's own change to the code: its workspace, its diff, and landing it."""

@@ -1,0 +1,50 @@
+"""What a pull request says about its quest, in Markdown."""
+
+import re
+
+from garnish_tui.base.text import one_line
+from garnish_tui.landing.judge import Judged
+from garnish_tui.landing.plan import Plan
+from quests_store.model import Quest
+
+_LONGEST_OBJECTIVE = 30_000  # GitHub takes 65,536 characters in all.
+_LONGEST_FACT = 200
+
+
+def pull_request_body(quest: Quest, evidence: str) -> str:
+    objective = quest.summary.strip()[:_LONGEST_OBJECTIVE]
+    return f"## Objective\n\n{objective}\n\n{evidence}\nQuest: {_code(quest.id)}\n"
+
+
+def evidence_text(quest: Quest, plan: Plan, commit: str, result: Judged) -> str:
+    """Only the last word of each gate is given, since its output may hold secrets."""
+    target = f"{_code(plan.workspace.target)} at {plan.tip[:7]}"
+    lines = ["## Evidence", "", f"{commit[:7]}, merged with {target}, in a clean checkout:", ""]
+    judged = {state.gate.name: state for state in result.states}
+    stories = {gate.name: gate.story for gate in result.proof.gates}
+    for gate in quest.gates:
+        state = judged.get(gate.name)
+        if state is None:
+            outcome = "due before the quest is turned in"
+        else:
+            outcome = state.state if state.holds else f"**{state.state}, and overridden**"
+        facts = [gate.check, state.run.verdict.summary if state and state.run else ""]
+        facts.append(stories.get(gate.name, ""))
+        facts += state.cautions if state else ()
+        tick = "x" if state and state.holds else " "
+        details = "".join(f" · {_code(fact)}" for fact in facts if fact.strip())
+        lines.append(f"- [{tick}] {_code(gate.name)}: {outcome}{details}")
+    if not quest.gates:
+        lines.append("The quest has no gates.")
+    for finding in result.proof.findings:
+        given = result.proof.accepted.get(finding.id)
+        fate = f"accepted by {_code(given.by)}: {_code(given.why)}" if given else "**overridden**"
+        lines.append(f"- {finding.kind}: {_code(finding.summary)} · {fate}")
+    return "\n".join(lines) + "\n"
+
+
+def _code(text: str) -> str:
+    """Inside it, nothing is markup or mentions anyone."""
+    text = one_line(text)[:_LONGEST_FACT]
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"

@@ -1,0 +1,115 @@
+"""What landing a quest would do now, and what stands in its way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.attempts import keep_work
+from garnish_tui.attempts.diff import Diff, diff_trees
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
+from garnish_tui.base.checkouts import branch_of
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import GitFailed
+from garnish_tui.base.git_history import merge_commits, resolve
+from garnish_tui.base.text import listed, one_line
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import Workspace, change_workspace, read_workspace
+from garnish_tui.landing import target
+from quests_store.model import Quest
+
+
+class Obstacle(Refusal):
+    """The change does not fit the target as it is now. An agent can put that right."""
+
+    def __init__(self, reason: str, target: str) -> None:
+        self.reason = reason
+        way_out = f"merge {target} in its workspace, or have the agent do so with `quest loop`"
+        super().__init__(f"{reason}: {way_out}")
+
+
+class Plan(NamedTuple):
+    """What landing would do now."""
+
+    workspace: Workspace
+    method: str  # squash, merge or pr. It is merged once GitHub has merged the pull request.
+    snapshot: Snapshot
+    tip: str
+    merged: Diff  # From the target's tip to the merged result.
+
+
+def plan_landing(board: Board, name: str, tip: str = "") -> Plan:
+    """Raises ``Obstacle`` for a conflict. It moves nothing. The target's ``tip`` may be remote."""
+    key = board.key(name)
+    workspace = landable(board, key)
+    snapshot = take_snapshot(board.home, workspace)
+    top, goal = snapshot.top, workspace.target
+    if not (tip := tip or resolve(top, f"refs/heads/{goal}")):
+        raise Refusal(f"the target branch {goal!r} is gone: restore it, or abandon the workspace")
+    _refuse_partial_work(workspace, snapshot)
+    tree, conflicts = merge_commits(top, tip, snapshot.commit())
+    if conflicts:
+        raise note_obstacle(board, key, tip, f"it conflicts with {goal} in {listed(conflicts, 20)}")
+    method = parse_project_file(workspace.project_file).land
+    if method != "pr":
+        target.check_way_is_clear(top, goal, tip, tree)
+    return Plan(workspace, method, snapshot, tip, diff_trees(top, tip, tree))
+
+
+def require_as_shown(plan: Plan, shown: Plan | None) -> None:
+    if shown and shown.snapshot.tree != plan.snapshot.tree:
+        raise Refusal("the change has moved on since it was shown: look at it again")
+
+
+@contextmanager
+def as_the_person() -> Iterator[None]:
+    """For making commits in their name."""
+    try:
+        yield
+    except GitFailed as error:
+        advice = "check user.name, user.email and signing with `git config`"
+        raise Refusal(f"git cannot make the commit ({error}): {advice}") from None
+
+
+def commit_message(quest: Quest) -> str:
+    """An objective that only repeats the title is left out."""
+    paragraphs = one_line(quest.title), quest.summary.strip(), f"Quest: {one_line(quest.id)}\n"
+    return "\n\n".join(dict.fromkeys(paragraphs))
+
+
+def landable(board: Board, key: str) -> Workspace:
+    workspace, quest = read_workspace(board.home, key), board.load(key)
+    if not workspace.is_started:
+        way_out = (
+            "it has landed already" if quest.status == "done" else "use `done` for work in place"
+        )
+        raise Refusal(f"{quest.id} has no workspace to land: {way_out}")
+    if not workspace.lands:
+        raise Refusal(
+            f"{quest.id} is worked on its target: commit the change yourself, and use `done`"
+        )
+    if quest.status == "wip":
+        raise Refusal(f"{quest.id} is a draft: approve it first")
+    return workspace
+
+
+def note_obstacle(board: Board, key: str, tip: str, reason: str) -> Obstacle:
+    workspace = change_workspace(board.home, key, obstacle=reason, obstacle_at=tip)
+    return Obstacle(reason, workspace.target)
+
+
+def _refuse_partial_work(workspace: Workspace, snapshot: Snapshot) -> None:
+    top = snapshot.top
+    keep_work.refuse_unfinished_operation(top)
+    if branch_of(top) == workspace.target:
+        way_out = f"switch it back to {workspace.branch}"
+        raise Refusal(f"the workspace is on {workspace.target} itself: {way_out}")
+    if marked := [path for path in snapshot.unmerged if _has_conflict_markers(top / path)]:
+        raise Refusal(f"the workspace has an unresolved conflict in {listed(marked)}")
+    if inner := keep_work.submodules_with_work(top, workspace.base):
+        raise Refusal(f"the work in {listed(inner)} cannot land: commit and push it there first")
+
+
+def _has_conflict_markers(path: Path) -> bool:
+    return path.is_file() and b"\n<<<<<<< " in b"\n" + path.read_bytes()

@@ -1,0 +1,170 @@
+"""Landing through a pull request: open it, push more work to it, and finish once it is merged.
+
+Git and GitHub are asked what has happened so far, so a run that was killed can be repeated.
+"""
+
+from contextlib import suppress
+
+from garnish_tui.attempts import keep_work
+from garnish_tui.attempts.diff import diff_trees
+from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git_line
+from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_of
+from garnish_tui.base.text import one_line
+from garnish_tui.board.board import Board
+from garnish_tui.board.edit import finish
+from garnish_tui.board.workspaces import change_workspace, read_workspace
+from garnish_tui.gates.check import CheckContext
+from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
+from garnish_tui.landing.completion import Landed, begin_landing, complete_landing
+from garnish_tui.landing.evidence import evidence_text, pull_request_body
+from garnish_tui.landing.judge import Judged, judge_merged
+from garnish_tui.landing.plan import (
+    Plan,
+    as_the_person,
+    commit_message,
+    plan_landing,
+    require_as_shown,
+)
+from garnish_tui.landing.remote import Remote
+from garnish_tui.process.job import Job
+
+_FIELDS = "number,url,state,headRefOid,baseRefName,mergeCommit,isCrossRepository"
+
+
+def land(board: Board, key: str, force: bool, job: Job, shown: Plan | None) -> Landed:
+    """The caller holds the quest's lock and the repository's."""
+    return _Landing(board, key, force, job).run(shown)
+
+
+class _Landing:
+    def __init__(self, board: Board, key: str, force: bool, job: Job) -> None:
+        self._board, self._key, self._force, self._job = board, key, force, job
+        self._quest, self._workspace = board.load(key), read_workspace(board.home, key)
+        self._top = require_checkout(self._workspace)
+        self._remote = Remote(self._top, self._workspace.target, job.cancel)
+        self._warnings: list[str] = []
+
+    def run(self, shown: Plan | None) -> Landed:
+        self._job.begin("asking GitHub", self._board.clock())
+        pull, tip = self._find_pull(), self._remote.fetch_target()
+        state, url = text_at(pull, "state"), text_at(pull, "url")
+        if state == "CLOSED":
+            way_out = "reopen it, or abandon the workspace and start again for a new one"
+            raise Refusal(f"{url} was closed without being merged: {way_out}")
+        self._warnings += self._remote.fast_forward_target(tip)
+        if state == "MERGED":
+            if landed := self._finish(pull, tip):
+                return landed
+            pull = {}
+        plan = plan_landing(self._board, self._key, tip)
+        require_as_shown(plan, shown)
+        if not plan.merged.files:  # The work has reached the target in some other way.
+            plan = plan._replace(method="squash")
+            return self._complete(plan, tip, self._judge(plan))
+        return self._propose(plan, text_at(pull, "url"))
+
+    def _find_pull(self) -> Json:
+        """The recorded one, or else an open one that an agent or a killed run has made."""
+        if self._workspace.pull_request:
+            return self._gh().view(self._workspace.pull_request, _FIELDS)
+        with suppress(NoPullRequest):
+            pull = self._gh().view(self._workspace.branch, _FIELDS)
+            is_ours = text_at(pull, "baseRefName") == self._workspace.target
+            if is_ours and text_at(pull, "state") == "OPEN" and not pull.get("isCrossRepository"):
+                self._record(pull_request=text_at(pull, "url"))
+                return pull
+        return {}
+
+    def _propose(self, plan: Plan, url: str) -> Landed:
+        top, branch, goal = self._top, self._workspace.branch, self._workspace.target
+        head = self._remote.fetch_branch(branch)
+        if url and head and self._is_within(plan.snapshot, head):
+            return self._waiting(head, url)
+        self._refuse_to_publish_target(plan)
+        # After a rebase the pushed commits stay in the history, so that no force is needed.
+        own = (*plan.snapshot.parents, self._workspace.pushed)
+        if head and not any(is_ancestor(top, head, commit) for commit in own if commit):
+            theirs = f"{self._remote.name}/{branch}"
+            raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
+        judged = self._judge(plan)
+        with as_the_person():
+            message = commit_message(self._quest)
+            commit = keep_work.save_on_branch(self._workspace, plan.snapshot, message, {}, head)
+        self._job.begin(f"pushing to {self._remote.name}", self._board.clock())
+        self._remote.push(commit, branch)
+        self._record(pushed=commit, obstacle="")
+        evidence = evidence_text(self._quest, plan, commit, judged)
+        if url:
+            try:
+                self._gh().comment(url, evidence)
+            except Refusal as error:
+                self._warnings.append(f"the new evidence was not added to {url}: {error}")
+        else:
+            body = pull_request_body(self._quest, evidence)
+            url = self._gh().create(branch, goal, one_line(self._quest.title), body)
+            self._record(pull_request=url)
+        return self._waiting(commit, url)
+
+    def _refuse_to_publish_target(self, plan: Plan) -> None:
+        goal, top = self._workspace.target, self._top
+        shared = git_line(top, "merge-base", f"refs/heads/{goal}", *plan.snapshot.parents)
+        if shared and not is_ancestor(top, shared, plan.tip):
+            raise Refusal(
+                f"the pull request would carry commits of {goal} that {self._remote.name} lacks: "
+                f"push {goal} first"
+            )
+
+    def _finish(self, pull: Json, tip: str) -> Landed | None:
+        """None if the merge fails its gates and there is later work, for a new pull request."""
+        top, url, goal = self._top, text_at(pull, "url"), self._workspace.target
+        head, merge = text_at(pull, "headRefOid"), text_at(pull, "mergeCommit", "oid")
+        if not is_ancestor(top, merge, tip):
+            raise Refusal(f"{url} is merged, but {goal} on {self._remote.name} lacks the merge")
+        self._remote.fetch_pull_request(text_at(pull, "number"), head)
+        snapshot = take_snapshot(self._board.home, self._workspace)
+        is_whole = self._is_within(snapshot, head) or self._is_within(snapshot, merge)
+        # Only a workspace that is just what landed gets removed.
+        landed = snapshot if is_whole else Snapshot(top, tree_of(top, head), (head,), snapshot.base)
+        before = resolve(top, f"{merge}^")
+        merged = diff_trees(top, before, tree_of(top, merge))
+        plan = Plan(self._workspace, "merged", landed, before, merged)
+        try:
+            return self._complete(plan, merge, self._judge(plan))
+        except finish.Unproven as refusal:
+            if is_whole or not any(state.failing for state in refusal.unmet):
+                raise
+        self._warnings.append(
+            f"{url} is merged but fails its gates, so a new one has the later work"
+        )
+        self._record(pull_request="")
+        return None
+
+    def _is_within(self, snapshot: Snapshot, commit: str) -> bool:
+        """Whether the commit has all the workspace's work."""
+        top, pushed = self._top, self._workspace.pushed
+        if snapshot.tree == tree_of(top, commit):
+            return True
+        if pushed and snapshot.tree == tree_of(top, pushed):
+            return is_ancestor(top, pushed, commit) or is_merged(top, pushed, commit)
+        # Taking back something that was pushed is work too, which merging would not show.
+        is_later = not pushed or is_ancestor(top, pushed, snapshot.commit())
+        return is_later and is_ancestor(top, snapshot.commit(), commit)
+
+    def _judge(self, plan: Plan) -> Judged:
+        return judge_merged(self._board, self._key, self._quest, plan, self._force, self._job)
+
+    def _complete(self, plan: Plan, commit: str, judged: Judged) -> Landed:
+        begin_landing(self._board, self._key, plan._replace(method="merged"), commit, judged)
+        landed = complete_landing(self._board, self._key, self._job)
+        return landed._replace(warnings=[*self._warnings, *landed.warnings])
+
+    def _waiting(self, commit: str, url: str) -> Landed:
+        return Landed(self._quest, commit, self._workspace.target, self._warnings, url, True)
+
+    def _record(self, **changes: str) -> None:
+        self._workspace = change_workspace(self._board.home, self._key, **changes)
+
+    def _gh(self) -> Gh:
+        return Gh(CheckContext(self._top, cancel=self._job.cancel))

@@ -1,0 +1,70 @@
+"""Moving the target branch to a landed commit, without harming anyone's uncommitted work."""
+
+import os
+from pathlib import Path
+
+from garnish_tui.attempts.worktrees import CHECKOUT_SECONDS, list_worktrees
+from garnish_tui.base.checkouts import git_folder
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git, git_entries
+from garnish_tui.base.git_history import resolve
+from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import listed
+
+_UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+
+
+def check_way_is_clear(repository: Path, target: str, tip: str, tree: str) -> Path | None:
+    """Returns the checkout that is on the target, if there is one."""
+    if resolve(repository, f"refs/heads/{target}") != tip:
+        raise Refusal(f"{target} moved while the gates ran, so nothing was landed: land again")
+    checkout = _checkout_on(repository, target)
+    if checkout and (blocking := _edits_in_the_way(checkout, tip, tree)):
+        raise Refusal(
+            f"your uncommitted work in {abbreviate(checkout)} is in the way ({listed(blocking)}): "
+            "commit it or move it, and land again"
+        )
+    return checkout
+
+
+def move_target(repository: Path, target: str, tip: str, commit: str) -> None:
+    """Only if it is still at ``tip``. A checkout that is on it moves along."""
+    if checkout := check_way_is_clear(repository, target, tip, commit):
+        options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
+        merge = ("merge", "--quiet", *options, "--no-verify-signatures", commit)
+        git(checkout, *merge, seconds=CHECKOUT_SECONDS)
+    else:
+        git(repository, "update-ref", "-m", "garnish: land", f"refs/heads/{target}", commit, tip)
+
+
+def _checkout_on(repository: Path, target: str) -> Path | None:
+    found = []
+    for worktree in list_worktrees(repository):
+        if worktree.is_bare or not worktree.path.is_dir():
+            continue
+        own, where = git_folder(worktree.path), abbreviate(worktree.path)
+        # During a rebase HEAD is detached, and the branch is set from it at the end.
+        for state in (own / "rebase-merge" / "head-name", own / "rebase-apply" / "head-name"):
+            if state.is_file() and state.read_text().strip() == f"refs/heads/{target}":
+                raise Refusal(f"{target} is being rebased in {where}: finish that first")
+        if worktree.branch == target:
+            found.append(worktree.path)
+            for marker, action in _UNFINISHED.items():
+                if (own / marker).exists():
+                    raise Refusal(f"a {action} is under way in {where}: finish that first")
+    if len(found) > 1:
+        raise Refusal(f"{target} is checked out in {len(found)} places: leave it in only one")
+    return found[0] if found else None
+
+
+def _edits_in_the_way(checkout: Path, tip: str, tree: str) -> list[str]:
+    changes = git_entries(checkout, "diff-tree", "-r", "--name-status", "--no-renames", tip, tree)
+    arriving = dict(zip(map(os.fsdecode, changes[1::2]), changes[::2], strict=True))
+    status = git_entries(checkout, "status", "--porcelain", "--no-renames", "-uno")
+    edited = {os.fsdecode(entry[3:]) for entry in status}
+    return [
+        path
+        for path, kind in arriving.items()
+        # A new file must not replace one that is untracked or ignored.
+        if path in edited or (kind == b"A" and (checkout / path).is_file())
+    ]

@@ -1,0 +1,1 @@
+"""Learning: packs, missions, their labs and the agent course. The core imports none of it."""

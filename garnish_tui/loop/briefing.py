@@ -1,0 +1,119 @@
+"""Telling an agent about its quest, and then only what it has not heard."""
+
+import json
+import shlex
+from hashlib import sha256
+from pathlib import Path
+
+from garnish_tui.agents import briefs
+from garnish_tui.agents.caller import Caller
+from garnish_tui.agents.sessions import Session, change_session, read_session
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.text import inert
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
+from garnish_tui.review.code_comments import locate_now
+from quests_store.errors import QuestNotFound
+from quests_store.model import Comment
+
+
+def working_brief(board: Board, name: str) -> str:
+    return _brief(board, views.view(board, name))
+
+
+def authoring_brief() -> str:
+    return briefs.authoring()
+
+
+def news(board: Board, session_id: str, most: int | None = None) -> str:
+    """The brief, once; after that, a new workspace, and others' new, edited or reopened comments.
+
+    The plan is shortened to fit ``most`` characters. Comments and rules are always whole.
+    """
+    session = read_session(board.home, session_id)
+    if session is None or not session.quest:
+        return ""
+    own_name = Board(board.home, caller=Caller(session_id)).author
+    text = ""
+
+    def tell(session: Session) -> Session:
+        nonlocal text
+        if not session.quest:
+            return session
+        # Before the read, so that a write in between is noticed next time.
+        session = session._replace(quest_stamp=briefs.quest_stamp(board.home, session.quest))
+        try:
+            seen = None if session.briefed else views.view(board, session.quest)
+            quest = seen.quest if seen else board.load(session.quest)
+        except QuestNotFound:
+            return session
+        if quest.status != "active":
+            return session
+        # Without the anchor, which moves when the plan is revised.
+        current = {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
+        unheard = (c for digest, c in current.items() if digest not in session.told)
+        workspace = seen.workspace if seen else current_workspace(board.home, session.quest)
+        about = _about_workspace(workspace) if workspace.state == "ready" else ""
+        told = (*current, *([_digest(about)] if about else []))
+        if seen:
+            text = _brief(board, seen, most)
+        else:
+            parts = [inert(about)] if about and _digest(about) not in session.told else []
+            if new := [comment for comment in unheard if comment.author != own_name]:
+                code = _code_now(board, session.quest, new)
+                parts.append(briefs.new_comments(quest, {comment.id for comment in new}, code))
+            text = "\n\n".join(parts)
+        return session._replace(briefed=True, told=told)
+
+    change_session(board.home, session_id, tell)
+    return text
+
+
+def directions(board: Board, session: Session) -> str:
+    """A reminder for an agent that stands outside the workspace of its started quest."""
+    workspace = read_workspace(board.home, session.quest)
+    if not (workspace.is_started and session.cwd and (top := workspace.top)):
+        return ""
+    if checkout_of(Path(session.cwd).resolve()) == top:
+        return ""
+    return inert(
+        f"You are in {session.cwd}, but this quest is worked and judged in {workspace.folder}. "
+        "Make your changes there: those made anywhere else do not count."
+    )
+
+
+def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
+    states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
+    code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
+    blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
+    about = _about_workspace(seen.workspace)
+    return briefs.working(seen.quest, states, most, about, code, blockers)
+
+
+def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, briefs.CodeNow]:
+    located = locate_now(board, key, comments)
+    return {name: briefs.CodeNow(found.code, found.outdated) for name, found in located.items()}
+
+
+def _about_workspace(workspace: Workspace) -> str:
+    if not workspace.is_started:
+        return ""
+    lines = [
+        f"Work only in {workspace.folder}, on the branch {workspace.branch or 'that it is on'}. "
+        "Commit there if you like: uncommitted and untracked files count too, but ignored ones do "
+        f"not. A person lands the change. If you need a port, use {workspace.port}.",
+        briefs.about_proof(parse_project_file(workspace.project_file).protect),
+    ]
+    if workspace.obstacle:
+        lines.append(
+            f"The change cannot land, because {workspace.obstacle}. First commit your work, run "
+            f"`git merge {shlex.quote(workspace.target)}`, put that right, and commit the merge."
+        )
+    return "\n".join(lines)
+
+
+def _digest(*parts: str) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,83 @@
+"""A headless agent: a fresh process for every turn."""
+
+import codecs
+import math
+import re
+import tempfile
+from threading import Event
+
+from garnish_tui.agents.sessions import change_session, session_file
+from garnish_tui.base.text import without_escapes
+from garnish_tui.gates import process
+from garnish_tui.loop.agent import AgentFailed, Launch
+from garnish_tui.process.output import Output
+from quests_store.files import write_atomically
+
+PLACEHOLDER = "{prompt}"
+LOG_BYTES = 64 * 1024
+
+
+class _Relayed(Output):
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(0, LOG_BYTES)
+        self._launch = launch
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+
+    def feed(self, chunk: bytes) -> None:
+        super().feed(chunk)
+        self._launch.transcript.add("output", self._decoder.decode(chunk))
+        self._launch.echo(chunk)
+
+
+class HeadlessAgent:
+    remembers = False
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch, self._output, self._published = launch, _Relayed(launch), 0
+
+    def take_turn(self, prompt: str, halt: Event) -> None:
+        earlier = self._output.size
+        try:
+            code = self._run(prompt, halt)
+        except process.Unfinished as error:
+            raise AgentFailed(str(error)) from None
+        if code:
+            said = self._output.last_line() if self._output.size > earlier else ""
+            ending = f"{self._launch.command.argv[0]} failed ({process.ending(code)})"
+            raise AgentFailed(f"{ending}: {said}" if said else ending)
+
+    def publish(self) -> None:
+        if (size := self._output.size) == self._published:
+            return
+        home, session_id = self._launch.home, self._launch.session_id
+        self._published, text = size, self._output.text()
+        log = session_file(home, session_id, ".log")
+        write_atomically(log, text.encode(), durable=False)
+        change_session(home, session_id, lambda s: s.doing(s.state, _last_words(text)))
+
+    def close(self) -> None:
+        """No process outlives its turn."""
+
+    def _run(self, prompt: str, halt: Event) -> int:
+        program, *arguments = self._launch.command.argv
+        content = prompt.encode(errors="replace")
+        # A file, not a pipe: an agent that never reads its input must not block us.
+        with tempfile.TemporaryFile() as stdin:
+            if not any(PLACEHOLDER in argument for argument in arguments):
+                stdin.write(content)
+                stdin.seek(0)
+            return process.run(
+                [program, *(word.replace(PLACEHOLDER, content.decode()) for word in arguments)],
+                folder=self._launch.folder,
+                seconds=math.inf,
+                cancel=halt,
+                stdout=self._output,
+                stdin=stdin,
+                environment=self._launch.variables,
+            )
+
+
+def _last_words(output: str) -> str | None:
+    """The last line with a word in it. A closing bracket or a rule says nothing of the work."""
+    lines = without_escapes(output[-500:]).split("\n")
+    return next((line.strip() for line in reversed(lines) if re.search(r"[^\W_]", line)), None)

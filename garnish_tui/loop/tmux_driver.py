@@ -1,0 +1,140 @@
+"""Driving a Questmaster session in tmux through the gate loop, by typing feedback to it."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+
+from garnish_tui.agents.questmaster import tmux
+from garnish_tui.agents.questmaster.sessions import Sighting, sight, state_root
+from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.base import paths
+from garnish_tui.base.config_values import LoopLimits
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.board import Board
+from garnish_tui.board.verdicts.judged_folder import note_work
+from garnish_tui.loop import attachment, driver, loop
+from garnish_tui.loop.loop import Judgement
+from garnish_tui.process.job import Job
+
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 5.0  # With a state file that cannot be read.
+
+
+def quest_of(board: Board, session_id: str) -> str:
+    """The key of the quest that a Questmaster session is on, by its link or by ours."""
+    if (seen := sight(session_id)) is None:
+        raise Refusal(f"there is no Questmaster session {session_id} in {state_root()}")
+    ours = read_session(board.home, session_id)
+    if not (name := seen.session.quest or (ours and ours.quest)):
+        raise Refusal(f"{session_id} is not on a quest: attach it to an active one first")
+    return board.key(name)
+
+
+def run_questmaster(
+    board: Board,
+    session_id: str,
+    limits: LoopLimits,
+    *,
+    stop: Event,
+    force: bool = False,
+    folder: Path | None = None,
+    job: Job | None = None,
+    on_turn: Callable[[Judgement], None] | None = None,
+) -> Judgement:
+    """Judge each turn that ends from now on. The loop's record is in our file of the same id."""
+    board.person_only("start a loop")
+    key = quest_of(board, session_id)
+    driver.check_ready(board, key)
+    if (seen := sight(session_id)) is None or not (cwd := folder or seen.session.cwd):
+        raise Refusal(f"{session_id} has no folder on record: name one with --cwd")
+    if not Path(cwd).is_dir():
+        raise Refusal(f"{cwd}, the folder of {session_id}, is gone: name another with --cwd")
+    tmux.primary_pane(session_id)
+    with attachment.claiming(board.home):
+        driver.make_way(board, key, force, session_id)
+        _claim(board, seen.session, key, force)
+    note_work(board, key, Path(cwd).resolve(), exactly=True)
+    spill = paths.sessions(board.home) / f"{session_id}.feedback.md"
+    judgement, judged = loop.STOPPED, seen
+    try:
+        while True:
+            ended = _await_turn(board, judged, limits, stop)
+            if isinstance(ended, Judgement):
+                judgement = ended
+                return judgement
+            judged = ended
+            judgement = loop.judge_turn(
+                board, session_id, limits, cancel=stop, job=job, folder=Path(cwd)
+            )
+            if judgement.stop:
+                return judgement
+            tmux.deliver(session_id, judgement.feedback, spill)
+            if on_turn:
+                on_turn(judgement)
+    finally:
+        _release(board, seen.session, judgement.stop or "stopped")
+
+
+def _claim(board: Board, theirs: Session, key: str, force: bool) -> None:
+    def claim(ours: Session) -> Session:
+        now = time.time()
+        looping = ours.pid and ours.is_live(now) and ours.loop and not ours.loop.stop
+        if (theirs.loop or looping) and not force:
+            raise Refusal(f"{theirs.id} already has a loop: end it, or take over with --force")
+        return (
+            ours.attached_to(key)
+            .doing("waiting")
+            ._replace(
+                agent=theirs.agent,
+                cwd=theirs.cwd,
+                pid=os.getpid(),
+                loop=Loop(since=now, phase="waiting"),
+                briefed=ours.briefed or bool(theirs.quest),  # Questmaster briefs whom it attaches.
+            )
+        )
+
+    change_session(board.home, theirs.id, claim)
+
+
+def _release(board: Board, theirs: Session, stop: str) -> None:
+    def release(ours: Session) -> Session:
+        if ours.pid != os.getpid():
+            return ours
+        return ours.doing("stopped")._replace(
+            pid=0,
+            loop=ours.loop and ours.loop._replace(stop=stop, phase=""),
+            quest="" if theirs.quest else ours.quest,  # A copy of its link would outlive it.
+        )
+
+    change_session(board.home, theirs.id, release)
+
+
+def _await_turn(
+    board: Board, judged: Sighting, limits: LoopLimits, stop: Event
+) -> Sighting | Judgement:
+    session_id, blocked_since, last_read = judged.session.id, 0.0, time.monotonic()
+    while not stop.wait(_POLL_SECONDS):
+        ours, seen = read_session(board.home, session_id), sight(session_id)
+        if ours is None or ours.loop is None:
+            return Judgement("idle", summary="the session was detached")
+        if ours.pid != os.getpid():
+            return Judgement("stopped", summary="another loop took the session over")
+        if seen is None or seen.event < judged.event:
+            if time.monotonic() - last_read > _PATIENCE_SECONDS:
+                return Judgement("failed", summary="the session's state is gone")
+            continue
+        last_read, state = time.monotonic(), seen.session.state
+        if seen.session.quest != judged.session.quest:
+            return Judgement("idle", summary="the session left the quest")
+        if state == "stopped":
+            return Judgement("failed", summary="the session has stopped")
+        if seen.turn_ended and seen.event > judged.event:
+            return seen
+        blocked_since = (blocked_since or time.time()) if state == "blocked" else 0.0
+        if (phase := "paused" if blocked_since else "waiting") != ours.loop.phase:
+            loop.note(board, session_id, phase=phase)
+        if late := loop.overdue(ours.loop, limits, blocked_since):
+            return late
+    return loop.STOPPED

@@ -1,0 +1,1 @@
+"""Starting programs, and cancelling the jobs that they belong to."""

@@ -1,0 +1,140 @@
+"""Checkouts in which no agent has worked. They are kept warm, so that a set-up is paid for once."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+from garnish_tui.attempts import locks, setup, worktrees
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.base import paths
+from garnish_tui.base.checkouts import common_folder, repository_path
+from garnish_tui.base.git import GitFailed, git, git_entries
+from garnish_tui.base.ports import free_port
+from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.board.board import Board
+from garnish_tui.board.workspaces import Workspace
+from garnish_tui.process.job import Job
+from garnish_tui.proof.foreign_imports import ImportWatch
+
+KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
+
+# When one of these differs, the set-up may install something else, so it runs again.
+_MANIFEST = re.compile(
+    r"(^|/)(package(-lock)?\.json|[^/]*\.lock|pnpm-lock\.yaml|pyproject\.toml|setup\.(py|cfg)"
+    r"|[^/]*requirements[^/]*\.txt|requirements/[^/]+|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile"
+    r"|pom\.xml|build\.gradle(\.kts)?|composer\.json|Makefile|\.gitmodules)$"
+)
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+class CleanCheckout:
+    """It holds only a commit's files, the included ones and what the set-up made."""
+
+    def __init__(self, top: Path, workspace: Workspace, others: Sequence[Path]) -> None:
+        self.top, self.commit, self.made = top, "", list[str]()
+        self.imports = ImportWatch(top.parent / "bytecode", top, others)
+        self._source = workspace.source
+        self.variables = workspace._replace(port=free_port({workspace.port})).variables()
+
+    def switch(self, commit: str, job: Job) -> None:
+        """Take another commit's files, and drop what the gates wrote. The set-up stays."""
+        # Without its own .git, git would reset whichever repository holds the home.
+        if not (self.top / ".git").is_file():
+            raise GitFailed("the clean checkout is gone")
+        spared = ("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in self.made)
+        checkout = ("checkout", "--quiet", "--force", "--detach", commit)
+        git(self.top, *_NO_HOOKS, *checkout, seconds=worktrees.CHECKOUT_SECONDS)
+        clean = ("clean", "-qffdx", *(f"--exclude={path}" for path in spared))
+        git(self.top, *clean, seconds=worktrees.CHECKOUT_SECONDS)
+        setup.update_submodules(self.top, job, "--force")
+        if self._source:
+            setup.copy_included(Path(self._source), self.top)
+        self.imports.forget_own_code()
+        self.imports.foreign_import()
+        self.commit = commit
+
+
+@contextmanager
+def clean_checkout(
+    board: Board, repository: Path, workspace: Workspace, commit: str, job: Job
+) -> Iterator[CleanCheckout]:
+    """One that is at the commit and set up for it, and that no one else is using."""
+    common, script = common_folder(repository), parse_project_file(workspace.project_file).setup
+    setup.require_trust(board.home, common, [script] if script else [])
+    wanted = setup_fingerprint(repository, commit, script)
+    with _claim(board.home, repository, wanted) as top:
+        others = [each.path for each in worktrees.list_worktrees(common) if each.path != top]
+        checkout, record = CleanCheckout(top, workspace, others), read_record(_record(top))
+        if is_warm := record.get("setup") == wanted:
+            checkout.made = [str(path) for path in field(record, "made", [])]
+            is_warm = all(os.path.lexists(top / path) for path in checkout.made)
+        if not is_warm:
+            _record(top).unlink(missing_ok=True)
+            checkout.made = []
+        try:
+            checkout.switch(commit, job)
+        except GitFailed:  # It is new, or a gate or a kill has damaged it.
+            _record(top).unlink(missing_ok=True)
+            with locks.turn(board.home, "worktrees", common, job.cancel):
+                worktrees.delete_worktree(common, top)
+                worktrees.add_worktree(common, top, "--detach", commit, hooks=False)
+            checkout.made, is_warm = [], False
+            checkout.switch(commit, job)
+        if not is_warm:
+            checkout.made = _set_up(board, checkout, script, job) if script else []
+            with updating(_record(top), durable=False) as stored:
+                stored.update(setup=wanted, made=checkout.made)
+        yield checkout
+
+
+def checkouts_folder(home: Path, repository: Path) -> Path:
+    return paths.cache(home, "checkouts", locks.short_hash(common_folder(repository))).resolve()
+
+
+@contextmanager
+def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
+    """A free checkout that is set up as wanted, or else an unused one, or else the oldest."""
+
+    def top_of(number: int) -> Path:
+        # Some tools go by the name of the folder that they run in.
+        name = repository_path(repository).name
+        return checkouts_folder(home, repository) / str(number) / name
+
+    def preference(number: int) -> tuple[bool, float]:
+        record = _record(top_of(number))
+        age = record.stat().st_mtime if record.exists() else 0
+        return read_record(record).get("setup") != wanted, age
+
+    numbers = [*sorted(range(KEPT_WARM), key=preference)]
+    for number in (numbers[n] if n < KEPT_WARM else n for n in count()):
+        with locks.try_turn(home, "checkout", top_of(number)) as is_ours:
+            if is_ours:
+                yield top_of(number)
+                return
+
+
+def _set_up(board: Board, checkout: CleanCheckout, script: str, job: Job) -> list[str]:
+    """Returns the paths that it made."""
+    stage, before = job.stage, setup.untracked_paths(checkout.top)
+    job.begin("setting up a clean checkout", board.clock(), is_worth_watching=True)
+    setup.run_script(script, checkout.top, checkout.variables, job)
+    job.begin(stage, board.clock())
+    return sorted(setup.untracked_paths(checkout.top) - before)
+
+
+@lru_cache(maxsize=8)
+def setup_fingerprint(repository: Path, commit: str, script: str) -> str:
+    """It covers the command, the project's manifests, and any file that the command names."""
+    entries = git_entries(repository, "ls-tree", "-r", "--full-tree", commit) if script else []
+    named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", script)}
+    pairs = (os.fsdecode(entry).partition("\t") for entry in entries)
+    inputs = [(facts, path) for facts, _, path in pairs if path in named or _MANIFEST.search(path)]
+    return locks.short_hash((script, inputs))
+
+
+def _record(top: Path) -> Path:
+    return top.parent / "set-up.json"

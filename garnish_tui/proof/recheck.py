@@ -1,0 +1,218 @@
+"""Running the gates of done quests on their target as it is now."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.attempts import setup
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.base.checkouts import branch_of, checkout_of, common_folder, subfolder_of
+from garnish_tui.base.errors import EXPECTED, Refusal
+from garnish_tui.base.git import git_line
+from garnish_tui.base.git_history import is_merged, resolve
+from garnish_tui.base.text import counted
+from garnish_tui.board import trust
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.receipt import receipt_digest, receipt_of
+from garnish_tui.board.recheck_record import Recheck
+from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.verdicts.judged_folder import FolderFinder
+from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.board.workspaces import Workspace, current_workspace, read_project_file
+from garnish_tui.process.job import Job
+from garnish_tui.proof import receipt_code
+from garnish_tui.proof.clean_checkout import clean_checkout
+from garnish_tui.proof.gate_runs import run_in_checkout
+from quests_store.model import Gate, Quest, Receipt
+from quests_store.timestamps import timestamp
+
+KEPT_COMMITS = 10
+
+
+class Rechecked(NamedTuple):
+    quest: Quest
+    record: Recheck
+    failures: Sequence[Run]
+
+
+@dataclass
+class Report:
+    held: list[Rechecked] = field(default_factory=list)
+    regressed: list[Rechecked] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # The reason, by the quest's id.
+    errors: dict[str, str] = field(default_factory=dict)  # Likewise, where a run broke down.
+
+    def describe(self) -> str:
+        counts = {"regressed": self.regressed, "skipped": self.skipped, "not run": self.errors}
+        rest = (f"{len(quests)} {word}" for word, quests in counts.items() if quests)
+        return ", ".join([f"{counted(len(self.held), 'done quest')} held", *rest]) + "."
+
+    def to_json(self) -> dict[str, object]:
+        details = {
+            quest.id: {
+                "gates": [*record.failing],
+                "target": record.target,
+                "commit": record.commit,
+                "last_held": record.held,
+                "commits": [*record.since],
+            }
+            for quest, record, _ in self.regressed
+        }
+        return {
+            "regressed": [*details],
+            "held": [each.quest.id for each in self.held],
+            "skipped": self.skipped,
+            "errors": self.errors,
+            "regressions": details,
+        }
+
+
+class _Tip(NamedTuple):
+    top: Path
+    commit: str
+
+
+class _Due(NamedTuple):
+    key: str
+    quest: Quest
+    gates: Sequence[Gate]
+    subfolder: str
+    target: str
+
+
+def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> Report:
+    """``trusting`` is a person's word that all these commands may run."""
+    if trusting:
+        board.person_only("trust commands")
+    job, report, finder = job or Job(), Report(), FolderFinder(board)
+    groups: dict[_Tip, list[_Due]] = {}
+    for key, quest_id in _done_quests(board):
+        try:
+            tip, due = _plan(board, finder, key, trusting)
+            groups.setdefault(tip, []).append(due)
+        except EXPECTED as reason:
+            report.skipped[quest_id] = str(reason)
+    for tip, quests in groups.items():
+        try:
+            runs = _run_each_once(board, tip, quests, job, trusting)
+        except setup.UntrustedSetup as reason:
+            report.skipped |= {due.quest.id: str(reason) for due in quests}
+        except EXPECTED as error:
+            if job.cancel.is_set():
+                raise
+            report.errors |= {due.quest.id: str(error) for due in quests}
+        else:
+            for due in quests:
+                _conclude(board, tip, due, runs, report)
+    return report
+
+
+def _done_quests(board: Board) -> list[tuple[str, str]]:
+    return [(row.key, row.id) for row in Catalog(board).read_all().with_status("done")]
+
+
+def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple[_Tip, _Due]:
+    """A refusal says why the quest is skipped."""
+    quest = board.load(key)
+    receipt = receipt_of(quest)
+    # A gate that was overridden never held, so it cannot regress.
+    unmet = {g.check for g in receipt.gates if g.status != "pass"} if receipt else set()
+    gates = [g for g in quest.gates if run_gates.judges_files(g) and g.check not in unmet]
+    if not gates or (receipt is None and quest.extra.get("override")):
+        raise Refusal("no gate of it held on the code")
+    if current_workspace(board.home, key).is_unlanded and not _last_held(board, key, receipt):
+        raise Refusal("it is not landed")
+    folder = receipt_code.own_folder(board, finder, quest, receipt)
+    if folder is None or (top := checkout_of(folder)) is None:
+        raise Refusal("it is not in git" if folder else "its project's folder is not known")
+    target, commit = _target(top, receipt)
+    if trusting:
+        run_gates.grant_trust(board, key, gates)
+    if trust.trust_in(board.home, key).untrusted(gates):
+        raise Refusal("its commands are not trusted")
+    subfolder = receipt_code.subfolder_in(receipt) if receipt else subfolder_of(folder)
+    return _Tip(top, commit), _Due(key, quest, gates, subfolder, target)
+
+
+def _target(top: Path, receipt: Receipt | None) -> tuple[str, str]:
+    """The receipt's target while that exists, then the project's, then the checkout's branch."""
+    project = parse_project_file(read_project_file(top))
+    for name in filter(None, (receipt.target if receipt else "", project.target, branch_of(top))):
+        for prefix in ("refs/heads", "refs/remotes/origin"):
+            if commit := resolve(top, f"{prefix}/{name}^{{commit}}"):
+                return name, commit
+    if not (head := resolve(top, "HEAD")):
+        raise Refusal("its repository has no commit")
+    return "HEAD", head
+
+
+def _run_each_once(
+    board: Board, tip: _Tip, quests: Sequence[_Due], job: Job, trusting: bool
+) -> dict[tuple[str, str], Run]:
+    """The runs, by subfolder and check."""
+    text = read_project_file(tip.top)
+    workspace = Workspace(base=tip.commit, source=str(tip.top), project_file=text)
+    if trusting and (script := parse_project_file(text).setup):
+        try:
+            setup.require_trust(board.home, common_folder(tip.top), [script])
+        except setup.UntrustedSetup as untrusted:
+            setup.grant_trust(board, untrusted)
+    runs: dict[tuple[str, str], Run] = {}
+    job.begin(f"rechecking {quests[0].target} at {tip.commit[:7]}", board.clock())
+    with clean_checkout(board, tip.top, workspace, tip.commit, job) as checkout:
+        for key, quest, gates, subfolder, _ in quests:
+            for gate in gates:
+                if (command := (subfolder, gate.check.strip())) not in runs:
+                    (runs[command],) = run_in_checkout(
+                        board, key, quest, checkout, subfolder, [gate], job
+                    )
+    return runs
+
+
+def _conclude(
+    board: Board, tip: _Tip, due: _Due, runs: dict[tuple[str, str], Run], report: Report
+) -> None:
+    own = (replace(runs[due.subfolder, g.check.strip()], gate=g.name) for g in due.gates)
+    failures, receipt = [run for run in own if run.verdict.status != "pass"], receipt_of(due.quest)
+    held = _last_held(board, due.key, receipt) if failures else tip.commit
+    if receipt and not (held := held or _landed_as(tip, receipt)):
+        report.skipped[due.quest.id] = f"its gates fail on {due.target}, where its work is not seen"
+        return
+    since = _commits_since(tip, held) if failures and held else []
+    record = Recheck(
+        receipt=receipt_digest(receipt) if receipt else "",
+        at=timestamp(board.clock()),
+        target=due.target,
+        commit=tip.commit,
+        failing=[run.gate for run in failures],
+        held=held,
+        since=since[:KEPT_COMMITS],
+        since_count=len(since),
+    )
+    trust.note_recheck(board.home, due.key, record)
+    (report.regressed if failures else report.held).append(Rechecked(due.quest, record, failures))
+
+
+def _last_held(board: Board, key: str, receipt: Receipt | None) -> str:
+    earlier = trust.trust_in(board.home, key).recheck_of(receipt)
+    return earlier.held if earlier else ""
+
+
+def _landed_as(tip: _Tip, receipt: Receipt) -> str:
+    """A commit with the receipt's code, if the target has had that work."""
+    if commit := receipt_code.find_commit(tip.top, receipt, within=tip.commit):
+        return commit
+    commit = receipt_code.find_commit(tip.top, receipt)
+    with suppress(*EXPECTED):  # Git cannot merge histories that have nothing in common.
+        if commit and is_merged(tip.top, commit, tip.commit):
+            return commit
+    return ""
+
+
+def _commits_since(tip: _Tip, held: str) -> list[str]:
+    options = ("--format=%h %s", "--no-show-signature", "--end-of-options")
+    listing = git_line(tip.top, "log", *options, f"{held}..{tip.commit}", "--")
+    return listing.split("\n") if listing else []

@@ -1,0 +1,170 @@
+"""Rerunning a receipt, which is only a claim until that has been done on this machine."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import try_git
+from garnish_tui.base.git_history import is_ancestor, tree_of
+from garnish_tui.base.text import listed
+from garnish_tui.board import trust
+from garnish_tui.board.board import Board
+from garnish_tui.board.proof_record import Acceptance, Proof
+from garnish_tui.board.receipt import receipt_of, turned_in_how
+from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.board.verdicts.judged_folder import FolderFinder
+from garnish_tui.board.verdicts.run_gates import judges_files
+from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, read_project_file
+from garnish_tui.process.job import Job
+from garnish_tui.proof import receipt_code
+from garnish_tui.proof.clean_checkout import clean_checkout
+from garnish_tui.proof.gate_runs import run_in_checkout
+from garnish_tui.proof.prove import Proved, Subject, prove_commit, story_of
+from quests_store.model import Gate, Quest, Receipt
+from quests_store.timestamps import free_name
+
+_FETCH = "fetch it, with its whole history"
+
+
+class Verified(NamedTuple):
+    receipt: Receipt
+    proved: Proved
+    skipped: Sequence[Gate]
+    notes: Sequence[str]
+
+    @property
+    def holds(self) -> bool:
+        return self.proved.proof.is_proven
+
+    def to_json(self) -> dict[str, object]:
+        return self.proved.to_json() | {
+            "verified": self.holds,
+            "proven": self.holds and self.receipt.proven,
+            "commit": self.proved.proof.commit,
+            "skipped": [gate.name for gate in self.skipped],
+            "notes": [*self.notes],
+        }
+
+
+def verify(board: Board, name: str, job: Job | None = None) -> Verified:
+    """It changes neither the quest nor its verdicts. Success marks the receipt as verified here."""
+    key, quest, job = board.key(name), board.load(name), job or Job()
+    receipt = _required_receipt(quest)
+    gates = _gates(quest, receipt)
+    runnable = [*filter(judges_files, gates)]
+    if not runnable:
+        raise Refusal(f"{quest.id} has no gate that runs on the code, so nothing can be verified")
+    if unknown := trust.trust_in(board.home, key).untrusted(runnable):
+        raise Refusal(
+            f"nothing was run, since the commands of {listed([g.name for g in unknown])} are not "
+            f"trusted: a person must read them and run `garnish quest verify {quest.id} --trust`"
+        )
+    subject, rerun = _subject(board, quest, receipt), quest.replace(gates=runnable)
+    if receipt.proven:
+        proved = _with_acceptances(prove_commit(board, key, rerun, subject, job), receipt)
+    else:
+        proved = _run_gates(board, key, rerun, subject, job)
+    if proved.proof.is_proven:
+        trust.note_receipt(board.home, key, receipt)
+    skipped = [gate for gate in gates if gate not in runnable]
+    return Verified(receipt, proved, skipped, [*_notes(quest, receipt, subject, skipped)])
+
+
+def untrusted_gates(board: Board, name: str) -> list[Gate]:
+    """A receipt may hold commands that the quest does not."""
+    quest = board.load(name)
+    gates = filter(judges_files, _gates(quest, _required_receipt(quest)))
+    return trust.trust_in(board.home, board.key(name)).untrusted(gates)
+
+
+def _required_receipt(quest: Quest) -> Receipt:
+    if receipt := receipt_of(quest):
+        return receipt
+    why = "it was turned in without one" if quest.status == "done" else "it is not done"
+    raise Refusal(f"{quest.id} has no receipt: {why}")
+
+
+def _gates(quest: Quest, receipt: Receipt) -> list[Gate]:
+    """The receipt's, then any that it leaves out, so that dropping a gate from it gains nothing."""
+    stated = {gate.check.strip() for gate in receipt.gates}
+    terms = [(gate.name, gate.check.strip()) for gate in receipt.gates]
+    terms += [
+        (gate.name, gate.check)
+        for gate in quest.gates
+        if gate.type == "auto" and gate.check.strip() not in stated
+    ]
+    gates: dict[str, Gate] = {}
+    for name, check in terms:
+        free = free_name(name, gates)
+        gates[free] = Gate(name=free, type="auto" if check else "toggle", check=check)
+    return [*gates.values()]
+
+
+def _subject(board: Board, quest: Quest, receipt: Receipt) -> Subject:
+    if not (receipt.commit or receipt.tree):
+        raise Refusal(f"the receipt of {quest.id} names no code: it was not judged in git")
+    own = receipt_code.own_folder(board, FolderFinder(board), quest, receipt)
+    for top in filter(None, (checkout_of(board.cwd.resolve()), own and checkout_of(own))):
+        if commit := receipt_code.find_commit(top, receipt):
+            break
+    else:
+        code = f"commit {receipt.commit[:7]}" if receipt.commit else "the code that was turned in"
+        raise Refusal(
+            f"no commit here has the files of {code}: in a clone of the project, {_FETCH}"
+        )
+    base = receipt_code.commit_with_id(top, receipt.base)
+    if receipt.proven and not base:
+        raise Refusal(f"this clone lacks the receipt's base {receipt.base[:7]!r}: {_FETCH}")
+    workspace = Workspace(
+        folder=str(top / receipt_code.subfolder_in(receipt)),
+        base=base,
+        source=str(top),
+        project_file=_project_file(top, base or commit, commit),
+    )
+    return Subject(top, workspace, base, commit, tree_of(top, commit))
+
+
+def _project_file(top: Path, base: str, commit: str) -> str:
+    """The base's, or else the checkout's. A change never chooses which files are protected."""
+    old, new = (try_git(top, "cat-file", "blob", f"{c}:{PROJECT_FILE}") for c in (base, commit))
+    if old.code == 0:
+        return old.stdout.decode("utf-8-sig", errors="replace")
+    text = read_project_file(top)
+    if new.code == 0:
+        return json.dumps({"setup": parse_project_file(text).setup}, ensure_ascii=False)
+    return text
+
+
+def _with_acceptances(proved: Proved, receipt: Receipt) -> Proved:
+    """By kind, since a finding's id depends on the workspace that it was found in."""
+    given = {f.kind: Acceptance(f.why, f.by, f.at) for f in receipt.findings if f.why.strip()}
+    accepted = {f.id: given[f.kind] for f in proved.proof.findings if f.kind in given}
+    return proved._replace(proof=proved.proof._replace(accepted=accepted))
+
+
+def _run_gates(board: Board, key: str, quest: Quest, subject: Subject, job: Job) -> Proved:
+    top, workspace = subject.repository, subject.workspace
+    subfolder = str(Path(workspace.folder).relative_to(top))
+    job.begin("verifying", board.clock())
+    with clean_checkout(board, top, workspace, subject.commit, job) as checkout:
+        runs = run_in_checkout(board, key, quest, checkout, subfolder, quest.gates, job)
+    states = [GateState(g, r.verdict.status, r) for g, r in zip(quest.gates, runs, strict=True)]
+    return Proved(Proof(subject.base, subject.commit, gates=[*map(story_of, states)]), states)
+
+
+def _notes(
+    quest: Quest, receipt: Receipt, subject: Subject, skipped: Sequence[Gate]
+) -> Iterator[str]:
+    for gate in skipped:
+        why = f"{gate.check} does not judge a commit's files" if gate.check else "a person ticks it"
+        yield f"{gate.name} was skipped: {why}."
+    if subject.commit != receipt.commit:
+        yield f"It ran on {subject.commit[:7]}, which has the files that the receipt names."
+    if receipt.proven and not is_ancestor(subject.repository, subject.base, subject.commit):
+        yield f"The receipt's base {subject.base[:7]} is not in the history of that commit."
+    if turned_in_how(quest) == "forced":
+        yield "It was turned in by an override."
