@@ -50,8 +50,10 @@ def grant_trust(board: Board, shown: UntrustedSetup) -> None:
 
 
 def run_script(script: str, top: Path, variables: Mapping[str, str], job: Job) -> None:
-    context = CheckContext(top, SETUP_SECONDS, job.cancel, job.output, variables)
-    if script and (verdict := run_check(ShellCheck(script), context)).status != "pass":
+    if not script:
+        return
+    verdict = run_check(ShellCheck(script), CheckContext(top, job, variables), SETUP_SECONDS)
+    if verdict.status != "pass":
         raise SetupFailed(verdict)
 
 

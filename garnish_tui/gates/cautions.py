@@ -36,8 +36,8 @@ def _script_of(check: str) -> str:
         return ""
     if isinstance(parsed, ShellCheck):
         return parsed.command
-    from garnish_tui.gates.probes.command import Command
+    from garnish_tui.gates.probes.command import CommandProbe
 
-    if not isinstance(parsed, Command) or parsed.exit_code or parsed.stdout or parsed.stderr:
+    if not isinstance(parsed, CommandProbe) or parsed.exit_code or parsed.stdout or parsed.stderr:
         return ""
     return parsed.command if isinstance(parsed.command, str) else shlex.join(parsed.command)

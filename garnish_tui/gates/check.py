@@ -1,16 +1,15 @@
 """What every kind of check has in common, and the one way to run any of them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
 from typing import Protocol
 
 from garnish_tui.base.errors import Refusal, explain
-from garnish_tui.gates.process import Unfinished
 from garnish_tui.gates.verdict import Verdict
-from garnish_tui.process.output import Output
+from garnish_tui.process.command import Command
+from garnish_tui.process.job import Job
 
 DEFAULT_SECONDS = 600.0
 
@@ -21,15 +20,18 @@ class BadCheck(Refusal):
 
 @dataclass(frozen=True)
 class CheckContext:
-    """Where and under which limits a check runs."""
+    """Where a check runs, and as part of which job."""
 
     folder: Path
-    seconds: float = DEFAULT_SECONDS
-    cancel: Event = field(default_factory=Event)
-    output: Output = field(default_factory=Output)  # Filled while the check runs.
+    job: Job = field(default_factory=Job)
     environment: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)  # agent_dir and sandbox.
     last_pull_request: str = ""  # The URL of the one that this gate judged before.
+
+    def command(
+        self, argv: Sequence[str], variables: Mapping[str, str | None] | None = None
+    ) -> Command:
+        return Command(argv, self.folder, {**self.environment, **(variables or {})})
 
 
 class Check(Protocol):
@@ -51,13 +53,14 @@ class Check(Protocol):
     def examine(self, context: CheckContext) -> Verdict: ...
 
 
-def run_check(check: Check, context: CheckContext) -> Verdict:
-    """A check that cannot run is an error, never a pass."""
+def run_check(check: Check, context: CheckContext, seconds: float = DEFAULT_SECONDS) -> Verdict:
+    """A check that cannot run is an error, never a pass. It may set another time limit."""
     started = time.monotonic()
     try:
-        verdict = check.examine(context)
-    except (Unfinished, Refusal, OSError, UnicodeError) as error:
+        verdict = check.examine(replace(context, job=context.job.child(seconds)))
+    except (Refusal, OSError, UnicodeError) as error:
         reason = explain(error)
-        verdict = Verdict("error", reason, check.describe(), reason, output=context.output.text())
-    seconds = round(time.monotonic() - started, 3)
-    return replace(verdict, where=verdict.where or str(context.folder), seconds=seconds)
+        output = context.job.output.text()
+        verdict = Verdict("error", reason, check.describe(), reason, output=output)
+    taken = round(time.monotonic() - started, 3)
+    return replace(verdict, where=verdict.where or str(context.folder), seconds=taken)

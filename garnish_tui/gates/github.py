@@ -63,14 +63,14 @@ class GitHubCheck:
         except (NoPullRequest, Unavailable) as reason:
             status = "fail" if isinstance(reason, NoPullRequest) else "pending"
             found, where = str(reason), context.last_pull_request
-            return Verdict(status, found, self.describe(), found, where, context.output.text())
+            return Verdict(status, found, self.describe(), found, where, context.job.output.text())
         verdict = Verdict(
             status,
             f"#{pull['number']}: {found}",
             self.describe(),
             found,
             text_at(pull, "url"),
-            context.output.text(),
+            context.job.output.text(),
             head=text_at(pull, "headRefOid"),
         )
         if _state(pull) != "merged":
@@ -105,7 +105,7 @@ class GitHubCheck:
         if self.subject == "review":
             return judge_reviews(pull)
         target = text_at(pull, "url") or self.target or str(pull["number"])
-        status, found = judge_checks(gh.checks(target), context.output)
+        status, found = judge_checks(gh.checks(target), context.job.output)
         # A push between the two questions would credit one commit with another's checks.
         if status != "pending" and text_at(gh.view(target, _FIELDS), "headRefOid") != head:
             return "pending", "a new commit has just been pushed"

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from garnish_tui.gates.process import Unfinished
+from garnish_tui.process.job import Unfinished
 
 SECONDS = 2.0
 MAX_UNROLLED = 100_000  # The engine writes counted repeats out in memory.

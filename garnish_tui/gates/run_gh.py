@@ -3,15 +3,16 @@
 import json
 import re
 import shutil
-import time
 from dataclasses import dataclass
 from tempfile import NamedTemporaryFile
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
-from garnish_tui.process.output import Output, telling_line
+from garnish_tui.gates.verdict import telling_line
+from garnish_tui.process.command import ending
+from garnish_tui.process.job import TimedOut, Unfinished
+from garnish_tui.process.output import Output
 
 SECONDS = 45.0
 MAX_BYTES = 16 * 1024 * 1024
@@ -63,8 +64,7 @@ class Gh:
         if not shutil.which("gh", path=context.environment.get("PATH")):
             raise Refusal(f"gh is not installed: {_NEEDED} on PATH")
         self._context = context
-        self._seconds = min(SECONDS, context.seconds)
-        self._deadline = time.monotonic() + self._seconds
+        self._job = context.job.child(SECONDS)
 
     def view(self, target: str, fields: str) -> Json:
         """Without a target, the current branch's pull request."""
@@ -106,24 +106,16 @@ class Gh:
         return self._run("pr", verb, "--json", fields, *(["--", target] if target else []))
 
     def _run(self, *arguments: str) -> _Answer:
-        context, stdout, stderr = self._context, Output(head=MAX_BYTES), Output()
+        stdout = Output(head=MAX_BYTES)
+        stderr = Output()
+        command = self._context.command(["gh", *arguments], _SETTINGS)
         try:
-            code = process.run(
-                ["gh", *arguments],
-                folder=context.folder,
-                seconds=self._deadline - time.monotonic(),
-                cancel=context.cancel,
-                stdout=stdout,
-                stderr=stderr,
-                environment={**context.environment, **_SETTINGS},
-            )
-        except process.Unfinished:
-            if time.monotonic() > self._deadline:
-                raise process.Unfinished(f"gh timed out after {self._seconds:g} s") from None
-            raise
-        context.output.feed(stderr.text().encode())
+            code = command.run(self._job, stdout, stderr)
+        except TimedOut as error:
+            raise TimedOut(f"gh {error}") from None
+        self._job.output.feed(stderr.text().encode())
         if stdout.clipped:
-            raise process.Unfinished(f"gh printed {stdout.size:,} bytes, too much to judge")
+            raise Unfinished(f"gh printed {stdout.size:,} bytes, too much to judge")
         return _Answer(code, stdout.text(), stderr.text())
 
     def _decode(self, answer: _Answer) -> Any:
@@ -136,7 +128,7 @@ class Gh:
 
     def _failure(self, answer: _Answer) -> Refusal:
         first = answer.errors.strip().partition("\n")[0]
-        complaint = telling_line(first) or process.ending(answer.code)
+        complaint = telling_line(first) or ending(answer.code)
         if _NO_PULL_REQUEST.search(answer.errors):
             return NoPullRequest("no pull request yet: push the branch and open one")
         if _NO_BRANCH in answer.errors:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from garnish_tui.base.text import counted
-from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.runner_counts import counts_in, output_caution
-from garnish_tui.gates.verdict import Status, Verdict
-from garnish_tui.process.output import Output, telling_line
+from garnish_tui.gates.verdict import Status, Verdict, telling_line
+from garnish_tui.process.command import ending
+from garnish_tui.process.output import Output
 
 COULD_NOT_RUN = (126, 127)
 
@@ -23,18 +23,11 @@ class ShellCheck:
         return f"`{self.command}` exits with 0"
 
     def examine(self, context: CheckContext) -> Verdict:
-        code = process.run(
-            ["/bin/sh", "-c", self.command],
-            folder=context.folder,
-            seconds=context.seconds,
-            cancel=context.cancel,
-            stdout=context.output,
-            environment=context.environment,
-        )
-        output = context.output.text()
-        found = process.ending(code)
+        code = context.command(["/bin/sh", "-c", self.command]).run(context.job)
+        output = context.job.output.text()
+        found = ending(code)
         status: Status = "pass" if code == 0 else "error" if code in COULD_NOT_RUN else "fail"
-        summary = _passing_line(context.output) if code == 0 else telling_line(output)
+        summary = _passing_line(context.job.output) if code == 0 else telling_line(output)
         caution = output_caution(output) if code == 0 else ""
         return Verdict(status, summary or found, "exit 0", found, output=output, caution=caution)
 

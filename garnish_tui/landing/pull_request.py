@@ -167,4 +167,4 @@ class _Landing:
         self._workspace = change_workspace(self._board.home, self._key, **changes)
 
     def _gh(self) -> Gh:
-        return Gh(CheckContext(self._top, cancel=self._job.cancel))
+        return Gh(CheckContext(self._top, self._job))

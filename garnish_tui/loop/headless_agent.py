@@ -1,15 +1,15 @@
 """A headless agent: a fresh process for every turn."""
 
 import codecs
-import math
 import re
 import tempfile
 from threading import Event
 
 from garnish_tui.agents.sessions import change_session, session_file
 from garnish_tui.base.text import without_escapes
-from garnish_tui.gates import process
 from garnish_tui.loop.agent import AgentFailed, Launch
+from garnish_tui.process.command import Command, ending
+from garnish_tui.process.job import Cancel, Job, Unfinished
 from garnish_tui.process.output import Output
 from quests_store.files import write_atomically
 
@@ -39,12 +39,12 @@ class HeadlessAgent:
         earlier = self._output.size
         try:
             code = self._run(prompt, halt)
-        except process.Unfinished as error:
+        except Unfinished as error:
             raise AgentFailed(str(error)) from None
         if code:
             said = self._output.last_line() if self._output.size > earlier else ""
-            ending = f"{self._launch.command.argv[0]} failed ({process.ending(code)})"
-            raise AgentFailed(f"{ending}: {said}" if said else ending)
+            failure = f"{self._launch.command.argv[0]} failed ({ending(code)})"
+            raise AgentFailed(f"{failure}: {said}" if said else failure)
 
     def publish(self) -> None:
         if (size := self._output.size) == self._published:
@@ -66,15 +66,9 @@ class HeadlessAgent:
             if not any(PLACEHOLDER in argument for argument in arguments):
                 stdin.write(content)
                 stdin.seek(0)
-            return process.run(
-                [program, *(word.replace(PLACEHOLDER, content.decode()) for word in arguments)],
-                folder=self._launch.folder,
-                seconds=math.inf,
-                cancel=halt,
-                stdout=self._output,
-                stdin=stdin,
-                environment=self._launch.variables,
-            )
+            words = [word.replace(PLACEHOLDER, content.decode()) for word in arguments]
+            command = Command([program, *words], self._launch.folder, self._launch.variables)
+            return command.run(Job(Cancel(halt)), self._output, stdin=stdin)
 
 
 def _last_words(output: str) -> str | None:

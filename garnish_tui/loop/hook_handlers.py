@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Timer
+from threading import Event
 
 from garnish_tui.agents.adapter import HOOK_SECONDS, Reply
 from garnish_tui.agents.caller import Caller
@@ -15,7 +15,7 @@ from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import note_work
 from garnish_tui.loop import attachment, briefing, loop
-from garnish_tui.process.job import Job
+from garnish_tui.process.job import Cancel, Job
 from quests_store.errors import QuestError, QuestNotFound
 
 # A hook that times out lets the agent through, so we answer with time to spare.
@@ -71,13 +71,8 @@ def before_pull_request(home: Path, session: Session, cancel: Event) -> Reply:
     guarding = {gate.name for gate in quest.gates if gate.before == "pr"}
     if quest.status == "done" or not guarding:
         return Reply()
-    alarm = Timer(PATIENCE_SECONDS, cancel.set)
-    alarm.start()
-    try:
-        job = Job(cancel)
-        run_gates.check(board, session.quest, only=lambda g: g.name in guarding, job=job)
-    finally:
-        alarm.cancel()
+    job = Job(Cancel(cancel, PATIENCE_SECONDS))
+    run_gates.check(board, session.quest, only=lambda g: g.name in guarding, job=job)
     gate_states = views.view(board, session.quest).gate_states
     if not (unmet := [s for s in gate_states if s.gate.name in guarding and not s.holds]):
         return Reply()

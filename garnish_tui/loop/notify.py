@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from threading import Event, Lock, Thread
+from threading import Lock, Thread
 
 from garnish_tui.base import paths
 from garnish_tui.base.background import log_failure
@@ -11,6 +11,7 @@ from garnish_tui.base.records import field, updating
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
+from garnish_tui.process.job import Cancel, Job
 
 _PLACEHOLDER = "{text}"
 _SECONDS = 10
@@ -70,8 +71,7 @@ class Notifier:
         return untold
 
     def _run(self, need: Need) -> None:
-        from garnish_tui.gates import process
-        from garnish_tui.process.output import Output
+        from garnish_tui.process.command import Command, ending
 
         if not (words := list(self._board.config.notify)):
             return
@@ -83,20 +83,11 @@ class Notifier:
         argv = [words[0], *(text if word == _PLACEHOLDER else word for word in words[1:])]
         variables = {"GARNISH_TEXT": text, "GARNISH_NEED": need.kind, "GARNISH_QUEST": need.key}
         try:
-            code = process.run(
-                argv,
-                folder=self._board.home,
-                seconds=_SECONDS,
-                cancel=Event(),
-                stdout=Output(),
-                environment=variables,
-            )
-        except process.Unfinished as error:
-            raise Refusal(f"the notify command failed: {error}") from None
-        except OSError as error:
+            code = Command(argv, self._board.home, variables).run(Job(Cancel(seconds=_SECONDS)))
+        except EXPECTED as error:
             raise Refusal(f"the notify command failed: {explain(error)}") from None
         if code:
-            raise Refusal(f"the notify command failed ({process.ending(code)})")
+            raise Refusal(f"the notify command failed ({ending(code)})")
 
 
 def _name(need: Need) -> str:

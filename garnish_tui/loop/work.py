@@ -19,7 +19,7 @@ from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.loop import driver, loop, queue
 from garnish_tui.loop.loop import Judgement
 from garnish_tui.loop.notify import Notifier
-from garnish_tui.process.job import Job
+from garnish_tui.process.job import Cancel, Job
 
 _POLL_SECONDS = 2.0
 
@@ -112,12 +112,12 @@ class Work:
 
     def _start(self, row: Row) -> Workspace:
         try:
-            started = start(self.board, row.key, job=Job(cancel=self.stop))
+            started = start(self.board, row.key, job=Job(Cancel(self.stop)))
         except UntrustedSetup as untrusted:
             if not self.trusts_setup:
                 raise
             grant_trust(self.board, untrusted)
-            started = start(self.board, row.key, job=Job(cancel=self.stop))
+            started = start(self.board, row.key, job=Job(Cancel(self.stop)))
         for warning in started.warnings:
             self.on_warning(f"{row.id}: {warning}")
         return started.workspace

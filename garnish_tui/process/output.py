@@ -1,23 +1,9 @@
 """A program's output, in bounded memory."""
 
-import re
-
 from garnish_tui.base.text import without_escapes
 
 HEAD_BYTES = 16 * 1024
 TAIL_BYTES = 48 * 1024
-
-# From the line that explains a failure down to the line that merely reports one.
-_TELLING = [
-    re.compile(pattern)
-    for pattern in (
-        r"^E {3}\S|^[\w.]*(Error|Exception): \S",
-        r"^\S+\.\w+:\d+(:\d+)?:? +(?!warning|note|in )\S",
-        r"(?i)^(error|fatal|panic)\b.*[:!] \S|\b(expected|want(ed)?)\b.+|not found|no such file",
-        r"(?i)^(?!make(\[\d+\])?: )(?!.*\b0 (fail|error)).*\b(fail(ed|ure)?|error)\b",
-        r"^(?!make(\[\d+\])?: )",
-    )
-]
 
 
 class Output:
@@ -68,12 +54,3 @@ class Tee(Output):
 def was_clipped(output: str) -> bool:
     """Whether this text of an ``Output`` lacks its middle."""
     return " bytes left out …\n" in output
-
-
-def telling_line(output: str) -> str:
-    """The line that best says why a command failed."""
-    lines = [line.strip()[:300] for line in without_escapes(output).split("\n") if line.strip()]
-    for pattern in _TELLING[:-1]:
-        if found := next(filter(pattern.search, lines), None):
-            return found.removeprefix("E   ").strip()
-    return next(filter(_TELLING[-1].search, reversed(lines)), lines[-1] if lines else "")

@@ -10,12 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from garnish_tui.process import supervisor
+from garnish_tui.process.job import Unfinished
 
 _MOST_IDLE = 4
-
-
-class Unfinished(Exception):
-    """The program did not run to its end: it could not start, timed out or was cancelled."""
 
 
 class Supervisor:
@@ -87,10 +84,7 @@ os.register_at_fork(after_in_child=_idle.clear)
 def supervised(
     argv: Sequence[str], folder: Path, environment: Mapping[str, str], files: Sequence[int]
 ) -> Iterator[Supervisor]:
-    """Start a program with these three files as its stdin, stdout and stderr.
-
-    Leaving the block without its exit code ends everything that it started, and so does our death.
-    """
+    """Only ``Command.start`` calls this."""
     try:
         chosen = _idle_supervisor() or Supervisor()
     except OSError as error:

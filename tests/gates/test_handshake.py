@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 from mcp_types.version import KNOWN_PROTOCOL_VERSIONS
 
+from garnish_tui.process.job import Cancel, Job
 from garnish_tui.process.output import Output
 from tests.support.world import ROOT, is_alive, wait_for
 
@@ -95,7 +96,7 @@ def test_cancel(judge):
     configure("trap '' TERM; sleep 600 & echo $! >&2; wait")
     cancel, output = Event(), Output()
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(judge, CHECK, cancel=cancel, output=output)
+        running = threads.submit(judge, CHECK, job=Job(Cancel(cancel), output=output))
         child = int(wait_for(output.last_line))
         cancel.set()
     assert running.result().summary == "cancelled"

@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.gates import js_regex
-from garnish_tui.gates.process import Unfinished
+from garnish_tui.process.job import Unfinished
 
 CASES = [
     ("^ok$", "ok", "ok\n"),

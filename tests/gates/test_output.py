@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.process.output import Output, telling_line
+from garnish_tui.gates.verdict import telling_line
+from garnish_tui.process.output import Output
 
 
 @given(st.lists(st.text("abc", max_size=9)))

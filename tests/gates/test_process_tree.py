@@ -9,10 +9,10 @@ from threading import Event
 
 import pytest
 
-from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.probes.handshake import shake_hands
-from garnish_tui.gates.process import Unfinished
 from garnish_tui.process import supervised, supervisor
+from garnish_tui.process.command import Command
+from garnish_tui.process.job import Cancel, Job, Unfinished
 from tests.support.world import is_alive, wait_for
 
 # It forks twice, takes a session of its own, and writes its id to the file named.
@@ -37,7 +37,7 @@ def pid_in(name):
 def cancel_once_started(judge, script):
     cancel = Event()
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(judge, f"cmd:{script}", cancel=cancel)
+        running = threads.submit(judge, f"cmd:{script}", job=Job(Cancel(cancel)))
         try:
             pid = pid_in("pid")
             assert is_alive(pid)
@@ -103,14 +103,12 @@ def test_the_tree_ends_when_garnish_is_killed():
 
 
 def test_a_silent_mcp_servers_tree_is_ended():
-    context = CheckContext(Path.cwd())
+    job = Job()
     argv = ["/bin/sh", "-c", f"{START} pid; sleep 60"]
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(
-            shake_hands, argv, folder=Path(), environment=os.environ, seconds=30, context=context
-        )
+        running = threads.submit(shake_hands, Command(argv, Path()), job)
         pid = pid_in("pid")
-        context.cancel.set()
+        job.cancel.set()
     assert isinstance(running.exception(), Unfinished) and not is_alive(pid)
 
 

@@ -45,8 +45,8 @@ def test_a_missing_folder_is_an_error():
     assert verdict.status == "error" and "gone" in verdict.summary
 
 
-def test_a_time_out_is_an_error():
-    verdict = run("sleep 60", CheckContext(Path.cwd(), seconds=0.1))
+def test_a_time_out_is_an_error(judge):
+    verdict = judge("cmd:sleep 60", seconds=0.1)
     assert (verdict.status, verdict.summary) == ("error", "timed out after 0.1 s")
 
 
@@ -60,9 +60,9 @@ def test_output_is_live_and_cancel_ends_children_that_ignore_sigterm():
     site = CheckContext(Path.cwd())
     with ThreadPoolExecutor() as threads:
         running = threads.submit(run, "trap '' TERM; sleep 60 & echo $!; wait", site)
-        child = int(wait_for(site.output.last_line))
+        child = int(wait_for(site.job.output.last_line))
         assert is_alive(child)
-        site.cancel.set()
+        site.job.cancel.set()
     assert running.result().summary == "cancelled"
     wait_for(lambda: not is_alive(child))
 

@@ -23,4 +23,4 @@ def try_check(
     board.person_only("try a check")
     if needs_consent(board, name, check, started_from):
         raise Refusal("not run, since the command is not trusted")
-    return run_check(parse_check(check), context)
+    return run_check(parse_check(check), context, board.config.timeouts.gate)

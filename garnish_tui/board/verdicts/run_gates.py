@@ -151,9 +151,11 @@ def run_trusted(
     else:
         if trusted.allows(gate.check):
             seconds = board.config.timeouts.gate
-            context = CheckContext(folder, seconds, job.cancel, job.output, variables)
+            context = CheckContext(folder, job, variables)
             last = last_pull_request(board.home, quest.id, gate)
-            verdict, tests = _run_with_report(check, replace(context, last_pull_request=last))
+            verdict, tests = _run_with_report(
+                check, replace(context, last_pull_request=last), seconds
+            )
         else:
             way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
             verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
@@ -161,15 +163,17 @@ def run_trusted(
     return check, Run(gate.name, gate.check, verdict, ran_at, str(folder), tests=tests)
 
 
-def _run_with_report(check: Check, context: CheckContext) -> tuple[Verdict, list[Case] | None]:
+def _run_with_report(
+    check: Check, context: CheckContext, seconds: float
+) -> tuple[Verdict, list[Case] | None]:
     if not check.runs_commands:
-        return run_check(check, context), None
+        return run_check(check, context, seconds), None
     from garnish_tui.gates import junit
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         report = Path(scratch, "report.xml")
         variables = {**context.environment, **junit.report_variables(report)}
-        verdict = run_check(check, replace(context, environment=variables))
+        verdict = run_check(check, replace(context, environment=variables), seconds)
         return verdict, junit.read_report(report, context.folder)
 
 

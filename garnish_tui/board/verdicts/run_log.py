@@ -8,8 +8,7 @@ from typing import get_args
 
 from garnish_tui.base import paths
 from garnish_tui.base.records import Record, field, read_record, updating
-from garnish_tui.gates.verdict import Case, Status, Verdict
-from garnish_tui.process.output import telling_line
+from garnish_tui.gates.verdict import Case, Status, Verdict, telling_line
 from quests_store.rules import id_problem
 from quests_store.timestamps import parse_time
 

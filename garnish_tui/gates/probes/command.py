@@ -11,15 +11,15 @@ from pydantic import Discriminator, Field, Tag
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.own_command import own_command
 from garnish_tui.base.schema import Positive, Text, Whole
-from garnish_tui.gates import process
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, shown, str_rules
-from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
+from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_in
 from garnish_tui.gates.runner_counts import output_caution
 from garnish_tui.gates.shell import COULD_NOT_RUN
 from garnish_tui.gates.templates import fill, fill_script
-from garnish_tui.gates.verdict import Verdict
-from garnish_tui.process.output import Output, Tee, telling_line
+from garnish_tui.gates.verdict import Verdict, telling_line
+from garnish_tui.process.command import ending
+from garnish_tui.process.output import Output, Tee
 
 KEPT_BYTES = 512 * 1024  # At each end of each stream.
 
@@ -29,7 +29,7 @@ CommandLine = Annotated[
 ]
 
 
-class Command(Probe):
+class CommandProbe(Probe):
     runs_commands: ClassVar[bool] = True
     cheap: ClassVar[bool] = False
 
@@ -56,22 +56,15 @@ class Command(Probe):
 
     def look(self, context: CheckContext) -> str:
         streams = {
-            name: Tee(context.output, KEPT_BYTES, KEPT_BYTES) for name in ("stdout", "stderr")
+            name: Tee(context.job.output, KEPT_BYTES, KEPT_BYTES) for name in ("stdout", "stderr")
         }
+        if self.timeout_ms:
+            context.job.cancel.after(seconds_in(self.timeout_ms))
         argv, variables = self._argv(context)
-        code = process.run(
-            argv,
-            folder=context.folder,
-            seconds=seconds_for(self.timeout_ms, context),
-            cancel=context.cancel,
-            stdout=streams["stdout"],
-            stderr=streams["stderr"],
-            environment={**context.environment, **variables},
-        )
+        command = context.command(argv, variables)
+        code = command.run(context.job, streams["stdout"], streams["stderr"])
         if code != self.exit_code:
-            found = ": ".join(
-                filter(None, [process.ending(code), telling_line(context.output.text())])
-            )
+            found = ": ".join(filter(None, [ending(code), telling_line(context.job.output.text())]))
             raise Refusal(found) if code in COULD_NOT_RUN else Unmet(found)
         results = {name: _holds(rule, streams[name]) for name, rule in self._matchers().items()}
         seen = {name: f"{name} is {shown(streams[name].text())}" for name in results}
@@ -83,7 +76,7 @@ class Command(Probe):
                     f"{name} was clipped ({streams[name].size:,} bytes), and what is left does "
                     "not decide the match: make the command print less"
                 )
-        return ", ".join([process.ending(code), *seen.values()])
+        return ", ".join([ending(code), *seen.values()])
 
     def _matchers(self) -> dict[str, Str]:
         both = {"stdout": self.stdout, "stderr": self.stderr}

@@ -1,6 +1,5 @@
 """The probe of a git repository. It only reads."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
@@ -8,7 +7,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, try_git
+from garnish_tui.base.git import GitCancelled, GitFailed, try_git
 from garnish_tui.base.schema import Text
 from garnish_tui.base.text import counted
 from garnish_tui.gates.check import CheckContext
@@ -21,19 +20,22 @@ class _Repository:
     def __init__(self, folder: Path, context: CheckContext) -> None:
         if not folder.is_dir():
             raise Unmet(f"{folder} is not a folder")
-        self._folder, self._context = folder, context
-        self._deadline = time.monotonic() + context.seconds
+        self._folder = folder
+        self._context = context
 
     def _ask(self, *arguments: str) -> str:
-        seconds = round(self._deadline - time.monotonic(), 1)
-        result = try_git(
-            self._folder,
-            *("--literal-pathspecs", *arguments),
-            environment=self._context.environment,
-            seconds=seconds,
-            cancel=self._context.cancel,
-        )
-        self._context.output.feed(result.stderr.encode())
+        job = self._context.job
+        try:
+            result = try_git(
+                self._folder,
+                *("--literal-pathspecs", *arguments),
+                environment=self._context.environment,
+                seconds=job.cancel.seconds,
+                cancel=job.cancel,
+            )
+        except GitCancelled:
+            raise job.cancel.cause() from None
+        job.output.feed(result.stderr.encode())
         if "not a git repository" in result.stderr and result.code:
             raise Unmet(f"{self._folder} is not in a git repository")
         if result.code:

@@ -5,9 +5,8 @@ leaves behind the children of a server that exits politely.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 
 import anyio
 from anyio.abc import ByteReceiveStream, ByteStream
@@ -17,13 +16,14 @@ from mcp import ClientSession, MCPError, types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.probes.probe import Unmet
-from garnish_tui.process.output import Output, telling_line
-from garnish_tui.process.supervised import Supervisor, Unfinished, supervised
+from garnish_tui.gates.verdict import telling_line
+from garnish_tui.process.command import Command
+from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
+from garnish_tui.process.output import Output
+from garnish_tui.process.supervised import Supervisor
 
 _MAX_LINE_BYTES = 4 * 1024 * 1024
-_POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
 _HUNG_UP = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -63,16 +63,8 @@ class _Pipe(ByteStream):
         return self._file
 
 
-def shake_hands(
-    argv: Sequence[str],
-    *,
-    folder: Path,
-    environment: Mapping[str, str],
-    seconds: float,
-    context: CheckContext,
-) -> str:
+def shake_hands(command: Command, job: Job) -> str:
     """How the server introduces itself."""
-
     with ExitStack() as ours:
         with ExitStack() as theirs:
             files, pipes = [], []
@@ -82,30 +74,28 @@ def shake_hands(
                 theirs.callback(os.close, their_end)
                 files.append(their_end)
                 pipes.append(ours.enter_context(closing(_Pipe(our_end))))
-            server = ours.enter_context(supervised(argv, folder, environment, files))
+            server = ours.enter_context(command.start(files))
         # Returned instead of raised, as task groups would wrap it in an exception group.
-        outcome = anyio.run(_converse, server, pipes, seconds, context)
-    if isinstance(outcome, Unmet) and (line := telling_line(context.output.text())):
+        outcome = anyio.run(_converse, server, pipes, job)
+    if isinstance(outcome, Unmet) and (line := telling_line(job.output.text())):
         raise Unmet(f"{outcome}: {line}")
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
 
 
-async def _converse(
-    server: Supervisor, streams: Sequence[_Pipe], seconds: float, context: CheckContext
-) -> str | Exception:
+async def _converse(server: Supervisor, streams: Sequence[_Pipe], job: Job) -> str | Exception:
     stdin, stdout, stderr = streams
     heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
-    outcome: str | Exception = Unfinished(f"timed out after {seconds:g} s")
+    outcome: str | Exception = Unmet("no handshake")
     async with anyio.create_task_group() as pipes:
-        pipes.start_soon(_listen, stdout, heard, context.output)
+        pipes.start_soon(_listen, stdout, heard, job.output)
         pipes.start_soon(_speak, said, stdin)
-        pipes.start_soon(_log, stderr, context.output)
+        pipes.start_soon(_log, stderr, job.output)
         async with ClientSession(incoming, outgoing) as session:
-            with anyio.move_on_after(seconds) as waiting:
-                pipes.start_soon(_watch, context, waiting)
+            with anyio.CancelScope() as waiting:
+                pipes.start_soon(_watch, job, waiting)
                 outcome = await _initialize(session)
         await outgoing.aclose()
         await incoming.aclose()
@@ -115,7 +105,7 @@ async def _converse(
                 with suppress(Unfinished):
                     server.exit_code()
         pipes.cancel_scope.cancel()
-    return Unfinished("cancelled") if context.cancel.is_set() else outcome
+    return job.cancel.cause() if waiting.cancelled_caught else outcome
 
 
 async def _initialize(session: ClientSession) -> str | Exception:
@@ -177,7 +167,7 @@ async def _log(stderr: ByteReceiveStream, output: Output) -> None:
         output.feed(chunk)
 
 
-async def _watch(context: CheckContext, waiting: anyio.CancelScope) -> None:
-    while not context.cancel.is_set():
-        await anyio.sleep(_POLL_SECONDS)
+async def _watch(job: Job, waiting: anyio.CancelScope) -> None:
+    while not job.cancel.is_set():
+        await anyio.sleep(POLL_SECONDS)
     waiting.cancel()

@@ -41,12 +41,12 @@ class Probe(Strict):
             met, found = True, self.look(context)
         except Unmet as unmet:
             met, found = False, str(unmet)
-        output = context.output.text()
+        output = context.job.output.text()
         return Verdict("pass" if met else "fail", found, self.describe(), found, where, output)
 
 
-def seconds_for(timeout_ms: int | None, context: CheckContext) -> float:
-    return min(timeout_ms, MAX_MILLISECONDS) / 1000 if timeout_ms else context.seconds
+def seconds_in(timeout_ms: int) -> float:
+    return min(timeout_ms, MAX_MILLISECONDS) / 1000
 
 
 def read_text(path: Path) -> str:

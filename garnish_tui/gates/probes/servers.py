@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -13,7 +14,7 @@ from garnish_tui.base.schema import Positive, Text, problems
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, str_rules
 from garnish_tui.gates.probes.documents import read_json
-from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_for
+from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_in
 
 SECONDS = 30.0
 
@@ -52,14 +53,12 @@ class McpHandshake(Probe):
 
         inherited = {**os.environ, **context.environment}
         own = {key: _expand(value, inherited) for key, value in launch.env.items()}
-        seconds = seconds_for(self.timeout_ms, context)
-        answer = shake_hands(
-            [_expand(word, inherited) for word in (launch.command, *launch.args)],
-            folder=context.folder / launch.cwd,
-            environment=inherited | own,
-            seconds=seconds if self.timeout_ms else min(seconds, SECONDS),
-            context=context,
-        )
+        argv = [_expand(word, inherited) for word in (launch.command, *launch.args)]
+        command = replace(context.command(argv, own), folder=context.folder / launch.cwd)
+        # The time counts from here, since the SDK is slow to import.
+        usual = min(context.job.cancel.seconds, SECONDS)
+        context.job.cancel.after(seconds_in(self.timeout_ms) if self.timeout_ms else usual)
+        answer = shake_hands(command, context.job)
         return f"{name} answered as {answer}"
 
     def _configured(self, file: Path) -> tuple[str, _Launch]:

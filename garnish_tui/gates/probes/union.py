@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from garnish_tui.gates.probes.command import Command
+from garnish_tui.gates.probes.command import CommandProbe
 from garnish_tui.gates.probes.documents import JsonPath, YamlPath
 from garnish_tui.gates.probes.files import FileExists, SkillValid
 from garnish_tui.gates.probes.git import Git
 from garnish_tui.gates.probes.servers import McpHandshake
 
-Probes = FileExists | JsonPath | YamlPath | Command | Git | SkillValid | McpHandshake
+Probes = FileExists | JsonPath | YamlPath | CommandProbe | Git | SkillValid | McpHandshake
 AnyProbe = Annotated[Probes, Field(discriminator="type")]
 
 

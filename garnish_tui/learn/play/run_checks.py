@@ -15,6 +15,7 @@ from garnish_tui.learn.campaign.folders import sandbox
 from garnish_tui.learn.campaign.packs.model import Pack, PackQuest
 from garnish_tui.learn.campaign.progress.agent_events import CHECKING_VARIABLE, LoggedEvent
 from garnish_tui.learn.play.campaign_state import Campaign, evidence_key
+from garnish_tui.process.job import Cancel, Job
 from quests_store.files import make_private
 from quests_store.timestamps import timestamp
 
@@ -53,9 +54,9 @@ def run_quest_checks(
             verdict = replace(judge(check, events, campaign.state.completed), expected=name)
         else:
             context = CheckContext(
-                folder, CHECK_SECONDS, cancel, environment=environment, variables=places
+                folder, Job(Cancel(cancel)), environment=environment, variables=places
             )
-            verdict = run_check(read_probe(check), context)
+            verdict = run_check(read_probe(check), context, CHECK_SECONDS)
         runs[evidence_key(quest, position)] = Run(name, "", verdict, timestamp(board.clock()))
     return runs
 

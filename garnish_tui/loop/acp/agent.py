@@ -14,12 +14,12 @@ from pydantic import ValidationError
 
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base.own_command import own_command
-from garnish_tui.gates import process
 from garnish_tui.loop.acp.client import Client
 from garnish_tui.loop.acp.error_pipe import ErrorPipe
 from garnish_tui.loop.acp.permissions import SERVER_NAME
 from garnish_tui.loop.agent import AgentFailed, Launch
-from garnish_tui.process.supervised import Unfinished, supervised
+from garnish_tui.process.command import Command
+from garnish_tui.process.job import Unfinished
 
 PROTOCOL_VERSION = 1
 _POLL_SECONDS = 0.05
@@ -111,10 +111,8 @@ class AcpAgent:
         self._stderr = ErrorPipe()
         with theirs, self._stderr.write_end as errors:
             files = [theirs.fileno(), theirs.fileno(), errors.fileno()]
-            variables = process.environment_with(launch.variables)
-            self._process.enter_context(
-                supervised(launch.command.argv, launch.folder, variables, files)
-            )
+            command = Command(launch.command.argv, launch.folder, launch.variables)
+            self._process.enter_context(command.start(files))
         reader, self._writer = await asyncio.open_connection(sock=ours)
         self._connection = connection = connect_to_agent(
             cast(Any, self._client), self._writer, reader, observers=[self._client.note_tokens]

@@ -3,7 +3,7 @@
 import os
 from threading import Thread
 
-from garnish_tui.gates import process
+from garnish_tui.process.command import DRAIN_SECONDS, read_chunk
 from garnish_tui.process.output import Output
 
 _KEPT_BYTES = 4096
@@ -21,10 +21,10 @@ class ErrorPipe:
 
     def last_line(self) -> str:
         """Call it once the agent has ended. The wait is bounded, as a daemon may hold the pipe."""
-        self._reader.join(process.DRAIN_SECONDS)
+        self._reader.join(DRAIN_SECONDS)
         return self._said.last_line()
 
     def _drain(self, reading: int) -> None:
-        while process.read_chunk(reading, self._said):
+        while read_chunk(reading, self._said):
             pass
         os.close(reading)

@@ -13,6 +13,7 @@ from garnish_tui.board.verdicts import dry_run, judged_folder, run_gates
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.gates import command_paragraphs
+from garnish_tui.process.job import Cancel, Job
 from garnish_tui.tui.dialogs.elements import changed_attributes, fields_for, item_field
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.gate import GateForm
@@ -180,5 +181,5 @@ async def _try(
         if not await screen.runner.ask(question):
             return None
         await screen.runner.off_thread(lambda: run_gates.grant_trust(board, key, shown))
-    context = CheckContext(folder.resolve(), board.config.timeouts.gate, cancel=cancel)
+    context = CheckContext(folder.resolve(), Job(Cancel(cancel)))
     return await asyncio.to_thread(dry_run.try_check, board, key, check, gate.check, context)

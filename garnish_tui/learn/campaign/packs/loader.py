@@ -8,7 +8,7 @@ from typing import Any
 from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.yaml import Location
-from garnish_tui.gates.probes.command import Command
+from garnish_tui.gates.probes.command import CommandProbe
 from garnish_tui.learn.campaign.packs import graph, mission_loader
 from garnish_tui.learn.campaign.packs.canonical import canonical
 from garnish_tui.learn.campaign.packs.checks import GIT_DIRTY, After, Checks, EventCheck
@@ -202,6 +202,6 @@ def _misspells_git_dirty(ref: str) -> bool:
 
 
 def _command(check: Checks) -> str:
-    if not isinstance(check, Command):
+    if not isinstance(check, CommandProbe):
         return f"(starts a configured server to see that {check.describe()})"
     return check.command if isinstance(check.command, str) else shlex.join(check.command)

@@ -7,8 +7,9 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.text import one_line
-from garnish_tui.gates import process
 from garnish_tui.learn.labs.environment import LabError
+from garnish_tui.process.command import Command, ending
+from garnish_tui.process.job import Cancel, Job, Unfinished
 from garnish_tui.process.output import Output
 
 CALL_SECONDS = 10
@@ -56,20 +57,14 @@ class Client:
         stdout, stderr = Output(_HALF_OF_OUTPUT, _HALF_OF_OUTPUT), Output()
         context = [f"--context={self.context}"] if self.context else []
         name = " ".join(["docker", *arguments[:2]])
+        command = Command(["docker", *context, *arguments], Path("/"))
         try:
-            code = process.run(
-                ["docker", *context, *arguments],
-                folder=Path("/"),
-                seconds=CALL_SECONDS,
-                cancel=cancel,
-                stdout=stdout,
-                stderr=stderr,
-            )
-        except process.Unfinished as error:
+            code = command.run(Job(Cancel(cancel, CALL_SECONDS)), stdout, stderr)
+        except Unfinished as error:
             raise Failed(f"{name}: {error}") from None
         if stdout.clipped:
             raise Failed(f"{name} printed more than 2 MiB")
         if code == 0:
             return stdout.text()
-        reason = one_line(stderr.text().strip())[:500] or f"{name}: {process.ending(code)}"
+        reason = one_line(stderr.text().strip())[:500] or f"{name}: {ending(code)}"
         raise Missing(reason, stdout.text()) if _MISSING.search(reason) else Failed(reason)

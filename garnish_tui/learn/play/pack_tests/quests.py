@@ -7,7 +7,7 @@ from threading import Event
 from garnish_tui.base import paths
 from garnish_tui.board.board import Board
 from garnish_tui.gates.check import CheckContext, run_check
-from garnish_tui.gates.probes.command import Command
+from garnish_tui.gates.probes.command import CommandProbe
 from garnish_tui.learn.campaign.packs import graph
 from garnish_tui.learn.campaign.packs.model import Library, Pack, PackQuest, QuestId
 from garnish_tui.learn.campaign.progress.xp_state import State
@@ -77,7 +77,7 @@ def _try_quest(home: Path, pack: Pack, quest: PackQuest) -> Result:
         return NO_SOLUTION if was_unmet else _ONLY_CONFIRMED
     folder = paths.sandbox(home)
     places = {"agent_dir": str(paths.agent_dir(home)), "sandbox": str(folder)}
-    script = Command(type="command", command=f"set -e\n{quest.solution}")
+    script = CommandProbe(type="command", command=f"set -e\n{quest.solution}")
     if (verdict := run_check(script, CheckContext(folder, variables=places))).status != "pass":
         return Result("failed", f"its solution failed: {verdict.summary}")
     if unmet := _unmet(home, pack, quest):
