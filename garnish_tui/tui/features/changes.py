@@ -68,7 +68,7 @@ async def abandon(screen: BoardScreen, focus: Focus) -> None:
     )
     if await screen.runner.ask(question) and (
         done := await run_job(
-            screen, view.key, lambda job: remove.abandon(screen.board, view.key, p)
+            screen, view.key, lambda job: remove.abandon(screen.board, view.key, job)
         )
     ):
         _warn(screen, done[1])
