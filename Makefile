@@ -33,7 +33,7 @@ docs: .venv/installed
 	$(BIN)/python -m docs.generate
 
 snapshots: .venv/installed
-	$(BIN)/pytest -q tests/test_screens.py --snapshot-update
+	$(BIN)/pytest -q tests/test_screens.py tests/released/test_surface.py --snapshot-update
 
 # The real Pi, for the tests that drive it.
 pi: .tools/pi/$(PI_VERSION)

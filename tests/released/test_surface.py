@@ -1,4 +1,4 @@
-"""What programs may rely on. A line of surface.txt stays for good, so add one deliberately."""
+"""What programs can see of Garnish, kept in surface.txt so that a change shows in review."""
 
 import inspect
 import json
@@ -15,7 +15,7 @@ from tests.support.cli import garnish
 from tests.support.team import bare_repository
 from tests.support.world import auto, comment, toggle, write
 
-PINNED = Path(__file__).with_name("surface.txt")
+SNAPSHOT = Path(__file__).with_name("surface.txt")
 # Each prints JSON. They run in this order, on one home.
 CALLS = [
     "quest new",
@@ -103,16 +103,14 @@ def settings():
     yield from (f"config keys.{action}" for action in ACTIONS)
 
 
-def _once_required(offered):
-    """An option that stops being required breaks no caller. The reverse does."""
-    return {f"{line} (required)" for line in offered}
-
-
-def test_nothing_is_taken_away_and_nothing_is_added_by_accident(home, repo, tmp_path):
+def test_the_surface_is_as_its_snapshot_shows(home, repo, tmp_path, pytestconfig):
     gates = [auto("tests", "cmd:echo no; false"), toggle("review")]
     write(home, status="wip", project="shop", gates=gates, comments=[comment("c1")])
     bare_repository(tmp_path / "quests.git")
-    offered = {*library(), *commands(), *answers(), *tools(), *settings()}
-    pinned = set(PINNED.read_text().splitlines())
-    assert not pinned - offered - _once_required(offered), "programs rely on these"
-    assert not offered - pinned, "add these to surface.txt if they are meant to stay for good"
+    offered = sorted({*library(), *commands(), *answers(), *tools(), *settings()})
+    if pytestconfig.getoption("--snapshot-update"):
+        SNAPSHOT.write_text("".join(f"{line}\n" for line in offered))
+    recorded = SNAPSHOT.read_text().splitlines()
+    changes = [f"- {line}" for line in recorded if line not in offered]
+    changes += [f"+ {line}" for line in offered if line not in recorded]
+    assert not changes, "\n".join(["if these changes are meant, run `make snapshots`:", *changes])
