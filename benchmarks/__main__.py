@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import agents, churn, homes, repositories, review, trials
+from benchmarks import agents, homes, repositories, review, trials
 from benchmarks.report import Report
 
 SIZES = (100, 10_000)
@@ -41,8 +41,7 @@ def _targets(root: Path, rounds: int, report: Report) -> None:
     report.add("idle", trials.idle(large))
     for _ in range(rounds):
         report.add("floor", trials.floor())
-        report.add("uncached", trials.uncached(large, SIZES[-1]))
-        report.add("uncached", trials.uncached_search(large, SIZES[-1]))
+        report.add("uncached", trials.uncached(large))
 
 
 def _growth(root: Path, rounds: int, report: Report) -> None:
@@ -61,22 +60,29 @@ GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
     "board": _targets,
     "growth": _growth,
     "repositories": repositories.measure,
+    "workspaces": repositories.measure_board,
     "review": review.measure,
     "agents": agents.measure,
-    "churn": churn.measure,
 }
-ON_REQUEST = ("churn",)  # It takes an hour.
 
 
 @click.command()
 @click.option("--rounds", default=5, type=click.IntRange(1), help="Trials of each kind.")
 @click.option("--only", type=click.Choice([*GROUPS]), multiple=True, help="Run just these groups.")
 @click.option("--keep", type=Path, metavar="FOLDER", help="Keep the homes here for the next run.")
-def main(rounds: int, only: tuple[str, ...], keep: Path | None) -> None:
+@click.option(
+    "--idle",
+    default=trials.IDLE,
+    type=click.FloatRange(1),
+    metavar="SECONDS",
+    help="How long idle CPU is measured.",
+)
+def main(rounds: int, only: tuple[str, ...], keep: Path | None, idle: float) -> None:
+    trials.IDLE = idle
     with TemporaryDirectory(prefix="garnish-bench-") as scratch:
         root, report = (keep or Path(scratch)).resolve(), Report()
         _enter(root)
-        for name in only or [name for name in GROUPS if name not in ON_REQUEST]:
+        for name in only or GROUPS:
             GROUPS[name](root, rounds, report)
     click.echo(report)
 

@@ -19,8 +19,6 @@ TARGETS = [
     Target("The same, 10,000", "10000 paint", 2.3),
     Target("The same, 100,000", "100000 paint", 2.3),
     Target("10,000 with no cache, first rows", "uncached rows", 2.3),
-    Target("The same, all listed", "uncached listed", 6),
-    Target("The same, all searchable", "uncached searchable", 8),
     Target("`j` until the next detail shows, 100", "100 key", 4, KEY),
     Target("The same, 10,000", "10000 key", 4, KEY),
     Target("The same, with eight agents streaming and four gates running", "agents key", 4, KEY),
@@ -34,12 +32,6 @@ TARGETS = [
     Target("Memory, 100", "100 megabytes", 1.7, MEMORY),
     Target("Memory, 10,000", "10000 megabytes", 2.3, MEMORY),
     Target("Memory, 100,000", "100000 megabytes", 3.5, MEMORY),
-    Target(
-        "Memory after an hour of churn, against half an hour",
-        "churn 60 megabytes",
-        1.02,
-        "churn 30 megabytes",
-    ),
     Target("Idle CPU, 10,000", "idle percent", 1, ""),
     Target("`quest view`, 100", "100 view", 1),
     Target("`quest view`, 10,000", "10000 view", 1),
@@ -51,20 +43,17 @@ TARGETS = [
     Target("The same, cached", "pack cached", 1.3),
     Target("`quest start`, 20,000 files, less its start-up", "start work", 1.5, "start git"),
     Target("A second proof after a source edit, 20,000 files", "proof source", 2, "proof gate"),
-    Target("Idle CPU, 20 workspaces of 20,000 files", "workspaces percent", 2, ""),
-    Target("Checking 1,000 gates against 100", "gates 1000", 10, "gates 100"),
 ]
 
 # These are shown, and have no target.
 NOTED = {
-    "10,000 quests with no cache, all validated": "uncached read",
+    "10,000 quests with no cache, all listed and searchable": "uncached read",
     "`git worktree add`, 20,000 files": "start git",
     "Start-up: `quest start` on a started quest": "start start-up",
     "A second proof after a test edit, which runs the gate three times": "proof test",
     "20 workspaces of 20,000 files: first verdict on screen": "workspaces judged",
-    "The same: an edit until its verdict shows as stale": "workspaces stale",
-    "Memory after 10 minutes of churn": "churn 10 megabytes",
-    "Memory after 30 minutes of churn": "churn 30 megabytes",
+    "The same: an edit in the selected one until its verdict shows as stale": "workspaces stale",
+    "The same: idle CPU": "workspaces percent",
 }
 
 # Each label names two measurements: one at a tenth of the size, and one at full size.

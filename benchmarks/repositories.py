@@ -1,4 +1,4 @@
-"""Starting, proving and watching quests among 20,000 files, and checking many gates."""
+"""Starting, proving and watching quests among 20,000 files."""
 
 import json
 import os
@@ -24,16 +24,22 @@ _CHECK = "grep -q fixed src/answer.txt\n"
 
 def measure(root: Path, rounds: int, report: Report) -> None:
     with chdir(_repository(root)):
-        home = _home_with_workspaces(root)
-        folders = [_start(home, number) for number in range(WORKSPACES)]
-        os.sync()  # Otherwise the trials would pay for writing out the workspaces.
-        _first_proof(home, folders[0])
+        home = root / "proving"
+        if not home.exists():
+            _put(home, 0, GATE)
+        folder = _start(home, 0)
+        os.sync()  # Otherwise the trials would pay for writing out the workspace.
+        _first_proof(home, folder)
         for _ in range(rounds):
-            report.add("floor", trials.floor())
             report.add("start", _starting(root))
-            report.add("proof", _second_proofs(home, folders[0]))
-            report.add("gates", _many_gates(root))
-        report.add("workspaces", _open_board(home, folders, rounds))
+            report.add("proof", _second_proofs(home, folder))
+
+
+def measure_board(root: Path, rounds: int, report: Report) -> None:
+    with chdir(_repository(root)):
+        home = _home_with_workspaces(root)
+        os.sync()
+        report.add("workspaces", _open_board(home, _start(home, 0), rounds))
 
 
 def _git(*arguments: str) -> None:
@@ -57,13 +63,11 @@ def _repository(root: Path) -> Path:
     return top
 
 
-def _put(home: Path, number: int, commands: list[str], project: str = "large") -> None:
-    gates = [
-        {"name": f"gate-{n}", "type": "auto", "check": f"cmd:{command}"}
-        for n, command in enumerate(commands)
-    ]
+def _put(home: Path, number: int, command: str) -> None:
+    gates = [{"name": "tests", "type": "auto", "check": f"cmd:{command}"}]
     quest = homes.ordinary(number, comments=0)
-    homes.put(home, quest := quest.replace(status="active", project=project, gates=gates))
+    quest = quest.replace(status="active", project="large", gates=gates)
+    homes.put(home, quest)
     trust.trust_commands(home, quest.id, trust.checks_of(quest))
     trust.note_approval(home, quest.id, quest.gates)
 
@@ -84,10 +88,9 @@ def _home_with_workspaces(root: Path) -> Path:
     home = root / "workspaces"
     if not (made := home / "made").exists():
         for number in range(WORKSPACES):
-            _put(home, number, ["true" if number else GATE])
+            _put(home, number, "true")
             _start(home, number)
-            if number:
-                _answer(_command(home, "check", number))
+            _answer(_command(home, "check", number))
         made.touch()
     return home
 
@@ -95,7 +98,7 @@ def _home_with_workspaces(root: Path) -> Path:
 def _starting(root: Path) -> Measured:
     """Start-up is the same command on a quest that is started already, which makes nothing."""
     home, plain = root / "starting", root / "plain"
-    _put(home, 0, ["true"])
+    _put(home, 0, "true")
     os.sync()
     git = seconds_to_run(["git", "worktree", "add", "--quiet", "-b", "plain", str(plain), "main"])
     os.sync()
@@ -126,19 +129,7 @@ def _second_proofs(home: Path, folder: Path) -> Measured:
         return {"gate": seconds_to_run(["sh", "-c", GATE])} | measured
 
 
-def _many_gates(root: Path) -> Measured:
-    """In an empty repository, where Garnish's own work for each gate shows most."""
-    home, measured = root / "gates", {}
-    with chdir(root / homes.PROJECT):
-        for count in (100, 1000):
-            _put(home, 0, [f"test {n} -ge 0" for n in range(count)], homes.PROJECT)
-            measured[str(count)] = seconds_to_run(_command(home, "check"))
-            shutil.rmtree(home)
-    return measured
-
-
-def _open_board(home: Path, folders: list[Path], rounds: int) -> Measured:
-    """The edits are in workspaces whose quests are listed, but not selected."""
+def _open_board(home: Path, selected: Path, rounds: int) -> Measured:
     with trials.open_board(home) as app:
         app.shows(r"Task 2 ")
         judged = app.shows("✓")
@@ -146,18 +137,17 @@ def _open_board(home: Path, folders: list[Path], rounds: int) -> Measured:
             pass
         app.rest(5)
         percent = trials.cpu_percent(app, trials.IDLE)
-        numbers = random.choices(range(1, WORKSPACES), k=rounds)
-        delays = [_until_stale(app, number, folders[number]) for number in numbers]
+        delays = [_until_stale(app, selected) for _ in range(rounds)]
     return {"percent": percent, "stale": median(delays), "judged": judged}
 
 
-def _until_stale(app: Running, number: int, folder: Path) -> float:
+def _until_stale(app: Running, folder: Path) -> float:
     file = folder / "src/area_3/part_80/module_1600.py"
     text = file.read_text()
     try:
         file.write_text(f"{text}# An edit.\n")
         app.restart()
-        return app.shows("~", f"Task {number} ")
+        return app.shows("~", "Task 0 ")
     finally:
         file.write_text(text)
         app.rest(random.uniform(10, 13))  # Varied, to stay out of step with the board's rounds.

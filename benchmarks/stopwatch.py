@@ -61,12 +61,6 @@ class Running:
         return int(self._proc("statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
     @property
-    def allocated_megabytes(self) -> float:
-        """The resident set less mapped files, which the system may take back at any time."""
-        resident, mapped = map(int, self._proc("statm").split()[1:3])
-        return (resident - mapped) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-    @property
     def cpu_seconds(self) -> float:
         """The CPU time of all the program's threads, and of its children that have ended."""
         ticks = self._proc("stat").rpartition(")")[2].split()[11:15]

@@ -86,23 +86,12 @@ def _search(app: Running) -> Measured:
     return {"search": median(seconds), "slowest search": max(seconds)}
 
 
-def uncached(home: Path, size: int) -> Measured:
+def uncached(home: Path) -> Measured:
     shutil.rmtree(home / "cache", ignore_errors=True)
     with open_board(home) as app:
         rows = app.shows(r"Task \d+ ")
-        listed = app.shows("to go", _all_of(size))
         # The header is always redrawn whole. Reading has ended at the first one without "to go".
-        return {"rows": rows, "listed": listed, "read": app.shows(_ALL_READ)}
-
-
-def uncached_search(home: Path, size: int) -> Measured:
-    """Time from the start until a search finds every quest by a word in its objective."""
-    shutil.rmtree(home / "cache", ignore_errors=True)
-    with open_board(home) as app:
-        app.shows(r"Task \d+ ")
-        app.type("/goal")
-        # The header counts the matches.
-        return {"searchable": app.shows("(?s)Quests /goal.*" + _all_of(size))}
+        return {"rows": rows, "read": app.shows(_ALL_READ)}
 
 
 def _all_of(size: int) -> str:

@@ -1,10 +1,10 @@
 from benchmarks.report import Report
 
 
-def test_churn_is_reported_without_a_floor():
+def test_a_target_with_its_own_baseline_is_reported_without_a_floor():
     report = Report()
-    report.add("churn", {"30 megabytes": 70, "60 megabytes": 77})
-    assert "| 77 MB | 1.10 × | 1.02 × | **missed** |" in str(report)
+    report.add("proof", {"gate": 2.0, "source": 5.0})
+    assert "| 5,000 ms | 2.50 × | 2 × | **missed** |" in str(report)
 
 
 def test_growth_is_left_out_where_the_smaller_size_was_not_measured():
