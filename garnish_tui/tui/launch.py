@@ -2,12 +2,10 @@
 
 import gc
 
-from garnish_tui.base.allocator import give_back_large_blocks
 from garnish_tui.board.board import Board
 
 
 def open_board(board: Board) -> None:
-    give_back_large_blocks()
     # Start-up allocates a lot and frees nothing, so garbage collection would only slow it.
     gc.disable()
     from garnish_tui.tui.app import GarnishApp

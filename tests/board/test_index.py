@@ -3,20 +3,18 @@ import os
 import random
 import shutil
 from contextlib import closing
-from threading import Event
 
 import pytest
 
 from garnish_tui.base.parallel import Parallel
-from garnish_tui.board.catalog import index, listing, live, rows, search
+from garnish_tui.board.catalog import index, listing, live, rows
 from garnish_tui.board.catalog.catalog import Catalog, cache_path
-from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.catalog.row_queries import ORDERS
-from garnish_tui.board.edit import comments, lifecycle
+from garnish_tui.board.edit import lifecycle
 from quests_store import Store
 from quests_store.codec import dumps
 from quests_store.model import STATUSES
-from tests.support.world import auto, put, quest, toggle, wait_for
+from tests.support.world import put, quest, toggle, wait_for
 
 
 def statuses(overview):
@@ -131,78 +129,15 @@ def test_children_read_many_files_and_never_bring_back_an_older_one(
     assert catalog.refresh().unread == 3
     children = catalog._indexes[0]._children
     taken += iter(lambda: take(children), [])
-    assert sorted(record[0] for chunk in taken for record in chunk) == [*"aabbcc"]
+    assert sorted(record[0] for chunk in taken for record in chunk) == [*"abc"]
     lifecycle.withdraw(board, "b")
     lifecycle.delete(board, "c")
     assert statuses(catalog.read_all()) == {"a": "active", "b": "wip"}
 
 
-def test_a_cold_store_can_be_searched_before_it_is_validated(
-    board, three, in_children, monkeypatch
-):
-    take = Parallel.take
-    monkeypatch.setattr(Parallel, "take", lambda self: [r for r in take(self) if not r[1]])
-    catalog = Catalog(board)
-    catalog.refresh()
-    while len(catalog.overview.rows) < 3:
-        catalog.read_batch()
-    skimmed = catalog.overview
-    assert skimmed.unread == 3 and not skimmed.rows["b"].gates
-    assert search.find(skimmed, parse_query("review")).by_status["active"].keys == ["a", "b", "c"]
-    # Another process does not take a skimmed row for a whole one.
-    monkeypatch.setattr(index, "PARALLEL_FROM", 100)
-    assert listing.overview(board).rows["b"].gates
-    catalog.close()
-
-
-def test_a_cold_store_is_shown_as_soon_as_all_of_it_is_listed(
-    board, three, in_children, monkeypatch
-):
-    def skims_only(children):
-        if sum(map(len, taken)) == 3:
-            release.wait()
-        while not release.is_set():
-            if skims := [record for record in take(children) if not record[1]]:
-                taken.append(skims)
-                return skims
-        return []
-
-    taken, take, release = [], Parallel.take, Event()
-    monkeypatch.setattr(Parallel, "take", skims_only)
-    monkeypatch.setattr(live, "SHOW_SECONDS", 3600)
-    with closing(live.LiveCatalog(board)) as feed:
-        feed._show_at = math.inf  # Progress has just been shown.
-        feed.start(lambda: None)
-        try:
-            wait_for(lambda: len(feed.overview.rows) == 3)
-            assert feed.overview.unread == 3
-        finally:
-            release.set()
-
-
-def test_a_long_read_that_was_cut_short_skims_only_what_is_not_listed(
-    board, three, in_children, monkeypatch
-):
-    def skimmed_by_a_new_catalog():
-        skimmed.clear()
-        with closing(Catalog(board)) as catalog:
-            catalog.refresh()
-            while catalog.is_skimming:
-                catalog.read_batch()
-        return sorted(record[0] for record in skimmed)
-
-    def skims_only(children):
-        for chunk in iter(lambda: take(children), []):
-            if skims := [record for record in chunk if not record[1]]:
-                skimmed.extend(skims)
-                return skims
-        return []
-
-    skimmed, take = [], Parallel.take
-    monkeypatch.setattr(Parallel, "take", skims_only)
-    assert skimmed_by_a_new_catalog() == ["a", "b", "c"]
-    put(board.home, "d")
-    assert skimmed_by_a_new_catalog() == ["d"]
+def test_a_long_read_that_was_cut_short_goes_on_where_it_ended(board, three, monkeypatch):
+    monkeypatch.setattr(index, "READ_AT_ONCE", 1)
+    assert [Catalog(board).refresh().unread for _ in range(3)] == [2, 1, 0]
 
 
 @pytest.mark.slow
@@ -257,30 +192,6 @@ def test_kept_tabs_equal_tabs_that_are_sorted_anew(board):
         if chance.random() < 0.3:
             Catalog(board).read_all()  # Another process indexes the change first.
         assert tabs(catalog.read_all().rows) == tabs(Catalog(board, cached=False).read_all().rows)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        ("", ""),
-        ('"body": [', '"body": [7, '),
-        ('"text": "Step"', '"text": null'),
-        ('"text": "Step"', '"text": 7'),
-        ('"title": ', '"title": 7, "old": '),
-        ("</script>", ""),
-        ("\n", "\r\n"),
-    ],
-)
-def test_a_skimmed_quest_is_listed_and_found_like_a_whole_one(board, damage):
-    body = [{"type": "text", "text": "Step"}, {"type": "list", "items": ["Größe"]}]
-    body += [{"type": "rich", "format": "html", "content": "<b>Bold</b>", "fallback": "Plain"}]
-    put(board.home, gates=[auto("tests", "cmd:make")], body=body, labels=["ui"], priority="low")
-    comments.add(board, "q1", "quest", "A remark")
-    page = board.folder.find("q1")
-    assert damage[0] in page.read_text()
-    page.write_text(page.read_text().replace(*damage))
-    (_, skimmed), (_, whole) = rows.skim(page), rows.summarise(page)
-    assert [*skimmed[:-2], skimmed[-1]] == [*whole[:-2], whole[-1]]  # Facets need validation.
 
 
 def test_what_children_cannot_read_is_read_here(board, three, in_children, monkeypatch):

@@ -1,8 +1,3 @@
-import gc
-
-from textual.strip import Strip
-
-from garnish_tui.tui.widgets import canvas
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.world import put
@@ -95,28 +90,3 @@ async def test_the_cursor_stays_in_view_when_the_terminal_shrinks(home):
         await user.pilot.resize_terminal(160, 16)
         await user.until(lambda: user.board.list.size.height < 16)
         await user.sees("▌Quest q14")
-
-
-async def test_lines_that_are_no_longer_kept_are_freed_without_the_collector(home):
-    def strips():
-        return sum(isinstance(each, Strip) for each in gc.get_objects())
-
-    async def read_about(topic):
-        body = [{"type": "list", "items": [f"{topic} {n}" for n in range(30)]}]
-        Store(home).update("q1", lambda quest: quest.replace(body=body))
-        await user.sees(f"{topic} 29")
-
-    put(home)
-    async with using(home, (160, 48)) as user:
-        await read_about("First")
-        gc.collect()
-        gc.disable()
-        try:
-            canvas._strip.cache_clear()
-            before = strips()
-            for topic in ("Second", "Third", "Fourth"):
-                await read_about(topic)
-            canvas._strip.cache_clear()
-            assert strips() - before < 30
-        finally:
-            gc.enable()

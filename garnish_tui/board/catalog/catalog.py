@@ -45,11 +45,6 @@ class Catalog:
             board.folder.path, Rows(quests), Runs(runs), Summaries(approvals), from_memory=True
         )
 
-    @property
-    def is_skimming(self) -> bool:
-        """Whether some quests of a long read cannot be listed or found yet."""
-        return any(index.unskimmed for index in self._indexes)
-
     def refresh(self, only: Set[str] | None = None) -> Overview:
         """Look for changes everywhere, or ``only`` under these names. Some may stay ``unread``."""
         for index in self._indexes:

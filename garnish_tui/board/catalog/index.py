@@ -19,13 +19,11 @@ if TYPE_CHECKING:
 
 Summary = TypeVar("Summary", bound=Sequence[Any])
 Answer = TypeVar("Answer")
-Summarise = Callable[[Path], tuple[Summary, Sequence[Any]]]  # It gives each column's value too.
 Record = tuple[Any, ...]  # A row of the table, without its serial.
 
 READ_AT_ONCE = 100
 BATCH = 250
 PARALLEL_FROM = 2000
-_SKIMMED = 0  # In place of a stamp, so that the file still counts as changed.
 
 # Each write gives its row a new serial, and a deleted file leaves a row with only its key.
 # So a process can ask what has changed since it last looked, whichever process noticed it.
@@ -40,11 +38,10 @@ class Kind(NamedTuple, Generic[Summary]):
     """What an index reads. Of two files with one key, the one with the first suffix wins."""
 
     suffixes: Sequence[str]
-    summarise: Summarise[Summary]
+    summarise: Callable[[Path], tuple[Summary, Sequence[Any]]]  # With each column's value.
     revive: Callable[[list[Any]], Summary]
     columns: Mapping[str, str] = {}  # The type of each that queries sort or filter by.
     indexes: str = ""
-    skim: Summarise[Summary] | None = None  # Quicker, and shown until the whole summary is read.
 
 
 class _File(NamedTuple):
@@ -71,16 +68,15 @@ class Index(Generic[Summary]):
         self.kind = kind
         self.database = Database(cache, _SCHEMA.format(columns=declared) + kind.indexes)
         self.queued: dict[str, _File] = {}  # Files that have changed and are not read yet.
-        self.unskimmed = 0  # How many of them the children have yet to skim.
-        self._folder, self._is_parallel = folder, parallel
-        into = f"INTO files ({', '.join(columns)}) VALUES ({places})"
-        self._insert, self._insert_if_new = f"REPLACE {into}", f"INSERT OR IGNORE {into}"
+        self._folder = folder
+        self._is_parallel = parallel
+        self._insert = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({places})"
         self._record = partial(_record, kind, folder)
         self._children: Parallel[Record] | None = None
 
-    def refresh(self, only: Set[str] | None = None, *, skims: bool = True) -> None:
+    def refresh(self, only: Set[str] | None = None) -> None:
         """Catch up with all files, or ``only`` with these."""
-        self.catch_up(self.compare(only), is_urgent=bool(only), skims=skims)
+        self.catch_up(self.compare(only), is_urgent=bool(only))
 
     def compare(self, only: Set[str] | None = None) -> Differences:
         if only is None:
@@ -93,7 +89,7 @@ class Index(Generic[Summary]):
         changed = [file for file in self._files(only) if stamps.pop(file.key, None) != file.stamp]
         return Differences(changed, set(stamps))
 
-    def catch_up(self, found: Differences, *, is_urgent: bool = False, skims: bool = True) -> None:
+    def catch_up(self, found: Differences, *, is_urgent: bool = False) -> None:
         """Read a few files and queue the rest. Each is looked at again, so ``found`` may be old.
 
         With ``is_urgent``, files that are queued already are among the few.
@@ -107,23 +103,24 @@ class Index(Generic[Summary]):
         at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE
         self._store([*map(self._record, urgent[:at_once])], gone)
         if self._is_parallel and is_long and self.queued:
-            self._start_children(skims=skims and self.kind.skim is not None)
+            self._start_children()
 
     def read_batch(self) -> None:
-        if not (records := self._children.take() if self._children else []):
+        """Take what the children have read. Without any, or once they have failed, read here."""
+        records = self._children.take() if self._children else []
+        if not records:
             records = [*map(self._record, islice(self.queued.values(), BATCH))]
-        self.unskimmed -= sum(record[1] == _SKIMMED for record in records)
         self._store([record for record in records if record[0] in self.queued])
 
     def read_all(self) -> None:
-        self.refresh(skims=False)
+        self.refresh()
         while self.queued:
             self.read_batch()
 
     def stop_children(self) -> None:
         if self._children:
             self._children.close()
-            self._children, self.unskimmed = None, 0
+            self._children = None
 
     def query(self, sql: str, *values: object, read: Callable[[Any], Answer]) -> Answer:
         """``read`` is given the answer. A damaged cache is rebuilt, so it changes no result."""
@@ -145,18 +142,13 @@ class Index(Generic[Summary]):
         rows = f"SELECT key, {value} AS value FROM files WHERE {clause}"
         return self.query(f"SELECT json_group_object(key, value) FROM ({rows})", *values, read=dict)
 
-    def _start_children(self, *, skims: bool) -> None:
+    def _start_children(self) -> None:
         from garnish_tui.base.parallel import Parallel
 
         self.stop_children()
         # Plain tuples are pickled much faster than named ones.
         files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
-        to_skim = []
-        if skims:
-            # A skim never replaces a row, so only the files that have none are worth skimming.
-            stored = self.select("0", "true")
-            to_skim = [(key, name, _SKIMMED) for key, name, _ in files if key not in stored]
-        self._children, self.unskimmed = Parallel(self._record, to_skim + files), len(to_skim)
+        self._children = Parallel(self._record, files)
 
     def _files(self, only: Set[str] | None) -> Iterator[_File]:
         with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:
@@ -175,17 +167,15 @@ class Index(Generic[Summary]):
                         yield _File(key, name, hash(stamp_of(status)))
 
     def _store(self, records: Sequence[Record], gone: Iterable[str] = ()) -> None:
-        skimmed = [record for record in records if record[1] == _SKIMMED]
-        whole = dict.fromkeys(gone) | {r[0]: r for r in records if r[1] != _SKIMMED}
-        for key in whole:
+        by_key = dict.fromkeys(gone) | {record[0]: record for record in records}
+        if not by_key:
+            return
+        for key in by_key:
             self.queued.pop(key, None)
         if not self.queued:
             self.stop_children()
         try:
-            if skimmed or whole:
-                self.database.write(
-                    {self._insert_if_new: skimmed, self._insert: self._up_to_date(whole)}
-                )
+            self.database.write({self._insert: self._up_to_date(by_key)})
         except sqlite3.Error as error:
             self.database.start_over(error)
             self.refresh()
@@ -202,8 +192,7 @@ class Index(Generic[Summary]):
 
 def _record(kind: Kind[Any], folder: Path, file: tuple[str, str, int]) -> Record:
     key, name, stamp = file
-    summarise = kind.skim if kind.skim and stamp == _SKIMMED else kind.summarise
-    summary, columns = summarise(folder / name)
+    summary, columns = kind.summarise(folder / name)
     return key, stamp, json.dumps(summary), *columns
 
 

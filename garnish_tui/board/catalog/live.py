@@ -37,7 +37,9 @@ class LiveCatalog:
         self._board = board
         self._catalog = Catalog(board)
         self._lock = Lock()
-        self._watching, self._due, self._show_at = False, 0.0, 0.0
+        self._watching = False
+        self._due = 0.0  # When all files are next compared with the cache.
+        self._show_at = 0.0  # When the progress of a long read is next shown.
         self._touched: set[str] = set()
         self._announced: Latest | None = None
         self._on_change: Callable[[], object] = lambda: None
@@ -136,25 +138,31 @@ class LiveCatalog:
         self._on_change()
 
     def _read_quests(self) -> float:
-        was_skimming = self._catalog.is_skimming
         self._advance()
         with self._lock:
-            if was_skimming and not self._catalog.is_skimming:
-                self._show_at = 0.0  # The list is whole now, which is what the user waits for.
-            if not (unread := self._catalog.overview.unread) or time.monotonic() >= self._show_at:
+            unread = self._catalog.overview.unread
+            if not unread or time.monotonic() >= self._show_at:
                 self._show_at = time.monotonic() + SHOW_SECONDS
                 self._publish()
-        if (earlier := self._announced) is not self.latest:
-            self._announced, shown = self.latest, self.overview
-            self._on_change()
-            has_new_runs = earlier is None or earlier.overview.packed_runs is not shown.packed_runs
-            if has_new_runs or not (shown.unread or shown.is_code_read):
-                self.nudge()
+        self._announce()
         return 0 if unread or self.overview.unread else max(self._due - time.monotonic(), 0)
+
+    def _announce(self) -> None:
+        """Tell of a new overview, and have the code read if the overview calls for that."""
+        earlier, latest = self._announced, self.latest
+        if earlier is latest:
+            return
+        self._announced = latest
+        self._on_change()
+        shown = latest.overview
+        has_new_runs = earlier is None or earlier.overview.packed_runs is not shown.packed_runs
+        if has_new_runs or not (shown.unread or shown.is_code_read):
+            self.nudge()
 
     def _advance(self) -> None:
         """Read the files that events named and the next batch, or every file when that is due."""
-        unread, started = self._catalog.overview.unread, time.thread_time()
+        unread = self._catalog.overview.unread
+        started = time.thread_time()
         touched = {self._touched.pop() for _ in range(len(self._touched))}
         if (unread or time.monotonic() < self._due) and not self._poll.failure:
             with self._lock:

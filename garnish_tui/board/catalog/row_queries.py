@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from garnish_tui.board.catalog.database import IN_LIST, TEXT, as_list
 from garnish_tui.board.catalog.index import Index, Kind
-from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, skim, summarise
+from garnish_tui.board.catalog.rows import COLUMNS, SEPARATOR, Row, summarise
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.text_search import TextSearch
 from quests_store.folder import SUFFIXES
@@ -43,7 +43,6 @@ QUESTS = Kind(
     CREATE INDEX IF NOT EXISTS short_texts ON files (serial, key, title, name, facets);
     CREATE INDEX IF NOT EXISTS by_snapshot ON files (snapshot, broken, changed, key);
     """,
-    skim,
 )
 
 

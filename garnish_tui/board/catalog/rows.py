@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +13,6 @@ from garnish_tui.board.proof_record import claim_of, plan_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.board.trust import fingerprint, plan_fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
-from quests_store.codec import extract
-from quests_store.files import MAX_BYTES
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
 from quests_store.questions import gist, open_questions
@@ -69,55 +66,34 @@ COLUMNS = {
 # A quest that no one has given a priority goes before one that someone has called low.
 BY_RANK = ("high", "medium", "", "low")
 SEPARATOR = "\x1f"  # Before and after each facet.
-_LONG_PARTS = ("gates", "body", "comments")
-_Part = Iterable[Mapping[str, Any]]  # One of the long parts, with each element as a mapping.
 
 
 def summarise(path: Path) -> tuple[Row, Sequence[Any]]:
     """The row of a quest file, and its ``COLUMNS``."""
-    name, key = path.name, path.stem
     try:
-        quest, changed = read(path), path.stat().st_mtime
+        quest = read(path)
+        changed = path.stat().st_mtime
     except EXPECTED as error:
+        name, key = path.name, path.stem
         row = Row(name, key, key, name, "active", problem=explain(error), broken=True)
         return row, _columns(row, "")
-    row = _validated(_listed(path, quest, changed), quest)
-    parts = {part: map(vars, getattr(quest, part)) for part in _LONG_PARTS}
-    return row, _columns(row, _words(quest, row.labels, **parts))
+    row = _row(path, quest, changed)
+    return row, _columns(row, _words(quest, row.labels))
 
 
-def skim(path: Path) -> tuple[Row, Sequence[Any]]:
-    """Enough to list the quest and to find it, at a third of the cost.
-
-    The long parts are not checked. A JSON file, or a page that trips this up, is read in full.
-    """
-    with suppress(*EXPECTED, ValueError, TypeError, AttributeError, RecursionError):
-        if (status := path.stat()).st_size <= MAX_BYTES:
-            written = json.loads(extract(path.read_bytes().decode()))
-            parts = {part: written.pop(part, ()) for part in _LONG_PARTS}
-            row = _listed(path, quest := Quest.from_dict(written), status.st_mtime)
-            return row, _columns(row, _words(quest, row.labels, **parts))
-    return summarise(path)
-
-
-def _listed(path: Path, quest: Quest, changed: float) -> Row:
-    name, key = path.name, path.stem
+def _row(path: Path, quest: Quest, changed: float) -> Row:
+    receipt = receipt_of(quest)
     return Row(
-        file=name,
-        key=key,
-        id=quest.id or key,
-        title=quest.title or name,
+        file=path.name,
+        key=path.stem,
+        id=quest.id or path.stem,
+        title=quest.title or path.name,
         status=quest.status if quest.status in STATUSES else "wip",
         project=quest.project,
         priority=priority_of(quest),
         labels=labels_of(quest),
         depends_on=dependencies_of(quest),
         changed=changed,
-    )
-
-
-def _validated(row: Row, quest: Quest) -> Row:
-    return row._replace(
         packed_gates=json.dumps(
             [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
         ),
@@ -127,7 +103,7 @@ def _validated(row: Row, quest: Quest) -> Row:
         terms=fingerprint(terms_of(quest.gates)),
         plan=plan_fingerprint(plan_of(quest)),
         claim=claim_of(quest),
-        receipt=receipt_digest(receipt) if (receipt := receipt_of(quest)) else "",
+        receipt=receipt_digest(receipt) if receipt else "",
         turned_in=turned_in_how(quest),
         conflicts=sum(map(is_open_conflict, quest.comments)),
         question=next(map(gist, open_questions(quest)), ""),
@@ -149,13 +125,13 @@ def _facets(row: Row) -> str:
     return normalize(SEPARATOR.join(["", *facets, ""]))
 
 
-def _words(quest: Quest, labels: Sequence[str], gates: _Part, body: _Part, comments: _Part) -> str:
+def _words(quest: Quest, labels: Sequence[str]) -> str:
     words = [quest.id, quest.title, quest.summary, *labels]
-    words += (f"{gate.get('name', '')}\n{gate.get('check', '')}" for gate in gates)
+    words += (f"{gate.name}\n{gate.check}" for gate in quest.gates)
     words += (link.title for link in quest.related)
-    for block in body:
-        words += block.get("text", ""), block.get("fallback", ""), *block.get("items", ())
-        if block.get("content") and block.get("format") != "image":
-            words.append(re.sub(r"<[^<>]*>", " ", block["content"]))
-    words += (comment.get("body", "") for comment in comments)
+    for block in quest.body:
+        words += block.text, block.fallback, *block.items
+        if block.content and block.format != "image":
+            words.append(re.sub(r"<[^<>]*>", " ", block.content))
+    words += (comment.body for comment in quest.comments)
     return normalize("\n".join(filter(None, words)))

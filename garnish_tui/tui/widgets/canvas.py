@@ -1,6 +1,6 @@
 """The base of the widgets that draw lines. It caches each line that it has rendered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -31,16 +31,6 @@ class _Palette(NamedTuple):
     theme: str
     filters: tuple[LineFilter, ...]
     background: Color
-
-
-class _LineStrip(Strip):
-    """Textual caches an undivided strip inside itself, so only a full collection would free it."""
-
-    __slots__ = ()
-
-    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
-        inside = [cut for cut in cuts if cut <= self.cell_length]
-        return [self] if inside == [self.cell_length] else super().divide(inside)
 
 
 class _Frame(NamedTuple):
@@ -147,7 +137,7 @@ def _strip(
     spans, style = (before, *pad(line, max(room, 0)), after), _styles(backdrop, palette)
     segments = [*left, *[Segment(text, style(role)) for text, role in spans if text], *right]
     sides = sum(side.cell_length for side in left + right)
-    return _LineStrip(segments, width + sides if room >= 0 else None)
+    return Strip(segments, width + sides if room >= 0 else None)
 
 
 @lru_cache(maxsize=16)
