@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from garnish_tui.base.text import counted
 from garnish_tui.gates.check import CheckContext
-from garnish_tui.gates.runner_counts import counts_in, output_caution
 from garnish_tui.gates.verdict import Status, Verdict, telling_line
 from garnish_tui.process.command import ending
 from garnish_tui.process.output import Output
@@ -23,6 +22,8 @@ class ShellCheck:
         return f"`{self.command}` exits with 0"
 
     def examine(self, context: CheckContext) -> Verdict:
+        from garnish_tui.gates.runners.known import output_caution  # Hooks do without it.
+
         code = context.command(["/bin/sh", "-c", self.command]).run(context.job)
         output = context.job.output.text()
         found = ending(code)
@@ -34,6 +35,8 @@ class ShellCheck:
 
 def _passing_line(output: Output) -> str:
     """The last line, unless it counts only the last of several runs, as Cargo's does."""
+    from garnish_tui.gates.runners.known import counts_in
+
     line = output.last_line()
     if (last := counts_in(line)) is None or (total := counts_in(output.text())) is None:
         return line

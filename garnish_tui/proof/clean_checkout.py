@@ -17,17 +17,12 @@ from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.gates.runners.known import MANIFEST
 from garnish_tui.process.job import Job
 from garnish_tui.proof.foreign_imports import ImportWatch
 
 KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
 
-# When one of these differs, the set-up may install something else, so it runs again.
-_MANIFEST = re.compile(
-    r"(^|/)(package(-lock)?\.json|[^/]*\.lock|pnpm-lock\.yaml|pyproject\.toml|setup\.(py|cfg)"
-    r"|[^/]*requirements[^/]*\.txt|requirements/[^/]+|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile"
-    r"|pom\.xml|build\.gradle(\.kts)?|composer\.json|Makefile|\.gitmodules)$"
-)
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
@@ -132,7 +127,7 @@ def setup_fingerprint(repository: Path, commit: str, script: str) -> str:
     entries = git_entries(repository, "ls-tree", "-r", "--full-tree", commit) if script else []
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", script)}
     pairs = (os.fsdecode(entry).partition("\t") for entry in entries)
-    inputs = [(facts, path) for facts, _, path in pairs if path in named or _MANIFEST.search(path)]
+    inputs = [(facts, path) for facts, _, path in pairs if path in named or MANIFEST.search(path)]
     return locks.short_hash((script, inputs))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from garnish_tui.base.text import counted, listed
-from garnish_tui.gates.runner_counts import output_caution
+from garnish_tui.gates.runners.known import output_caution
 from garnish_tui.process.output import was_clipped
 from garnish_tui.proof.outcome import GateOutcome, not_passing
 

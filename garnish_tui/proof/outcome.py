@@ -6,22 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.gates.runner_counts import Counts, counts_in
+from garnish_tui.gates.runners.known import RUNNERS, SAYS_MISSING, counts_in
+from garnish_tui.gates.runners.runner import Counts
 
-# What runners say when the gate names a task or a test file that is not there.
-_NO_SUCH_TASK = re.compile(
-    r"No rule to make target [`'][^']*'\.  Stop|Missing script: |^Could not find '|No tests found"
-    r"|No test files found|no test target named|Don't know how to build task",
-    re.MULTILINE,
-)
-_NO_SUCH_UNITTEST = re.compile(
-    r"^(?:AttributeError: .* has no attribute|ModuleNotFoundError: No module named) '([\w.]+)'",
-    re.M,
-)
-# node --test reports a file in which no test ran as one passing test.
-_NODE_FILE = re.compile(
-    r"^(?:(?:not )?ok \d+ -|[✔✖]) (?:.*/)?(\S+\.[cm]?[jt]s)(?: \(.*ms\))?$", re.M
-)
 _PASS_LINE = re.compile(r"^\W*(?:ok|pass(?:ed)?)\b", re.I | re.M)
 
 
@@ -46,13 +33,14 @@ class GateOutcome:
         if self.run.tests is None:
             return printed
         outcomes = [case.outcome for case in self.run.tests]
-        passed, skipped = outcomes.count("passed"), outcomes.count("skipped")
+        passed = outcomes.count("passed")
+        skipped = outcomes.count("skipped")
         reported = Counts(passed, len(outcomes) - passed - skipped, skipped)
-        return printed if printed and sum(printed[:3]) > len(outcomes) else reported
+        return printed if printed and printed.total > len(outcomes) else reported
 
     @property
     def files_without_tests(self) -> set[str]:
-        return set(_NODE_FILE.findall(self.run.verdict.output))
+        return {file for runner in RUNNERS for file in runner.empty_files(self.run.verdict.output)}
 
     @property
     def pass_lines(self) -> int:
@@ -66,14 +54,14 @@ class GateOutcome:
         """Whether it failed only for want of a test, a task or one of the ``added`` files."""
         if self.passed:
             return False
-        check, output, counts = self.run.check, self.run.verdict.output, self.counts
-        words = set(re.findall(r"\w+", check))
-        missing = [n for n in _NO_SUCH_UNITTEST.findall(output) if n.rpartition(".")[2] in words]
-        if counts and counts.failed:
-            return "_FailedTest" in output and len(missing) >= counts.failed
-        if counts and not counts.passed:
+        check = self.run.check
+        output = self.run.verdict.output
+        if self.counts and self.counts.failed:
+            missing = sum(runner.missing_failures(check, output) for runner in RUNNERS)
+            return missing >= self.counts.failed
+        if self.counts and not self.counts.passed:
             return True
-        return bool(_NO_SUCH_TASK.search(output)) or any(_is_named(check, path) for path in added)
+        return bool(SAYS_MISSING.search(output)) or any(_is_named(check, path) for path in added)
 
 
 def not_passing(expected: Iterable[str], found: dict[str, str]) -> list[str]:

@@ -10,34 +10,11 @@ from pathspec import GitIgnoreSpec
 from garnish_tui.base.shell_words import simple_commands
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
-
-# These are patterns as in .gitignore.
-DEFAULTS = {
-    "any language": """test/ tests/ spec/ e2e/ testdata/ snapshots/ __snapshots__/ *.snap *.golden
-        *.expected expected.txt expected.json expected.out expected/ golden/
-        Makefile GNUmakefile makefile *.mk justfile Justfile Taskfile.yml Taskfile.yaml
-        .pre-commit-config.yaml .github/workflows/ .gitattributes""",
-    "Python": """test_*.py *_test.py *_tests.py test.py tests.py conftest.py pyproject.toml
-        setup.cfg setup.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py
-        mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8 .pylintrc sitecustomize.py usercustomize.py
-        /pytest.py /pytest/ /unittest.py /unittest/ .coveragerc""",
-    "JavaScript": """*.test.* *.spec.* *[-_]test.*js *[-_]test.ts test-*.*js test.*js test.ts
-        __tests__/ __mocks__/ __fixtures__/ cypress/ package.json .npmrc jest.* vitest.*
-        vite.config.* .mocharc.* karma.conf.* playwright.config.* tsconfig*.json eslint.config.*
-        .eslintrc* .eslintignore""",
-    "Go": "*_test.go .golangci.*",
-    "Rust": "Cargo.toml tests.rs .cargo/ nextest.toml clippy.toml",
-    "Java": """*Test.java *Tests.java *IT.java *Test.kt pom.xml build.gradle build.gradle.kts
-        settings.gradle settings.gradle.kts gradle.properties .mvn/ mvnw gradlew""",
-    "Ruby": "*_spec.rb *_test.rb test_*.rb .rspec Rakefile .rubocop.yml",
-    "shell": """*.bats test*.sh *[-_.]test*.sh check.sh checks.sh check[-_]*.sh assert*.sh
-        run_tests.* run-tests.* runtests.* .shellcheckrc""",
-}
+from garnish_tui.gates.runners.known import PROTECTED, TASK_FILES
 
 _INTERPRETER = re.compile(r"(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|source|\.")
 _WRAPPERS = {"env", "exec", "time", "timeout", "nice", "command", "!", "uv", "poetry", "run", "npx"}
 _KEYWORDS = {"if", "then", "else", "elif", "while", "until", "do", "{"}
-_TASK_FILES = {"make": "Makefile", **dict.fromkeys(("npm", "yarn", "pnpm"), "package.json")}
 _JUDGES = re.compile(r"test|check|lint|verify|spec|(^|/)ci\b")
 
 
@@ -51,9 +28,8 @@ class Protection:
     ) -> None:
         """``folder`` is where the gates run. ``read`` gives a file's text at the base."""
         scripts = {path for check in checks for path in _scripts_of(check, folder, read)}
-        defaults = [pattern for each in DEFAULTS.values() for pattern in each.split()]
         named = ["/" + re.sub(r"([\\*?\[])", r"\\\1", path) for path in sorted(scripts) if path]
-        self._spec = GitIgnoreSpec.from_lines([*defaults, *named, *patterns])
+        self._spec = GitIgnoreSpec.from_lines([*PROTECTED, *named, *patterns])
 
     def covers(self, path: str) -> bool:
         return self._spec.match_file(path)
@@ -71,7 +47,7 @@ def command_of(check: str) -> str:
 def _scripts_of(check: str, folder: str, read: Callable[[str], str]) -> Iterator[str]:
     for program, script in _started(command_of(check), folder):
         yield script
-        if tasks := _TASK_FILES.get(program):
+        if tasks := TASK_FILES.get(program):
             # A task file also starts the code itself, so only names that sound like a test count.
             lines = re.findall(
                 r'^\t[@+-]*(.*)|": *"((?:\\.|[^"\\])*)"', read(_inside(folder, tasks)), re.M

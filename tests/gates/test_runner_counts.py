@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.gates.runner_counts import Counts, counts_in
+from garnish_tui.gates.runners.known import counts_in
+from garnish_tui.gates.runners.runner import Counts
 
 PYTHON_TESTS = """
 import unittest

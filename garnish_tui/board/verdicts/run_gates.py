@@ -168,11 +168,11 @@ def _run_with_report(
 ) -> tuple[Verdict, list[Case] | None]:
     if not check.runs_commands:
         return run_check(check, context, seconds), None
-    from garnish_tui.gates import junit
+    from garnish_tui.gates.runners import junit, known
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         report = Path(scratch, "report.xml")
-        variables = {**context.environment, **junit.report_variables(report)}
+        variables = {**context.environment, **known.report_variables(report)}
         verdict = run_check(check, replace(context, environment=variables), seconds)
         return verdict, junit.read_report(report, context.folder)
 

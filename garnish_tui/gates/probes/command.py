@@ -14,7 +14,6 @@ from garnish_tui.base.schema import Positive, Text, Whole
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Str, shown, str_rules
 from garnish_tui.gates.probes.probe import Probe, Unmet, seconds_in
-from garnish_tui.gates.runner_counts import output_caution
 from garnish_tui.gates.shell import COULD_NOT_RUN
 from garnish_tui.gates.templates import fill, fill_script
 from garnish_tui.gates.verdict import Verdict, telling_line
@@ -52,6 +51,8 @@ class CommandProbe(Probe):
         verdict = super().examine(context)
         if verdict.status != "pass" or self.exit_code:  # Failures may be what it expects.
             return verdict
+        from garnish_tui.gates.runners.known import output_caution  # Hooks do without it.
+
         return replace(verdict, caution=output_caution(verdict.output))
 
     def look(self, context: CheckContext) -> str:

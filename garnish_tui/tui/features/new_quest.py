@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from garnish_tui.attempts.recognise import Found, recognise, save_project_file
+from garnish_tui.attempts.recognise import recognise, save_project_file
 from garnish_tui.attempts.setup import UntrustedSetup, grant_trust, require_trust
 from garnish_tui.base.checkouts import checkout_of, common_folder
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
@@ -15,6 +15,7 @@ from garnish_tui.board.edit.new_quest import gates_from
 from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.board.workspaces import PROJECT_FILE
 from garnish_tui.gates.parse import typed_check
+from garnish_tui.gates.runners.runner import Found
 from garnish_tui.tui.dialogs.form import Field, Values
 from garnish_tui.tui.dialogs.new_quest import NewQuestForm
 from garnish_tui.tui.features.quests import approve_quest

@@ -1,7 +1,5 @@
 """The outcome of each test, from the JUnit XML that a gate writes to ``$GARNISH_REPORT``."""
 
-import os
-import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,12 +9,6 @@ from quests_store.files import bounded
 
 _WORST_FIRST = ("failed", "unloaded", "skipped", "passed")
 _LONGEST_MESSAGE = 200
-
-
-def report_variables(path: Path) -> dict[str, str]:
-    """pytest needs no configuration. Any other runner is told the path by the gate's author."""
-    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --junitxml={shlex.quote(str(path))}"
-    return {"GARNISH_REPORT": str(path), "PYTEST_ADDOPTS": options.strip()}
 
 
 def read_report(path: Path, folder: Path) -> list[Case] | None:

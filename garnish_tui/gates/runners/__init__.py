@@ -1,0 +1,1 @@
+"""What Garnish knows of each test runner. ``known`` lists them."""
