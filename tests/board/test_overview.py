@@ -5,13 +5,12 @@ from threading import Event, Semaphore
 import pytest
 
 from garnish_tui.board import trust
-from garnish_tui.board.catalog import listing, needs_you
+from garnish_tui.board.catalog import listing, live_code, needs_you
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import note_work
-from garnish_tui.board.verdicts.watched_code import WatchedCode
 from garnish_tui.board.workspaces import change_workspace
 from garnish_tui.loop import attachment
 from quests_store import Store, UnreadableQuest
@@ -109,17 +108,17 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
         folder = repo if key == "b" else make_repo(tmp_path / "slow")
         note_work(board, key, folder, exactly=True)
         run_gates.check(board, key, folder=folder)
-    is_released, code_in = Event(), WatchedCode.code_in
+    is_released, code_in = Event(), live_code.code_in
 
-    def read(watched, folder):
+    def read(home, folder):
         if folder and folder.name == "slow":
             is_released.wait()
-        return code_in(watched, folder)
+        return code_in(home, folder)
 
     def states():
         return [feed.overview.gate_states(feed.overview.rows[key])[0].state for key in "ab"]
 
-    monkeypatch.setattr(WatchedCode, "code_in", read)
+    monkeypatch.setattr(live_code, "code_in", read)
     monkeypatch.setattr("garnish_tui.board.catalog.live_code.SHOW_SECONDS", 0)
     with closing(LiveCatalog(board, first="b")) as feed:
         feed.start(lambda: None)
@@ -128,28 +127,6 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
         finally:
             is_released.set()
         wait_for(lambda: states() == ["pass", "pass"])
-
-
-@pytest.mark.slow
-def test_an_edit_ends_the_quiet_between_readings_of_the_code(board, repo, monkeypatch):
-    write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
-    run_gates.check(board, "q1", folder=repo)
-    answers, is_quiet = [], WatchedCode.is_quiet
-
-    def state():
-        return feed.overview.gate_states(feed.overview.rows["q1"])[0].state
-
-    def noting(watched):
-        answers.append(is_quiet(watched))
-        return answers[-1]
-
-    monkeypatch.setattr("garnish_tui.board.catalog.live_code.QUIET_SECONDS", 3600)
-    monkeypatch.setattr(WatchedCode, "is_quiet", noting)
-    with closing(LiveCatalog(board)) as feed:
-        feed.start(lambda: None)
-        wait_for(lambda: answers and state() == "pass")
-        (repo / "app.txt").write_text("edited\n")
-        wait_for(lambda: state() == "stale")
 
 
 def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, monkeypatch):

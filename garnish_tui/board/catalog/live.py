@@ -95,11 +95,11 @@ class LiveCatalog:
             return self._publish()
 
     def nudge(self) -> None:
-        """Look at the working trees soon: they may have changed, or the user is back."""
-        self._code.nudge()
+        """Read every checkout again soon: they may have changed, or the user is back."""
+        self._code.reread_all()
 
     def put_first(self, key: str) -> None:
-        """This quest's code is read before that of the others."""
+        """This quest's code is read before that of the others, and more often."""
         self._code.first = key
 
     def rescan(self) -> None:
@@ -112,7 +112,6 @@ class LiveCatalog:
             worker.stop()
         for worker in self._workers:
             worker.join()
-        self._code.close()
         with self._lock:
             self._catalog.close()
 
@@ -157,7 +156,7 @@ class LiveCatalog:
         shown = latest.overview
         has_new_runs = earlier is None or earlier.overview.packed_runs is not shown.packed_runs
         if has_new_runs or not (shown.unread or shown.is_code_read):
-            self.nudge()
+            self._code.wake()
 
     def _advance(self) -> None:
         """Read the files that events named and the next batch, or every file when that is due."""
@@ -231,7 +230,7 @@ class LiveCatalog:
 
     def _note_touched(self, files: list[Path]) -> None:
         if any(file.parent == paths.workspaces(self._board.home) for file in files):
-            self.nudge()
+            self._code.wake()
         ignored = paths.trust(self._board.home) if self._approvals_pending() else None
         if keys := {file.stem for file in files if file.parent != ignored}:
             self._touched |= keys
