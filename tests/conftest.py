@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from garnish_tui.board.board import Board
-from tests.support.world import SAMPLES, make_repo
+from tests.support.world import FENCE, SAMPLES, make_repo
 
 settings.register_profile(
     "seeded",
@@ -27,8 +27,7 @@ def scratch_world(tmp_path, monkeypatch):
     user, desk = tmp_path / "user", tmp_path / "desk"
     user.mkdir()
     desk.mkdir()
-    fence = Path(__file__).parent / "support" / "fence"  # It hides the real docker.
-    path = os.pathsep.join([str(fence), str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = os.pathsep.join([str(FENCE), str(Path(sys.executable).parent), os.environ["PATH"]])
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)

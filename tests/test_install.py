@@ -20,9 +20,12 @@ from tests.support.world import ROOT, git
 # Taken before the tests scrub it: pip needs the machine's index, proxy and certificates.
 PIP_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("GARNISH_TEST_INSTALL"), reason="set GARNISH_TEST_INSTALL=1 to run it"
-)
+pytestmark = [
+    pytest.mark.skipif(
+        not os.environ.get("GARNISH_TEST_INSTALL"), reason="set GARNISH_TEST_INSTALL=1 to run it"
+    ),
+    pytest.mark.timeout(1200),
+]
 
 
 def run(*argv, **options):

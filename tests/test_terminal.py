@@ -1,6 +1,5 @@
 """The real program in a real terminal."""
 
-import os
 import signal
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_log
 from tests.support.terminal import ENTER, Terminal
-from tests.support.world import auto, is_alive, program, quest, toggle, wait_for
+from tests.support.world import auto, is_alive, program, quest, send_signal, toggle, wait_for
 
 FULL_SCREEN, NORMAL_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
 EDITOR = """#!/bin/sh
@@ -102,4 +101,4 @@ def test_the_board_takes_a_running_gate_with_it(home, repo, tmp_path, ending):
             wait_for(lambda: not is_alive(shell) and not is_alive(child))
         finally:
             for pid in filter(is_alive, (shell, child)):
-                os.kill(pid, signal.SIGKILL)
+                send_signal(pid)

@@ -1,6 +1,5 @@
 """What people expect of any program in a terminal, tried in a real one."""
 
-import os
 import shlex
 import shutil
 import signal
@@ -10,7 +9,7 @@ import pytest
 
 from tests.support.cli import GARNISH
 from tests.support.terminal import ENTER, Terminal
-from tests.support.world import is_alive, put, toggle
+from tests.support.world import is_alive, put, send_signal, toggle
 
 pytestmark = pytest.mark.slow
 CTRL_Z = "\x1a"
@@ -58,7 +57,7 @@ def test_fg_redraws_after_a_signal_from_elsewhere(home, tmp_path):
     with Terminal(["bash", "--norc"]) as terminal:
         terminal.send(f"sh -c 'echo $$ > {record}; exec garnish'", ENTER)
         terminal.sees("Ship coupons", "Tracker")
-        os.kill(int(record.read_text()), signal.SIGTSTP)
+        send_signal(int(record.read_text()), signal.SIGTSTP)
         terminal.sees("Stopped")
         terminal.send("clear", ENTER)
         terminal.stops_seeing("Tracker")

@@ -4,7 +4,6 @@ import json
 import os
 import select
 import shutil
-import signal
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -12,7 +11,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from tests.support.browser import FLAGS
-from tests.support.world import wait_for
+from tests.support.world import send_signal, wait_for
 
 
 class Tab:
@@ -86,4 +85,4 @@ def open_tab():
                 yield Tab(browser)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(browser.pid, signal.SIGKILL)
+                    send_signal(browser.pid, group=True)

@@ -33,7 +33,10 @@ PROJECT = {
 # It kills Garnish if this is the step that the test chose.
 STEP = """#!/bin/sh
 cd "$(dirname "$0")"
-if [ -e "fatal-$1" ]; then rm "fatal-$1"; echo $PPID > orphan; kill -9 "$(cat pid)"; fi
+if [ -e "fatal-$1" ]; then
+  rm "fatal-$1"; echo $PPID > orphan
+  read -r pid < pid && [ "$pid" -gt 1 ] && kill -9 "$pid"
+fi
 """
 # The git that was under way lives on, as it would after any kill.
 GIT = """#!/bin/sh

@@ -13,12 +13,13 @@ from garnish_tui.tui.actions import ACTIONS
 from quests_store import Store
 from tests.support.driver import using
 
-# Quitting would end the test, and a headless board cannot hand its terminal to an editor.
+# Quitting would end the test, and suspending would stop the whole run.
+# A headless board cannot hand its terminal to an editor.
 KEYS = [
     key
     for action in ACTIONS.values()
     for key in action.keys.split()
-    if action.id not in ("board.quit", "quests.edit")
+    if action.id not in ("board.quit", "board.suspend", "quests.edit")
 ]
 KEYS += (
     ["escape"] * 12

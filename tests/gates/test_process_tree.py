@@ -1,6 +1,4 @@
-import os
 import shlex
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,7 @@ from garnish_tui.gates.probes.handshake import shake_hands
 from garnish_tui.process import supervised, supervisor
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Cancel, Job, Unfinished
-from tests.support.world import is_alive, wait_for
+from tests.support.world import is_alive, send_signal, wait_for
 
 # It forks twice, takes a session of its own, and writes its id to the file named.
 DAEMON = """
@@ -86,7 +84,7 @@ def test_a_finished_gates_daemon_lives_through_a_later_cancel(judge, either_way)
     assert judge(LEAVE_DAEMON).status == "pass"
     cancel_once_started(judge, "echo $$ >pid; sleep 60")
     assert is_alive(pid_in("old"))
-    os.kill(pid_in("old"), signal.SIGKILL)
+    send_signal(pid_in("old"))
 
 
 def test_the_tree_ends_when_garnish_is_killed():

@@ -1,7 +1,6 @@
 """The Linux lab in its own process: what passes through, and what a restart leaves."""
 
 import asyncio
-import os
 import signal
 import socket
 import subprocess
@@ -17,7 +16,7 @@ from garnish_tui.learn.labs.child import process
 from garnish_tui.learn.labs.environment import LabError
 from tests.support.linux import said
 from tests.support.mission import MISSION, ROUTE
-from tests.support.world import is_alive, wait_for
+from tests.support.world import is_alive, send_signal, wait_for
 
 
 def pid_of(lab):
@@ -103,7 +102,7 @@ async def test_leaving_during_a_line_is_no_restart(attempt):
 
 
 async def test_a_crash_undoes_the_outcomes_and_the_mission_can_still_be_won(attempt):
-    os.kill(pid_of(attempt.lab), signal.SIGKILL)
+    send_signal(pid_of(attempt.lab))
     assert await attempt.lab.complete("ca") == []
     assert_started_over(attempt, await attempt.enter("echo tidy > /desk/notes.txt"), "it crashed")
     for line in ROUTE:
@@ -125,7 +124,8 @@ async def test_a_line_that_takes_too_much_memory_restarts_the_lab(attempt, monke
 @pytest.mark.parametrize("limit", ["SECONDS_A_REQUEST", "SECONDS_TO_STOP"])
 async def test_a_lab_that_does_not_answer_is_restarted(attempt, monkeypatch, limit):
     monkeypatch.setattr(child_lab, limit, 0.1)
-    os.kill(pid := pid_of(attempt.lab), signal.SIGSTOP)
+    pid = pid_of(attempt.lab)
+    send_signal(pid, signal.SIGSTOP)
     line = asyncio.create_task(attempt.enter("pwd"))
     for _ in range(2 if limit == "SECONDS_TO_STOP" else 0):
         await asyncio.sleep(0)

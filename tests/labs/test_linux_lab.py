@@ -12,7 +12,7 @@ import pytest
 from garnish_tui.base.errors import Refusal
 from garnish_tui.learn.labs.environment import LabError
 from garnish_tui.learn.labs.linux import shell
-from tests.support.linux import lab_of, said
+from tests.support.linux import guarded_lab_of, lab_of, said
 
 SETUP = {
     "files": [
@@ -264,11 +264,13 @@ async def test_an_interruption_closes_the_editor():
         ("seq 99999 | gzip > z; for i in $(seq 20); do cat z; done | gunzip", "too large"),
     ],
 )
-async def test_a_runaway_line_is_stopped_with_a_message(lab, line, message):
-    result = await lab.execute(line)
-    assert result.failed and message in result.stderr
-    assert len(result.stdout) <= 2**20
-    assert await said(lab, "pwd") == "/w"
+async def test_a_runaway_line_is_stopped_with_a_message(line, message):
+    async with guarded_lab_of(SETUP) as lab:
+        result = await lab.execute(line)
+        assert result.failed and message in result.stderr
+        assert "restarted" not in result.stderr  # The shell stopped it, and not the guard.
+        assert len(result.stdout) <= 2**20
+        assert await said(lab, "pwd") == "/w"
 
 
 async def test_a_slow_line_is_stopped_with_a_message(lab, monkeypatch):

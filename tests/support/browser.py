@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
@@ -11,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
+
+from tests.support.world import send_signal
 
 FLAGS = (
     "--headless",
@@ -45,7 +46,7 @@ def chromium(url, *flags):
             output, errors = browser.communicate(timeout=120)
         finally:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(browser.pid, signal.SIGKILL)
+                send_signal(browser.pid, group=True)
             browser.wait()
     assert browser.returncode == 0, errors.decode(errors="replace")
     return output.decode()

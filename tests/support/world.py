@@ -1,6 +1,7 @@
 """Real things for tests to work on: quests, repositories, programs on PATH."""
 
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -10,6 +11,7 @@ from quests_store import Quest, Store
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT.parent / "shared" / "samples"
+FENCE = ROOT / "tests" / "support" / "fence"  # It hides the real docker and the real agents.
 
 
 def quest(id="q1", **fields):
@@ -79,6 +81,15 @@ def wait_for(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
     return result
+
+
+def send_signal(pid, number=signal.SIGKILL, *, group=False):
+    """Signal a process whose id the test has recorded, or the group that it leads.
+
+    A record that is missing reads as 0 or -1, and those mean the test run and every process.
+    """
+    assert pid > 1, f"{pid} is not the id of a process that this test started"
+    os.kill(-pid if group else pid, number)
 
 
 def is_alive(pid):

@@ -1,6 +1,3 @@
-import os
-import signal
-
 import pytest
 
 from garnish_tui.agents.running_loops import running_loops, stop_all
@@ -9,7 +6,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.edit.comments import reply
 from tests.support.driver import using
-from tests.support.world import auto, is_alive, put, write
+from tests.support.world import auto, is_alive, put, send_signal, write
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +67,7 @@ async def test_a_loop_whose_process_is_killed_is_reported(home, repo):
     async with using(home) as user:
         await user.press("L")
         await user.sees("thinking")
-        os.kill(running_loops(home)[0].pid, signal.SIGKILL)
+        send_signal(running_loops(home)[0].pid)
         await user.sees("unexpectedly")
         await user.until(lambda: not is_agent_alive(home))
 
