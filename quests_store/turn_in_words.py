@@ -1,16 +1,17 @@
 """How a quest was turned in, in the words that its page and its Markdown share."""
 
-from typing import NamedTuple, Self, TypeVar
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from quests_store.errors import UnreadableQuest
 from quests_store.model import Gate, Override, Quest, Receipt, ReceiptFinding, ReceiptGate
 from quests_store.timestamps import parse_time
 
+Verdict = Literal["", "proven", "checked", "unproven"]
 _Signed = TypeVar("_Signed", Receipt, Override)
 
 
 class TurnIn(NamedTuple):
-    """A quest that an older Garnish turned in has no receipt, but may have an override."""
+    """A quest that was imported as done has no receipt, but may have an override."""
 
     receipt: Receipt | None
     override: Override | None
@@ -24,7 +25,7 @@ class TurnIn(NamedTuple):
         return cls(receipt if receipt and receipt.at else None, override)
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         """Empty if nothing was recorded."""
         if self.override is not None:
             return "unproven"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from garnish_tui.agents.course_adapter import Finding
 from garnish_tui.attempts import locks
-from garnish_tui.attempts.moved import was_moved
+from garnish_tui.attempts.reconnect import was_moved
 from garnish_tui.attempts.worktrees import remains_of
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import common_folder, git_folder
@@ -14,6 +14,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board import workspaces
+from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import Workspace
 from quests_store.errors import QuestError, QuestNotFound
@@ -23,21 +24,23 @@ def examine_workspaces(board: Board) -> Iterator[Finding]:
     folders, recorded = sorted(paths.worktrees(board.home).resolve().glob("*/*")), set()
     for key in sorted(workspaces.keys_with_workspace(board.home)):
         try:
-            workspace = workspaces.current_workspace(board.home, key)
+            attempt = current_attempt(board.home, key)
         except Refusal:
             return  # A newer Garnish wrote it, which the check of the records reports.
+        workspace = attempt.workspace
         if workspace.worktree:
             recorded |= {path := Path(workspace.worktree), remains_of(path)}
         # While a command is at work on it, any state is in order.
         is_at_rest = workspace.is_started and not locks.is_taken(board.home, "quest", key)
-        if is_at_rest and (finding := _examine(board, key, workspace)):
+        if is_at_rest and (finding := _examine(board, attempt)):
             yield finding
     for folder in folders:
         if folder not in recorded and folder.is_dir():
             yield _unrecorded(folder)
 
 
-def _examine(board: Board, key: str, workspace: Workspace) -> Finding | None:
+def _examine(board: Board, attempt: Attempt) -> Finding | None:
+    key, workspace = attempt.key, attempt.workspace
     start, land, abandon = (
         f"`garnish quest {verb} {shlex.quote(key)}`" for verb in ("start", "land", "abandon")
     )
@@ -53,7 +56,7 @@ def _examine(board: Board, key: str, workspace: Workspace) -> Finding | None:
             f"{remove} Or bring the quest back with `garnish quest restore {shlex.quote(key)}`."
         )
         return Finding(f"{its} is left over from a quest that was deleted or renamed", way_out)
-    if workspace.landing and status != "wip":
+    if attempt.landing.journal.commit and status != "wip":
         return Finding(f"the landing of {key} was cut off", f"Run {land} to complete it.")
     if state == "removing":
         return Finding(f"the removal of {its} was cut off", remove)
@@ -61,7 +64,7 @@ def _examine(board: Board, key: str, workspace: Workspace) -> Finding | None:
         return Finding(f"the start of {key} was cut off", resume)
     if top is None:
         return Finding(f"{its} was removed", resume)
-    if status == "done" and workspace.is_merged and workspace.worktree:
+    if status == "done" and attempt.is_merged and workspace.worktree:
         return Finding(f"{its} is left over: the quest is done and on {workspace.target}", remove)
     if state == "failed":
         return Finding(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from garnish_tui.attempts import setup, setup_files
+from garnish_tui.attempts import made_by_setup, setup
 from garnish_tui.attempts.snapshot import NOBODY, Snapshot, make_commit, take_snapshot
 from garnish_tui.attempts.worktrees import list_worktrees, unfinished_operation
 from garnish_tui.base import paths
@@ -107,16 +107,16 @@ def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
     Folders that are ignored as a whole count as built. Returns a warning, if there are any.
     """
     top, source = Path(workspace.worktree), Path(workspace.source)
-    ignored = setup_files.ignored_paths(top)
+    ignored = made_by_setup.ignored_paths(top)
     # Tools such as pytest mark their caches so, and ignore each file in them one by one.
     caches = tuple(n.removesuffix("CACHEDIR.TAG") for n in ignored if n.endswith("/CACHEDIR.TAG"))
     names = {name for name in ignored if not name.startswith(caches) and _is_text(top / name)}
     names |= set(workspace.included)
     with suppress(Refusal):  # A fault in the person's list must not stop a landing halfway.
         names |= set(setup.included_files(source, top))
-    names |= setup_files.untouched(top, setup_files.noted_files(top))
-    names -= setup_files.untouched(top, names, for_certain=True)
-    digest = setup_files.digest_of
+    names |= made_by_setup.untouched(top, made_by_setup.noted_files(top))
+    names -= made_by_setup.untouched(top, names, for_certain=True)
+    digest = made_by_setup.digest_of
     written = sorted(n for n in names if digest(top / n) not in ("", digest(source / n)))
     if not written:
         return []
@@ -141,7 +141,7 @@ def submodules_with_work(top: Path, base: str) -> list[str]:
 
 def _hidden_checkouts(top: Path) -> Iterator[str]:
     """Repositories and worktrees with work of their own, in folders that the change leaves out."""
-    for name in (*setup_files.ignored_paths(top), *setup_files.installed_folders(top)):
+    for name in (*made_by_setup.ignored_paths(top), *made_by_setup.installed_folders(top)):
         if name.endswith("/") and (top / name / ".git").is_dir() and _has_local_work(top / name):
             yield name
     for worktree in list_worktrees(top):

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from garnish_tui.attempts import keep_work, locks, setup, setup_files, worktrees
-from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.attempts import keep_work, locks, made_by_setup, setup, worktrees
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.git import git
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.workspaces import (
     PROJECT_FILE,
     Workspace,
@@ -64,13 +64,13 @@ def _set_up(board: Board, key: str, workspace: Workspace, script: str, job: Job)
     # The workspace's own .gitignore may not cover them, and they are often secrets.
     if included := setup.included_files(source):
         change_workspace(board.home, key, included=sorted({*workspace.included, *included}))
-        setup_files.note_copies(top, setup.copy_included(source, top))
+        made_by_setup.note_copies(top, setup.copy_included(source, top))
     if not script:
         return []
-    doubtful = setup_files.begin(top)
+    doubtful = made_by_setup.begin(top)
     try:
         setup.run_script(script, top, workspace.variables(), job)
     finally:
-        setup_files.finish(top)
+        made_by_setup.finish(top)
     taken = f"the set-up that was cut off is taken to have made {listed(doubtful)}"
     return [f"{taken}: `git add` whatever belongs to the change"] if doubtful else []

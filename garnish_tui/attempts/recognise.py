@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.workspaces import PROJECT_FILE, read_project_file
 from garnish_tui.gates.runners.known import RUNNERS
 from garnish_tui.gates.runners.runner import Found

@@ -8,8 +8,7 @@ from pathlib import Path
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.attempts import keep_work, locks, setup, worktrees
 from garnish_tui.attempts.index_copy import index_cache
-from garnish_tui.attempts.moved import reconnect
-from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.git import git, git_line, try_git
@@ -17,8 +16,9 @@ from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board import workspaces
+from garnish_tui.board.attempt import Attempt, Journal, read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.workspaces import Workspace, change_workspace
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.tree_hash import hash_cache
 from garnish_tui.process.job import Job
 from quests_store.errors import QuestNotFound
@@ -34,7 +34,8 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
         if (key := name) not in workspaces.keys_with_workspace(board.home):
             raise
     with locks.turn(board.home, "quest", key, job.cancel):
-        workspace = reconnect(board.home, key)
+        attempt = reconnect(read_attempt(board.home, key))
+        workspace, landing = attempt.workspace, attempt.landing
         if not workspace.is_started:
             raise Refusal(f"{name} has no workspace of its own: it was not started")
         refuse_while_agent_works(board, key)
@@ -42,41 +43,40 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
         if workspace.worktree:
             if _may_hold_work(workspace):
                 keep_work.removable_snapshot(board.home, workspace)
-                warnings = tear_down(board, workspace, job)
+                warnings = tear_down(board, attempt, job)
                 snapshot = keep_work.removable_snapshot(board.home, workspace)
                 keep_work.save_unfinished(workspace, snapshot)
-            warnings += _delete_files(board, key, workspace, job)
-            kept = Workspace(
-                branch=workspace.branch, common=workspace.common, pushed=workspace.pushed
-            )
-        _drop_turned_in_ref(key, workspace)
-        change_workspace(board.home, key, **kept._asdict())
-    if workspace.pull_request:
-        warnings.append(f"{workspace.pull_request} is left as it is")
-    if workspace.turned_in:
+            warnings += _delete_files(board, attempt, job)
+            kept = Workspace(branch=workspace.branch, common=workspace.common)
+        _drop_turned_in_ref(attempt)
+        attempt.afresh(kept, pushed=landing.pushed)
+    if landing.pull_request:
+        warnings.append(f"{landing.pull_request} is left as it is")
+    if landing.turned_in:
         warnings.append("it stays done, so its dependants no longer wait for this work to land")
     return workspace.branch, warnings
 
 
-def remove_landed(board: Board, key: str, tree: str, job: Job) -> list[str]:
-    """Remove the workspace and its branch, if they hold nothing beyond the landed ``tree``."""
-    workspace, warnings = workspaces.read_workspace(board.home, key), []
+def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
+    """Remove the workspace and its branch, if they hold nothing beyond what landed."""
+    workspace, journal = attempt.workspace, attempt.landing.journal
+    warnings = []
     if workspace.worktree:
         try:
             if _may_hold_work(workspace):
-                _require_only(board, workspace, tree)
-                if parse_project_file(workspace.project_file).teardown:
-                    warnings = tear_down(board, workspace, job)
-                    _require_only(board, workspace, tree)
+                _require_only(board, workspace, journal.tree)
+                if attempt.project.teardown:
+                    warnings = tear_down(board, attempt, job)
+                    _require_only(board, workspace, journal.tree)
         except EXPECTED as error:
-            change_workspace(board.home, key, landing={}, state="ready")
+            attempt.with_workspace(state="ready").with_landing(journal=Journal())
             where = abbreviate(workspace.worktree)
             return [*warnings, f"the workspace {where} is kept: {explain(error)}"]
-        warnings += _delete_files(board, key, workspace, job)
-        warnings += _delete_branch(workspace)
-    _drop_turned_in_ref(key, workspace)
-    shutil.rmtree(paths.reviews(board.home, key), ignore_errors=True)
-    workspaces.forget_workspace(board.home, key)
+        warnings += _delete_files(board, attempt, job)
+        warnings += _delete_branch(workspace, journal.change)
+    _drop_turned_in_ref(attempt)
+    shutil.rmtree(paths.reviews(board.home, attempt.key), ignore_errors=True)
+    attempt.forget()
     return warnings
 
 
@@ -86,9 +86,9 @@ def refuse_while_agent_works(board: Board, key: str) -> None:
         raise Refusal("an agent is still at work on it: stop that first")
 
 
-def tear_down(board: Board, workspace: Workspace, job: Job) -> list[str]:
+def tear_down(board: Board, attempt: Attempt, job: Job) -> list[str]:
     """A failure is only a warning, since it endangers no work."""
-    script = parse_project_file(workspace.project_file).teardown
+    workspace, script = attempt.workspace, attempt.project.teardown
     if not script:
         return []
     job.begin("tearing down", board.clock())
@@ -111,8 +111,9 @@ def _require_only(board: Board, workspace: Workspace, tree: str) -> None:
         raise Refusal("it has work that was not landed. Land it again, or abandon it")
 
 
-def _delete_files(board: Board, key: str, workspace: Workspace, job: Job) -> list[str]:
+def _delete_files(board: Board, attempt: Attempt, job: Job) -> list[str]:
     """Returns warnings."""
+    workspace = attempt.workspace
     path, common, warnings = Path(workspace.worktree), Path(workspace.common), []
     if not workspaces.is_in_home(board.home, path):
         raise Refusal(f"{abbreviate(path)} is not among this home's worktrees: remove it yourself")
@@ -122,7 +123,7 @@ def _delete_files(board: Board, key: str, workspace: Workspace, job: Job) -> lis
     else:
         keep_work.save_detached_head(workspace)
     if workspace.state != "creating":  # That state says that the folder may be only half there.
-        change_workspace(board.home, key, state="removing")
+        attempt.with_workspace(state="removing")
     if board.cwd.resolve().is_relative_to(path):
         warnings.append(f"the folder that you are in is gone: cd {abbreviate(workspace.source)}")
     with locks.turn(board.home, "worktrees", common, job.cancel):
@@ -142,9 +143,9 @@ def _stash_warnings(workspace: Workspace) -> list[str]:
     return [f"some of its work is still stashed: {listed(names)}"] if names else []
 
 
-def _delete_branch(workspace: Workspace) -> list[str]:
+def _delete_branch(workspace: Workspace, landed: str) -> list[str]:
     """Unless it has work that was not landed. Git refuses if it is checked out elsewhere."""
-    common, landed = Path(workspace.common), str(workspace.landing.get("change", ""))
+    common = Path(workspace.common)
     if not (tip := resolve(common, f"refs/heads/{workspace.branch}")):
         return []
     try:
@@ -156,6 +157,6 @@ def _delete_branch(workspace: Workspace) -> list[str]:
     return []
 
 
-def _drop_turned_in_ref(key: str, workspace: Workspace) -> None:
-    if workspace.turned_in and (common := Path(workspace.common)).is_dir():
-        try_git(common, "update-ref", "-d", f"refs/garnish/{locks.short_hash(key)}")
+def _drop_turned_in_ref(attempt: Attempt) -> None:
+    if attempt.landing.turned_in and (common := Path(attempt.workspace.common)).is_dir():
+        try_git(common, "update-ref", "-d", f"refs/garnish/{locks.short_hash(attempt.key)}")

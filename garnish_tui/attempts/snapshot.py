@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from garnish_tui.attempts import setup_files
+from garnish_tui.attempts import made_by_setup
 from garnish_tui.attempts.index_copy import copy_index
 from garnish_tui.base.checkouts import common_folder, git_folder
 from garnish_tui.base.errors import Refusal
@@ -54,7 +54,7 @@ def take_snapshot(
         unmerged = stage.add_tracked()
         own = f"{os.path.relpath(home.resolve(), top)}/"
         nested = stage.add_untracked(
-            (*workspace.included, *setup_files.installed_folders(top), own)
+            (*workspace.included, *made_by_setup.installed_folders(top), own)
         )
         tree = stage.run("write-tree").decode().strip()
     parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
@@ -154,7 +154,7 @@ class _Stage:
             for name in self._listed("--others", "--exclude-standard")
             if not (name in left_out or name.startswith(folders) or "__pycache__/" in name)
         ]
-        made = setup_files.untouched(self._top, names)
+        made = made_by_setup.untouched(self._top, names)
         if files := [name for name in names if not name.endswith("/") and name not in made]:
             self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", names=files)
         return tuple(name for name in names if name.endswith("/"))

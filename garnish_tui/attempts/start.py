@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup
-from garnish_tui.attempts.moved import reconnect
 from garnish_tui.attempts.prepare import prepare
-from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.attempts.worktrees import list_worktrees
 from garnish_tui.base import checkouts, paths
@@ -23,10 +22,12 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.text import listed
 from garnish_tui.board import dependencies, workspaces
+from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
-from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, change_workspace
+from garnish_tui.board.workspaces import PROJECT_FILE, Workspace
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 from quests_store.timestamps import candidates
@@ -48,21 +49,23 @@ def start(board: Board, name: str, *, here: bool = False, job: Job | None = None
         raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
     job.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
-        workspace = reconnect(board.home, key)
+        attempt = reconnect(read_attempt(board.home, key))
+        workspace = attempt.workspace
         if workspace.state == "removing":
             raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
         if here and workspace.worktree:
             where = abbreviate(workspace.worktree)
             raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
         if text := _mended_project_file(board, workspace):
-            return _finish(board, key, workspace._replace(project_file=text), [], job)
+            mended = attempt._replace(workspace=workspace._replace(project_file=text))
+            return _finish(board, quest, mended, [], job)
         if workspace.state == "ready" and workspace.top:
             require_checkout(workspace)
             Path(workspace.folder).mkdir(parents=True, exist_ok=True)
             return Started(workspace, [])
         if workspace.worktree:
-            return _finish(board, key, workspace, [], job)
-        return _start_afresh(board, key, quest, workspace, here, job)
+            return _finish(board, quest, attempt, [], job)
+        return _start_afresh(board, quest, attempt, here, job)
 
 
 def _mended_project_file(board: Board, workspace: Workspace) -> str:
@@ -77,9 +80,8 @@ def _mended_project_file(board: Board, workspace: Workspace) -> str:
     return "" if parse_project_file(text).setup in known else text
 
 
-def _start_afresh(
-    board: Board, key: str, quest: Quest, earlier: Workspace, here: bool, job: Job
-) -> Started:
+def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job: Job) -> Started:
+    key = earlier.key
     folder = _persons_folder(board, key, quest, here)
     source = checkouts.checkout_of(folder) or folder
     if not (common := git_line(source, "rev-parse", "--path-format=absolute", "--git-common-dir")):
@@ -102,15 +104,17 @@ def _start_afresh(
             raise Refusal("--here needs a checkout with a commit")
         workspace = workspace._replace(folder=str(folder), base=head, branch=branch)
         with locks.turn(board.home, "ports", "", job.cancel):
-            workspace = _save(board, key, workspace._replace(port=_own_port(board)))
-        return Started(_mark_ready(board, key, workspace), warnings)
+            attempt = earlier.afresh(workspace._replace(port=_own_port(board)))
+        return Started(_mark_ready(quest, attempt), warnings)
     tip = _tip_of(source, workspace.target)
     setup.require_trust(board.home, Path(workspace.common), project.commands)
     if has_files and (lacking := _uncommitted(source)):
         warnings.append(f"the workspace will lack your uncommitted work in {listed(lacking)}")
     with locks.turn(board.home, "ports", "", job.cancel):
-        workspace = _save(board, key, _planned(board, quest, workspace, earlier, folder, tip))
-    return _finish(board, key, workspace, warnings, job)
+        workspace = _planned(board, quest, workspace, earlier.workspace, folder, tip)
+        is_resumed = workspace.branch == earlier.workspace.branch
+        attempt = earlier.afresh(workspace, pushed=earlier.landing.pushed if is_resumed else "")
+    return _finish(board, quest, attempt, warnings, job)
 
 
 def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:
@@ -149,7 +153,7 @@ def _planned(
         source, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"
     ).split()
     if earlier.branch in existing and not earlier.is_started and earlier.common == workspace.common:
-        branch, workspace = earlier.branch, workspace._replace(pushed=earlier.pushed)
+        branch = earlier.branch
         tip = git_line(source, "merge-base", tip, f"refs/heads/{branch}") or tip
     else:
         # Git cannot have a branch called quest beside branches below quest/.
@@ -176,21 +180,17 @@ def _planned(
     )
 
 
-def _finish(board: Board, key: str, workspace: Workspace, warnings: list[str], job: Job) -> Started:
-    warnings = [*warnings, *prepare(board, key, workspace, job)]
-    return Started(_mark_ready(board, key, workspace), warnings)
+def _finish(board: Board, quest: Quest, attempt: Attempt, warnings: list[str], job: Job) -> Started:
+    warnings = [*warnings, *prepare(board, attempt.key, attempt.workspace, job)]
+    return Started(_mark_ready(quest, attempt), warnings)
 
 
-def _mark_ready(board: Board, key: str, workspace: Workspace) -> Workspace:
+def _mark_ready(quest: Quest, attempt: Attempt) -> Workspace:
     """A tick that was given before the start covers the code as it starts."""
-    ticks = dict(workspace.ticks)
-    if ticked := [g.name for g in board.load(key).gates if g.checked and g.name not in ticks]:
-        ticks |= dict.fromkeys(ticked, code_in(board.home, Path(workspace.folder)).digest)
-    return change_workspace(board.home, key, state="ready", setup_output="", ticks=ticks)
-
-
-def _save(board: Board, key: str, workspace: Workspace) -> Workspace:
-    return change_workspace(board.home, key, **workspace._asdict())
+    if ticked := [g.name for g in quest.gates if g.checked and g.name not in attempt.ticks]:
+        digest = code_in(attempt.home, Path(attempt.workspace.folder)).digest
+        attempt.with_ticks(dict.fromkeys(ticked, digest))
+    return attempt.with_workspace(state="ready", setup_output="").workspace
 
 
 def _all_workspaces(board: Board) -> list[Workspace]:

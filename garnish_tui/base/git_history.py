@@ -7,7 +7,7 @@ from typing import NamedTuple
 from garnish_tui.base.git import GitFailed, git_line, try_git
 
 
-class Merge(NamedTuple):
+class MergedTree(NamedTuple):
     tree: str
     conflicts: list[str]
 
@@ -27,14 +27,14 @@ def is_ancestor(repository: Path, ancestor: str, commit: str) -> bool:
     return try_git(repository, "merge-base", *options, ancestor, commit).code == 0
 
 
-def merge_commits(repository: Path, ours: str, theirs: str) -> Merge:
+def merge_commits(repository: Path, ours: str, theirs: str) -> MergedTree:
     options = ("--write-tree", "--name-only", "--no-messages", "-z")
     result = try_git(repository, "merge-tree", *options, ours, theirs)
     tree, *conflicts = os.fsdecode(result.stdout).split("\0")
     if result.code > 1 or not tree:
         is_too_old = "usage: git merge-tree" in result.stderr
         raise GitFailed("merging needs git 2.38 or later" if is_too_old else result.stderr)
-    return Merge(tree, [path for path in conflicts if path])
+    return MergedTree(tree, [path for path in conflicts if path])
 
 
 def is_merged(repository: Path, commit: str, target: str) -> bool:

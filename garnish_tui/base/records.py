@@ -1,10 +1,15 @@
-"""Small versioned JSON files of local state."""
+"""Small versioned JSON files of local state, read into named tuples.
+
+Anyone can edit one, so a value of the wrong type counts as left out. Unknown keys survive.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from garnish_tui.base.errors import Refusal
 from quests_store.files import locked, write_atomically
@@ -13,6 +18,37 @@ VERSION = 1
 _YEAR_9000 = 2.2e11
 
 Record = dict[str, Any]
+# A named tuple whose fields all have defaults. ``Annotated[TYPE, "key"]`` gives one another key.
+Shape = TypeVar("Shape", bound=tuple[Any, ...])
+_WRONG = object()
+
+
+def load(path: Path, shape: type[Shape]) -> Shape:
+    return decode(shape, read_record(path))
+
+
+def edit(
+    path: Path, shape: type[Shape], change: Callable[[Shape], Shape], *, durable: bool = True
+) -> Shape:
+    """Store ``change`` of what the file holds once its lock is taken."""
+    with updating(path, durable=durable) as record:
+        changed = change(decode(shape, record))
+        record |= encode(changed)
+    return changed
+
+
+def decode(shape: type[Shape], record: Mapping[str, Any]) -> Shape:
+    given = {name: _read(kind, record[key]) for name, key, kind in _fields(shape) if key in record}
+    return shape(**{name: value for name, value in given.items() if value is not _WRONG})
+
+
+def encode(value: Any) -> Any:
+    if hasattr(value, "_fields"):
+        shape: type = type(value)
+        return {key: encode(getattr(value, name)) for name, key, _ in _fields(shape)}
+    if isinstance(value, Mapping):
+        return {key: encode(each) for key, each in value.items()}
+    return [*map(encode, value)] if isinstance(value, list | tuple) else value
 
 
 def read_record(path: Path) -> Record:
@@ -48,3 +84,38 @@ def moment(record: Record, key: str) -> float:
     """Seconds since the epoch, or 0 for a value that is no date."""
     value: float = field(record, key, 0.0)
     return value if 0 < value < _YEAR_9000 else 0.0
+
+
+@cache
+def _fields(shape: type) -> list[tuple[str, str, Any]]:
+    """Each field's name, its key in the file, and its type."""
+    fields = []
+    for name, annotation in shape.__annotations__.items():
+        is_renamed = hasattr(annotation, "__metadata__")
+        kind, key = get_args(annotation) if is_renamed else (annotation, name)
+        fields.append((name, key, kind))
+    return fields
+
+
+def _read(kind: Any, value: Any) -> Any:
+    origin, inner = get_origin(kind), get_args(kind)
+    if kind is Any or type(value) is kind:
+        return value
+    if kind is float and type(value) is int:
+        return float(value) if abs(value) < 2**53 else _WRONG
+    if hasattr(kind, "_fields"):
+        return decode(kind, value) if isinstance(value, dict) else _WRONG
+    if origin is Literal:
+        return value if value in inner else _WRONG
+    if origin in (Union, UnionType):
+        readings = (_read(each, value) for each in inner)
+        return next((each for each in readings if each is not _WRONG), _WRONG)
+    if origin and issubclass(origin, Mapping):
+        if not isinstance(value, dict):
+            return _WRONG
+        items = ((key, _read(inner[1], each)) for key, each in value.items())
+        return {key: each for key, each in items if each is not _WRONG}
+    if origin and isinstance(value, list):
+        members = (_read(inner[0], each) for each in value)
+        return tuple(each for each in members if each is not _WRONG)
+    return _WRONG

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, Refusal
-from garnish_tui.board.workspaces import current_workspace
+from garnish_tui.board.attempt import current_attempt
 from quests_store.folder import QuestFolder, read
 from quests_store.model import Quest
 from quests_store.triage import dependencies_of
@@ -27,9 +27,7 @@ class Dependency(NamedTuple):
 def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
     try:
         quest = read(path := folder.find(quest_id))
-        is_unlanded = (
-            quest.status == "done" and current_workspace(folder.home, path.stem).is_unlanded
-        )
+        is_unlanded = quest.status == "done" and current_attempt(folder.home, path.stem).is_unlanded
     except EXPECTED:
         return Dependency(quest_id)
     return Dependency(quest_id, path.stem, quest.title, quest.status, is_unlanded)

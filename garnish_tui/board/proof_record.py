@@ -1,14 +1,11 @@
 """A proof as it is kept: what each gate showed, what was found, and whether it still holds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple, Self
+from typing import NamedTuple
 
-from garnish_tui.base.records import Record, field
 from quests_store.model import Quest
 from quests_store.triage import scope_of
-
-ProofState = Literal["none", "stale", "failed", "findings", "proven"]
 
 
 class Finding(NamedTuple):
@@ -65,29 +62,6 @@ class Proof(NamedTuple):
     def is_proven(self) -> bool:
         return bool(self.commit) and self.gates_pass and not self.open_findings
 
-    def state(self, is_same_code: bool, claim: int) -> ProofState:
-        if not self.commit:
-            return "none"
-        if not is_same_code or self.claim != claim:
-            return "stale"
-        return "proven" if self.is_proven else "findings" if self.gates_pass else "failed"
-
-    def to_record(self) -> Record:
-        return self._asdict() | {
-            "gates": [gate._asdict() for gate in self.gates],
-            "findings": [finding._asdict() for finding in self.findings],
-            "accepted": {name: each._asdict() for name, each in self.accepted.items()},
-        }
-
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        proof: Self = read_shape(cls, {**record, "gates": [], "findings": []})
-        return proof._replace(
-            gates=read_shapes(GateStory, field(dict(record), "gates", [])),
-            findings=read_shapes(Finding, field(dict(record), "findings", [])),
-            accepted={name: read_shape(Acceptance, each) for name, each in proof.accepted.items()},
-        )
-
 
 def claim_of(quest: Quest) -> int:
     """A digest of all in a quest that a proof depends on, small enough to hold for every quest."""
@@ -100,20 +74,3 @@ def plan_of(quest: Quest) -> list[str]:
     """The title, the objective and the plan, without the ids that commenting hands out."""
     texts = ((b.text, b.fallback, b.content, *b.items) for b in quest.body)
     return [quest.title, quest.summary, *(text for block in texts for text in block if text)]
-
-
-def read_shape(shape: Any, record: object) -> Any:
-    """A named tuple from JSON that anyone may have edited. A list holds only text."""
-    given = record if isinstance(record, dict) else {}
-    return shape(
-        **{
-            name: tuple(map(str, field(given, name, [])))
-            if empty == ()
-            else field(given, name, empty)
-            for name, empty in shape._field_defaults.items()
-        }
-    )
-
-
-def read_shapes(shape: Any, records: Iterable[object]) -> tuple[Any, ...]:
-    return tuple(read_shape(shape, record) for record in records if isinstance(record, dict))

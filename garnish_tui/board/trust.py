@@ -6,11 +6,11 @@ from difflib import SequenceMatcher
 from hashlib import sha256
 from itertools import chain, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from garnish_tui.base import paths
-from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.board.proof_record import plan_of, read_shape
+from garnish_tui.base import paths, records
+from garnish_tui.base.records import updating
+from garnish_tui.board.proof_record import plan_of
 from garnish_tui.board.receipt import receipt_digest
 from garnish_tui.board.recheck_record import Recheck
 from garnish_tui.gates.check import BadCheck
@@ -27,6 +27,7 @@ class Trust(NamedTuple):
     checks: Sequence[str] = ()
     approved: Sequence[Sequence[str]] | None = None
     approved_plan: Sequence[str] | None = None  # Kept once an agent changes it after approval.
+    amended: Sequence[str] = ()  # Digests of the edits that moved the approval.
     resolved_by_agent: Sequence[str] = ()  # The ids of comments.
     receipt: str = ""  # The digest of a receipt that was made or verified here.
     recheck: Recheck = Recheck()  # The latest that was run here.
@@ -46,7 +47,8 @@ class Trust(NamedTuple):
         """How the gates differ from those approved, as the lines of a diff."""
         if self.approved is None:
             return []
-        then, now = {tuple(terms) for terms in self.approved}, set(terms_of(gates))
+        then = {tuple(terms) for terms in self.approved if len(terms) == len(get_args(Terms))}
+        now = set(terms_of(gates))
         changes = [(terms, "-") for terms in then - now] + [(terms, "+") for terms in now - then]
         return [
             f"{sign} {name}: {check or 'toggle'}{' (before PR)' if before else ''}"
@@ -91,17 +93,7 @@ def needs_trust(check: str) -> bool:
 
 
 def read_trust(path: Path) -> Trust:
-    record = read_record(path)
-    approved = record.get("approved")
-    well_formed = isinstance(approved, list) and all(
-        isinstance(terms, list) and [*map(type, terms)] == [str] * 3 for terms in approved
-    )
-    checks = [check for check in field(record, "checks", []) if isinstance(check, str)]
-    plan = [*map(str, field(record, "approved_plan", []))] or None
-    resolved = [*map(str, field(record, "resolved_by_agent", []))]
-    receipt = field(record, "receipt", "")
-    recheck = read_shape(Recheck, record.get("recheck"))
-    return Trust(checks, approved if well_formed else None, plan, resolved, receipt, recheck)
+    return records.load(path, Trust)
 
 
 def trust_in(home: Path, key: str) -> Trust:
@@ -148,13 +140,13 @@ def amend_approval(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate
     """Count a person's own edit as approved, unless someone else's edit still awaits approval."""
     if not trust_in(home, key).drift(old):
         with updating(trust_path(home, key)) as record:
-            earlier = field(record, "amended", [])[-KEPT_AMENDMENTS:]
+            earlier = trust_in(home, key).amended[-KEPT_AMENDMENTS:]
             record.update(approved=terms_of(new), amended=[*earlier, _amendment(old, new)])
 
 
 def reverse_amendment(home: Path, key: str, old: Iterable[Gate], new: Iterable[Gate]) -> None:
     """Undoing an edit that moved the approval moves it back."""
-    if _amendment(new, old) in field(read_record(trust_path(home, key)), "amended", []):
+    if _amendment(new, old) in trust_in(home, key).amended:
         amend_approval(home, key, old, new)
 
 

@@ -12,41 +12,44 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git_line
 from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_of
 from garnish_tui.base.text import one_line
+from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.edit import finish
-from garnish_tui.board.workspaces import change_workspace, read_workspace
+from garnish_tui.board.standing import Standing, Unproven
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
-from garnish_tui.landing.completion import Landed, begin_landing, complete_landing
-from garnish_tui.landing.evidence import evidence_text, pull_request_body
-from garnish_tui.landing.judge import Judged, judge_merged
-from garnish_tui.landing.plan import (
-    Plan,
+from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
+from garnish_tui.landing.merge import (
+    Merge,
     as_the_person,
     commit_message,
-    plan_landing,
+    merge_with_target,
     require_as_shown,
 )
+from garnish_tui.landing.prove_merge import prove_merge
+from garnish_tui.landing.pull_request_text import evidence_text, pull_request_body
 from garnish_tui.landing.remote import Remote
 from garnish_tui.process.job import Job
+from quests_store.model import Quest
 
 _FIELDS = "number,url,state,headRefOid,baseRefName,mergeCommit,isCrossRepository"
 
 
-def land(board: Board, key: str, force: bool, job: Job, shown: Plan | None) -> Landed:
+def land(
+    board: Board, quest: Quest, attempt: Attempt, force: bool, job: Job, shown: Merge | None
+) -> Landed:
     """The caller holds the quest's lock and the repository's."""
-    return _Landing(board, key, force, job).run(shown)
+    return _Landing(board, quest, attempt, force, job).run(shown)
 
 
 class _Landing:
-    def __init__(self, board: Board, key: str, force: bool, job: Job) -> None:
-        self._board, self._key, self._force, self._job = board, key, force, job
-        self._quest, self._workspace = board.load(key), read_workspace(board.home, key)
+    def __init__(self, board: Board, quest: Quest, attempt: Attempt, force: bool, job: Job) -> None:
+        self._board, self._quest, self._force, self._job = board, quest, force, job
+        self._attempt, self._workspace = attempt, attempt.workspace
         self._top = require_checkout(self._workspace)
         self._remote = Remote(self._top, self._workspace.target, job.cancel)
         self._warnings: list[str] = []
 
-    def run(self, shown: Plan | None) -> Landed:
+    def run(self, shown: Merge | None) -> Landed:
         self._job.begin("asking GitHub", self._board.clock())
         pull, tip = self._find_pull(), self._remote.fetch_target()
         state, url = text_at(pull, "state"), text_at(pull, "url")
@@ -58,17 +61,17 @@ class _Landing:
             if landed := self._finish(pull, tip):
                 return landed
             pull = {}
-        plan = plan_landing(self._board, self._key, tip)
-        require_as_shown(plan, shown)
-        if not plan.merged.files:  # The work has reached the target in some other way.
-            plan = plan._replace(method="squash")
-            return self._complete(plan, tip, self._judge(plan))
-        return self._propose(plan, text_at(pull, "url"))
+        merge = merge_with_target(self._quest, self._attempt, tip)
+        require_as_shown(merge, shown)
+        if not merge.diff.files:  # The work has reached the target in some other way.
+            merge = merge._replace(method="squash")
+            return self._complete(merge, tip, self._prove(merge))
+        return self._propose(merge, text_at(pull, "url"))
 
     def _find_pull(self) -> Json:
         """The recorded one, or else an open one that an agent or a killed run has made."""
-        if self._workspace.pull_request:
-            return self._gh().view(self._workspace.pull_request, _FIELDS)
+        if self._attempt.landing.pull_request:
+            return self._gh().view(self._attempt.landing.pull_request, _FIELDS)
         with suppress(NoPullRequest):
             pull = self._gh().view(self._workspace.branch, _FIELDS)
             is_ours = text_at(pull, "baseRefName") == self._workspace.target
@@ -77,25 +80,25 @@ class _Landing:
                 return pull
         return {}
 
-    def _propose(self, plan: Plan, url: str) -> Landed:
+    def _propose(self, merge: Merge, url: str) -> Landed:
         top, branch, goal = self._top, self._workspace.branch, self._workspace.target
         head = self._remote.fetch_branch(branch)
-        if url and head and self._is_within(plan.snapshot, head):
+        if url and head and self._is_within(merge.snapshot, head):
             return self._waiting(head, url)
-        self._refuse_to_publish_target(plan)
+        self._refuse_to_publish_target(merge)
         # After a rebase the pushed commits stay in the history, so that no force is needed.
-        own = (*plan.snapshot.parents, self._workspace.pushed)
+        own = (*merge.snapshot.parents, self._attempt.landing.pushed)
         if head and not any(is_ancestor(top, head, commit) for commit in own if commit):
             theirs = f"{self._remote.name}/{branch}"
             raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
-        judged = self._judge(plan)
+        standing = self._prove(merge)
         with as_the_person():
             message = commit_message(self._quest)
-            commit = keep_work.save_on_branch(self._workspace, plan.snapshot, message, {}, head)
+            commit = keep_work.save_on_branch(self._workspace, merge.snapshot, message, {}, head)
         self._job.begin(f"pushing to {self._remote.name}", self._board.clock())
         self._remote.push(commit, branch)
         self._record(pushed=commit, obstacle="")
-        evidence = evidence_text(self._quest, plan, commit, judged)
+        evidence = evidence_text(self._quest, merge, commit, standing)
         if url:
             try:
                 self._gh().comment(url, evidence)
@@ -107,10 +110,10 @@ class _Landing:
             self._record(pull_request=url)
         return self._waiting(commit, url)
 
-    def _refuse_to_publish_target(self, plan: Plan) -> None:
+    def _refuse_to_publish_target(self, merge: Merge) -> None:
         goal, top = self._workspace.target, self._top
-        shared = git_line(top, "merge-base", f"refs/heads/{goal}", *plan.snapshot.parents)
-        if shared and not is_ancestor(top, shared, plan.tip):
+        shared = git_line(top, "merge-base", f"refs/heads/{goal}", *merge.snapshot.parents)
+        if shared and not is_ancestor(top, shared, merge.tip):
             raise Refusal(
                 f"the pull request would carry commits of {goal} that {self._remote.name} lacks: "
                 f"push {goal} first"
@@ -119,21 +122,21 @@ class _Landing:
     def _finish(self, pull: Json, tip: str) -> Landed | None:
         """None if the merge fails its gates and there is later work, for a new pull request."""
         top, url, goal = self._top, text_at(pull, "url"), self._workspace.target
-        head, merge = text_at(pull, "headRefOid"), text_at(pull, "mergeCommit", "oid")
-        if not is_ancestor(top, merge, tip):
+        head, merged = text_at(pull, "headRefOid"), text_at(pull, "mergeCommit", "oid")
+        if not is_ancestor(top, merged, tip):
             raise Refusal(f"{url} is merged, but {goal} on {self._remote.name} lacks the merge")
         self._remote.fetch_pull_request(text_at(pull, "number"), head)
         snapshot = take_snapshot(self._board.home, self._workspace)
-        is_whole = self._is_within(snapshot, head) or self._is_within(snapshot, merge)
+        is_whole = self._is_within(snapshot, head) or self._is_within(snapshot, merged)
         # Only a workspace that is just what landed gets removed.
         landed = snapshot if is_whole else Snapshot(top, tree_of(top, head), (head,), snapshot.base)
-        before = resolve(top, f"{merge}^")
-        merged = diff_trees(top, before, tree_of(top, merge))
-        plan = Plan(self._workspace, "merged", landed, before, merged)
+        before = resolve(top, f"{merged}^")
+        diff = diff_trees(top, before, tree_of(top, merged))
+        merge = Merge(self._attempt, "merged", landed, before, diff)
         try:
-            return self._complete(plan, merge, self._judge(plan))
-        except finish.Unproven as refusal:
-            if is_whole or not any(state.failing for state in refusal.unmet):
+            return self._complete(merge, merged, self._prove(merge))
+        except Unproven as refusal:
+            if is_whole or not refusal.standing.failing:
                 raise
         self._warnings.append(
             f"{url} is merged but fails its gates, so a new one has the later work"
@@ -143,7 +146,7 @@ class _Landing:
 
     def _is_within(self, snapshot: Snapshot, commit: str) -> bool:
         """Whether the commit has all the workspace's work."""
-        top, pushed = self._top, self._workspace.pushed
+        top, pushed = self._top, self._attempt.landing.pushed
         if snapshot.tree == tree_of(top, commit):
             return True
         if pushed and snapshot.tree == tree_of(top, pushed):
@@ -152,19 +155,19 @@ class _Landing:
         is_later = not pushed or is_ancestor(top, pushed, snapshot.commit())
         return is_later and is_ancestor(top, snapshot.commit(), commit)
 
-    def _judge(self, plan: Plan) -> Judged:
-        return judge_merged(self._board, self._key, self._quest, plan, self._force, self._job)
+    def _prove(self, merge: Merge) -> Standing:
+        return prove_merge(self._board, self._quest, merge, self._force, self._job)
 
-    def _complete(self, plan: Plan, commit: str, judged: Judged) -> Landed:
-        begin_landing(self._board, self._key, plan._replace(method="merged"), commit, judged)
-        landed = complete_landing(self._board, self._key, self._job)
+    def _complete(self, merge: Merge, commit: str, standing: Standing) -> Landed:
+        attempt = begin_landing(merge._replace(method="merged"), commit, standing)
+        landed = complete_landing(self._board, self._quest, attempt, self._job)
         return landed._replace(warnings=[*self._warnings, *landed.warnings])
 
     def _waiting(self, commit: str, url: str) -> Landed:
         return Landed(self._quest, commit, self._workspace.target, self._warnings, url, True)
 
     def _record(self, **changes: str) -> None:
-        self._workspace = change_workspace(self._board.home, self._key, **changes)
+        self._attempt = self._attempt.with_landing(**changes)
 
     def _gh(self) -> Gh:
         return Gh(CheckContext(self._top, self._job))

@@ -69,7 +69,7 @@ def _stage_lines(job: Job, width: int, now: datetime) -> list[Line]:
 
 
 def _state_lines(view: QuestView, width: int) -> list[Line]:
-    workspace = view.workspace
+    workspace, landing = view.workspace, view.attempt.landing
 
     def note(mark: str, words: str, role: str) -> list[Line]:
         return hang([(f" {mark}  ", f"{role} bold")], [(words, role)], width)
@@ -84,10 +84,8 @@ def _state_lines(view: QuestView, width: int) -> list[Line]:
         return (
             note("⚠", "its workspace is gone: start it again", "warn") if view.code.folder else []
         )
-    if workspace.obstacle:
-        return note("≠", f"cannot land: {workspace.obstacle}", "bad")
+    if landing.obstacle:
+        return note("≠", f"cannot land: {landing.obstacle}", "bad")
     if view.is_unlanded:
         return note("↧", f"done, but not landed on {workspace.target}: its dependants wait", "warn")
-    return (
-        note("↗", f"waits for {workspace.pull_request}", "info") if workspace.pull_request else []
-    )
+    return note("↗", f"waits for {landing.pull_request}", "info") if landing.pull_request else []

@@ -84,7 +84,7 @@ def _standing(view: QuestView) -> Line:
     if view.quest.status == "done":
         recheck = view.trust.recheck_of(view.receipt)
         return [("✗ regressed", "bad")] if recheck and recheck.failing else []
-    if view.workspace.obstacle:
+    if view.attempt.landing.obstacle:
         return [("≠ cannot land", "bad")]
     if view.proof_state == "none":
         return []

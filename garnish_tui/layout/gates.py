@@ -5,7 +5,6 @@ from datetime import datetime
 
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
-from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
@@ -104,17 +103,3 @@ def drift_lines(drift: Iterable[str], width: int) -> list[Line]:
         role = "good" if change.startswith("+") else "bad"
         lines += hang([(f"    {change[:2]}", role)], [(change[2:], role)], width)
     return lines
-
-
-def unmet_paragraphs(refusal: Unproven, remark: str = "") -> list[Line]:
-    """For someone deciding whether to override."""
-    lines: list[Line] = []
-    for state in refusal.unmet:
-        words = f"{state.describe()} {refusal.when}".rstrip()
-        lines.append([marks.margin(marks.GATE[state.state]), (words, "")])
-        if state.run and state.failing and refusal.when:
-            lines.append([*_INDENT, (state.run.verdict.summary, "muted")])
-    lines += (
-        [(" !  ", "warn bold"), (f"{doubt[0].upper()}{doubt[1:]}.", "")] for doubt in refusal.doubts
-    )
-    return [*lines, [], [(f"{remark} An override is recorded in the quest.".strip(), "muted")]]

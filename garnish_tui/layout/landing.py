@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.proof_record import Finding, Proof
-from garnish_tui.landing.land import Plan
+from garnish_tui.board.standing import Unproven
+from garnish_tui.landing.merge import Merge
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
 from garnish_tui.layout.gates import drift_lines
@@ -14,11 +15,6 @@ from garnish_tui.layout.lines import Line, spread
 SHOWN_FILES = 5
 _FILE_WIDTH = 74  # It fits a dialog in 80 columns.
 
-NO_PROOF_PARAGRAPHS: list[Line] = [
-    [("A started quest needs a proof of its change as it is now, and this one has none.", "")],
-    [],
-    [("Its gates run in a clean checkout. An override is recorded in the quest.", "muted")],
-]
 OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
     [("Its gates pass, but nothing shows yet that the change is why.", "")],
     [],
@@ -26,22 +22,23 @@ OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
 ]
 
 
-def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Line]:
-    workspace, files = plan.workspace, plan.merged.files
+def landing_paragraphs(view: QuestView, merge: Merge, accept_key: str) -> list[Line]:
+    workspace, files = merge.attempt.workspace, merge.diff.files
+    proof, pull_request = merge.attempt.proof, merge.attempt.landing.pull_request
     target = workspace.target
     route = [(f" ↳  {workspace.branch}", "info"), (f" → {target}", "muted")]
     lines = [spread(route, total_line(files), _FILE_WIDTH)]
     lines += ([(" ", ""), *file_line(file, _FILE_WIDTH - 1)] for file in files[:SHOWN_FILES])
     if len(files) > SHOWN_FILES:
         lines.append([(f"    and {len(files) - SHOWN_FILES:,} more", "faint")])
-    steps = [f"Merge it with {target} at {plan.tip[:7]}, and prove that in a clean checkout."]
-    if plan.method == "pr" and workspace.pull_request:
-        steps.append(f"Push any new work to {workspace.pull_request}.")
+    steps = [f"Merge it with {target} at {merge.tip[:7]}, and prove that in a clean checkout."]
+    if merge.method == "pr" and pull_request:
+        steps.append(f"Push any new work to {pull_request}.")
         steps.append("If that pull request is merged, turn the quest in.")
-    elif plan.method == "pr":
+    elif merge.method == "pr":
         steps.append("Push the branch and open a pull request. Once that is merged, land again.")
     else:
-        commit = "one commit" if plan.method == "squash" else "a merge commit"
+        commit = "one commit" if merge.method == "squash" else "a merge commit"
         removal = " and remove its workspace" if workspace.worktree else ""
         steps += [f"If it is proven, add {commit} to {target}.", f"Turn the quest in{removal}."]
     lines += [[], *([(f" {n}. ", "muted"), (step, "")] for n, step in enumerate(steps, 1))]
@@ -51,9 +48,25 @@ def landing_paragraphs(view: QuestView, plan: Plan, accept_key: str) -> list[Lin
         cautions.append([(" ✎  ", "note"), (counted(view.open_comments, "open comment"), "warn")])
     cautions += drift_lines(view.drift, 10**6) if view.drift else []
     lines += [[], *cautions] if cautions else []
-    if workspace.proof.tree == plan.snapshot.tree and (found := workspace.proof.open_findings):
+    if proof.tree == merge.snapshot.tree and (found := proof.open_findings):
         lines += [[], *finding_paragraphs(found, accept_key)]
     return lines
+
+
+def refusal_paragraphs(refusal: Unproven, accept_key: str, remark: str = "") -> list[Line]:
+    """For someone deciding whether to override. The refusal's own words are for a shell."""
+    standing = refusal.standing
+    lines = finding_paragraphs(standing.open_findings, accept_key) if standing.open_findings else []
+    if lines and standing.unmet:
+        lines.append([])
+    for state in standing.unmet:
+        words = f"{state.describe()} {refusal.when}".rstrip()
+        lines.append([marks.margin(marks.GATE[state.state]), (words, "")])
+        if state.run and state.failing:
+            lines.append([("    ", ""), (state.run.verdict.summary, "muted")])
+    if standing.lacks_proof:
+        lines.append([marks.margin(marks.PROOF["stale"]), ("The change has no proof.", "")])
+    return [*lines, [], [(f"{remark} An override is recorded in the quest.".strip(), "muted")]]
 
 
 def finding_paragraphs(findings: Sequence[Finding], accept_key: str) -> list[Line]:

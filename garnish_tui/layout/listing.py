@@ -1,12 +1,11 @@
 """The list of quests: two lines each, under headings."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import BY_RANK, Row
-from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.board.standing import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, joined, spread
 from garnish_tui.layout.sessions import agent_mark
@@ -30,15 +29,15 @@ def group_name(order: str, shared: Any) -> str:
 def row_lines(
     overview: Overview, row: Row, width: int, now: datetime, *, running: bool, marked: bool
 ) -> list[Line]:
-    gate_states, roster = overview.gate_states(row), overview.roster
+    standing, roster = overview.standing(row), overview.roster
     blocked = overview.is_blocked(row)
     agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
-    flags = joined([agents, _flag(overview, row, gate_states, now, running), priority], (" ", ""))
+    flags = joined([agents, _flag(overview, row, standing, now, running), priority], (" ", ""))
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
     comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
-    facts = joined([comments, marks.gate_progress(gate_states)], ("  ", ""))
-    branch = [("↳", "info")] if overview.workspace(row).is_started else []
+    facts = joined([comments, marks.gate_progress(standing.gates)], ("  ", ""))
+    branch = [("↳", "info")] if overview.attempt(row).workspace.is_started else []
     branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch
     facts = joined([branch, facts], ("  ", ""))
     about = [[("⊘ blocked", "warn")] if blocked else [], marks.labels(row.labels)]
@@ -46,9 +45,7 @@ def row_lines(
     return [spread(title, flags, width), spread(name, facts, width)]
 
 
-def _flag(
-    overview: Overview, row: Row, gate_states: Sequence[GateState], now: datetime, running: bool
-) -> Line:
+def _flag(overview: Overview, row: Row, standing: Standing, now: datetime, running: bool) -> Line:
     if running:
         return [(marks.spinner(now), "info")]
     if row.problem:
@@ -57,17 +54,15 @@ def _flag(
         return [("✗", "bad")]
     if row.turned_in:
         return [marks.bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))]
-    if row.status != "active" or not gate_states:
+    if row.status != "active" or not standing.gates:
         return []
-    if overview.workspace(row).obstacle:
+    if overview.attempt(row).landing.obstacle:
         return [("≠", "bad")]
-    proof = overview.proof_state(row)
-    if any(gate_state.failing for gate_state in gate_states) or overview.failed_in_proof(row):
+    if standing.failing:
         return [("✗", "bad")]
-    if proof != "findings" and any(gate_state.state == "stale" for gate_state in gate_states):
+    if standing.proof_state == "findings" or standing.is_proven:
+        return [marks.bare(marks.PROOF[standing.proof_state])]
+    if any(gate_state.state == "stale" for gate_state in standing.gates):
         return [("~", "warn")]
-    holds = all(gate_state.holds for gate_state in gate_states)
-    if proof == "findings" or (holds and proof == "proven"):
-        return [marks.bare(marks.PROOF[proof])]
-    stale = [marks.bare(marks.PROOF["stale"])] if proof == "stale" else []
-    return [("✓", "good"), *stale] if holds else []
+    stale = [marks.bare(marks.PROOF["stale"])] if standing.proof_state == "stale" else []
+    return [] if standing.unmet else [("✓", "good"), *stale]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from garnish_tui.board.proof_record import ProofState
+from garnish_tui.board.standing import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span
 
@@ -48,7 +48,7 @@ def bare(mark: Span) -> Span:
 
 def turned_in(how: str, is_verified: bool) -> Span:
     """A receipt that was not made or verified here is only a claim."""
-    if how == "forced":
+    if how == "unproven":
         return PROOF["findings"]
     mark = PROOF["proven"] if how == "proven" else GATE["pass"]
     return mark if is_verified else (f"{mark[0].strip()}?".rjust(3), "muted")

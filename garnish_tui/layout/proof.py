@@ -30,7 +30,7 @@ class FindingStop(NamedTuple):
 
 
 def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
-    proof, state = view.workspace.proof, view.proof_state
+    proof, state = view.attempt.proof, view.proof_state
     if state == "none":
         return
     age = marks.ago(parse_time(proof.at), now)
@@ -47,7 +47,7 @@ def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
 
 
 def _verdict(view: QuestView) -> str:
-    proof = view.workspace.proof
+    proof = view.attempt.proof
     merged = f" merged with {proof.merged_with}" if proof.merged_with else ""
     match view.proof_state:
         case "stale" if proof.claim != claim_of(view.quest):

@@ -49,9 +49,9 @@ def add_recheck(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
 
 def _verdict(quest: Quest, is_verified: bool) -> str:
     match turned_in_how(quest), quest.extra.get("override"):
-        case "forced", {"by": str(person), "gates": list(gates)}:
+        case "unproven", {"by": str(person), "gates": list(gates)}:
             return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
-        case "forced", _:
+        case "unproven", _:
             return "Turned in unproven."
         case "proven", _:
             return "Proven." if is_verified else "Claims to be proven."

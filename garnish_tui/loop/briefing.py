@@ -8,13 +8,13 @@ from pathlib import Path
 from garnish_tui.agents import briefs
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import Session, change_session, read_session
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.text import inert
+from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
+from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
@@ -55,8 +55,8 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
         # Without the anchor, which moves when the plan is revised.
         current = {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
         unheard = (c for digest, c in current.items() if digest not in session.told)
-        workspace = seen.workspace if seen else current_workspace(board.home, session.quest)
-        about = _about_workspace(workspace) if workspace.state == "ready" else ""
+        attempt = seen.attempt if seen else current_attempt(board.home, session.quest)
+        about = _about_workspace(attempt) if attempt.workspace.state == "ready" else ""
         told = (*current, *([_digest(about)] if about else []))
         if seen:
             text = _brief(board, seen, most)
@@ -89,7 +89,7 @@ def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
     code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
     blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
-    about = _about_workspace(seen.workspace)
+    about = _about_workspace(seen.attempt)
     return briefs.working(seen.quest, states, most, about, code, blockers)
 
 
@@ -98,18 +98,19 @@ def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, brie
     return {name: briefs.CodeNow(found.code, found.outdated) for name, found in located.items()}
 
 
-def _about_workspace(workspace: Workspace) -> str:
+def _about_workspace(attempt: Attempt) -> str:
+    workspace, obstacle = attempt.workspace, attempt.landing.obstacle
     if not workspace.is_started:
         return ""
     lines = [
         f"Work only in {workspace.folder}, on the branch {workspace.branch or 'that it is on'}. "
         "Commit there if you like: uncommitted and untracked files count too, but ignored ones do "
         f"not. A person lands the change. If you need a port, use {workspace.port}.",
-        briefs.about_proof(parse_project_file(workspace.project_file).protect),
+        briefs.about_proof(attempt.project.protect),
     ]
-    if workspace.obstacle:
+    if obstacle:
         lines.append(
-            f"The change cannot land, because {workspace.obstacle}. First commit your work, run "
+            f"The change cannot land, because {obstacle}. First commit your work, run "
             f"`git merge {shlex.quote(workspace.target)}`, put that right, and commit the merge."
         )
     return "\n".join(lines)

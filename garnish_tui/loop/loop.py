@@ -25,7 +25,8 @@ from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.loop import briefing
 from garnish_tui.process.job import Job
-from garnish_tui.proof.prove import Proved, prove
+from garnish_tui.proof.examine import Proved
+from garnish_tui.proof.prove import prove
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment
 from quests_store.questions import gist, open_questions
@@ -170,8 +171,8 @@ def _needs_proof(board: Board, key: str, gates: list[GateState], folder: Path | 
 def _proved(board: Board, key: str, gates: list[GateState], job: Job) -> Proved:
     """A proof of this very code is not made twice."""
     seen = views.view(board, key)
-    if seen.proof_state in ("proven", "findings") and not seen.workspace.proof.merged_with:
-        return Proved(seen.workspace.proof, gates)
+    if seen.proof_state in ("proven", "findings") and not seen.attempt.proof.merged_with:
+        return Proved(seen.attempt.proof, gates)
     try:
         return prove(board, key, job)
     finally:

@@ -75,7 +75,7 @@ def _is_green(overview: Overview, row: Row) -> bool:
     """Toggles are a person's work, so they count only where there is nothing else."""
     gates = overview.gate_states(row)
     judged = [each for each in gates if each.gate.type == "auto"] or gates
-    return bool(judged) and all(each.holds for each in judged) and not overview.failed_in_proof(row)
+    return bool(judged) and all(each.holds for each in judged)
 
 
 def _has_new_comment(board: Board, row: Row, since: float) -> bool:

@@ -9,13 +9,13 @@ from itertools import count
 from pathlib import Path
 
 from garnish_tui.attempts import locks, setup, worktrees
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import common_folder, repository_path
 from garnish_tui.base.git import GitFailed, git, git_entries
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.runners.known import MANIFEST
 from garnish_tui.process.job import Job

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from garnish_tui.attempts import setup
 from garnish_tui.attempts.locks import short_hash
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.git_history import tree_of
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.verdict import Verdict

@@ -7,21 +7,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import setup
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base.checkouts import branch_of, checkout_of, common_folder, subfolder_of
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.git import git_line
 from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.text import counted
 from garnish_tui.board import trust
+from garnish_tui.board.attempt import current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.catalog import Catalog
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.recheck_record import Recheck
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.board.workspaces import Workspace, current_workspace, read_project_file
+from garnish_tui.board.workspaces import Workspace, read_project_file
+from garnish_tui.gates.outline import judges_files
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
 from garnish_tui.proof.clean_checkout import clean_checkout
@@ -120,10 +122,10 @@ def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple
     receipt = receipt_of(quest)
     # A gate that was overridden never held, so it cannot regress.
     unmet = {g.check for g in receipt.gates if g.status != "pass"} if receipt else set()
-    gates = [g for g in quest.gates if run_gates.judges_files(g) and g.check not in unmet]
+    gates = [g for g in quest.gates if judges_files(g) and g.check not in unmet]
     if not gates or (receipt is None and quest.extra.get("override")):
         raise Refusal("no gate of it held on the code")
-    if current_workspace(board.home, key).is_unlanded and not _last_held(board, key, receipt):
+    if current_attempt(board.home, key).is_unlanded and not _last_held(board, key, receipt):
         raise Refusal("it is not landed")
     folder = receipt_code.own_folder(board, finder, quest, receipt)
     if folder is None or (top := checkout_of(folder)) is None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import try_git
@@ -13,17 +12,18 @@ from garnish_tui.base.git_history import is_ancestor, tree_of
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.proof_record import Acceptance, Proof
 from garnish_tui.board.receipt import receipt_of, turned_in_how
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
-from garnish_tui.board.verdicts.run_gates import judges_files
 from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, read_project_file
+from garnish_tui.gates.outline import judges_files
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
 from garnish_tui.proof.clean_checkout import clean_checkout
+from garnish_tui.proof.examine import Proved, Subject, prove_commit, story_of
 from garnish_tui.proof.gate_runs import run_in_checkout
-from garnish_tui.proof.prove import Proved, Subject, prove_commit, story_of
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import free_name
 
@@ -166,5 +166,5 @@ def _notes(
         yield f"It ran on {subject.commit[:7]}, which has the files that the receipt names."
     if receipt.proven and not is_ancestor(subject.repository, subject.base, subject.commit):
         yield f"The receipt's base {subject.base[:7]} is not in the history of that commit."
-    if turned_in_how(quest) == "forced":
+    if turned_in_how(quest) == "unproven":
         yield "It was turned in by an override."

@@ -121,7 +121,7 @@ def open_finding(focus: Focus) -> str:
     if reason := quest(focus):
         return reason
     view = focus.quest_view
-    waiting = view.workspace.proof.open_findings
+    waiting = view.attempt.proof.open_findings
     if focus.finding:
         return "" if focus.finding in waiting else "It is accepted already."
     if not waiting or view.quest.status == "done":

@@ -45,7 +45,7 @@ class Focus:
         if self.view is None or not isinstance(self.stop, FindingStop):
             return None
         name = self.stop.id
-        return next((f for f in self.view.workspace.proof.findings if f.id == name), None)
+        return next((f for f in self.view.attempt.proof.findings if f.id == name), None)
 
     @property
     def targets(self) -> tuple[Row, ...]:

@@ -56,12 +56,12 @@ def _as_news(need: Need, overview: Overview) -> tuple[str, Need] | None:
         return None
     row = overview.rows[need.key]
     if need.kind == "tick":
-        if overview.proof_state(row) != "proven":
+        if overview.standing(row).proof_state != "proven":
             return None
         need = need._replace(kind="proven")
     occasion: object = need.reason
     if need.kind in ("proven", "findings"):
-        occasion = overview.workspace(row).proof.tree
+        occasion = overview.attempt(row).proof.tree
     elif need.kind == "halted":
         sessions = overview.roster.on(row.key, row.id)
         occasion = max((each.loop.since for each in sessions if each.loop), default=0)

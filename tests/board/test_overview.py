@@ -5,13 +5,13 @@ from threading import Event, Semaphore
 import pytest
 
 from garnish_tui.board import trust
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.catalog import listing, live_code, needs_you
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import note_work
-from garnish_tui.board.workspaces import change_workspace
 from garnish_tui.loop import attachment
 from quests_store import Store, UnreadableQuest
 from tests.support.world import auto, make_repo, put, toggle, wait_for, write
@@ -131,7 +131,7 @@ def test_a_slow_checkout_does_not_hold_back_the_selected_quest(board, repo, tmp_
 
 def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, monkeypatch):
     write(board.home, project="shop", gates=[auto("tests", "cmd:true")])
-    change_workspace(board.home, "q1", obstacle="before")
+    read_attempt(board.home, "q1").with_landing(obstacle="before")
     rounds, may_go_on, read_code = Semaphore(0), Semaphore(0), Catalog.read_code
 
     def read_when_allowed(*arguments):
@@ -144,12 +144,12 @@ def test_ones_own_change_to_a_workspace_shows_at_once_and_stays(board, repo, mon
         feed.start(lambda: None)
         try:
             assert rounds.acquire(timeout=30)  # This round has read the workspace as it was.
-            change_workspace(board.home, "q1", obstacle="after")
-            assert feed.refresh({"q1"}).workspaces["q1"].obstacle == "after"
+            read_attempt(board.home, "q1").with_landing(obstacle="after")
+            assert feed.refresh({"q1"}).attempts["q1"].landing.obstacle == "after"
             feed.nudge()
             may_go_on.release()
             assert rounds.acquire(timeout=30)
-            assert feed.refresh().workspaces["q1"].obstacle == "after"
+            assert feed.refresh().attempts["q1"].landing.obstacle == "after"
         finally:
             may_go_on.release(100)
 

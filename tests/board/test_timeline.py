@@ -12,7 +12,7 @@ from garnish_tui.board.history import revision_diff, snapshots
 from garnish_tui.board.history.restore_revision import restore
 from garnish_tui.board.history.timeline import deleted, timeline
 from garnish_tui.board.history.undo import UndoStack
-from garnish_tui.landing.turn_in import turn_in
+from garnish_tui.landing.done import turn_in
 from quests_store import codec, comments, timestamps
 from quests_store.places import Place
 from tests.support.cli import refused, succeeds

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from garnish_tui.attempts.worktrees import delete_folder
+from garnish_tui.board.attempt import Journal, current_attempt, read_attempt
 from garnish_tui.board.verdicts import projects
-from garnish_tui.board.workspaces import change_workspace, current_workspace
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mishaps import in_a_child
@@ -118,8 +118,8 @@ def test_a_quest_that_is_withdrawn_while_its_gates_run_does_not_land(home, repo)
 
 def test_a_landing_that_never_reached_the_target_is_shown_again(home):
     work = commit(started(home), FIX)
-    change_workspace(home, "q1", landing={"commit": work})
-    assert current_workspace(home, "q1").landing == {}
+    read_attempt(home, "q1").with_landing(journal=Journal(commit=work))
+    assert current_attempt(home, "q1").landing.journal == Journal()
 
 
 def test_a_monorepo_folder_may_be_new_or_get_renamed(home, board, repo):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from garnish_tui.attempts.project_file import parse_project_file
+from garnish_tui.board.project_file import parse_project_file
 
 CLEAN = "setup: npm ci\nland: merge\nprotect:\n  - docs/api.md\ngates: npm test\n"
 

@@ -45,7 +45,9 @@ def test_an_honest_fix_is_proven_until_the_change_moves_on(home, repo, check):
     )
     assert (runtime()["proof"], runtime()["states"]) == ("proven", {"tests": "pass"})
     edit(folder, {"calc.py": FIXED + "# more\n"})
-    assert runtime()["proof"] == "stale" and "no proof" in refused("quest", "done", "q1")
+    assert runtime()["proof"] == "stale"
+    edit(folder, {"calc.py": "add = None\n"})
+    assert "tests fails" in refused("quest", "done", "q1")
 
 
 @pytest.mark.parametrize("runner", [UNITTEST, pytest.param(PYTEST, marks=slow)])

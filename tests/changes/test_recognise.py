@@ -1,9 +1,9 @@
 import pytest
 
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.attempts.recognise import recognise, save_project_file
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.edit.new_quest import gates_from
+from garnish_tui.board.project_file import parse_project_file
 
 NODE = '{"scripts": {"test": "node --test"}}'
 

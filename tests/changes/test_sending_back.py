@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.edit import comments
-from garnish_tui.board.workspaces import forget_workspace
 from garnish_tui.loop import attachment
 from tests.support.changes import edit, started
 from tests.support.claude import hook
@@ -41,7 +41,7 @@ def test_a_comment_shows_its_place_everywhere(home):
     assert "a b/x:y.py:2-3 ·" in listed and "app.txt:1, outdated" in listed
     assert "on a b/x:y.py:2-3:\n  > 2 | def total():\n  > 3 |     return sum" in brief
     assert "on app.txt:1, outdated: these lines have changed or gone since:\n  > 1 | one" in brief
-    forget_workspace(home, "q1")
+    read_attempt(home, "q1").forget()
     assert "a b/x:y.py:1-2, as it was" in text("brief", "q1", "--text")
 
 

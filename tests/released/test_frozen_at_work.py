@@ -17,10 +17,10 @@ from garnish_tui.attempts.diff import read_change
 from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.records import read_record
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.trust import trust_in
-from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.review.record import fingerprint, read_review, since_review
 from tests.support.changes import edit
 from tests.support.cli import succeeds
@@ -90,12 +90,12 @@ def test_review_marks_and_the_files_of_the_set_up(home):
 
 def test_a_tick_an_acceptance_and_an_agents_edits(home):
     assert succeeds("quest", "view", STARTED)["runtime"]["states"]["read"] == "ticked"
-    proof, quest = read_workspace(home, STARTED).proof, Board(home).load(STARTED)
+    proof, quest = read_attempt(home, STARTED).proof, Board(home).load(STARTED)
     assert [finding.kind for finding in proof.open_findings] == ["plan-changed"]
     assert [each.why for each in proof.accepted.values()] == ["It is a note."]
     trust = trust_in(home, STARTED)
     assert trust.plan_drift(quest)[0] == "- objective: The app says three."
-    assert trust.resolved_by_agent == [quest.comments[0].id]
+    assert trust.resolved_by_agent == (quest.comments[0].id,)
 
 
 def test_a_regression(home):

@@ -8,8 +8,8 @@ from garnish_tui.agents.commands import configured_agent
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.agents.transcript import read_transcript
 from garnish_tui.base.config import read_config
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.workspaces import read_workspace
 from tests.support.changes import edit
 from tests.support.cli import garnish, succeeds
 from tests.support.frozen import thaw_home, thaw_workspace
@@ -33,7 +33,7 @@ def test_a_receipt_still_verifies():
 
 def test_a_workspace_and_its_proof(home):
     assert succeeds("quest", "view", STARTED)["runtime"]["proof"] == "findings"
-    (finding,) = read_workspace(home, STARTED).proof.open_findings
+    (finding,) = read_attempt(home, STARTED).proof.open_findings
     assert (finding.kind, list(finding.paths)) == ("out-of-scope", ["extra.txt"])
     files = succeeds("quest", "diff", STARTED)["files"]
     assert [file["path"] for file in files] == ["app.txt", "extra.txt"]

@@ -7,7 +7,7 @@ import pytest
 from garnish_tui.board import trust
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.needs_you import NeedsYou
-from garnish_tui.landing.turn_in import turn_in
+from garnish_tui.landing.done import turn_in
 from garnish_tui.sync.run_sync import warnings
 from quests_store.places import Place, comment_places
 from quests_store.rules import problems

@@ -1,7 +1,7 @@
 import pytest
 
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.workspaces import change_workspace, read_workspace
 from garnish_tui.proof.prove import prove
 from tests.support.changes import commit, edit, started
 from tests.support.cli import succeeds
@@ -43,7 +43,7 @@ async def test_a_cancelled_proof_leaves_none(home, tmp_path):
         await user.sees("C cancel")
         await user.press("C")
         await user.sees("cancelled")
-    assert not read_workspace(home, "q1").proof.commit
+    assert not read_attempt(home, "q1").proof.commit
 
 
 @pytest.mark.slow
@@ -110,7 +110,7 @@ async def test_enter_on_a_finding_opens_its_file(home):
 async def test_landing_names_the_pull_request_that_exists(home, repo):
     commit(repo, {".garnish.yml": "land: pr\n"})
     edit(started(home, "q1", CHECK), FIX)
-    change_workspace(home, "q1", pull_request="https://example.com/pull/7")
+    read_attempt(home, "q1").with_landing(pull_request="https://example.com/pull/7")
     async with using(home) as user:
         await user.sees("d land")
         await user.press("d")

@@ -11,6 +11,7 @@ from typing import Any
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
+from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.index import Differences, Index
 from garnish_tui.board.catalog.overview import Codes, Overview
@@ -20,11 +21,11 @@ from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.verdicts.projects import Entry, entry_for
-from garnish_tui.board.workspaces import Workspace, current_workspace, keys_with_workspace
+from garnish_tui.board.workspaces import keys_with_workspace
 
-CACHE_VERSION = 10
+CACHE_VERSION = 12
 
-_NO_WORKSPACE = Workspace()
+_NO_ATTEMPT = Attempt()
 
 
 def cache_path(home: Path, name: str) -> Path:
@@ -75,18 +76,18 @@ class Catalog:
     def refresh_roster(self) -> Overview:
         return self._change(roster=read_roster(self._board.home))
 
-    def read_workspaces(self, only: Set[str] | None = None) -> dict[str, Workspace]:
+    def read_attempts(self, only: Set[str] | None = None) -> dict[str, Attempt]:
         """Like ``read_code``, it may run git and any thread may call it."""
         found = {}
         for key in keys_with_workspace(self._board.home):
             if only is None or key in only:
                 with suppress(*EXPECTED):
-                    found[key] = current_workspace(self._board.home, key)
+                    found[key] = current_attempt(self._board.home, key)
         return found
 
     def read_code(
         self,
-        workspaces: Mapping[str, Workspace],
+        attempts: Mapping[str, Attempt],
         read: Callable[[Path | None], Code] | None = None,
         first: str = "",
     ) -> Iterator[tuple[str | Entry, Code]]:
@@ -104,14 +105,14 @@ class Catalog:
             folder = next(filter(None, finder.project_folders(entry, checked_in)), None)
             return code_at(folder, is_needed=bool(checked_in))
 
-        worked_on = {*workspaces, *overview.keys_with_sessions()}
+        worked_on = {*attempts, *overview.keys_with_sessions()}
         for row in overview.each(sorted(worked_on, key=lambda key: (key != first, key))):
             if row.status != "done":
                 checked_in = overview.packed_runs.folders.get(row.id, ())
                 folder = finder.find(row.key, row.id, row.project, checked_in)
-                workspace = workspaces.get(row.key, _NO_WORKSPACE)
+                workspace = attempts.get(row.key, _NO_ATTEMPT).workspace
                 code = code_at(folder, is_needed=bool(checked_in or workspace.base))
-                yield row.key, code.with_ticks(workspace)
+                yield row.key, code
         for key, quest_id, project in overview.checked:
             if key not in worked_on:
                 checked_in = overview.packed_runs.folders[quest_id]
@@ -119,8 +120,8 @@ class Catalog:
         for entry in starmap(entry_for, overview.rows.unfinished_projects):
             yield entry, of_project(entry)
 
-    def set_code(self, code: Codes, workspaces: Mapping[str, Workspace]) -> Overview:
-        return self._change(code=code, workspaces=workspaces)
+    def set_code(self, code: Codes, attempts: Mapping[str, Attempt]) -> Overview:
+        return self._change(code=code, attempts=attempts)
 
     def close(self) -> None:
         """Its overviews can still be read."""

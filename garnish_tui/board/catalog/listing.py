@@ -18,9 +18,9 @@ def overview(board: Board, *, with_code: bool = True) -> Overview:
     with closing(Catalog(board, cached=board.folder.path.is_dir())) as catalog:
         catalog.refresh_roster()
         catalog.read_all()
-        workspaces = catalog.read_workspaces()
-        code = dict(catalog.read_code(workspaces)) if with_code else {}
-        return catalog.set_code(code, workspaces)
+        attempts = catalog.read_attempts()
+        code = dict(catalog.read_code(attempts)) if with_code else {}
+        return catalog.set_code(code, attempts)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:

@@ -84,11 +84,11 @@ class LiveCatalog:
 
     def refresh(self, only: Set[str] | None = None) -> Overview:
         """Catch up now, as after a write of one's own, with all quests or with ``only`` these."""
-        rewritten = self._catalog.read_workspaces(only) if only else {}
+        rewritten = self._catalog.read_attempts(only) if only else {}
         with self._lock:
             self._poll.wake()
             self._catalog.refresh(only)
-            self._code.set_workspaces(rewritten)
+            self._code.set_attempts(rewritten)
             if self._catalog.overview.unread <= SMALL_BOARD:  # The poll reads more than that.
                 while self._catalog.overview.unread:
                     self._catalog.read_batch()

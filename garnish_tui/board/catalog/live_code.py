@@ -1,4 +1,4 @@
-"""Keeps the code and the workspaces in an open board's overview current, on a thread of its own.
+"""Keeps the code and the attempts in an open board's overview current, on a thread of its own.
 
 Reading a checkout is costly. So the board follows those of the selected quest and of agents at
 work, and reads the others in turn. What it shows is advice: a turn-in reads the files itself.
@@ -12,10 +12,10 @@ from pathlib import Path
 from threading import Lock
 
 from garnish_tui.base.background import Worker
+from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.overview import Codes, Overview
 from garnish_tui.board.verdicts.freshness import Code, code_in
-from garnish_tui.board.workspaces import Workspace
 
 ROUND_SECONDS = 1.5
 LONGEST_REST = 15.0
@@ -35,7 +35,7 @@ class LiveCode:
         self._readings: dict[Path | None, Code] = {}  # The oldest comes first.
         self._just_read: set[Path | None] = set()  # In this round.
         self._is_outdated = False  # Whether every reading is.
-        self._rewritten: dict[str, Workspace] = {}  # Newer than this round's reading.
+        self._rewritten: dict[str, Attempt] = {}  # Newer than this round's reading.
         self._assigned: Overview | None = None  # As the last assignment of code found it.
         self._last_round = catalog.overview
         self._followed: set[str] = set()
@@ -50,16 +50,16 @@ class LiveCode:
         self._is_outdated = True
         self.wake()
 
-    def set_workspaces(self, rewritten: Mapping[str, Workspace]) -> None:
+    def set_attempts(self, rewritten: Mapping[str, Attempt]) -> None:
         """A round that is under way will not undo this. The caller holds the lock."""
         self._rewritten |= rewritten
         seen = self._catalog.overview
-        self._catalog.set_code(seen.code, {**seen.workspaces, **rewritten})
+        self._catalog.set_code(seen.code, {**seen.attempts, **rewritten})
 
     def mark_unjudged(self) -> None:
         """Show every verdict as stale until the next round. The caller holds the lock."""
         seen = self._catalog.overview
-        self._catalog.set_code(_unjudged(seen.code), seen.workspaces)
+        self._catalog.set_code(_unjudged(seen.code), seen.attempts)
 
     def _read_round(self) -> float:
         self._just_read = set()
@@ -122,25 +122,25 @@ class LiveCode:
             self._rewritten = {}
             self._assigned = self._catalog.overview
             self._assign_at = shown_at + QUIET_SECONDS
-        workspaces = self._catalog.read_workspaces()
+        attempts = self._catalog.read_attempts()
         code = {}
-        for name, each in self._catalog.read_code(workspaces, read, self.first):
+        for name, each in self._catalog.read_code(attempts, read, self.first):
             code[name] = each
             if self.worker.stopping.is_set():
                 return
             # Large checkouts take a while, so what is known is shown without waiting for the rest.
             if time.monotonic() - shown_at > SHOW_SECONDS:
-                self._show({**self._catalog.overview.code, **code}, workspaces)
+                self._show({**self._catalog.overview.code, **code}, attempts)
                 shown_at = time.monotonic()
         for folder in self._readings.keys() - in_use:
             del self._readings[folder]
-        self._show(code, workspaces)
+        self._show(code, attempts)
 
-    def _show(self, code: Codes, workspaces: Mapping[str, Workspace]) -> None:
+    def _show(self, code: Codes, attempts: Mapping[str, Attempt]) -> None:
         with self._lock:
             # While the poll fails, a newer verdict than the one on the screen may go unseen.
             judged = _unjudged(code) if self._poll.failure else code
-            newest = {**workspaces, **self._rewritten}
+            newest = {**attempts, **self._rewritten}
             if self._catalog.overview is not self._catalog.set_code(judged, newest):
                 self._poll.wake()
 

@@ -7,6 +7,8 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.proof_record import Proof
+from garnish_tui.board.standing import Standing
 from quests_store.model import STATUSES
 
 Kind = Literal[
@@ -157,43 +159,39 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("draft", row.key, row.title, "draft to review")
     if overview.has_drifted(row):
         return Need("drift", row.key, row.title, "gates changed since approval")
-    workspace, proof = overview.workspace(row), overview.proof_state(row)
+    attempt, standing = overview.attempt(row), overview.standing(row)
     # Once there is a proof, a changed plan is one of its findings.
-    if overview.has_plan_drifted(row) and proof not in ("findings", "proven"):
+    if overview.has_plan_drifted(row) and standing.proof_state not in ("findings", "proven"):
         return Need("drift", row.key, row.title, "plan changed since approval")
-    if workspace.state == "failed":
+    if attempt.workspace.state == "failed":
         return Need("setup", row.key, row.title, "its set-up failed")
-    if workspace.obstacle:
-        return Need("obstacle", row.key, row.title, workspace.obstacle.removeprefix("it "))
+    if obstacle := attempt.landing.obstacle:
+        return Need("obstacle", row.key, row.title, obstacle.removeprefix("it "))
     if regression := overview.regression(row):
         return Need("regressed", row.key, row.title, f"regressed: {regression}")
     if overview.is_unlanded(row):
         return Need("unlanded", row.key, row.title, "done, but not landed")
-    if row.status == "done":
-        return None
-    if proof == "findings":
-        reason = f"not proven: {counted(len(workspace.proof.open_findings), 'finding')}"
+    return None if row.status == "done" else _need_of_standing(row, standing, attempt.proof)
+
+
+def _need_of_standing(row: Row, standing: Standing, proof: Proof) -> Need | None:
+    if standing.proof_state == "findings":
+        reason = f"not proven: {counted(len(proof.open_findings), 'finding')}"
         return Need("findings", row.key, row.title, reason)
-    if proof == "none" and row.unticked and row.id not in overview.packed_runs:
-        return None
-    gates = overview.gate_states(row)
-    if failing := [gate_state for gate_state in gates if gate_state.failing]:
-        name, state = failing[0].gate.name, failing[0].state
-        first = f"{name} {'fails' if state == 'fail' else 'could not run'}"
-        reason = first if len(failing) == 1 else f"{len(failing)} gates fail"
-        return Need("failing", row.key, row.title, reason, name)
-    if failed := overview.failed_in_proof(row):
-        return Need("failing", row.key, row.title, f"{failed[0]} fails in the proof", failed[0])
-    unmet = [gate_state for gate_state in gates if not gate_state.holds]
-    if gates and not unmet:
-        if proof == "proven":
-            return Need("proven", row.key, row.title, "proven")
-        reason = "gates pass, not proven yet" if workspace.is_started else "all gates hold"
-        reason = "gates pass, proof is stale" if proof == "stale" else reason
+    if failing := standing.failing:
+        first = failing[0]
+        reason = first.describe() if len(failing) == 1 else f"{len(failing)} gates fail"
+        return Need("failing", row.key, row.title, reason, first.gate.name)
+    if standing.is_proven:
+        return Need("proven", row.key, row.title, "proven")
+    unmet = standing.unmet
+    if standing.gates and not unmet:
+        reason = "gates pass, not proven yet" if standing.lacks_proof else "all gates hold"
+        reason = "gates pass, proof is stale" if standing.proof_state == "stale" else reason
         return Need("passing", row.key, row.title, reason)
-    checked = any(gate_state.state == "pass" for gate_state in gates)
-    if checked and all(gate_state.gate.type == "toggle" for gate_state in unmet):
-        so_far = "proven" if proof == "proven" else "checks pass"
+    is_checked = any(each.state == "pass" for each in standing.gates)
+    if is_checked and all(each.gate.type == "toggle" for each in unmet):
+        so_far = "proven" if standing.proof_state == "proven" else "checks pass"
         reason = f"{so_far}, {counted(len(unmet), 'toggle')} left"
         return Need("tick", row.key, row.title, reason, unmet[0].gate.name)
     return None

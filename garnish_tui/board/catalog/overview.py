@@ -9,26 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.roster import Roster
+from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.row_queries import Rows
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.sidecars import NO_RUNS, Approval, Runs, trust_at
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.proof_record import ProofState
+from garnish_tui.board.standing import Standing, judge
 from garnish_tui.board.trust import trust_path
 from garnish_tui.board.verdicts.freshness import Code
-from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState, gate_states, proof_state
+from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState
 from garnish_tui.board.verdicts.projects import Entry, entry_for
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.board.workspaces import Workspace
 from quests_store.folder import read
 
 # By key for a quest with verdicts, a workspace or a session. The others share their project's.
 Codes = Mapping[str | Entry, Code]
 
 _LOADED_TOGETHER = 250
-_NO_WORKSPACE = Workspace()
+_NO_ATTEMPT = Attempt()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Overview:
     packed_runs: Runs  # By id.
     approvals: Summaries[Approval]  # By key.
     code: Codes = field(default_factory=dict)  # Of unfinished quests.
-    workspaces: Mapping[str, Workspace] = field(default_factory=dict)  # By key.
+    attempts: Mapping[str, Attempt] = field(default_factory=dict)  # By key.
     roster: Roster = field(default_factory=Roster)
     unread: int = 0
     from_memory: bool = False  # The cache has not been compared with the files yet.
@@ -72,7 +72,7 @@ class Overview:
             return None
         keys.update(approved, self.rows.with_ids(ids) if ids else ())
         keys.update(_differing(earlier.code, self.code))
-        keys.update(_differing(earlier.workspaces, self.workspaces))
+        keys.update(_differing(earlier.attempts, self.attempts))
         if earlier.roster is not self.roster:
             keys.update(earlier.keys_with_sessions(), self.keys_with_sessions())
         return keys
@@ -81,8 +81,12 @@ class Overview:
         packed = self.packed_runs.get(quest_id, NO_RUNS).runs
         return {gate: Run.from_record(gate, run) for gate, run in json.loads(packed).items()}
 
+    def standing(self, row: Row) -> Standing:
+        code = self._code_for(row, row.status)
+        return judge(row.gates, row.claim, self.attempt(row), self.runs(row.id), code)
+
     def gate_states(self, row: Row) -> list[GateState]:
-        return gate_states(row.gates, self.runs(row.id), self._code_for(row, row.status))
+        return self.standing(row).gates
 
     def dependencies(self, row: Row) -> list[Dependency]:
         found = ((name, self.rows.named(name)) for name in row.depends_on)
@@ -93,16 +97,8 @@ class Overview:
             for name, row in found
         ]
 
-    def workspace(self, row: Row) -> Workspace:
-        return self.workspaces.get(row.key, _NO_WORKSPACE)
-
-    def proof_state(self, row: Row) -> ProofState:
-        return proof_state(self.workspace(row).proof, self._code_for(row, row.status), row.claim)
-
-    def failed_in_proof(self, row: Row) -> list[str]:
-        """The gates that failed in a proof of the code as it is, whatever they do in place."""
-        gates = self.workspace(row).proof.gates if self.proof_state(row) == "failed" else ()
-        return [gate.name for gate in gates if gate.status in ("fail", "error")]
+    def attempt(self, row: Row) -> Attempt:
+        return self.attempts.get(row.key, _NO_ATTEMPT)
 
     def is_receipt_verified(self, row: Row) -> bool:
         """Whether its receipt was made or rerun on this machine. Otherwise it is a claim."""
@@ -115,7 +111,7 @@ class Overview:
         return approval.regression if approval and approval.rechecked == row.receipt else ""
 
     def is_unlanded(self, row: Row) -> bool:
-        return row.status == "done" and self.workspace(row).is_unlanded
+        return row.status == "done" and self.attempt(row).is_unlanded
 
     def is_blocked(self, row: Row) -> bool:
         waits = row.depends_on and row.status != "done"
@@ -136,7 +132,7 @@ class Overview:
         code = self._code_for(row, quest.status)
         trust = trust_at(trust_path(self.folder.parent, row.key))
         latest, waits = self.runs(quest.id), self.dependencies(row)
-        return assemble(path, quest, latest, code, trust, self.roster, waits, self.workspace(row))
+        return assemble(path, quest, latest, code, trust, self.roster, waits, self.attempt(row))
 
     @property
     def checked(self) -> Sequence[Sequence[str]]:

@@ -8,17 +8,19 @@ from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session
+from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
-from garnish_tui.board.proof_record import GateStory, ProofState, claim_of
+from garnish_tui.board.proof_record import GateStory, claim_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of
+from garnish_tui.board.standing import ProofState, Standing, judge
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
-from garnish_tui.board.verdicts.gate_state import GateState, gate_states, proof_state
+from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import find_folder
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.board.workspaces import Workspace, current_workspace, read_workspace
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
@@ -29,14 +31,14 @@ from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
 
-_NO_WORKSPACE, _NO_TRUST = Workspace(), Trust()
+_NO_ATTEMPT, _NO_TRUST = Attempt(), Trust()
 
 
 @dataclass(frozen=True)
 class QuestView:
     path: Path
     quest: Quest
-    gate_states: list[GateState]
+    standing: Standing
     problems: list[str]
     warnings: list[str]
     untrusted: list[Gate]
@@ -44,7 +46,7 @@ class QuestView:
     roster: Roster
     dependencies: Sequence[Dependency]
     code: Code | None = None  # None once the quest is done.
-    workspace: Workspace = _NO_WORKSPACE
+    attempt: Attempt = _NO_ATTEMPT
     trust: Trust = _NO_TRUST
 
     @property
@@ -55,15 +57,23 @@ class QuestView:
     def sessions(self) -> list[Session]:
         return self.roster.on(self.key, self.quest.id)
 
-    @cached_property
+    @property
+    def workspace(self) -> Workspace:
+        return self.attempt.workspace
+
+    @property
+    def gate_states(self) -> list[GateState]:
+        return self.standing.gates
+
+    @property
     def proof_state(self) -> ProofState:
-        return proof_state(self.workspace.proof, self.code, claim_of(self.quest))
+        return self.standing.proof_state
 
     @cached_property
     def stories(self) -> dict[str, GateStory]:
         """By the gate's name. A stale proof tells none."""
         is_current = self.proof_state not in ("none", "stale")
-        return {gate.name: gate for gate in self.workspace.proof.gates} if is_current else {}
+        return {gate.name: gate for gate in self.attempt.proof.gates} if is_current else {}
 
     @cached_property
     def unanswered(self) -> set[str]:
@@ -90,7 +100,7 @@ class QuestView:
 
     @property
     def is_unlanded(self) -> bool:
-        return self.quest.status == "done" and self.workspace.is_unlanded
+        return self.quest.status == "done" and self.attempt.is_unlanded
 
     @property
     def open_comments(self) -> int:
@@ -148,27 +158,18 @@ def view(board: Board, name: str) -> QuestView:
     path = board.folder.find(name)
     quest = read(path)
     latest = run_log.latest(board.home, quest.id)
-    code = None if quest.status == "done" else _code(board, path.stem, quest, latest)
+    attempt = current_attempt(board.home, path.stem)
+    code = None if quest.status == "done" else _code(board, quest, attempt, latest)
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
     waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
-    return assemble(
-        path, quest, latest, code, trust, roster, waits, current_workspace(board.home, path.stem)
-    )
+    return assemble(path, quest, latest, code, trust, roster, waits, attempt)
 
 
-def _code(board: Board, key: str, quest: Quest, latest: Mapping[str, Run]) -> Code:
-    folder = find_folder(board, key, quest, latest)
-    workspace = read_workspace(board.home, key)
-    if folder and not (latest or workspace.is_started):
+def _code(board: Board, quest: Quest, attempt: Attempt, latest: Mapping[str, Run]) -> Code:
+    folder = find_folder(board, attempt.key, quest, latest)
+    if folder and not (latest or attempt.workspace.is_started):
         return describe_folder(folder)
-    return code_in(board.home, folder).with_ticks(workspace)
-
-
-def judged_states(board: Board, name: str) -> list[GateState]:
-    """The gates held against the code as it is now, even if the quest is done."""
-    quest = board.load(name)
-    latest = run_log.latest(board.home, quest.id)
-    return gate_states(quest.gates, latest, _code(board, board.key(name), quest, latest))
+    return code_in(board.home, folder)
 
 
 def assemble(
@@ -179,12 +180,12 @@ def assemble(
     trust: Trust,
     roster: Roster | None = None,
     dependencies: Sequence[Dependency] = (),
-    workspace: Workspace = _NO_WORKSPACE,
+    attempt: Attempt = _NO_ATTEMPT,
 ) -> QuestView:
     return QuestView(
         path,
         quest,
-        gate_states(quest.gates, latest, code),
+        judge(quest.gates, claim_of(quest), attempt, latest, code),
         problems(quest),
         check_warnings(quest),
         trust.untrusted(quest.gates),
@@ -192,7 +193,7 @@ def assemble(
         roster or Roster(),
         dependencies,
         code,
-        workspace,
+        attempt,
         trust,
     )
 

@@ -7,12 +7,12 @@ from garnish_tui.base import paths
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit.new_quest import GATE, OBJECTIVE, PLAN
 from garnish_tui.board.verdicts import projects
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import gate_states
-from garnish_tui.board.workspaces import change_workspace, read_workspace
 from quests_store.errors import QuestNotFound
 from quests_store.files import write_atomically
 from quests_store.folder import Change, read
@@ -86,7 +86,8 @@ def toggle(board: Board, name: str, gate_name: str, checked: bool | None = None)
 
     On a started quest a tick covers the change as it is now, and flipping a stale one renews it.
     """
-    workspace = read_workspace(board.home, key := board.key(name))
+    attempt = read_attempt(board.home, board.key(name))
+    workspace = attempt.workspace
     code = code_in(board.home, Path(workspace.folder)) if workspace.is_started else None
 
     def flip(quest: Quest) -> Quest:
@@ -94,14 +95,14 @@ def toggle(board: Board, name: str, gate_name: str, checked: bool | None = None)
         gate = quest.gates[position]
         if gate.type != "toggle":
             raise Refusal(f"{gate_name!r} is an auto gate: only its check can pass it")
-        holds = gate_states([gate], {}, code and code.with_ticks(workspace))[0].holds
+        holds = gate_states([gate], {}, code, attempt.binding_ticks)[0].holds
         ticked = gate.replace(checked=not holds if checked is None else checked)
         return with_element(quest, Place("gates", position), ticked)
 
     board.person_only("tick or untick a toggle")
     change = board.change(name, flip)
     if code and change.quest.gates[gate_position(change.quest, gate_name)].checked:
-        change_workspace(board.home, key, ticks={**workspace.ticks, gate_name: code.digest})
+        attempt.with_ticks({gate_name: code.digest})
     return change
 
 

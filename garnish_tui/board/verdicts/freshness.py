@@ -7,7 +7,7 @@ marked as assumed, and turning the quest in runs them again.
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,6 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.base.text import listed
 from garnish_tui.board.verdicts.run_log import DISTURBED, Run
-from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.tree_hash import Tree, tree_digest
 
 KEPT_STEPS = 500
@@ -35,10 +34,6 @@ class Code(NamedTuple):
     before_output: frozenset[str] = frozenset()  # Earlier digests that only gates' runs changed.
     trouble: str = ""
     is_read: bool = True
-    ticks: Mapping[str, str] | None = None  # For a started quest, the digest that each covers.
-
-    def with_ticks(self, workspace: Workspace) -> "Code":
-        return self._replace(ticks=workspace.ticks) if workspace.is_started else self
 
     def is_known_as(self, digest: str) -> bool:
         return digest == self.digest or digest in self.before_output

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from garnish_tui.base.home import abbreviate
-from garnish_tui.board.proof_record import Proof, ProofState
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.run_log import MERGED, Run
 from garnish_tui.gates.cautions import pass_cautions
@@ -70,15 +69,21 @@ class GateState(NamedTuple):
 
 
 def gate_states(
-    gates: Iterable[Gate | GateOutline], runs: Mapping[str, Run], code: Code | None
+    gates: Iterable[Gate | GateOutline],
+    runs: Mapping[str, Run],
+    code: Code | None,
+    ticks: Mapping[str, str] | None = None,
 ) -> list[GateState]:
-    """``code`` is None for a quest that is done, whose code may move on."""
-    return [_gate_state(gate, runs.get(gate.name), code) for gate in gates]
+    """``code`` is None for a done quest. ``ticks`` has the digest that each tick is bound to."""
+    return [
+        _auto_state(gate, runs.get(gate.name), code)
+        if gate.type == "auto"
+        else _toggle_state(gate, code, ticks)
+        for gate in gates
+    ]
 
 
-def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) -> GateState:
-    if gate.type != "auto":
-        return _toggle_state(gate, code)
+def _auto_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) -> GateState:
     if run is None:
         return GateState(gate, "unrun")
     if not run.check:
@@ -98,12 +103,14 @@ def _gate_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) ->
     return GateState(gate, run.verdict.status, run, assumption, assumed=bool(assumption))
 
 
-def _toggle_state(gate: Gate | GateOutline, code: Code | None) -> GateState:
-    if not gate.checked or code is None or code.ticks is None:
+def _toggle_state(
+    gate: Gate | GateOutline, code: Code | None, ticks: Mapping[str, str] | None
+) -> GateState:
+    if not gate.checked or code is None or ticks is None:
         return GateState(gate, "ticked" if gate.checked else "unticked")
-    if gate.name not in code.ticks:
+    if gate.name not in ticks:
         return GateState(gate, "stale", caveat="it was ticked elsewhere, without this change")
-    if code.trouble or not code.is_known_as(code.ticks[gate.name]):
+    if code.trouble or not code.is_known_as(ticks[gate.name]):
         return GateState(gate, "stale", caveat=code.trouble or "the change moved on after the tick")
     return GateState(gate, "ticked")
 
@@ -131,12 +138,3 @@ def _assumption(run: Run, code: Code) -> str:
     if run.artefacts:
         return f"assuming that it wrote {run.artefacts} itself"
     return "" if run.tree == code.digest else "assuming that only gates wrote files since"
-
-
-def proof_state(proof: Proof, code: Code | None, claim: int) -> ProofState:
-    """A proof goes stale like any verdict. A done quest has its receipt instead."""
-    if code is None:
-        return "none"
-    return proof.state(
-        bool(code.digest) and not code.trouble and code.is_known_as(proof.digest), claim
-    )

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from garnish_tui.base.checkouts import commit_label, subfolder_of
 from garnish_tui.board import trust
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import freshness, run_log
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
@@ -18,7 +19,6 @@ from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
 from garnish_tui.board.verdicts.run_recorder import RunRecorder
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
-from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
 from garnish_tui.gates.verdict import Case, Verdict
@@ -75,11 +75,10 @@ def states_after(
     board: Board, name: str, gates: Iterable[Gate], runs: Sequence[Run]
 ) -> list[GateState]:
     """The gates as these runs left them, in the folder that they ran in."""
-    workspace = read_workspace(board.home, board.key(name))
-    folder = runs[0].folder if runs else workspace.folder
+    attempt = read_attempt(board.home, board.key(name))
+    folder = runs[0].folder if runs else attempt.workspace.folder
     code = freshness.code_in(board.home, Path(folder) if folder else None)
-    code = code.with_ticks(workspace)
-    return gate_states(gates, {run.gate: run for run in runs}, code)
+    return gate_states(gates, {run.gate: run for run in runs}, code, attempt.binding_ticks)
 
 
 class _Runner:
@@ -183,8 +182,3 @@ def is_cheap(gate: Gate) -> bool:
         return parse_check(gate.check).cheap
     except BadCheck:
         return False
-
-
-def judges_files(gate: Gate | GateOutline) -> bool:
-    """Whether an auto gate can judge any checkout. The others ask GitHub, or about git's state."""
-    return gate.type == "auto" and gate.check.partition(":")[0].strip() not in ("github", "git")

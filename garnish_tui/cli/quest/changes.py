@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from textwrap import indent
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import click
 
@@ -16,9 +16,6 @@ from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
 from garnish_tui.process.job import Job
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 
@@ -141,7 +138,7 @@ def run_job(board: Board, task: Callable[[Job], T], *, trust: bool = False) -> T
 
 @contextmanager
 def _shown_progress() -> Iterator[Job]:
-    from garnish_tui.board.edit.finish import Unproven
+    from garnish_tui.board.standing import Unproven
 
     def announce(job: Job) -> None:
         output.note(one_line(f"… {job.stage}"))
@@ -153,7 +150,7 @@ def _shown_progress() -> Iterator[Job]:
         try:
             yield job
         except Unproven as refusal:
-            for state in refusal.unmet if output.wants_text() else ():
-                if state.run and state.failing:
+            for state in refusal.standing.failing if output.wants_text() else ():
+                if state.run:
                     print_run(state.run)
             raise

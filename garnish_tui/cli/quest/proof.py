@@ -11,7 +11,7 @@ from garnish_tui.cli.quest.changes import run_job, trust_option
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
 
 if TYPE_CHECKING:
-    from garnish_tui.proof.prove import Proved
+    from garnish_tui.proof.examine import Proved
 
 
 @click.command(cls=Command)

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import click
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.attempt import current_attempt
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import lifecycle, new_quest
 from garnish_tui.board.trust import needs_trust
-from garnish_tui.board.workspaces import current_workspace
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.changes import run_job, warn_before_turning_in
-from garnish_tui.cli.quest.gates import show_commands
+from garnish_tui.cli.quest.gates import ask_for_trust, show_commands
 from garnish_tui.cli.terminal import agrees
 from quests_store.model import Quest
 
@@ -46,19 +46,21 @@ def withdraw(name: str) -> None:
 def done(name: str, force: bool) -> None:
     """Turn a quest in, if its gates hold.
 
-    A started quest must be proven too. Nothing is merged: `quest land` does that.
+    Whatever is stale or has not run is run first, and a started quest is proved.
+    Nothing is merged: `quest land` does that.
     """
-    from garnish_tui.landing.turn_in import turn_in
+    from garnish_tui.landing.done import turn_in
 
     board = current_board()
     board.person_only("turn a quest in")
     warn_before_turning_in(board, name)
+    if not force:
+        ask_for_trust(board, name, lambda gate: True, granted=False)
     quest = run_job(board, lambda job: turn_in(board, name, force=force, job=job)).quest
-    if (workspace := current_workspace(board.home, board.key(name))).is_unlanded:
+    if (attempt := current_attempt(board.home, board.key(name))).is_unlanded:
+        target = attempt.workspace.target
         way_out = f"`garnish quest land {quest.id}` merges it"
-        output.warn(
-            f"its change is not on {workspace.target} yet, so its dependants wait: {way_out}"
-        )
+        output.warn(f"its change is not on {target} yet, so its dependants wait: {way_out}")
     override = quest.to_dict().get("override")
     state = "is turned in, unproven" if override else "is turned in"
     _report(quest, state, {"override": override} if override else {})

@@ -5,11 +5,13 @@ from functools import partial
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog import views
-from garnish_tui.board.edit import finish, lifecycle
+from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.landing.turn_in import turn_in as turn_quest_in
+from garnish_tui.landing.done import confirmed_standing
+from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
+from garnish_tui.process.job import Job
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
@@ -44,15 +46,16 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     board = screen.board
-    if started := [r.title for r in focus.marked if screen.quests.overview.workspace(r).is_started]:
+    if started := [
+        r.title for r in focus.marked if screen.quests.overview.attempt(r).workspace.is_started
+    ]:
         raise Refusal(f"started quests are turned in one at a time: unmark {listed(started)}")
 
     def unproven_reasons() -> dict[str, list[Line]]:
         found: dict[str, list[Line]] = {}
         for row in (row for row in focus.marked if row.status != "done"):
-            finish.confirm_verdicts(board, row.key)
+            reasons = confirmed_standing(board, row.key, Job()).shortfalls
             view = views.view(board, row.key)
-            reasons = [gate.describe() for gate in view.gate_states if not gate.holds]
             if reasons := reasons + ["its gates or plan changed since approval"] * bool(view.drift):
                 found[row.key] = [[(row.title, "bold")], [(", ".join(reasons), "warn")], []]
         return found

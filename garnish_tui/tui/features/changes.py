@@ -9,17 +9,18 @@ from garnish_tui.base import desktop
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import inert
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.edit.finish import Unproven
+from garnish_tui.board.standing import Unproven
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import land as landing
-from garnish_tui.layout.landing import landing_paragraphs
+from garnish_tui.landing.journal import Landed
+from garnish_tui.landing.merge import Obstacle
+from garnish_tui.layout.landing import landing_paragraphs, refusal_paragraphs
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job
-from garnish_tui.tui.features.proof import refusal_paragraphs
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -79,34 +80,34 @@ async def land(screen: BoardScreen, focus: Focus) -> None:
     view, board = focus.quest_view, screen.board
     if not await ready_to_run(screen, view):
         return
-    plan = None
-    if not view.workspace.landing:  # Otherwise a landing that was cut off may only need completing.
+    merge = None
+    if not view.attempt.landing.journal.commit:  # One that was cut off only needs completing.
         try:
-            plan = await screen.runner.off_thread(lambda: landing.plan_landing(board, view.key))
-        except landing.Obstacle as obstacle:
+            merge = await screen.runner.off_thread(lambda: landing.preview(board, view.key))
+        except Obstacle as obstacle:
             await _offer_to_agent(screen, obstacle.reason)
             return
-        lines = landing_paragraphs(view, plan, screen.keymap.first_key("proof.accept"))
+        lines = landing_paragraphs(view, merge, screen.keymap.first_key("proof.accept"))
         question = Confirm(f"Land “{view.quest.title}”?", lines, "land")
         if not await screen.runner.ask(question):
             return
 
-    async def attempt(*, force: bool) -> landing.Landed | None:
+    async def try_to_land(*, force: bool) -> Landed | None:
         return await run_job(
             screen,
             view.key,
-            lambda job: landing.land(board, view.key, force=force, job=job, shown=plan),
+            lambda job: landing.land(board, view.key, force=force, job=job, shown=merge),
         )
 
     try:
-        landed = await attempt(force=False)
+        landed = await try_to_land(force=False)
     except Unproven as refusal:
         await refresh_quests(screen, {view.key})
-        lines = await refusal_paragraphs(screen, view, refusal)
+        lines = refusal_paragraphs(refusal, screen.keymap.first_key("proof.accept"))
         question = Confirm("Not proven. Land it anyway?", lines, "override")
         if not await screen.runner.ask(question):
             return
-        landed = await attempt(force=True)
+        landed = await try_to_land(force=True)
     if landed:
         await refresh_quests(screen, {view.key})
         _warn(screen, landed.warnings)

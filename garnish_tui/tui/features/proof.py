@@ -2,13 +2,11 @@
 
 from garnish_tui.attempts.diff import read_change
 from garnish_tui.attempts.snapshot import require_checkout
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.edit.finish import Unproven
 from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import read_workspace
-from garnish_tui.layout.gates import unmet_paragraphs
-from garnish_tui.layout.landing import finding_paragraphs, verdict_words
-from garnish_tui.layout.lines import Line
+from garnish_tui.layout.landing import verdict_words
 from garnish_tui.proof import prove as proving
 from garnish_tui.review.finding_place import place_of
 from garnish_tui.tui.dialogs.form import Field, Form, Values
@@ -51,7 +49,7 @@ async def show_finding(screen: BoardScreen, focus: Focus) -> None:
         screen.show_message("This finding is not about a file.", "muted")
         return
     # An edit to what judges the code is the likeliest cause.
-    protected = view.workspace.proof.protected
+    protected = view.attempt.proof.protected
     ordered = finding._replace(paths=sorted(finding.paths, key=lambda path: path not in protected))
     path, line = await screen.runner.off_thread(
         lambda: place_of(ordered, read_change(screen.board, view.key))
@@ -62,7 +60,7 @@ async def show_finding(screen: BoardScreen, focus: Focus) -> None:
 async def accept(screen: BoardScreen, focus: Focus) -> None:
     """The finding under the cursor, or else the first that is open."""
     board, key = screen.board, focus.quest_view.key
-    finding = focus.finding or focus.quest_view.workspace.proof.open_findings[0]
+    finding = focus.finding or focus.quest_view.attempt.proof.open_findings[0]
 
     async def save(values: Values) -> None:
         await screen.runner.off_thread(
@@ -74,21 +72,6 @@ async def accept(screen: BoardScreen, focus: Focus) -> None:
     form = Form("Accept this finding?", [why], save, "accept", intro=finding.summary)
     if await screen.runner.ask(form):
         await refresh_quests(screen, {key})
-        left = len((await _latest_proof(screen, key)).open_findings)
+        attempt = await screen.runner.off_thread(lambda: read_attempt(board.home, key))
+        left = len(attempt.proof.open_findings)
         screen.show_message(f"Accepted. {left} still open." if left else "Accepted.")
-
-
-async def refusal_paragraphs(
-    screen: BoardScreen, view: QuestView, refusal: Unproven, remark: str = ""
-) -> list[Line]:
-    """For someone deciding whether to override. The refusal's own words are for a shell."""
-    findings = (await _latest_proof(screen, view.key)).open_findings if refusal.doubts else []
-    if not findings:
-        return unmet_paragraphs(refusal, remark)
-    gates = unmet_paragraphs(Unproven(view.quest, refusal.unmet, refusal.when), remark)
-    found = finding_paragraphs(findings, screen.keymap.first_key("proof.accept"))
-    return [*found, *[[]] * bool(refusal.unmet), *gates]
-
-
-async def _latest_proof(screen: BoardScreen, key: str) -> Proof:
-    return (await screen.runner.off_thread(lambda: read_workspace(screen.board.home, key))).proof

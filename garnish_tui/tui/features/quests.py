@@ -4,14 +4,15 @@ from garnish_tui.base import desktop
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
-from garnish_tui.board.edit import external_editor, finish, lifecycle
+from garnish_tui.board.edit import external_editor, lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.landing.turn_in import doubts_of
-from garnish_tui.landing.turn_in import turn_in as turn_quest_in
+from garnish_tui.board.standing import Unproven
+from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
-from garnish_tui.layout.landing import NO_PROOF_PARAGRAPHS, OPTIONAL_PROOF_PARAGRAPHS
+from garnish_tui.layout.landing import OPTIONAL_PROOF_PARAGRAPHS, refusal_paragraphs
 from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
 from garnish_tui.tui.features import bulk, changes, proof
+from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
@@ -77,28 +78,22 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     if _lacks_optional_proof(view) and not await _offer_proof(screen, view):
         return
 
-    async def attempt(*, force: bool) -> Change | None:
+    if view.untrusted:  # Should the person decline, its gates cannot run, and are named below.
+        await ready_to_run(screen, view)
+
+    async def try_to_turn_in(*, force: bool) -> Change | None:
         return await run_job(
             screen, view.key, lambda job: turn_quest_in(board, view.key, force=force, job=job)
         )
 
-    async def attempt_and_ask() -> Change | None:
-        try:
-            return await attempt(force=False)
-        except finish.Unproven as error:
-            refusal = error
-        if refusal.doubts == doubts_of(view.quest, None):
-            offer = ProofOffer("Prove it first?", NO_PROOF_PARAGRAPHS, "prove and turn in")
-            if not await screen.runner.ask(offer):
-                return None
-            if offer.is_overridden:
-                return await attempt(force=True)
-            return await attempt_and_ask() if await proof.prove_quest(screen, view) else None
-        lines = await proof.refusal_paragraphs(screen, view, refusal, remark)
+    try:
+        change = await try_to_turn_in(force=False)
+    except Unproven as refusal:
+        await refresh_quests(screen, {view.key})
+        lines = refusal_paragraphs(refusal, screen.keymap.first_key("proof.accept"), remark)
         question = Confirm("Not proven. Turn it in anyway?", lines, "override")
-        return await attempt(force=True) if await screen.runner.ask(question) else None
-
-    if (change := await attempt_and_ask()) is None:
+        change = await try_to_turn_in(force=True) if await screen.runner.ask(question) else None
+    if change is None:
         return
     await write(screen, label, lambda: change)
     screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
@@ -107,9 +102,8 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
 def _lacks_optional_proof(view: QuestView) -> bool:
     """A quest that was worked in place can be proved, though it need not be."""
     can_be_proved = bool(view.workspace.base and view.workspace.top)
-    is_green = all(gate_state.holds for gate_state in view.gate_states)
-    is_proven = view.proof_state == "proven"
-    return can_be_proved and is_green and not (view.workspace.is_started or is_proven)
+    standing = view.standing
+    return can_be_proved and standing.is_met and not (standing.needs_proof or standing.is_proven)
 
 
 async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:

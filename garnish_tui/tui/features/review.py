@@ -11,12 +11,12 @@ from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import comments
-from garnish_tui.board.verdicts.run_gates import judges_files
 from garnish_tui.board.workspaces import Workspace, read_workspace
+from garnish_tui.gates.outline import judges_files
 from garnish_tui.layout.change import ChangedPath
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.notes import place_name
-from garnish_tui.proof.prove import protection_for
+from garnish_tui.proof.examine import protection_for
 from garnish_tui.review import record
 from garnish_tui.review.code_comments import Located, add_code_comment
 from garnish_tui.review.live import LiveReview, Review

@@ -3,8 +3,9 @@
 import re
 
 from garnish_tui.base.text import one_line
-from garnish_tui.landing.judge import Judged
-from garnish_tui.landing.plan import Plan
+from garnish_tui.board.proof_record import Proof
+from garnish_tui.board.standing import Standing
+from garnish_tui.landing.merge import Merge
 from quests_store.model import Quest
 
 _LONGEST_OBJECTIVE = 30_000  # GitHub takes 65,536 characters in all.
@@ -16,12 +17,13 @@ def pull_request_body(quest: Quest, evidence: str) -> str:
     return f"## Objective\n\n{objective}\n\n{evidence}\nQuest: {_code(quest.id)}\n"
 
 
-def evidence_text(quest: Quest, plan: Plan, commit: str, result: Judged) -> str:
+def evidence_text(quest: Quest, merge: Merge, commit: str, standing: Standing) -> str:
     """Only the last word of each gate is given, since its output may hold secrets."""
-    target = f"{_code(plan.workspace.target)} at {plan.tip[:7]}"
+    proof = standing.proof or Proof()
+    target = f"{_code(merge.attempt.workspace.target)} at {merge.tip[:7]}"
     lines = ["## Evidence", "", f"{commit[:7]}, merged with {target}, in a clean checkout:", ""]
-    judged = {state.gate.name: state for state in result.states}
-    stories = {gate.name: gate.story for gate in result.proof.gates}
+    judged = {state.gate.name: state for state in standing.gates}
+    stories = {gate.name: gate.story for gate in proof.gates}
     for gate in quest.gates:
         state = judged.get(gate.name)
         if state is None:
@@ -36,8 +38,8 @@ def evidence_text(quest: Quest, plan: Plan, commit: str, result: Judged) -> str:
         lines.append(f"- [{tick}] {_code(gate.name)}: {outcome}{details}")
     if not quest.gates:
         lines.append("The quest has no gates.")
-    for finding in result.proof.findings:
-        given = result.proof.accepted.get(finding.id)
+    for finding in proof.findings:
+        given = proof.accepted.get(finding.id)
         fate = f"accepted by {_code(given.by)}: {_code(given.why)}" if given else "**overridden**"
         lines.append(f"- {finding.kind}: {_code(finding.summary)} · {fate}")
     return "\n".join(lines) + "\n"

@@ -8,15 +8,17 @@ from garnish_tui.attempts.snapshot import private_store, take_snapshot
 from garnish_tui.base.checkouts import checkout_of, subfolder_of
 from garnish_tui.base.git_history import resolve, tree_of
 from garnish_tui.board.proof_record import Acceptance, Proof
+from garnish_tui.board.standing import Standing
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.workspaces import Workspace
-from garnish_tui.proof.prove import story_of
+from garnish_tui.proof.examine import story_of
 from quests_store.model import Receipt
 
 
-def proof_receipt(workspace: Workspace, proof: Proof, states: Sequence[GateState]) -> Receipt:
-    """It has no commit yet, since a landing makes its own. ``states`` are of all the gates."""
+def proof_receipt(workspace: Workspace, standing: Standing) -> Receipt:
+    """It has no commit yet, since a landing makes its own."""
+    proof, states = standing.proof or Proof(), standing.gates
     stories = {gate.name: gate for gate in proof.gates}
     gates = (
         stories[s.gate.name]._replace(status=s.state) if s.gate.name in stories else story_of(s)
@@ -29,7 +31,7 @@ def proof_receipt(workspace: Workspace, proof: Proof, states: Sequence[GateState
     )
     return Receipt.from_dict(
         {
-            "proven": proof.is_proven,
+            "proven": standing.is_proven,
             "base": proof.base,
             "target": workspace.target,
             "folder": _subfolder(workspace.folder),

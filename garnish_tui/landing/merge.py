@@ -1,21 +1,20 @@
-"""What landing a quest would do now, and what stands in its way."""
+"""Merging a change with its target, away from every checkout, and what stands in the way."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import Diff, diff_trees
-from garnish_tui.attempts.project_file import parse_project_file
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
 from garnish_tui.base.checkouts import branch_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed
 from garnish_tui.base.git_history import merge_commits, resolve
 from garnish_tui.base.text import listed, one_line
-from garnish_tui.board.board import Board
-from garnish_tui.board.workspaces import Workspace, change_workspace, read_workspace
+from garnish_tui.board.attempt import Attempt
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import target
 from quests_store.model import Quest
 
@@ -29,36 +28,36 @@ class Obstacle(Refusal):
         super().__init__(f"{reason}: {way_out}")
 
 
-class Plan(NamedTuple):
+class Merge(NamedTuple):
     """What landing would do now."""
 
-    workspace: Workspace
-    method: str  # squash, merge or pr. It is merged once GitHub has merged the pull request.
+    attempt: Attempt
+    method: Literal["squash", "merge", "pr", "merged"]  # The last, once GitHub has merged it.
     snapshot: Snapshot
     tip: str
-    merged: Diff  # From the target's tip to the merged result.
+    diff: Diff  # From the target's tip to the merged result.
 
 
-def plan_landing(board: Board, name: str, tip: str = "") -> Plan:
+def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     """Raises ``Obstacle`` for a conflict. It moves nothing. The target's ``tip`` may be remote."""
-    key = board.key(name)
-    workspace = landable(board, key)
-    snapshot = take_snapshot(board.home, workspace)
+    require_landable(quest, attempt)
+    workspace = attempt.workspace
+    snapshot = take_snapshot(attempt.home, workspace)
     top, goal = snapshot.top, workspace.target
     if not (tip := tip or resolve(top, f"refs/heads/{goal}")):
         raise Refusal(f"the target branch {goal!r} is gone: restore it, or abandon the workspace")
     _refuse_partial_work(workspace, snapshot)
     tree, conflicts = merge_commits(top, tip, snapshot.commit())
     if conflicts:
-        raise note_obstacle(board, key, tip, f"it conflicts with {goal} in {listed(conflicts, 20)}")
-    method = parse_project_file(workspace.project_file).land
+        raise note_obstacle(attempt, tip, f"it conflicts with {goal} in {listed(conflicts, 20)}")
+    method = attempt.project.land
     if method != "pr":
         target.check_way_is_clear(top, goal, tip, tree)
-    return Plan(workspace, method, snapshot, tip, diff_trees(top, tip, tree))
+    return Merge(attempt, method, snapshot, tip, diff_trees(top, tip, tree))
 
 
-def require_as_shown(plan: Plan, shown: Plan | None) -> None:
-    if shown and shown.snapshot.tree != plan.snapshot.tree:
+def require_as_shown(merge: Merge, shown: Merge | None) -> None:
+    if shown and shown.snapshot.tree != merge.snapshot.tree:
         raise Refusal("the change has moved on since it was shown: look at it again")
 
 
@@ -78,8 +77,8 @@ def commit_message(quest: Quest) -> str:
     return "\n\n".join(dict.fromkeys(paragraphs))
 
 
-def landable(board: Board, key: str) -> Workspace:
-    workspace, quest = read_workspace(board.home, key), board.load(key)
+def require_landable(quest: Quest, attempt: Attempt) -> None:
+    workspace = attempt.workspace
     if not workspace.is_started:
         way_out = (
             "it has landed already" if quest.status == "done" else "use `done` for work in place"
@@ -91,12 +90,11 @@ def landable(board: Board, key: str) -> Workspace:
         )
     if quest.status == "wip":
         raise Refusal(f"{quest.id} is a draft: approve it first")
-    return workspace
 
 
-def note_obstacle(board: Board, key: str, tip: str, reason: str) -> Obstacle:
-    workspace = change_workspace(board.home, key, obstacle=reason, obstacle_at=tip)
-    return Obstacle(reason, workspace.target)
+def note_obstacle(attempt: Attempt, tip: str, reason: str) -> Obstacle:
+    attempt.with_landing(obstacle=reason, obstacle_at=tip)
+    return Obstacle(reason, attempt.workspace.target)
 
 
 def _refuse_partial_work(workspace: Workspace, snapshot: Snapshot) -> None:

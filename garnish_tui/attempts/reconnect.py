@@ -6,23 +6,22 @@ from pathlib import Path
 from garnish_tui.attempts.worktrees import list_worktrees
 from garnish_tui.base.checkouts import common_folder, git_folder
 from garnish_tui.base.git import git
-from garnish_tui.board.workspaces import Workspace, change_workspace, is_in_home, read_workspace
+from garnish_tui.board.attempt import Attempt
+from garnish_tui.board.workspaces import is_in_home
 
 
-def reconnect(home: Path, key: str) -> Workspace:
-    """The quest's workspace, once git and the record agree on where everything is."""
-    workspace = read_workspace(home, key)
+def reconnect(attempt: Attempt) -> Attempt:
+    """The attempt, once git and the record agree on where everything is."""
+    workspace = attempt.workspace
     if not workspace.worktree or not (top := workspace.top) or not git_folder(top).is_dir():
-        return workspace
-    if not Path(
-        workspace.common
-    ).is_dir():  # ``git worktree repair`` has been run in its new place.
+        return attempt
+    if not Path(workspace.common).is_dir():  # ``git worktree repair`` was run in its new place.
         source = str(next(list_worktrees(top)).path)
-        workspace = change_workspace(home, key, common=str(common_folder(top)), source=source)
-    if is_in_home(home, top) and was_moved(top):
+        attempt = attempt.with_workspace(common=str(common_folder(top)), source=source)
+    if is_in_home(attempt.home, top) and was_moved(top):
         git(top, "worktree", "repair")
-        workspace = change_workspace(home, key)
-    return workspace
+        attempt = attempt.with_workspace()
+    return attempt
 
 
 def was_moved(top: Path) -> bool:

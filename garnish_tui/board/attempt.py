@@ -1,0 +1,142 @@
+"""An attempt at a quest: where it is worked, what has been shown of it, and how far it has landed.
+
+A command reads it once and passes it down. Each ``with_`` method stores one part, under the lock
+of the file that they share, and returns the attempt as it then is.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+
+from garnish_tui.base import records
+from garnish_tui.base.git import GitFailed
+from garnish_tui.base.git_history import is_ancestor, is_merged
+from garnish_tui.board.proof_record import Proof
+from garnish_tui.board.workspaces import (
+    Workspace,
+    change_workspace,
+    following_home,
+    workspace_path,
+)
+
+if TYPE_CHECKING:
+    from garnish_tui.board.project_file import ProjectFile
+
+
+class Journal(NamedTuple):
+    """A landing under way, with all that the next run needs to complete it."""
+
+    commit: str = ""  # What the target is to hold.
+    is_remote: bool = False  # GitHub has merged it, whatever the local target holds.
+    change: str = ""  # The commit of the workspace's snapshot.
+    tree: str = ""  # That snapshot's files.
+    unmet: Sequence[str] = ()  # What was overridden.
+    receipt: Mapping[str, Any] = {}
+    runs: Mapping[str, dict[str, Any]] = {}  # By gate.
+
+
+class Landing(NamedTuple):
+    """How far the change has come on its way to the target."""
+
+    obstacle: str = ""  # Why the last landing failed, if an agent could put it right.
+    obstacle_at: str = ""  # The target's tip at that time.
+    journal: Annotated[Journal, "landing"] = Journal()
+    pull_request: str = ""  # The URL of the one that the quest waits for.
+    pushed: str = ""  # The commit that was last pushed to the branch.
+    turned_in: str = ""  # The commit that was turned in without being landed.
+
+
+class _Evidence(NamedTuple):
+    ticks: Mapping[str, str] = {}
+    proof: Proof = Proof()
+
+
+class Attempt(NamedTuple):
+    home: Path = Path()
+    key: str = ""
+    workspace: Workspace = Workspace()
+    ticks: Mapping[str, str] = {}  # The digest of the code that each tick was given for.
+    proof: Proof = Proof()  # The latest.
+    landing: Landing = Landing()
+    is_merged: bool = False  # What was turned in has reached the target since, without Garnish.
+
+    @property
+    def project(self) -> "ProjectFile":
+        """The project file as it was when the work started."""
+        from garnish_tui.board.project_file import parse_project_file
+
+        return parse_project_file(self.workspace.project_file)
+
+    @property
+    def binding_ticks(self) -> Mapping[str, str] | None:
+        """None for work in place, where a tick holds whatever the code."""
+        return self.ticks if self.workspace.is_started else None
+
+    @property
+    def is_unlanded(self) -> bool:
+        return self.workspace.lands and not self.is_merged
+
+    def has_reached_target(self) -> bool:
+        """Whether a landing got that far, so that only completing it is left."""
+        journal = self.landing.journal
+        if not journal.commit:
+            return False
+        target = f"refs/heads/{self.workspace.target}"
+        return journal.is_remote or is_ancestor(Path(self.workspace.common), journal.commit, target)
+
+    def with_workspace(self, **changes: Any) -> Self:
+        return self._replace(workspace=change_workspace(self.home, self.key, **changes))
+
+    def with_landing(self, **changes: Any) -> Self:
+        landing = records.edit(self._path, Landing, lambda stored: stored._replace(**changes))
+        return self._replace(landing=landing)
+
+    def with_ticks(self, ticks: Mapping[str, str]) -> Self:
+        """Other ticks stay, also those that were given since this attempt was read."""
+        return self._with_evidence(lambda stored: stored._replace(ticks={**stored.ticks, **ticks}))
+
+    def with_proof(self, change: Callable[[Proof], Proof]) -> Self:
+        return self._with_evidence(lambda stored: stored._replace(proof=change(stored.proof)))
+
+    def afresh(self, workspace: Workspace, *, pushed: str = "") -> "Attempt":
+        """A new attempt in this one's place, with none of its ticks, proof or landing."""
+        landing = Landing(pushed=pushed)
+        with records.updating(self._path) as record:
+            for part in (workspace, landing, _Evidence()):
+                record |= records.encode(part)
+        return Attempt(self.home, self.key, workspace, landing=landing)
+
+    def forget(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @property
+    def _path(self) -> Path:
+        return workspace_path(self.home, self.key)
+
+    def _with_evidence(self, change: Callable[[_Evidence], _Evidence]) -> Self:
+        evidence = records.edit(self._path, _Evidence, change)
+        return self._replace(ticks=evidence.ticks, proof=evidence.proof)
+
+
+def read_attempt(home: Path, key: str) -> Attempt:
+    record = records.read_record(workspace_path(home, key))
+    workspace = following_home(home, records.decode(Workspace, record))
+    ticks, proof = records.decode(_Evidence, record)
+    return Attempt(home, key, workspace, ticks, proof, records.decode(Landing, record))
+
+
+def current_attempt(home: Path, key: str) -> Attempt:
+    """The record, without what has since been settled in git by hand or by an agent."""
+    attempt = read_attempt(home, key)
+    workspace, landing = attempt.workspace, attempt.landing
+    with suppress(GitFailed):  # The repository is gone, which ``doctor`` reports.
+        top = workspace.top if landing.obstacle else None
+        if top and is_ancestor(top, landing.obstacle_at, "HEAD"):
+            landing = landing._replace(obstacle="")
+        if landing.journal.commit and not attempt.has_reached_target():
+            landing = landing._replace(journal=Journal())
+        target = f"refs/heads/{workspace.target}"
+        if landing.turned_in and is_merged(Path(workspace.common), landing.turned_in, target):
+            attempt = attempt._replace(is_merged=True)
+    return attempt._replace(landing=landing)

@@ -1,0 +1,103 @@
+"""Turning a quest in. Whatever is stale or has not run is run first, the proof included."""
+
+from collections.abc import Sequence
+
+from garnish_tui.attempts.locks import short_hash
+from garnish_tui.attempts.snapshot import take_snapshot
+from garnish_tui.base.git import git
+from garnish_tui.board import trust
+from garnish_tui.board.attempt import Attempt, read_attempt
+from garnish_tui.board.board import Board
+from garnish_tui.board.proof_record import Proof, claim_of
+from garnish_tui.board.receipt import VERSION
+from garnish_tui.board.standing import Standing, Unproven, judge
+from garnish_tui.board.verdicts import run_gates, run_log
+from garnish_tui.board.verdicts.confirm import confirm_verdicts
+from garnish_tui.board.verdicts.freshness import Code, code_in
+from garnish_tui.gates.outline import judges_files
+from garnish_tui.process.job import Job
+from garnish_tui.proof import receipt as receipts
+from garnish_tui.proof.prove import prove_attempt
+from quests_store.folder import Change
+from quests_store.model import Gate, Quest, Receipt
+from quests_store.timestamps import timestamp
+from quests_store.turn_in import without_turn_in
+
+
+def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = None) -> Change:
+    """A started quest keeps its workspace, and is not landed until its target has the work."""
+    board.person_only("turn a quest in")
+    key, quest = board.key(name), board.load(name)
+    if quest.status == "done":
+        return board.change(key, lambda quest: quest)
+    attempt, code = _run_what_is_due(board, quest, key, job or Job(), force)
+    workspace = attempt.workspace
+    latest = run_log.latest(board.home, quest.id)
+    is_proved = judge(quest.gates, claim_of(quest), attempt, latest, code).proof is not None
+    named_code = {} if is_proved else receipts.code_as_it_is(board.home, workspace, code)
+
+    def close(stored: Quest) -> Quest:
+        # Judged under the lock, in case a gate was added or unticked a moment ago.
+        standing = judge(stored.gates, claim_of(stored), attempt, latest, code)
+        if not (standing.is_met or force):
+            raise Unproven(stored.id, standing)
+        if standing.proof and workspace.top:
+            receipt = receipts.proof_receipt(workspace, standing)
+            receipt = receipts.on_commit(receipt, workspace.top, standing.proof.commit)
+        else:
+            receipt = receipts.checked_receipt(workspace, code, standing.gates)
+            receipt = receipt.replace(**named_code)
+        return as_done(board, key, stored, standing.shortfalls, receipt)
+
+    change = board.change(key, close)
+    if (top := workspace.top) and (is_proved or workspace.lands):
+        commit = (
+            attempt.proof.commit if is_proved else take_snapshot(board.home, workspace).commit()
+        )
+        git(top, "update-ref", f"refs/garnish/{short_hash(key)}", commit)  # It keeps gc away.
+        attempt.with_landing(turned_in=commit if workspace.lands else "")
+    return change
+
+
+def confirmed_standing(board: Board, key: str, job: Job) -> Standing:
+    """What ``turn_in`` would go by."""
+    quest = board.load(key)
+    attempt, code = _run_what_is_due(board, quest, key, job, force=False)
+    return judge(quest.gates, claim_of(quest), attempt, run_log.latest(board.home, quest.id), code)
+
+
+def as_done(board: Board, key: str, quest: Quest, unmet: Sequence[str], receipt: Receipt) -> Quest:
+    """With its receipt, and with an override if anything is ``unmet``."""
+    signed = {"by": board.author, "at": timestamp(board.clock())}
+    receipt = receipt.replace(version=VERSION, **signed)
+    trust.note_receipt(board.home, key, receipt)
+    quest = without_turn_in(quest, "done").replace(proof=receipt.to_dict())
+    return quest.replace(override={**signed, "gates": list(unmet)}) if unmet else quest
+
+
+def _run_what_is_due(
+    board: Board, quest: Quest, key: str, job: Job, force: bool
+) -> tuple[Attempt, Code]:
+    """Whoever overrides does not wait for a verdict, so then only the quick probes run."""
+    attempt = read_attempt(board.home, key)
+    has_proof = _has_exact_proof(quest, attempt)
+    if not has_proof and attempt.workspace.is_started and not force:
+        attempt = attempt._replace(proof=prove_attempt(board, quest, attempt, job).proof)
+        has_proof = True
+    if not has_proof:
+        attempt = attempt._replace(proof=Proof())
+
+    def is_due(gate: Gate) -> bool:
+        is_proved = has_proof and judges_files(gate)
+        return not is_proved and (not force or run_gates.is_cheap(gate))
+
+    return attempt, confirm_verdicts(board, key, job, is_due)
+
+
+def _has_exact_proof(quest: Quest, attempt: Attempt) -> bool:
+    """The same files on disk can make another change, as after ``git add`` of a made file."""
+    workspace, proof = attempt.workspace, attempt.proof
+    if not (proof.commit and (top := workspace.top)) or proof.merged_with:
+        return False
+    standing = judge(quest.gates, claim_of(quest), attempt, {}, code_in(attempt.home, top))
+    return standing.proof is not None and take_snapshot(attempt.home, workspace).tree == proof.tree
