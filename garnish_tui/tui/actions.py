@@ -31,8 +31,6 @@ class Action:
     condition: Condition = on.always
     hint: str | Callable[[Focus], str] = ""  # Its label in the footer.
     hinted: Callable[[Focus], object] = lambda focus: True  # When the footer shows that label.
-    # Newer actions set this, so that settings which already use their keys stay valid.
-    gives_up_keys: bool = False
 
     def label(self, focus: Focus) -> str:
         return self.hint if isinstance(self.hint, str) else self.hint(focus)
@@ -97,25 +95,24 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Changes": (
         Action("changes.start", "changes:start", "B", QUEST,
                "Start the quest in a branch and worktree of its own", on.startable, "start",
-               lambda focus: not focus.running, gives_up_keys=True),
+               lambda focus: not focus.running),
         Action("changes.review", "review:review", "f", QUEST, "Review the quest's change",
-               on.quest, "review", lambda focus: focus.has_change, gives_up_keys=True),
+               on.quest, "review", lambda focus: focus.has_change),
         Action("changes.review_file", "review:review_file", "enter", DETAIL,
-               "Review the change, from this file", on.changed_file, gives_up_keys=True),
+               "Review the change, from this file", on.changed_file),
         Action("changes.shell", "changes:shell", "!", QUEST,
-               "Open a shell in the quest's workspace", on.quest, gives_up_keys=True),
+               "Open a shell in the quest's workspace", on.quest),
         Action("changes.abandon", "changes:abandon", "ctrl+x", QUEST,
-               "Abandon the workspace; its work stays on its branch", on.started,
-               gives_up_keys=True),
+               "Abandon the workspace; its work stays on its branch", on.started),
     ),
     "Proof": (
         Action("proof.prove", "proof:prove", "P", QUEST,
                "Prove the change in a clean checkout, against its base", on.quest, "prove",
-               _awaits_proof, gives_up_keys=True),
+               _awaits_proof),
         Action("proof.show_finding", "proof:show_finding", "enter", DETAIL,
-               "Review the change where the finding is", on.finding, "show", gives_up_keys=True),
+               "Review the change where the finding is", on.finding, "show"),
         Action("proof.accept", "proof:accept", "O", QUEST, "Accept the finding, with a reason",
-               on.open_finding, "accept", gives_up_keys=True),
+               on.open_finding, "accept"),
     ),
     "Editing": (
         Action("elements.edit", "elements:edit", "e", QUEST, "Edit the focused element",
@@ -130,8 +127,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     ),
     "Comments": (
         Action("comments.reply", "comments:reply", "m", DETAIL,
-               "Reply to the comment, or answer the question", on.comment, "reply",
-               gives_up_keys=True),
+               "Reply to the comment, or answer the question", on.comment, "reply"),
         Action("comments.resolve", "comments:resolve", "R", DETAIL, "Resolve or reopen the comment",
                on.comment, "resolve"),
         Action("comments.edit", "comments:edit", "e", DETAIL, "Edit the comment", on.comment,
@@ -155,7 +151,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),
         Action("quests.recheck", "recheck:recheck", "R", QUEST,
                "Recheck every done quest on today's target", on.done, "recheck",
-               lambda focus: not focus.running, gives_up_keys=True),
+               lambda focus: not focus.running),
         Action("quests.new", "new_quest:new", "n", ANYWHERE, "New quest", hint="new",
                hinted=lambda focus: focus.pane == "list" and not _is_mission(focus)),
         Action("quests.edit", "quests:edit", "E", QUEST, "Edit the whole quest in $EDITOR",
@@ -181,7 +177,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("finding.clear", "search:clear", "escape", LIST,
                "Drop the marks, or else the search", on.narrowed, "clear"),
         Action("finding.project", "search:this_project", ".", ANYWHERE,
-               "Show only the project that the board was opened in, or all", gives_up_keys=True),
+               "Show only the project that the board was opened in, or all"),
         Action("finding.sort", "search:sort", "s", QUEST, "Sort by id, priority or recent change"),
         Action("finding.mark", "search:mark", "space v", LIST,
                "Mark the quest, to change several at once", on.quest),
@@ -201,9 +197,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                "Loop your agent on the quest until green, or stop it", on.workable),
         Action("agents.transcript", "transcript:show", "A", ANYWHERE,
                "Follow the agent, talk to it, and answer its requests", on.quest_or_entry,
-               "agent", _has_running_loop, gives_up_keys=True),
+               "agent", _has_running_loop),
         Action("agents.queue", "agents:queue", "Q", ANYWHERE,
-               "Switch the queue, which gives ready quests to your agent", gives_up_keys=True),
+               "Switch the queue, which gives ready quests to your agent"),
         Action("agents.copy_brief", "agents:copy_brief", "Y", QUEST, "Copy the brief for an agent",
                on.quest),
     ),
@@ -253,7 +249,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("sync.now", "sync:now", "S", ANYWHERE, "Sync with the other machines"),
         Action("board.reload", "board:reload", "r", ANYWHERE, "Reload"),
         Action("board.suspend", "terminal:suspend", "ctrl+z", ANYWHERE,
-               "Suspend to the shell, until fg", gives_up_keys=True),
+               "Suspend to the shell, until fg"),
         Action("board.quit", "board:quit", "q ctrl+c", ANYWHERE, "Quit"),
     ),
 }

@@ -41,11 +41,11 @@ _SENT_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace", "ctrl+[":
 # These hold on only one kind of element, so a later action can use the same key on the others.
 _ON_ONE_KIND = (on.toggle, on.auto_gate, on.comment, on.link, on.dependency)
 
-Fault = tuple[tuple[str | int, ...], str]  # Where under ``keys``, and what is wrong there.
+KeyProblem = tuple[tuple[str | int, ...], str]  # Where under ``keys``, and what is wrong there.
 
 
 class BadKeys(ValueError):
-    def __init__(self, faults: list[Fault]) -> None:
+    def __init__(self, faults: list[KeyProblem]) -> None:
         super().__init__(faults)
         self.faults = faults
 
@@ -91,7 +91,7 @@ def hint(key: str, words: str) -> Line:
 
 class Keymap:
     def __init__(self, overrides: Mapping[str, Sequence[str]] | None = None) -> None:
-        """Raises BadKeys. An override may take a key from an action that has a second one."""
+        """Raises BadKeys. An override takes its keys from the actions that have them by default."""
         self.keys = {action.id: action.keys.split() for action in ACTIONS.values()}
         self._overrides = overrides or {}
         if faults := [*self._assign(), *self._resolve_conflicts()]:
@@ -120,7 +120,7 @@ class Keymap:
         offered = self._with_hints.get(focus.pane, [])
         return [each for each in offered if not each.condition(focus) and each.hinted(focus)]
 
-    def _assign(self) -> Iterator[Fault]:
+    def _assign(self) -> Iterator[KeyProblem]:
         for name, written in self._overrides.items():
             if name not in ACTIONS:
                 advice = suggest(name, ACTIONS, "see docs/reference/settings.md")
@@ -134,7 +134,7 @@ class Keymap:
                 except ValueError as error:
                     yield (name, position) if len(written) > 1 else (name,), str(error)
 
-    def _resolve_conflicts(self) -> Iterator[Fault]:
+    def _resolve_conflicts(self) -> Iterator[KeyProblem]:
         for name in filter(ACTIONS.__contains__, self._overrides):
             for other in _conflicting_actions(ACTIONS[name]):
                 theirs = self.keys[other.id]
@@ -142,11 +142,6 @@ class Keymap:
                     theirs.remove(key)
                     if other.id in self._overrides:
                         yield (name,), f"{key} is also given to {other.id}, in the same pane"
-                    elif not theirs and not other.gives_up_keys:
-                        yield (
-                            (name,),
-                            f"{key} would leave {other.id} without a key: give it one, or []",
-                        )
 
 
 def _conflicting_actions(action: Action) -> Iterator[Action]:

@@ -29,7 +29,6 @@ def test_spellings_of_keys(key, spellings):
         ({"quest.new": ["N"]}, "did you mean quests.new?"),
         ({"quests.new": ["entr"]}, "did you mean enter?"),
         ({"quests.new": ["C-i"]}, "as tab"),
-        ({"quests.new": ["?"]}, "leave board.help without a key"),
         ({"quests.new": ["f5"], "board.help": ["F5"]}, "also given to board.help"),
     ],
 )
@@ -44,6 +43,12 @@ def test_keys_can_be_restated_swapped_taken_and_unbound():
     assert Keymap(Keymap().keys).keys == Keymap().keys
     keys = Keymap({"quests.new": ["?"], "board.help": ["n", "j"], "quests.delete": []}).keys
     assert (keys["quests.new"], keys["move.down"], keys["quests.delete"]) == (["?"], ["down"], [])
+
+
+@pytest.mark.parametrize("key", ["?", "L", "ctrl+z"])
+def test_a_setting_takes_even_the_last_key_of_another_action(key):
+    keys = Keymap({"board.reload": [key]}).keys
+    assert [action for action in keys if key in keys[action]] == ["board.reload"]
 
 
 async def test_keys_and_theme_apply_and_the_theme_is_saved(home):
