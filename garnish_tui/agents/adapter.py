@@ -5,12 +5,10 @@ Only an adapter knows the format of its agent's events and replies.
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 # The registry of agents. Each name is a package beside this file.
 NAMES = ("claude", "pi")
-DEFAULT_COURSE_AGENT: "PackAdapterName" = "pi"
-PackAdapterName = Literal["pi"]  # What a pack may list under ``requires.adapters``.
 
 HOOK_SECONDS = 30 * 60  # How long an agent must wait for a hook that may run gates.
 
@@ -46,7 +44,7 @@ class Guidance(NamedTuple):
 
     quest_note: str  # Describes the current quest to the model, at every call.
     progress: str  # One line for the person.
-    hidden: Sequence[str]  # The tools to hide, from ``tool_locks.hidden_tools``.
+    hidden: Sequence[str]  # The tools that are still locked.
     questions: Mapping[str, str] = {}  # Yes-or-no questions for the person, by key.
     as_of: int = 0  # The size of the progress log that it was made from.
 

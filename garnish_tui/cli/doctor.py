@@ -13,22 +13,24 @@ from garnish_tui.cli.options import Command, current_board
 @click.pass_context
 def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
-    from garnish_tui.doctor import error_log_with_entries, examine, examine_docker
+    from garnish_tui.doctor import error_log_with_entries, examine
+    from garnish_tui.learn.doctor import examine_docker
 
     board = current_board()
-    results, error_log = examine(board), error_log_with_entries(board.home)
+    results = examine(board)
+    error_log = error_log_with_entries(board.home)
     docker = examine_docker(cleanup)
     if not docker.advice:
-        results["Docker"] = docker.findings
+        results["Docker"] = docker.faults
     found = [
-        {"subject": subject, **finding._asdict()}
-        for subject, findings in results.items()
-        for finding in findings
+        {"subject": subject, **fault._asdict()}
+        for subject, faults in results.items()
+        for fault in faults
     ]
     if output.wants_text():
-        for subject, findings in results.items():
-            output.print_text(f"{'✗' if findings else '✓'} {subject}")
-            for problem, repair in findings:
+        for subject, faults in results.items():
+            output.print_text(f"{'✗' if faults else '✓'} {subject}")
+            for problem, repair in faults:
                 output.print_text(f"    {one_line(problem)}\n    → {one_line(repair)}")
         for name in docker.removed:
             output.print_text(f"    removed {name}")

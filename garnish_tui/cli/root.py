@@ -12,33 +12,37 @@ from garnish_tui.cli.lazy_commands import LazyCommands
 from garnish_tui.cli.options import Group
 
 # Each entry is where the command is defined, and its help line. So --help imports no command.
-COMMANDS = {
+_WORKING = {
     "board": ("board", "Open the board (the default)."),
-    "cheat": ("campaign:unlock", "Another name for unlock."),
+    "quest": ("quest", "Draft, read, check and comment on quests."),
+    "work": ("work", "Put agents on the ready quests until none is left."),
     "connect": ("connect", "Set this project up for a coding agent."),
+    "import": ("importing", "Bring in quests from a tracker, or progress from OpsQuest."),
+    "sync": ("sync", "Share the board with other machines through git."),
     "demo": ("demo", "Try the board on sample quests and a small real project."),
     "doctor": ("doctor", "Look for faults, and say how to repair each."),
-    "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.
-    "import": ("importing", "Bring in quests from a tracker, or progress from OpsQuest."),
-    "init": ("init", "Set up an agent to learn with."),
-    "learn": ("learn", "Start that agent in the practice repository."),
     "mcp": ("mcp", "Serve the quests to an agent over MCP."),
-    "mission": ("mission", "Play hands-on missions in a throwaway lab."),
-    "pack": ("pack", "Write, add and list packs of quests that check themselves."),
-    "quest": ("quest", "Draft, read, check and comment on quests."),
+    "hook": ("", "Answer an agent's hook event. `connect` sets this up."),  # Run by main.
     "schema": ("schema", "Print the JSON Schema of a file format."),
-    "status": ("campaign:status", "Check the pack quests and show your progress."),
-    "sync": ("sync", "Share the board with other machines through git."),
-    "unlock": ("campaign:unlock", "Skip ahead to a level, or open everything."),
-    "work": ("work", "Put agents on the ready quests until none is left."),
 }
+_LEARNING = {
+    "mission": ("learn.mission", "Play hands-on missions in a throwaway lab."),
+    "init": ("learn.init", "Set up an agent to learn with."),
+    "learn": ("learn.agent", "Start that agent in the practice repository."),
+    "status": ("learn.progress:status", "Check the pack quests and show your progress."),
+    "unlock": ("learn.progress:unlock", "Skip ahead to a level, or open everything."),
+    "cheat": ("learn.progress:unlock", "Another name for unlock."),
+    "pack": ("learn.pack", "Write, add and list packs of quests that check themselves."),
+}
+COMMANDS = _WORKING | _LEARNING
 _COMMANDS = LazyCommands({name: place for name, (place, _) in COMMANDS.items() if place})
 
 
 class RootGroup(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+        for heading, commands in ("Commands", _WORKING), ("Commands for learning", _LEARNING):
+            with formatter.section(heading):
+                formatter.write_dl([(name, about) for name, (_, about) in commands.items()])
 
 
 @click.group(

@@ -10,9 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from garnish_tui.agents import tool_locks
-from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.board.board import Board
+from garnish_tui.learn.agents import pinned_pi, tool_locks
 from garnish_tui.learn.campaign import folders
 from garnish_tui.learn.campaign.progress.agent_events import read_agent_events
 from garnish_tui.learn.course import prompts
@@ -24,9 +23,9 @@ from tests.support.world import git, program
 
 NPM = f"""#!/bin/sh
 echo "$@" >> "$HOME/npm.log"
-cd "$3" && mkdir -p node_modules/.bin node_modules/{pinned_copy.PACKAGE}
+cd "$3" && mkdir -p node_modules/.bin node_modules/{pinned_pi.PACKAGE}
 touch node_modules/.bin/pi
-echo '{{"version": "{pinned_copy.VERSION}"}}' > node_modules/{pinned_copy.PACKAGE}/package.json
+echo '{{"version": "{pinned_pi.VERSION}"}}' > node_modules/{pinned_pi.PACKAGE}/package.json
 """
 STAND_IN = f"""#!{sys.executable}
 import json, os, sys
@@ -73,7 +72,7 @@ def test_init_can_be_repeated_and_stores_no_key(home, tools, monkeypatch):
     assert (home / "sandbox" / "pantry.txt").read_text() == "mine"
     assert git(home / "sandbox", "log", "--format=%an").split() == ["Learner"]
     [install] = (Path.home() / "npm.log").read_text().splitlines()
-    assert "--ignore-scripts" in install and install.endswith(f"@{pinned_copy.VERSION}")
+    assert "--ignore-scripts" in install and install.endswith(f"@{pinned_pi.VERSION}")
     assert not any(b"sk-secret" in p.read_bytes() for p in home.rglob("*") if p.is_file())
     assert succeeds("doctor")["healthy"]
 
@@ -122,7 +121,7 @@ def test_only_a_person_sets_up_and_learning_needs_that(home, tools, monkeypatch)
 
 
 def test_doctor_finds_what_init_then_repairs(begun):
-    manifest = pinned_copy.prefix(begun) / "node_modules" / pinned_copy.PACKAGE / "package.json"
+    manifest = pinned_pi.prefix(begun) / "node_modules" / pinned_pi.PACKAGE / "package.json"
     manifest.write_text('{"version": "9.0.0"}')
     shutil.rmtree(begun / "sandbox")
     (begun / "agent" / "config.yml").unlink()

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -47,6 +48,15 @@ def test_each_quest_command_is_listed_under_its_own_name():
 def test_each_command_is_listed_and_has_help(name):
     assert f"\n  {name} " in garnish("--help").out
     assert garnish(name, "-h").out.startswith(f"Usage: garnish {name}")
+
+
+def test_help_lists_the_working_commands_first_and_the_learning_ones_apart():
+    listed = garnish("--help").out.partition("\nCommands:\n")[2]
+    working, learning = (
+        re.findall(r"^  (\w+)", part, re.M) for part in listed.split("Commands for learning:")
+    )
+    assert working[:3] == ["board", "quest", "work"]
+    assert set(learning) == {"mission", "init", "learn", "status", "unlock", "cheat", "pack"}
 
 
 def test_version():

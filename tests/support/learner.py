@@ -6,7 +6,7 @@ import subprocess
 import threading
 from contextlib import contextmanager
 
-from garnish_tui.agents.pi import pinned_copy
+from garnish_tui.learn.agents import pinned_pi
 from tests.support.cli import GARNISH, garnish
 from tests.support.pi import PI, real_pi
 
@@ -91,8 +91,8 @@ class Chat:
 
 def lend_pi(home):
     """Put the Pi of ``make pi`` where ``init`` would install it, so that npm need not run."""
-    pinned_copy.prefix(home).parent.mkdir(parents=True, exist_ok=True)
-    pinned_copy.prefix(home).symlink_to(PI.parents[2])
+    pinned_pi.prefix(home).parent.mkdir(parents=True, exist_ok=True)
+    pinned_pi.prefix(home).symlink_to(PI.parents[2])
 
 
 @contextmanager

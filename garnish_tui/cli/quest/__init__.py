@@ -44,7 +44,7 @@ SUBCOMMANDS = {
 @click.pass_context
 def _without_subcommand(context: click.Context) -> None:
     if context.invoked_subcommand is None:
-        from garnish_tui.cli.campaign import show_next_quest
+        from garnish_tui.cli.learn.progress import show_next_quest
 
         show_next_quest(output.text_width())
 

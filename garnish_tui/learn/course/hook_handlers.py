@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from garnish_tui.agents import tool_locks
 from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply
-from garnish_tui.agents.course_adapter import course_adapter_for
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import field, updating
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
+from garnish_tui.learn.agents import tool_locks
+from garnish_tui.learn.agents.course_adapter import course_adapter_for
 from garnish_tui.learn.campaign.packs.model import PackQuest
 from garnish_tui.learn.campaign.progress.log import read_log, size_of
 from garnish_tui.learn.campaign.progress.xp_state import replay

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from garnish_tui.agents import tool_locks
 from garnish_tui.agents.adapter import AgentEvent, Guidance, Reply
-from garnish_tui.agents.course_adapter import course_adapter_for
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.records import field
 from garnish_tui.base.text import inert
+from garnish_tui.learn.agents import tool_locks
+from garnish_tui.learn.agents.course_adapter import course_adapter_for
 from garnish_tui.learn.campaign.progress.agent_events import record_agent_event
 from garnish_tui.learn.campaign.progress.snapshot import read_snapshot
 from garnish_tui.loop.hooks import implied

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
-from garnish_tui.agents.course_adapter import course_adapter_for
 from garnish_tui.base import paths, yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.own_command import own_command
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT, course_adapter_for
 from garnish_tui.learn.campaign.folders import sandbox
 from garnish_tui.learn.campaign.packs.library import read_library
 from garnish_tui.learn.campaign.packs.model import Level
@@ -113,9 +112,10 @@ def write_launchers(home: Path) -> None:
     # The agent has a HOME of its own, in which Python would not find a `pip install --user`.
     start = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} exec"
     garnish = f"{start} {shlex.join(own_command())} --home {shlex.quote(str(home))}"
+    demo_server = shlex.join(own_command("garnish_tui.learn.agents.demo_server"))
     for name, command in {
         DEFAULT_COURSE_AGENT: f"{garnish} learn --",
-        "garnish-demo-mcp": f"{start} {shlex.join(own_command('garnish_tui.agents.demo_server'))}",
+        "garnish-demo-mcp": f"{start} {demo_server}",
         "garnish": garnish,  # Last, since it marks the home as set up.
     }.items():
         path, script = paths.launcher(home, name), f'#!/bin/sh\n{command} "$@"\n'.encode()

@@ -8,19 +8,19 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from garnish_tui.agents import tool_locks
 from garnish_tui.agents.caller import SESSION_VARIABLE
-from garnish_tui.agents.course_adapter import (
-    LaunchContext,
-    course_adapter_for,
-    course_adapters,
-    version_mismatch,
-)
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
+from garnish_tui.learn.agents import tool_locks
+from garnish_tui.learn.agents.course_adapter import (
+    LaunchContext,
+    course_adapter_for,
+    course_adapters,
+    version_mismatch,
+)
 from garnish_tui.learn.campaign.folders import is_set_up, sandbox
 from garnish_tui.learn.course import hook_handlers, init, prompts
 from garnish_tui.learn.course.hooks import LOCKS_VARIABLE, SUBAGENT_VARIABLE, locks_now

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.agents.course_adapter import version_mismatch
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board.board import Board
+from garnish_tui.learn.agents.course_adapter import version_mismatch
 from garnish_tui.learn.campaign.folders import sandbox, setup
 from garnish_tui.learn.campaign.packs.library import read_library
 from garnish_tui.learn.campaign.packs.model import Level, Library, Pack, PackId, PackQuest

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT
 
 Fields = Mapping[str, Any]
 

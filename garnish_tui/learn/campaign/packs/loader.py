@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.base.spelling import suggest
 from garnish_tui.base.yaml import Location
 from garnish_tui.gates.probes.command import CommandProbe
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.learn.campaign.packs import graph, mission_loader
 from garnish_tui.learn.campaign.packs.canonical import canonical
 from garnish_tui.learn.campaign.packs.checks import GIT_DIRTY, After, Checks, EventCheck

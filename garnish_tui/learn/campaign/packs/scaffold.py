@@ -4,8 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.base.errors import Refusal
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT
 
 _FILES = {
     "pack.yml": """\

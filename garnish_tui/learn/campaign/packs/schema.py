@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, PackAdapterName
 from garnish_tui.base.schema import Strict, Text, Whole
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT, PackAdapterName
 from garnish_tui.learn.campaign.packs.checks import AnyCheck
 from garnish_tui.learn.campaign.packs.names import (
     FeatureName,

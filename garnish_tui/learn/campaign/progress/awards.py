@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from garnish_tui.agents.tool_locks import FEATURES
+from garnish_tui.learn.agents.tool_locks import FEATURES
 from garnish_tui.learn.campaign.packs.model import Level, Library, PackQuest, QuestId
 from garnish_tui.learn.campaign.progress.log import Entry
 from garnish_tui.learn.campaign.progress.ranks import Win

@@ -2,7 +2,7 @@
 // Garnish sends its guidance with every answer. This file only applies the latest.
 import { statSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
 import { buildSessionContext, estimateTokens } from "@earendil-works/pi-coding-agent";
-import { bridge, notify } from "./extension.js";
+import { bridge, notify } from "../../agents/pi/extension.js";
 
 const { GARNISH_HOOK, GARNISH_PROGRESS_LOG: LOG, GARNISH_RELAUNCH } = process.env;
 const WATCH_MS = 250;

@@ -8,22 +8,22 @@ from typing import TypeVar
 
 import click
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
-from garnish_tui.agents.course_adapter import course_adapters
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import one_line
-from garnish_tui.cli import learn, output
+from garnish_tui.cli import output
+from garnish_tui.cli.learn import agent as learn_command
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import can_ask
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT, course_adapters
 from quests_store.text_files import decode_text
 
 Answer = TypeVar("Answer")
 
 
 @click.command("init", cls=Command)
-@learn.agent_option
+@learn_command.agent_option
 @click.option("--no-launch", is_flag=True, help="Set up, and do not start the agent.")
 @click.pass_context
 def command(context: click.Context, agent: str, no_launch: bool) -> None:
@@ -61,7 +61,7 @@ def command(context: click.Context, agent: str, no_launch: bool) -> None:
         facts |= adapter.install_report(board.home)
     output.report(facts, f"Ready. `{start}` starts the agent in {abbreviate(choices.sandbox)}.")
     if not no_launch and can_ask() and sys.stdout.isatty():
-        context.invoke(learn.command, agent=agent)
+        context.invoke(learn_command.command, agent=agent)
 
 
 def _ask(question: str, default: str, read: Callable[[str], Answer]) -> Answer:

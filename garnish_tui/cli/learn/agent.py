@@ -2,10 +2,11 @@
 
 import click
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, NAMES
+from garnish_tui.agents.adapter import NAMES
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.terminal import on_stop
+from garnish_tui.learn.agents.course_adapter import DEFAULT_COURSE_AGENT
 
 agent_option = click.option(
     "--agent",

@@ -1,22 +1,22 @@
 """The course in Pi: installing the pinned copy, launching it, and its doctor checks.
 
-A learner's hooks import this module, so ``installer`` is imported late.
+A learner's hooks import this module, so ``pi_installer`` is imported late.
 """
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from garnish_tui.agents.course_adapter import RUN_INIT, Finding, Launch, LaunchContext
-from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.agents.pi.adapter import HOOK_ARGUMENTS
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import Fault, Refusal
 from garnish_tui.base.home import abbreviate
+from garnish_tui.learn.agents import pinned_pi
+from garnish_tui.learn.agents.course_adapter import RUN_INIT, Launch, LaunchContext
 
 UNLOCKS_LIVE = frozenset({"files", "shell", "subagents"})
 RELAUNCH = "/quest relaunch"
 KEEPS_GUIDANCE = True
-PINNED_VERSION = pinned_copy.VERSION
+PINNED_VERSION = pinned_pi.VERSION
 UNSET_VARIABLES = ("PI_CODING_AGENT_SESSION_DIR", "PI_PACKAGE_DIR")
 
 _SUBCOMMANDS = ("install", "remove", "uninstall", "update", "list", "config", "auth", "mcp")
@@ -34,37 +34,37 @@ _LOCKING_FLAGS = {
 
 
 def check_can_install(home: Path) -> None:
-    from garnish_tui.agents.pi import installer
+    from garnish_tui.learn.agents import pi_installer
 
-    installer.find_node()
-    if not installer.is_installed(home):
-        installer.find_npm()
+    pi_installer.find_node()
+    if not pi_installer.is_installed(home):
+        pi_installer.find_npm()
 
 
 def install(home: Path, say: Callable[[str], None]) -> None:
-    from garnish_tui.agents.pi import installer
+    from garnish_tui.learn.agents import pi_installer
 
-    if not installer.is_installed(home):
-        say(f"Installing Pi {PINNED_VERSION} in {abbreviate(pinned_copy.prefix(home))} …")
-        installer.install(home)
+    if not pi_installer.is_installed(home):
+        say(f"Installing Pi {PINNED_VERSION} in {abbreviate(pinned_pi.prefix(home))} …")
+        pi_installer.install(home)
 
 
 def install_report(home: Path) -> Mapping[str, object]:
-    return {"pi_version": pinned_copy.installed_version(home) or None}
+    return {"pi_version": pinned_pi.installed_version(home) or None}
 
 
 def version_mismatch(home: Path) -> str:
-    if (found := pinned_copy.installed_version(home)) in ("", PINNED_VERSION):
+    if (found := pinned_pi.installed_version(home)) in ("", PINNED_VERSION):
         return ""
     return f"Pi is at {found} and the quests are made for {PINNED_VERSION}: run `garnish init`"
 
 
 def launch(context: LaunchContext, arguments: Sequence[str]) -> Launch:
-    from garnish_tui.agents.pi import installer
+    from garnish_tui.learn.agents import pi_installer
 
-    if not pinned_copy.program(context.home).exists():
+    if not pinned_pi.program(context.home).exists():
         raise Refusal("Pi is not installed in this home: run `garnish init`")
-    command = [installer.find_node(), str(pinned_copy.program(context.home))]
+    command = [pi_installer.find_node(), str(pinned_pi.program(context.home))]
     if not (arguments and arguments[0] in _SUBCOMMANDS):  # A subcommand has to come first.
         command += ["-e", str(Path(__file__).with_name("learner.js"))]
         command += (
@@ -80,25 +80,25 @@ def launch(context: LaunchContext, arguments: Sequence[str]) -> Launch:
     return Launch([*command, *arguments], environment)
 
 
-def _check_installed(home: Path, chosen: bool) -> Iterator[Finding]:
-    if chosen and not (pinned_copy.program(home).exists() and pinned_copy.installed_version(home)):
-        yield Finding(f"Pi is missing from {abbreviate(pinned_copy.prefix(home))}", RUN_INIT)
+def _check_installed(home: Path, chosen: bool) -> Iterator[Fault]:
+    if chosen and not (pinned_pi.program(home).exists() and pinned_pi.installed_version(home)):
+        yield Fault(f"Pi is missing from {abbreviate(pinned_pi.prefix(home))}", RUN_INIT)
 
 
-def _check_version(home: Path, chosen: bool) -> Iterator[Finding]:
+def _check_version(home: Path, chosen: bool) -> Iterator[Fault]:
     if version_mismatch(home):
-        found = pinned_copy.installed_version(home)
-        yield Finding(f"Pi is at {found} and not {PINNED_VERSION}, so its quests pause", RUN_INIT)
+        found = pinned_pi.installed_version(home)
+        yield Fault(f"Pi is at {found} and not {PINNED_VERSION}, so its quests pause", RUN_INIT)
 
 
-def _check_node(home: Path, chosen: bool) -> Iterator[Finding]:
-    from garnish_tui.agents.pi import installer
+def _check_node(home: Path, chosen: bool) -> Iterator[Fault]:
+    from garnish_tui.learn.agents import pi_installer
 
     try:
         if chosen:
-            installer.find_node()
+            pi_installer.find_node()
     except Refusal as refusal:
-        yield Finding(str(refusal).rpartition(": ")[0], f"Put {installer.NEEDED} on the PATH.")
+        yield Fault(str(refusal).rpartition(": ")[0], f"Put {pi_installer.NEEDED} on the PATH.")
 
 
 DOCTOR_CHECKS = {"agent": _check_installed, "version": _check_version, "Node": _check_node}

@@ -3,23 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT, NAMES
-from garnish_tui.base.errors import Refusal
+from garnish_tui.agents.adapter import NAMES
+from garnish_tui.base.errors import Fault, Refusal
 
+PackAdapterName = Literal["pi"]  # What a pack may list under ``requires.adapters``.
+DEFAULT_COURSE_AGENT: PackAdapterName = "pi"
 RUN_INIT = "Run `garnish init`. It keeps your progress and your work."
 
 
-class Finding(NamedTuple):
-    """A fault that `garnish doctor` reports."""
-
-    problem: str
-    repair: str
-
-
 # It is given the home, and whether this is the agent that the learner chose.
-DoctorCheck = Callable[[Path, bool], Iterator[Finding]]
+DoctorCheck = Callable[[Path, bool], Iterator[Fault]]
 
 
 class LaunchContext(NamedTuple):
@@ -39,7 +34,7 @@ class Launch(NamedTuple):
 
 
 class CourseAdapter(Protocol):
-    """The module ``agents/NAME/course.py``. A learner's hooks import it, so keep it light."""
+    """The module ``NAME.py`` beside this one. A learner's hooks import it, so keep it light."""
 
     UNLOCKS_LIVE: frozenset[str]  # The abilities that unlock without a relaunch.
     RELAUNCH: str  # What the learner types to get the other abilities.
@@ -82,7 +77,7 @@ def version_mismatch(home: Path) -> str:
 
 
 def _find(name: str) -> CourseAdapter | None:
-    module = f"garnish_tui.agents.{name}.course"
+    module = f"garnish_tui.learn.agents.{name}"
     try:
         adapter: CourseAdapter = import_module(module)
     except ModuleNotFoundError as error:

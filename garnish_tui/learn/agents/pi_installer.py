@@ -4,9 +4,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from garnish_tui.agents.pi import pinned_copy
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import without_escapes
+from garnish_tui.learn.agents import pinned_pi
 from quests_store.files import locked
 
 OLDEST_NODE = (22, 19)
@@ -30,8 +30,7 @@ def find_node() -> str:
 
 def is_installed(home: Path) -> bool:
     return (
-        pinned_copy.installed_version(home) == pinned_copy.VERSION
-        and pinned_copy.program(home).exists()
+        pinned_pi.installed_version(home) == pinned_pi.VERSION and pinned_pi.program(home).exists()
     )
 
 
@@ -43,7 +42,7 @@ def find_npm() -> str:
 
 def install(home: Path) -> None:
     """Install into a temporary folder first, so that a failure keeps the existing copy."""
-    target = pinned_copy.prefix(home)
+    target = pinned_pi.prefix(home)
     staging = target.with_name("pi.new")
     with locked(target):
         if is_installed(home):
@@ -61,7 +60,7 @@ def install(home: Path) -> None:
 
 
 def _fetch(folder: Path) -> None:
-    release = f"{pinned_copy.PACKAGE}@{pinned_copy.VERSION}"
+    release = f"{pinned_pi.PACKAGE}@{pinned_pi.VERSION}"
     options = ["--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", "--loglevel=error"]
     done = _run([find_npm(), "install", "--prefix", str(folder), *options, release], _NPM_SECONDS)
     if done.returncode:

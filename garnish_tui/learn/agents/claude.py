@@ -4,10 +4,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from garnish_tui.agents.adapter import DEFAULT_COURSE_AGENT
 from garnish_tui.agents.claude.adapter import EVENT_NAMES
-from garnish_tui.agents.course_adapter import DoctorCheck, Launch, LaunchContext
 from garnish_tui.base.errors import Refusal
+from garnish_tui.learn.agents.course_adapter import (
+    DEFAULT_COURSE_AGENT,
+    DoctorCheck,
+    Launch,
+    LaunchContext,
+)
 from quests_store.files import write_atomically
 
 UNLOCKS_LIVE: frozenset[str] = frozenset()

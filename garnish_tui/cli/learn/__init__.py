@@ -1,0 +1,1 @@
+"""The commands for learning: the agent course, packs and missions."""
