@@ -8,11 +8,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from garnish_tui.base import paths
 from garnish_tui.base.git import git
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.gates.verdict import Verdict
-from garnish_tui.learn.campaign.folders import log_path
-from garnish_tui.learn.campaign.packs import discovery
 from garnish_tui.learn.campaign.progress import log
 from quests_store import Quest
 from quests_store.page import render
@@ -121,7 +120,7 @@ def long_quests(home: Path, blocks: int) -> None:
 
 @_made_once
 def pack(home: Path, size: int) -> None:
-    (folder := discovery.added_root(home) / "drills").mkdir(parents=True, exist_ok=True)
+    (folder := paths.packs(home) / "drills").mkdir(parents=True, exist_ok=True)
     levels = "".join(f"  - {{id: drill-{n}, title: Drill {n}, order: {n}}}\n" for n in range(10))
     (folder / "pack.yml").write_text(
         f"id: drills\ntitle: Drills\nversion: 1.0.0\nlevels:\n{levels}"
@@ -138,4 +137,4 @@ def pack(home: Path, size: int) -> None:
 def events(home: Path, size: int) -> None:
     kinds = [{"type": "hint_opened", "hint_id": "hint-1"}, {"type": "quest_completed", "xp": 10}]
     entries = (kinds[n % 2] | {"quest_id": f"step-{n // 2}", "at": _WHEN} for n in range(size))
-    log.append(log_path(home), entries)
+    log.append(paths.progress_log(home), entries)

@@ -83,7 +83,7 @@ def test_an_installed_garnish_works(programs, source, tmp_path, way):
     assert "Gift cards" in run(*quest, "ls", "--text", "--home", home)
     shipped = next(programs.parent.glob("lib/*/site-packages"))
     for package in ("garnish_tui", "quests_store"):
-        for data in (ROOT / package).rglob("*css"):
+        for data in (*(ROOT / package).rglob("*css"), *(ROOT / package).rglob("*.js")):
             assert (shipped / data.relative_to(ROOT)).is_file()
 
 

@@ -7,8 +7,6 @@ from garnish_tui.base.records import Record, field, read_record
 
 SETUP_KEYS = ("runtime", "sandboxDir")
 
-log_path = paths.progress_log
-
 
 def is_set_up(home: Path) -> bool:
     """Whether `garnish init` has finished here, even if files were damaged since."""

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from garnish_tui.base import paths
 from garnish_tui.base.file_stamp import file_stamp
 
 MANIFESTS = ("pack.yml", "pack.yaml", "pack.json")
 QUEST_SUFFIX = ".md"
 MISSION_SUFFIX = ".json"
-
-added_root = paths.packs
 
 
 def shipped_root() -> Path:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -165,6 +166,12 @@ def test_only_a_learners_hook_locks_tools_logs_events_and_adds_guidance(begun):
         logged for logged in read_agent_events(begun) if logged.name == "tool_approval_resolved"
     ]
     assert answer.facts["approved"] is False and "sk-secret" not in str(read_agent_events(begun))
+
+
+def test_the_learners_extension_finds_the_bridge_that_it_imports():
+    extension = Path(pinned_pi.__file__).with_name("learner.js")
+    (bridge,) = re.findall(r'from "(\.[^"]+)"', extension.read_text())
+    assert "export function bridge" in (extension.parent / bridge).read_text()
 
 
 features = st.sets(st.sampled_from([*tool_locks.FEATURES, "unheard-of"]))

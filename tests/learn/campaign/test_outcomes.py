@@ -63,7 +63,7 @@ def test_a_label_is_shown_in_place_of_the_usual_words():
 
 
 def test_each_shipped_condition_has_a_label_of_its_own():
-    files = [*(Path(__file__).parents[2] / "packs").glob("*-missions/*.json")]
+    files = [*(Path(__file__).parents[3] / "packs").glob("*-missions/*.json")]
     assert files
     for file in files:
         labels = [

@@ -12,7 +12,7 @@ import pytest
 
 from garnish_tui.learn.companion import feed
 from garnish_tui.learn.companion.server import Companion
-from tests.companion.snapshots import playing, won
+from tests.learn.companion.snapshots import playing, won
 
 ROUTES = ("/", "/app.css", "/app.js", "/api/state", "/api/events")
 

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.companion.snapshots import hinted, playing, won
-from tests.companion.tab import open_tab
+from tests.learn.companion.snapshots import hinted, playing, won
+from tests.learn.companion.tab import open_tab
 from tests.support.world import wait_for
 
 pytestmark = pytest.mark.slow

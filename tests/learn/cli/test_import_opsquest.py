@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from garnish_tui.base import paths
 from garnish_tui.board.board import Board
-from garnish_tui.learn.campaign.folders import log_path
 from garnish_tui.learn.campaign.packs import discovery
 from garnish_tui.learn.campaign.progress.log import read_log
 from garnish_tui.learn.play.missions import choose
@@ -60,7 +60,7 @@ def test_a_profile_joins_the_progress_log(board):
         "commands": {"ls": 12, "grep": 3},
     }
     assert "Practised: ls×12, grep×3\n" in garnish("status", "--text").out
-    assert read_log(log_path(board.home))[1]["at"] == "2026-03-01T09:00:00Z"
+    assert read_log(paths.progress_log(board.home))[1]["at"] == "2026-03-01T09:00:00Z"
     assert choose.find(board, None).reward == 30
     write_missions(board.home / "packs/later", numbered(9))
     assert choose.find(board, "m9").solved and succeeds("status")["xpTotal"] == 135
@@ -69,9 +69,9 @@ def test_a_profile_joins_the_progress_log(board):
 def test_importing_again_adds_only_what_is_new(board):
     succeeds("import", "opsquest", saved())
     choose.note_practice(board, ["ls"], 1)
-    logged = log_path(board.home).read_bytes()
+    logged = paths.progress_log(board.home).read_bytes()
     assert garnish("import", "opsquest", saved(), "--text").out.startswith("The profile has noth")
-    assert log_path(board.home).read_bytes() == logged
+    assert paths.progress_log(board.home).read_bytes() == logged
     later = saved(xp=165, completed=PROFILE["completed"] | {"m2": {"xp": 30}}, commands={"ls": 14})
     told = garnish("import", "opsquest", later, "--text").out
     assert told.startswith("Imported 1 solved mission, 1 practised command, 30 XP. Your rank is")
@@ -129,10 +129,10 @@ def test_a_bad_file_is_named_and_changes_nothing(board, content, words):
     text = content if isinstance(content, str) else json.dumps(content, indent=2)
     Path("profile.json").write_text(text)
     assert words in refused("import", "opsquest", "profile.json")
-    assert read_log(log_path(board.home)) == []
+    assert read_log(paths.progress_log(board.home)) == []
 
 
 def test_an_agent_may_not_import(board, monkeypatch):
     monkeypatch.setenv("GARNISH_SESSION", "s1")
     assert "import progress" in refused("import", "opsquest", saved())
-    assert read_log(log_path(board.home)) == []
+    assert read_log(paths.progress_log(board.home)) == []
