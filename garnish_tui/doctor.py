@@ -25,12 +25,15 @@ _RECORDS = (
     *("workspaces/*.json", "trust/projects/*.json"),
 )
 
+Check = Callable[[], Iterator[Fault]]
+
 
 def examine(board: Board) -> dict[str, list[Fault]]:
     """The faults by subject."""
-    checks = [(subject, partial(check, board)) for subject, check in CHECKS.items()]
+    checks: list[tuple[str, Check]] = [(name, partial(c, board)) for name, c in CHECKS.items()]
+    checks += learning_checks(board.home)
     results: dict[str, list[Fault]] = {}
-    for subject, check in (*checks, *learning_checks(board.home)):
+    for subject, check in checks:
         results.setdefault(subject, []).extend(_faults(check))
     return results
 
@@ -42,7 +45,7 @@ def error_log_with_entries(home: Path) -> Path | None:
     return None
 
 
-def _faults(check: Callable[[], Iterator[Fault]]) -> Iterator[Fault]:
+def _faults(check: Check) -> Iterator[Fault]:
     try:
         yield from check()
     except EXPECTED as error:

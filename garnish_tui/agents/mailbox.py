@@ -1,12 +1,11 @@
 """How a person reaches a running loop from any process: messages, permissions and stopping."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from garnish_tui.agents.sessions import session_file
-from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.base.records import decode, edit, load, updating
 
 Answer = Literal["once", "always", "refuse"]
 
@@ -14,8 +13,8 @@ Answer = Literal["once", "always", "refuse"]
 class Request(NamedTuple):
     """Something that the agent asks to do."""
 
-    id: str
-    title: str
+    id: str = ""
+    title: str = ""
     detail: str = ""
     answer: str = ""
 
@@ -24,11 +23,11 @@ class Mail(NamedTuple):
     messages: tuple[str, ...] = ()  # Those that the agent has not been given yet.
     interrupt: bool = False
     stop: bool = False
-    requests: tuple[Request, ...] = ()
+    requests: Mapping[str, Request] = {}  # By id, which the stored request may lack.
 
     @property
     def open_requests(self) -> list[Request]:
-        return [request for request in self.requests if not request.answer]
+        return [each._replace(id=id) for id, each in self.requests.items() if not each.answer]
 
 
 class Mailbox:
@@ -36,62 +35,52 @@ class Mailbox:
         self.path = session_file(home, session_id, ".mailbox")
 
     def read(self) -> Mail:
-        record = read_record(self.path)
-        requests = (
-            Request(id, *(field(each, key, "") for key in Request._fields[1:]))
-            for id, each in field(record, "requests", {}).items()
-            if isinstance(each, dict)
-        )
-        return Mail(
-            _messages(record),
-            field(record, "interrupt", False),
-            field(record, "stop", False),
-            tuple(requests),
-        )
+        return load(self.path, Mail)
 
     def send(self, text: str, *, interrupt: bool = False) -> None:
-        with updating(self.path, durable=False) as record:
-            record["messages"] = [*_messages(record), text]
-            record["interrupt"] = interrupt or field(record, "interrupt", False)
+        self._edit(
+            lambda mail: mail._replace(
+                messages=(*mail.messages, text), interrupt=interrupt or mail.interrupt
+            )
+        )
 
     def interrupt(self) -> None:
         """End the agent's turn for the messages that wait, if any still do."""
-        with updating(self.path, durable=False) as record:
-            record["interrupt"] = bool(_messages(record))
+        self._edit(lambda mail: mail._replace(interrupt=bool(mail.messages)))
 
     def take_messages(self) -> tuple[str, ...]:
         if not self.read().messages:
             return ()
         with updating(self.path, durable=False) as record:
-            messages = _messages(record)
+            messages = decode(Mail, record).messages
             record |= {"messages": [], "interrupt": False}
         return messages
 
     def ask_to_stop(self) -> None:
-        with updating(self.path, durable=False) as record:
-            record["stop"] = True
+        self._edit(lambda mail: mail._replace(stop=True))
 
     def open_request(self, request: Request) -> None:
-        with self._requests() as requests:
-            requests[request.id] = {"title": request.title, "detail": request.detail}
+        self._edit(lambda mail: mail._replace(requests={**mail.requests, request.id: request}))
 
     def answer(self, request_id: str, answer: Answer) -> bool:
-        """False if the agent no longer waits for it."""
-        with self._requests() as requests:
-            if is_open := isinstance(requests.get(request_id), dict):
-                requests[request_id].setdefault("answer", answer)
-        return is_open
+        """False if the agent no longer waits for it. The first answer stands."""
+
+        def answered(mail: Mail) -> Mail:
+            request = mail.requests.get(request_id)
+            if request is None or request.answer:
+                return mail
+            return mail._replace(
+                requests={**mail.requests, request_id: request._replace(answer=answer)}
+            )
+
+        return request_id in self._edit(answered).requests
 
     def close_request(self, request_id: str) -> None:
-        with self._requests() as requests:
-            requests.pop(request_id, None)
+        def closed(mail: Mail) -> Mail:
+            others = {id: each for id, each in mail.requests.items() if id != request_id}
+            return mail._replace(requests=others)
 
-    @contextmanager
-    def _requests(self) -> Iterator[Record]:
-        with updating(self.path, durable=False) as record:
-            record["requests"] = field(record, "requests", {})
-            yield record["requests"]
+        self._edit(closed)
 
-
-def _messages(record: Record) -> tuple[str, ...]:
-    return tuple(map(str, field(record, "messages", [])))
+    def _edit(self, change: Callable[[Mail], Mail]) -> Mail:
+        return edit(self.path, Mail, change, durable=False)

@@ -6,11 +6,11 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.records import Record, field, moment, read_record, updating
+from garnish_tui.base.records import edit, load
 
 State = Literal["working", "blocked", "waiting", "stopped"]
 Presence = State | Literal["silent", "dead"]
@@ -35,7 +35,7 @@ class Loop(NamedTuple):
 
 
 class Session(NamedTuple):
-    id: str
+    id: str = ""  # Empty only in a record that is missing or damaged.
     agent: str = ""
     state: State = "waiting"
     activity: str = ""
@@ -80,25 +80,27 @@ class Session(NamedTuple):
 
 
 def read_session(home: Path, session_id: str) -> Session | None:
-    return _from_record(read_record(session_file(home, session_id)))
+    session = load(session_file(home, session_id), Session)
+    return session if session.id else None
 
 
 def change_session(home: Path, session_id: str, change: Callable[[Session], Session]) -> Session:
     """Apply ``change`` under the session's lock. An unknown session is created first."""
-    with updating(session_file(home, session_id), durable=False) as record:
-        session = change(_from_record(record) or Session(session_id).doing("waiting"))
-        record |= session._asdict() | {"loop": session.loop and session.loop._asdict()}
-    return session
+
+    def changed(stored: Session) -> Session:
+        return change(stored if stored.id else Session(session_id).doing("waiting"))
+
+    return edit(session_file(home, session_id), Session, changed, durable=False)
 
 
 def own_sessions(home: Path) -> list[Session]:
     sessions = []
     for path in sorted(paths.sessions(home).glob("*.json")):
         try:
-            sessions.append(_from_record(read_record(path)))
+            sessions.append(load(path, Session))
         except (Refusal, OSError):
             continue
-    return [session for session in sessions if session]
+    return [session for session in sessions if session.id]
 
 
 def forget_old_sessions(home: Path) -> None:
@@ -107,25 +109,6 @@ def forget_old_sessions(home: Path) -> None:
         if now - session.seen > _FORGOTTEN_SECONDS and not session.is_live(now):
             for suffix in _SUFFIXES.split():
                 session_file(home, session.id, suffix).unlink(missing_ok=True)
-
-
-def _from_record(record: Record) -> Session | None:
-    if not (session_id := field(record, "id", "")):
-        return None
-    session = Session(session_id, **_typed(record, Session._field_defaults))
-    loop = field(record, "loop", {})
-    return session._replace(
-        state=session.state if session.state in _SILENT_AFTER_SECONDS else "stopped",
-        loop=Loop(**_typed(loop, Loop._field_defaults)) if loop else None,
-        told=tuple(map(str, field(record, "told", []))),
-    )
-
-
-def _typed(record: Record, defaults: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: moment(record, key) if isinstance(default, float) else field(record, key, default)
-        for key, default in defaults.items()
-    }
 
 
 def session_file(home: Path, session_id: str, suffix: str = ".json") -> Path:

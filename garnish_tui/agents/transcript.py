@@ -11,7 +11,7 @@ from threading import Lock
 from typing import Literal, NamedTuple, get_args
 
 from garnish_tui.agents.sessions import session_file
-from garnish_tui.base.records import field, moment
+from garnish_tui.base.records import decode, parse_record
 from quests_store.files import write_atomically
 
 Kind = Literal[
@@ -32,8 +32,8 @@ _STREAMED = ("message", "thought", "output")
 
 
 class Entry(NamedTuple):
-    kind: Kind
-    text: str
+    kind: Kind = "message"
+    text: str = ""
     at: float = 0.0
     id: str = ""  # A later entry with the same id updates this one.
     status: str = ""
@@ -120,11 +120,6 @@ def read_transcript(home: Path, session_id: str) -> list[Entry]:
 
 
 def _parsed(lines: list[bytes]) -> Iterator[Entry]:
-    for line in lines:
-        try:
-            record = json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(record, dict) and record.get("kind") in get_args(Kind):
-            text, id, status = (field(record, key, "") for key in ("text", "id", "status"))
-            yield Entry(record["kind"], text, moment(record, "at"), id, status)
+    for record in map(parse_record, lines):
+        if record and record.get("kind") in get_args(Kind):
+            yield decode(Entry, record)

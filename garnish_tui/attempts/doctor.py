@@ -4,13 +4,12 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from garnish_tui.agents.course_adapter import Finding
 from garnish_tui.attempts import locks
 from garnish_tui.attempts.reconnect import was_moved
 from garnish_tui.attempts.worktrees import remains_of
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import common_folder, git_folder
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import Fault, Refusal
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board import workspaces
@@ -20,7 +19,7 @@ from garnish_tui.board.workspaces import Workspace
 from quests_store.errors import QuestError, QuestNotFound
 
 
-def examine_workspaces(board: Board) -> Iterator[Finding]:
+def examine_workspaces(board: Board) -> Iterator[Fault]:
     folders, recorded = sorted(paths.worktrees(board.home).resolve().glob("*/*")), set()
     for key in sorted(workspaces.keys_with_workspace(board.home)):
         try:
@@ -32,14 +31,14 @@ def examine_workspaces(board: Board) -> Iterator[Finding]:
             recorded |= {path := Path(workspace.worktree), remains_of(path)}
         # While a command is at work on it, any state is in order.
         is_at_rest = workspace.is_started and not locks.is_taken(board.home, "quest", key)
-        if is_at_rest and (finding := _examine(board, attempt)):
-            yield finding
+        if is_at_rest and (fault := _examine(board, attempt)):
+            yield fault
     for folder in folders:
         if folder not in recorded and folder.is_dir():
             yield _unrecorded(folder)
 
 
-def _examine(board: Board, attempt: Attempt) -> Finding | None:
+def _examine(board: Board, attempt: Attempt) -> Fault | None:
     key, workspace = attempt.key, attempt.workspace
     start, land, abandon = (
         f"`garnish quest {verb} {shlex.quote(key)}`" for verb in ("start", "land", "abandon")
@@ -55,29 +54,29 @@ def _examine(board: Board, attempt: Attempt) -> Finding | None:
         way_out = (
             f"{remove} Or bring the quest back with `garnish quest restore {shlex.quote(key)}`."
         )
-        return Finding(f"{its} is left over from a quest that was deleted or renamed", way_out)
+        return Fault(f"{its} is left over from a quest that was deleted or renamed", way_out)
     if attempt.landing.journal.commit and status != "wip":
-        return Finding(f"the landing of {key} was cut off", f"Run {land} to complete it.")
+        return Fault(f"the landing of {key} was cut off", f"Run {land} to complete it.")
     if state == "removing":
-        return Finding(f"the removal of {its} was cut off", remove)
+        return Fault(f"the removal of {its} was cut off", remove)
     if state in ("creating", "setting-up"):
-        return Finding(f"the start of {key} was cut off", resume)
+        return Fault(f"the start of {key} was cut off", resume)
     if top is None:
-        return Finding(f"{its} was removed", resume)
+        return Fault(f"{its} was removed", resume)
     if status == "done" and attempt.is_merged and workspace.worktree:
-        return Finding(f"{its} is left over: the quest is done and on {workspace.target}", remove)
+        return Fault(f"{its} is left over: the quest is done and on {workspace.target}", remove)
     if state == "failed":
-        return Finding(
+        return Fault(
             f"the set-up of {key} failed", f"Mend {workspaces.PROJECT_FILE} or the cause. {resume}"
         )
     if workspace.worktree and was_moved(top):
-        return Finding(
+        return Fault(
             f"git does not know that {its} has moved", f"Run {_git(top, 'worktree', 'repair')}."
         )
     if workspace.lands and not resolve(top, f"refs/heads/{workspace.target}"):
         restore = _git(top, "branch", workspace.target, workspace.base)
         problem = f"the branch {workspace.target}, on which {key} should land, is gone"
-        return Finding(
+        return Fault(
             problem, f"Run {abandon} and start it again, or bring the branch back: {restore}."
         )
     return None
@@ -85,7 +84,7 @@ def _examine(board: Board, attempt: Attempt) -> Finding | None:
 
 def _cut_loose(
     board: Board, key: str, workspace: Workspace, its: str, abandon: str
-) -> Finding | None:
+) -> Fault | None:
     """A folder that git cannot save. Its files may be the only copy, so a person must move it."""
     path, top = Path(workspace.worktree), workspace.top
     by_hand = f"move the folder out of {abbreviate(path.parent.parent)}, and run {abandon}."
@@ -93,28 +92,28 @@ def _cut_loose(
     if not Path(workspace.common).is_dir() and not is_attached:
         problem = f"the repository of {its} is gone from {abbreviate(workspace.source)}"
         if not path.exists():
-            return Finding(problem, f"Run {abandon}.")
+            return Fault(problem, f"Run {abandon}.")
         mend = f"If you moved it, run `git worktree repair` there. Otherwise {by_hand}"
-        return Finding(problem, mend)
+        return Fault(problem, mend)
     if not path.exists() or workspace.state == "creating":
         return None
     if not workspaces.is_in_home(board.home, path):
         record = abbreviate(workspaces.workspace_path(board.home, key))
-        return Finding(f"{its} belongs to another home", f"Use that home, or delete {record}.")
+        return Fault(f"{its} belongs to another home", f"Use that home, or delete {record}.")
     is_foreign = Path(workspace.common).is_dir() and str(common_folder(path)) != workspace.common
     if path.is_symlink() or not is_attached or is_foreign:
-        return Finding(
+        return Fault(
             f"{its} is no longer a worktree of its repository", f"To keep its files, {by_hand}"
         )
     return None
 
 
-def _unrecorded(folder: Path) -> Finding:
+def _unrecorded(folder: Path) -> Fault:
     problem = f"{abbreviate(folder)} is the workspace of no quest"
     if (folder / ".git").is_file() and git_folder(folder).is_dir():
         removal = _git(common_folder(folder), "worktree", "remove", str(folder))
-        return Finding(problem, f"Commit what you want to keep there, then run {removal}.")
-    return Finding(problem, "Move out what you want to keep, then delete it.")
+        return Fault(problem, f"Commit what you want to keep there, then run {removal}.")
+    return Fault(problem, "Move out what you want to keep, then delete it.")
 
 
 def _status(board: Board, key: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from garnish_tui.base.errors import Refusal
 from quests_store.files import locked, write_atomically
@@ -19,7 +19,8 @@ _YEAR_9000 = 2.2e11
 
 Record = dict[str, Any]
 # A named tuple whose fields all have defaults. ``Annotated[TYPE, "key"]`` gives one another key.
-Shape = TypeVar("Shape", bound=tuple[Any, ...])
+# A dataclass can be loaded too.
+Shape = TypeVar("Shape")
 _WRONG = object()
 
 
@@ -38,7 +39,8 @@ def edit(
 
 
 def decode(shape: type[Shape], record: Mapping[str, Any]) -> Shape:
-    given = {name: _read(kind, record[key]) for name, key, kind in _fields(shape) if key in record}
+    fields = _fields(cast(type, shape))
+    given = {name: _read(kind, record[key]) for name, key, kind in fields if key in record}
     return shape(**{name: value for name, value in given.items() if value is not _WRONG})
 
 
@@ -51,13 +53,20 @@ def encode(value: Any) -> Any:
     return [*map(encode, value)] if isinstance(value, list | tuple) else value
 
 
+def parse_record(content: bytes | str) -> Record | None:
+    """None for anything but a JSON object."""
+    try:
+        record = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
 def read_record(path: Path) -> Record:
     """A missing or damaged record is empty: nothing in one is a user's own writing."""
     try:
-        record = json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
-        return {}
-    if not isinstance(record, dict):
+        record = parse_record(path.read_bytes()) or {}
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     if isinstance(version := record.get("version"), int) and version > VERSION:
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")
@@ -80,12 +89,6 @@ def field(record: Record, key: str, default: Any) -> Any:
     return value if isinstance(value, type(default)) else default
 
 
-def moment(record: Record, key: str) -> float:
-    """Seconds since the epoch, or 0 for a value that is no date."""
-    value: float = field(record, key, 0.0)
-    return value if 0 < value < _YEAR_9000 else 0.0
-
-
 @cache
 def _fields(shape: type) -> list[tuple[str, str, Any]]:
     """Each field's name, its key in the file, and its type."""
@@ -98,11 +101,11 @@ def _fields(shape: type) -> list[tuple[str, str, Any]]:
 
 
 def _read(kind: Any, value: Any) -> Any:
-    origin, inner = get_origin(kind), get_args(kind)
+    if kind is float:  # Each is a time in seconds, which must be fit to show as a date.
+        return float(value) if type(value) in (int, float) and 0 <= value < _YEAR_9000 else _WRONG
     if kind is Any or type(value) is kind:
         return value
-    if kind is float and type(value) is int:
-        return float(value) if abs(value) < 2**53 else _WRONG
+    origin, inner = get_origin(kind), get_args(kind)
     if hasattr(kind, "_fields"):
         return decode(kind, value) if isinstance(value, dict) else _WRONG
     if origin is Literal:

@@ -12,7 +12,7 @@ from garnish_tui.attempts.diff import ChangedFile, Diff, diff_trees
 from garnish_tui.attempts.snapshot import NOBODY, make_commit
 from garnish_tui.base import paths
 from garnish_tui.base.git import GitFailed, git, try_git
-from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.base.records import edit, load
 
 _OBJECT_ID = re.compile("[0-9a-f]{40,64}")
 
@@ -25,8 +25,14 @@ class Reviewed(NamedTuple):
 
 
 class ReviewRecord(NamedTuple):
-    read: Mapping[str, object]  # The ``fingerprint`` that each file had when it was marked.
-    reviewed: Reviewed | None
+    read: Mapping[str, str] = {}  # The ``fingerprint`` that each file had when it was marked.
+    base: str = ""
+    tree: str = ""
+
+    @property
+    def reviewed(self) -> Reviewed | None:
+        reviewed = Reviewed(self.base, self.tree)
+        return reviewed if all(map(_OBJECT_ID.fullmatch, reviewed)) else None
 
 
 def fingerprint(file: ChangedFile) -> str:
@@ -34,24 +40,29 @@ def fingerprint(file: ChangedFile) -> str:
 
 
 def read_review(home: Path, key: str) -> ReviewRecord:
-    record = read_record(_path(home, key))
-    return ReviewRecord(field(record, "read", {}), _reviewed(record))
+    return load(_path(home, key), ReviewRecord)
 
 
 def mark_read(home: Path, key: str, diff: Diff, file: ChangedFile, *, is_read: bool) -> None:
-    with updating(_path(home, key), durable=False) as record:
-        marks = record["read"] = field(record, "read", {})
-        marks.pop(file.path, None)
-        if is_read:
-            marks[file.path] = fingerprint(file)
-            record |= _with_file(diff, _reviewed(record), file)._asdict()
+    def marked(record: ReviewRecord) -> ReviewRecord:
+        marks = {path: mark for path, mark in record.read.items() if path != file.path}
+        if not is_read:
+            return record._replace(read=marks)
+        marks[file.path] = fingerprint(file)
+        return ReviewRecord(marks, *_with_file(diff, record.reviewed, file))
+
+    edit(_path(home, key), ReviewRecord, marked, durable=False)
 
 
 def note_reviewed(home: Path, key: str, diff: Diff, file: ChangedFile | None = None) -> None:
     """The next review starts from this version of the file, or of the whole change."""
-    with updating(_path(home, key), durable=False) as record:
-        whole = Reviewed(diff.base, diff.tree)
-        record |= (_with_file(diff, _reviewed(record), file) if file else whole)._asdict()
+
+    def noted(record: ReviewRecord) -> ReviewRecord:
+        if file is None:
+            return record._replace(base=diff.base, tree=diff.tree)
+        return ReviewRecord(record.read, *_with_file(diff, record.reviewed, file))
+
+    edit(_path(home, key), ReviewRecord, noted, durable=False)
 
 
 def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
@@ -64,11 +75,6 @@ def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
 
 def _path(home: Path, key: str) -> Path:
     return paths.reviews(home, key) / "review.json"
-
-
-def _reviewed(record: Record) -> Reviewed | None:
-    ids = [field(record, name, "") for name in Reviewed._fields]
-    return Reviewed(*ids) if all(map(_OBJECT_ID.fullmatch, ids)) else None
 
 
 def _on_current_base(diff: Diff, reviewed: Reviewed | None) -> str:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
-from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.records import edit, load
 from garnish_tui.board.catalog.row_queries import ORDERS
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.tui.tabs import packs
@@ -52,18 +52,16 @@ def fingerprint(stop: Hashable, view: QuestView | None) -> str:
 
 def load_position(home: Path) -> LastPosition:
     try:
-        record = read_record(paths.last_position(home))
+        return load(paths.last_position(home), LastPosition)
     except EXPECTED:
         return LastPosition()
-    return LastPosition._make(field(record, *each) for each in LastPosition()._asdict().items())
 
 
 def save_position(home: Path, position: LastPosition) -> None:
     """A read-only home, or a newer Garnish's record, is left as it is."""
     with suppress(*EXPECTED):
         if home.is_dir():
-            with updating(paths.last_position(home), durable=False) as record:
-                record.update(position._asdict())
+            edit(paths.last_position(home), LastPosition, lambda _: position, durable=False)
 
 
 class PositionKeeper:

@@ -1,6 +1,5 @@
 """Questmaster's sessions, from its state folder. We only ever read it."""
 
-import json
 import os
 import re
 from datetime import datetime
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.agents.sessions import Loop, Session, State
-from garnish_tui.base.records import Record, field
+from garnish_tui.base.records import Record, field, parse_record
 
 _ID = re.compile(r"qm-[A-Za-z0-9_-]+")
 _STATES: dict[str, State] = {
@@ -68,10 +67,9 @@ def sight(session_id: str) -> Sighting | None:
 
 def _read(path: Path) -> Record:
     try:
-        record = json.loads(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
+        return (parse_record(path.read_bytes()) or {}) if path.is_file() else {}
+    except OSError:
         return {}
-    return record if isinstance(record, dict) else {}
 
 
 def _primary_agent(manifest: Record) -> str:

@@ -8,9 +8,11 @@ So both are matched on several properties.
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from operator import itemgetter
+from typing import NamedTuple
 
-from garnish_tui.base.records import Record, field
+from garnish_tui.base.records import Record, decode, encode, field
 from garnish_tui.importers.tracker_formats import TRACKERS
 from garnish_tui.importers.trackers.model import Export, Task
 from quests_store.timestamps import free_name
@@ -25,17 +27,27 @@ _PREFIX_CHARACTERS = 24
 _ID_CHARACTERS = 60
 
 
+class _Project(NamedTuple):
+    name: str = ""
+    folder: str = ""
+    tasks: Mapping[str, Fingerprint] = {}  # By quest id.
+
+    @property
+    def fingerprints(self) -> dict[str, Fingerprint]:
+        return {quest_id: each for quest_id, each in self.tasks.items() if len(each) == 3}
+
+
 class ImportedIds:
     """The quest ids of one project's tasks. Creating this updates ``record`` in place."""
 
     def __init__(self, record: Record, export: Export) -> None:
-        entries = record[export.tracker] = field(record, export.tracker, {})
-        known = (name for name in entries if _is_same_project(field(entries, name, {}), export))
+        projects = _projects(record, export.tracker)
+        known = (prefix for prefix, each in projects.items() if _is_same_project(each, export))
         self._export = export
         self._prefix = next(known, None) or free_name(
-            _slug(export.name, _PREFIX_CHARACTERS) or export.tracker, entries
+            _slug(export.name, _PREFIX_CHARACTERS) or export.tracker, projects
         )
-        before = _fingerprints(field(entries, self._prefix, {}))
+        before = projects.get(self._prefix, _Project()).fingerprints
         self.tasks = self._assign(before, _quest_ids(record))  # By quest id, without the archived.
         self.warnings = [
             f"{task.id} is taken to be {quest_id}, retitled: if it is new, give it an unused id"
@@ -48,7 +60,8 @@ class ImportedIds:
         after = before | {quest_id: _fingerprint(task) for quest_id, task in self.tasks.items()}
         self._by_task = {fingerprint[0]: quest_id for quest_id, fingerprint in after.items()}
         self._by_task |= {task.id: quest_id for quest_id, task in reversed(self.tasks.items())}
-        entries[self._prefix] = {"name": export.name, "folder": export.location, "tasks": after}
+        project = encode(_Project(export.name, export.location, after))
+        record[export.tracker] = field(record, export.tracker, {}) | {self._prefix: project}
 
     def quest_id(self, task_id: str) -> str:
         """The id that the task has, or will have once it is imported."""
@@ -83,38 +96,32 @@ class ImportedIds:
         return assigned
 
 
-def _is_same_project(entry: Record, export: Export) -> bool:
+def _is_same_project(project: _Project, export: Export) -> bool:
     """Two of name, location and tasks must match, so a project may be moved or renamed."""
-    recorded = set(_fingerprints(entry).values())
+    recorded = set(project.fingerprints.values())
     shared = recorded.intersection(map(_fingerprint, export.tasks))
     # A copy of a single file has neither its project's name nor its location.
     if export.tracker != "backlog" and sum(bool(each[1]) for each in shared) > len(recorded) / 2:
         return True
-    same_name = entry.get("name") == export.name
-    same_location = entry.get("folder") == export.location
+    same_name = project.name == export.name
+    same_location = project.folder == export.location
     return bool(shared) + same_name + same_location >= 2
+
+
+def _projects(record: Record, tracker: str) -> dict[str, _Project]:
+    """By the prefix of their quests' ids."""
+    entries = field(record, tracker, {})
+    return {prefix: decode(_Project, field(entries, prefix, {})) for prefix in entries}
 
 
 def _quest_ids(record: Record) -> set[str]:
     """The ids given to the tasks of every project, in every tracker."""
-    return {
-        quest_id
-        for entries in (field(record, tracker, {}) for tracker in TRACKERS)
-        for name in entries
-        for quest_id in _fingerprints(field(entries, name, {}))
-    }
+    projects = (each for tracker in TRACKERS for each in _projects(record, tracker).values())
+    return {quest_id for project in projects for quest_id in project.fingerprints}
 
 
 def _fingerprint(task: Task) -> Fingerprint:
     return task.id, task.detail, task.quest.title
-
-
-def _fingerprints(entry: Record) -> dict[str, Fingerprint]:
-    return {
-        quest_id: tuple(fingerprint)
-        for quest_id, fingerprint in field(entry, "tasks", {}).items()
-        if isinstance(fingerprint, list) and [*map(type, fingerprint)] == [str] * 3
-    }
 
 
 def _slug(name: str, length: int) -> str:

@@ -71,8 +71,8 @@ class Permissions:
         self._launch.echo(f"Waiting for you to answer on the board: {request.title}\n".encode())
         try:
             while not self.is_cancelled:
-                answers = {each.id: each.answer for each in self._mailbox.read().requests}
-                if answer := answers.get(request.id, "refuse"):
+                stored = self._mailbox.read().requests.get(request.id)
+                if answer := stored.answer if stored else "refuse":
                     return answer
                 await asyncio.sleep(_POLL_SECONDS)
             return ""

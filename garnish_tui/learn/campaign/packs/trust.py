@@ -1,26 +1,33 @@
 """The commands of added packs that a person has agreed to."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from garnish_tui.base import paths
-from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.records import edit, load
 from garnish_tui.learn.campaign.packs.model import Pack
+
+
+class _Agreed(NamedTuple):
+    packs: Mapping[str, tuple[str, ...]] = {}  # The commands, by pack.
 
 
 def is_trusted(home: Path, pack: Pack) -> bool:
     """A new or reworded command makes the whole pack untrusted."""
     if pack.shipped or not pack.commands:
         return True
-    agreed = field(field(read_record(paths.pack_trust(home)), "packs", {}), pack.id, [])
-    return set(pack.commands) <= {command for command in agreed if isinstance(command, str)}
+    return set(pack.commands) <= set(load(paths.pack_trust(home), _Agreed).packs.get(pack.id, ()))
 
 
 def trust_pack(home: Path, pack: Pack) -> None:
-    with updating(paths.pack_trust(home)) as record:
-        record["packs"] = field(record, "packs", {}) | {pack.id: list(pack.commands)}
+    agreed: dict[str, tuple[str, ...]] = {pack.id: tuple(pack.commands)}
+    edit(paths.pack_trust(home), _Agreed, lambda stored: _Agreed({**stored.packs, **agreed}))
 
 
 def forget_pack(home: Path, name: str) -> None:
+    def without(stored: _Agreed) -> _Agreed:
+        return _Agreed({pack: each for pack, each in stored.packs.items() if pack != name})
+
     if paths.pack_trust(home).exists():
-        with updating(paths.pack_trust(home)) as record:
-            field(record, "packs", {}).pop(name, None)
+        edit(paths.pack_trust(home), _Agreed, without)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.records import VERSION, field
+from garnish_tui.base.records import VERSION, decode, field
 from garnish_tui.learn.campaign.folders import sandbox
 from garnish_tui.learn.campaign.progress import log
 from quests_store import timestamps
@@ -31,9 +31,9 @@ _SPELLINGS = {
 
 
 class LoggedEvent(NamedTuple):
-    name: str
-    session: str
-    facts: Mapping[str, Any]
+    name: str = ""
+    session: str = ""
+    facts: Mapping[str, Any] = {}
     dirty: bool = False  # Whether the sandbox had uncommitted changes when this was recorded.
 
 
@@ -52,12 +52,7 @@ def read_agent_events(home: Path) -> list[LoggedEvent]:
     entries = log.read_log(path := paths.agent_event_log(home))
     if any(field(entry, "version", 0) > VERSION for entry in entries):
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")
-    return [
-        LoggedEvent(
-            field(e, "name", ""), field(e, "session", ""), field(e, "facts", {}), "dirty" in e
-        )
-        for e in entries
-    ]
+    return [decode(LoggedEvent, entry) for entry in entries]
 
 
 def normalize_facts(facts: Mapping[str, Any]) -> dict[str, Any]:

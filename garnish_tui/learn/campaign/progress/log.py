@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from garnish_tui.base.records import parse_record
 from quests_store.files import flush_to_disk, locked
 from quests_store.text_files import decode_text
 
@@ -61,7 +61,5 @@ def size_of(path: Path) -> int:
 
 
 def _entries(content: bytes) -> Iterator[Entry]:
-    for line in decode_text(content, "replace").split("\n"):
-        with suppress(ValueError, RecursionError):
-            if isinstance(entry := json.loads(line), dict):
-                yield entry
+    lines = decode_text(content, "replace").split("\n")
+    return (entry for entry in map(parse_record, lines) if entry is not None)
