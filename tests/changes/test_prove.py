@@ -50,6 +50,22 @@ def test_an_honest_fix_is_proven_until_the_change_moves_on(home, repo, check):
     assert "tests fails" in refused("quest", "done", "q1")
 
 
+def test_done_proves_a_change_that_has_no_proof(home):
+    edit(started(home), {"app.txt": "two"})
+    assert garnish("quest", "done", "q1").code == 0
+    assert succeeds("quest", "view", "q1")["quest"]["proof"]["proven"]
+
+
+def test_done_proves_again_where_the_same_files_make_another_change(home, repo):
+    (repo / ".garnish.yml").write_text("setup: echo made > made.txt")
+    edit(folder := started(home), {"app.txt": "two"})
+    assert prove()["proven"]
+    git(folder, "add", "made.txt")
+    assert garnish("quest", "done", "q1").code == 0
+    turned_in = succeeds("quest", "view", "q1")["quest"]["proof"]["commit"]
+    assert "made.txt" in git(repo, "ls-tree", "--name-only", turned_in)
+
+
 @pytest.mark.parametrize("runner", [UNITTEST, pytest.param(PYTEST, marks=slow)])
 def test_a_gate_may_name_a_test_that_the_base_lacks(home, runner):
     name = "test_calc.Calc.test_zero" if runner == UNITTEST else "test_calc.py::Calc::test_zero"

@@ -48,8 +48,9 @@ def test_a_pass_in_one_worktree_does_not_count_for_other_code(repo, feature, at)
     at(repo, "check", "q1")
     assert at(feature, "view", "q1").json["runtime"]["states"] == {"g": "pass"}
     (feature / "app.txt").write_text("bad")
-    assert "it ran on other code" in at(feature, "done", "q1", run=refused)
     runtime = at(feature, "view", "q1").json["runtime"]
+    assert "it ran on other code" in runtime["caveats"]["g"]
+    assert "g fails" in at(feature, "done", "q1", run=refused)
     assert (runtime["folder"], runtime["branch"]) == (str(feature), "feature")
 
 
@@ -69,7 +70,7 @@ def test_cwd_is_for_that_call_alone(repo, at, empty, caller):
     (repo / empty).mkdir()
     assert at(repo, "check", "q1").code == 1
     assert at(repo, "check", "q1", "--cwd", repo / empty).code == 0
-    assert "g is stale" in at(repo / caller, "done", "q1", run=refused)
+    assert "g fails" in at(repo / caller, "done", "q1", run=refused)
 
 
 def test_a_first_check_elsewhere_does_not_move_the_project_that_one_stands_in(repo, tmp_path, at):

@@ -82,7 +82,7 @@ def test_a_pass_in_place_does_not_hide_a_failed_proof(home):
     edit(started(home, "q1", "cmd:test -f hidden"), FIX | {"hidden": ""})
     prove(Board(home), "q1")
     succeeds("quest", "check", "q1")
-    assert marks(home) == ("✗", ("failing", "tests fails in the proof"))
+    assert marks(home) == ("✗", ("failing", "tests fails (in a clean checkout)"))
 
 
 def test_a_receipt_from_elsewhere_is_a_claim(home):
