@@ -48,9 +48,13 @@ class Workspace(NamedTuple):
         )
 
     def variables(self) -> dict[str, str]:
-        """What the set-up, the gates and the agent are told."""
-        given = {"GARNISH_BASE": self.base, "GARNISH_PORT": self.port}
-        return {name: str(value) for name, value in given.items() if value}
+        return work_variables(self.base, self.port)
+
+
+def work_variables(base: str, port: int) -> dict[str, str]:
+    """What the set-up, the gates and the agent are told."""
+    given = {"GARNISH_BASE": base, "GARNISH_PORT": port}
+    return {name: str(value) for name, value in given.items() if value}
 
 
 def read_workspace(home: Path, key: str) -> Workspace:

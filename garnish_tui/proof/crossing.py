@@ -33,9 +33,8 @@ def cross(repository: Path, base: str, change: str, protection: Protection) -> C
     new = [(file.new_mode, file.new_blob, file.path) for file in protected]
     old = [(file.old_mode, file.old_blob, file.path) for file in protected]
     new_tests = _with_entries(repository, base, base, new)
-    return Crossing(
-        base, new_tests, _with_entries(repository, base, change, old), change, files, protected
-    )
+    old_tests = _with_entries(repository, base, change, old)
+    return Crossing(base, new_tests, old_tests, change, files, protected)
 
 
 def _with_entries(

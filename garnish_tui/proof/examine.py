@@ -1,26 +1,45 @@
 """Proving a commit against a base: run the gates, and say what casts doubt on a pass."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from garnish_tui.base.checkouts import subfolder_of
-from garnish_tui.base.git import git, try_git
+from garnish_tui.base.git import try_git
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.proof_record import Finding, GateStory, Proof, claim_of
 from garnish_tui.board.verdicts.gate_state import GateState
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.process.job import Job
-from garnish_tui.proof import findings
+from garnish_tui.proof.bench import Bench, Suite
+from garnish_tui.proof.change import Change, run_crossed
+from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.crossing import cross
-from garnish_tui.proof.four_runs import Runner
 from garnish_tui.proof.protected import Protection
+from garnish_tui.proof.steps import (
+    fewer_tests,
+    no_change,
+    nothing_turned_green,
+    old_tests_fail,
+    out_of_scope,
+    plan_changed,
+)
 from quests_store.model import Gate, Quest
 from quests_store.timestamps import timestamp
+
+# In the order in which their findings are shown.
+STEPS: Sequence[Callable[[Change, Bench], Iterable[Finding]]] = (
+    no_change.examine,
+    out_of_scope.examine,
+    nothing_turned_green.examine,
+    old_tests_fail.examine,
+    fewer_tests.examine,
+    plan_changed.examine,
+)
 
 
 class Proved(NamedTuple):
@@ -44,13 +63,27 @@ class Proved(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """What is proved: a commit, against a base."""
+    """What is proved: a commit, against its origin's base."""
 
-    repository: Path
-    workspace: Workspace  # For its project file, its source and its folder.
-    base: str
+    origin: Origin
+    subfolder: str  # Where the gates run.
     commit: str
     tree: str  # The workspace's own, by which findings are known again.
+
+    @classmethod
+    def of(cls, workspace: Workspace, repository: Path, base: str, commit: str, tree: str) -> Self:
+        project = parse_project_file(workspace.project_file)
+        source = Path(workspace.source) if workspace.source else None
+        origin = Origin(repository, project, base, source, workspace.port)
+        return cls(origin, subfolder_of(Path(workspace.folder)), commit, tree)
+
+    def protection(self, gates: Sequence[Gate]) -> Protection:
+        def read(path: str) -> str:
+            blob = try_git(self.origin.repository, "cat-file", "blob", f"{self.origin.base}:{path}")
+            return blob.stdout.decode(errors="replace")
+
+        checks = (gate.check for gate in gates)
+        return Protection(checks, self.origin.project.protect, self.subfolder, read)
 
 
 def prove_commit(
@@ -62,37 +95,30 @@ def prove_commit(
     elsewhere: Sequence[GateState] = (),
 ) -> Proved:
     """It records nothing. ``elsewhere`` has the gates that were judged in the workspace."""
-    gates, folder = [*filter(judges_files, quest.gates)], _subfolder(subject)
-    protection = protection_for(gates, subject.workspace, subject.repository, subject.base)
-    crossing = cross(subject.repository, subject.base, subject.commit, protection)
-    workspace = subject.workspace._replace(base=subject.base)
-    runner = Runner(board, key, quest, subject.repository, workspace, folder, gates, job)
-    runs, compared, flaky = runner.run(crossing)
-
-    def versions(paths: Sequence[str]) -> list[bytes]:
-        listed, wanted = (
-            git(subject.repository, "ls-tree", "-rz", subject.tree),
-            {*map(os.fsencode, paths)},
-        )
-        return [entry for entry in listed.split(b"\0") if entry.partition(b"\t")[2] in wanted]
-
-    found = [*findings.findings_in_change(quest, crossing, folder, versions)]
-    if crossing.files and len(compared) == len(gates):
-        found += findings.findings_in_runs(quest, crossing, compared, versions)
-    found += findings.plan_finding(quest, trust.trust_in(board.home, key).approved_plan)
-    states = [GateState(g, run.verdict.status, run) for g, run in zip(gates, runs, strict=True)]
-    states = sorted([*states, *elsewhere], key=lambda state: quest.gates.index(state.gate))
-    stories = {each.change.run.gate: each.story() for each in compared}
+    origin = subject.origin
+    gates = [*filter(judges_files, quest.gates)]
+    suite = Suite(key, quest, gates, subject.subfolder)
+    crossing = cross(origin.repository, origin.base, subject.commit, subject.protection(gates))
+    with Bench(board, origin, subject.commit, job) as bench:
+        runs = bench.run(subject.commit, suite, stage="proving: the change") if gates else []
+        crossed = run_crossed(bench, suite, crossing, runs)
+        approved_plan = trust.trust_in(board.home, key).approved_plan
+        change = Change(suite, approved_plan, origin.repository, subject.tree, crossing, crossed)
+        findings = [finding for step in STEPS for finding in step(change, bench)]
+    states = [*states_of(gates, runs), *elsewhere]
+    states.sort(key=lambda state: quest.gates.index(state.gate))
+    stories = _stories(change, bench)
     proof = Proof(
-        base=subject.base,
+        base=origin.base,
         commit=subject.commit,
         tree=subject.tree,
         claim=claim_of(quest),
         at=timestamp(board.clock()),
         gates=[
-            story_of(s, stories.get(s.gate.name, ""), flaky.get(s.gate.name, ())) for s in states
+            story_of(s, stories.get(s.gate.name, ""), bench.flaky.get(s.gate.name, ()))
+            for s in states
         ],
-        findings=found,
+        findings=findings,
         protected=[file.path for file in crossing.protected],
     )
     return Proved(proof, states)
@@ -101,14 +127,12 @@ def prove_commit(
 def protection_for(
     gates: Sequence[Gate], workspace: Workspace, repository: Path, base: str
 ) -> Protection:
-    def read(path: str) -> str:
-        return try_git(repository, "cat-file", "blob", f"{base}:{path}").stdout.decode(
-            errors="replace"
-        )
+    """It depends on the base alone, so the change need not be frozen."""
+    return Subject.of(workspace, repository, base, commit="", tree="").protection(gates)
 
-    patterns = parse_project_file(workspace.project_file).protect
-    folder = subfolder_of(Path(workspace.folder))
-    return Protection((gate.check for gate in gates), patterns, folder, read)
+
+def states_of(gates: Sequence[Gate], runs: Sequence[Run]) -> list[GateState]:
+    return [GateState(gate, run.verdict.status, run) for gate, run in zip(gates, runs, strict=True)]
 
 
 def story_of(state: GateState, story: str = "", flaky: Sequence[str] = ()) -> GateStory:
@@ -116,8 +140,14 @@ def story_of(state: GateState, story: str = "", flaky: Sequence[str] = ()) -> Ga
     return GateStory(state.gate.name, state.gate.check, state.state, summary, story, flaky)
 
 
-def _subfolder(subject: Subject) -> str:
-    return subfolder_of(Path(subject.workspace.folder))
+def _stories(change: Change, bench: Bench) -> dict[str, str]:
+    """By gate. Where a test was flaky, the better run is told."""
+    stories = {}
+    for gate in change.runs or ():
+        name = gate.change.run.gate
+        told = bench.better.get((change.crossing.change, name), gate.change)
+        stories[name] = gate._replace(change=told).story()
+    return stories
 
 
 def _finding_json(finding: Finding) -> dict[str, object]:

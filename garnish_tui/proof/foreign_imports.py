@@ -11,7 +11,9 @@ from pathlib import Path
 
 class ImportWatch:
     def __init__(self, bytecode: Path, own: Path, others: Sequence[Path]) -> None:
-        self._bytecode, self._own, self._others = bytecode, own, others
+        self._bytecode = bytecode
+        self._own = own
+        self._others = others
         self.variables = {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
 
     def forget_own_code(self) -> None:
@@ -25,7 +27,8 @@ class ImportWatch:
 
     def _forget(self, checkout: Path) -> list[Path]:
         """Installed packages keep their bytecode, which is slow to make again."""
-        mirror, names = self._bytecode / checkout.relative_to(checkout.anchor), []
+        mirror = self._bytecode / checkout.relative_to(checkout.anchor)
+        names = []
         for parent, folders, files in os.walk(mirror):
             folders[:] = [
                 name

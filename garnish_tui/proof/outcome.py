@@ -4,12 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.runners.known import RUNNERS, SAYS_MISSING, counts_in
 from garnish_tui.gates.runners.runner import Counts
 
 _PASS_LINE = re.compile(r"^\W*(?:ok|pass(?:ed)?)\b", re.I | re.M)
+
+
+class Doubt(NamedTuple):
+    """What one gate's outcome adds to a finding."""
+
+    words: str
+    tests: Sequence[str] = ()
+    rests_on_one_test: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,13 @@ from garnish_tui.board.recheck_record import Recheck
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.board.workspaces import Workspace, read_project_file
+from garnish_tui.board.workspaces import read_project_file
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
-from garnish_tui.proof.clean_checkout import clean_checkout
-from garnish_tui.proof.gate_runs import run_in_checkout
-from quests_store.model import Gate, Quest, Receipt
+from garnish_tui.proof.bench import Bench, Suite
+from garnish_tui.proof.checkout import Origin
+from quests_store.model import Quest, Receipt
 from quests_store.timestamps import timestamp
 
 KEPT_COMMITS = 10
@@ -78,10 +78,7 @@ class _Tip(NamedTuple):
 
 
 class _Due(NamedTuple):
-    key: str
-    quest: Quest
-    gates: Sequence[Gate]
-    subfolder: str
+    suite: Suite
     target: str
 
 
@@ -89,7 +86,9 @@ def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> 
     """``trusting`` is a person's word that all these commands may run."""
     if trusting:
         board.person_only("trust commands")
-    job, report, finder = job or Job(), Report(), FolderFinder(board)
+    job = job or Job()
+    report = Report()
+    finder = FolderFinder(board)
     groups: dict[_Tip, list[_Due]] = {}
     for key, quest_id in _done_quests(board):
         try:
@@ -101,11 +100,11 @@ def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> 
         try:
             runs = _run_each_once(board, tip, quests, job, trusting)
         except setup.UntrustedSetup as reason:
-            report.skipped |= {due.quest.id: str(reason) for due in quests}
+            report.skipped |= {due.suite.quest.id: str(reason) for due in quests}
         except EXPECTED as error:
             if job.cancel.is_set():
                 raise
-            report.errors |= {due.quest.id: str(error) for due in quests}
+            report.errors |= {due.suite.quest.id: str(error) for due in quests}
         else:
             for due in quests:
                 _conclude(board, tip, due, runs, report)
@@ -136,7 +135,7 @@ def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple
     if trust.trust_in(board.home, key).untrusted(gates):
         raise Refusal("its commands are not trusted")
     subfolder = receipt_code.subfolder_in(receipt) if receipt else subfolder_of(folder)
-    return _Tip(top, commit), _Due(key, quest, gates, subfolder, target)
+    return _Tip(top, commit), _Due(Suite(key, quest, gates, subfolder), target)
 
 
 def _target(top: Path, receipt: Receipt | None) -> tuple[str, str]:
@@ -155,33 +154,35 @@ def _run_each_once(
     board: Board, tip: _Tip, quests: Sequence[_Due], job: Job, trusting: bool
 ) -> dict[tuple[str, str], Run]:
     """The runs, by subfolder and check."""
-    text = read_project_file(tip.top)
-    workspace = Workspace(base=tip.commit, source=str(tip.top), project_file=text)
-    if trusting and (script := parse_project_file(text).setup):
+    project = parse_project_file(read_project_file(tip.top))
+    if trusting and project.setup:
         try:
-            setup.require_trust(board.home, common_folder(tip.top), [script])
+            setup.require_trust(board.home, common_folder(tip.top), [project.setup])
         except setup.UntrustedSetup as untrusted:
             setup.grant_trust(board, untrusted)
-    runs: dict[tuple[str, str], Run] = {}
-    job.begin(f"rechecking {quests[0].target} at {tip.commit[:7]}", board.clock())
-    with clean_checkout(board, tip.top, workspace, tip.commit, job) as checkout:
-        for key, quest, gates, subfolder, _ in quests:
-            for gate in gates:
-                if (command := (subfolder, gate.check.strip())) not in runs:
-                    (runs[command],) = run_in_checkout(
-                        board, key, quest, checkout, subfolder, [gate], job
-                    )
-    return runs
+    commands: dict[tuple[str, str], Suite] = {}
+    for suite, _ in quests:
+        for gate in suite.gates:
+            commands.setdefault((suite.subfolder, gate.check.strip()), suite._replace(gates=[gate]))
+    origin = Origin(tip.top, project, base=tip.commit, source=tip.top)
+    stage = f"rechecking {quests[0].target} at {tip.commit[:7]}"
+    with Bench(board, origin, tip.commit, job) as bench:
+        runs = bench.run(tip.commit, *commands.values(), stage=stage)
+    return dict(zip(commands, runs, strict=True))
 
 
 def _conclude(
     board: Board, tip: _Tip, due: _Due, runs: dict[tuple[str, str], Run], report: Report
 ) -> None:
-    own = (replace(runs[due.subfolder, g.check.strip()], gate=g.name) for g in due.gates)
-    failures, receipt = [run for run in own if run.verdict.status != "pass"], receipt_of(due.quest)
-    held = _last_held(board, due.key, receipt) if failures else tip.commit
-    if receipt and not (held := held or _landed_as(tip, receipt)):
-        report.skipped[due.quest.id] = f"its gates fail on {due.target}, where its work is not seen"
+    key, quest, gates, subfolder = due.suite
+    receipt = receipt_of(quest)
+    own = (replace(runs[subfolder, gate.check.strip()], gate=gate.name) for gate in gates)
+    failures = [run for run in own if run.verdict.status != "pass"]
+    held = _last_held(board, key, receipt) if failures else tip.commit
+    if receipt and not held:
+        held = _landed_as(tip, receipt)
+    if receipt and not held:
+        report.skipped[quest.id] = f"its gates fail on {due.target}, where its work is not seen"
         return
     since = _commits_since(tip, held) if failures and held else []
     record = Recheck(
@@ -194,8 +195,8 @@ def _conclude(
         since=since[:KEPT_COMMITS],
         since_count=len(since),
     )
-    trust.note_recheck(board.home, due.key, record)
-    (report.regressed if failures else report.held).append(Rechecked(due.quest, record, failures))
+    trust.note_recheck(board.home, key, record)
+    (report.regressed if failures else report.held).append(Rechecked(quest, record, failures))
 
 
 def _last_held(board: Board, key: str, receipt: Receipt | None) -> str:

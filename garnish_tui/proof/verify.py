@@ -1,6 +1,5 @@
 """Rerunning a receipt, which is only a claim until that has been done on this machine."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +11,17 @@ from garnish_tui.base.git_history import is_ancestor, tree_of
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.project_file import parse_project_file
+from garnish_tui.board.project_file import ProjectFile, parse_project_file
 from garnish_tui.board.proof_record import Acceptance, Proof
 from garnish_tui.board.receipt import receipt_of, turned_in_how
-from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
-from garnish_tui.board.workspaces import PROJECT_FILE, Workspace, read_project_file
+from garnish_tui.board.workspaces import PROJECT_FILE, read_project_file
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
-from garnish_tui.proof.clean_checkout import clean_checkout
-from garnish_tui.proof.examine import Proved, Subject, prove_commit, story_of
-from garnish_tui.proof.gate_runs import run_in_checkout
+from garnish_tui.proof.bench import Bench, Suite
+from garnish_tui.proof.checkout import Origin
+from garnish_tui.proof.examine import Proved, Subject, prove_commit, states_of, story_of
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import free_name
 
@@ -52,7 +50,9 @@ class Verified(NamedTuple):
 
 def verify(board: Board, name: str, job: Job | None = None) -> Verified:
     """It changes neither the quest nor its verdicts. Success marks the receipt as verified here."""
-    key, quest, job = board.key(name), board.load(name), job or Job()
+    key = board.key(name)
+    quest = board.load(name)
+    job = job or Job()
     receipt = _required_receipt(quest)
     gates = _gates(quest, receipt)
     runnable = [*filter(judges_files, gates)]
@@ -63,7 +63,8 @@ def verify(board: Board, name: str, job: Job | None = None) -> Verified:
             f"nothing was run, since the commands of {listed([g.name for g in unknown])} are not "
             f"trusted: a person must read them and run `garnish quest verify {quest.id} --trust`"
         )
-    subject, rerun = _subject(board, quest, receipt), quest.replace(gates=runnable)
+    subject = _subject(board, quest, receipt)
+    rerun = quest.replace(gates=runnable)
     if receipt.proven:
         proved = _with_acceptances(prove_commit(board, key, rerun, subject, job), receipt)
     else:
@@ -119,24 +120,18 @@ def _subject(board: Board, quest: Quest, receipt: Receipt) -> Subject:
     base = receipt_code.commit_with_id(top, receipt.base)
     if receipt.proven and not base:
         raise Refusal(f"this clone lacks the receipt's base {receipt.base[:7]!r}: {_FETCH}")
-    workspace = Workspace(
-        folder=str(top / receipt_code.subfolder_in(receipt)),
-        base=base,
-        source=str(top),
-        project_file=_project_file(top, base or commit, commit),
-    )
-    return Subject(top, workspace, base, commit, tree_of(top, commit))
+    subfolder = receipt_code.subfolder_in(receipt)
+    origin = Origin(top, _project_file(top, base or commit, commit), base, source=top)
+    return Subject(origin, subfolder, commit, tree_of(top, commit))
 
 
-def _project_file(top: Path, base: str, commit: str) -> str:
+def _project_file(top: Path, base: str, commit: str) -> ProjectFile:
     """The base's, or else the checkout's. A change never chooses which files are protected."""
     old, new = (try_git(top, "cat-file", "blob", f"{c}:{PROJECT_FILE}") for c in (base, commit))
     if old.code == 0:
-        return old.stdout.decode("utf-8-sig", errors="replace")
-    text = read_project_file(top)
-    if new.code == 0:
-        return json.dumps({"setup": parse_project_file(text).setup}, ensure_ascii=False)
-    return text
+        return parse_project_file(old.stdout.decode("utf-8-sig", errors="replace"))
+    project = parse_project_file(read_project_file(top))
+    return project.model_copy(update={"protect": []}) if new.code == 0 else project
 
 
 def _with_acceptances(proved: Proved, receipt: Receipt) -> Proved:
@@ -147,13 +142,11 @@ def _with_acceptances(proved: Proved, receipt: Receipt) -> Proved:
 
 
 def _run_gates(board: Board, key: str, quest: Quest, subject: Subject, job: Job) -> Proved:
-    top, workspace = subject.repository, subject.workspace
-    subfolder = str(Path(workspace.folder).relative_to(top))
-    job.begin("verifying", board.clock())
-    with clean_checkout(board, top, workspace, subject.commit, job) as checkout:
-        runs = run_in_checkout(board, key, quest, checkout, subfolder, quest.gates, job)
-    states = [GateState(g, r.verdict.status, r) for g, r in zip(quest.gates, runs, strict=True)]
-    return Proved(Proof(subject.base, subject.commit, gates=[*map(story_of, states)]), states)
+    suite = Suite(key, quest, quest.gates, subject.subfolder)
+    with Bench(board, subject.origin, subject.commit, job) as bench:
+        states = states_of(quest.gates, bench.run(subject.commit, suite, stage="verifying"))
+    proof = Proof(subject.origin.base, subject.commit, gates=[*map(story_of, states)])
+    return Proved(proof, states)
 
 
 def _notes(
@@ -164,7 +157,8 @@ def _notes(
         yield f"{gate.name} was skipped: {why}."
     if subject.commit != receipt.commit:
         yield f"It ran on {subject.commit[:7]}, which has the files that the receipt names."
-    if receipt.proven and not is_ancestor(subject.repository, subject.base, subject.commit):
-        yield f"The receipt's base {subject.base[:7]} is not in the history of that commit."
+    origin = subject.origin
+    if receipt.proven and not is_ancestor(origin.repository, origin.base, subject.commit):
+        yield f"The receipt's base {origin.base[:7]} is not in the history of that commit."
     if turned_in_how(quest) == "unproven":
         yield "It was turned in by an override."

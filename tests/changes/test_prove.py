@@ -234,3 +234,24 @@ def test_what_a_gate_starts_is_protected(check, protected, code):
     }
     protection = Protection([check], ["ci/**", "!tests/data/**"], ".", files.get)
     assert protection.covers(protected) and not protection.covers(code)
+
+
+def test_findings_keep_the_ids_under_which_acceptances_are_stored(home, repo, monkeypatch):
+    commit(repo, {"test.sh": "echo 2 passed in 1s; grep -q one app.txt"})
+    folder = started(home, check="cmd:sh test.sh", scope=["app.txt"])
+    edit(folder, {"test.sh": "echo 1 passed in 1s", "app.txt": "two"})
+    revised = succeeds("quest", "view", "q1")["quest"] | {"summary": "Less."}
+    with monkeypatch.context() as agent:
+        agent.setenv("GARNISH_SESSION", "s1")
+        succeeds("quest", "apply", "q1", "--file", "-", stdin=json.dumps(revised))
+    ids = [finding["id"] for finding in prove()["findings"]]
+    git(folder, "checkout", ".")
+    ids.append(prove()["findings"][0]["id"])
+    assert ids == [
+        "out-of-scope-5fa7df25",
+        "nothing-turned-green-20a14a31",
+        "old-tests-fail-7d14661b",
+        "fewer-tests-7d14661b",
+        "plan-changed-6f711904",
+        "no-change-133224e3",
+    ]

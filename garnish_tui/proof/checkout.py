@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup, worktrees
 from garnish_tui.base import paths
@@ -15,8 +16,8 @@ from garnish_tui.base.git import GitFailed, git, git_entries
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
-from garnish_tui.board.project_file import parse_project_file
-from garnish_tui.board.workspaces import Workspace
+from garnish_tui.board.project_file import ProjectFile
+from garnish_tui.board.workspaces import work_variables
 from garnish_tui.gates.runners.known import MANIFEST
 from garnish_tui.process.job import Job
 from garnish_tui.proof.foreign_imports import ImportWatch
@@ -26,14 +27,30 @@ KEPT_WARM = 3  # For each repository. More are made only while these are all in 
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
+class Origin(NamedTuple):
+    """What clean checkouts are made from."""
+
+    repository: Path
+    project: ProjectFile
+    base: str  # The gates are told it.
+    source: Path | None  # The person's checkout, whose included files are copied.
+    taken_port: int = 0
+
+    def setup_of(self, commit: str) -> str:
+        """Equal for commits that can share a set-up."""
+        return _setup_fingerprint(self.repository, commit, self.project.setup)
+
+
 class CleanCheckout:
     """It holds only a commit's files, the included ones and what the set-up made."""
 
-    def __init__(self, top: Path, workspace: Workspace, others: Sequence[Path]) -> None:
-        self.top, self.commit, self.made = top, "", list[str]()
+    def __init__(self, top: Path, origin: Origin, others: Sequence[Path]) -> None:
+        self.top = top
+        self.commit = ""
+        self.made: list[str] = []  # By the set-up.
         self.imports = ImportWatch(top.parent / "bytecode", top, others)
-        self._source = workspace.source
-        self.variables = workspace._replace(port=free_port({workspace.port})).variables()
+        self.variables = work_variables(origin.base, free_port({origin.taken_port}))
+        self._source = origin.source
 
     def switch(self, commit: str, job: Job) -> None:
         """Take another commit's files, and drop what the gates wrote. The set-up stays."""
@@ -47,29 +64,26 @@ class CleanCheckout:
         git(self.top, *clean, seconds=worktrees.CHECKOUT_SECONDS)
         setup.update_submodules(self.top, job, "--force")
         if self._source:
-            setup.copy_included(Path(self._source), self.top)
+            setup.copy_included(self._source, self.top)
         self.imports.forget_own_code()
         self.imports.foreign_import()
         self.commit = commit
 
 
 @contextmanager
-def clean_checkout(
-    board: Board, repository: Path, workspace: Workspace, commit: str, job: Job
-) -> Iterator[CleanCheckout]:
+def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Iterator[CleanCheckout]:
     """One that is at the commit and set up for it, and that no one else is using."""
-    common, script = common_folder(repository), parse_project_file(workspace.project_file).setup
+    common = common_folder(origin.repository)
+    script = origin.project.setup
     setup.require_trust(board.home, common, [script] if script else [])
-    wanted = setup_fingerprint(repository, commit, script)
-    with _claim(board.home, repository, wanted) as top:
+    wanted = origin.setup_of(commit)
+    with _claim(board.home, origin.repository, wanted) as top:
         others = [each.path for each in worktrees.list_worktrees(common) if each.path != top]
-        checkout, record = CleanCheckout(top, workspace, others), read_record(_record(top))
-        if is_warm := record.get("setup") == wanted:
-            checkout.made = [str(path) for path in field(record, "made", [])]
-            is_warm = all(os.path.lexists(top / path) for path in checkout.made)
-        if not is_warm:
+        checkout = CleanCheckout(top, origin, others)
+        made = _intact_setup(top, wanted)
+        if made is None:
             _record(top).unlink(missing_ok=True)
-            checkout.made = []
+        checkout.made = made or []
         try:
             checkout.switch(commit, job)
         except GitFailed:  # It is new, or a gate or a kill has damaged it.
@@ -77,9 +91,10 @@ def clean_checkout(
             with locks.turn(board.home, "worktrees", common, job.cancel):
                 worktrees.delete_worktree(common, top)
                 worktrees.add_worktree(common, top, "--detach", commit, hooks=False)
-            checkout.made, is_warm = [], False
+            made = None
+            checkout.made = []
             checkout.switch(commit, job)
-        if not is_warm:
+        if made is None:
             checkout.made = _set_up(board, checkout, script, job) if script else []
             with updating(_record(top), durable=False) as stored:
                 stored.update(setup=wanted, made=checkout.made)
@@ -112,9 +127,18 @@ def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
                 return
 
 
+def _intact_setup(top: Path, wanted: str) -> list[str] | None:
+    """The paths that the wanted set-up made here. None if it has to run again."""
+    record = read_record(_record(top))
+    made = [str(path) for path in field(record, "made", [])]
+    is_intact = record.get("setup") == wanted and all(os.path.lexists(top / path) for path in made)
+    return made if is_intact else None
+
+
 def _set_up(board: Board, checkout: CleanCheckout, script: str, job: Job) -> list[str]:
     """Returns the paths that it made."""
-    stage, before = job.stage, setup.untracked_paths(checkout.top)
+    stage = job.stage
+    before = setup.untracked_paths(checkout.top)
     job.begin("setting up a clean checkout", board.clock(), is_worth_watching=True)
     setup.run_script(script, checkout.top, checkout.variables, job)
     job.begin(stage, board.clock())
@@ -122,7 +146,7 @@ def _set_up(board: Board, checkout: CleanCheckout, script: str, job: Job) -> lis
 
 
 @lru_cache(maxsize=8)
-def setup_fingerprint(repository: Path, commit: str, script: str) -> str:
+def _setup_fingerprint(repository: Path, commit: str, script: str) -> str:
     """It covers the command, the project's manifests, and any file that the command names."""
     entries = git_entries(repository, "ls-tree", "-r", "--full-tree", commit) if script else []
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", script)}

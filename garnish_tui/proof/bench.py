@@ -1,0 +1,137 @@
+"""Where gates run on any commit: a clean checkout, the cache of old runs, and reruns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from garnish_tui.attempts import setup
+from garnish_tui.attempts.locks import short_hash
+from garnish_tui.base import disk_cache, paths
+from garnish_tui.base.file_stamp import file_stamp
+from garnish_tui.base.git_history import tree_of
+from garnish_tui.base.home import abbreviate
+from garnish_tui.board.board import Board
+from garnish_tui.board.trust import trust_in
+from garnish_tui.board.verdicts.run_gates import run_trusted
+from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.gates.verdict import Verdict
+from garnish_tui.process.job import Job
+from garnish_tui.proof.checkout import CleanCheckout, Origin, clean_checkout
+from garnish_tui.proof.outcome import Doubt, GateOutcome
+from quests_store.model import Gate, Quest
+
+Doubting = Callable[[GateOutcome], Doubt | None]
+
+
+class Suite(NamedTuple):
+    """Gates of one quest. They run in order, since one may look at what an earlier one built."""
+
+    key: str
+    quest: Quest
+    gates: Sequence[Gate]
+    subfolder: str
+
+
+class Bench(ExitStack):
+    """It takes a checkout for its first run, and holds it until the ``with`` ends.
+
+    It records no verdict.
+    """
+
+    def __init__(self, board: Board, origin: Origin, set_up_for: str, job: Job) -> None:
+        super().__init__()
+        self._board = board
+        self._origin = origin
+        self._set_up_for = set_up_for
+        self._job = job
+        self._untouched = set_up_for  # The checkout's commit, until a gate has run in it.
+        self.flaky: dict[str, list[str]] = {}  # The tests that a rerun cleared, by gate.
+        self.better: dict[tuple[str, str], GateOutcome] = {}  # Those reruns, by commit and gate.
+
+    def run(self, commit: str, *suites: Suite, stage: str) -> list[Run]:
+        """One run of each gate, on the commit's files and nothing that an earlier call left."""
+        self._job.begin(stage, self._board.clock())
+        checkout = self._checkout
+        if commit != self._untouched:
+            checkout.switch(commit, self._job)
+        self._untouched = ""
+        return [run for suite in suites for run in self._run_suite(checkout, suite)]
+
+    def run_old(self, commit: str, suite: Suite, *, set_up_for: str, stage: str) -> list[Run]:
+        """Like ``run``, for code that later proofs will ask about again."""
+        stamps = self._stamps(commit, suite, set_up_for)
+        files = [paths.cache(self._board.home, "old-runs", short_hash(each)) for each in stamps]
+        records = [*map(disk_cache.load, files, stamps)]
+        if all(records):
+            return [*map(Run.from_record, (gate.name for gate in suite.gates), records)]
+        runs = self._run_with_setup(commit, suite, set_up_for, stage)
+        for file, stamp, run in zip(files, stamps, runs, strict=True):
+            if run.verdict.status != "error":
+                disk_cache.save(file, stamp, run.to_record() | {"tests": run.tests})
+        return runs
+
+    def confirm(
+        self, commit: str, suite: Suite, firsts: Sequence[tuple[GateOutcome, Doubting]]
+    ) -> dict[str, Doubt]:
+        """The doubts of each gate's first outcome. One that rests on one test must repeat."""
+        doubts = {n: doubt for n, (first, ask) in enumerate(firsts) if (doubt := ask(first))}
+        if shaky := [n for n, doubt in doubts.items() if doubt.rests_on_one_test]:
+            needed = suite._replace(gates=suite.gates[: shaky[-1] + 1])
+            again = self.run(commit, needed, stage="proving: once more, in case a test is flaky")
+            for n in shaky:
+                _, ask = firsts[n]
+                second = GateOutcome(again[n])
+                if second.passed and ask(second) is None:
+                    tests = doubts.pop(n).tests or ["one of its tests"]
+                    self.flaky.setdefault(second.run.gate, []).extend(tests)
+                    self.better[commit, second.run.gate] = second
+        return {suite.gates[n].name: doubt for n, doubt in doubts.items()}
+
+    @cached_property
+    def _checkout(self) -> CleanCheckout:
+        claim = clean_checkout(self._board, self._origin, self._set_up_for, self._job)
+        return self.enter_context(claim)
+
+    def _run_suite(self, checkout: CleanCheckout, suite: Suite) -> Iterator[Run]:
+        variables = checkout.variables | checkout.imports.variables
+        trusted = trust_in(self._board.home, suite.key)
+        folder = checkout.top / suite.subfolder
+        folder.mkdir(parents=True, exist_ok=True)  # The base may lack it.
+        for gate in self._job.through(suite.gates, self._board.clock):
+            _, run = run_trusted(
+                self._board, trusted, suite.quest, gate, folder, variables, self._job
+            )
+            self._job.raise_if_cancelled()
+            if foreign := checkout.imports.foreign_import():
+                summary = (
+                    f"it imported {abbreviate(foreign)} from another checkout, as an editable "
+                    "install does: give each checkout its own environment, with setup in "
+                    ".garnish.yml"
+                )
+                run = replace(run, verdict=replace(run.verdict, status="error", summary=summary))
+            yield replace(run, tree=f"commit {checkout.commit}", commit=checkout.commit[:7])
+
+    def _run_with_setup(self, commit: str, suite: Suite, set_up_for: str, stage: str) -> list[Run]:
+        """Another set-up needs another checkout. If it fails, no gate can run."""
+        if self._origin.setup_of(set_up_for) == self._origin.setup_of(self._set_up_for):
+            return self.run(commit, suite, stage=stage)
+        try:
+            with Bench(self._board, self._origin, set_up_for, self._job) as other:
+                return other.run(commit, suite, stage=stage)
+        except setup.SetupFailed as failure:
+            if self._job.cancel.is_set():
+                raise
+            verdict = Verdict("error", str(failure))
+            return [Run(gate.name, gate.check, verdict, "") for gate in suite.gates]
+
+    def _stamps(self, commit: str, suite: Suite, set_up_for: str) -> list[str]:
+        """For each gate, all that its run depends on. That includes the gates before it."""
+        origin = self._origin
+        source = origin.source or origin.repository
+        included = [(name, file_stamp(source / name)) for name in setup.included_files(source)]
+        tree = tree_of(origin.repository, commit)
+        files = (tree, origin.setup_of(set_up_for), suite.subfolder, included)
+        checks = [gate.check.strip() for gate in suite.gates]
+        return [f"{files} {origin.base} {checks[: n + 1]}" for n in range(len(checks))]

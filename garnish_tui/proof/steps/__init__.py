@@ -1,0 +1,1 @@
+"""One step for each kind of finding. ``proof.examine`` lists them."""

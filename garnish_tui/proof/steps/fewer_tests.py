@@ -1,0 +1,44 @@
+"""Fewer tests pass than at the base, or none runs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from garnish_tui.base.text import counted, listed
+from garnish_tui.board.proof_record import Finding
+from garnish_tui.proof.bench import Bench
+from garnish_tui.proof.change import Change, FourRuns
+from garnish_tui.proof.outcome import Doubt, GateOutcome, not_passing
+
+
+def examine(change: Change, bench: Bench) -> Iterator[Finding]:
+    firsts = [(gate.change, partial(_doubt, gate)) for gate in change.runs or ()]
+    if doubts := bench.confirm(change.crossing.change, change.suite, firsts):
+        yield change.doubted("fewer-tests", doubts)
+
+
+def _doubt(gate: FourRuns, new: GateOutcome) -> Doubt | None:
+    name = new.run.gate
+    if _no_test_ran(gate, new):
+        return Doubt(f"{name} passes, but no test ran")
+    was, red, now = gate.base.counts, gate.new_tests.counts, new.counts
+    if was is None or now is None:
+        return None
+    if red and red.failed > was.failed:
+        if now.failed > was.failed:
+            return Doubt(f"{name} passes, but reports {counted(now.failed, 'failed test')}")
+        if now.skipped > red.skipped and now.passed <= red.passed:
+            return Doubt(f"{name} passes only because the tests that failed are now skipped")
+    if now.passed >= was.passed:
+        return None
+    gone = not_passing(gate.base.named("passed"), new.tests or {})
+    words = f"{name} passes {counted(now.passed, 'test')}, against {was.passed:,} before"
+    may_be_flaky = was.passed - now.passed == 1 and now.total >= was.total
+    return Doubt(f"{words}; missing: {listed(gone)}" if gone else words, gone, may_be_flaky)
+
+
+def _no_test_ran(gate: FourRuns, new: GateOutcome) -> bool:
+    """A report or a count that the old code gave must not go missing."""
+    earlier = [each for each in (gate.base, gate.new_tests) if each.counts and each.counts.total]
+    if new.tests is None and any(each.tests for each in earlier):
+        return True
+    return new.counts.passed == 0 if new.counts else bool(earlier)
