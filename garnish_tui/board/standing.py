@@ -23,6 +23,11 @@ class Standing(NamedTuple):
     needs_proof: bool = False  # Work in place can be turned in on its gates alone.
 
     @property
+    def without_toggles(self) -> "Standing":
+        """The part that an agent can meet."""
+        return self._replace(gates=[state for state in self.gates if state.gate.type == "auto"])
+
+    @property
     def unmet(self) -> list[GateState]:
         return [gate for gate in self.gates if not gate.holds]
 

@@ -1,7 +1,5 @@
 """``garnish work``: put agents on the ready quests until none is left."""
 
-from threading import Event
-
 import click
 
 from garnish_tui.base.text import counted, one_line
@@ -27,28 +25,27 @@ def command(
     Each quest is worked in its own workspace. Nothing is landed, and no status changes. COMMAND is
     the agent, as for `quest loop`.
     """
-    from garnish_tui.loop import queue
-    from garnish_tui.loop.work import Work
+    from garnish_tui.loop import ready
+    from garnish_tui.loop.terminal_queue import TerminalQueue
+    from garnish_tui.process.job import Job
 
-    board, stop = current_board(), Event()
+    board = current_board()
     board.person_only("work through the queue")
     chosen = chosen_agent(board, argv, acp, agent)
-    for key in queue.ready_quests(board):
+    for key in ready.ready_quests(board):
         ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
-    work = Work(
+    queue = TerminalQueue(
         board,
         chosen,
-        jobs or board.config.jobs,
-        stop,
-        trusts_setup=trust,
+        Job(),
         on_news=lambda row, news: output.note(one_line(f"… {row.title}: {news}")),
         on_warning=output.warn,
     )
-    with Interruption(stop) as interruption:
-        outcomes = work.run()
+    with Interruption(queue.job.cancel) as interruption:
+        outcomes = queue.run(jobs or board.config.jobs, trusts_setup=trust)
     taken = {outcome.quest_id for outcome in outcomes}
     left = [
-        (row, why or "it is still ready") for row, why in queue.survey(board) if row.id not in taken
+        (row, why or "it is still ready") for row, why in ready.survey(board) if row.id not in taken
     ]
     if output.wants_text():
         proven = sum(outcome.proven for outcome in outcomes)

@@ -1,12 +1,13 @@
 """What the driver of a loop asks of an agent, however that agent is run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from threading import Event
 from typing import NamedTuple, Protocol
 
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.transcript import Transcript
+from garnish_tui.process.command import Command
+from garnish_tui.process.job import Job
 
 
 class AgentFailed(Exception):
@@ -24,12 +25,15 @@ class Launch(NamedTuple):
     transcript: Transcript
     echo: Callable[[bytes], None]
 
+    def program(self, argv: Sequence[str]) -> Command:
+        return Command(argv, self.folder, self.variables)
+
 
 class Agent(Protocol):
     remembers: bool  # Whether it still knows its brief in a later turn.
 
-    def take_turn(self, prompt: str, halt: Event) -> None:
-        """Returns when the turn has ended, which is soon after ``halt``. Raises AgentFailed."""
+    def take_turn(self, prompt: str, job: Job) -> None:
+        """Returns when the turn has ended, as a cancel soon makes it. Raises AgentFailed."""
 
     def publish(self) -> None:
         """Record what it is doing. This is called often during a turn, and once after it."""

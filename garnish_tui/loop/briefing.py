@@ -14,10 +14,10 @@ from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
-from quests_store.model import Comment
+from quests_store.model import Comment, Quest
 
 
 def working_brief(board: Board, name: str) -> str:
@@ -36,7 +36,6 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
     session = read_session(board.home, session_id)
     if session is None or not session.quest:
         return ""
-    own_name = Board(board.home, caller=Caller(session_id)).author
     text = ""
 
     def tell(session: Session) -> Session:
@@ -52,17 +51,14 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
             return session
         if quest.status != "active":
             return session
-        # Without the anchor, which moves when the plan is revised.
-        current = {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
-        unheard = (c for digest, c in current.items() if digest not in session.told)
         attempt = seen.attempt if seen else current_attempt(board.home, session.quest)
         about = _about_workspace(attempt) if attempt.workspace.state == "ready" else ""
-        told = (*current, *([_digest(about)] if about else []))
+        told = (*_open_comments(quest), *([_digest(about)] if about else []))
         if seen:
             text = _brief(board, seen, most)
         else:
             parts = [inert(about)] if about and _digest(about) not in session.told else []
-            if new := [comment for comment in unheard if comment.author != own_name]:
+            if new := _unheard(board, session, quest):
                 code = _code_now(board, session.quest, new)
                 parts.append(briefs.new_comments(quest, {comment.id for comment in new}, code))
             text = "\n\n".join(parts)
@@ -72,9 +68,27 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
     return text
 
 
-def directions(board: Board, session: Session) -> str:
+def has_new_comments(board: Board, session_id: str) -> bool:
+    """Whether ``news`` has comments to tell."""
+    session = read_session(board.home, session_id)
+    return bool(session and session.quest and _unheard(board, session, board.load(session.quest)))
+
+
+def _unheard(board: Board, session: Session, quest: Quest) -> list[Comment]:
+    own_name = Board(board.home, caller=Caller(session.id)).author
+    comments = (
+        each for digest, each in _open_comments(quest).items() if digest not in session.told
+    )
+    return [comment for comment in comments if comment.author != own_name]
+
+
+def _open_comments(quest: Quest) -> dict[str, Comment]:
+    """By a digest that leaves out the anchor, which moves when the plan is revised."""
+    return {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
+
+
+def directions(workspace: Workspace, session: Session) -> str:
     """A reminder for an agent that stands outside the workspace of its started quest."""
-    workspace = read_workspace(board.home, session.quest)
     if not (workspace.is_started and session.cwd and (top := workspace.top)):
         return ""
     if checkout_of(Path(session.cwd).resolve()) == top:

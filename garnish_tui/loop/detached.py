@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Thread
-from typing import IO, NamedTuple
+from threading import Thread
+from typing import IO
 
 from garnish_tui.agents.adapter import NAMES, adapter_for
 from garnish_tui.agents.running_loops import is_driven
@@ -16,17 +16,14 @@ from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
+from garnish_tui.loop.decide import Decision
+from garnish_tui.process.job import POLL_SECONDS, Job
 
 _TAIL_BYTES = 16 * 1024
 
 
-class Ending(NamedTuple):
-    stop: str  # Empty if the loop was refused, or its process died.
-    summary: str
-
-
 def start_detached(
-    board: Board, key: str, folder: Path, cancel: Event, on_end: Callable[[Ending], None]
+    board: Board, key: str, folder: Path, job: Job, on_end: Callable[[Decision], None]
 ) -> None:
     """Returns once the loop has a session, and raises ``Refusal`` if it ends without one.
 
@@ -36,8 +33,10 @@ def start_detached(
     earlier = _loops_on(board, key)
     # A file, unlike a pipe, can still be written after this process has gone. Nobody would
     # trim it, so the loop is quiet.
-    result, errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
+    result = tempfile.TemporaryFile()  # noqa: SIM115
+    errors = tempfile.TemporaryFile()  # noqa: SIM115
     garnish = [*own_command(), f"--home={board.home.absolute()}"]
+    # It is no `Command`, since a supervisor would end it together with this process.
     process = subprocess.Popen(
         [*garnish, "quest", "loop", "--json", "--quiet", f"--cwd={folder}", "--", key],
         stdin=subprocess.DEVNULL,
@@ -48,7 +47,7 @@ def start_detached(
         start_new_session=True,
     )
 
-    def ending() -> Ending:
+    def ending() -> Decision:
         with result, errors:
             return _ending(process.wait(), _tail(result), _tail(errors))
 
@@ -58,7 +57,7 @@ def start_detached(
             break
         if has_ended:
             raise Refusal(ending().summary)
-        if cancel.wait(0.05):
+        if job.cancel.wait(POLL_SECONDS):
             process.terminate()
             ending()
             raise Refusal("the loop was cancelled")
@@ -80,10 +79,10 @@ def _tail(file: IO[bytes]) -> str:
     return file.read().decode(errors="replace")
 
 
-def _ending(exit_code: int, result: str, errors: str) -> Ending:
+def _ending(exit_code: int, result: str, errors: str) -> Decision:
     with suppress(ValueError, KeyError):
         report = json.loads(result)
-        return Ending(report["stop"], report["summary"])
+        return Decision(report["stop"], report["summary"])
     if exit_code < 0 or not errors.strip():
-        return Ending("", f"the loop's process ended unexpectedly (exit {exit_code})")
-    return Ending("", errors.strip().splitlines()[-1].removeprefix("Error: "))
+        return Decision("failed", f"the loop's process ended unexpectedly (exit {exit_code})")
+    return Decision("failed", errors.strip().splitlines()[-1].removeprefix("Error: "))

@@ -2,12 +2,11 @@
 
 import math
 import os
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 
 from garnish_tui.agents import feedback
 from garnish_tui.agents.caller import SESSION_VARIABLE
@@ -27,16 +26,15 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
-from garnish_tui.board.workspaces import read_workspace
-from garnish_tui.loop import attachment, briefing, loop
+from garnish_tui.board.workspaces import Workspace
+from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, Launch
+from garnish_tui.loop.decide import STOPPED, Decision, Stop, overdue
 from garnish_tui.loop.headless_agent import HeadlessAgent
-from garnish_tui.loop.loop import Judgement
 from garnish_tui.process.job import Job
 
-_TICK_SECONDS = 0.2
 # After these a message from the person cannot earn the agent another turn.
-_FINAL_STOPS = ("stopped", "idle", "failed", "budget", "blocked")
+_FINAL_STOPS: tuple[Stop, ...] = ("stopped", "idle", "failed", "budget", "blocked")
 
 
 def run_loop(
@@ -44,54 +42,59 @@ def run_loop(
     name: str,
     command: AgentCommand,
     limits: LoopLimits,
+    job: Job,
     *,
-    stop: Event,
     force: bool = False,
     folder: Path | None = None,
-    job: Job | None = None,
     on_output: Callable[[bytes], None] = lambda chunk: None,
-    on_turn: Callable[[Judgement], None] = lambda judgement: None,
-) -> Judgement:
-    """``on_turn`` hears every judgement that sends the agent back; the last one is returned."""
+    on_turn: Callable[[Decision], None] = lambda decision: None,
+) -> Decision:
+    """``on_turn`` hears every decision that sends the agent back; the last one is returned."""
     board.person_only("start a loop")
     key = board.key(name)
     if not command.argv:
         raise Refusal("no agent command was given")
-    check_ready(board, key)
+    workspace = check_ready(board, key)
     folder = folder or folder_for(board, key)
     with attachment.claiming(board.home):
         make_way(board, key, force)
-        launch = _open_session(board, key, command, folder, on_output)
-    end = loop.STOPPED
+        launch = _open_session(board, key, workspace, command, folder, on_output)
+    mailbox = Mailbox(board.home, launch.session_id)
+    loop_job = job.child(until=lambda: mailbox.read().stop)
+    end = STOPPED
     try:
-        with closing(_agent_for(launch)) as agent, ThreadPoolExecutor(1) as pool:
-            end = _Driver(board, key, launch, agent, limits, stop, pool).run(job, on_turn)
+        with closing(_agent_for(launch)) as agent:
+            end = _Driver(board, key, launch, agent, limits, mailbox, loop_job).run(on_turn)
         return end
     finally:
-        loop.note(board, launch.session_id, stop=end.stop, phase="")
+        turn.note(board, launch.session_id, stop=end.stop or "", phase="")
         change_session(board.home, launch.session_id, lambda s: s.doing("stopped")._replace(pid=0))
-        launch.transcript.add("end", end.summary, status=end.stop)
+        launch.transcript.add("end", end.summary, status=end.stop or "")
 
 
-def check_ready(board: Board, name: str) -> None:
+def check_ready(board: Board, key: str) -> Workspace:
     """Refuse before an agent spends a turn on a quest that could never go green."""
-    if reason := loop.why_idle(board, name):
+    seen = check_gates(board, key)
+    workspace = seen.workspace
+    if workspace.is_started and not (workspace.state == "ready" and workspace.top):
+        has_failed = workspace.state == "failed"
+        trouble = "its set-up failed" if has_failed else "its workspace is not ready"
+        way_out = f"run `garnish quest start {seen.quest.id}`"
+        raise Refusal(f"cannot start a loop, since {trouble}: {way_out}")
+    return workspace
+
+
+def check_gates(board: Board, key: str) -> views.QuestView:
+    """The part of ``check_ready`` that needs no workspace."""
+    if reason := turn.why_idle(board, key):
         raise Refusal(f"cannot start a loop: {reason}")
-    seen = views.view(board, name)
-    if (workspace := seen.workspace).is_started and not (
-        workspace.state == "ready" and workspace.top
-    ):
-        trouble = (
-            "its set-up failed" if workspace.state == "failed" else "its workspace is not ready"
-        )
-        raise Refusal(
-            f"cannot start a loop, since {trouble}: run `garnish quest start {seen.quest.id}`"
-        )
+    seen = views.view(board, key)
     if faults := seen.problems + seen.warnings:
         raise Refusal(f"cannot start a loop: {'; '.join(faults)}")
     if seen.untrusted:
         gate = seen.untrusted[0].name
         raise Refusal(f"the command of the gate {gate!r} is not trusted: read it, then add --trust")
+    return seen
 
 
 def make_way(board: Board, key: str, force: bool, session_id: str = "") -> None:
@@ -108,16 +111,23 @@ def make_way(board: Board, key: str, force: bool, session_id: str = "") -> None:
 
 
 def _open_session(
-    board: Board, key: str, command: AgentCommand, folder: Path, echo: Callable[[bytes], None]
+    board: Board,
+    key: str,
+    workspace: Workspace,
+    command: AgentCommand,
+    folder: Path,
+    echo: Callable[[bytes], None],
 ) -> Launch:
-    home, folder, session_id = board.home, folder.resolve(), f"loop-{os.urandom(4).hex()}"
+    home = board.home
+    folder = folder.resolve()
+    session_id = f"loop-{os.urandom(4).hex()}"
     forget_old_sessions(home)
     attachment.attach(board, key, session_id, command.name)
     change_session(home, session_id, lambda s: s._replace(cwd=str(folder), pid=os.getpid()))
     note_work(board, key, folder, exactly=True)
-    loop.begin(board, session_id)
+    turn.begin(board, session_id)
     variables = {
-        **read_workspace(home, key).variables(),
+        **workspace.variables(),
         SESSION_VARIABLE: session_id,
         "GARNISH_HOME": str(home.absolute()),
         "GARNISH_LOOP": "1",
@@ -135,90 +145,71 @@ def _agent_for(launch: Launch) -> Agent:
 
 @dataclass
 class _Driver:
+    """It needs no thread. While a turn or a gate runs, that asks its job whether to go on."""
+
     board: Board
     key: str
     launch: Launch
     agent: Agent
     limits: LoopLimits
-    stop: Event
-    pool: ThreadPoolExecutor
+    mailbox: Mailbox
+    job: Job
+    _limit_reached: Decision | None = None
 
-    def __post_init__(self) -> None:
-        self._id = self.launch.session_id
-        self._mailbox = Mailbox(self.board.home, self._id)
+    @property
+    def _id(self) -> str:
+        return self.launch.session_id
 
-    def run(self, job: Job | None, on_turn: Callable[[Judgement], None]) -> Judgement:
+    def run(self, on_turn: Callable[[Decision], None]) -> Decision:
         prompt = briefing.news(self.board, self._id)
         self.launch.transcript.add("prompt", prompt)
         while True:
-            judgement = self._take_turn(prompt)
+            decision = self._take_turn(prompt)
             # An unheard message may change the work, so judging it now would waste a turn.
-            if not judgement and not self._mailbox.read().messages:
-                judgement = self._judge(job)
-            if judgement and judgement.stop in _FINAL_STOPS:
-                return judgement
-            messages = self._mailbox.take_messages()
-            if judgement and judgement.stop:
+            if not decision and not self.mailbox.read().messages:
+                decision = turn.judge_turn(
+                    self.board, self._id, self.limits, self.job, self.launch.folder
+                )
+            if decision and decision.stop in _FINAL_STOPS:
+                return decision
+            messages = self.mailbox.take_messages()
+            if decision and decision.stop:
                 if not messages:
-                    return judgement
-                loop.begin(self.board, self._id)
-            elif judgement:
-                on_turn(judgement)
-                self.launch.transcript.add("prompt", judgement.feedback)
+                    return decision
+                turn.begin(self.board, self._id)
+            elif decision:
+                on_turn(decision)
+                self.launch.transcript.add("prompt", decision.feedback)
             for message in messages:
                 self.launch.transcript.add("person", message)
             parts = (
                 "" if self.agent.remembers else briefing.working_brief(self.board, self.key),
-                judgement.feedback if judgement else "",
+                decision.feedback if decision else "",
                 *map(feedback.for_message, messages),
             )
             prompt = "\n\n".join(filter(None, parts)) + "\n"
 
-    def _take_turn(self, prompt: str) -> Judgement | None:
+    def _take_turn(self, prompt: str) -> Decision | None:
         """None if the agent ended its turn in good order, or the person interrupted it."""
-        if self._is_stopped():
-            return loop.STOPPED
+        if self.job.cancel.is_set():
+            return STOPPED
         self._claim()
-        halt, cut_short, is_interrupted = Event(), None, False
-        task = self.pool.submit(self.agent.take_turn, prompt, halt)
+        this_turn = self.job.child(until=self._watch)
+        failed = None
         try:
-            while not (cut_short or is_interrupted or wait([task], _TICK_SECONDS).done):
-                self.agent.publish()
-                is_interrupted = self._mailbox.read().interrupt
-                cut_short = loop.STOPPED if self._is_stopped() else self._overdue()
-        finally:
-            halt.set()
-        wait([task])
+            self.agent.take_turn(prompt, this_turn)
+        except AgentFailed as failure:
+            if not this_turn.cancel.is_set():
+                failed = Decision("failed", str(failure))
         self.agent.publish()
         self._claim()
-        try:
-            task.result()
-        except AgentFailed as failure:
-            if not (cut_short or is_interrupted):
-                return Judgement("failed", summary=str(failure))
-        return cut_short
+        return STOPPED if self.job.cancel.is_set() else self._limit_reached or failed
 
-    def _judge(self, job: Job | None) -> Judgement:
-        cancel = Event()
-        task = self.pool.submit(
-            lambda: loop.judge_turn(
-                self.board,
-                self._id,
-                self.limits,
-                cancel=cancel,
-                job=job,
-                folder=self.launch.folder,
-            )
-        )
-        try:
-            while not (wait([task], _TICK_SECONDS).done or self._is_stopped()):
-                pass
-        finally:
-            cancel.set()
-        return task.result()
-
-    def _is_stopped(self) -> bool:
-        return self.stop.is_set() or self._mailbox.read().stop
+    def _watch(self) -> bool:
+        """Show what the agent is doing, and say whether its turn must end."""
+        self.agent.publish()
+        self._limit_reached = self._overdue()
+        return bool(self._limit_reached) or self.mailbox.read().interrupt
 
     def _claim(self) -> None:
         """The agent's own hooks may have reported its process, and that it ended."""
@@ -226,9 +217,9 @@ class _Driver:
             self.board.home, self._id, lambda s: s.doing("working")._replace(pid=os.getpid())
         )
 
-    def _overdue(self) -> Judgement | None:
+    def _overdue(self) -> Decision | None:
         session = read_session(self.board.home, self._id) or Session(self._id)
         if not session.quest:
-            return Judgement("idle", summary="the session was detached")
+            return Decision("idle", "the session was detached")
         blocked_since = session.since if session.state == "blocked" else 0.0
-        return loop.overdue(session.loop or Loop(math.inf), self.limits, blocked_since)
+        return overdue(session.loop or Loop(math.inf), self.limits, time.time(), blocked_since)

@@ -3,13 +3,12 @@
 import codecs
 import re
 import tempfile
-from threading import Event
 
 from garnish_tui.agents.sessions import change_session, session_file
 from garnish_tui.base.text import without_escapes
 from garnish_tui.loop.agent import AgentFailed, Launch
-from garnish_tui.process.command import Command, ending
-from garnish_tui.process.job import Cancel, Job, Unfinished
+from garnish_tui.process.command import ending
+from garnish_tui.process.job import Job, Unfinished
 from garnish_tui.process.output import Output
 from quests_store.files import write_atomically
 
@@ -33,12 +32,14 @@ class HeadlessAgent:
     remembers = False
 
     def __init__(self, launch: Launch) -> None:
-        self._launch, self._output, self._published = launch, _Relayed(launch), 0
+        self._launch = launch
+        self._output = _Relayed(launch)
+        self._published = 0  # The size of the output at that time.
 
-    def take_turn(self, prompt: str, halt: Event) -> None:
+    def take_turn(self, prompt: str, job: Job) -> None:
         earlier = self._output.size
         try:
-            code = self._run(prompt, halt)
+            code = self._run(prompt, job)
         except Unfinished as error:
             raise AgentFailed(str(error)) from None
         if code:
@@ -58,7 +59,7 @@ class HeadlessAgent:
     def close(self) -> None:
         """No process outlives its turn."""
 
-    def _run(self, prompt: str, halt: Event) -> int:
+    def _run(self, prompt: str, job: Job) -> int:
         program, *arguments = self._launch.command.argv
         content = prompt.encode(errors="replace")
         # A file, not a pipe: an agent that never reads its input must not block us.
@@ -67,8 +68,7 @@ class HeadlessAgent:
                 stdin.write(content)
                 stdin.seek(0)
             words = [word.replace(PLACEHOLDER, content.decode()) for word in arguments]
-            command = Command([program, *words], self._launch.folder, self._launch.variables)
-            return command.run(Job(Cancel(halt)), self._output, stdin=stdin)
+            return self._launch.program([program, *words]).run(job, self._output, stdin=stdin)
 
 
 def _last_words(output: str) -> str | None:

@@ -1,6 +1,5 @@
 """The part of answering a hook that reads quests and runs gates."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -14,7 +13,7 @@ from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import note_work
-from garnish_tui.loop import attachment, briefing, loop
+from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.process.job import Cancel, Job
 from quests_store.errors import QuestError, QuestNotFound
 
@@ -44,18 +43,17 @@ def end_of_turn(home: Path, session: Session, sent_back: bool, cancel: Event) ->
 
 
 def _judged(board: Board, session: Session, sent_back: bool, cancel: Event) -> Reply:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    job = Job(Cancel(cancel, PATIENCE_SECONDS))
     if not sent_back or session.loop is None or session.loop.stop in ("green", "idle"):
-        loop.begin(board, session.id)
+        turn.begin(board, session.id)
     elif session.loop.stop:  # Someone else's hook kept the agent going: that earns no new budget.
         return Reply()
     with suppress(QuestError):  # The loop reports a quest that cannot be read.
         note_work(board, session.quest, board.cwd)  # The agent may have moved to a worktree.
-    limits = loop.limits_for(board)
-    judgement = loop.judge_turn(board, session.id, limits, cancel=cancel, deadline=deadline)
-    if not judgement.stop:
-        return Reply(refusal=judgement.feedback)
-    return Reply(notice="" if judgement.stop == "idle" else f"Garnish: {judgement.summary}")
+    decision = turn.judge_turn(board, session.id, turn.limits_for(board), job)
+    if not decision.stop:
+        return Reply(refusal=decision.feedback)
+    return Reply(notice="" if decision.stop == "idle" else f"Garnish: {decision.summary}")
 
 
 def _after_turn(session: Session, reply: Reply) -> Session:

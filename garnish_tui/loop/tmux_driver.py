@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event
 
 from garnish_tui.agents.questmaster import tmux
 from garnish_tui.agents.questmaster.sessions import Sighting, sight, state_root
@@ -14,8 +13,8 @@ from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.judged_folder import note_work
-from garnish_tui.loop import attachment, driver, loop
-from garnish_tui.loop.loop import Judgement
+from garnish_tui.loop import attachment, driver, turn
+from garnish_tui.loop.decide import STOPPED, Decision, overdue
 from garnish_tui.process.job import Job
 
 _POLL_SECONDS = 0.1
@@ -36,13 +35,12 @@ def run_questmaster(
     board: Board,
     session_id: str,
     limits: LoopLimits,
+    job: Job,
     *,
-    stop: Event,
     force: bool = False,
     folder: Path | None = None,
-    job: Job | None = None,
-    on_turn: Callable[[Judgement], None] | None = None,
-) -> Judgement:
+    on_turn: Callable[[Decision], None] | None = None,
+) -> Decision:
     """Judge each turn that ends from now on. The loop's record is in our file of the same id."""
     board.person_only("start a loop")
     key = quest_of(board, session_id)
@@ -57,24 +55,23 @@ def run_questmaster(
         _claim(board, seen.session, key, force)
     note_work(board, key, Path(cwd).resolve(), exactly=True)
     spill = paths.sessions(board.home) / f"{session_id}.feedback.md"
-    judgement, judged = loop.STOPPED, seen
+    decision = STOPPED
+    judged = seen
     try:
         while True:
-            ended = _await_turn(board, judged, limits, stop)
-            if isinstance(ended, Judgement):
-                judgement = ended
-                return judgement
+            ended = _await_turn(board, judged, limits, job)
+            if isinstance(ended, Decision):
+                decision = ended
+                return decision
             judged = ended
-            judgement = loop.judge_turn(
-                board, session_id, limits, cancel=stop, job=job, folder=Path(cwd)
-            )
-            if judgement.stop:
-                return judgement
-            tmux.deliver(session_id, judgement.feedback, spill)
+            decision = turn.judge_turn(board, session_id, limits, job, Path(cwd))
+            if decision.stop:
+                return decision
+            tmux.deliver(session_id, decision.feedback, spill)
             if on_turn:
-                on_turn(judgement)
+                on_turn(decision)
     finally:
-        _release(board, seen.session, judgement.stop or "stopped")
+        _release(board, seen.session, decision.stop or "stopped")
 
 
 def _claim(board: Board, theirs: Session, key: str, force: bool) -> None:
@@ -112,29 +109,29 @@ def _release(board: Board, theirs: Session, stop: str) -> None:
 
 
 def _await_turn(
-    board: Board, judged: Sighting, limits: LoopLimits, stop: Event
-) -> Sighting | Judgement:
+    board: Board, judged: Sighting, limits: LoopLimits, job: Job
+) -> Sighting | Decision:
     session_id, blocked_since, last_read = judged.session.id, 0.0, time.monotonic()
-    while not stop.wait(_POLL_SECONDS):
+    while not job.cancel.wait(_POLL_SECONDS):
         ours, seen = read_session(board.home, session_id), sight(session_id)
         if ours is None or ours.loop is None:
-            return Judgement("idle", summary="the session was detached")
+            return Decision("idle", "the session was detached")
         if ours.pid != os.getpid():
-            return Judgement("stopped", summary="another loop took the session over")
+            return Decision("stopped", "another loop took the session over")
         if seen is None or seen.event < judged.event:
             if time.monotonic() - last_read > _PATIENCE_SECONDS:
-                return Judgement("failed", summary="the session's state is gone")
+                return Decision("failed", "the session's state is gone")
             continue
         last_read, state = time.monotonic(), seen.session.state
         if seen.session.quest != judged.session.quest:
-            return Judgement("idle", summary="the session left the quest")
+            return Decision("idle", "the session left the quest")
         if state == "stopped":
-            return Judgement("failed", summary="the session has stopped")
+            return Decision("failed", "the session has stopped")
         if seen.turn_ended and seen.event > judged.event:
             return seen
         blocked_since = (blocked_since or time.time()) if state == "blocked" else 0.0
         if (phase := "paused" if blocked_since else "waiting") != ours.loop.phase:
-            loop.note(board, session_id, phase=phase)
-        if late := loop.overdue(ours.loop, limits, blocked_since):
+            turn.note(board, session_id, phase=phase)
+        if late := overdue(ours.loop, limits, time.time(), blocked_since):
             return late
-    return loop.STOPPED
+    return STOPPED

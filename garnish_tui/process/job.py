@@ -12,6 +12,7 @@ from garnish_tui.process.output import Output
 from quests_store.model import Gate
 
 POLL_SECONDS = 0.05  # How often work looks whether it was cancelled.
+_ASK_SECONDS = 0.2  # A condition may read files, so it is asked less often.
 
 
 class Unfinished(Refusal):
@@ -37,6 +38,7 @@ class Cancel(Event):
         super().__init__()
         self._parent = parent
         self._when = when
+        self._next_ask = 0.0
         self.after(seconds)
 
     def after(self, seconds: float) -> None:
@@ -47,7 +49,12 @@ class Cancel(Event):
     def is_set(self) -> bool:
         if super().is_set() or (self._parent and self._parent.is_set()):
             return True
-        return time.monotonic() >= self._deadline or self._when()
+        now = time.monotonic()
+        if now >= self._next_ask:
+            self._next_ask = now + _ASK_SECONDS
+            if self._when():
+                self.set()
+        return now >= self._deadline or super().is_set()
 
     def wait(self, timeout: float | None = None) -> bool:
         end = math.inf if timeout is None else time.monotonic() + timeout

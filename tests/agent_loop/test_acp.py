@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from threading import Event
 
 import pytest
 
@@ -11,6 +10,7 @@ from garnish_tui.agents.transcript import MOST_BYTES, Transcript, read_transcrip
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
 from garnish_tui.loop.driver import run_loop
+from garnish_tui.process.job import Job
 from tests.support import acp_agent
 from tests.support.cli import garnish, refused
 from tests.support.world import auto, is_alive, wait_for, write
@@ -36,16 +36,14 @@ def transcript(home):
 
 @contextmanager
 def running(home, repo, command):
-    stop = Event()
+    stop = Job()
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(
-            run_loop, Board(home), "q1", command, LoopLimits(), stop=stop, folder=repo
-        )
+        job = pool.submit(run_loop, Board(home), "q1", command, LoopLimits(), stop, folder=repo)
         try:
             wait_for(lambda: own_sessions(home))
             yield job, Mailbox(home, own_sessions(home)[0].id)
         finally:
-            stop.set()
+            stop.cancel.set()
 
 
 def scripted(tmp_path, *turns):

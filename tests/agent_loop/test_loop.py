@@ -1,14 +1,11 @@
-import time
-from threading import Event
-
 import pytest
 
 from garnish_tui.agents.feedback import Failure, clipped, fingerprint
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.edit import comments
-from garnish_tui.board.verdicts import run_until_settled
-from garnish_tui.loop import attachment, briefing, loop
+from garnish_tui.loop import attachment, briefing, turn, verdicts
+from garnish_tui.process.job import Job
 from tests.support.gh import scripted_gh
 from tests.support.world import auto, git, is_alive, put, toggle, wait_for, write
 
@@ -21,8 +18,8 @@ def start(board, *gates, store=write):
     briefing.news(board, "s1")
 
 
-def judge(board, deadline=None, **limits):
-    return loop.judge_turn(board, "s1", LoopLimits(**limits), cancel=Event(), deadline=deadline)
+def judge(board, seconds=600, **limits):
+    return turn.judge_turn(board, "s1", LoopLimits(**limits), Job().child(seconds))
 
 
 def record(board):
@@ -33,7 +30,7 @@ def test_a_failure_and_new_comments_go_back_until_green(board, repo):
     start(board, auto("unit", "cmd:cat app.txt app.txt; grep -q two app.txt"), toggle("review"))
     comments.add(board, "q1", "quest", "Mind the tax.")
     first = judge(board)
-    assert first.stop == "" and "    one" in first.feedback and "Mind the tax." in first.feedback
+    assert first.stop is None and "    one" in first.feedback and "Mind the tax." in first.feedback
     assert "Mind the tax." not in judge(board).feedback
     (repo / "app.txt").write_text("two\n")
     assert judge(board).stop == record(board).stop == "green"
@@ -50,19 +47,19 @@ def test_a_comment_sends_green_work_back_once_within_the_budget(board):
 
 def test_the_same_failure_is_stuck_whatever_its_timing(board):
     start(board, auto("unit", 'cmd:echo "1 failed in 0.$$s"; false'))
-    assert [judge(board).stop for _ in range(3)] == ["", "", "stuck"]
+    assert [judge(board).stop for _ in range(3)] == [None, None, "stuck"]
 
 
 def test_a_changing_failure_runs_out_of_turns(board):
     start(board, auto("unit", 'cmd:echo "$$ failed"; false'))
-    assert [judge(board, max_iters=3).stop for _ in range(3)] == ["", "", "budget"]
+    assert [judge(board, max_iters=3).stop for _ in range(3)] == [None, None, "budget"]
 
 
 def test_time_runs_out_unless_the_limits_are_lifted(board):
     start(board, auto("unit", "cmd:false"))
-    loop.begin(board, "s1")
-    loop.note(board, "s1", since=1.0, iterations=50)
-    assert judge(board, max_iters=0, max_time=0, stuck_after=0).stop == ""
+    turn.begin(board, "s1")
+    turn.note(board, "s1", since=1.0, iterations=50)
+    assert judge(board, max_iters=0, max_time=0, stuck_after=0).stop is None
     assert judge(board, max_iters=0).stop == "budget"
 
 
@@ -81,12 +78,12 @@ def test_there_is_nothing_to_judge_without_a_quest_or_an_auto_gate(board):
 def test_a_stale_pass_is_not_green(board):
     start(board, auto("unit", "cmd:echo $$ >> app.txt"))
     judgement = judge(board)
-    assert judgement.stop == "" and "stale" in judgement.feedback
+    assert judgement.stop is None and "stale" in judgement.feedback
 
 
 def test_a_hanging_gate_is_killed_for_the_deadline(board, tmp_path):
     start(board, auto("unit", f"cmd:echo $$ > {tmp_path}/pid; exec sleep 600"))
-    assert judge(board, deadline=time.monotonic() + 2).stop == "pending"
+    assert judge(board, seconds=2).stop == "pending"
     assert record(board).iterations == 0
     wait_for(lambda: not is_alive(int((tmp_path / "pid").read_text())))
 
@@ -101,12 +98,12 @@ def test_pending_ci_is_asked_again_alone_and_costs_no_turn(board, repo, tmp_path
         if changes == {"last_verdict": "pending"}:
             ci("pass")
 
-    note = loop.note
+    note = turn.note
     ci("pending")
     start(board, auto("unit", f"cmd:echo ran >> {tmp_path}/runs"), auto("ci", "github:checks"))
     assert (judge(board, max_time=0.001).stop, record(board).iterations) == ("budget", 0)
-    monkeypatch.setattr(run_until_settled, "CI_POLL_SECONDS", 0)
-    monkeypatch.setattr(loop, "note", finish_ci_while_waiting)
+    monkeypatch.setattr(verdicts, "CI_POLL_SECONDS", 0)
+    monkeypatch.setattr(turn, "note", finish_ci_while_waiting)
     assert (judge(board).stop, record(board).iterations) == ("green", 1)
     assert (tmp_path / "runs").read_text() == "ran\n" * 2
 
@@ -134,4 +131,9 @@ def test_output_keeps_both_ends():
 
 def test_a_pass_that_a_formatter_outdated_is_run_again(board):
     start(board, auto("unit", "cmd:true"), auto("format", "cmd:echo tidy > app.txt"))
+    assert judge(board).stop == "green"
+
+
+def test_a_pass_that_only_wrote_untracked_files_is_green(board):
+    start(board, auto("unit", "cmd:echo $$ > unit.log"), auto("lint", "cmd:echo $$ > lint.log"))
     assert judge(board).stop == "green"

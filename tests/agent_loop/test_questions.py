@@ -10,7 +10,8 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import comments
 from garnish_tui.layout.to_markdown import quest_markdown
-from garnish_tui.loop import attachment, briefing, hook_handlers, loop
+from garnish_tui.loop import attachment, briefing, hook_handlers, turn
+from garnish_tui.process.job import Job
 from quests_store import comments as stored
 from quests_store.merge import merge
 from quests_store.page.threads import threads
@@ -31,7 +32,7 @@ def agent(board, repo):
 
 
 def judge(board):
-    return loop.judge_turn(board, "s1", LoopLimits(), cancel=Event())
+    return turn.judge_turn(board, "s1", LoopLimits(), Job())
 
 
 def newest(change):
@@ -51,7 +52,7 @@ def test_a_question_stops_the_loop_until_a_person_answers(board, agent, repo):
     assert "No person has answered" in briefing.working_brief(board, "q1")
     comments.reply(board, "q1", asked, "Euros.")
     again = judge(board)
-    assert again.stop == ""
+    assert again.stop is None
     for text in (again.feedback, briefing.working_brief(board, "q1")):
         assert text.index("Which currency?") < text.index("Euros.")
         assert "garnish quest ask q1" in text and "No person has answered" not in text

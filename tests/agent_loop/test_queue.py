@@ -1,7 +1,6 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from threading import Event
 
 import pytest
 
@@ -12,7 +11,8 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.loop.driver import run_loop
 from garnish_tui.loop.notify import Notifier
-from garnish_tui.loop.queue import ready_quests
+from garnish_tui.loop.ready import ready_quests
+from garnish_tui.process.job import Job
 from quests_store.model import Comment
 from tests.support.cli import garnish, spawn
 from tests.support.world import auto, comment, git, wait_for, write
@@ -72,10 +72,10 @@ def test_a_loop_on_a_blocked_quest_names_the_blocker(home, repo, tmp_path):
 
 def test_one_of_racing_loops_runs_and_force_takes_over(home, repo, board):
     write(home, project="shop", gates=GATE)
-    stop, sleeper = Event(), AgentCommand(["sleep", "60"], False)
+    stop, sleeper = Job(), AgentCommand(["sleep", "60"], False)
     with ThreadPoolExecutor(3) as pool:
         jobs = [
-            pool.submit(run_loop, board, "q1", sleeper, LoopLimits(), stop=stop, folder=repo)
+            pool.submit(run_loop, board, "q1", sleeper, LoopLimits(), stop, folder=repo)
             for _ in range(3)
         ]
         try:
@@ -85,7 +85,7 @@ def test_one_of_racing_loops_runs_and_force_takes_over(home, repo, board):
             assert garnish("quest", "loop", "q1", "--force", "--", "false").json["stop"] == "failed"
             assert next(ended).result().stop == "stopped"
         finally:
-            stop.set()
+            stop.cancel.set()
 
 
 def test_each_need_is_told_once_and_as_text(home, board, tmp_path):

@@ -4,12 +4,12 @@ import json
 import os
 import sys
 from queue import SimpleQueue
-from threading import Event
 
 import pytest
 
 from garnish_tui.board.board import Board
 from garnish_tui.loop import detached
+from garnish_tui.process.job import Job
 from tests.support import acp_agent
 from tests.support.cli import garnish
 from tests.support.world import auto, write
@@ -30,7 +30,7 @@ def test_a_detached_loop_keeps_no_copy_of_the_output(home, repo, monkeypatch):
     monkeypatch.setattr(detached, "_tail", measured)
     agent = ["sh", "-c", "seq 100000; echo two > app.txt"]
     (home / "config.yml").write_text(f"agent: {json.dumps(agent)}")
-    detached.start_detached(Board(home), "q1", repo, Event(), endings.put)
+    detached.start_detached(Board(home), "q1", repo, Job(), endings.put)
     assert endings.get(timeout=60).stop == "green" and max(sizes) < 1000
 
 

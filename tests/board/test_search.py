@@ -13,7 +13,7 @@ from garnish_tui.board.catalog.catalog import Catalog
 from garnish_tui.board.catalog.query import parse_query
 from garnish_tui.board.catalog.text_search import TextSearch
 from garnish_tui.board.verdicts import run_gates
-from garnish_tui.loop import queue
+from garnish_tui.loop import ready
 from quests_store.page import render
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, comment, put, quest, write
@@ -188,7 +188,7 @@ def test_the_command_line_filters_alike(board):
 
 
 def test_next_takes_the_most_urgent_ready_quest(board):
-    picked = [queue.next_quest(board, f"s{n}") for n in range(4)]
+    picked = [ready.next_quest(board, f"s{n}") for n in range(4)]
     assert [row and row.id for row in picked] == ["cart", "hooks", "red", None]
 
 

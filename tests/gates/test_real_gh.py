@@ -1,12 +1,10 @@
 """The real gh, against a stand-in for GitHub."""
 
-from threading import Event
-
 import pytest
 
 from garnish_tui.base.config_values import LoopLimits
-from garnish_tui.board.verdicts import run_until_settled
-from garnish_tui.loop import attachment, loop
+from garnish_tui.loop import attachment, turn, verdicts
+from garnish_tui.process.job import Job
 from tests.support.github_api import HANG_UP, ci_run, real_gh, review
 from tests.support.world import auto, git, write
 
@@ -99,13 +97,13 @@ def test_an_outage_is_pending(judge, github, fault):
 
 def test_a_loop_asks_for_a_pull_request_and_waits_out_outages(board, github, head, monkeypatch):
     def end_turn():
-        return loop.judge_turn(board, "s1", LoopLimits(), cancel=Event())
+        return turn.judge_turn(board, "s1", LoopLimits(), Job())
 
-    monkeypatch.setattr(run_until_settled, "CI_POLL_SECONDS", 0)
+    monkeypatch.setattr(verdicts, "CI_POLL_SECONDS", 0)
     write(board.home, project="shop", gates=[auto("ci", "github:checks")])
     attachment.attach(board, "q1", "s1")
     first = end_turn()
-    assert first.stop == "" and "no pull request yet" in first.feedback
+    assert first.stop is None and "no pull request yet" in first.feedback
     github.open_pull("topic", head)
     github.checks[head] = [ci_run("unit", "SUCCESS")]
     github.faults += OUTAGES

@@ -143,3 +143,22 @@ async def test_a_reply_resumes_the_loop_with_the_queue_off(home, repo):
         reply(board, "q1", board.load("q1").comments[0].id, "Use two")
         await user.sees("every auto gate passes")
     assert [each.quest for each in own_sessions(home)] == ["q1", "q1"]
+
+
+async def test_the_queues_quests_take_turns_in_a_shared_folder(home, tmp_path, monkeypatch):
+    (tmp_path / "shop").mkdir()
+    monkeypatch.chdir(tmp_path / "shop")
+    for name in ("q1", "q2"):
+        write(home, name, gates=[auto("unit", "cmd:true")], project="shop")
+    script = f"mkdir {home}/turn || touch {home}/overlap; echo thinking\n"
+    set_agent(home, f"{script}until [ -e {home}/go ]; do sleep 0.05; done; rmdir {home}/turn")
+    async with using(home) as user:
+        await user.press("Q")
+        await user.until(lambda: (home / "turn").exists())
+        await user.until(lambda: len(user.board.services.pool.running) == 1)
+        assert len(running_loops(home)) == 1
+        (home / "go").touch()
+        await user.until(
+            lambda: [s.loop and s.loop.stop for s in own_sessions(home)] == ["green"] * 2
+        )
+    assert not (home / "overlap").exists()

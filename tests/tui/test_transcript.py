@@ -1,7 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from threading import Event
 
 import pytest
 
@@ -22,6 +21,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.layout import transcript as layout
 from garnish_tui.layout.lines import plain
 from garnish_tui.loop.driver import run_loop
+from garnish_tui.process.job import Job
 from tests.support import acp_agent
 from tests.support.driver import using
 from tests.support.world import auto, wait_for, write
@@ -44,13 +44,13 @@ def session(home, name="loop-1", state="working", since=1):
 
 @contextmanager
 def looping(home, repo, tmp_path, *turns):
-    stop, command = Event(), AgentCommand(acp_agent.command(tmp_path, *turns), acp=True)
+    stop, command = Job(), AgentCommand(acp_agent.command(tmp_path, *turns), acp=True)
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(run_loop, Board(home), "q1", command, LoopLimits(), stop=stop, folder=repo)
+        pool.submit(run_loop, Board(home), "q1", command, LoopLimits(), stop, folder=repo)
         try:
             yield
         finally:
-            stop.set()
+            stop.cancel.set()
 
 
 @pytest.mark.slow
@@ -88,7 +88,7 @@ async def test_a_toast_waits_until_the_transcript_is_closed(home):
 
 def test_a_sessions_activity_is_the_last_line_with_a_word(home, repo):
     command = AgentCommand(["sh", "-c", r"echo two > app.txt; printf 'Fixed it\n  ]\n}\n'"])
-    run_loop(Board(home), "q1", command, LoopLimits(), stop=Event(), folder=repo)
+    run_loop(Board(home), "q1", command, LoopLimits(), Job(), folder=repo)
     assert [(s.state, s.activity) for s in own_sessions(home)] == [("stopped", "Fixed it")]
 
 

@@ -1,4 +1,4 @@
-"""Checks and watches running in the background."""
+"""Jobs that run in the background: checks, set-ups and watches."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -6,7 +6,7 @@ from threading import Event, Lock, Thread
 from typing import TypeVar
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.process.job import Job
+from garnish_tui.process.job import Cancel, Job
 
 PARALLEL_QUESTS = 4
 
@@ -18,16 +18,22 @@ class Busy(Refusal):
 
 
 class Pool:
-    """Several quests at once, and one check at a time for each.
+    """Several quests at once, and one job at a time for each.
 
     A long job, such as a watch, runs until it is stopped, on a thread of its own.
     """
 
-    def __init__(self, on_change: Callable[[], object] = lambda: None) -> None:
-        self._threads = ThreadPoolExecutor(PARALLEL_QUESTS, thread_name_prefix="check")
+    def __init__(
+        self,
+        on_change: Callable[[], object] = lambda: None,
+        size: int = PARALLEL_QUESTS,
+        parent: Job | None = None,
+    ) -> None:
+        self._threads = ThreadPoolExecutor(size, thread_name_prefix="job")
+        self._all = (parent or Job()).child()
         self._running: dict[str, Job] = {}
         self._long_jobs: dict[tuple[str, str], tuple[Thread, Event]] = {}
-        self._lock, self._closed = Lock(), False
+        self._lock = Lock()
         self._on_change = on_change
 
     @property
@@ -48,9 +54,9 @@ class Pool:
                 self._on_change()
 
         with self._lock:
-            if key in self._running or self._closed:
+            if key in self._running or self._all.cancel.is_set():
                 raise Busy("its gates are already running")
-            job = self._running[key] = Job()
+            job = self._running[key] = Job(Cancel(self._all.cancel))
             future = self._threads.submit(work)
         self._on_change()
         return future
@@ -69,7 +75,7 @@ class Pool:
             raise Busy(f"its {kind} is still running")
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()
-        stop = Event()
+        stop = Cancel(self._all.cancel)
 
         def work() -> None:
             try:
@@ -80,7 +86,8 @@ class Pool:
                 del self._long_jobs[kind, key]
                 self._on_change()
 
-        self._long_jobs[kind, key] = (thread := Thread(target=work, name=kind)), stop
+        thread = Thread(target=work, name=kind)
+        self._long_jobs[kind, key] = thread, stop
         thread.start()
         return future
 
@@ -96,12 +103,7 @@ class Pool:
     def close(self) -> None:
         """Returns once every child process is gone."""
         with self._lock:
-            self._closed = True
-        jobs = list(self._long_jobs.values())
-        for _, stop in jobs:
-            stop.set()
-        for key in self.running:
-            self.cancel(key)
+            self._all.cancel.set()
         self._threads.shutdown()
-        for thread, _ in jobs:
+        for thread, _ in list(self._long_jobs.values()):
             thread.join()

@@ -14,7 +14,7 @@ from garnish_tui.cli.options import (
     optional_quest_argument,
     quest_argument,
 )
-from garnish_tui.loop import attachment, briefing, queue
+from garnish_tui.loop import attachment, briefing, ready
 from quests_store.errors import QuestError
 
 session_option = click.option(
@@ -82,7 +82,7 @@ def next_quest(claim: bool, session: str | None) -> None:
         raise click.UsageError("--session needs --attach.")
     board = current_board()
     session_id = _session(board, session) if claim else ""
-    if (row := queue.next_quest(board, session_id)) is None:
+    if (row := ready.next_quest(board, session_id)) is None:
         raise Refusal("no quest is ready: none is active and in need of an agent")
     output.report(
         {"quest_id": row.id, "title": row.title} | ({"session_id": session_id} if claim else {}),

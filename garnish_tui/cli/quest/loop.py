@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,7 +25,7 @@ from quests_store.triage import dependencies_of
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
-    from garnish_tui.loop.loop import Judgement
+    from garnish_tui.loop.decide import Decision
 
 
 class Duration(click.ParamType[float]):
@@ -76,11 +75,12 @@ def command(
     with --acp, once for all turns. The default is the `agent` or `default_agent` of config.yml.
     With a Questmaster session, watches that session and types to it through tmux. 0 lifts a limit.
     """
-    from garnish_tui.loop import driver, loop, tmux_driver
+    from garnish_tui.loop import driver, tmux_driver, turn
+    from garnish_tui.process.job import Job
 
-    board, stop, echo = current_board(), Event(), Echo()
+    board = current_board()
     board.person_only("start a loop")
-    limits = loop.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
+    limits = turn.limits_for(board)._replace(**{k: v for k, v in given.items() if v is not None})
     in_tmux = not argv and _is_session(board, name)
     if in_tmux:
         key = tmux_driver.quest_of(board, name)
@@ -93,17 +93,20 @@ def command(
     if blockers := [other.id for other in waits if other.blocks]:
         output.warn(f"{quest_id} is blocked: it waits for {listed(blockers)}")
 
-    def sent_back(judgement: "Judgement") -> None:
+    job = Job()
+    echo = Echo()
+
+    def sent_back(decision: "Decision") -> None:
         if not quiet:
             echo.flush()
-            output.note(one_line(f"↻ Sent back: {judgement.summary}"))
+            output.note(one_line(f"↻ Sent back: {decision.summary}"))
 
-    with Interruption(stop) as interruption:
+    with Interruption(job.cancel) as interruption:
         if command is None:
             if output.wants_text():
                 output.note(f"Waiting for {name} to end a turn. Ctrl-C stops.")
             end = tmux_driver.run_questmaster(
-                board, name, limits, stop=stop, force=force, folder=cwd, on_turn=sent_back
+                board, name, limits, job, force=force, folder=cwd, on_turn=sent_back
             )
         else:
             end = driver.run_loop(
@@ -111,7 +114,7 @@ def command(
                 key,
                 command,
                 limits,
-                stop=stop,
+                job,
                 force=force,
                 folder=cwd or folder_or_here(board, key),
                 on_output=(lambda chunk: None) if quiet else echo.feed,
@@ -128,7 +131,7 @@ def command(
 def _is_session(board: "Board", name: str) -> bool:
     """A quest whose id merely looks like a session's is still a quest."""
     from garnish_tui.agents.questmaster.sessions import sight
-    from garnish_tui.loop.loop import why_idle
+    from garnish_tui.loop.turn import why_idle
 
     return name.startswith("qm-") and (sight(name) is not None or bool(why_idle(board, name)))
 

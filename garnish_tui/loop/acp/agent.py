@@ -5,7 +5,6 @@ import logging
 import socket
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
-from threading import Event
 from typing import Any, cast
 
 from acp import RequestError, connect_to_agent, schema
@@ -18,11 +17,9 @@ from garnish_tui.loop.acp.client import Client
 from garnish_tui.loop.acp.error_pipe import ErrorPipe
 from garnish_tui.loop.acp.permissions import SERVER_NAME
 from garnish_tui.loop.agent import AgentFailed, Launch
-from garnish_tui.process.command import Command
-from garnish_tui.process.job import Unfinished
+from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
 
 PROTOCOL_VERSION = 1
-_POLL_SECONDS = 0.05
 _CANCEL_SECONDS = 5
 
 # The SDK logs a traceback for each message that it does not know, which would go to the terminal.
@@ -30,7 +27,7 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 
 
 class AcpAgent:
-    """Its event loop runs only during a turn, on whichever thread takes that turn."""
+    """Its event loop runs only during a turn."""
 
     def __init__(self, launch: Launch) -> None:
         self._launch, self._client = launch, Client(launch)
@@ -41,10 +38,10 @@ class AcpAgent:
         self._conversation = self._published = ""
         self.remembers = False
 
-    def take_turn(self, prompt: str, halt: Event) -> None:
+    def take_turn(self, prompt: str, job: Job) -> None:
         self._client.permissions.is_cancelled = False
         try:
-            self._events.run_until_complete(self._unless_halted(self._turn(prompt), halt))
+            self._events.run_until_complete(self._unless_cancelled(self._turn(prompt), job))
         except Unfinished as error:
             raise AgentFailed(str(error)) from None
         except RequestError as error:
@@ -70,10 +67,10 @@ class AcpAgent:
         finally:
             self._events.close()
 
-    async def _unless_halted(self, turn: Coroutine[Any, Any, None], halt: Event) -> None:
+    async def _unless_cancelled(self, turn: Coroutine[Any, Any, None], job: Job) -> None:
         task = asyncio.ensure_future(turn)
-        while not (task.done() or halt.is_set()):
-            await asyncio.wait([task], timeout=_POLL_SECONDS)
+        while not (task.done() or job.cancel.is_set()):
+            await asyncio.wait([task], timeout=POLL_SECONDS)
         if not task.done() and self._connection and self.remembers:
             self._client.permissions.is_cancelled = True
             notice = asyncio.ensure_future(self._cancel(self._connection))
@@ -111,8 +108,7 @@ class AcpAgent:
         self._stderr = ErrorPipe()
         with theirs, self._stderr.write_end as errors:
             files = [theirs.fileno(), theirs.fileno(), errors.fileno()]
-            command = Command(launch.command.argv, launch.folder, launch.variables)
-            self._process.enter_context(command.start(files))
+            self._process.enter_context(launch.program(launch.command.argv).start(files))
         reader, self._writer = await asyncio.open_connection(sock=ours)
         self._connection = connection = connect_to_agent(
             cast(Any, self._client), self._writer, reader, observers=[self._client.note_tokens]

@@ -16,8 +16,13 @@ from quests_store.questions import open_questions
 
 
 def ready_quests(board: Board) -> list[str]:
-    """Their keys, by priority. It may run git."""
-    return [row.key for row, reason in survey(board) if not reason]
+    """Their keys."""
+    return [row.key for row in ready_rows(board)]
+
+
+def ready_rows(board: Board, overview: Overview | None = None) -> list[Row]:
+    """By priority. It may run git."""
+    return [row for row, reason in survey(board, overview) if not reason]
 
 
 def survey(board: Board, overview: Overview | None = None) -> list[tuple[Row, str]]:
@@ -33,7 +38,7 @@ def survey(board: Board, overview: Overview | None = None) -> list[tuple[Row, st
 
 def next_quest(board: Board, session_id: str = "") -> Row | None:
     """The most urgent ready quest. A session is attached in the same step."""
-    if not (ready := [row for row, reason in survey(board) if not reason]):
+    if not (ready := ready_rows(board)):
         return None
     with attachment.claiming(board.home):
         roster = read_roster(board.home)
@@ -59,7 +64,7 @@ def _why_not_ready(board: Board, overview: Overview, row: Row) -> str:
     stop, ended = (last.loop.stop, last.seen) if last and last.loop else ("", 0.0)
     if stop == "asked":
         return ""
-    if _is_green(overview, row):
+    if _awaits_review(overview, row):
         has_remarks = row.open_comments and _has_new_comment(board, row, ended)
         return "" if has_remarks else "its gates pass, and it awaits your review"
     if stop and not _has_person_changed(board, row, ended):
@@ -71,11 +76,11 @@ def _began(session: Session) -> float:
     return session.loop.since if session.loop else 0.0
 
 
-def _is_green(overview: Overview, row: Row) -> bool:
+def _awaits_review(overview: Overview, row: Row) -> bool:
     """Toggles are a person's work, so they count only where there is nothing else."""
-    gates = overview.gate_states(row)
-    judged = [each for each in gates if each.gate.type == "auto"] or gates
-    return bool(judged) and all(each.holds for each in judged)
+    standing = overview.standing(row)
+    judged = standing.without_toggles if standing.without_toggles.gates else standing
+    return bool(judged.gates) and not judged.unmet
 
 
 def _has_new_comment(board: Board, row: Row, since: float) -> bool:

@@ -1,0 +1,67 @@
+"""Running what a turn is judged by: the auto gates, the wait for CI, and the proof."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from garnish_tui.base.checkouts import checkout_of
+from garnish_tui.board.attempt import Attempt
+from garnish_tui.board.board import Board
+from garnish_tui.board.proof_record import claim_of
+from garnish_tui.board.standing import Standing, judge
+from garnish_tui.board.verdicts import run_gates, run_log
+from garnish_tui.board.verdicts.freshness import code_in
+from garnish_tui.board.verdicts.judged_folder import folder_or_here
+from garnish_tui.process.job import Job
+from garnish_tui.proof.prove import prove_attempt
+
+CI_POLL_SECONDS = 15.0
+
+
+def check_and_prove(
+    board: Board, attempt: Attempt, folder: Path | None, job: Job, keep_waiting: Callable[[], bool]
+) -> Standing:
+    """The standing of the auto gates. ``keep_waiting`` is asked while only CI is left."""
+    folder = (folder or folder_or_here(board, attempt.key)).resolve()
+    checked = _check(board, attempt.key, folder, job)
+    while _waits_for_ci(checked) and keep_waiting():
+        job.cancel.wait(CI_POLL_SECONDS)
+        pending = {state.gate.name for state in checked.unmet}
+        checked = _check(board, attempt.key, folder, job, pending)
+    # A proof is about the workspace, so a loop that was pointed elsewhere makes none.
+    workspace = attempt.workspace
+    if not (checked.is_met and workspace.is_started and checkout_of(folder) == workspace.top):
+        return checked
+    earlier = _standing(board, attempt, Path(workspace.folder))
+    if earlier.proof and not (earlier.unmet or earlier.proof.merged_with):
+        return earlier  # This very code is not proved twice.
+    proved = prove_attempt(board, board.load(attempt.key), attempt, job)
+    return _standing(board, attempt._replace(proof=proved.proof), Path(workspace.folder))
+
+
+def _check(
+    board: Board, key: str, folder: Path, job: Job, names: Collection[str] | None = None
+) -> Standing:
+    """What these gates, or all of them, show in the folder, whatever a proof found."""
+    runs = run_gates.check(
+        board, key, folder=folder, only=lambda gate: names is None or gate.name in names, job=job
+    )
+    job.raise_if_cancelled()
+    in_place = Attempt(board.home, key)
+    checked = _standing(board, in_place, folder)
+    not_passed = {run.gate for run in runs if run.verdict.status != "pass"}
+    if all(state.gate.name in not_passed for state in checked.unmet):
+        return checked
+    # A pass is stale, as when a later gate is a formatter.
+    run_gates.check(board, key, folder=folder, only=lambda g: g.name not in not_passed, job=job)
+    return _standing(board, in_place, folder)
+
+
+def _standing(board: Board, attempt: Attempt, folder: Path) -> Standing:
+    quest = board.load(attempt.key)
+    runs = run_log.latest(board.home, quest.id)
+    code = code_in(board.home, folder)
+    return judge(quest.gates, claim_of(quest), attempt, runs, code).without_toggles
+
+
+def _waits_for_ci(standing: Standing) -> bool:
+    return {gate.state for gate in standing.unmet} == {"pending"}
