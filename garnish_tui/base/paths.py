@@ -28,10 +28,6 @@ def project_folders(home: Path) -> Path:
     return home / "folders.json"
 
 
-def trees(home: Path) -> Path:
-    return home / "trees"
-
-
 def workspaces(home: Path) -> Path:
     return home / "workspaces"
 

@@ -11,9 +11,10 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from garnish_tui.base import disk_cache, paths
-from garnish_tui.base.checkouts import checkout_of, is_checkout
+from garnish_tui.base.checkouts import checkout_of, git_folder, is_checkout
 from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.base.file_stamp import file_stamp, stamp_of
 from garnish_tui.base.git import GitFailed, git, git_entries, try_git
@@ -31,12 +32,20 @@ class UnreadableTree(Refusal):
     pass
 
 
+class Writes(NamedTuple):
+    """What happened to the files between two readings."""
+
+    tracked: set[str]  # Also those that have the same content again.
+    untracked: set[str]  # Those that came, went or differ.
+
+
 @dataclass(frozen=True)
 class Tree:
     root: Path
     files: Files
     untracked: frozenset[str] = frozenset()
     stamps: dict[str, int] = field(default_factory=dict)
+    index_stamp: int = 0
 
     @cached_property
     def digest(self) -> str:
@@ -46,13 +55,15 @@ class Tree:
         listing = "\0".join([f"{self.files[name]} {name}" for name in names])
         return hashlib.sha256(os.fsencode(listing)).hexdigest()[:24]
 
-    def differences(self, other: "Tree") -> set[str]:
-        return {path for path, _ in self.files.items() ^ other.files.items()}
-
-    def rewritten_in(self, later: "Tree") -> set[str]:
-        """The files that were written in between, and have the same content again."""
+    def writes_until(self, later: "Tree") -> Writes:
+        changed = {path for path, _ in self.files.items() ^ later.files.items()}
         touched = {path for path, _ in self.stamps.items() - later.stamps.items()}
-        return (touched & later.stamps.keys()) - self.differences(later)
+        if self.index_stamp == later.index_stamp:
+            # A deleted file has its folder's stamp, which any new neighbour changes as well.
+            touched &= self.files.keys()
+        untracked = self.untracked | (later.untracked - self.files.keys())
+        written = changed | (touched & later.stamps.keys())
+        return Writes(written - untracked, changed & untracked)
 
 
 @dataclass
@@ -73,7 +84,7 @@ class _Scan:
 
 
 def read_tree(folder: Path, home: Path) -> Tree | None:
-    """All files but ignored ones and the home. None if git does not see the folder."""
+    """All but ignored files, bytecode and the home. None if git does not see the folder."""
     scan = _scan(folder, home)
     return _hashed(scan, home) if scan else None
 
@@ -132,7 +143,7 @@ def _add_checkout(scan: _Scan, prefix: str, left_out: str) -> None:
             path = prefix + name
             if len(facts) > len("H 100644  0") + 40:
                 scan.algorithm = "sha256"
-        if path.startswith(left_out):
+        if path.startswith(left_out) or (is_untracked and "__pycache__/" in path):
             continue
         try:
             status = os.lstat(top + path)
@@ -167,7 +178,8 @@ def _hashed(scan: _Scan, home: Path) -> Tree:
     settled = [names, [scan.stamps[path] for path in names], [files[path] for path in names]]
     if settled != known and home.is_dir():
         disk_cache.save(cache, cache_stamp, settled)
-    return Tree(scan.root, files, frozenset(scan.untracked), scan.stamps)
+    index_stamp = hash(file_stamp(git_folder(scan.root) / "index"))
+    return Tree(scan.root, files, frozenset(scan.untracked), scan.stamps, index_stamp)
 
 
 def _mode(status: os.stat_result) -> str:

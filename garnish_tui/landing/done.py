@@ -11,7 +11,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import Proof, claim_of
 from garnish_tui.board.receipt import VERSION
 from garnish_tui.board.standing import Standing, Unproven, judge
-from garnish_tui.board.verdicts import run_gates, run_log
+from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.gates.outline import judges_files
@@ -78,7 +78,7 @@ def as_done(board: Board, key: str, quest: Quest, unmet: Sequence[str], receipt:
 def _run_what_is_due(
     board: Board, quest: Quest, key: str, job: Job, force: bool
 ) -> tuple[Attempt, Code]:
-    """Whoever overrides does not wait for a verdict, so then only the quick probes run."""
+    """Whoever overrides does not wait for a verdict, so then nothing stale and slow runs."""
     attempt = read_attempt(board.home, key)
     has_proof = _has_exact_proof(quest, attempt)
     if not has_proof and attempt.workspace.is_started and not force:
@@ -87,11 +87,10 @@ def _run_what_is_due(
     if not has_proof:
         attempt = attempt._replace(proof=Proof())
 
-    def is_due(gate: Gate) -> bool:
-        is_proved = has_proof and judges_files(gate)
-        return not is_proved and (not force or run_gates.is_cheap(gate))
+    def is_unproved(gate: Gate) -> bool:
+        return not (has_proof and judges_files(gate))
 
-    return attempt, confirm_verdicts(board, key, job, is_due)
+    return attempt, confirm_verdicts(board, key, job, is_unproved, force=force)
 
 
 def _has_exact_proof(quest: Quest, attempt: Attempt) -> bool:

@@ -37,7 +37,6 @@ def evidence_lines(run: Run, caveat: str, width: int, now: datetime) -> list[Lin
         "where": abbreviate(verdict.where or run.folder) if verdict.where or run.folder else "",
         "code": marks.commit(run.commit),
         "when": f"{when}, for {verdict.seconds:.2f} s" if run.check else when,
-        "wrote": run.artefacts,
         "note": caveat,
     }
     mark, role = marks.GATE[verdict.status]

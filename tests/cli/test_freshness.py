@@ -38,8 +38,8 @@ def test_a_pass_holds_for_the_same_content_only(home, repo):
     assert states() == ["pass"]
     (repo / "notes.txt").write_text("new")
     assert runtime()["caveats"] == {"g0": "the code changed"}
-    assert "g0 is stale" in refused("quest", "done", "q1")
     (repo / "notes.txt").unlink()
+    assert states() == ["pass"]
     assert succeeds("quest", "done", "q1") == {"quest_id": "q1", "status": "done"}
     (repo / "later.txt").write_text("The code moves on.")
     assert states() == ["pass"]
@@ -60,13 +60,52 @@ def test_a_verdict_of_questmaster_is_shown_but_does_not_count(home):
     assert (runtime()["gates"], states()) == ({"g0": "pass"}, ["stale"])
 
 
-def test_artefacts_make_no_verdict_stale(home, repo):
-    with_gates(home, "cmd:true", "cmd:echo $$ > report.xml; touch log-$$")
-    with_gates(home, "cmd:true", name="other")
-    check(name="other")
-    assert (check().code, check().code, states("other")) == (0, 0, ["pass"])
-    (repo / "report.xml").write_text("by hand")
-    assert states() == ["stale", "stale"]
+def test_a_gates_untracked_output_passes_the_check_and_is_named_as_what_made_it_stale(home):
+    with_gates(home, "cmd:true", "cmd:echo $$ > report.xml", "cmd:true")
+    result = check()
+    assert (result.code, result.json["unmet"]) == (0, [])
+    assert states() == ["stale", "stale", "pass"]
+    advice = "report.xml changed during the run: have git ignore gate output"
+    assert runtime()["caveats"]["g1"] == result.json["results"][0]["caveat"] == advice
+
+
+def test_bytecode_is_no_part_of_the_code(home):
+    with_gates(home, "cmd:mkdir -p a/__pycache__; echo $$ > a/__pycache__/a.pyc")
+    assert (check().code, states()) == (0, ["pass"])
+
+
+def test_a_deleted_file_is_not_taken_for_written_when_its_folder_is(home, repo):
+    (repo / "app.txt").unlink()
+    with_gates(home, "cmd:touch scratch; rm scratch")
+    assert (check().code, states()) == (0, ["pass"])
+
+
+@pytest.mark.parametrize("script", ["echo $$ >> log", "touch log-$$", "echo same > log"])
+def test_a_gate_that_writes_untracked_output_can_be_turned_in(home, tmp_path, script):
+    with_gates(home, "cmd:true", f"cmd:{script}; echo >> {tmp_path}/runs", "cmd:true")
+    assert succeeds("quest", "done", "q1")["status"] == "done"
+    assert (tmp_path / "runs").read_text() == "\n\n"
+
+
+def test_an_untracked_edit_in_the_second_round_is_not_taken_for_output(home, repo):
+    (repo / "new.py").write_text("good")
+    edit = "if test -e log; then echo bad > new.py; fi"
+    with_gates(home, f"cmd:grep -q good new.py && {edit} && echo $$ > log")
+    assert "g0 fails" in refused("quest", "done", "q1")
+
+
+def test_done_runs_what_is_stale_and_force_does_not(home, repo):
+    with_gates(home, "cmd:grep -q one app.txt")
+    with_gates(home, "cmd:grep -q one app.txt", name="forced")
+    assert check().code == check(name="forced").code == 0
+    (repo / "app.txt").write_text("two\n")
+    assert "g0 fails" in refused("quest", "done", "q1")
+    assert "g0 is stale" in garnish("quest", "done", "forced", "--force").out
+
+
+def test_a_later_gates_edit_outdates_an_earlier_pass(home):
+    with_gates(home, "cmd:grep -q one app.txt", "cmd:echo two > app.txt; touch log")
+    assert check().json["unmet"] == ["g0", "g1"]
 
 
 def test_a_change_to_a_tracked_file_during_a_run_never_counts(home):
@@ -75,6 +114,7 @@ def test_a_change_to_a_tracked_file_during_a_run_never_counts(home):
         result = check()
         assert result.code == 1
         assert result.json["results"][0]["caveat"] == "app.txt changed during the run"
+    assert "app.txt changed during the run" in refused("quest", "done", "q1")
 
 
 def test_a_formatter_passes_once_it_has_nothing_left_to_do(home):
@@ -91,14 +131,14 @@ def meanwhile(tmp_path, script):
 @pytest.mark.parametrize("name", ["data.json", "Makefile", "a.mjs", "new.py"])
 def test_a_file_added_during_a_run_is_named_and_carries_no_turn_in(home, tmp_path, name):
     with_gates(home, f"cmd:! grep -qs bad * && {meanwhile(tmp_path, f'echo bad > {name}')}")
-    assert check().json["results"][0]["caveat"] == f"assuming that it wrote {name} itself"
+    assert check().json["results"][0]["caveat"].startswith(f"{name} changed during the run")
     assert "g0 fails" in refused("quest", "done", "q1")
 
 
-def test_an_untracked_file_edited_during_a_run_earns_another_run(home, repo, tmp_path):
+def test_an_untracked_file_edited_during_done_earns_another_run(home, repo, tmp_path):
     (repo / "new.py").write_text("good")
     with_gates(home, f"cmd:grep -q good new.py && {meanwhile(tmp_path, 'echo bad > new.py')}")
-    assert check().json["results"][0]["state"] == "fail"
+    assert "g0 fails" in refused("quest", "done", "q1")
 
 
 @pytest.mark.parametrize("break_it", ["echo bad > app.txt", "rm app.txt"])
@@ -106,22 +146,11 @@ def test_a_change_that_is_stashed_and_restored_during_a_run_is_noticed(home, tmp
     subprocess.run(break_it, shell=True, check=True)
     stash = meanwhile(tmp_path, "git -c user.name=t -c user.email=t@t stash -q")
     with_gates(home, f"cmd:{stash}; grep -q one app.txt; found=$?; git stash pop -q; exit $found")
-    assert check().json["results"][0]["state"] == "fail"
+    assert check().json["results"][0]["state"] == "stale"
+    assert "g0 fails" in refused("quest", "done", "q1")
 
 
-def test_a_gate_may_regenerate_a_tracked_file_and_rewrite_an_old_report(home, repo, tmp_path):
-    (repo / "report.xml").write_text("from a run by hand")
-    with_gates(home, f"cmd:echo one > app.txt; echo $$ > report.xml; echo >> {tmp_path}/runs")
-
-    def runs():
-        return len((tmp_path / "runs").read_text())
-
-    assert (check().code, runs()) == (0, 2)
-    assert (check().code, runs()) == (0, 3)
-    assert (succeeds("quest", "done", "q1")["status"], runs()) == ("done", 4)
-
-
-def test_done_does_not_rerun_a_pass_that_rests_on_no_assumption(home, tmp_path):
+def test_done_does_not_rerun_a_fresh_pass(home, tmp_path):
     with_gates(home, f"cmd:echo >> {tmp_path}/runs")
     check()
     succeeds("quest", "done", "q1")
@@ -165,8 +194,6 @@ def test_two_processes_checking_one_quest_lose_no_verdict(home):
 def test_done_lists_what_is_unmet_and_force_is_recorded(home):
     gates = [auto("bad", "cmd:false"), toggle("review")]
     write(home, project="shop", gates=gates, comments=[comment("c1")])
-    assert "bad has not run" in garnish("quest", "done", "q1").err
-    check()
     result = garnish("quest", "done", "q1")
     assert result.code == 1
     assert "1 open comment" in result.err and "bad fails, review is not ticked" in result.err
@@ -238,3 +265,11 @@ def test_watch_reruns_on_a_change_and_not_on_its_own_writes(home, repo, tmp_path
         wait_for(lambda: "three" in log.read_text())
         watcher.terminate()
     assert log.read_text() == "one\ntwo\nthree\n"
+
+
+@pytest.mark.slow
+def test_watch_runs_again_after_each_edit_made_during_a_run(home, tmp_path):
+    with_gates(home, "cmd:test $(wc -l < app.txt) = 4 || echo more >> app.txt")
+    with spawn("quest", "check", "q1", "--watch", "--text") as watcher:
+        wait_for(lambda: states() == ["pass"])
+        watcher.terminate()

@@ -60,14 +60,14 @@ def test_a_named_merge_can_be_someone_elses_work(home, repo, pull):
     assert succeeds("quest", "done", "q1")["status"] == "done"
 
 
-def test_an_older_versions_merged_verdict_is_confirmed_before_turning_in(home, repo, pull):
+def test_a_stored_verdict_that_names_no_digest_is_stale(home, repo, pull):
     pull(state="MERGED")
     write(home, project="shop", gates=[auto("g", "github:merged")])
     stored = {"status": "pass", "check": "github:merged", "tree": "merged", "folder": str(repo)}
     (home / "runtime").mkdir(exist_ok=True)
     (home / "runtime/q1.json").write_text(json.dumps({"gates": {"g": stored}}))
     commit(repo, "app.txt", "later\n")
-    assert state() == "pass"
+    assert state() == "stale"
     assert "g is stale" in refused("quest", "done", "q1")
 
 

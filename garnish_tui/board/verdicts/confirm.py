@@ -1,34 +1,74 @@
-"""Getting a verdict on the code as it is now from every auto gate. A check is only advice."""
+"""Getting a verdict on the code as it is now from every auto gate. A check is only advice.
+
+Files that change during a round outdate its verdicts, so another round follows. Gates whose
+untracked output differs each time would never end that. So a later round also counts if the only
+files that it changed are untracked, and are new or changed in an earlier round too.
+"""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates, run_log
-from garnish_tui.board.verdicts.freshness import Code, code_in
-from garnish_tui.board.verdicts.gate_state import gate_states
+from garnish_tui.board.verdicts.freshness import Code, code_in, read_files
+from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import NoFolder, folder_for
+from garnish_tui.gates.tree_hash import Tree
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
+MOST_ROUNDS = 3  # The second may be the first to run a gate that was fresh.
+
 
 def confirm_verdicts(
-    board: Board, key: str, job: Job, only: Callable[[Gate], bool] = lambda gate: True
+    board: Board,
+    key: str,
+    job: Job,
+    only: Callable[[Gate], bool] = lambda gate: True,
+    *,
+    folder: Path | None = None,
+    force: bool = False,
+    failures_too: bool = False,
 ) -> Code:
-    """Run whatever is stale, has not run or could have changed unseen. Returns the code."""
+    """Run whatever has no sure verdict on the code as it is now. Returns that code.
+
+    With ``force``, a slow gate is run only if its pass would otherwise count unconfirmed.
+    ``failures_too`` is for after work that may have mended something besides the files.
+    """
     quest = board.load(key)
     try:
-        folder = folder_for(board, key)
+        where = (folder or folder_for(board, key)).resolve()
     except NoFolder:
         return code_in(board.home, None)
-    latest = run_log.latest(board.home, quest.id)
-    states = gate_states(quest.gates, latest, code_in(board.home, folder))
-    due = {s.gate.name for s in states if s.assumed or s.state in ("unrun", "stale", "pending")}
+    gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
+    states = gate_states(gates, run_log.latest(board.home, quest.id), code_in(board.home, where))
 
-    def is_due(gate: Gate) -> bool:
-        return only(gate) and (gate.name in due or run_gates.is_cheap(gate))
+    def is_due(state: GateState) -> bool:
+        if force:
+            return state.holds and state.is_unsure
+        is_settled = state.holds or (state.state == "fail" and not failures_too)
+        return state.is_unsure or not is_settled
 
-    run_gates.check(board, key, folder=folder, only=is_due, job=job)
-    if job.cancel.is_set():
-        raise Refusal("cancelled")
-    return code_in(board.home, folder)
+    due = [g for g, s in zip(gates, states, strict=True) if is_due(s) or run_gates.is_cheap(g)]
+    edited, output = set[str](), set[str]()
+    for _ in range(MOST_ROUNDS if due else 0):
+        before = read_files(board.home, where)
+        runs = run_gates.check(board, key, folder=where, only=due.__contains__, job=job)
+        if job.cancel.is_set():
+            raise Refusal("cancelled")
+        after = read_files(board.home, where)
+        if not (isinstance(before, Tree) and isinstance(after, Tree)):
+            break
+        writes = before.writes_until(after)
+        if not any(writes) or writes.tracked & edited:
+            break  # All is settled, or a gate writes a tracked file every time.
+        if output and not writes.tracked and writes.untracked & before.files.keys() <= output:
+            local = [run for run in runs if run.tree and not run.verdict.head]
+            run_log.rebind(board.home, quest.id, local, after.digest)
+            break
+        edited |= writes.tracked
+        output |= writes.untracked
+        if not force:
+            due = gates  # All of them, since one may look at what an earlier one builds.
+    return code_in(board.home, where)

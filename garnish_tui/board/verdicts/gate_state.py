@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.verdicts.freshness import Code
-from garnish_tui.board.verdicts.run_log import MERGED, Run
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.cautions import pass_cautions
 from garnish_tui.gates.outline import GateOutline
 from quests_store.model import Gate
@@ -36,7 +36,7 @@ class GateState(NamedTuple):
     state: State
     run: Run | None = None
     caveat: str = ""  # Why a verdict is stale, or why its freshness is unknown.
-    assumed: bool = False  # The verdict counts on an assumption, so turning in runs it again.
+    is_unsure: bool = False  # Its freshness is unknown, so turning in runs it again.
 
     @property
     def holds(self) -> bool:
@@ -95,12 +95,12 @@ def _auto_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) ->
     if not code.is_read:
         return GateState(gate, "pending", run, "comparing with the code")
     if reason := _why_stale(run, code):
-        if _may_follow_merge(run, code):
-            caveat = "assuming that the code here has the merge and no later work"
-            return GateState(gate, run.verdict.status, run, caveat, assumed=True)
-        return GateState(gate, "stale", run, reason)
-    assumption = _assumption(run, code)
-    return GateState(gate, run.verdict.status, run, assumption, assumed=bool(assumption))
+        if not _may_follow_merge(run, code):
+            return GateState(gate, "stale", run, reason)
+        caveat = "assuming that the code here has the merge and no later work"
+    else:
+        caveat = "" if code.digest else "git does not see this folder, so freshness is unknown"
+    return GateState(gate, run.verdict.status, run, caveat, is_unsure=bool(caveat))
 
 
 def _toggle_state(
@@ -110,7 +110,7 @@ def _toggle_state(
         return GateState(gate, "ticked" if gate.checked else "unticked")
     if gate.name not in ticks:
         return GateState(gate, "stale", caveat="it was ticked elsewhere, without this change")
-    if code.trouble or not code.is_known_as(ticks[gate.name]):
+    if not code.has_digest(ticks[gate.name]):
         return GateState(gate, "stale", caveat=code.trouble or "the change moved on after the tick")
     return GateState(gate, "ticked")
 
@@ -120,7 +120,7 @@ def _why_stale(run: Run, code: Code) -> str:
         return code.trouble
     is_here = run.folder == code.folder
     same_place = is_here or (bool(run.tree) and run.subfolder == code.subfolder)
-    if same_place and code.is_known_as(run.tree):
+    if same_place and code.has_digest(run.tree) and not run.is_void:
         return ""
     elsewhere = f"it ran on other code, in {abbreviate(run.folder)}"
     return run.stale_reason or ("the code changed" if is_here else elsewhere)
@@ -128,13 +128,4 @@ def _why_stale(run: Run, code: Code) -> str:
 
 def _may_follow_merge(run: Run, code: Code) -> bool:
     """Only git's history can tell for sure, and the next run reads it."""
-    is_on_target = bool(run.holds_on) and run.holds_on == code.branch
-    return not code.trouble and (is_on_target or run.tree == MERGED)
-
-
-def _assumption(run: Run, code: Code) -> str:
-    if not code.digest:
-        return "git does not see this folder, so freshness is unknown"
-    if run.artefacts:
-        return f"assuming that it wrote {run.artefacts} itself"
-    return "" if run.tree == code.digest else "assuming that only gates wrote files since"
+    return bool(run.holds_on) and run.holds_on == code.branch and not code.trouble

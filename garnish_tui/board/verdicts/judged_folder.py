@@ -41,7 +41,7 @@ class FolderFinder:
         if key in self._with_workspace:
             folder = workspaces.read_workspace(self._board.home, key).folder
             yield Path(folder) if folder and Path(folder).is_dir() else None
-        else:  # Questmaster attaches its own sessions, and older versions kept no workspace.
+        else:  # Questmaster attaches its own sessions, which make no workspace.
             sessions = self._roster.on(key, quest_id)
             for session in sorted(sessions, key=lambda s: (self._roster.is_live(s), s.seen))[::-1]:
                 if session.cwd:

@@ -53,7 +53,7 @@ class Projects:
             roots = frozenset(map(str, field(identity, "roots", [])))
             common, subfolder = field(identity, "common", ""), field(identity, "subfolder", ".")
             return Project(Path(folder), common, roots, subfolder)
-        # The folder was outside git, or an older version remembered it without its identity.
+        # It has no identity on record, as outside git. It may have become a repository since.
         return _project_at(Path(folder)) if Path(folder).is_dir() else None
 
     def name_for(self, cwd: Path) -> str:

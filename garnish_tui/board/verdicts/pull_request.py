@@ -27,7 +27,7 @@ def bind_to_pull_request(run: Run, here: Tree) -> Run:
         return replace(run, tree=here.digest)
     reason = f"the pull request's head, {head[:7]}, is not the code here"
     digest = here.digest if _has_content_of(head, here) else commit_digest(here.root, head)
-    run = replace(run, tree=digest or head, commit=head[:7], stale_reason=reason)
+    run = replace(run, tree=digest, commit=head[:7], stale_reason=reason)
     if not isinstance(verdict, MergedVerdict):
         return run
     reason = "the code here is not what was merged: pull it, or open a pull request for later work"

@@ -1,9 +1,9 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,12 +15,11 @@ from garnish_tui.board.verdicts import freshness, run_log
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
 from garnish_tui.board.verdicts.pull_request import bind_to_pull_request, last_pull_request
-from garnish_tui.board.verdicts.run_log import DISTURBED, UNREADABLE, Run
-from garnish_tui.board.verdicts.run_recorder import RunRecorder
+from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
-from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree
+from garnish_tui.gates.tree_hash import Tree
 from garnish_tui.gates.verdict import Case, Verdict
 from garnish_tui.process.job import Job
 from garnish_tui.process.output import Output
@@ -47,7 +46,6 @@ def check(
     only: Callable[[Gate], bool] = lambda gate: True,
     job: Job | None = None,
     on_run: Callable[[Run], None] | None = None,
-    watching: bool = False,
 ) -> list[Run]:
     """Run the auto gates in order, recording each verdict as it comes."""
     key, quest, job = board.key(name), board.load(name), job or Job()
@@ -59,72 +57,66 @@ def check(
     learn_project(board, key, folder)
     if quest.status == "active":
         trust.assume_approval(board.home, key, quest.gates)
-    runner, finished = _Runner(board, key, quest, folder, watching), []
-    with closing(RunRecorder(board.home, quest.id, len(gates))) as recorder:
-        for gate in job.through(gates, board.clock):
-            if job.cancel.is_set():
-                break
-            finished.append(runner.run(gate, job))
-            recorder.add(finished[-1])
-            if on_run:
-                on_run(finished[-1])
+    runner = _Runner(board, key, quest, folder)
+    finished = []
+    for gate in job.through(gates, board.clock):
+        if job.cancel.is_set():
+            break
+        run = runner.run(gate, job)
+        run_log.record(board.home, quest.id, run)
+        finished.append(run)
+        if on_run:
+            on_run(run)
     return finished
 
 
 def states_after(
     board: Board, name: str, gates: Iterable[Gate], runs: Sequence[Run]
 ) -> list[GateState]:
-    """The gates as these runs left them, in the folder that they ran in."""
+    """What a check reports. Untracked files that changed while it ran only add a caveat."""
     attempt = read_attempt(board.home, board.key(name))
     folder = runs[0].folder if runs else attempt.workspace.folder
     code = freshness.code_in(board.home, Path(folder) if folder else None)
-    return gate_states(gates, {run.gate: run for run in runs}, code, attempt.binding_ticks)
+    states = gate_states(gates, {run.gate: run for run in runs}, code, attempt.binding_ticks)
+    undisturbed = [*takewhile(lambda run: not run.is_void, reversed(runs))]
+    local = {run.gate: run for run in undisturbed if run.tree and not run.verdict.head}
+    output = next((run.stale_reason for run in local.values() if run.stale_reason), "")
+
+    def as_advice(state: GateState) -> GateState:
+        run = local.get(state.gate.name)
+        if run and output and state.state == "stale" and run.check == state.gate.check:
+            return GateState(state.gate, run.verdict.status, run, run.stale_reason or output)
+        return state
+
+    return states if code.trouble else [*map(as_advice, states)]
 
 
 class _Runner:
     """Runs gates in one folder, and binds each verdict to the code that it saw."""
 
-    def __init__(self, board: Board, key: str, quest: Quest, folder: Path, watching: bool) -> None:
-        self._board, self._quest, self._folder, self._watching = board, quest, folder, watching
+    def __init__(self, board: Board, key: str, quest: Quest, folder: Path) -> None:
+        self._board, self._quest, self._folder = board, quest, folder
         self._trusted = trust.trust_in(board.home, key)
         self._variables = read_workspace(board.home, key).variables()
-        self._earlier = run_log.latest(board.home, quest.id)
-        self._tree = self._read_tree()
+        self._tree = freshness.read_files(board.home, folder)
         self._labels: dict[str, str] = {}
 
     def run(self, gate: Gate, job: Job) -> Run:
-        expected = self._earlier[gate.name].wrote if gate.name in self._earlier else ()
-        run = self._attempt(gate, job, expected)
-        if run.tree != DISTURBED or not run.wrote:
-            return run
-        if self._watching or job.cancel.is_set():
-            # Someone is probably typing, so a file that changes twice need not be the gate's.
-            return replace(run, wrote=tuple(name for name in run.wrote if name in expected))
-        # Only a second run tells the gate's own output from an edit.
-        run = self._attempt(gate, job, run.wrote)
-        return replace(run, wrote=()) if run.tree == DISTURBED else run
-
-    def _attempt(self, gate: Gate, job: Job, expected: Collection[str]) -> Run:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
         check, run = run_trusted(
             self._board, self._trusted, self._quest, gate, self._folder, self._variables, job
         )
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
-        after = self._tree = self._read_tree()
+        after = self._tree = freshness.read_files(self._board.home, self._folder)
         if before is None and after is None:
             return run
         if not (isinstance(before, Tree) and isinstance(after, Tree)):
-            return replace(run, tree=UNREADABLE, stale_reason="git could not read the tree")
-        if check and check.remote:
+            return replace(run, stale_reason="git could not read the tree")
+        bound = freshness.bind_to_tree(run, before, after)
+        if check and check.remote and not bound.is_void:
             return bind_to_pull_request(run, after)
-        return freshness.bind_to_tree(self._board.home, run, before, after, expected)
-
-    def _read_tree(self) -> Tree | UnreadableTree | None:
-        try:
-            return read_tree(self._folder, self._board.home)
-        except UnreadableTree as error:
-            return error
+        return bound
 
     def _label(self, tree: Tree) -> str:
         if tree.digest not in self._labels:

@@ -1,13 +1,14 @@
 """The record of gate runs: Questmaster's sidecar, with our evidence added."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import get_args
+from typing import Annotated, NamedTuple, get_args
 
 from garnish_tui.base import paths
-from garnish_tui.base.records import Record, field, read_record, updating
+from garnish_tui.base.records import Record, decode, encode, field, read_record, updating
 from garnish_tui.gates.verdict import Case, Status, Verdict, telling_line
 from quests_store.rules import id_problem
 from quests_store.timestamps import parse_time
@@ -15,16 +16,20 @@ from quests_store.timestamps import parse_time
 KEPT_RUNS = 5
 KEPT_TESTS = 100
 
-# These stand in place of a tree's digest.
-MERGED = "merged"  # Older versions wrote it for a merged pull request, whatever the code.
-UNREADABLE = "unreadable"  # It holds for none.
-DISTURBED = "disturbed"  # Files changed during the run, so it holds for none.
-
-# The stored key of each field that says which code a run saw.
-_BINDING = {name: name for name in ("folder", "tree", "commit", "artefacts", "subfolder")}
-_BINDING |= {"stale_reason": "doubt", "holds_on": "holds_on"}
+_DIGEST = re.compile("[0-9a-f]{24}")
 _EVIDENCE = {each.name: each.default for each in fields(Verdict)[2:]}
 _STATUSES = get_args(Status)
+
+
+class _Binding(NamedTuple):
+    """The stored fields of a run that say which code it saw."""
+
+    folder: str = ""
+    tree: str = ""
+    commit: str = ""
+    subfolder: str = ""
+    stale_reason: Annotated[str, "doubt"] = ""
+    holds_on: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,20 +41,24 @@ class Run:
     verdict: Verdict
     ran_at: str
     folder: str = ""
-    tree: str = ""  # Empty outside git.
+    tree: str = ""  # The digest of the files that it holds for. Empty if that is not known.
     commit: str = ""  # For people. A final + stands for uncommitted changes.
-    artefacts: str = ""  # For people: the files that are taken for the gate's output.
-    subfolder: str = ""  # The folder's place in its checkout. Older runs lack it.
+    subfolder: str = ""  # The folder's place in its checkout.
     stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
     holds_on: str = ""  # The branch on which a merged pull request counts as the code moves on.
-    wrote: tuple[str, ...] = ()
     tests: Sequence[Case] | None = None  # Failures first. Only the first few are stored.
 
     @property
     def time(self) -> datetime | None:
         return parse_time(self.ran_at)
 
+    @property
+    def is_void(self) -> bool:
+        """It holds for no code. A run outside git has no tree either, but no reason against it."""
+        return not self.tree and bool(self.stale_reason)
+
     def to_record(self) -> Record:
+        binding = encode(_Binding(*(getattr(self, name) for name in _Binding._fields)))
         evidence = vars(self.verdict).copy()
         status = evidence.pop("status")
         return {
@@ -58,10 +67,8 @@ class Run:
             "ran_at": self.ran_at,
             "verdict": status,
             "check": self.check,
-            **{key: value for name, key in _BINDING.items() if (value := getattr(self, name))},
             **({"tests": [*map(list, self.tests[:KEPT_TESTS])]} if self.tests else {}),
-            **({"wrote": list(self.wrote)} if self.wrote else {}),
-            **{key: value for key, value in evidence.items() if value},
+            **{key: value for key, value in (binding | evidence).items() if value},
         }
 
     @classmethod
@@ -73,12 +80,15 @@ class Run:
             field(record, "summary", "") or telling_line(evidence["output"]),
             **evidence,
         )
-        binding = {name: field(record, key, "") for name, key in _BINDING.items()}
-        wrote = tuple(map(str, field(record, "wrote", [])))
+        binding = decode(_Binding, record)
+        if binding.tree and not _DIGEST.fullmatch(binding.tree):  # Stored runs may have a word.
+            reason = binding.stale_reason or "it ran on unknown code"
+            binding = binding._replace(tree="", stale_reason=reason)
         listed = field(record, "tests", [])
         tests = [Case(*t) for t in listed if isinstance(t, list) and [*map(type, t)] == [str] * 3]
-        check, ran_at = field(record, "check", ""), field(record, "ran_at", "")
-        return cls(gate, check, verdict, ran_at, **binding, wrote=wrote, tests=tests or None)
+        check = field(record, "check", "")
+        ran_at = field(record, "ran_at", "")
+        return cls(gate, check, verdict, ran_at, **binding._asdict(), tests=tests or None)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:
@@ -110,6 +120,17 @@ def record(home: Path, quest_id: str, *runs: Run) -> None:
             earlier = _with_earlier(gates.get(run.gate))[: KEPT_RUNS - 1]
             gates[run.gate] = run.to_record() | {"earlier": earlier}
         stored.update(quest_id=quest_id, gates=gates)
+
+
+def rebind(home: Path, quest_id: str, runs: Iterable[Run], digest: str) -> None:
+    """Let these runs hold for other files, unless later runs have taken their place."""
+    with updating(sidecar(home, quest_id)) as stored:
+        gates = _gates(stored)
+        for run in runs:
+            newest = gates.get(run.gate, {})
+            if newest.get("ran_at") == run.ran_at and newest.get("tree") == run.tree:
+                newest["tree"] = digest
+                newest.pop("doubt", None)
 
 
 def _gates(stored: Record) -> dict[str, Record]:

@@ -9,10 +9,11 @@ from threading import Event
 
 from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.board.board import Board
-from garnish_tui.board.verdicts.freshness import code_in
-from garnish_tui.board.verdicts.run_log import DISTURBED, MERGED, UNREADABLE, Run
-from garnish_tui.gates.tree_hash import UnreadableTree, tree_digest
+from garnish_tui.board.verdicts.freshness import read_files
+from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.gates.tree_hash import Tree, UnreadableTree, Writes, tree_digest
 
+MOST_REPEATS = 5  # A gate that writes a tracked file on every run must not be run for ever.
 QUIET_SECONDS = 0.3
 _BUSY_SHARE = 0.05
 
@@ -25,28 +26,24 @@ def watch(
     report: Callable[[list[Run]], None] = lambda runs: None,
 ) -> None:
     """Call ``check`` now, and after every burst of changes, until stopped."""
-    doubts: set[str] | None = None
-    known_output, was_owed = set[str](), False
+    last: Writes | None = None
+    is_rerun, repeats = False, 0
     while not stop.is_set():
+        before = read_files(board.home, folder)
         runs = check()
-        after = _state(board.home, folder)
-        # A file that changed during the run may be an edit, which is owed another run. If the
-        # same files change again, or the extra run writes new ones, the gate is the writer.
-        earlier, doubts = doubts, {run.stale_reason for run in runs if run.tree == DISTURBED}
-        edited = _outdated(board.home, folder, runs) and not (doubts and doubts == earlier)
-        written = {name for run in runs for name in run.wrote}
-        created = earlier is not None and not was_owed and not written <= known_output
-        known_output, was_owed = written, edited or created
+        after = read_files(board.home, folder)
+        checked = after.digest if isinstance(after, Tree) else _state(board.home, folder)
         report(runs)
-        if not was_owed:
-            _wait_for_change(board.home, folder, after, stop)
-            doubts = set()
-
-
-def _outdated(home: Path, folder: Path, runs: list[Run]) -> bool:
-    code = code_in(home, folder)
-    local = (run for run in runs if not run.verdict.head and run.tree not in (MERGED, UNREADABLE))
-    return bool(code.digest) and any(not code.is_known_as(run.tree) for run in local)
+        writes = Writes(set(), set())
+        if isinstance(before, Tree) and isinstance(after, Tree):
+            writes = before.writes_until(after)
+        repeats = repeats + 1 if is_rerun and last and writes.tracked == last.tracked else 0
+        was_edited = bool(writes.tracked) and repeats < MOST_REPEATS
+        # An untracked file that the last run did not write may be an edit too. It earns one run.
+        has_new_file = last is not None and not writes.untracked <= last.untracked
+        is_rerun = was_edited or (has_new_file and not is_rerun)
+        last = writes
+        _wait_for_change(board.home, folder, None if is_rerun else checked, stop)
 
 
 def _wait_for_change(home: Path, folder: Path, checked: Hashable, stop: Event) -> None:

@@ -69,9 +69,7 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
 
     def once() -> list[Run]:
         show = print_run if output.wants_text() else None
-        return run_gates.check(
-            board, name, folder=cwd, only=selected, job=job, on_run=show, watching=watch
-        )
+        return run_gates.check(board, name, folder=cwd, only=selected, job=job, on_run=show)
 
     def report(runs: list[Run]) -> None:
         nonlocal proven

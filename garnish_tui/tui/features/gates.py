@@ -63,7 +63,7 @@ async def watch(screen: BoardScreen, focus: Focus) -> None:
     elif folder := await ready_to_run(screen, focus.quest_view):
 
         def check_once(job: Job) -> list[Run]:
-            return run_gates.check(board, key, folder=folder, job=job, watching=True)
+            return run_gates.check(board, key, folder=folder, job=job)
 
         def long_job(stop: Event) -> None:
             watch_files.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
