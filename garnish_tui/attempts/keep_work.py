@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from garnish_tui.attempts import made_by_setup, setup
+from garnish_tui.attempts import made_by_setup
+from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.snapshot import NOBODY, Snapshot, make_commit, take_snapshot
 from garnish_tui.attempts.worktrees import list_worktrees, unfinished_operation
 from garnish_tui.base import paths
@@ -113,7 +114,7 @@ def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
     names = {name for name in ignored if not name.startswith(caches) and _is_text(top / name)}
     names |= set(workspace.included)
     with suppress(Refusal):  # A fault in the person's list must not stop a landing halfway.
-        names |= set(setup.included_files(source, top))
+        names |= set(included_files(source, top))
     names |= made_by_setup.untouched(top, made_by_setup.noted_files(top))
     names -= made_by_setup.untouched(top, names, for_certain=True)
     digest = made_by_setup.digest_of

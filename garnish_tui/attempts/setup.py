@@ -1,13 +1,12 @@
-"""Making a new checkout fit to run: included files, submodules and the project's set-up command."""
+"""The project's set-up and tear-down commands: trusting them, and running them."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, git_entries, try_git
+from garnish_tui.base.git import git, git_entries
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.workspaces import PROJECT_FILE
@@ -15,11 +14,8 @@ from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.shell import ShellCheck
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.process.job import Job
-from quests_store.text_files import read_text
 
-INCLUDE_FILE = ".worktreeinclude"
 SETUP_SECONDS = 30 * 60
-_PARTIAL = ".garnish-copy"
 
 
 class UntrustedSetup(Refusal):
@@ -63,43 +59,7 @@ def update_submodules(top: Path, job: Job, *options: str) -> None:
         git(top, *update, seconds=SETUP_SECONDS, cancel=job.cancel)
 
 
-def copy_included(source: Path, top: Path) -> list[str]:
-    """Copy the ignored files that the person's checkout names, unless they are there already."""
-    copied = []
-    for name in included_files(source):
-        # A link among its folders would lead the copy out of the checkout.
-        folder = (top / name).parent
-        if os.path.lexists(top / name) or not folder.resolve().is_relative_to(top.resolve()):
-            continue
-        folder.mkdir(parents=True, exist_ok=True)
-        # It gets its name last, so that a copy that was cut off is made again.
-        (partial := folder / _PARTIAL).unlink(missing_ok=True)
-        shutil.copy2(source / name, partial, follow_symlinks=False)
-        partial.rename(top / name)
-        copied.append(name)
-    return copied
-
-
 def untracked_paths(top: Path, *options: str) -> set[str]:
     """A folder with nothing tracked in it is one path, which ends with a slash."""
     listed = git_entries(top, "ls-files", "--others", "--directory", *options)
     return {path for path in map(os.fsdecode, listed) if "__pycache__" not in path}
-
-
-def included_files(source: Path, top: Path | None = None) -> list[str]:
-    """The ignored files that the person's checkout names, there or in another checkout."""
-    if not (patterns := source / INCLUDE_FILE).is_file():
-        return []
-    try:
-        lines = read_text(patterns).splitlines()
-    except UnicodeDecodeError:
-        raise Refusal(f"{INCLUDE_FILE} is not UTF-8 text: save it as UTF-8") from None
-    options = [f"--exclude={line.strip()}" for line in lines if line.strip()[:1] not in ("", "#")]
-    if not options:
-        return []
-    named = git(top or source, "ls-files", "-z", "--others", "--ignored", *options)
-    ignored = try_git(top or source, "check-ignore", "-z", "--stdin", feed=named).stdout
-    names = [name for name in os.fsdecode(ignored).split("\0") if name and name[-1] != "/"]
-    # A copied virtual environment would go on importing the code of the person's checkout.
-    environments = tuple(n.removesuffix("pyvenv.cfg") for n in names if n.endswith("/pyvenv.cfg"))
-    return [name for name in names if not name.startswith(environments)]

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup
-from garnish_tui.attempts.prepare import prepare
+from garnish_tui.attempts.included import INCLUDE_FILE
+from garnish_tui.attempts.make_workspace import make_workspace
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.attempts.worktrees import list_worktrees
@@ -181,7 +182,7 @@ def _planned(
 
 
 def _finish(board: Board, quest: Quest, attempt: Attempt, warnings: list[str], job: Job) -> Started:
-    warnings = [*warnings, *prepare(board, attempt.key, attempt.workspace, job)]
+    warnings = [*warnings, *make_workspace(board, attempt, job)]
     return Started(_mark_ready(quest, attempt), warnings)
 
 
@@ -211,7 +212,7 @@ def _blockers(board: Board, quest: Quest) -> list[str]:
 def _uncommitted(source: Path) -> list[str]:
     entries = git_entries(source, "status", "--porcelain", "--no-renames", "-unormal")
     names = (os.fsdecode(entry[3:]) for entry in entries)
-    return [name for name in names if name not in (PROJECT_FILE, setup.INCLUDE_FILE)]
+    return [name for name in names if name not in (PROJECT_FILE, INCLUDE_FILE)]
 
 
 def _slug(text: str) -> str:

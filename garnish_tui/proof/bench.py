@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from garnish_tui.attempts import setup
+from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.file_stamp import file_stamp
@@ -130,7 +131,7 @@ class Bench(ExitStack):
         """For each gate, all that its run depends on. That includes the gates before it."""
         origin = self._origin
         source = origin.source or origin.repository
-        included = [(name, file_stamp(source / name)) for name in setup.included_files(source)]
+        included = [(name, file_stamp(source / name)) for name in included_files(source)]
         tree = tree_of(origin.repository, commit)
         files = (tree, origin.setup_of(set_up_for), suite.subfolder, included)
         checks = [gate.check.strip() for gate in suite.gates]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup, worktrees
+from garnish_tui.attempts.included import copy_included
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import common_folder, repository_path
 from garnish_tui.base.git import GitFailed, git, git_entries
@@ -64,7 +65,7 @@ class CleanCheckout:
         git(self.top, *clean, seconds=worktrees.CHECKOUT_SECONDS)
         setup.update_submodules(self.top, job, "--force")
         if self._source:
-            setup.copy_included(self._source, self.top)
+            copy_included(self._source, self.top)
         self.imports.forget_own_code()
         self.imports.foreign_import()
         self.commit = commit

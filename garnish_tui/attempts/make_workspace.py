@@ -1,13 +1,15 @@
-"""Adding a workspace's worktree and setting it up, from wherever an earlier attempt stopped."""
+"""Adding a workspace's worktree and setting it up, from wherever an earlier start stopped."""
 
 from pathlib import Path
 
 from garnish_tui.attempts import keep_work, locks, made_by_setup, setup, worktrees
+from garnish_tui.attempts.included import copy_included, included_files
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.git import git
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
+from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.workspaces import (
@@ -19,8 +21,9 @@ from garnish_tui.board.workspaces import (
 from garnish_tui.process.job import Job
 
 
-def prepare(board: Board, key: str, workspace: Workspace, job: Job) -> list[str]:
+def make_workspace(board: Board, attempt: Attempt, job: Job) -> list[str]:
     """Returns warnings."""
+    key, workspace = attempt.key, attempt.workspace
     path, common, source = (
         Path(p) for p in (workspace.worktree, workspace.common, workspace.source)
     )
@@ -62,9 +65,9 @@ def _set_up(board: Board, key: str, workspace: Workspace, script: str, job: Job)
     Path(workspace.folder).mkdir(parents=True, exist_ok=True)  # The target may not have it yet.
     setup.update_submodules(top, job)
     # The workspace's own .gitignore may not cover them, and they are often secrets.
-    if included := setup.included_files(source):
+    if included := included_files(source):
         change_workspace(board.home, key, included=sorted({*workspace.included, *included}))
-        made_by_setup.note_copies(top, setup.copy_included(source, top))
+        made_by_setup.note_copies(top, copy_included(source, top))
     if not script:
         return []
     doubtful = made_by_setup.begin(top)

@@ -1,0 +1,48 @@
+"""The ignored files that ``.worktreeinclude`` names for each checkout, such as ``.env``."""
+
+import os
+import shutil
+from pathlib import Path
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git, try_git
+from quests_store.text_files import read_text
+
+INCLUDE_FILE = ".worktreeinclude"
+_PARTIAL = ".garnish-copy"
+
+
+def included_files(source: Path, top: Path | None = None) -> list[str]:
+    """The ignored files that the person's checkout names, there or in another checkout."""
+    if not (patterns := source / INCLUDE_FILE).is_file():
+        return []
+    try:
+        lines = read_text(patterns).splitlines()
+    except UnicodeDecodeError:
+        raise Refusal(f"{INCLUDE_FILE} is not UTF-8 text: save it as UTF-8") from None
+    options = [f"--exclude={line.strip()}" for line in lines if line.strip()[:1] not in ("", "#")]
+    if not options:
+        return []
+    named = git(top or source, "ls-files", "-z", "--others", "--ignored", *options)
+    ignored = try_git(top or source, "check-ignore", "-z", "--stdin", feed=named).stdout
+    names = [name for name in os.fsdecode(ignored).split("\0") if name and name[-1] != "/"]
+    # A copied virtual environment would go on importing the code of the person's checkout.
+    environments = tuple(n.removesuffix("pyvenv.cfg") for n in names if n.endswith("/pyvenv.cfg"))
+    return [name for name in names if not name.startswith(environments)]
+
+
+def copy_included(source: Path, top: Path) -> list[str]:
+    """Copy the ignored files that the person's checkout names, unless they are there already."""
+    copied = []
+    for name in included_files(source):
+        # A link among its folders would lead the copy out of the checkout.
+        folder = (top / name).parent
+        if os.path.lexists(top / name) or not folder.resolve().is_relative_to(top.resolve()):
+            continue
+        folder.mkdir(parents=True, exist_ok=True)
+        # It gets its name last, so that a copy that was cut off is made again.
+        (partial := folder / _PARTIAL).unlink(missing_ok=True)
+        shutil.copy2(source / name, partial, follow_symlinks=False)
+        partial.rename(top / name)
+        copied.append(name)
+    return copied
