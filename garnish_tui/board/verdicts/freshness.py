@@ -4,7 +4,6 @@ A verdict is bound to the files as they were when its run began, and is stale on
 run during which a tracked file was written holds for no code.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -38,14 +37,12 @@ def describe_folder(folder: Path) -> Code:
     return Code(str(folder), branch_of(top) if top else "", subfolder_of(folder), is_read=False)
 
 
-def code_in(
-    home: Path, folder: Path | None, digest_of: Callable[[Path, Path], str | None] = tree_digest
-) -> Code:
+def code_in(home: Path, folder: Path | None) -> Code:
     if folder is None or not folder.is_dir():
         return Code(trouble="the folder that it ran in is gone")
     code = describe_folder(folder)._replace(is_read=True)
     try:
-        return code._replace(digest=digest_of(folder, home) or "")
+        return code._replace(digest=tree_digest(folder, home) or "")
     except EXPECTED as error:
         return code._replace(trouble=explain(error))
 
