@@ -58,6 +58,8 @@ class LearnSession:
             raise Refusal("there is no agent to learn with yet: run `garnish init`")
         if not sandbox(home).is_dir():
             raise Refusal(f"the sandbox {abbreviate(sandbox(home))} is gone: run `garnish init`")
+        if not self._board.caller:
+            init.write_launchers(home)  # Garnish may have moved or been upgraded since.
         if arguments and arguments[0] in _NO_AGENT:
             return self._run_agent(arguments)
         if self._board.caller:
@@ -67,7 +69,6 @@ class LearnSession:
 
         if reason := version_mismatch(home):
             self._say(f"Quests are paused. {reason}")
-        init.write_launchers(home)
         # Mark earlier wins as announced, so that the agent does not repeat them.
         hook_handlers.announce_new_wins(home, record_progress.read_campaign(self._board))
         with closing(AutoChecker(self._board)) as checker:

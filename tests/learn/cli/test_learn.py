@@ -78,6 +78,14 @@ def test_init_can_be_repeated_and_stores_no_key(home, tools, monkeypatch):
     assert succeeds("doctor")["healthy"]
 
 
+def test_outdated_launchers_are_mended_even_when_no_session_starts(begun):
+    launcher = begun / "bin" / "garnish-demo-mcp"
+    current = launcher.read_text()
+    launcher.write_text("#!/bin/sh\nexec python -m moved.away\n")
+    garnish("learn", "--", "mcp", "list")
+    assert launcher.read_text() == current
+
+
 def test_init_can_skip_ahead_and_put_the_sandbox_elsewhere(home, tools, tmp_path):
     assert garnish("init", stdin=f"anthropic\n1\n{tmp_path / 'yard'}\n").code == 0
     state = record_progress.read_campaign(Board(home)).state
