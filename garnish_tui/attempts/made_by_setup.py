@@ -5,48 +5,59 @@ The notes are kept in the worktree's own git folder, so they move and go with it
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.git import git_entries
-from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.records import edit, load
 
 _INSTALLED_NAMES = ("node_modules", "*.egg-info")
 _INSTALLED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")
+
+
+class _Notes(NamedTuple):
+    before: tuple[str, ...] | None = None  # While a set-up runs: what was there when it began.
+    made: Mapping[str, str] = {}  # The digest of each file.
+    installed: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
 
 
 def begin(top: Path) -> list[str]:
     """Call it before a set-up. Returns the files that appeared since one that was cut off."""
     known = untouched(top, noted_files(top))
     doubtful = [name for name in finish(top) if name not in known]
-    before = sorted(set(names := _candidates(top)) - untouched(top, names))
-    with updating(_notes(top)) as notes:
-        notes.update(before=before, doubtful=[*field(notes, "doubtful", []), *doubtful])
+    names = _candidates(top)
+    before = tuple(sorted(set(names) - untouched(top, names)))
+    _edit(top, lambda notes: notes._replace(before=before, doubtful=(*notes.doubtful, *doubtful)))
     return doubtful
 
 
 def finish(top: Path) -> list[str]:
     """Note what has appeared since ``begin``, and return it."""
-    if not isinstance(before := read_record(_notes(top)).get("before"), list):
+    if (before := _load(top).before) is None:
         return []
     made = sorted(set(_candidates(top)) - set(before))
     digests = {name: digest_of(top / name) for name in made if not name.endswith("/")}
-    with updating(_notes(top)) as notes:
-        del notes["before"]
-        notes["made"] = field(notes, "made", {}) | digests
-        notes["installed"] = [*field(notes, "installed", []), *(set(made) - set(digests))]
+    folders = [name for name in made if name not in digests]
+    _edit(
+        top,
+        lambda notes: notes._replace(
+            before=None, made={**notes.made, **digests}, installed=(*notes.installed, *folders)
+        ),
+    )
     return made
 
 
 def note_copies(top: Path, names: Iterable[str]) -> None:
-    with updating(_notes(top)) as notes:
-        notes["made"] = field(notes, "made", {}) | {name: digest_of(top / name) for name in names}
+    digests = {name: digest_of(top / name) for name in names}
+    _edit(top, lambda notes: notes._replace(made={**notes.made, **digests}))
 
 
 def installed_folders(top: Path) -> list[str]:
     """They belong to a package manager, whatever is added to them later."""
-    return [str(name) for name in field(read_record(_notes(top)), "installed", [])]
+    return list(_load(top).installed)
 
 
 def untouched(top: Path, names: Iterable[str], *, for_certain: bool = False) -> set[str]:
@@ -54,14 +65,15 @@ def untouched(top: Path, names: Iterable[str], *, for_certain: bool = False) -> 
 
     After a set-up that was cut off, nobody knows ``for_certain`` who made a file.
     """
-    notes = read_record(_notes(top))
-    made, doubtful = field(notes, "made", {}), field(notes, "doubtful", []) if for_certain else []
-    known = (made.keys() & set(names)) - set(map(str, doubtful))
-    return {name for name in known if made[name] == digest_of(top / name)}
+    notes = _load(top)
+    known = notes.made.keys() & set(names)
+    if for_certain:
+        known -= set(notes.doubtful)
+    return {name for name in known if notes.made[name] == digest_of(top / name)}
 
 
 def noted_files(top: Path) -> set[str]:
-    return set(field(read_record(_notes(top)), "made", {}))
+    return set(_load(top).made)
 
 
 def ignored_paths(top: Path) -> list[str]:
@@ -100,6 +112,14 @@ def _is_installed(folder: Path) -> bool:
     return any(map(folder.match, _INSTALLED_NAMES)) or any(
         (folder / mark).exists() for mark in _INSTALLED_MARKS
     )
+
+
+def _load(top: Path) -> _Notes:
+    return load(_notes(top), _Notes)
+
+
+def _edit(top: Path, change: Callable[[_Notes], _Notes]) -> None:
+    edit(_notes(top), _Notes, change)
 
 
 def _notes(top: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Every path under the home. Released versions use these names, so none may change."""
+"""Every path under the home. Stored homes use these names, so a change needs a migration."""
 
 from pathlib import Path
 
