@@ -11,9 +11,10 @@ from garnish_tui.base import yaml
 from garnish_tui.learn.campaign.missions.schema import Mission
 from garnish_tui.learn.labs.attempt import Attempt
 from garnish_tui.learn.labs.linux.lab import LinuxLab
+from tests.support.world import ROOT
 
 HERE = Path(__file__).parent
-FILES = sorted((HERE.parents[1] / "packs/linux-missions").glob("*.json"))
+FILES = sorted((ROOT / "packs/linux-missions").glob("*.json"))
 MISSIONS = [Mission.model_validate_json(file.read_bytes()) for file in FILES]
 ROUTES = yaml.load((HERE / "linux_routes.yml").read_text("utf-8"))
 
