@@ -9,7 +9,6 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.feedback import way_out
 from garnish_tui.agents.sessions import Session, change_session
 from garnish_tui.board.board import Board
-from garnish_tui.board.catalog import views
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.judged_folder import note_work
@@ -70,8 +69,8 @@ def before_pull_request(home: Path, session: Session, cancel: Event) -> Reply:
     if quest.status == "done" or not guarding:
         return Reply()
     job = Job(Cancel(cancel, PATIENCE_SECONDS))
-    run_gates.check(board, session.quest, only=lambda g: g.name in guarding, job=job)
-    gate_states = views.view(board, session.quest).gate_states
+    runs = run_gates.check(board, session.quest, only=lambda g: g.name in guarding, job=job)
+    gate_states = run_gates.states_after(board, session.quest, quest.gates, runs)
     if not (unmet := [s for s in gate_states if s.gate.name in guarding and not s.holds]):
         return Reply()
     heading = f"The quest {quest.id} has gates that must hold before a pull request is opened:"

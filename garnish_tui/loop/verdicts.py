@@ -8,11 +8,13 @@ from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import claim_of
 from garnish_tui.board.standing import Standing, judge
-from garnish_tui.board.verdicts import run_gates, run_log
+from garnish_tui.board.verdicts import run_log
+from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.process.job import Job
 from garnish_tui.proof.prove import prove_attempt
+from quests_store.model import Gate
 
 CI_POLL_SECONDS = 15.0
 
@@ -42,18 +44,12 @@ def _check(
     board: Board, key: str, folder: Path, job: Job, names: Collection[str] | None = None
 ) -> Standing:
     """What these gates, or all of them, show in the folder, whatever a proof found."""
-    runs = run_gates.check(
-        board, key, folder=folder, only=lambda gate: names is None or gate.name in names, job=job
-    )
-    job.raise_if_cancelled()
-    in_place = Attempt(board.home, key)
-    checked = _standing(board, in_place, folder)
-    not_passed = {run.gate for run in runs if run.verdict.status != "pass"}
-    if all(state.gate.name in not_passed for state in checked.unmet):
-        return checked
-    # A pass is stale, as when a later gate is a formatter.
-    run_gates.check(board, key, folder=folder, only=lambda g: g.name not in not_passed, job=job)
-    return _standing(board, in_place, folder)
+
+    def is_named(gate: Gate) -> bool:
+        return names is None or gate.name in names
+
+    confirm_verdicts(board, key, job, is_named, folder=folder, failures_too=True)
+    return _standing(board, Attempt(board.home, key), folder)
 
 
 def _standing(board: Board, attempt: Attempt, folder: Path) -> Standing:

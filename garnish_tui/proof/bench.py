@@ -112,7 +112,7 @@ class Bench(ExitStack):
                     ".garnish.yml"
                 )
                 run = replace(run, verdict=replace(run.verdict, status="error", summary=summary))
-            yield replace(run, tree=f"commit {checkout.commit}", commit=checkout.commit[:7])
+            yield replace(run, commit=checkout.commit[:7])
 
     def _run_with_setup(self, commit: str, suite: Suite, set_up_for: str, stage: str) -> list[Run]:
         """Another set-up needs another checkout. If it fails, no gate can run."""

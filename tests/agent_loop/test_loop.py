@@ -105,7 +105,7 @@ def test_pending_ci_is_asked_again_alone_and_costs_no_turn(board, repo, tmp_path
     monkeypatch.setattr(verdicts, "CI_POLL_SECONDS", 0)
     monkeypatch.setattr(turn, "note", finish_ci_while_waiting)
     assert (judge(board).stop, record(board).iterations) == ("green", 1)
-    assert (tmp_path / "runs").read_text() == "ran\n" * 2
+    assert (tmp_path / "runs").read_text() == "ran\n"  # A fresh pass is not run again.
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,8 @@ def test_output_keeps_both_ends():
 
 
 def test_a_pass_that_a_formatter_outdated_is_run_again(board):
-    start(board, auto("unit", "cmd:true"), auto("format", "cmd:echo tidy > app.txt"))
+    formatter = "cmd:grep -q tidy app.txt || echo tidy > app.txt"
+    start(board, auto("unit", "cmd:true"), auto("format", formatter))
     assert judge(board).stop == "green"
 
 

@@ -1,6 +1,5 @@
 """A home as a released Garnish stored it opens whole. Never edit one: add another beside it."""
 
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -22,10 +21,7 @@ FROZEN = Path(__file__).with_name("version-1")
 
 @pytest.fixture(autouse=True)
 def thawed(home, repo, tmp_path):
-    """One file is named after the project's path."""
     thaw_home(FROZEN, home)
-    tree = home / "trees" / "shop.json"
-    tree.rename(tree.with_stem(sha256(bytes(repo)).hexdigest()[:16]))
     (repo / "app.out").write_text("built\n")
     import_commits(FROZEN / "remote.fast-export", bare_repository(tmp_path / "quests.git"))
 
@@ -44,8 +40,11 @@ def test_quests_and_their_history(home):
 
 
 def test_verdicts_trust_folders_and_sessions(home, repo):
-    states = {"build": "pass", "lint": "fail", "review": "ticked"}
-    assert succeeds("quest", "view", "shelf")["runtime"]["states"] == states
+    runtime = succeeds("quest", "view", "shelf")["runtime"]
+    assert runtime["gates"]["build"] == "pass"  # It began before its own output was there.
+    assert runtime["states"] == {"build": "stale", "lint": "fail", "review": "ticked"}
+    (repo / "app.out").unlink()
+    assert succeeds("quest", "view", "shelf")["runtime"]["states"]["build"] == "pass"
     assert "line too long" in garnish("quest", "check", "shelf").out
     assert projects.Projects(home).get(("projects", "shop")).folder == repo
     assert read_session(home, "s1").quest == "shelf"

@@ -8,7 +8,6 @@ files that it changed are untracked, and are new or changed in an earlier round 
 from collections.abc import Callable
 from pathlib import Path
 
-from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates, run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, read_files
@@ -55,8 +54,7 @@ def confirm_verdicts(
     for _ in range(MOST_ROUNDS if due else 0):
         before = read_files(board.home, where)
         runs = run_gates.check(board, key, folder=where, only=due.__contains__, job=job)
-        if job.cancel.is_set():
-            raise Refusal("cancelled")
+        job.raise_if_cancelled()
         after = read_files(board.home, where)
         if not (isinstance(before, Tree) and isinstance(after, Tree)):
             break
