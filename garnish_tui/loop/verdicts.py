@@ -13,7 +13,6 @@ from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.process.job import Job
-from garnish_tui.proof.prove import prove_attempt
 from quests_store.model import Gate
 
 CI_POLL_SECONDS = 15.0
@@ -36,6 +35,8 @@ def check_and_prove(
     earlier = _standing(board, attempt, Path(workspace.folder))
     if earlier.proof and not (earlier.unmet or earlier.proof.merged_with):
         return earlier  # This very code is not proved twice.
+    from garnish_tui.proof.prove import prove_attempt  # Most hooks never get this far.
+
     proved = prove_attempt(board, board.load(attempt.key), attempt, job)
     return _standing(board, attempt._replace(proof=proved.proof), Path(workspace.folder))
 
