@@ -1,5 +1,7 @@
 """``garnish doctor``."""
 
+import asyncio
+
 import click
 
 from garnish_tui.base.home import abbreviate
@@ -19,9 +21,9 @@ def command(context: click.Context, cleanup: bool) -> None:
     board = current_board()
     results = examine(board)
     error_log = error_log_with_entries(board.home)
-    docker = examine_docker(cleanup)
+    docker = asyncio.run(examine_docker(cleanup))
     if not docker.advice:
-        results["Docker"] = docker.faults
+        results["Docker"] = list(docker.faults)
     found = [
         {"subject": subject, **fault._asdict()}
         for subject, faults in results.items()

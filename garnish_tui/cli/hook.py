@@ -17,6 +17,7 @@ from threading import Event
 from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import find_home
+from garnish_tui.base.records import parse_record
 from garnish_tui.loop.hooks import respond
 
 USAGE = f"garnish hook {'|'.join(NAMES)} [--home FOLDER]"
@@ -74,10 +75,10 @@ def _handle_event(agent: str, home: Path, learner: bool) -> None:
 
 
 def _read_payload() -> dict[str, object]:
-    with suppress(ValueError):
-        if not sys.stdin.isatty() and isinstance(payload := json.load(sys.stdin.buffer), dict):
-            return payload
-    raise Refusal("a hook needs the agent's event on stdin, as one JSON object")
+    payload = None if sys.stdin.isatty() else parse_record(sys.stdin.buffer.read())
+    if payload is None:
+        raise Refusal("a hook needs the agent's event on stdin, as one JSON object")
+    return payload
 
 
 @contextmanager

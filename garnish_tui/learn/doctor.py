@@ -1,6 +1,5 @@
 """The checks of ``garnish doctor`` that concern packs, progress, the course and Docker labs."""
 
-import asyncio
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,6 +10,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.errors import Fault
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.records import field, parse_record
+from garnish_tui.base.text import counted
 from garnish_tui.learn.agents.course_adapter import (
     DEFAULT_COURSE_AGENT,
     RUN_INIT,
@@ -21,13 +21,16 @@ from garnish_tui.learn.campaign import folders
 from garnish_tui.learn.campaign.packs.library import read_library
 from garnish_tui.learn.campaign.progress.agent_events import read_agent_events
 from garnish_tui.learn.course import init, sandbox_repo
-from garnish_tui.learn.labs.docker.doctor import check_up
+from garnish_tui.learn.labs.docker import readiness, resources
+from garnish_tui.learn.labs.docker.client import Client, Failed
+
+_CLEAN_UP_AGAIN = "Put that right, then run `garnish doctor --cleanup` again."
 
 
 class DockerReport(NamedTuple):
-    faults: list[Fault]
-    advice: tuple[str, ...]
-    removed: tuple[str, ...]
+    advice: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    faults: tuple[Fault, ...] = ()
 
 
 def learning_checks(home: Path) -> Iterator[tuple[str, Callable[[], Iterator[Fault]]]]:
@@ -43,11 +46,26 @@ def learning_checks(home: Path) -> Iterator[tuple[str, Callable[[], Iterator[Fau
     yield "sandbox", partial(_sandbox, home)
 
 
-def examine_docker(cleanup: bool) -> DockerReport:
+async def examine_docker(cleanup: bool) -> DockerReport:
     """Docker is optional, so the only fault is a clean-up that was asked for and failed."""
-    advice, removed, stuck = asyncio.run(check_up(cleanup))
-    repair = "Put that right, then run `garnish doctor --cleanup` again."
-    return DockerReport([Fault(problem, repair) for problem in stuck], advice, removed)
+    client = Client()
+    try:
+        await readiness.connect(client)
+        left = await resources.orphans(client)
+    except readiness.NotReady as error:
+        return DockerReport(advice=(str(error),))
+    except Failed as error:
+        problem = f"Docker cannot list what labs left behind: {error}"
+        if cleanup:
+            return DockerReport(faults=(Fault(problem, _CLEAN_UP_AGAIN),))
+        return DockerReport(advice=(problem,))
+    if left and not cleanup:
+        found = counted(len(left), "Docker leftover")
+        return DockerReport(advice=(f"{found} from missions. Run `garnish doctor --cleanup`.",))
+    stuck = await resources.remove(client, left)
+    removed = [f"{each.kind} {each.name.lstrip('/')}" for each in left if each.id not in stuck]
+    faults = [Fault(problem, _CLEAN_UP_AGAIN) for problem in stuck.values()]
+    return DockerReport(removed=tuple(removed), faults=tuple(faults))
 
 
 def _adapter_check(home: Path, agent: str, check: DoctorCheck) -> Iterator[Fault]:
