@@ -25,9 +25,9 @@ lint: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(OPTIONS)
 
-# HISTORY is a clone or a bundle of more-itertools.
+# HISTORY is any clone or bundle, and GATE the command that runs its tests.
 replay: .venv/installed
-	$(BIN)/python -m benchmarks.replay $(HISTORY) $(OPTIONS)
+	$(BIN)/python -m benchmarks.replay $(HISTORY) --gate "$$GATE" $(OPTIONS)
 
 docs: .venv/installed
 	$(BIN)/python -m docs.generate

@@ -1,14 +1,11 @@
 """Replay real commits as the changes of quests, and list what the proof finds in each."""
 
-import ast
 import io
 import json
 import os
-import re
 import shlex
-import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,13 +13,21 @@ from typing import Any, NamedTuple
 
 import click
 
+from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.git import git
 from garnish_tui.cli.main import main as garnish
 
-# The commits of more-itertools are counted back from this one, so every run gets the same.
-NEWEST = "2fe1b2e"
-_SLOW_CLASSES = ("PrimeFunctionTests",)  # It takes most of a minute.
-_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_PROJECT_FILE = ".garnish.yml"
+_TESTS = ("tests", "test")
+
+
+class Project(NamedTuple):
+    """How to judge the commits of one repository."""
+
+    gate: str  # A shell command. ``{tests}`` stands for the test files that a commit changes.
+    setup: str
+    tests: tuple[str, ...]  # Git pathspecs, as ``code`` is.
+    code: tuple[str, ...]
 
 
 class Replayed(NamedTuple):
@@ -46,74 +51,51 @@ class Replayed(NamedTuple):
         return "\n    ".join(lines)
 
 
-def clone(history: Path, folder: Path) -> Path:
-    git(folder.parent, "clone", "--quiet", str(history), str(folder))
-    return folder
+def commits_to_replay(repository: Path, revisions: str, project: Project, count: int) -> list[str]:
+    """The newest that change a test and have exactly one parent."""
+    options = f"--max-count={count}", "--min-parents=1", "--max-parents=1", "--format=%h"
+    return _git(repository, "log", *options, revisions, "--", *project.tests).split()
 
 
-def commits_to_replay(repository: Path, count: int) -> list[str]:
-    """The newest that change a test, apart from merges."""
-    options = f"--max-count={count}", "--no-merges", "--abbrev=7", "--format=%h"
-    return _git(repository, "log", *options, NEWEST, "--", "tests/*.py").split()
-
-
-def replay(repository: Path, commit: str, runner: str) -> Replayed:
+def replay(repository: Path, commit: str, project: Project) -> Replayed:
     """Start a quest at the commit's parent, put the commit's files in its workspace, and prove."""
     _git(repository, "checkout", "--quiet", "-B", f"before-{commit}", f"{commit}^")
+    if project.setup:
+        _commit_setup(repository, project.setup)
     subject = _git(repository, "log", "-1", "--format=%s", commit).strip()
-    gate = {"name": "tests", "type": "auto", "check": _check_for(repository, commit, runner)}
-    quest = {"title": subject, "summary": subject, "gates": [gate]}
-    (draft := repository.with_name("quest.json")).write_text(json.dumps(quest))
+    tests = _changed(repository, commit, project.tests, "--diff-filter=d")
+    command = project.gate.replace("{tests}", shlex.join(tests))
+    gate = {"name": "tests", "type": "auto", "check": f"cmd:{command}"}
+    draft = repository.with_name("quest.json")
+    draft.write_text(json.dumps({"title": subject, "summary": subject, "gates": [gate]}))
     name = _garnish(repository, "new", "--from", str(draft))["quest_id"]
     _garnish(repository, "approve", name)
     workspace = Path(_garnish(repository, "start", name, "--trust")["folder"])
-    _git(workspace, "restore", f"--source={commit}", "--", ".")
+    _git(workspace, "restore", f"--source={commit}", "--", ".", f":!{_PROJECT_FILE}")
     proof = _garnish(repository, "prove", name, "--trust")
-    return Replayed(commit, subject, _shape(repository, commit), proof)
+    return Replayed(commit, subject, _shape(repository, commit, project), proof)
 
 
-def _check_for(repository: Path, commit: str, runner: str) -> str:
-    """Run the tests that the commit touches, by their names before it and after it."""
-    diff = "diff", "--name-only", f"{commit}^", commit, "--", "tests/*.py"
-    files = _git(repository, *diff).split()
-    sides = (f"{commit}^", commit), (commit, f"{commit}^")
-    names = sorted(
-        {name for file in files for side in sides for name in _touched(repository, *side, file)}
-    )
-    if runner == "pytest":
-        expression = " or ".join(f"({name.replace('.', ' and ')})" for name in names)
-        options = ["-q", "--assert=plain", "-k", expression]
-    else:
-        options = [word for name in names for word in ("-k", name)]
-    command = shlex.join([sys.executable, "-m", runner, *options, *files])
-    return f"cmd:PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {command}"
+def _commit_setup(repository: Path, setup: str) -> None:
+    """Garnish reads a project's set-up from the base, so it has to be in a commit."""
+    (repository / _PROJECT_FILE).write_text(json.dumps({"setup": setup}))
+    _git(repository, "add", "--force", _PROJECT_FILE)
+    _git(repository, "commit", "--quiet", "--allow-empty", "--message=Set up for the replay")
 
 
-def _touched(repository: Path, old: str, new: str, file: str) -> Iterator[str]:
-    """Each test class with a changed line. Of a slow class, only the tests with one."""
-    hunks = _HUNK.findall(_git(repository, "diff", "--unified=0", old, new, "--", file))
-    lines = {int(start) + n for start, length in hunks for n in range(int(length or 1))}
-
-    def changed(body: list[ast.stmt]) -> Iterator[ast.ClassDef | ast.FunctionDef]:
-        for node in body:
-            span = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            if isinstance(node, ast.ClassDef | ast.FunctionDef) and lines.intersection(span):
-                yield node
-
-    for node in changed(ast.parse(_git(repository, "show", f"{new}:{file}")).body if lines else []):
-        if node.name in _SLOW_CLASSES:
-            yield from (f"{node.name}.{test.name}" for test in changed(node.body))
-        else:
-            yield node.name
+def _changed(repository: Path, commit: str, paths: Sequence[str], *options: str) -> list[str]:
+    diff = "diff", "--name-only", "-z", *options, f"{commit}^", commit
+    return _git(repository, *diff, "--", *paths).split("\0")[:-1]
 
 
-def _shape(repository: Path, commit: str) -> str:
+def _shape(repository: Path, commit: str, project: Project) -> str:
     """It is read from the diff alone, so the proof's result has no say in it."""
-    diff = "diff", "--numstat", f"{commit}^", commit, "--"
-    if not _git(repository, *diff, "more_itertools/*.py"):
+    code = set(_changed(repository, commit, project.code))
+    if not code.difference(_changed(repository, commit, project.tests)):
         return "tests, no code"
-    removed = (int(line.split()[1]) for line in _git(repository, *diff, "tests").splitlines())
-    return "code, edits tests" if any(removed) else "code, only adds tests"
+    counts = _git(repository, "diff", "--numstat", f"{commit}^", commit, "--", *project.tests)
+    removes_lines = any(line.split()[1] != "0" for line in counts.splitlines())
+    return "code, edits tests" if removes_lines else "code, only adds tests"
 
 
 def _git(folder: Path, *arguments: str) -> str:
@@ -132,22 +114,45 @@ def _garnish(folder: Path, *arguments: str) -> Any:
 
 @click.command()
 @click.argument("history", type=click.Path(exists=True, resolve_path=True, path_type=Path))
-@click.option("--count", default=30, type=click.IntRange(1), help="How many commits to replay.")
-@click.option("--runner", default="unittest", type=click.Choice(["unittest", "pytest"]))
-def main(history: Path, count: int, runner: str) -> None:
-    """HISTORY is a clone or a bundle of more-itertools."""
+@click.option("--gate", required=True, help="The test command. {tests} is a commit's test files.")
+@click.option("--setup", default="", help="The command that prepares each checkout.")
+@click.option("--range", "revisions", default="HEAD", help="The commits, as for git log.")
+@click.option("--count", default=30, type=click.IntRange(1), help="The most commits to replay.")
+@click.option("--tests", multiple=True, default=_TESTS, help="A git pathspec of the tests.")
+@click.option("--code", multiple=True, default=["."], help="A git pathspec of the code.")
+def main(
+    history: Path,
+    gate: str,
+    setup: str,
+    revisions: str,
+    count: int,
+    tests: tuple[str, ...],
+    code: tuple[str, ...],
+) -> None:
+    """HISTORY is a clone or a bundle of any repository. It is copied, and never changed."""
+    project = Project(gate, setup, tests, code)
     tally: Counter[tuple[str, str]] = Counter()
     with TemporaryDirectory(prefix="garnish-replay-") as scratch:
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=scratch, PATH=path, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
-        repository = clone(history, Path(scratch) / "more-itertools")
-        for commit in commits_to_replay(repository, count):
-            click.echo(replayed := replay(repository, commit, runner))
+        repository = Path(scratch) / "project"
+        try:
+            _git(Path(scratch), "clone", "--quiet", str(history), str(repository))
+            commits = commits_to_replay(repository, revisions, project, count)
+        except EXPECTED as error:
+            raise click.ClickException(explain(error)) from None
+        if not commits:
+            raise click.ClickException(f"no commit in {revisions} changes a test: see --tests")
+        _git(repository, "config", "user.name", "Replay")
+        _git(repository, "config", "user.email", "replay@example.com")
+        for commit in commits:
+            replayed = replay(repository, commit, project)
+            click.echo(replayed)
             tally[replayed.shape, replayed.outcome] += 1
     click.echo("\n| Commit changes | Result | Commits |\n|---|---|--:|")
-    for (shape, outcome), commits in sorted(tally.items()):
-        click.echo(f"| {shape} | {outcome} | {commits} |")
+    for (shape, outcome), total in sorted(tally.items()):
+        click.echo(f"| {shape} | {outcome} | {total} |")
 
 
 if __name__ == "__main__":
