@@ -16,6 +16,10 @@ LONGEST_RETRY_SECONDS = 30.0
 Step = Callable[[], float | None]
 
 _logging = Lock()
+# The workers that were woken and have not yet caught up. One lock covers them all, so that work
+# which passes from one to another is never seen as nobody's.
+_behind: set["Worker"] = set()
+_waking = Lock()
 
 
 class Worker:
@@ -28,18 +32,27 @@ class Worker:
         self.stopping = Event()  # A long step should watch this.
         self._step, self._woken = step, Event()
         self._thread: Thread | None = None
+        self._home: Path | None = None
 
     def start(self, home: Path, on_change: Callable[[], object]) -> None:
         """``on_change`` is called from the thread whenever ``failure`` changes."""
+        self._home = home
+        if self._woken.is_set():
+            self.wake()
         self._thread = Thread(target=self._run, args=(home, on_change), name=self.name, daemon=True)
         self._thread.start()
 
     def wake(self) -> None:
-        self._woken.set()
+        with _waking:
+            self._woken.set()
+            if self._home and not (self.failure or self.stopping.is_set()):
+                _behind.add(self)
 
     def stop(self) -> None:
-        self.stopping.set()
-        self._woken.set()
+        with _waking:
+            self.stopping.set()
+            self._woken.set()
+            _behind.discard(self)
 
     def join(self, seconds: float | None = None) -> None:
         if self._thread:
@@ -61,8 +74,18 @@ class Worker:
                     log_failure(home, self.name, error)
             if self.failure != earlier:
                 on_change()
+            with _waking:
+                has_more_to_do = rest == 0 or self._woken.is_set()
+                if self.failure or not has_more_to_do:
+                    _behind.discard(self)
             # A failing step ignores ``wake``, so that a stream of events cannot make it spin.
             (self.stopping if self.failure else self._woken).wait(rest)
+
+
+def busy_workers(home: Path) -> list[str]:
+    """The names of this home's workers that owe a step. Polling and retrying do not count."""
+    with _waking:
+        return [each.name for each in _behind if each._home == home]
 
 
 def failures(*workers: Worker) -> list[str]:

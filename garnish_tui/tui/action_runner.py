@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.screen import Screen
 
@@ -34,6 +34,15 @@ class ActionRunner:
         self._awaited: set[object] = set()  # The tasks that the next key waits for.
         self._overtaken: set[object] = set()  # Those that took so long that keys went on.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="write")
+        self._unstarted = 0
+        self._unfinished: set[object] = set()
+        self._questions: dict[object, asyncio.Future[Any]] = {}  # The answer that a task awaits.
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether any action has work to do. One that waits for the user's answer has none."""
+        asking = {task for task, answer in self._questions.items() if not answer.done()}
+        return bool(self._unstarted or self._unfinished - asking)
 
     def start(self, coroutine: Awaitable[None]) -> None:
         async def run() -> None:
@@ -46,11 +55,15 @@ class ActionRunner:
                 self._ready_for_keys.set()
 
         self._ready_for_keys.clear()
-        self._screen.run_worker(run())
+        self._run_counted(run(), "default")
 
     def background(self, coroutine: Awaitable[object]) -> None:
         """Run work that the next key does not wait for."""
-        self._screen.run_worker(self._showing_errors(coroutine), group="background")
+        work = self._showing_errors(coroutine)
+        if asyncio.isfuture(coroutine):  # The work is elsewhere, and may be a watch with no end.
+            self._screen.run_worker(work, group="background")
+        else:
+            self._run_counted(work, "background")
 
     async def wait_until_ready_for_keys(self) -> None:
         with suppress(TimeoutError):
@@ -66,7 +79,11 @@ class ActionRunner:
         self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
         self._ready_for_keys.set()
-        return await dialog.answer
+        self._questions[task] = dialog.answer
+        try:
+            return await dialog.answer
+        finally:
+            del self._questions[task]
 
     async def off_thread(self, work: Callable[[], T]) -> T:
         """Run blocking work on one thread, in order. A write may have to wait for a lock."""
@@ -90,6 +107,19 @@ class ActionRunner:
 
     def close(self) -> None:
         self._writer.shutdown()
+
+    def _run_counted(self, work: Awaitable[None], group: str) -> None:
+        async def run() -> None:
+            task = asyncio.current_task()
+            self._unstarted -= 1
+            self._unfinished.add(task)
+            try:
+                await work
+            finally:
+                self._unfinished.discard(task)
+
+        self._unstarted += 1
+        self._screen.run_worker(run(), group=group)
 
     async def _showing_errors(self, coroutine: Awaitable[object]) -> None:
         try:

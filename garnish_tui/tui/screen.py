@@ -52,6 +52,7 @@ class BoardScreen(Screen[None]):
         self, board: Board, preferences: Preferences, on_pack_progress: OnPackProgress
     ) -> None:
         super().__init__()
+        self._is_redraw_due = False
         self.board, self.preferences, self.keymap = board, preferences, preferences.keymap
         self._on_pack_progress, saved = on_pack_progress, load_position(board.home)
         self.services = services = Services(
@@ -111,6 +112,16 @@ class BoardScreen(Screen[None]):
         self.runner.close()
         self._note_position()
         save_position(self.board.home, self._position.saved)
+
+    @property
+    def busy_with(self) -> list[str]:
+        """What may still change the screen without a key. Empty when the board is idle."""
+        work = self.services.busy_with  # First, since a worker asks for a redraw before it rests.
+        if self.runner.is_busy:
+            work.append("an action")
+        if self._is_redraw_due:
+            work.append("a redraw")
+        return work
 
     # Called by the handlers in features/.
 
@@ -287,9 +298,11 @@ class BoardScreen(Screen[None]):
 
     def _request_redraw(self) -> None:
         """Any thread may call this."""
+        self._is_redraw_due = True
         self.post_message(self.Changed())
 
     def on_board_screen_changed(self) -> None:
+        self._is_redraw_due = False
         for text, role in self.services.loops.take_news():
             if role == "bad":
                 self.runner.show_error(text)

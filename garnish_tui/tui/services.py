@@ -4,6 +4,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from garnish_tui.base.background import busy_workers
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
@@ -43,7 +44,16 @@ class Services:
         services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.loops
         return [line for each in (*services, self.auto_checker) if each for line in each.failures]
 
+    @property
+    def busy_with(self) -> list[str]:
+        """The work that is under way. A watch or a loop that only waits is none."""
+        if not self.is_started:
+            return ["starting"]
+        jobs = [f"a job of {key}" for key in self.pool.running]
+        return jobs + busy_workers(self._board.home)
+
     def start(self) -> None:
+        self.catalog.rescan()  # So the board is busy until its first reading ends.
         self.snapshotter.start(self._on_change, on_approvals=self.catalog.rescan)
         self.catalog.start(self._on_catalog_change, lambda: self.snapshotter.busy)
         self.sync.start(self._on_change)

@@ -34,8 +34,8 @@ async def test_the_footer_follows_an_entry_that_arrives_in_the_tracker(home, mon
     for start in ("start", "start_auto_checker"):
         monkeypatch.setattr(f"garnish_tui.tui.services.Services.{start}", lambda *_: None)
     put(home)
-    async with using(home) as user:
-        await user.press("t")
+    async with using(home, wait=False) as user:
+        await user.press("t", wait=False)
         assert "go to" not in user.screen
         put(home, "q2", status="wip")
         user.board.services.catalog.refresh()

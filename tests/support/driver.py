@@ -21,19 +21,44 @@ class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.board = pilot, pilot.app, pilot.app.board_screen
 
-    async def press(self, *keys):
-        """In one burst, as a fast typist's keys arrive."""
+    async def press(self, *keys, wait=True):
+        """In one burst, as a fast typist's keys arrive. Then it waits for the board to be idle.
+
+        It stops waiting once a job runs, since tests watch and cancel those. Pass ``wait=False``
+        where the test itself holds other work up.
+        """
         await self.until(self.can_answer)
         for key in keys:
             character = key if len(key) == 1 else _CHARACTERS.get(key)
             name = "space" if key == " " else _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, character))
-        await self.idle()
+        await (self._settled() if wait else self._messages_taken())
 
     async def type(self, text):
         await self.press(*text)
 
     async def idle(self):
+        """Wait until nothing more will happen by itself. Call it before "nothing happened"."""
+        await self._until_at_rest(lambda: not self.board.busy_with)
+
+    async def _settled(self):
+        def is_settled():
+            # The queue pauses for half a second before each round, which only ``idle`` sits out.
+            work = set(self.board.busy_with) - {"starting agents"}
+            return self.board.services.pool.running or not work
+
+        await self._until_at_rest(is_settled)
+
+    async def _until_at_rest(self, is_at_rest):
+        """A message that is still on its way may start new work, so look again after it."""
+        while True:
+            was_at_rest = is_at_rest()
+            await self._messages_taken()
+            if not self.app.is_running or (was_at_rest and is_at_rest()):
+                return
+            await self.until(lambda: is_at_rest() or not self.app.is_running)
+
+    async def _messages_taken(self):
         taken = asyncio.Event()
         if self.app.call_later(taken.set):
             await self.until(lambda: taken.is_set() or not self.app.is_running)
@@ -44,7 +69,9 @@ class User:
     async def until(self, condition):
         deadline = time.monotonic() + 30
         while not condition():
-            assert time.monotonic() < deadline, f"never came true; the screen is\n{self.screen}"
+            assert time.monotonic() < deadline, (
+                f"never came true; busy with {self.board.busy_with}, the screen is\n{self.screen}"
+            )
             await asyncio.sleep(0.01)
 
     def can_answer(self):
@@ -69,7 +96,7 @@ class User:
         await self.sees(text)
         y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
         await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y), times=times)
-        await self.idle()
+        await self._settled()
 
     @property
     def screen(self):
@@ -89,13 +116,13 @@ class User:
 
 
 @asynccontextmanager
-async def using(board, size=(160, 48), leaves_agents=False):
+async def using(board, size=(160, 48), leaves_agents=False, wait=True):
     """Open the board on a ``Board`` or a home. Loops outlive a board, so they are stopped after."""
     board = board if isinstance(board, Board) else Board(board)
     try:
         async with GarnishApp(board).run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
-            await user.idle()
+            await user.press(wait=wait)
             yield user
     finally:
         if not leaves_agents:

@@ -60,6 +60,7 @@ async def test_the_users_own_deed_raises_no_toast(home):
     async with using(home) as user:
         await user.press("l", "j", "space")
         await user.sees("all gates hold")
+        await user.idle()
         assert not user.app._notifications
 
 
@@ -72,6 +73,7 @@ async def test_a_lost_session_is_not_shown_as_working(home, presence):
     session(home, seen=long_ago, since=long_ago, pid=gone.pid if presence == "dead" else 0)
     async with using(home) as user:
         await user.sees(presence, "3h")
+        await user.idle()
         assert "working" not in user.screen and "⚔" not in user.screen
 
 

@@ -56,10 +56,12 @@ async def test_the_board_asks_once_for_a_folder_and_for_trust(home, tmp_path):
         await user.press("ctrl+u", *"..", "enter")
         await user.sees("Trust these commands?", "cmd:test -d desk")
         await user.press("n")
+        await user.idle()
         assert not (home / "runtime").exists()
         await user.press("c", "y")
         await user.sees("✓  here", "freshness is unknown", "1 pass")
         await user.press("c")
+        await user.idle()
         assert user.app.screen is user.board
 
 
@@ -80,6 +82,7 @@ async def test_a_pass_goes_stale_on_screen_when_the_code_changes(home, repo):
         await user.sees("✓  tests", "all gates hold")
         (repo / "app.txt").write_text("two\n")
         await user.sees("~  tests", "the code changed", "0/1")
+        await user.idle()
         assert not user.board.needs
 
 

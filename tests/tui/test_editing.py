@@ -44,6 +44,7 @@ async def test_trying_a_strangers_command_asks_and_records_nothing(home, tmp_pat
         await user.sees("Trust this command?")
         await user.press("n")
         await user.sees("Not run.")
+        await user.idle()
         assert run_gates.untrusted(board, "q1") and not (tmp_path / "ran").exists()
         await user.press("ctrl+t")
         await user.sees("Trust this command?")

@@ -21,6 +21,7 @@ async def test_the_list_narrows_as_one_types_and_tabs_count_hits_elsewhere(stock
     async with using(stocked) as user:
         await user.type("/webhok")
         await user.sees("Drafts 1", "Active 1", "Webhook retries")
+        await user.idle()
         assert "Cart totals" not in user.screen
         marked = [text for text, role in user.board.list.sheet.line(1) if "reverse" in role]
         assert marked == ["Webhook"]

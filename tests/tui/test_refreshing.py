@@ -79,6 +79,7 @@ async def test_a_large_board_opens_from_memory_and_catches_up_without_alarm(home
     put(home, "d", status="wip")
     async with using(home) as user:
         await user.sees("Drafts 1", "Active 2", "draft to review")
+        await user.idle()
         assert "Needs you" not in user.screen
 
 

@@ -31,6 +31,7 @@ async def test_the_tracker_shows_xp_only_once_the_packs_have_been_opened(home):
     put(home)
     async with using(home) as user:
         await user.until(lambda: user.board.packs.campaign)
+        await user.idle()
         assert "★" not in user.screen
         await user.click("Packs")
         await user.sees("★", " 0 XP")

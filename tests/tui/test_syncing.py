@@ -55,6 +55,7 @@ async def test_the_tracker_says_how_the_board_stands(home, tmp_path):
         await user.press("S")
         await user.sees("Synced: 1 sent")
         await user.stops_seeing("1 ahead")
+        await user.idle()
         assert "cannot sync" not in user.screen
         await user.press("t", "g", "enter")
         assert "Named there" in user.cursor
