@@ -123,6 +123,7 @@ async def test_the_queue_keeps_to_its_jobs_and_skips_what_is_untrusted(home, rep
         await user.sees("queue on · 1 skipped", "Skipped Quest q0", "thinking")
         write(home, "q2", gates=FIXED, project="shop")
         await user.sees("Quest q2")
+        await user.idle()  # The queue has seen it, and must not have started it.
         (home / "go").touch()
         await user.until(lambda: stops() == {"q1": "green", "q2": "green"})
         await user.press("Q")
