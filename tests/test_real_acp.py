@@ -9,7 +9,7 @@ import pytest
 from garnish_tui.agents.commands import PRESETS
 from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.agents.sessions import own_sessions
-from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.board.catalog import views
 from tests.support import loopback_only
 from tests.support.changes import started
@@ -42,7 +42,7 @@ def loop(home, *arguments, answer="once"):
 
 def transcript(home):
     latest = max((each for each in own_sessions(home) if each.loop), key=lambda s: s.loop.since)
-    return read_transcript(home, latest.id)
+    return TranscriptReader(home, latest.id).read()
 
 
 @pytest.mark.parametrize("agent", [OpenCode(), Gemini()], ids=lambda agent: agent.name)

@@ -115,10 +115,6 @@ class TranscriptReader:
         self._entries.append(entry)
 
 
-def read_transcript(home: Path, session_id: str) -> list[Entry]:
-    return TranscriptReader(home, session_id).read()
-
-
 def _parsed(lines: list[bytes]) -> Iterator[Entry]:
     for record in map(parse_record, lines):
         if record and record.get("kind") in get_args(Kind):

@@ -6,7 +6,7 @@ import pytest
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.agents.sessions import own_sessions
-from garnish_tui.agents.transcript import MOST_BYTES, Transcript, read_transcript, transcript_file
+from garnish_tui.agents.transcript import MOST_BYTES, Transcript, TranscriptReader, transcript_file
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
 from garnish_tui.loop.driver import run_loop
@@ -31,7 +31,7 @@ def loop(tmp_path, *turns, options=()):
 
 def transcript(home):
     latest = max(own_sessions(home), key=lambda session: session.loop.since)
-    return [(e.kind, e.text, e.status) for e in read_transcript(home, latest.id)]
+    return [(e.kind, e.text, e.status) for e in TranscriptReader(home, latest.id).read()]
 
 
 @contextmanager
@@ -190,4 +190,4 @@ def test_a_long_transcript_keeps_its_end(home):
     for number in range(100):
         writer.add("prompt", f"{'x' * 20_000} {number}")
     assert transcript_file(home, "s").stat().st_size <= MOST_BYTES
-    assert read_transcript(home, "s")[-1].text.endswith(" 99")
+    assert TranscriptReader(home, "s").read()[-1].text.endswith(" 99")

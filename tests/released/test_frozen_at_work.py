@@ -12,7 +12,7 @@ import pytest
 
 from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import change_session
-from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.attempts.diff import read_change
 from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.file_stamp import file_stamp
@@ -77,7 +77,7 @@ def test_the_mailbox_and_the_transcript(home):
     mail = Mailbox(home, LOOP).read()
     assert mail.messages == ("Keep the logs.",)
     assert mail.open_requests == [Request("79c47ad1", "rm -r build", "command: rm -r build")]
-    kinds = [entry.kind for entry in read_transcript(home, LOOP)]
+    kinds = [entry.kind for entry in TranscriptReader(home, LOOP).read()]
     assert kinds == ["prompt", "message", "tool", "permission"]
 
 

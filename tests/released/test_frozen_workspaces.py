@@ -6,7 +6,7 @@ import pytest
 
 from garnish_tui.agents.commands import configured_agent
 from garnish_tui.agents.sessions import own_sessions
-from garnish_tui.agents.transcript import read_transcript
+from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.base.config import read_config
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
@@ -47,7 +47,7 @@ def test_comments_on_code_questions_and_replies(home):
 
 def test_transcripts_and_named_agents(home):
     (session,) = own_sessions(home)
-    kinds = [entry.kind for entry in read_transcript(home, session.id)]
+    kinds = [entry.kind for entry in TranscriptReader(home, session.id).read()]
     assert (session.loop.stop, kinds) == ("findings", [*["prompt", "output"] * 2, "end"])
     config = read_config(home)
     agent = configured_agent(config)

@@ -13,7 +13,6 @@ from garnish_tui.agents.transcript import (
     Entry,
     Transcript,
     TranscriptReader,
-    read_transcript,
     transcript_file,
 )
 from garnish_tui.base.config_values import LoopLimits
@@ -163,7 +162,7 @@ def test_a_reader_keeps_up_with_half_lines_and_a_cut(home):
     for number in range(MOST_BYTES // 30_000 + 2):
         transcript.add("tool", "x" * 30_000, str(number))
         entries = reader.read()
-    assert entries == read_transcript(home, "loop-1") and entries[0].kind == "tool"
+    assert entries == TranscriptReader(home, "loop-1").read() and entries[0].kind == "tool"
 
 
 def test_only_new_text_is_wrapped(monkeypatch):
