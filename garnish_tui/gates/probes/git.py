@@ -9,11 +9,13 @@ from pydantic import model_validator
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitCancelled, GitFailed, try_git
 from garnish_tui.base.schema import Text
-from garnish_tui.base.text import counted
+from garnish_tui.base.text import counted, listed
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Int, Str, int_rules, str_rules
 from garnish_tui.gates.probes.probe import Probe, Unmet
 from garnish_tui.gates.templates import fill, locate
+
+_NAMES_SHOWN = 5
 
 
 class _Repository:
@@ -112,7 +114,8 @@ class Git(Probe):
             yield int_rules(self.commit_count).holds(count), counted(count, "commit")
         if self._wants_clean is not None:
             names = [name for _, name in repository.changes()]
-            found = f"uncommitted: {_listed(names)}" if names else "the working tree is clean"
+            shown = listed(names, _NAMES_SHOWN)
+            found = f"uncommitted: {shown}" if names else "the working tree is clean"
             yield self._wants_clean != bool(names), found
         if self.branch_exists:
             yield _any_of(repository.branches(), self.branch_exists, "branches")
@@ -134,9 +137,4 @@ class Git(Probe):
 
 def _any_of(names: list[str], matcher: Str, label: str) -> tuple[bool, str]:
     matching = list(filter(str_rules(matcher).holds, names))
-    return bool(matching), f"{label}: {_listed(matching or names)}"
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return ", ".join(names[:5]) + more or "none"
+    return bool(matching), f"{label}: {listed(matching or names, _NAMES_SHOWN) or 'none'}"

@@ -1,7 +1,7 @@
 """Verifies pack quests and records progress. Every change to the progress log goes through here."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -45,7 +45,7 @@ def verify(
     board: Board,
     *,
     cancel: Event | None = None,
-    only: Collection[str] | None = None,
+    only: Set[str] | None = None,
     on_progress: Callable[[Campaign], None] = lambda campaign: None,
 ) -> Campaign:
     """Complete every open quest whose checks pass, and then those that this opens.
@@ -57,7 +57,6 @@ def verify(
         return campaign
     if awards.pending_awards(campaign.state, campaign.library):
         campaign = _record(board, campaign.library, lambda state: [])
-    wanted = {only} if isinstance(only, str) else only
     # Quests whose commands have run. Completing another quest does not rerun them.
     ran_commands: set[str] = set()
     while True:
@@ -65,7 +64,7 @@ def verify(
         due = [
             quest
             for quest in campaign.open_quests
-            if (wanted is None or quest.id in wanted or quest.pack in wanted)
+            if (only is None or quest.id in only or quest.pack in only)
             and not campaign.obstacle(quest)
             and (quest.id not in ran_commands or _follows_an_anchor(quest))
         ]
