@@ -14,7 +14,6 @@ from garnish_tui.board.conflicts import with_conflicts_noted
 from garnish_tui.sync import id_collisions
 from garnish_tui.sync.accidents import WAS_DELETED, Accident, LocalPast
 from garnish_tui.sync.git import Interrupted
-from garnish_tui.sync.rename import rename_local_quest
 from garnish_tui.sync.repository import Blobs, Repository
 from garnish_tui.sync.serialize import blob_of, packed_quests_in, unpack
 from garnish_tui.sync.state import SyncState, differing
@@ -128,7 +127,7 @@ class Receiver:
         if start is None and id_collisions.are_one_quest(ours, theirs):
             start = id_collisions.common_ground(ours, theirs)
         if start is None:
-            self._outcome.renamed[key] = rename_local_quest(self._board, path)
+            self._outcome.renamed[key] = id_collisions.rename_local_quest(self._board, path)
             return _Arrival(path.with_suffix(".html"), None, theirs)
         return _Arrival(path, ours, *self._merge(start, ours, theirs))
 

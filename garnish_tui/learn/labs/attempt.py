@@ -1,8 +1,27 @@
 """One attempt at a mission: its lab, and which of its conditions are met."""
 
 from garnish_tui.learn.campaign.missions.schema import Condition, Mission
-from garnish_tui.learn.labs.environment import Editor, Factory, Result, trimmed
-from garnish_tui.learn.labs.factory import environment_for
+from garnish_tui.learn.labs.environment import (
+    Editor,
+    Environment,
+    Factory,
+    LabError,
+    Result,
+    trimmed,
+)
+
+
+def environment_for(mission: Mission, editor: Editor) -> Environment:
+    """Each lab is imported only when a mission needs it."""
+    if mission.track == "linux":
+        from garnish_tui.learn.labs.child.lab import ChildLab
+
+        return ChildLab(mission, editor)
+    if mission.track == "docker":
+        from garnish_tui.learn.labs.docker.lab import DockerLab
+
+        return DockerLab(mission)
+    raise LabError(f"{mission.title} needs a Kubernetes lab, which Garnish does not have")
 
 
 class Attempt:

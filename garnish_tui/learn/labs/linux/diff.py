@@ -4,11 +4,19 @@ import posixpath
 import re
 import time
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from garnish_tui.learn.labs.linux.call import Call, CommandError
-from garnish_tui.learn.labs.linux.line_changes import Change, changes
 
 _CONTEXT = 3
+
+
+class Change(NamedTuple):
+    """Lines of the old file, and the lines of the new file that replace them."""
+
+    old: range
+    new: range
 
 
 async def diff(call: Call) -> None:
@@ -88,13 +96,32 @@ async def _files(call: Call, flags: dict[str, str], old: str, new: str, title: s
     elif any(b"\0" in content for content in contents):
         _differ(call, f"Binary files {old} and {new} differ")
     else:
-        found = changes(*keys)
+        found = _changes(*keys)
         _differ(call, *[title] * bool(title))
         if flags.keys() & {"u", "U"}:
             call.say(f"--- {_dated(call, old)}", f"+++ {_dated(call, new)}")
             call.stdout += b"".join(_unified(found, before, after, int(flags.get("U", _CONTEXT))))
         else:
             call.stdout += b"".join(_plain(found, before, after))
+
+
+def _changes(before: list[bytes], after: list[bytes]) -> list[Change]:
+    """As in GNU diff, the lines that both files begin and end with are never part of a change."""
+    head = _shared_start(before, after)
+    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    return [
+        Change(range(head + old_start, head + old_stop), range(head + new_start, head + new_stop))
+        for tag, old_start, old_stop, new_start, new_stop in SequenceMatcher(
+            None, old, new
+        ).get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def _shared_start(one: list[bytes], other: list[bytes]) -> int:
+    unequal = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
 
 
 def _compared_part(line: bytes, flags: dict[str, str]) -> bytes:

@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.learn.campaign.missions.outcomes import describe_all
-from garnish_tui.learn.labs.attempt import Attempt
+from garnish_tui.learn.labs.attempt import Attempt, environment_for
 from garnish_tui.learn.labs.environment import Editor, Factory, Result
-from garnish_tui.learn.labs.factory import environment_for
 from garnish_tui.learn.play.missions import choose
 from garnish_tui.learn.play.missions.choose import Award, Briefing
 from garnish_tui.learn.play.missions.typed_lines import (
