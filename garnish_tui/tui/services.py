@@ -1,5 +1,6 @@
 """The state and background work behind an open board, started and closed together."""
 
+import sys
 from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts.pool import Pool
-from garnish_tui.loop.dispatcher import Dispatcher
+from garnish_tui.loop.board_queue import BoardQueue
 from garnish_tui.review.live_diffstat import LiveDiffstat
 from garnish_tui.sync.background import BackgroundSync
 
@@ -32,7 +33,8 @@ class Services:
         self.sync = BackgroundSync(board, sync_every, lambda: self.catalog.overview.rows)
         self.diffstat = LiveDiffstat(board)
         self.pool = Pool(on_change)
-        self.loops = Dispatcher(board, self.pool, self.catalog, on_change)
+        self.watches = Pool(on_change, size=sys.maxsize)  # Each runs until it is cancelled.
+        self.loops = BoardQueue(board, self.pool, self.catalog, on_change)
         self.undo_stack = UndoStack(board)
         self.auto_checker: AutoChecker | None = None  # Until ``start_auto_checker``.
         self.is_started = False
@@ -76,6 +78,7 @@ class Services:
         self.sync.close()
         self.loops.close()
         self.pool.close()
+        self.watches.close()
         self.diffstat.close()
         if self.auto_checker:
             self.auto_checker.close()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
-from threading import Event
 
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.catalog.views import QuestView
@@ -57,18 +56,22 @@ def cancel(screen: BoardScreen, focus: Focus) -> None:
 
 async def watch(screen: BoardScreen, focus: Focus) -> None:
     board, pool, key = screen.board, screen.services.pool, focus.quest_view.key
-    if key in pool.long_jobs("watch"):
-        pool.stop("watch", key)
+    watches = screen.services.watches
+    if key in watches.running:
+        watches.cancel(key)
+        pool.cancel(key)
         screen.show_message("No longer watching.", "muted")
     elif folder := await ready_to_run(screen, focus.quest_view):
 
         def check_once(job: Job) -> list[Run]:
             return run_gates.check(board, key, folder=folder, job=job)
 
-        def long_job(stop: Event) -> None:
-            watch_files.watch(board, folder, stop, lambda: pool.run(key, check_once, stop) or [])
+        def keep_watching(job: Job) -> None:
+            watch_files.watch(
+                board, folder, job.cancel, lambda: pool.run(key, check_once, job) or []
+            )
 
-        screen.runner.background(asyncio.wrap_future(pool.start_long_job("watch", key, long_job)))
+        screen.runner.background(asyncio.wrap_future(watches.start(key, keep_watching)))
         screen.show_message(f"Watching {abbreviate(folder)}.")
     screen.redraw()
 

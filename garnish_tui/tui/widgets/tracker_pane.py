@@ -20,7 +20,7 @@ class TrackerPane(Pane):
 
     def draw(self, latest: Latest, campaign: "Campaign | None", now: datetime) -> None:
         pool, sync, width = self._services.pool, self._services.sync.status, self.text_width
-        watched = pool.long_jobs("watch")
+        watched = list(self._services.watches.running)
         sheet = tracker_sheet(*latest, pool.running, watched, width, now, self.size.height)
         if sync:
             add_sync_status(sheet, sync, width, now)

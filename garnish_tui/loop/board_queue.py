@@ -36,7 +36,7 @@ class News(NamedTuple):
     role: Role
 
 
-class Dispatcher:
+class BoardQueue:
     """It starts a loop when told to, after a reply, and, if it is on, as quests become ready."""
 
     def __init__(
