@@ -19,7 +19,7 @@ from garnish_tui.tui import job_control
 from garnish_tui.tui.dialog_actions import DialogActions
 from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.keymap import hint
-from garnish_tui.tui.widgets.pane import Bar, Chip
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Bar, Chip
 
 T = TypeVar("T")
 
@@ -38,6 +38,25 @@ class Hints(Bar):
         while len(chips) > 2 and 0 < self.size.width < sum(width_of(line) for line, _ in chips):
             del chips[-2]
         self.show(chips)
+
+
+class CursorKeys:
+    """The keys that move a cursor by a line, or to either end."""
+
+    def do_down(self) -> None:
+        self._move(1)
+
+    def do_up(self) -> None:
+        self._move(-1)
+
+    def do_first(self) -> None:
+        self._move(-ALL_THE_WAY)
+
+    def do_last(self) -> None:
+        self._move(ALL_THE_WAY)
+
+    def _move(self, steps: int) -> None:
+        raise NotImplementedError
 
 
 class Dialog(ModalScreen[None], Generic[T]):

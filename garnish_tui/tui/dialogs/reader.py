@@ -9,15 +9,15 @@ from textual.widget import Widget
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.sheet import Sheet, paragraph_sheet
 from garnish_tui.tui import dialog_actions
-from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
+from garnish_tui.tui.dialogs.dialog import CursorKeys, Dialog
+from garnish_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T")
 
 _FRAME = 3  # The box's border and the hints.
 
 
-class Reader(Dialog[T]):
+class Reader(CursorKeys, Dialog[T]):
     """``lay_out`` is given the width. The box fits the sheet, unless it is ``large``."""
 
     ACTIONS = dialog_actions.READER
@@ -50,17 +50,8 @@ class Reader(Dialog[T]):
         if not self.has_class("large"):
             self.box.styles.height = len(self.pane.sheet) + _FRAME + 1
 
-    def do_down(self) -> None:
-        self.pane.move(1)
-
-    def do_up(self) -> None:
-        self.pane.move(-1)
-
-    def do_first(self) -> None:
-        self.pane.move(-ALL_THE_WAY)
-
-    def do_last(self) -> None:
-        self.pane.move(ALL_THE_WAY)
+    def _move(self, steps: int) -> None:
+        self.pane.move(steps)
 
     def do_page_down(self) -> None:
         self.pane.scroll_pages(1)

@@ -8,11 +8,11 @@ from textual.widget import Widget
 from garnish_tui.board.history.timeline import Entry, Timeline
 from garnish_tui.layout.timeline import entry_sheet, revisions_sheet
 from garnish_tui.tui import dialog_actions
-from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
+from garnish_tui.tui.dialogs.dialog import CursorKeys, Dialog
+from garnish_tui.tui.widgets.pane import Pane
 
 
-class TimelineDialog(Dialog[Entry]):
+class TimelineDialog(CursorKeys, Dialog[Entry]):
     """Answers with the entry to restore."""
 
     ACTIONS = dialog_actions.TIMELINE
@@ -48,18 +48,6 @@ class TimelineDialog(Dialog[Entry]):
         if not self._revisions.stop:  # The key came before the first frame.
             self._draw()
         return await super().apply_key(key)
-
-    def do_down(self) -> None:
-        self._move(1)
-
-    def do_up(self) -> None:
-        self._move(-1)
-
-    def do_first(self) -> None:
-        self._move(-ALL_THE_WAY)
-
-    def do_last(self) -> None:
-        self._move(ALL_THE_WAY)
 
     def do_page_down(self) -> None:
         self._diff.scroll_pages(1)

@@ -1,33 +1,11 @@
 """The handlers of actions. A module loads when it is first named, as in ``features.gates``."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "agents",
-    "board",
-    "changes",
-    "comments",
-    "elements",
-    "gates",
-    "history",
-    "missions",
-    "navigation",
-    "new_quest",
-    "packs",
-    "proof",
-    "quests",
-    "recheck",
-    "review",
-    "search",
-    "sync",
-    "terminal",
-    "transcript",
-    "triage",
-]
-
 if TYPE_CHECKING:
-    from garnish_tui.tui.features import (
+    from garnish_tui.tui.features import (  # noqa: F401 - for the type checker.
         agents,
         board,
         changes,
@@ -52,6 +30,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if find_spec(f"{__name__}.{name}") is None:
             raise AttributeError(name)
         return import_module(f"{__name__}.{name}")

@@ -9,11 +9,10 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, pad
 from garnish_tui.layout.sessions import loop_paragraph
 from garnish_tui.layout.sheet import Sheet
-from garnish_tui.tui import themes
+from garnish_tui.tui import dialog_actions, themes
 from garnish_tui.tui.actions import ACTIONS, GROUPS, Action
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
-from garnish_tui.tui.dialogs.quitting import Quitting
-from garnish_tui.tui.dialogs.reader import Reader
+from garnish_tui.tui.dialogs.reader import Confirm, Reader
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
 from garnish_tui.tui.screen import BoardScreen
@@ -46,6 +45,15 @@ _LEGEND = [
     ((" ◌ ", "muted"), "its agent waits for a prompt"),
     ((" ↻ ", "bad"), "its loop ended short of green"),
 ]
+
+
+class Quitting(Confirm):
+    """Answers whether to stop the agents. Closing it keeps the board open."""
+
+    ACTIONS = dialog_actions.QUITTING
+
+    def __init__(self, paragraphs: list[Line]) -> None:
+        super().__init__("Agents are still at work", paragraphs, "stop them and quit")
 
 
 async def help(screen: BoardScreen, focus: Focus) -> None:

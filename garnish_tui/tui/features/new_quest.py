@@ -16,12 +16,24 @@ from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.board.workspaces import PROJECT_FILE
 from garnish_tui.gates.parse import typed_check
 from garnish_tui.gates.runners.runner import Found
-from garnish_tui.tui.dialogs.form import Field, Values
-from garnish_tui.tui.dialogs.new_quest import NewQuestForm
+from garnish_tui.tui import dialog_actions
+from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.features.quests import approve_quest
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import write
+
+
+class NewQuestForm(Form):
+    """It can approve the quest in the same step."""
+
+    ACTIONS = dialog_actions.NEW_QUEST_FORM
+    approves = False
+
+    async def do_save_and_approve(self) -> None:
+        self.approves = True
+        await self.do_save()
+        self.approves = False
 
 
 async def new(screen: BoardScreen, focus: Focus) -> None:

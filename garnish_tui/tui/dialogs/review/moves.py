@@ -3,26 +3,14 @@
 from collections.abc import Callable, Container
 
 from garnish_tui.layout.review.page import NEW, OLD, Page
+from garnish_tui.tui.dialogs.dialog import CursorKeys
 from garnish_tui.tui.dialogs.review.diff_pane import Goal
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
-from garnish_tui.tui.widgets.pane import ALL_THE_WAY
 
 
-class Moves:
+class Moves(CursorKeys):
     def __init__(self, panes: ReviewPanes) -> None:
         self._panes, self._files, self._diff = panes, panes.files, panes.diff
-
-    def do_down(self) -> None:
-        self._move(1)
-
-    def do_up(self) -> None:
-        self._move(-1)
-
-    def do_first(self) -> None:
-        self._move(-ALL_THE_WAY)
-
-    def do_last(self) -> None:
-        self._move(ALL_THE_WAY)
 
     def do_page_down(self) -> None:
         self._turn_page(1)
