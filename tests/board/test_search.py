@@ -103,7 +103,7 @@ def test_an_open_search_finds_what_a_new_one_does_through_typing_and_changes(hom
             # It is typed on, or some of it is taken back.
             query = parse_query(typed[: dice.randint(3, 12)] or "c")
             last = search.find(overview, query, "id", 0, last)
-            new = search.find(listing.overview(board, with_code=False), query, "id", 0, None)
+            new = search.find(listing.overview(board), query, "id", 0, None)
             assert (last.by_status, last.words) == (new.by_status, new.words)
             answers.add(tuple(last.by_status["active"].keys))
     assert len(answers) > 20

@@ -13,14 +13,13 @@ from quests_store.folder import read
 from quests_store.model import Quest
 
 
-def overview(board: Board, *, with_code: bool = True) -> Overview:
+def overview(board: Board) -> Overview:
     """Summaries, through the cache. Looking at a home that is not there does not create it."""
     with closing(Catalog(board, cached=board.folder.path.is_dir())) as catalog:
         catalog.refresh_roster()
         catalog.read_all()
         attempts = catalog.read_attempts()
-        code = dict(catalog.read_code(attempts)) if with_code else {}
-        return catalog.set_code(code, attempts)
+        return catalog.set_code(dict(catalog.read_code(attempts)), attempts)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:

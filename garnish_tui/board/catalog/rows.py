@@ -28,7 +28,6 @@ class Row(NamedTuple):
     status: str  # Always a real status, so that every file is on some tab.
     project: str = ""
     packed_gates: str = "[]"  # Unpacked, they would outweigh all the rest.
-    unticked: int = 0  # Auto gates included.
     open_comments: int = 0
     problem: str = ""
     broken: bool = False
@@ -97,7 +96,6 @@ def _row(path: Path, quest: Quest, changed: float) -> Row:
         packed_gates=json.dumps(
             [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
         ),
-        unticked=sum(not gate.checked for gate in quest.gates),
         open_comments=sum(comment.status == "open" for comment in quest.comments),
         problem="; ".join(problems(quest)),
         terms=fingerprint(terms_of(quest.gates)),

@@ -29,8 +29,8 @@ def add_at(board: Board, name: str, seen: Quest, place: Place, body: str) -> Cha
     return board.change(name, post)
 
 
-def ask(board: Board, name: str, body: str, anchor: str = "quest") -> Change:
-    return add(board, name, anchor, body, question=True)
+def ask(board: Board, name: str, body: str) -> Change:
+    return add(board, name, "quest", body, question=True)
 
 
 def reply(board: Board, name: str, comment_id: str, body: str) -> Change:
