@@ -206,13 +206,13 @@ class BoardScreen(Screen[None]):
         if self.active_tab is self.packs and not self.tracker.shows_packs:
             self.tracker.shows_packs = True
             self._draw_tracker()
+        self.services.catalog.put_first(str(self.list.key or ""))
         follow = self.active_tab.open(self.list.key)
         sheet = self.active_tab.detail(self.detail.text_width)
         if self._opened == self.list.key:
             self.detail.update(sheet, follow)
         else:
             self._opened = self.list.key
-            self.services.catalog.put_first(str(self.list.key or ""))
             self.detail.show(sheet)
             if self.pane is self.detail:
                 self.activate(self.list)  # The next key was meant for the previous quest.

@@ -86,6 +86,12 @@ async def test_a_pass_goes_stale_on_screen_when_the_code_changes(home, repo):
         assert not user.board.needs
 
 
+async def test_the_quest_that_the_board_opens_on_is_followed(home):
+    put(home)
+    async with using(home) as user:
+        assert user.board.services.catalog._code.first == "q1"
+
+
 async def test_watching_checks_again_after_an_edit(home, repo):
     write(home, gates=[auto("tests", "cmd:grep two app.txt")], project="shop")
     async with using(home) as user:
