@@ -8,6 +8,7 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -33,10 +34,11 @@ class UnreadableTree(Refusal):
 
 
 class Writes(NamedTuple):
-    """What happened to the files between two readings."""
+    """The files that were written between two readings."""
 
-    tracked: set[str]  # Also those that have the same content again.
-    untracked: set[str]  # Those that came, went or differ.
+    tracked: Set[str] = frozenset()
+    untracked: Set[str] = frozenset()
+    restored: Set[str] = frozenset()  # Tracked, and with the same content as before.
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class Tree:
             # A deleted file has its folder's stamp, which any new neighbour changes as well.
             touched &= self.files.keys()
         untracked = self.untracked | (later.untracked - self.files.keys())
-        written = changed | (touched & later.stamps.keys())
-        return Writes(written - untracked, changed & untracked)
+        restored = (touched & later.stamps.keys()) - changed - untracked
+        return Writes(changed - untracked, changed & untracked, restored)
 
 
 @dataclass

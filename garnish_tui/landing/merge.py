@@ -17,6 +17,7 @@ from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import target
 from quests_store.model import Quest
+from quests_store.rules import validate
 
 
 class Obstacle(Refusal):
@@ -40,6 +41,7 @@ class Merge(NamedTuple):
 
 def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     """Raises ``Obstacle`` for a conflict. It moves nothing. The target's ``tip`` may be remote."""
+    validate(quest)
     require_landable(quest, attempt)
     workspace = attempt.workspace
     snapshot = take_snapshot(attempt.home, workspace)

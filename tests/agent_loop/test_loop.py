@@ -130,7 +130,7 @@ def test_output_keeps_both_ends():
 
 
 def test_a_pass_that_a_formatter_outdated_is_run_again(board):
-    formatter = "cmd:grep -q tidy app.txt || echo tidy > app.txt"
+    formatter = "cmd:echo tidy > app.txt"
     start(board, auto("unit", "cmd:true"), auto("format", formatter))
     assert judge(board).stop == "green"
 

@@ -80,8 +80,10 @@ def test_a_deleted_file_is_not_taken_for_written_when_its_folder_is(home, repo):
     assert (check().code, states()) == (0, ["pass"])
 
 
-@pytest.mark.parametrize("script", ["echo $$ >> log", "touch log-$$", "echo same > log"])
-def test_a_gate_that_writes_untracked_output_can_be_turned_in(home, tmp_path, script):
+@pytest.mark.parametrize(
+    "script", ["echo $$ >> log", "touch log-$$", "echo same > log", "echo one > app.txt"]
+)
+def test_a_gate_that_writes_output_can_be_turned_in(home, tmp_path, script):
     with_gates(home, "cmd:true", f"cmd:{script}; echo >> {tmp_path}/runs", "cmd:true")
     assert succeeds("quest", "done", "q1")["status"] == "done"
     assert (tmp_path / "runs").read_text() == "\n\n"
@@ -146,7 +148,7 @@ def test_a_change_that_is_stashed_and_restored_during_a_run_is_noticed(home, tmp
     subprocess.run(break_it, shell=True, check=True)
     stash = meanwhile(tmp_path, "git -c user.name=t -c user.email=t@t stash -q")
     with_gates(home, f"cmd:{stash}; grep -q one app.txt; found=$?; git stash pop -q; exit $found")
-    assert check().json["results"][0]["state"] == "stale"
+    assert check().json["results"][0]["caveat"] == "app.txt was written meanwhile"
     assert "g0 fails" in refused("quest", "done", "q1")
 
 

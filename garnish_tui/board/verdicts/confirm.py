@@ -1,8 +1,8 @@
 """Getting a verdict on the code as it is now from every auto gate. A check is only advice.
 
-Files that change during a round outdate its verdicts, so another round follows. Gates whose
-untracked output differs each time would never end that. So a later round also counts if the only
-files that it changed are untracked, and are new or changed in an earlier round too.
+Files that are written during a round cast doubt on its verdicts, so another round follows. Gates
+that write a log, or generate the same source again, would never end that. So a later round also
+counts if it changed no tracked file, and wrote only files that are new or were written before.
 """
 
 from collections.abc import Callable
@@ -60,13 +60,14 @@ def confirm_verdicts(
             break
         writes = before.writes_until(after)
         if not any(writes) or writes.tracked & edited:
-            break  # All is settled, or a gate writes a tracked file every time.
-        if output and not writes.tracked and writes.untracked & before.files.keys() <= output:
+            break  # All is settled, or a gate changes a tracked file every time.
+        overwritten = {*writes.restored, *(writes.untracked & before.files.keys())}
+        if output and not writes.tracked and overwritten <= output:
             local = [run for run in runs if run.tree and not run.verdict.head]
             run_log.rebind(board.home, quest.id, local, after.digest)
             break
         edited |= writes.tracked
-        output |= writes.untracked
+        output |= writes.untracked | writes.restored
         if not force:
             due = gates  # All of them, since one may look at what an earlier one builds.
     return code_in(board.home, where)

@@ -1,7 +1,7 @@
 """Whether the code is still the code that a verdict saw.
 
 A verdict is bound to the files as they were when its run began, and is stale once they differ. A
-run during which a tracked file was written holds for no code.
+run during which a tracked file changed holds for no code.
 """
 
 from dataclasses import replace
@@ -60,6 +60,8 @@ def bind_to_tree(run: Run, before: Tree, after: Tree) -> Run:
     if writes.tracked:
         return replace(run, stale_reason=f"{listed(sorted(writes.tracked))} changed during the run")
     run = replace(run, tree=before.digest)
+    if writes.restored:
+        return replace(run, stale_reason=f"{listed(sorted(writes.restored))} was written meanwhile")
     if not writes.untracked:
         return run
     names = listed(sorted(writes.untracked))

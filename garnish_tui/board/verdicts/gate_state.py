@@ -98,8 +98,10 @@ def _auto_state(gate: Gate | GateOutline, run: Run | None, code: Code | None) ->
         if not _may_follow_merge(run, code):
             return GateState(gate, "stale", run, reason)
         caveat = "assuming that the code here has the merge and no later work"
-    else:
-        caveat = "" if code.digest else "git does not see this folder, so freshness is unknown"
+    elif not code.digest:
+        caveat = "git does not see this folder, so freshness is unknown"
+    else:  # The files are the same again, but may not have been while it ran.
+        caveat = "" if run.verdict.head else run.stale_reason
     return GateState(gate, run.verdict.status, run, caveat, is_unsure=bool(caveat))
 
 

@@ -13,7 +13,7 @@ from garnish_tui.board.verdicts.freshness import read_files
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, Writes, tree_digest
 
-MOST_REPEATS = 5  # A gate that writes a tracked file on every run must not be run for ever.
+MOST_REPEATS = 5  # A gate that changes a tracked file on every run must not be run for ever.
 QUIET_SECONDS = 0.3
 _BUSY_SHARE = 0.05
 
@@ -34,7 +34,7 @@ def watch(
         after = read_files(board.home, folder)
         checked = after.digest if isinstance(after, Tree) else _state(board.home, folder)
         report(runs)
-        writes = Writes(set(), set())
+        writes = Writes()
         if isinstance(before, Tree) and isinstance(after, Tree):
             writes = before.writes_until(after)
         repeats = repeats + 1 if is_rerun and last and writes.tracked == last.tracked else 0
