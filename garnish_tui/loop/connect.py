@@ -1,6 +1,7 @@
 """Connecting an agent to Garnish in one project, through the files that its adapter names."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import unified_diff
@@ -10,10 +11,10 @@ from typing import NamedTuple
 from garnish_tui.agents.adapter import FileEdit, adapter_for
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git import git, git_entries
 from garnish_tui.base.home import find_home
 from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
-from garnish_tui.loop.git_exclude import exclusion, tracked
 from quests_store.files import write_atomically
 from quests_store.text_files import decode_text, encode_like
 
@@ -48,7 +49,7 @@ def plan(board: Board, agent: str, *, remove: bool = False) -> list[Rewrite]:
     project, rewrites = project_of(board), []
     wiring = _wiring(board, agent)
     if checkout_of(project):
-        wiring = [*wiring, exclusion(project, agent, [wire.path for wire in wiring])]
+        wiring = [*wiring, _exclusion(project, agent, [wire.path for wire in wiring])]
     for wire in wiring:
         before = _content(project / wire.path)
         try:
@@ -77,7 +78,34 @@ def carry_out(board: Board, rewrites: list[Rewrite]) -> None:
 def tracked_files(board: Board, agent: str) -> list[str]:
     """The agent's files that git cannot be made to ignore."""
     project, names = project_of(board), [wire.path for wire in _wiring(board, agent)]
-    return tracked(project, names) if checkout_of(project) else []
+    tracked = git_entries(project, "ls-files", "--", *names) if checkout_of(project) else []
+    return [os.fsdecode(name) for name in tracked]
+
+
+def _exclusion(project: Path, agent: str, names: list[str]) -> FileEdit:
+    """Have git ignore these files, since they hold this machine's paths.
+
+    Worktrees share ``.git/info/exclude``, so each has its own block in it.
+    """
+    own, shared = _git_folder(project, "--git-dir"), _git_folder(project, "--git-common-dir")
+    label = f"garnish connect {agent}" + ("" if own == shared else f", worktree {own.name!a}")
+    start, end = f"# Added by {label}\n", f"# End of {label}\n"
+    block = "".join([start, *(f"/{name}\n" for name in names), end])
+    ours = re.compile(f"{re.escape(start)}(/.*\n)*{re.escape(end)}")
+
+    def connect(text: str | None) -> str:
+        # It goes first, so that the user's own rules win and their last line stays as it is.
+        return text if text and block in text else block + ours.sub("", text or "")
+
+    def disconnect(text: str | None) -> str | None:
+        return text and ours.sub("", text)
+
+    path = os.path.relpath(shared / "info" / "exclude", project.resolve())
+    return FileEdit(path, connect, disconnect)
+
+
+def _git_folder(project: Path, option: str) -> Path:
+    return (project / os.fsdecode(git(project, "rev-parse", option)).removesuffix("\n")).resolve()
 
 
 def _wiring(board: Board, agent: str) -> list[FileEdit]:

@@ -1,21 +1,27 @@
 """The one way to start a program: a gate, a set-up, an agent or a helper."""
 
+import atexit
 import os
 import selectors
+import socket
+import subprocess
+import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from garnish_tui.base.errors import explain
 from garnish_tui.base.git import HOOK_VARIABLES
-from garnish_tui.process.job import POLL_SECONDS, Job
+from garnish_tui.process import supervisor
+from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
 from garnish_tui.process.output import Output
-from garnish_tui.process.supervised import Supervisor, supervised
 
 DRAIN_SECONDS = 1.0  # The longest that output is read for after its program has ended.
 _FLOOD_SECONDS = 0.004
+_MOST_IDLE = 4
 
 
 @dataclass(frozen=True)
@@ -25,14 +31,26 @@ class Command:
     # These add to our own, and None takes one away.
     variables: Mapping[str, str | None] = field(default_factory=dict)
 
-    def start(self, files: Sequence[int]) -> AbstractContextManager[Supervisor]:
+    @contextmanager
+    def start(self, files: Sequence[int]) -> Iterator["Supervisor"]:
         """Start it with these three files as its stdin, stdout and stderr.
 
         Leaving the block without its exit code ends all that it started, and so does our death.
         """
         merged = {**os.environ, **dict.fromkeys(HOOK_VARIABLES), **self.variables}
         environment = {name: value for name, value in merged.items() if value is not None}
-        return supervised(self.argv, self.folder, environment, files)
+        try:
+            chosen = _idle_supervisor() or Supervisor()
+        except OSError as error:
+            raise Unfinished(f"cannot start {self.argv[0]}: {explain(error)}") from None
+        try:
+            chosen.start(self.argv, self.folder, environment, files)
+            yield chosen
+        finally:
+            if chosen.is_usable and len(_idle) < _MOST_IDLE:
+                _idle.append(chosen)
+            else:
+                chosen.close()
 
     def run(
         self,
@@ -93,3 +111,90 @@ def _pump(streams: selectors.BaseSelector, wait: float) -> list[object]:
         if stream.data is not None and not read_chunk(stream.fd, stream.data):
             streams.unregister(stream.fileobj)
     return [stream.fileobj for stream in ready]
+
+
+class Supervisor:
+    """Our side of a supervisor. ``connection`` turns readable when its program has ended."""
+
+    def __init__(self) -> None:
+        self.connection, theirs = socket.socketpair()
+        self.is_busy = False
+        # Its command line names neither our package nor our virtual environment, so it is still
+        # there to clean up after `pkill -9 -f garnish`.
+        python = os.path.realpath(sys.executable)
+        with theirs, Path(supervisor.__file__).open("rb") as script:
+            self._process = subprocess.Popen(
+                [python, "-I", "-S", "-", "gate-supervisor", str(theirs.fileno())],
+                cwd="/",
+                stdin=script,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    @property
+    def is_usable(self) -> bool:
+        return not self.is_busy and self._process.poll() is None
+
+    def start(
+        self,
+        argv: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        files: Sequence[int],
+    ) -> None:
+        words = [*map(os.fsencode, argv)]
+        variables = {os.fsencode(name): os.fsencode(value) for name, value in environment.items()}
+        self.is_busy = True
+        with _unless_lost():
+            supervisor.send(
+                self.connection, words, os.fsencode(folder.absolute()), variables, files=files
+            )
+            (fault,), _ = supervisor.receive(self.connection)
+        if fault:
+            self.is_busy = False
+            raise Unfinished(f"cannot start {fault}")
+
+    def exit_code(self) -> int:
+        """Wait for the program to end. Daemons that it left, outside its group, live on."""
+        with _unless_lost():
+            (code, left_daemons), _ = supervisor.receive(self.connection)
+            if left_daemons:
+                supervisor.send(self.connection)
+        self.is_busy = left_daemons
+        return int(code)
+
+    def close(self) -> None:
+        """End the supervisor, and the whole tree of a program that is still running."""
+        with self.connection, suppress(OSError):
+            self.connection.shutdown(socket.SHUT_RDWR)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(supervisor.GIVE_UP_SECONDS + 1)
+
+
+# A supervisor takes far longer to start than a small command, so it is used again.
+_idle: list[Supervisor] = []
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _idle_supervisor() -> Supervisor | None:
+    with suppress(IndexError):
+        while not (candidate := _idle.pop()).is_usable:
+            candidate.close()
+        return candidate
+    return None
+
+
+@atexit.register
+def _close_idle() -> None:
+    while idle := _idle_supervisor():
+        idle.close()
+
+
+@contextmanager
+def _unless_lost() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, ConnectionError):
+        raise Unfinished("the process that supervised it was killed") from None

@@ -8,7 +8,7 @@ from threading import Event
 import pytest
 
 from garnish_tui.gates.probes.handshake import shake_hands
-from garnish_tui.process import supervised, supervisor
+from garnish_tui.process import command, supervisor
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Cancel, Job, Unfinished
 from tests.support.world import is_alive, send_signal, wait_for
@@ -53,8 +53,8 @@ def either_way(request, monkeypatch, tmp_path):
         source = Path(supervisor.__file__).read_text()
         script.write_text(f"import sys; sys.platform = 'darwin'\n{source}")
         monkeypatch.setattr(supervisor, "__file__", str(script))
-        monkeypatch.setattr(supervised, "_MOST_IDLE", 0)
-        supervised._close_idle()
+        monkeypatch.setattr(command, "_MOST_IDLE", 0)
+        command._close_idle()
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,9 @@ from pydantic import ValidationError
 
 from garnish_tui.gates.probes.probe import Unmet
 from garnish_tui.gates.verdict import telling_line
-from garnish_tui.process.command import Command
+from garnish_tui.process.command import Command, Supervisor
 from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
 from garnish_tui.process.output import Output
-from garnish_tui.process.supervised import Supervisor
 
 _MAX_LINE_BYTES = 4 * 1024 * 1024
 _GRACE_SECONDS = 1.0

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import os
 import socket
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
+from threading import Thread
 from typing import Any, cast
 
 from acp import RequestError, connect_to_agent, schema
@@ -14,16 +16,39 @@ from pydantic import ValidationError
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base.own_command import own_command
 from garnish_tui.loop.acp.client import Client
-from garnish_tui.loop.acp.error_pipe import ErrorPipe
 from garnish_tui.loop.acp.permissions import SERVER_NAME
 from garnish_tui.loop.agent import AgentFailed, Launch
+from garnish_tui.process.command import DRAIN_SECONDS, read_chunk
 from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
+from garnish_tui.process.output import Output
 
 PROTOCOL_VERSION = 1
 _CANCEL_SECONDS = 5
+_KEPT_BYTES = 4096
 
 # The SDK logs a traceback for each message that it does not know, which would go to the terminal.
 logging.getLogger("acp").addHandler(logging.NullHandler())
+
+
+class _ErrorPipe:
+    """The end of its stderr. A thread drains it, since no event loop runs between two turns."""
+
+    def __init__(self) -> None:
+        reading, writing = os.pipe()
+        self.write_end = os.fdopen(writing, "wb")  # Close it once the agent has its own copy.
+        self._said = Output(0, _KEPT_BYTES)
+        self._reader = Thread(target=self._drain, args=[reading], name="agent stderr", daemon=True)
+        self._reader.start()
+
+    def last_line(self) -> str:
+        """Call it once the agent has ended. The wait is bounded, as a daemon may hold the pipe."""
+        self._reader.join(DRAIN_SECONDS)
+        return self._said.last_line()
+
+    def _drain(self, reading: int) -> None:
+        while read_chunk(reading, self._said):
+            pass
+        os.close(reading)
 
 
 class AcpAgent:
@@ -34,7 +59,7 @@ class AcpAgent:
         self._events = asyncio.new_event_loop()
         self._process = ExitStack()
         self._connection: ClientSideConnection | None = None
-        self._stderr: ErrorPipe | None = None
+        self._stderr: _ErrorPipe | None = None
         self._conversation = self._published = ""
         self.remembers = False
 
@@ -105,7 +130,7 @@ class AcpAgent:
     async def _connect(self) -> ClientSideConnection:
         launch, (ours, theirs) = self._launch, socket.socketpair()
         self._process.enter_context(ours)
-        self._stderr = ErrorPipe()
+        self._stderr = _ErrorPipe()
         with theirs, self._stderr.write_end as errors:
             files = [theirs.fileno(), theirs.fileno(), errors.fileno()]
             self._process.enter_context(launch.program(launch.command.argv).start(files))
