@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from garnish_tui.board.board import Board
-from tests.support.world import FENCE, SAMPLES, make_repo
+from tests.support.world import FENCE, SAMPLES, make_repo, name_the_person
 
 settings.register_profile(
     "seeded",
@@ -83,3 +83,9 @@ def samples():
 @pytest.fixture
 def board(home):
     return Board(home)
+
+
+@pytest.fixture
+def person(repo):
+    """The repository's owner, who has a name in git."""
+    name_the_person(repo)

@@ -8,9 +8,9 @@ from garnish_tui.base.git import git
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import Proof, claim_of
 from garnish_tui.board.receipt import VERSION
-from garnish_tui.board.standing import Standing, Unproven, judge
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import Code, code_in

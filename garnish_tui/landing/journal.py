@@ -7,8 +7,8 @@ from typing import NamedTuple
 from garnish_tui.attempts import remove
 from garnish_tui.board.attempt import Attempt, Journal
 from garnish_tui.board.board import Board
+from garnish_tui.board.judge import Standing
 from garnish_tui.board.receipt import receipt_of
-from garnish_tui.board.standing import Standing
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.outline import judges_files

@@ -7,8 +7,8 @@ from garnish_tui.attempts.snapshot import NOBODY, make_commit
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git_history import tree_of
 from garnish_tui.board.board import Board
+from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import claim_of
-from garnish_tui.board.standing import Standing, Unproven, judge
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states

@@ -14,7 +14,7 @@ from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_o
 from garnish_tui.base.text import one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.standing import Standing, Unproven
+from garnish_tui.board.judge import Standing, Unproven
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing

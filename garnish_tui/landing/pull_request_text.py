@@ -3,8 +3,8 @@
 import re
 
 from garnish_tui.base.text import one_line
+from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Proof
-from garnish_tui.board.standing import Standing
 from garnish_tui.landing.merge import Merge
 from quests_store.model import Quest
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.judge import Unproven
 from garnish_tui.board.proof_record import Finding, Proof
-from garnish_tui.board.standing import Unproven
 from garnish_tui.landing.merge import Merge
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line

@@ -5,7 +5,7 @@ from typing import Any
 
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import BY_RANK, Row
-from garnish_tui.board.standing import Standing
+from garnish_tui.board.judge import Standing
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, joined, spread
 from garnish_tui.layout.sessions import agent_mark

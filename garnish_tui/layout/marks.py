@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from garnish_tui.board.standing import ProofState
+from garnish_tui.board.judge import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span
 

@@ -7,7 +7,7 @@ from garnish_tui.agents.feedback import Failure
 from garnish_tui.agents.sessions import Loop
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.text import counted, listed
-from garnish_tui.board.standing import Standing
+from garnish_tui.board.judge import Standing
 from garnish_tui.board.verdicts.gate_state import GateState
 
 # docs/guide/loop.md has the cause of each. Only the queue says `refused`: no loop could begin.

@@ -6,8 +6,8 @@ from pathlib import Path
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.judge import Standing, judge
 from garnish_tui.board.proof_record import claim_of
-from garnish_tui.board.standing import Standing, judge
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in

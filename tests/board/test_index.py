@@ -6,7 +6,6 @@ from contextlib import closing
 
 import pytest
 
-from garnish_tui.base.parallel import Parallel
 from garnish_tui.board.catalog import index, listing, live, rows
 from garnish_tui.board.catalog.catalog import Catalog, cache_path
 from garnish_tui.board.catalog.row_queries import ORDERS
@@ -114,27 +113,6 @@ def test_any_file_name_and_any_text_survive_the_cache(board):
     assert [row.project for row in listing.found(board, "after")[1]] == ["a\0b"]
 
 
-@pytest.fixture
-def in_children(monkeypatch):
-    monkeypatch.setattr(index, "PARALLEL_FROM", 2)
-    monkeypatch.setattr(index, "READ_AT_ONCE", 0)
-
-
-def test_children_read_many_files_and_never_bring_back_an_older_one(
-    board, three, in_children, monkeypatch
-):
-    taken, take = [], Parallel.take
-    monkeypatch.setattr(Parallel, "take", lambda self: taken.pop() if taken else [])
-    catalog = Catalog(board)
-    assert catalog.refresh().unread == 3
-    children = catalog._indexes[0]._children
-    taken += iter(lambda: take(children), [])
-    assert sorted(record[0] for chunk in taken for record in chunk) == [*"abc"]
-    lifecycle.withdraw(board, "b")
-    lifecycle.delete(board, "c")
-    assert statuses(catalog.read_all()) == {"a": "active", "b": "wip"}
-
-
 def test_a_long_read_that_was_cut_short_goes_on_where_it_ended(board, three, monkeypatch):
     monkeypatch.setattr(index, "READ_AT_ONCE", 1)
     assert [Catalog(board).refresh().unread for _ in range(3)] == [2, 1, 0]
@@ -192,8 +170,3 @@ def test_kept_tabs_equal_tabs_that_are_sorted_anew(board):
         if chance.random() < 0.3:
             Catalog(board).read_all()  # Another process indexes the change first.
         assert tabs(catalog.read_all().rows) == tabs(Catalog(board, cached=False).read_all().rows)
-
-
-def test_what_children_cannot_read_is_read_here(board, three, in_children, monkeypatch):
-    monkeypatch.setattr("sys.executable", shutil.which("false"))
-    assert statuses(listing.overview(board)) == dict.fromkeys("abc", "active")

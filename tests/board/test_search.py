@@ -1,6 +1,5 @@
 import random
 import time
-from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -80,32 +79,32 @@ def test_a_verdict_on_other_code_is_stale_and_no_longer_failing(board, repo):
 
 @pytest.fixture
 def catalog(board):
-    with closing(Catalog(board)) as catalog:
-        catalog.read_all()
-        yield catalog
+    catalog = Catalog(board)
+    catalog.read_all()
+    yield catalog
 
 
 def test_an_open_search_finds_what_a_new_one_does_through_typing_and_changes(home):
     dice, words = random.Random(1), ["cart", "carton", "cartoon", "cord", "webhook", "retries"]
     last, answers, typed = None, set(), ""
     (folder := home / "quests").mkdir(parents=True)
-    with closing(Catalog(board := Board(home))) as catalog:
-        for _ in range(60):
-            page = folder / f"q{dice.randrange(12)}.html"
-            if dice.random() < 0.2:
-                page.unlink(missing_ok=True)
-            else:
-                title, summary = dice.choices(words, k=2)
-                page.write_text(render(quest(page.stem, title=title, summary=summary)))
-            overview = catalog.read_all()
-            if dice.random() < 0.5:
-                typed = dice.choice(["cartoon", "-carton", "webhok", "cord retreis", "cartno"])
-            # It is typed on, or some of it is taken back.
-            query = parse_query(typed[: dice.randint(3, 12)] or "c")
-            last = search.find(overview, query, "id", 0, last)
-            new = search.find(listing.overview(board), query, "id", 0, None)
-            assert (last.by_status, last.words) == (new.by_status, new.words)
-            answers.add(tuple(last.by_status["active"].keys))
+    catalog = Catalog(board := Board(home))
+    for _ in range(60):
+        page = folder / f"q{dice.randrange(12)}.html"
+        if dice.random() < 0.2:
+            page.unlink(missing_ok=True)
+        else:
+            title, summary = dice.choices(words, k=2)
+            page.write_text(render(quest(page.stem, title=title, summary=summary)))
+        overview = catalog.read_all()
+        if dice.random() < 0.5:
+            typed = dice.choice(["cartoon", "-carton", "webhok", "cord retreis", "cartno"])
+        # It is typed on, or some of it is taken back.
+        query = parse_query(typed[: dice.randint(3, 12)] or "c")
+        last = search.find(overview, query, "id", 0, last)
+        new = search.find(listing.overview(board), query, "id", 0, None)
+        assert (last.by_status, last.words) == (new.by_status, new.words)
+        answers.add(tuple(last.by_status["active"].keys))
     assert len(answers) > 20
 
 

@@ -29,5 +29,4 @@ def lived_in(home, repo, tmp_path):
     succeeds("sync", "--remote", bare_repository(tmp_path / "quests.git"))
     catalog = Catalog(Board(home))
     catalog.refresh()
-    catalog.close()
     return home

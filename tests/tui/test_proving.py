@@ -71,16 +71,12 @@ async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("change", "answer", "is_forced"), [(FIX, "y", False), (FIX, "o", True), (CHEAT, "y", True)]
-)
-async def test_turning_in_a_quest_started_here_offers_a_proof(home, change, answer, is_forced):
+@pytest.mark.parametrize(("change", "is_forced"), [(FIX, False), (CHEAT, True)])
+async def test_turning_in_a_quest_started_here_proves_it(home, change, is_forced):
     edit(started(home, "q1", CHECK, "--here"), change)
     async with using(home) as user:
         await user.sees("app.txt" if change is FIX else "a.txt")
         await user.press("d")
-        await user.sees("Prove it first?")
-        await user.press(answer)
         if change is CHEAT:
             await user.sees("Turn it in anyway?", "press O on the board")
             assert Board(home).load("q1").status == "active"

@@ -38,7 +38,7 @@ class Catalog:
     def __init__(self, board: Board, *, cached: bool = True) -> None:
         self._board, home = board, board.home
         path = partial(cache_path, home) if cached else lambda name: None
-        quests = Index(board.folder.path, QUESTS, path("quests"), parallel=True)
+        quests = Index(board.folder.path, QUESTS, path("quests"))
         runs = Index(paths.verdicts(home), RUNS, path("runs"))
         approvals = Index(paths.trust(home), APPROVALS, path("trust"))
         self._indexes: list[Index[Any]] = [quests, runs, approvals]
@@ -122,11 +122,6 @@ class Catalog:
 
     def set_code(self, code: Codes, attempts: Mapping[str, Attempt]) -> Overview:
         return self._change(code=code, attempts=attempts)
-
-    def close(self) -> None:
-        """Its overviews can still be read."""
-        for index in self._indexes:
-            index.stop_children()
 
     def _publish(self, *, from_memory: bool) -> Overview:
         old = self.overview

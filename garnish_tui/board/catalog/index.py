@@ -5,17 +5,13 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from garnish_tui.base.file_stamp import stamp_of
 from garnish_tui.board.catalog.database import IN_LIST, TEXT, Database, as_list
-
-if TYPE_CHECKING:
-    from garnish_tui.base.parallel import Parallel
 
 Summary = TypeVar("Summary", bound=Sequence[Any])
 Answer = TypeVar("Answer")
@@ -23,7 +19,7 @@ Record = tuple[Any, ...]  # A row of the table, without its serial.
 
 READ_AT_ONCE = 100
 BATCH = 250
-PARALLEL_FROM = 2000
+LONG_QUEUE = 2000
 
 # Each write gives its row a new serial, and a deleted file leaves a row with only its key.
 # So a process can ask what has changed since it last looked, whichever process noticed it.
@@ -58,10 +54,7 @@ class Differences(NamedTuple):
 class Index(Generic[Summary]):
     """Keyed by file stem. Any thread may query or compare it, and one at a time may change it."""
 
-    def __init__(
-        self, folder: Path, kind: Kind[Summary], cache: Path | None, *, parallel: bool = False
-    ) -> None:
-        """With ``parallel``, child processes read the files when many have changed."""
+    def __init__(self, folder: Path, kind: Kind[Summary], cache: Path | None) -> None:
         columns = {**_COLUMNS, **kind.columns}
         declared = ", ".join(f"{name} {type_}" for name, type_ in columns.items())
         places = ", ".join(TEXT if "TEXT" in type_ else "?" for type_ in columns.values())
@@ -69,10 +62,7 @@ class Index(Generic[Summary]):
         self.database = Database(cache, _SCHEMA.format(columns=declared) + kind.indexes)
         self.queued: dict[str, _File] = {}  # Files that have changed and are not read yet.
         self._folder = folder
-        self._is_parallel = parallel
         self._insert = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({places})"
-        self._record = partial(_record, kind, folder)
-        self._children: Parallel[Record] | None = None
 
     def refresh(self, only: Set[str] | None = None) -> None:
         """Catch up with all files, or ``only`` with these."""
@@ -98,29 +88,18 @@ class Index(Generic[Summary]):
         new = sorted(file for file in changed if self.queued.get(file.key) != file)
         self.queued.update((file.key, file) for file in new)
         urgent = sorted(changed) if is_urgent else new
-        is_long = len(new) >= PARALLEL_FROM
+        is_long = len(new) >= LONG_QUEUE
         # The first paint waits for these, and a long queue has already delayed it.
         at_once = READ_AT_ONCE // 4 if is_long else READ_AT_ONCE
         self._store([*map(self._record, urgent[:at_once])], gone)
-        if self._is_parallel and is_long and self.queued:
-            self._start_children()
 
     def read_batch(self) -> None:
-        """Take what the children have read. Without any, or once they have failed, read here."""
-        records = self._children.take() if self._children else []
-        if not records:
-            records = [*map(self._record, islice(self.queued.values(), BATCH))]
-        self._store([record for record in records if record[0] in self.queued])
+        self._store([*map(self._record, islice(self.queued.values(), BATCH))])
 
     def read_all(self) -> None:
         self.refresh()
         while self.queued:
             self.read_batch()
-
-    def stop_children(self) -> None:
-        if self._children:
-            self._children.close()
-            self._children = None
 
     def query(self, sql: str, *values: object, read: Callable[[Any], Answer]) -> Answer:
         """``read`` is given the answer. A damaged cache is rebuilt, so it changes no result."""
@@ -142,13 +121,9 @@ class Index(Generic[Summary]):
         rows = f"SELECT key, {value} AS value FROM files WHERE {clause}"
         return self.query(f"SELECT json_group_object(key, value) FROM ({rows})", *values, read=dict)
 
-    def _start_children(self) -> None:
-        from garnish_tui.base.parallel import Parallel
-
-        self.stop_children()
-        # Plain tuples are pickled much faster than named ones.
-        files = [(key, name, stamp) for key, name, stamp in self.queued.values()]
-        self._children = Parallel(self._record, files)
+    def _record(self, file: _File) -> Record:
+        summary, columns = self.kind.summarise(self._folder / file.name)
+        return file.key, file.stamp, json.dumps(summary), *columns
 
     def _files(self, only: Set[str] | None) -> Iterator[_File]:
         with suppress(FileNotFoundError, NotADirectoryError), _opened(self._folder) as folder:
@@ -172,8 +147,6 @@ class Index(Generic[Summary]):
             return
         for key in by_key:
             self.queued.pop(key, None)
-        if not self.queued:
-            self.stop_children()
         try:
             self.database.write({self._insert: self._up_to_date(by_key)})
         except sqlite3.Error as error:
@@ -188,12 +161,6 @@ class Index(Generic[Summary]):
                 yield key, None, None, *[None] * len(self.kind.columns)
             else:
                 yield record if record and record[1] == file.stamp else self._record(file)
-
-
-def _record(kind: Kind[Any], folder: Path, file: tuple[str, str, int]) -> Record:
-    key, name, stamp = file
-    summary, columns = kind.summarise(folder / name)
-    return key, stamp, json.dumps(summary), *columns
 
 
 @contextmanager

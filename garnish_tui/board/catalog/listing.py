@@ -1,7 +1,5 @@
 """Every quest of a home, read once, for callers that do not stay open."""
 
-from contextlib import closing
-
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.catalog import Catalog
@@ -15,11 +13,11 @@ from quests_store.model import Quest
 
 def overview(board: Board) -> Overview:
     """Summaries, through the cache. Looking at a home that is not there does not create it."""
-    with closing(Catalog(board, cached=board.folder.path.is_dir())) as catalog:
-        catalog.refresh_roster()
-        catalog.read_all()
-        attempts = catalog.read_attempts()
-        return catalog.set_code(dict(catalog.read_code(attempts)), attempts)
+    catalog = Catalog(board, cached=board.folder.path.is_dir())
+    catalog.refresh_roster()
+    catalog.read_all()
+    attempts = catalog.read_attempts()
+    return catalog.set_code(dict(catalog.read_code(attempts)), attempts)
 
 
 def found(board: Board, text: str) -> tuple[Overview, list[Row]]:

@@ -112,8 +112,6 @@ class LiveCatalog:
             worker.stop()
         for worker in self._workers:
             worker.join()
-        with self._lock:
-            self._catalog.close()
 
     def _publish(self) -> Overview:
         overview, needs = self._catalog.overview, self.latest.needs

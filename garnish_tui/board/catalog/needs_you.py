@@ -7,8 +7,8 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Proof
-from garnish_tui.board.standing import Standing
 from quests_store.model import STATUSES
 
 Kind = Literal[

@@ -16,7 +16,7 @@ from garnish_tui.board.catalog.sidecars import NO_RUNS, Approval, Runs, trust_at
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.board.standing import Standing, judge
+from garnish_tui.board.judge import Standing, judge
 from garnish_tui.board.trust import trust_path
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState

@@ -11,9 +11,9 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
+from garnish_tui.board.judge import ProofState, Standing, judge
 from garnish_tui.board.proof_record import GateStory, claim_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of
-from garnish_tui.board.standing import ProofState, Standing, judge
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder

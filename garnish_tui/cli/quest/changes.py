@@ -138,7 +138,7 @@ def run_job(board: Board, task: Callable[[Job], T], *, trust: bool = False) -> T
 
 @contextmanager
 def _shown_progress() -> Iterator[Job]:
-    from garnish_tui.board.standing import Unproven
+    from garnish_tui.board.judge import Unproven
 
     def announce(job: Job) -> None:
         output.note(one_line(f"… {job.stage}"))

@@ -9,7 +9,7 @@ from garnish_tui.base import desktop
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import inert
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.standing import Unproven
+from garnish_tui.board.judge import Unproven
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import land as landing

@@ -6,7 +6,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.board.standing import Unproven
+from garnish_tui.board.judge import Unproven
 from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.landing import OPTIONAL_PROOF_PARAGRAPHS, refusal_paragraphs

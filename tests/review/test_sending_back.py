@@ -12,6 +12,8 @@ from tests.support.claude import hook
 from tests.support.cli import GARNISH, garnish, refused, succeeds
 from tests.support.world import auto, write
 
+pytestmark = pytest.mark.usefixtures("person")
+
 SOURCE = "def total():\n    return sum(prices) <b>\n"
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from garnish_tui.agents.sessions import Loop
 from garnish_tui.base.config_values import LoopLimits
+from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Finding, Proof
-from garnish_tui.board.standing import Standing
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.loop.decide import count_turn, decide
 from quests_store.model import Gate

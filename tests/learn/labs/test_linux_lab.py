@@ -319,7 +319,7 @@ async def test_the_network_is_out_of_reach(lab):
 
 def test_bashkit_is_imported_only_when_a_lab_starts():
     code = "import sys, garnish_tui.learn.play.missions.session; sys.exit('bashkit' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The lab beside real bash with GNU tools, on the lines in beginner_lines.txt.
 
 Two runs agree if they print the same, end with the same status, and both complain or neither does.
-To see every difference: pytest -s tests/labs/test_against_bash.py
+To see every difference: pytest -s tests/learn/labs/test_against_bash.py
 """
 
 import os

@@ -9,6 +9,8 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import git, make_repo, write
 
+pytestmark = pytest.mark.usefixtures("person")
+
 FIX = {"app.txt": "two\n"}
 
 

@@ -7,6 +7,8 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import auto, git, make_repo, toggle, write
 
+pytestmark = pytest.mark.usefixtures("person")
+
 
 def test_it_gets_a_branch_and_a_worktree_from_the_targets_tip(home, repo):
     write(home, title="Fix the Café's totals", project="shop")

@@ -1,5 +1,4 @@
 import shutil
-from contextlib import closing
 
 import pytest
 
@@ -47,8 +46,8 @@ def test_a_regression_names_the_commits_since_it_last_held(home, repo):
 
 def test_a_regression_needs_the_person_until_it_holds_or_is_turned_in_again(home, repo):
     def needs():
-        with closing(Catalog(Board(home))) as catalog:
-            return [need.kind for need in NeedsYou().needs(catalog.read_all())]
+        catalog = Catalog(Board(home))
+        return [need.kind for need in NeedsYou().needs(catalog.read_all())]
 
     land(home)
     for text, expected in (("three", ["regressed"]), ("two", []), ("four", ["regressed"])):

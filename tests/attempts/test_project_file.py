@@ -4,6 +4,8 @@ import pytest
 
 from garnish_tui.board.project_file import parse_project_file
 
+pytestmark = pytest.mark.usefixtures("person")
+
 CLEAN = "setup: npm ci\nland: merge\nprotect:\n  - docs/api.md\ngates: npm test\n"
 
 

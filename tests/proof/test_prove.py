@@ -9,6 +9,8 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.toy_project import BUGGY, FIXED, PYTEST, TESTS, UNITTEST, make_toy_project
 from tests.support.world import auto, git, write
 
+pytestmark = pytest.mark.usefixtures("person")
+
 LOOSENED = TESTS.replace("half(10), 5", "half(10), 3")
 NEW_TEST = TESTS + "\n    def test_zero(self):\n        self.assertEqual(half(2), 1)\n"
 slow = pytest.mark.slow

@@ -5,6 +5,8 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.edit.new_quest import gates_from
 from garnish_tui.board.project_file import parse_project_file
 
+pytestmark = pytest.mark.usefixtures("person")
+
 NODE = '{"scripts": {"test": "node --test"}}'
 
 

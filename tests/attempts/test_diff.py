@@ -1,8 +1,12 @@
 import subprocess
 
+import pytest
+
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git, write
+
+pytestmark = pytest.mark.usefixtures("person")
 
 LONG = "".join(f"line {n}\n" for n in range(20))
 

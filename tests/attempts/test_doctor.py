@@ -12,6 +12,8 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import git
 
+pytestmark = pytest.mark.usefixtures("person")
+
 FIX, BRANCH = {"app.txt": "two\n"}, "quest/quest-q1"
 
 

@@ -11,6 +11,8 @@ from garnish_tui.review.file_diff import line_after, paths_with, read_file_diff
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 
+pytestmark = pytest.mark.usefixtures("person")
+
 LINES = "".join(f"line {n}\n" for n in range(1, 41))
 
 

@@ -10,6 +10,8 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.lazy_changes import BEYOND_THE_PROOF, LAZY, PROJECTS
 from tests.support.world import git
 
+pytestmark = pytest.mark.usefixtures("person")
+
 QUICK = {"unittest: exit code forced", "node: exit on import", "shell: helper loosened"}
 
 

@@ -8,6 +8,8 @@ from garnish_tui.review.code_comments import add_code_comment, locate_comments
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 
+pytestmark = pytest.mark.usefixtures("person")
+
 
 def function(name, *body):
     return "".join([f"def {name}():\n", *(f"    {line}\n" for line in body), "\n"])

@@ -7,6 +7,8 @@ from garnish_tui.review.finding_place import place_of
 from tests.support.changes import edit, started
 from tests.support.toy_project import TESTS, make_toy_project
 
+pytestmark = pytest.mark.usefixtures("person")
+
 NOTED = f"# A harmless edit.\n{TESTS}"
 HALF = "    def test_half"
 

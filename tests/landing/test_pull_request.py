@@ -7,7 +7,7 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.github_api import ci_run, real_gh
 from tests.support.world import auto, git, toggle
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 FIX, BRANCH = {"app.txt": "two\n"}, "quest/quest-q1"
 TESTS = auto("tests", "cmd:grep -q two app.txt")

@@ -10,6 +10,8 @@ from garnish_tui.board.workspaces import read_workspace
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 
+pytestmark = pytest.mark.usefixtures("person")
+
 
 @pytest.fixture(autouse=True)
 def refreshed_at_once(monkeypatch):
