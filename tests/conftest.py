@@ -39,6 +39,8 @@ def scratch_world(tmp_path, monkeypatch):
         "LANG": "C.UTF-8",
         "TERM": "xterm-256color",
         "TMPDIR": str(tmp_path),
+        # Many gates report back through a file outside. The sandbox fixture turns it on.
+        "GARNISH_SANDBOX": "off",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(tmp_path),
     }
@@ -62,6 +64,16 @@ def repo(tmp_path, monkeypatch):
     path = make_repo(tmp_path / "shop")
     monkeypatch.chdir(path)
     return path
+
+
+@pytest.fixture
+def sandbox(home, monkeypatch):
+    """The sandbox is on, as it is by default."""
+    from garnish_tui.board.confinement import why_unconfined
+
+    monkeypatch.delenv("GARNISH_SANDBOX")
+    if reason := why_unconfined(Board(home)):
+        pytest.skip(f"there is no sandbox here: {reason}")
 
 
 @pytest.fixture

@@ -46,6 +46,13 @@ def _digits(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
+def _switch(value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+        raise ValueError("must be on or off; what to allow belongs in a project's .garnish.yml")
+    return word in ("on", "true", "yes", "1")
+
+
 def _keys(value: Any) -> Any:
     if value is None:
         raise ValueError('has no value: give a key (a mark such as "#" in quotes), or [] for none')
@@ -88,6 +95,7 @@ class _Written(Strict):
     agents: dict[str, _Agent] | None = None
     default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
     permissions: Annotated[Literal["ask", "edits", "all"], AnyCase] | None = None
+    sandbox: Annotated[bool, BeforeValidator(_switch)] | None = None
     jobs: Positive | None = None
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None

@@ -34,6 +34,7 @@ class Config(NamedTuple):
     agents: Mapping[str, Mapping[str, Any]] = {}  # Each has a ``command``, and may have ``acp``.
     default_agent: str = ""
     permissions: str = "edits"
+    sandbox: bool = True
     jobs: int = 2
     keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
     timeouts: Timeouts = Timeouts()

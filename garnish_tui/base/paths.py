@@ -69,6 +69,10 @@ def error_log(home: Path) -> Path:
     return home / "errors.log"
 
 
+def command_log(home: Path) -> Path:
+    return home / "commands.log"
+
+
 def cache(home: Path, *names: str) -> Path:
     """Deleting anything in here costs time, and changes no result."""
     return home.joinpath("cache", *names)

@@ -1,5 +1,6 @@
 """``.garnish.yml``: how a project's workspaces are set up and its changes landed."""
 
+import json
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -31,6 +32,20 @@ Script = Annotated[Text, BeforeValidator(_script)]
 Names = Annotated[list[Text], BeforeValidator(_one_or_many)]
 
 
+class Allowed(Strict):
+    """What the sandbox allows in this project, besides what it always does."""
+
+    write: Names = []  # noqa: RUF012 - pydantic copies it.
+    read: Names = []  # noqa: RUF012
+    env: Names = []  # noqa: RUF012
+
+    @property
+    def line(self) -> str:
+        """As a person is shown it, and trusts it. Empty if it allows nothing."""
+        parts = [f"{key}: {json.dumps(names, ensure_ascii=False)}" for key, names in self if names]
+        return f"sandbox: {{{', '.join(parts)}}}" if parts else ""
+
+
 class ProjectFile(Strict):
     setup: Script = ""
     teardown: Script = ""
@@ -38,10 +53,12 @@ class ProjectFile(Strict):
     land: Annotated[Literal["squash", "merge", "pr"], AnyCase] = "squash"
     protect: Names = []  # noqa: RUF012 - pydantic copies it.
     gates: Names = []  # noqa: RUF012
+    sandbox: Allowed = Allowed()
 
     @property
     def commands(self) -> list[str]:
-        return [command for command in (self.setup, self.teardown) if command]
+        """All in it that needs trust."""
+        return [each for each in (self.setup, self.teardown, self.sandbox.line) if each]
 
 
 @lru_cache(maxsize=16)

@@ -106,6 +106,11 @@ def trust_commands(home: Path, key: str, checks: Iterable[str]) -> None:
             record["checks"] = sorted({*trust_in(home, key).checks, *new})
 
 
+def trusted_project_commands(home: Path, common: Path) -> list[str]:
+    """Those of a repository's project file, by their exact text."""
+    return [*records.field(records.read_record(paths.setup_trust(home)), str(common), [])]
+
+
 def note_approval(home: Path, key: str, gates: Iterable[Gate]) -> None:
     with updating(trust_path(home, key)) as record:
         record["approved"] = terms_of(gates)

@@ -11,13 +11,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from garnish_tui.base.errors import explain
 from garnish_tui.base.git import HOOK_VARIABLES
 from garnish_tui.process import supervisor
+from garnish_tui.process.command_log import note_command
 from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
 from garnish_tui.process.output import Output
+from garnish_tui.process.sandbox import Policy
 
 DRAIN_SECONDS = 1.0  # The longest that output is read for after its program has ended.
 _FLOOD_SECONDS = 0.004
@@ -30,6 +33,8 @@ class Command:
     folder: Path
     # These add to our own, and None takes one away.
     variables: Mapping[str, str | None] = field(default_factory=dict)
+    policy: Policy | None = None  # Without one it is not confined.
+    log: Path | None = None  # Where to note that it ran.
 
     @contextmanager
     def start(self, files: Sequence[int]) -> Iterator["Supervisor"]:
@@ -37,14 +42,29 @@ class Command:
 
         Leaving the block without its exit code ends all that it started, and so does our death.
         """
-        merged = {**os.environ, **dict.fromkeys(HOOK_VARIABLES), **self.variables}
+        if self.policy is None:
+            with self._supervised(files, os.environ, None) as program:
+                yield program
+            return
+        with TemporaryDirectory(prefix="garnish-", ignore_cleanup_errors=True) as name:
+            inherited = self.policy.environment(Path(name))
+            with self._supervised(files, inherited, self.policy.grants(Path(name))) as program:
+                yield program
+
+    @contextmanager
+    def _supervised(
+        self, files: Sequence[int], inherited: Mapping[str, str], grants: supervisor.Grants | None
+    ) -> Iterator["Supervisor"]:
+        merged = {**inherited, **dict.fromkeys(HOOK_VARIABLES), **self.variables}
         environment = {name: value for name, value in merged.items() if value is not None}
+        if self.log:
+            note_command(self.log, self.argv, self.folder, environment, confined=bool(grants))
         try:
             chosen = _idle_supervisor() or Supervisor()
         except OSError as error:
             raise Unfinished(f"cannot start {self.argv[0]}: {explain(error)}") from None
         try:
-            chosen.start(self.argv, self.folder, environment, files)
+            chosen.start(self.argv, self.folder, environment, files, grants)
             yield chosen
         finally:
             if chosen.is_usable and len(_idle) < _MOST_IDLE:
@@ -143,13 +163,19 @@ class Supervisor:
         folder: Path,
         environment: Mapping[str, str],
         files: Sequence[int],
+        grants: supervisor.Grants | None = None,
     ) -> None:
         words = [*map(os.fsencode, argv)]
         variables = {os.fsencode(name): os.fsencode(value) for name, value in environment.items()}
         self.is_busy = True
         with _unless_lost():
             supervisor.send(
-                self.connection, words, os.fsencode(folder.absolute()), variables, files=files
+                self.connection,
+                words,
+                os.fsencode(folder.absolute()),
+                variables,
+                grants,
+                files=files,
             )
             (fault,), _ = supervisor.receive(self.connection)
         if fault:

@@ -2,12 +2,13 @@
 
 It is a process of its own so that it can act when Garnish is killed outright, and because only
 an ancestor can adopt a command's orphans. Its connection closing is the order to end them. It
-runs as a script, with the standard library alone.
+runs as a script, with the standard library alone. It stays outside the sandbox: it loads the
+sandbox's library once, and each confined command applies it between fork and exec.
 """
 
 
 # Importing pathlib would delay the first gate.
-# ruff: noqa: PTH110, PTH123, PTH208
+# ruff: noqa: PTH110, PTH112, PTH123, PTH208
 
 import marshal
 import os
@@ -17,15 +18,23 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
+from types import ModuleType
 
 GRACE_SECONDS = 1.0  # Between SIGTERM and SIGKILL.
 GIVE_UP_SECONDS = 5.0  # Another user's process, or one stuck in the kernel, cannot be killed.
 _DETACH_SECONDS = 0.05
 _STEP_SECONDS = 0.005
 _HEADER_BYTES = 4
+_PR_CAPBSET_DROP = 24
 _PR_SET_CHILD_SUBREAPER = 36
+_CAP_SYS_ADMIN = 21
+_CAP_PERFMON = 38
+_CONFINE_TRIES = 20
+
+Grants = tuple[str, list[str], list[str]]  # The library's file, and the paths to read and to write.
 
 
 def send(connection: socket.socket, *message: object, files: Sequence[int] = ()) -> None:
@@ -111,7 +120,7 @@ def serve(connection: socket.socket, adopts: bool) -> None:
 
 
 def _run(connection: socket.socket, signals: int, tree: AdoptedTree | ListedTree) -> None:
-    (argv, folder, environment), files = receive(connection)
+    (argv, folder, environment, grants), files = receive(connection)
     try:
         child = subprocess.Popen(
             argv,
@@ -121,7 +130,12 @@ def _run(connection: socket.socket, signals: int, tree: AdoptedTree | ListedTree
             stdout=files[1],
             stderr=files[2],
             start_new_session=True,
+            preexec_fn=_confiner(*grants) if grants else None,
         )
+    except (ImportError, subprocess.SubprocessError) as error:
+        why = error if isinstance(error, ImportError) else "the system refused it"
+        send(connection, f"the sandbox: {why}")
+        return
     except OSError as error:
         send(connection, f"{os.fsdecode(error.filename or argv[0])}: {error.strerror}")
         return
@@ -148,6 +162,43 @@ def _run(connection: socket.socket, signals: int, tree: AdoptedTree | ListedTree
         raise
     if left_daemons:
         sys.exit()  # The system adopts them, so they are no part of the next command's tree.
+
+
+def _confiner(library: str, readable: list[str], writable: list[str]) -> Callable[[], None]:
+    nono = _load(library)
+    if not nono.is_supported():
+        raise ImportError(nono.support_info().details)
+    modes = ((readable, nono.AccessMode.READ), (writable, nono.AccessMode.READ_WRITE))
+
+    def apply() -> None:
+        allowed = nono.CapabilitySet()
+        for paths, mode in modes:
+            for path in paths:
+                with suppress(OSError, ValueError, RuntimeError):  # It is gone, or not ours to see.
+                    (allowed.allow_path if os.path.isdir(path) else allowed.allow_file)(path, mode)
+        nono.apply(allowed)
+
+    def confine() -> None:
+        if os.geteuid() == 0:  # With either, root reads Garnish's variables in /proc.
+            _prctl(_PR_CAPBSET_DROP, _CAP_SYS_ADMIN)
+            _prctl(_PR_CAPBSET_DROP, _CAP_PERFMON)
+        # The library fails if a path goes while it works, as those in /tmp do.
+        for _ in range(_CONFINE_TRIES):
+            with suppress(OSError, RuntimeError):
+                return apply()
+        return apply()
+
+    return confine
+
+
+@cache
+def _load(library: str) -> ModuleType:
+    from importlib.machinery import ExtensionFileLoader, ModuleSpec
+
+    loader = ExtensionFileLoader("nono_py._nono_py", library)
+    module = loader.create_module(ModuleSpec(loader.name, loader, origin=library))
+    loader.exec_module(module)
+    return module
 
 
 def _wait(connection: socket.socket, signals: int) -> None:
@@ -224,13 +275,17 @@ def _signal(pids: set[int], number: int, reached: set[int]) -> None:
 
 
 def _adopt_orphans() -> bool:
-    if sys.platform != "linux" or not os.path.exists("/proc/self/stat"):
+    return os.path.exists("/proc/self/stat") and _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def _prctl(option: int, value: int) -> bool:
+    if sys.platform != "linux":
         return False
     try:
         import ctypes
 
-        arguments = map(ctypes.c_ulong, (1, 0, 0, 0))
-        return bool(ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *arguments) == 0)
+        arguments = map(ctypes.c_ulong, (value, 0, 0, 0))
+        return bool(ctypes.CDLL(None).prctl(option, *arguments) == 0)
     except (ImportError, OSError, AttributeError):
         return False
 
