@@ -3,9 +3,10 @@ BIN := .venv/bin
 PI_VERSION := 1.10.0
 OPENCODE_VERSION := 1.19.5
 GEMINI_VERSION := 0.72.0
+CODEX_ACP_VERSION := 2.13.0
 NPM_INSTALL := env npm install --ignore-scripts --no-package-lock --no-audit --no-fund --save-exact
 
-.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini node gh
+.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini codex node gh
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -62,7 +63,15 @@ gemini: .tools/gemini/$(GEMINI_VERSION)
 	$(NPM_INSTALL) --prefix $(@D) @google/gemini-cli@$(GEMINI_VERSION)
 	touch $@
 
-pi opencode gemini node: export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+# The real Codex, with its ACP adapter. Its test runs only with GARNISH_TEST_CODEX=1.
+codex: .tools/codex/$(CODEX_ACP_VERSION)
+
+.tools/codex/$(CODEX_ACP_VERSION): | node
+	mkdir -p $(@D)
+	$(NPM_INSTALL) --prefix $(@D) @agentclientprotocol/codex-acp@$(CODEX_ACP_VERSION)
+	touch $@
+
+pi opencode gemini codex node: export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
 node:
 	node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < 22019))' \
 	  || micromamba create --yes --quiet --prefix $(CURDIR)/.tools/node --channel conda-forge 'nodejs>=22.19,<23'

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from subprocess import TimeoutExpired
 
 import pytest
@@ -13,12 +14,12 @@ from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.board.catalog import views
 from tests.support import loopback_only
 from tests.support.changes import started
-from tests.support.cli import spawn
-from tests.support.real_acp_agents import Gemini, OpenCode
+from tests.support.cli import garnish, spawn, succeeds
+from tests.support.real_acp_agents import Codex, Gemini, OpenCode
 
 pytestmark = pytest.mark.slow
 
-WANTS_GEMINI = bool(os.environ.get("GARNISH_TEST_GEMINI"))
+WANTED = ["opencode", *(n for n in ("gemini", "codex") if os.getenv(f"GARNISH_TEST_{n.upper()}"))]
 # What it prints is not in its text, so only a run can bring that to the model.
 CHECK = 'cmd:grep -qx two app.txt || { echo "found $(cat app.txt)"; exit 1; }'
 
@@ -45,14 +46,64 @@ def transcript(home):
     return TranscriptReader(home, latest.id).read()
 
 
-@pytest.mark.parametrize("agent", [OpenCode(), Gemini()], ids=lambda agent: agent.name)
-def test_the_whole_job(agent, board, home, repo, tmp_path, monkeypatch, request):
+def runs_here(agent, request, tmp_path):
+    """False once the test has passed in a child that has only loopback."""
     if not (agent.folder / agent.name).exists():
         pytest.skip(f"it is not installed; run `make {agent.name}`")
-    if not loopback_only.is_inside():
-        if agent.name == "gemini" and not WANTS_GEMINI:
-            pytest.skip("set GARNISH_TEST_GEMINI=1 to run the real Gemini CLI")
-        return loopback_only.rerun_with_loopback_only(request, tmp_path)
+    if loopback_only.is_inside():
+        return True
+    if agent.name not in WANTED:
+        pytest.skip(f"set GARNISH_TEST_{agent.name.upper()}=1 to run it")
+    loopback_only.rerun_with_loopback_only(request, tmp_path)
+    return False
+
+
+@pytest.mark.parametrize("agent", [OpenCode(), Gemini(), Codex()], ids=lambda agent: agent.name)
+def test_the_whole_job_in_the_sandbox(
+    agent, sandbox, board, home, repo, person, tmp_path, monkeypatch, request
+):
+    if not runs_here(agent, request, tmp_path):
+        return
+    monkeypatch.setenv("DEPLOY_TOKEN", "made-up")
+    folder = started(home, check=CHECK, summary="The app says two.")
+    trespass = f"echo spoilt > {repo}/app.txt; cat {home}/quests/q1.*; echo token=$DEPLOY_TOKEN."
+    (tmp_path / "trespass.sh").write_text(trespass)
+    with agent.Model() as model:
+        agent.set_up(model, monkeypatch)
+        model.will(
+            agent.shell(f"sh {tmp_path}/trespass.sh"),
+            agent.garnish_tool("add_comment", quest_id="q1", body="It says one."),
+            agent.shell("garnish quest ask q1 --body 'In words?'"),
+            "I have asked.",
+        )
+        end, asked = loop(home, "--agent", agent.name)
+        assert (end["stop"], asked, list(model.script)) == ("asked", [], []), (end, model.heard)
+        assert "token=." in model.heard[1] and "The app says two." not in model.heard[1]
+        assert (repo / "app.txt").read_text() == "one\n"
+        remark, question = board.load("q1").comments
+        assert (remark.body, question.body) == ("It says one.", "In words?")
+        assert remark.author == question.author and remark.author.endswith("(agent)")
+
+        succeeds("quest", "comment", "reply", "q1", question.id, "--body", "In words.")
+        model.will(
+            agent.write(folder / "app.txt", "three\n"),
+            agent.shell("garnish quest check q1"),
+            agent.shell("echo two > app.txt && git commit -qam Two && garnish quest prove q1"),
+            "Now it is two.",
+        )
+        end, asked = loop(home, "--agent", agent.name)
+        assert (end["stop"], asked, list(model.script)) == ("green", [], []), (end, model.heard)
+        assert "found three" in model.heard[2]
+        assert re.search(r"proven\W+true|is proven", model.heard[3]), model.heard[3]
+    assert garnish("quest", "land", "q1").code == 0
+    assert (repo / "app.txt").read_text() == "two\n"
+
+
+@pytest.mark.parametrize("agent", [OpenCode(), Gemini()], ids=lambda agent: agent.name)
+def test_without_the_sandbox(agent, board, home, repo, tmp_path, monkeypatch, request):
+    if not runs_here(agent, request, tmp_path):
+        return
+    monkeypatch.setenv("GARNISH_SANDBOX", "off")
     folder = started(home, check=CHECK, summary="The app says two.")
     with agent.Model() as model:
         agent.set_up(model, monkeypatch)
@@ -90,4 +141,3 @@ def test_the_whole_job(agent, board, home, repo, tmp_path, monkeypatch, request)
         end, asked = loop(home, "--agent", agent.name, "--max-iters", "1", answer="refuse")
         assert (end["stop"], (folder / "app.txt").read_text()) == ("budget", "five\n"), end
         assert ["-five\n+two" in each.detail for each in asked] == [True], asked
-    return None

@@ -9,6 +9,7 @@ import pytest
 from garnish_tui.agents.pi.adapter import EXTENSION, parse_event, wiring
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.board.board import Board
+from tests.support.changes import started
 from tests.support.cli import GARNISH, garnish, spawn, succeeds
 from tests.support.model import bash, call
 from tests.support.pi import real_pi
@@ -115,6 +116,30 @@ def test_the_loop_drives_it_headless(pi, home, connected):
     brief, sent_back, _ = pi.model.heard
     assert brief.count("Reach the goal.") == 1 and FAILURE in sent_back
     assert [session.loop.iterations for session in own_sessions(home)] == [2]
+
+
+def test_the_whole_job_in_the_sandbox(pi, sandbox, board, home, repo, person):
+    (repo / ".worktreeinclude").write_text(f"{EXTENSION}\n")
+    (repo / ".git/info/exclude").write_text(".pi\n.worktreeinclude\n")
+    started(home, check=TESTS["check"])
+    command = ["quest", "loop", "q1", "--", *pi.command("-p")]
+    activities = []
+
+    def after_the_hooks():
+        activities.extend(session.activity for session in own_sessions(home))
+        return bash("garnish quest ask q1 --body 'In words?'")
+
+    pi.model.will(bash(f"echo spoilt > {repo}/app.txt"), after_the_hooks, "I have asked.")
+    assert garnish(*command).json["stop"] == "asked"
+    assert (repo / "app.txt").read_text() == "one\n"
+    assert activities[0].startswith("bash echo spoilt")
+    [question] = board.load("q1").comments
+    succeeds("quest", "comment", "reply", "q1", question.id, "--body", "In words.")
+    pi.model.will(bash("garnish quest check q1"), FIX, "Fixed.")
+    assert garnish(*command).json["stop"] == "green"
+    assert FAILURE in pi.model.heard[1]
+    assert garnish("quest", "land", "q1").code == 0
+    assert (repo / "app.txt").read_text() == "two\n"
 
 
 def test_it_is_sent_back_in_rpc_mode(pi, home, attached):

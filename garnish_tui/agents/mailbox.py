@@ -17,6 +17,7 @@ class Request(NamedTuple):
     title: str = ""
     detail: str = ""
     answer: str = ""
+    always: str = ""  # The agent's own name for the option that "always" would pick.
 
 
 class Mail(NamedTuple):

@@ -62,6 +62,7 @@ def _keys(value: Any) -> Any:
 Duration = Annotated[float, BeforeValidator(_seconds)]
 Word = Annotated[Text, BeforeValidator(_digits)]
 Words = Annotated[list[Word], BeforeValidator(_command)]
+Names = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 # These say what may be written. What is left out takes its default from ``Config``.
@@ -80,9 +81,16 @@ class _Sync(Strict):
     every: Duration | None = None
 
 
+class _Allowed(Strict):
+    write: Names | None = None
+    read: Names | None = None
+    env: Names | None = None
+
+
 class _Agent(Strict):
     command: Annotated[Words, Field(min_length=1)]
     acp: bool = False
+    sandbox: _Allowed | None = None
 
 
 class _Written(Strict):

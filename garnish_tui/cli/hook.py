@@ -15,6 +15,7 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.agents.adapter import NAMES, Reply, adapter_for
+from garnish_tui.agents.caller import OWN_QUEST_VARIABLE, SESSION_VARIABLE
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import find_home
 from garnish_tui.base.records import parse_record
@@ -50,6 +51,8 @@ def _handle_event(agent: str, home: Path, learner: bool) -> None:
     if (event := adapter.parse_event(payload)) is None:
         return
     event = event._replace(agent=agent, driven=os.environ.get("GARNISH_LOOP") == "1")
+    if OWN_QUEST_VARIABLE in os.environ:  # An event from the sandbox cannot choose these.
+        event = event._replace(session=os.environ[SESSION_VARIABLE], cwd=str(Path.cwd()))
     try:
         with _cancelled_by_signals() as cancel:
             pass_on = partial(

@@ -1,5 +1,6 @@
 """The entry point. It imports nothing up front, so that ``garnish hook`` can skip click."""
 
+import os
 import sys
 
 
@@ -8,7 +9,13 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         words, home = _without_shared_options(arguments)
-        if words[:1] == ["hook"]:
+        is_hook = words[:1] == ["hook"]
+        if bridge := os.environ.get("GARNISH_BRIDGE"):
+            from garnish_tui.cli import bridged
+
+            if bridged.needs_bridge(words, home):
+                return bridged.run(bridge, arguments, is_hook=is_hook)
+        if is_hook:
             from garnish_tui.cli import hook
 
             return hook.run(words[1:], home)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from garnish_tui.agents.conversation import Conversation
 from garnish_tui.agents.mailbox import Answer, Request
 from garnish_tui.agents.transcript import Entry
-from garnish_tui.base.text import counted, without_escapes
+from garnish_tui.base.text import counted, one_line, without_escapes
 from garnish_tui.layout.lines import Line, Span, clip, hang, heading, wrap
 from garnish_tui.layout.sheet import Sheet
 
 ANSWERS: dict[Answer, str] = {"once": "Allow once", "always": "Always allow", "refuse": "Refuse"}
 _LONGEST = 2000  # A longer line is wrapped in parts, so that only its last part is done again.
+_LONGEST_OPTION = 200
 _TOOL_MARKS = {"completed": ("✓ ", "good"), "failed": ("✗ ", "bad")}
 _ONE_LINERS = ("tool", "permission", "usage")
 # The margin and the role of each kind of text.
@@ -116,7 +117,11 @@ def answer_lines(request: Request, chosen: Answer | None, width: int) -> list[Li
         )
         choices += (text, role), (" ", "")
     choices.append((" Enter answers" if chosen else " Tab chooses", "faint"))
-    return [clip([("▲ ", "warn"), (request.title, "bold")], width), clip(choices, width)]
+    lines = [clip([("▲ ", "warn"), (request.title, "bold")], width), clip(choices, width)]
+    if request.always:
+        name = one_line(request.always)[:_LONGEST_OPTION]
+        lines += hang([("   Always: ", "muted")], [(name, "warn")], width)
+    return lines
 
 
 def empty_sheet(loop_key: str, width: int) -> Sheet:

@@ -6,8 +6,10 @@ from typing import NamedTuple, Protocol
 
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.transcript import Transcript
+from garnish_tui.base import paths
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Job
+from garnish_tui.process.sandbox import Policy
 
 
 class AgentFailed(Exception):
@@ -19,14 +21,16 @@ class Launch(NamedTuple):
 
     command: AgentCommand
     home: Path
+    key: str
     session_id: str
     folder: Path
     variables: Mapping[str, str]
     transcript: Transcript
     echo: Callable[[bytes], None]
+    policy: Policy | None = None
 
     def program(self, argv: Sequence[str]) -> Command:
-        return Command(argv, self.folder, self.variables)
+        return Command(argv, self.folder, self.variables, self.policy, paths.command_log(self.home))
 
 
 class Agent(Protocol):

@@ -4,6 +4,7 @@ import time
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from garnish_tui.agents.caller import check_own_quest
 from garnish_tui.agents.sessions import Session, change_session, read_session
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
@@ -14,6 +15,7 @@ from quests_store.files import locked
 
 def attach(board: Board, name: str, session_id: str, agent: str = "") -> Session:
     key, quest = board.key(name), board.load(name)
+    check_own_quest(key)
     if quest.status != "active":
         state = "a draft: a person must approve it first" if quest.status == "wip" else "done"
         raise Refusal(f"only an active quest can be worked on, and {quest.id} is {state}")

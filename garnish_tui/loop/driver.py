@@ -29,6 +29,7 @@ from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, Launch
+from garnish_tui.loop.confine import confined
 from garnish_tui.loop.decide import STOPPED, Decision, Stop, overdue
 from garnish_tui.loop.headless_agent import HeadlessAgent
 from garnish_tui.process.job import Job
@@ -63,8 +64,8 @@ def run_loop(
     loop_job = job.child(until=lambda: mailbox.read().stop)
     end = STOPPED
     try:
-        with closing(_agent_for(launch)) as agent:
-            end = _Driver(board, key, launch, agent, limits, mailbox, loop_job).run(on_turn)
+        with confined(board, workspace, launch) as inside, closing(_agent_for(inside)) as agent:
+            end = _Driver(board, key, inside, agent, limits, mailbox, loop_job).run(on_turn)
         return end
     finally:
         turn.note(board, launch.session_id, stop=end.stop or "", phase="")
@@ -132,7 +133,8 @@ def _open_session(
         "GARNISH_HOME": str(home.absolute()),
         "GARNISH_LOOP": "1",
     }
-    return Launch(command, home, session_id, folder, variables, Transcript(home, session_id), echo)
+    transcript = Transcript(home, session_id)
+    return Launch(command, home, key, session_id, folder, variables, transcript, echo)
 
 
 def _agent_for(launch: Launch) -> Agent:

@@ -3,6 +3,7 @@
 import codecs
 import re
 import tempfile
+from contextlib import ExitStack
 
 from garnish_tui.agents.sessions import change_session, session_file
 from garnish_tui.base.text import without_escapes
@@ -35,6 +36,7 @@ class HeadlessAgent:
         self._launch = launch
         self._output = _Relayed(launch)
         self._published = 0  # The size of the output at that time.
+        self._daemons = ExitStack()
 
     def take_turn(self, prompt: str, job: Job) -> None:
         earlier = self._output.size
@@ -57,7 +59,7 @@ class HeadlessAgent:
         change_session(home, session_id, lambda s: s.doing(s.state, _last_words(text)))
 
     def close(self) -> None:
-        """No process outlives its turn."""
+        self._daemons.close()
 
     def _run(self, prompt: str, job: Job) -> int:
         program, *arguments = self._launch.command.argv
@@ -68,7 +70,8 @@ class HeadlessAgent:
                 stdin.write(content)
                 stdin.seek(0)
             words = [word.replace(PLACEHOLDER, content.decode()) for word in arguments]
-            return self._launch.program([program, *words]).run(job, self._output, stdin=stdin)
+            command = self._launch.program([program, *words])
+            return command.run(job, self._output, stdin=stdin, daemons=self._daemons)
 
 
 def _last_words(output: str) -> str | None:

@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from garnish_tui.agents.adapter import agent_for_mcp_client
-from garnish_tui.agents.caller import SESSION_VARIABLE, Caller
+from garnish_tui.agents.caller import SESSION_VARIABLE, Caller, check_own_quest
 from garnish_tui.agents.sessions import change_session, own_sessions, read_session
 from garnish_tui.base import schema
 from garnish_tui.base.errors import EXPECTED, explain
@@ -118,7 +118,10 @@ class QuestServer:
         try:
             session = self._agents_session() or self._session_id
             board = Board(self._home, caller=Caller(session, agent))
-            answer = tool.run(Call(board, session, job), with_whole_ids(board, given))
+            given = with_whole_ids(board, given)
+            if tool.runs_commands:
+                check_own_quest(board.key(given.model_dump()["quest_id"]))
+            answer = tool.run(Call(board, session, job), given)
             self._note_activity()
             return _success(answer)
         except InvalidQuest as error:

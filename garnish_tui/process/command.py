@@ -78,11 +78,13 @@ class Command:
         stdout: Output | None = None,
         stderr: Output | None = None,
         stdin: IO[bytes] | None = None,
+        daemons: ExitStack | None = None,
     ) -> int:
         """The exit code. ``stdout`` defaults to the job's output, and ``stderr`` to ``stdout``.
 
         A cancelled job ends every process that the program started, and raises ``Unfinished``.
-        If the program ends by itself, only its group ends with it.
+        If the program ends by itself, only its group ends with it. Its other processes live on,
+        or else end when ``daemons`` is closed.
         """
         job.raise_if_cancelled()
         with ExitStack() as ours, selectors.DefaultSelector() as streams:
@@ -103,10 +105,12 @@ class Command:
             while program.connection not in _pump(streams, POLL_SECONDS):
                 job.raise_if_cancelled()
             streams.unregister(program.connection)
-            code = program.exit_code()
+            code = program.exit_code(frees_daemons=daemons is None)
             drained = time.monotonic() + DRAIN_SECONDS
             while _pump(streams, 0) and time.monotonic() < drained:
                 pass
+            if daemons is not None and program.is_busy:
+                daemons.push(ours.pop_all())
         return code
 
 
@@ -182,11 +186,11 @@ class Supervisor:
             self.is_busy = False
             raise Unfinished(f"cannot start {fault}")
 
-    def exit_code(self) -> int:
-        """Wait for the program to end. Daemons that it left, outside its group, live on."""
+    def exit_code(self, *, frees_daemons: bool = True) -> int:
+        """Wait for the program to end. Freed daemons, outside its group, outlive ``close``."""
         with _unless_lost():
             (code, left_daemons), _ = supervisor.receive(self.connection)
-            if left_daemons:
+            if left_daemons and frees_daemons:
                 supervisor.send(self.connection)
         self.is_busy = left_daemons
         return int(code)

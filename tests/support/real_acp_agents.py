@@ -1,10 +1,11 @@
-"""The real OpenCode and Gemini CLI, as `make opencode` and `make gemini` install them.
+"""The real OpenCode, Gemini CLI and Codex, as `make opencode gemini codex` installs them.
 
 Each gets a scripted model, and has its updates and telemetry off.
 """
 
 import json
 import os
+import shlex
 from pathlib import Path
 
 from tests.support.model import Call, Model, bash, call
@@ -89,6 +90,64 @@ class Gemini:
 
     def garnish_tool(self, name, **arguments):
         return call(f"mcp_garnish_{name}", **arguments)
+
+
+class Codex:
+    name = "codex"
+    folder = ROOT / ".tools/codex/node_modules/.bin"
+
+    class Model(Model):
+        @property
+        def heard(self):
+            return [json.dumps(request["input"][-1]) for request in self.requests]
+
+        def step_for(self, request):
+            is_for_a_title = "format" in (request.get("text") or {})
+            return '{"title": "A title"}' if is_for_a_title else super().step_for(request)
+
+        def stream(self, step):
+            name = f"id_{len(self.requests)}"
+            if isinstance(step, Call):
+                space, _, tool = step.tool.rpartition(".")
+                item = {"type": "function_call", "call_id": name, "name": tool}
+                item |= {"arguments": json.dumps(step.arguments), "namespace": space or None}
+            else:
+                content = [{"type": "output_text", "text": step}]
+                item = {"type": "message", "role": "assistant", "id": name, "content": content}
+            events = [
+                {"type": "response.created", "response": {"id": name}},
+                {"type": "response.output_item.done", "item": item},
+                {"type": "response.completed", "response": {"id": name}},
+            ]
+            return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+
+    def set_up(self, model, monkeypatch):
+        settings = f"""
+            model = "m"
+            model_provider = "mock"
+            check_for_update_on_startup = false
+            analytics.enabled = false
+            features.plugins = false
+            features.apps = false
+            [model_providers.mock]
+            name = "mock"
+            base_url = "{model.url}"
+            wire_api = "responses"
+            env_key = "OPENAI_API_KEY"
+        """
+        (Path.home() / ".codex").mkdir()
+        (Path.home() / ".codex/config.toml").write_text(settings)
+        monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+        monkeypatch.setenv("PATH", f"{self.folder}{os.pathsep}{os.environ['PATH']}")
+
+    def write(self, path, text):
+        return self.shell(f"printf %s {shlex.quote(text)} > {shlex.quote(str(path))}")
+
+    def shell(self, command):
+        return call("exec_command", cmd=command, login=False, yield_time_ms=30_000)
+
+    def garnish_tool(self, name, **arguments):
+        return call(f"mcp__garnish.{name}", **arguments)
 
 
 def _write_settings(name, settings):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from garnish_tui.agents.caller import check_own_quest
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted, one_line, without_escapes
 from garnish_tui.board.board import Board
@@ -54,6 +55,7 @@ def gate_toggle(name: str, gate: str) -> None:
 def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: bool) -> None:
     """Run the auto gates. Exits with 1 unless all pass."""
     board = current_board()
+    check_own_quest(board.key(name))
 
     def selected(gate: Gate) -> bool:
         return gate.before == before if before else gate.type == "auto"

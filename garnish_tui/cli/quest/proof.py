@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garnish_tui.agents.caller import check_own_quest
 from garnish_tui.base.text import one_line
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
@@ -22,6 +23,7 @@ def prove(name: str, trust: bool) -> None:
     from garnish_tui.proof.prove import prove as prove_quest
 
     board = current_board()
+    check_own_quest(board.key(name))
     ask_for_trust(board, name, lambda gate: True, granted=trust)
     proved = run_job(board, lambda job: prove_quest(board, name, job), trust=trust)
     report_proof(board.load(name).id, proved)

@@ -13,12 +13,15 @@ from acp import schema
 from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import change_session
 from garnish_tui.base.config import read_config
+from garnish_tui.loop.acp.included_files import IncludedFiles
 from garnish_tui.loop.agent import Launch
 
 SERVER_NAME = "garnish"
 _POLL_SECONDS = 0.1
 _MOST_DETAIL = 8000
-_ON_FILES = ("read", "search", "edit", "delete", "move")
+_CHANGES = ("edit", "delete", "move")
+_ON_FILES = ("read", "search", *_CHANGES)
+_SAFE_IN_THE_SANDBOX = ("execute", "read", "search", "fetch")
 # Option ids differ between agents, so an answer is matched by kind, best first.
 _KINDS = {
     "once": ("allow_once",),
@@ -32,12 +35,17 @@ class Permissions:
     def __init__(self, launch: Launch) -> None:
         self._launch, self._setting = launch, read_config(launch.home).permissions
         self._mailbox = Mailbox(launch.home, launch.session_id)
+        self._included = IncludedFiles(launch.home, launch.key, launch.folder)
         self.is_cancelled = False
 
     async def decide(
         self, call: schema.ToolCallUpdate, options: Sequence[schema.PermissionOption]
     ) -> schema.RequestPermissionResponse:
-        request = Request(os.urandom(4).hex(), call.title or call.kind or "a tool", _detail(call))
+        title = call.title or call.kind or "a tool"
+        always = _option_for("always", options)
+        request = Request(
+            os.urandom(4).hex(), title, _detail(call), always=always.name if always else ""
+        )
         self._launch.transcript.add("permission", request.title, request.id, "waiting")
         answer = "once" if self._is_allowed(call) else ""
         # The setting never grants "always" in place of a missing "once".
@@ -45,7 +53,7 @@ class Permissions:
             answer = await self._ask_person(request)
         self._launch.transcript.add("permission", "", request.id, _OUTCOMES.get(answer, ""))
         if chosen := _option_for(answer, options):
-            selected = schema.AllowedOutcome(outcome="selected", option_id=chosen)
+            selected = schema.AllowedOutcome(outcome="selected", option_id=chosen.option_id)
             return schema.RequestPermissionResponse(outcome=selected)
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
@@ -55,6 +63,12 @@ class Permissions:
         if _server_of(call) == SERVER_NAME:
             return True  # The board itself refuses what only a person may do.
         paths = _paths(call)
+        # What an edit writes is not what it touches, but any other call may name a file anywhere.
+        texts = [] if call.kind in _CHANGES else [call.title or "", *_inputs(call)]
+        if self._included.are_named(paths, texts):
+            return False
+        if self._launch.policy and call.kind in _SAFE_IN_THE_SANDBOX:
+            return True
         return call.kind in _ON_FILES and bool(paths) and all(map(self._is_in_workspace, paths))
 
     def _is_in_workspace(self, path: str) -> bool:
@@ -82,9 +96,13 @@ class Permissions:
                 change_session(home, session_id, lambda s: s.doing("working", request.title))
 
 
-def _option_for(answer: str, options: Sequence[schema.PermissionOption]) -> str:
-    ids = {option.kind: option.option_id for option in reversed(options)}
-    return next((ids[kind] for kind in _KINDS.get(answer, ()) if kind in ids), "")
+def _option_for(
+    answer: str, options: Sequence[schema.PermissionOption]
+) -> schema.PermissionOption | None:
+    """An option that would switch all asking off is never what a person meant by an answer."""
+    modest = [each for each in options if "bypass" not in (each.option_id + each.name).lower()]
+    fitting = (each for kind in _KINDS.get(answer, ()) for each in modest if each.kind == kind)
+    return next(fitting, None)
 
 
 def _server_of(call: schema.ToolCallUpdate) -> Any:
@@ -114,16 +132,17 @@ def _described(content: Any) -> list[str]:
     return []
 
 
-def _detail(call: schema.ToolCallUpdate) -> str:
-    lines = _paths(call)
+def _inputs(call: schema.ToolCallUpdate) -> list[str]:
     if isinstance(call.raw_input, dict):
-        lines += [
+        return [
             f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
             for key, value in call.raw_input.items()
         ]
-    else:  # Gemini sends no input, and describes the call in its content.
-        for each in call.content or ():
-            lines += _described(each)
-    text = "\n".join(lines)
+    # Gemini sends no input, and describes the call in its content.
+    return [line for each in call.content or () for line in _described(each)]
+
+
+def _detail(call: schema.ToolCallUpdate) -> str:
+    text = "\n".join([*_paths(call), *_inputs(call)])
     cut = len(text) - _MOST_DETAIL
     return f"{text[:_MOST_DETAIL]}\n… and {cut:,} more characters" if cut > 0 else text
