@@ -222,6 +222,7 @@ class Receipt(Element):
     tree: str = key("The git tree that was judged. Any commit with this tree has the code.")
     target: str = key("The branch that the change is meant for.")
     folder: str = key("In a monorepo, the project's subfolder.")
+    sandbox: str = key("on if the gates' commands ran in the sandbox, and off if any did not.")
     gates: tuple[ReceiptGate, ...] = key("Each gate's result.")
     findings: tuple[ReceiptFinding, ...] = key("Each finding of the proof.")
 

@@ -72,7 +72,7 @@ def _set_up(board: Board, key: str, workspace: Workspace, script: str, job: Job)
         return []
     doubtful = made_by_setup.begin(top)
     try:
-        setup.run_script(script, top, workspace.variables(), job)
+        setup.run_in_workspace(board, script, workspace, job)
     finally:
         made_by_setup.finish(top)
     taken = f"the set-up that was cut off is taken to have made {listed(doubtful)}"

@@ -94,7 +94,7 @@ def tear_down(board: Board, attempt: Attempt, job: Job) -> list[str]:
     job.begin("tearing down", board.clock())
     try:
         setup.require_trust(board.home, Path(workspace.common), [script])
-        setup.run_script(script, Path(workspace.worktree), workspace.variables(), job)
+        setup.run_in_workspace(board, script, workspace, job)
     except EXPECTED as error:
         return [explain(error).replace("set-up", "tear-down", 1)]
     return []

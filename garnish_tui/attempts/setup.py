@@ -1,15 +1,17 @@
 """The project's set-up and tear-down commands: trusting them, and running them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git, git_entries
-from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
-from garnish_tui.board.workspaces import PROJECT_FILE
+from garnish_tui.board.confinement import context_for, policy_for
+from garnish_tui.board.trust import trusted_project_commands
+from garnish_tui.board.workspaces import PROJECT_FILE, Workspace
 from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.shell import ShellCheck
 from garnish_tui.gates.verdict import Verdict
@@ -34,8 +36,8 @@ class SetupFailed(Refusal):
 
 def require_trust(home: Path, common: Path, commands: Sequence[str]) -> None:
     """Trust is given for a repository, and for the exact text of a command."""
-    trusted = field(read_record(paths.setup_trust(home)), str(common), [])
-    if unknown := [command for command in commands if command not in trusted]:
+    trusted = trusted_project_commands(home, common)
+    if unknown := [command for command in commands if command and command not in trusted]:
         raise UntrustedSetup(common, unknown)
 
 
@@ -45,10 +47,14 @@ def grant_trust(board: Board, shown: UntrustedSetup) -> None:
         record[str(shown.common)] = [*field(record, str(shown.common), []), *shown.commands]
 
 
-def run_script(script: str, top: Path, variables: Mapping[str, str], job: Job) -> None:
-    if not script:
-        return
-    verdict = run_check(ShellCheck(script), CheckContext(top, job, variables), SETUP_SECONDS)
+def run_in_workspace(board: Board, script: str, workspace: Workspace, job: Job) -> None:
+    top = Path(workspace.worktree)
+    policy = policy_for(board, top, workspace)
+    run_script(script, context_for(board, top, workspace.variables(), policy, job))
+
+
+def run_script(script: str, context: CheckContext) -> None:
+    verdict = run_check(ShellCheck(script), context, SETUP_SECONDS)
     if verdict.status != "pass":
         raise SetupFailed(verdict)
 

@@ -70,15 +70,15 @@ def start(board: Board, name: str, *, here: bool = False, job: Job | None = None
 
 
 def _mended_project_file(board: Board, workspace: Workspace) -> str:
-    """The person's project file, if it has another set-up than the workspace was given.
+    """The person's project file, if it has another set-up or sandbox than the workspace was given.
 
     The file also says what is protected, so an agent cannot have it read again.
     """
     if board.caller or workspace.state != "ready" or not workspace.worktree:
         return ""
     text = workspaces.read_project_file(Path(workspace.source))
-    known = ("", parse_project_file(workspace.project_file).setup)
-    return "" if parse_project_file(text).setup in known else text
+    old, new = parse_project_file(workspace.project_file), parse_project_file(text)
+    return "" if new.setup in ("", old.setup) and new.sandbox == old.sandbox else text
 
 
 def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job: Job) -> Started:
@@ -103,6 +103,7 @@ def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job:
     if here:
         if not has_files or not (head := resolve(source, "HEAD")):
             raise Refusal("--here needs a checkout with a commit")
+        setup.require_trust(board.home, Path(workspace.common), [project.sandbox.line])
         workspace = workspace._replace(folder=str(folder), base=head, branch=branch)
         with locks.turn(board.home, "ports", "", job.cancel):
             attempt = earlier.afresh(workspace._replace(port=_own_port(board)))

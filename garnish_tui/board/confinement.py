@@ -2,21 +2,22 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from garnish_tui.agents.caller import SESSION_VARIABLE
+from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import checkout_of, common_folder, git_folder
-from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import Allowed, parse_project_file
 from garnish_tui.board.trust import trusted_project_commands
-from garnish_tui.board.user_folders import package_caches, secret_stores
-from garnish_tui.board.workspaces import Workspace, read_project_file
+from garnish_tui.board.user_folders import made, package_caches, secret_stores
+from garnish_tui.board.workspaces import Workspace
+from garnish_tui.gates.check import CheckContext
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Cancel, Job, Unfinished
 from garnish_tui.process.sandbox import Policy
@@ -34,6 +35,24 @@ def why_unconfined(board: Board) -> str:
     if os.environ.get("GARNISH_SANDBOX", "").strip().lower() in _OFF:
         return "GARNISH_SANDBOX turns it off"
     return _trial_fault() if board.config.sandbox else "config.yml turns it off"
+
+
+def context_for(
+    board: Board, folder: Path, variables: Mapping[str, str], policy: Policy | None, job: Job
+) -> CheckContext:
+    """For a gate or a set-up. An agent may have written what it runs, so it counts as one."""
+    variables = {**variables, SESSION_VARIABLE: "gate"}
+    return CheckContext(folder, job, variables, policy=policy, log=paths.command_log(board.home))
+
+
+def gate_policy(board: Board, key: str, folder: Path, workspace: Workspace) -> Policy | None:
+    """A plain check in the person's own folder is not confined."""
+    top = workspace.top if workspace.is_started else None
+    places = (top, paths.worktrees(board.home))
+    in_workspace = any(folder.is_relative_to(place.resolve()) for place in places if place)
+    if in_workspace or running_loops(board.home, key):
+        return policy_for(board, folder, workspace)
+    return None
 
 
 def policy_for(
@@ -54,7 +73,7 @@ def policy_for(
         top = Path(workspace.worktree)  # Even if its .git is gone, it is no part of an outer one.
     source = Path(workspace.source or top)
     common = Path(workspace.common) if workspace.common else common_folder(source)
-    allowed = _allowed(board.home, common, workspace, top)
+    allowed = parse_project_file(workspace.project_file).sandbox
     if (policy := checkout_policy(board, top, source, common, allowed)) is None:
         return None
     # An agent's own login is in its own folders.
@@ -74,9 +93,11 @@ def checkout_policy(
     """``source`` and ``common`` are the person's checkout and its git folder."""
     if why_unconfined(board):
         return None
+    if allowed.line not in trusted_project_commands(board.home, common):
+        allowed = Allowed()
     caches, variables = package_caches(paths.cache(board.home, "packages"))
     hidden = [board.home, *secret_stores()]
-    write = [top, *caches, *(_path(top, name) for name in allowed.write)]
+    write = [top, *caches, *(made(_path(top, name)) for name in allowed.write)]
     read = [*_own_install(), *_borrowed(common), *(_path(top, name) for name in allowed.read)]
     # A repository of dotfiles holds all the person's tools.
     if source.resolve() != top.resolve() and not Path.home().is_relative_to(source):
@@ -89,20 +110,6 @@ def checkout_policy(
     if not policy.may_read(Path(os.environ.get("NETRC") or Path.home() / ".netrc")):
         variables["NETRC"] = os.devnull  # Some tools give up if they cannot read it.
     return policy
-
-
-def _allowed(home: Path, common: Path, workspace: Workspace, top: Path) -> Allowed:
-    """The newest that a person trusts, so that a line added after the start counts."""
-    texts = [workspace.project_file]
-    if workspace.source and Path(workspace.source) != top:
-        with suppress(Refusal, OSError):
-            texts.insert(0, read_project_file(Path(workspace.source)))
-    for text in texts:
-        with suppress(Refusal):
-            allowed = parse_project_file(text).sandbox
-            if not allowed.line or allowed.line in trusted_project_commands(home, common):
-                return allowed
-    return Allowed()
 
 
 def _path(top: Path, name: str) -> Path:

@@ -49,10 +49,10 @@ def package_caches(spare: Path) -> tuple[list[Path], dict[str, str]]:
 
     A cache that the person does not have yet is kept in ``spare``, so as not to litter their home.
     """
-    folders, variables = [_made(spare)], {}
+    folders, variables = [made(spare)], {}
     for name, usual in _CACHES.items():
         if chosen := os.environ.get(name) or os.environ.get(name.upper()):
-            folders += [_made(Path(chosen))] if Path(chosen).is_absolute() else []
+            folders += [made(Path(chosen))] if Path(chosen).is_absolute() else []
         elif usual and (folder := _place(usual)).is_dir():
             folders.append(folder)
             variables[name] = str(folder)
@@ -60,7 +60,7 @@ def package_caches(spare: Path) -> tuple[list[Path], dict[str, str]]:
             variables[name] = str(spare / name.lower())
     for program, caches in _fixed_caches().items():
         is_used = any(cache.exists() for cache in caches) or shutil.which(program)
-        folders += map(_made, caches) if is_used else []
+        folders += map(made, caches) if is_used else []
     cargo = _named("CARGO_HOME", "~/.cargo")
     folders += (cargo / name for name in (".package-cache", ".package-cache-mutate"))
     # A daemon would keep one checkout's sandbox, and then be asked to build another.
@@ -128,7 +128,7 @@ def _place(name: str) -> Path:
     return Path(name).expanduser()
 
 
-def _made(folder: Path) -> Path:
+def made(folder: Path) -> Path:
     """Only what exists can be allowed."""
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

@@ -15,12 +15,15 @@ from garnish_tui.cli.options import Command, current_board
 @click.pass_context
 def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
+    from garnish_tui.board.confinement import why_unconfined
     from garnish_tui.doctor import error_log_with_entries, examine
     from garnish_tui.learn.doctor import examine_docker
 
     board = current_board()
     results = examine(board)
     error_log = error_log_with_entries(board.home)
+    board.forgives_config = True  # A fault in the settings is among the results.
+    unconfined = why_unconfined(board)
     docker = asyncio.run(examine_docker(cleanup))
     if not docker.advice:
         results["Docker"] = list(docker.faults)
@@ -36,6 +39,10 @@ def command(context: click.Context, cleanup: bool) -> None:
                 output.print_text(f"    {one_line(problem)}\n    → {one_line(repair)}")
         for name in docker.removed:
             output.print_text(f"    removed {name}")
+        if unconfined:
+            output.print_text(f"· sandbox: off\n    Commands run as you: {one_line(unconfined)}")
+        else:
+            output.print_text("✓ sandbox: on")
         for advice in docker.advice:
             output.print_text(f"· Docker (optional)\n    {one_line(advice)}")
         if error_log:
@@ -44,6 +51,9 @@ def command(context: click.Context, cleanup: bool) -> None:
         output.print_text(f"\n{counted(len(found), 'fault')}." if found else "\nAll is well.")
     else:
         report = {"healthy": not found, "examined": list(results), "findings": found}
+        report["sandbox"] = "off" if unconfined else "on"
+        if unconfined:
+            report["sandbox_reason"] = unconfined
         if error_log:
             report["error_log"] = str(error_log)
         output.print_json(report | {"advice": docker.advice, "removed": docker.removed})

@@ -10,6 +10,7 @@ from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Job
+from garnish_tui.process.sandbox import Policy
 
 DEFAULT_SECONDS = 600.0
 
@@ -27,11 +28,14 @@ class CheckContext:
     environment: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)  # agent_dir and sandbox.
     last_pull_request: str = ""  # The URL of the one that this gate judged before.
+    policy: Policy | None = None
+    log: Path | None = None
 
     def command(
         self, argv: Sequence[str], variables: Mapping[str, str | None] | None = None
     ) -> Command:
-        return Command(argv, self.folder, {**self.environment, **(variables or {})})
+        merged = {**self.environment, **(variables or {})}
+        return Command(argv, self.folder, merged, self.policy, self.log)
 
 
 class Check(Protocol):
@@ -63,4 +67,21 @@ def run_check(check: Check, context: CheckContext, seconds: float = DEFAULT_SECO
         output = context.job.output.text()
         verdict = Verdict("error", reason, check.describe(), reason, output=output)
     taken = round(time.monotonic() - started, 3)
-    return replace(verdict, where=verdict.where or str(context.folder), seconds=taken)
+    verdict = replace(verdict, where=verdict.where or str(context.folder), seconds=taken)
+    return _with_sandbox(verdict, context) if check.runs_commands else verdict
+
+
+def _with_sandbox(verdict: Verdict, context: CheckContext) -> Verdict:
+    if context.policy is None:
+        return replace(verdict, sandbox="off")
+    verdict = replace(verdict, sandbox="on")
+    if verdict.status == "pass":
+        return verdict
+    from garnish_tui.process.denials import denial_in
+
+    if not (
+        denial := denial_in(f"{verdict.output}\n{verdict.found}", context.policy, context.folder)
+    ):
+        return verdict
+    output = f"{verdict.output.rstrip()}\n\ngarnish: {denial}\n"
+    return replace(verdict, denial=denial, summary=f"{verdict.summary} ({denial})", output=output)

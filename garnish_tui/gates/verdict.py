@@ -34,6 +34,8 @@ class Verdict:
     seconds: float = 0.0
     head: str = ""  # The commit that was judged, when that is an unmerged pull request's.
     caution: str = ""  # What in the output of a pass speaks against it.
+    sandbox: Literal["", "on", "off"] = ""  # Empty if the check runs none of the project's code.
+    denial: str = ""  # What the sandbox refused, if that may be why it did not pass.
 
 
 Outcome = Literal["failed", "unloaded", "skipped", "passed"]  # Unloaded is a whole module.

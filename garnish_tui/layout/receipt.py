@@ -66,6 +66,7 @@ def _facts(receipt: Receipt, now: datetime) -> list[Line]:
         marks.local_time(moment, now) if moment else receipt.at,
         receipt.commit and f"commit {receipt.commit[:7]}",
         receipt.base and f"base {receipt.base[:7]}",
+        receipt.sandbox and f"sandbox {receipt.sandbox}",
     )
     return [[(fact, "muted")] for fact in facts if fact]
 

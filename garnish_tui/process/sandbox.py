@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.machinery import PathFinder
@@ -35,6 +35,9 @@ class Policy:
     hidden: tuple[Path, ...] = ()
     env: tuple[str, ...] = ()  # These pass though they look like secrets. A * matches anything.
     variables: Mapping[str, str] = field(default_factory=dict)  # They lead tools to their caches.
+
+    def writing(self, folder: Path) -> "Policy":
+        return replace(self, write=(*self.write, folder))
 
     def passes(self, name: str) -> bool:
         return not looks_secret(name) or any(fnmatchcase(name, each) for each in self.env)

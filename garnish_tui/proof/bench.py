@@ -14,6 +14,7 @@ from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.git_history import tree_of
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
+from garnish_tui.board.confinement import context_for, why_unconfined
 from garnish_tui.board.trust import trust_in
 from garnish_tui.board.verdicts.run_gates import run_trusted
 from garnish_tui.board.verdicts.run_log import Run
@@ -100,10 +101,11 @@ class Bench(ExitStack):
         trusted = trust_in(self._board.home, suite.key)
         folder = checkout.top / suite.subfolder
         folder.mkdir(parents=True, exist_ok=True)  # The base may lack it.
+        checkout.imports.bytecode.mkdir(exist_ok=True)
+        policy = checkout.policy and checkout.policy.writing(checkout.imports.bytecode)
+        context = context_for(self._board, folder, variables, policy, self._job)
         for gate in self._job.through(suite.gates, self._board.clock):
-            _, run = run_trusted(
-                self._board, trusted, suite.quest, gate, folder, variables, self._job
-            )
+            _, run = run_trusted(self._board, trusted, suite.quest, gate, context)
             self._job.raise_if_cancelled()
             if foreign := checkout.imports.foreign_import():
                 summary = (
@@ -112,6 +114,8 @@ class Bench(ExitStack):
                     ".garnish.yml"
                 )
                 run = replace(run, verdict=replace(run.verdict, status="error", summary=summary))
+            elif run.verdict.denial:  # It says nothing of the code, so it must not count as red.
+                run = replace(run, verdict=replace(run.verdict, status="error"))
             yield replace(run, commit=checkout.commit[:7])
 
     def _run_with_setup(self, commit: str, suite: Suite, set_up_for: str, stage: str) -> list[Run]:
@@ -134,5 +138,6 @@ class Bench(ExitStack):
         included = [(name, file_stamp(source / name)) for name in included_files(source)]
         tree = tree_of(origin.repository, commit)
         files = (tree, origin.setup_of(set_up_for), suite.subfolder, included)
+        sandbox = why_unconfined(self._board) or origin.project.sandbox.line
         checks = [gate.check.strip() for gate in suite.gates]
-        return [f"{files} {origin.base} {checks[: n + 1]}" for n in range(len(checks))]
+        return [f"{files} {origin.base} {sandbox} {checks[: n + 1]}" for n in range(len(checks))]

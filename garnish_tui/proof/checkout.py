@@ -17,10 +17,12 @@ from garnish_tui.base.git import GitFailed, git, git_entries
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
 from garnish_tui.board.board import Board
+from garnish_tui.board.confinement import checkout_policy, context_for
 from garnish_tui.board.project_file import ProjectFile
 from garnish_tui.board.workspaces import work_variables
 from garnish_tui.gates.runners.known import MANIFEST
 from garnish_tui.process.job import Job
+from garnish_tui.process.sandbox import Policy
 from garnish_tui.proof.foreign_imports import ImportWatch
 
 KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
@@ -51,6 +53,7 @@ class CleanCheckout:
         self.made: list[str] = []  # By the set-up.
         self.imports = ImportWatch(top.parent / "bytecode", top, others)
         self.variables = work_variables(origin.base, free_port({origin.taken_port}))
+        self.policy: Policy | None = None
         self._source = origin.source
 
     def switch(self, commit: str, job: Job) -> None:
@@ -76,7 +79,7 @@ def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Itera
     """One that is at the commit and set up for it, and that no one else is using."""
     common = common_folder(origin.repository)
     script = origin.project.setup
-    setup.require_trust(board.home, common, [script] if script else [])
+    setup.require_trust(board.home, common, [script, origin.project.sandbox.line])
     wanted = origin.setup_of(commit)
     with _claim(board.home, origin.repository, wanted) as top:
         others = [each.path for each in worktrees.list_worktrees(common) if each.path != top]
@@ -95,6 +98,8 @@ def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Itera
             made = None
             checkout.made = []
             checkout.switch(commit, job)
+        source = origin.source or origin.repository
+        checkout.policy = checkout_policy(board, top, source, common, origin.project.sandbox)
         if made is None:
             checkout.made = _set_up(board, checkout, script, job) if script else []
             with updating(_record(top), durable=False) as stored:
@@ -141,7 +146,8 @@ def _set_up(board: Board, checkout: CleanCheckout, script: str, job: Job) -> lis
     stage = job.stage
     before = setup.untracked_paths(checkout.top)
     job.begin("setting up a clean checkout", board.clock(), is_worth_watching=True)
-    setup.run_script(script, checkout.top, checkout.variables, job)
+    context = context_for(board, checkout.top, checkout.variables, checkout.policy, job)
+    setup.run_script(script, context)
     job.begin(stage, board.clock())
     return sorted(setup.untracked_paths(checkout.top) - before)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 class ImportWatch:
     def __init__(self, bytecode: Path, own: Path, others: Sequence[Path]) -> None:
-        self._bytecode = bytecode
+        self.bytecode = bytecode
         self._own = own
         self._others = others
         self.variables = {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
@@ -27,7 +27,7 @@ class ImportWatch:
 
     def _forget(self, checkout: Path) -> list[Path]:
         """Installed packages keep their bytecode, which is slow to make again."""
-        mirror = self._bytecode / checkout.relative_to(checkout.anchor)
+        mirror = self.bytecode / checkout.relative_to(checkout.anchor)
         names = []
         for parent, folders, files in os.walk(mirror):
             folders[:] = [
@@ -44,4 +44,4 @@ class ImportWatch:
     def _inner(self, checkout: Path) -> set[Path]:
         """One checkout may lie inside another."""
         inner = (each for each in (self._own, *self._others) if each != checkout)
-        return {self._bytecode / each.relative_to(each.anchor) for each in inner}
+        return {self.bytecode / each.relative_to(each.anchor) for each in inner}

@@ -35,6 +35,7 @@ def proof_receipt(workspace: Workspace, standing: Standing) -> Receipt:
             "base": proof.base,
             "target": workspace.target,
             "folder": _subfolder(workspace.folder),
+            **_sandbox(states),
             "gates": [gate._asdict() for gate in gates],
             "findings": [*findings],
         }
@@ -50,6 +51,7 @@ def checked_receipt(workspace: Workspace, code: Code, states: Sequence[GateState
     gates = [story_of(state)._asdict() for state in states]
     return Receipt.from_dict(
         {"base": workspace.base, "folder": _subfolder(code.folder), "gates": gates}
+        | _sandbox(states)
     )
 
 
@@ -62,6 +64,12 @@ def code_as_it_is(home: Path, workspace: Workspace, code: Code) -> dict[str, str
     with TemporaryDirectory(prefix="garnish-objects-") as scratch:
         tree = take_snapshot(home, here, private_store(Path(scratch), top)).tree
     return {"tree": tree, "commit": head if tree == tree_of(top, head) else ""}
+
+
+def _sandbox(states: Sequence[GateState]) -> dict[str, str]:
+    """Nothing if no gate ran a command."""
+    seen = {state.run.verdict.sandbox for state in states if state.run}
+    return next(({"sandbox": word} for word in ("off", "on") if word in seen), {})
 
 
 def _subfolder(folder: str) -> str:

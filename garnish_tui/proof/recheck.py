@@ -155,9 +155,11 @@ def _run_each_once(
 ) -> dict[tuple[str, str], Run]:
     """The runs, by subfolder and check."""
     project = parse_project_file(read_project_file(tip.top))
-    if trusting and project.setup:
+    if trusting:
         try:
-            setup.require_trust(board.home, common_folder(tip.top), [project.setup])
+            setup.require_trust(
+                board.home, common_folder(tip.top), [project.setup, project.sandbox.line]
+            )
         except setup.UntrustedSetup as untrusted:
             setup.grant_trust(board, untrusted)
     commands: dict[tuple[str, str], Suite] = {}

@@ -3,7 +3,9 @@
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
+from garnish_tui.board.confinement import context_for, gate_policy
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.verdict import Verdict
@@ -23,4 +25,10 @@ def try_check(
     board.person_only("try a check")
     if needs_consent(board, name, check, started_from):
         raise Refusal("not run, since the command is not trusted")
-    return run_check(parse_check(check), context, board.config.timeouts.gate)
+    parsed = parse_check(check)
+    key = board.key(name)
+    folder = context.folder
+    workspace = read_workspace(board.home, key)
+    policy = gate_policy(board, key, folder, workspace) if parsed.runs_commands else None
+    context = context_for(board, folder, workspace.variables(), policy, context.job)
+    return run_check(parsed, context, board.config.timeouts.gate)

@@ -1,6 +1,6 @@
 """Running a quest's auto gates."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC
 from itertools import takewhile
@@ -11,6 +11,7 @@ from garnish_tui.base.checkouts import commit_label, subfolder_of
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.confinement import context_for, gate_policy
 from garnish_tui.board.verdicts import freshness, run_log
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
@@ -57,7 +58,7 @@ def check(
     learn_project(board, key, folder)
     if quest.status == "active":
         trust.assume_approval(board.home, key, quest.gates)
-    runner = _Runner(board, key, quest, folder)
+    runner = _Runner(board, key, quest, gates, folder)
     finished = []
     for gate in job.through(gates, board.clock):
         if job.cancel.is_set():
@@ -94,19 +95,23 @@ def states_after(
 class _Runner:
     """Runs gates in one folder, and binds each verdict to the code that it saw."""
 
-    def __init__(self, board: Board, key: str, quest: Quest, folder: Path) -> None:
+    def __init__(
+        self, board: Board, key: str, quest: Quest, gates: Sequence[Gate], folder: Path
+    ) -> None:
         self._board, self._quest, self._folder = board, quest, folder
         self._trusted = trust.trust_in(board.home, key)
-        self._variables = read_workspace(board.home, key).variables()
+        workspace = read_workspace(board.home, key)
+        self._variables = workspace.variables()
+        runs_code = any(trust.needs_trust(gate.check) for gate in gates)
+        self._policy = gate_policy(board, key, folder, workspace) if runs_code else None
         self._tree = freshness.read_files(board.home, folder)
         self._labels: dict[str, str] = {}
 
     def run(self, gate: Gate, job: Job) -> Run:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
-        check, run = run_trusted(
-            self._board, self._trusted, self._quest, gate, self._folder, self._variables, job
-        )
+        context = context_for(self._board, self._folder, self._variables, self._policy, job)
+        check, run = run_trusted(self._board, self._trusted, self._quest, gate, context)
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = freshness.read_files(self._board.home, self._folder)
         if before is None and after is None:
@@ -129,12 +134,11 @@ def run_trusted(
     trusted: trust.Trust,
     quest: Quest,
     gate: Gate,
-    folder: Path,
-    variables: Mapping[str, str],
-    job: Job,
+    context: CheckContext,
 ) -> tuple[Check | None, Run]:
     """A check that cannot be read, or that no person here trusts, is an error and is not run."""
-    job.output, check, tests = Output(), None, None
+    context.job.output = Output()
+    check, tests = None, None
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
@@ -142,7 +146,6 @@ def run_trusted(
     else:
         if trusted.allows(gate.check):
             seconds = board.config.timeouts.gate
-            context = CheckContext(folder, job, variables)
             last = last_pull_request(board.home, quest.id, gate)
             verdict, tests = _run_with_report(
                 check, replace(context, last_pull_request=last), seconds
@@ -151,20 +154,21 @@ def run_trusted(
             way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
             verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
     ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
-    return check, Run(gate.name, gate.check, verdict, ran_at, str(folder), tests=tests)
+    return check, Run(gate.name, gate.check, verdict, ran_at, str(context.folder), tests=tests)
 
 
 def _run_with_report(
     check: Check, context: CheckContext, seconds: float
 ) -> tuple[Verdict, list[Case] | None]:
-    if not check.runs_commands:
-        return run_check(check, context, seconds), None
+    if not check.runs_commands:  # Garnish's own gh needs the person's login.
+        return run_check(check, replace(context, policy=None), seconds), None
     from garnish_tui.gates.runners import junit, known
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         report = Path(scratch, "report.xml")
         variables = {**context.environment, **known.report_variables(report)}
-        verdict = run_check(check, replace(context, environment=variables), seconds)
+        policy = context.policy and context.policy.writing(report.parent)
+        verdict = run_check(check, replace(context, environment=variables, policy=policy), seconds)
         return verdict, junit.read_report(report, context.folder)
 
 
