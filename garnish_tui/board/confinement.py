@@ -27,6 +27,7 @@ _SHARED_PARTS = ("objects", "refs", "logs", "reftable", "lfs")  # What a commit 
 _TRIAL_SECONDS = 60
 # The first Landlock refused every link or move between folders, which most builds need.
 _TRIAL = """PATH=/usr/bin:/bin:$PATH; mkdir a && echo > b && ln b a/b || exit
+cat /bin/sh > "$TMPDIR/c" || exit
 ! (echo > ../outside) && ! cat ../hidden"""
 
 
@@ -95,7 +96,7 @@ def checkout_policy(
         return None
     if allowed.line not in trusted_project_commands(board.home, common):
         allowed = Allowed()
-    caches, variables = package_caches(paths.cache(board.home, "packages"))
+    caches, variables = package_caches(paths.cache(board.home, "packages"), top)
     hidden = [board.home, *secret_stores()]
     write = [top, *caches, *(made(_path(top, name)) for name in allowed.write)]
     read = [*_own_install(), *_borrowed(common), *(_path(top, name) for name in allowed.read)]

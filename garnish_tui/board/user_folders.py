@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -44,7 +43,7 @@ _MOVED_SECRETS = """GNUPGHOME GH_CONFIG_DIR KUBECONFIG NETRC AWS_SHARED_CREDENTI
 _NPM_LOGIN = re.compile(rb"(_auth|_authToken|_password)\s*=\s*(?![\"']?\$\{)\S")
 
 
-def package_caches(spare: Path) -> tuple[list[Path], dict[str, str]]:
+def package_caches(spare: Path, top: Path) -> tuple[list[Path], dict[str, str]]:
     """The folders to let a command write, and the variables that lead its tools there.
 
     A cache that the person does not have yet is kept in ``spare``, so as not to litter their home.
@@ -58,8 +57,9 @@ def package_caches(spare: Path) -> tuple[list[Path], dict[str, str]]:
             variables[name] = str(folder)
         else:
             variables[name] = str(spare / name.lower())
-    for program, caches in _fixed_caches().items():
-        is_used = any(cache.exists() for cache in caches) or shutil.which(program)
+    present = _names_near_top(top)
+    for manifests, caches in _fixed_caches().items():
+        is_used = any(map(os.path.exists, caches)) or present.intersection(manifests.split())
         folders += map(made, caches) if is_used else []
     cargo = _named("CARGO_HOME", "~/.cargo")
     folders += (cargo / name for name in (".package-cache", ".package-cache-mutate"))
@@ -89,23 +89,31 @@ def _with_targets(store: Path) -> Iterator[Path]:
 
 
 def _fixed_caches() -> dict[str, list[Path]]:
-    """By program, those that cannot be moved without losing the tool's settings or installs."""
+    """Those that cannot be moved without losing settings, by the files that show their use."""
     go = _named("GOPATH", "~/go") / "pkg"
     cargo = _named("CARGO_HOME", "~/.cargo")
     gradle = _named("GRADLE_USER_HOME", "~/.gradle")
     gradle_parts = ("caches", "wrapper", "native", "daemon", "workers", "notifications", ".tmp")
     pnpm = "~/Library/pnpm" if sys.platform == "darwin" else "~/.local/share/pnpm"
     return {
-        "go": [_named("GOMODCACHE", str(go / "mod")), go / "sumdb"],
-        "cargo": [cargo / "registry", cargo / "git"],
-        "poetry": [_named("POETRY_CACHE_DIR", "pypoetry")],
-        "yarn": [_named("YARN_CACHE_FOLDER", "yarn")],
-        "pnpm": [_named("PNPM_HOME", pnpm) / "store", _place("pnpm")],
-        "java": [
-            *(_place(f"~/.m2/{name}") for name in ("repository", "wrapper")),
-            *(gradle / name for name in gradle_parts),
-        ],
+        "go.mod go.work": [_named("GOMODCACHE", str(go / "mod")), go / "sumdb"],
+        "Cargo.toml": [cargo / "registry", cargo / "git"],
+        "poetry.lock": [_named("POETRY_CACHE_DIR", "pypoetry")],
+        "yarn.lock": [_named("YARN_CACHE_FOLDER", "yarn")],
+        "pnpm-lock.yaml": [_named("PNPM_HOME", pnpm) / "store", _place("pnpm")],
+        "pom.xml": [_place("~/.m2/repository"), _place("~/.m2/wrapper")],
+        "gradlew build.gradle build.gradle.kts": [gradle / name for name in gradle_parts],
     }
+
+
+def _names_near_top(top: Path) -> set[str]:
+    """Of the files at the top of a checkout, and one folder down."""
+    names: set[str] = set()
+    for parent, folders, files in os.walk(top):
+        names.update(files)
+        if parent != str(top):
+            folders.clear()
+    return names
 
 
 def _named(variable: str, usual: str) -> Path:

@@ -82,8 +82,11 @@ class Notifier:
         words += [] if _PLACEHOLDER in words[1:] else [_PLACEHOLDER]
         argv = [words[0], *(text if word == _PLACEHOLDER else word for word in words[1:])]
         variables = {"GARNISH_TEXT": text, "GARNISH_NEED": need.kind, "GARNISH_QUEST": need.key}
+        command = Command(
+            argv, self._board.home, variables, log=paths.command_log(self._board.home)
+        )
         try:
-            code = Command(argv, self._board.home, variables).run(Job(Cancel(seconds=_SECONDS)))
+            code = command.run(Job(Cancel(seconds=_SECONDS)))
         except EXPECTED as error:
             raise Refusal(f"the notify command failed: {explain(error)}") from None
         if code:

@@ -17,6 +17,7 @@ _SHORTEST_SECRET = 6  # A shorter value, such as "1" or "true", is a switch.
 _MASK = "***"
 _VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s"']+)"""
 _NAMED_VALUE = re.compile(rf"(?<![\w-])([\w-]+)(=|: *|\s+)(?=({_VALUE}))")
+_ADDRESS = re.compile(r"(https?://[^/\s]+/)[^\s\"']+")  # A webhook's secret is its path.
 _CREDENTIALS = re.compile(
     r"(?<=://)[^/\s@]+(?=@)|(?<=Bearer )[^\s\"']+|(?<=Basic )[^\s\"']+"
     r"|(?:(?<= -u )|(?<= --user ))[^\s:]+:\S+"
@@ -47,6 +48,7 @@ def _without_secrets(text: str, variables: Mapping[str, str]) -> str:
         if looks_secret(name) and len(value) >= _SHORTEST_SECRET:
             text = text.replace(value, _MASK)
     text = _CREDENTIALS.sub(_MASK, text[: 2 * _LONGEST_COMMAND])
+    text = _ADDRESS.sub(rf"\1{_MASK}", text)
     for found in reversed([*_NAMED_VALUE.finditer(text)]):
         name, joint, _ = found.groups()
         if (joint.strip() or name.startswith("-")) and looks_secret(name.replace("-", "_")):

@@ -111,7 +111,7 @@ def test_what_a_gate_may_and_may_not_touch(sandbox, home, repo, monkeypatch, tmp
     started(home, *(f"cmd:{each}" for each in allowed + denied))
 
     assert statuses() == ["pass"] * len(allowed) + ["fail"] * len(denied)
-    assert not (user / ".cache/uv").exists()
+    assert not any((user / name).exists() for name in (".cache/uv", "go", ".gradle"))
 
 
 @pytest.mark.parametrize(
@@ -259,11 +259,12 @@ def test_which_names_look_like_secrets():
 def test_the_log_holds_no_secret_and_is_bounded(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "made-up-1")
     monkeypatch.setattr(command_log, "MOST_BYTES", 500)
-    script = "DB_PASSWORD='made-up 2' get made-up-1 --api-key made-up-3 http://u:made-up-4@h/ -q"
+    script = "DB_PASSWORD='made-up 2' get made-up-1 --api-key made-up-3 http://u:made-up-4@h/5 -q"
     for _ in range(20):
         log = tmp_path / "commands.log"
         command_log.note_command(log, ["/bin/sh", "-c", script], tmp_path, {}, confined=True)
     assert (
-        logged(tmp_path)[0]["command"] == "DB_PASSWORD=*** get *** --api-key *** http://***@h/ -q"
+        logged(tmp_path)[0]["command"]
+        == "DB_PASSWORD=*** get *** --api-key *** http://***@h/*** -q"
     )
     assert sum(each.stat().st_size for each in tmp_path.glob("commands.log*")) < 2000
