@@ -71,7 +71,7 @@ def test_the_whole_job_in_the_sandbox(
     with agent.Model() as model:
         agent.set_up(model, monkeypatch)
         model.will(
-            agent.shell(f"sh {tmp_path}/trespass.sh"),
+            agent.shell(f"cat {tmp_path}/trespass.sh | sh"),
             agent.garnish_tool("add_comment", quest_id="q1", body="It says one."),
             agent.shell("garnish quest ask q1 --body 'In words?'"),
             "I have asked.",
@@ -80,6 +80,7 @@ def test_the_whole_job_in_the_sandbox(
         assert (end["stop"], asked, list(model.script)) == ("asked", [], []), (end, model.heard)
         assert "token=." in model.heard[1] and "The app says two." not in model.heard[1]
         assert (repo / "app.txt").read_text() == "one\n"
+        assert "comment_id" in model.heard[2], model.heard[2]
         remark, question = board.load("q1").comments
         assert (remark.body, question.body) == ("It says one.", "In words?")
         assert remark.author == question.author and remark.author.endswith("(agent)")

@@ -9,6 +9,7 @@ import pytest
 from garnish_tui.agents.pi.adapter import EXTENSION, parse_event, wiring
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.board.board import Board
+from tests.support import loopback_only
 from tests.support.changes import started
 from tests.support.cli import GARNISH, garnish, spawn, succeeds
 from tests.support.model import bash, call
@@ -118,7 +119,10 @@ def test_the_loop_drives_it_headless(pi, home, connected):
     assert [session.loop.iterations for session in own_sessions(home)] == [2]
 
 
-def test_the_whole_job_in_the_sandbox(pi, sandbox, board, home, repo, person):
+def test_the_whole_job_in_the_sandbox(pi, sandbox, board, home, repo, person, request):
+    if not loopback_only.is_inside():
+        loopback_only.rerun_with_loopback_only(request, request.getfixturevalue("tmp_path"))
+        return
     (repo / ".worktreeinclude").write_text(f"{EXTENSION}\n")
     (repo / ".git/info/exclude").write_text(".pi\n.worktreeinclude\n")
     started(home, check=TESTS["check"])

@@ -8,6 +8,7 @@ from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.transcript import Transcript
 from garnish_tui.base import paths
 from garnish_tui.process.command import Command
+from garnish_tui.process.denials import denial_in
 from garnish_tui.process.job import Job
 from garnish_tui.process.sandbox import Policy
 
@@ -31,6 +32,12 @@ class Launch(NamedTuple):
 
     def program(self, argv: Sequence[str]) -> Command:
         return Command(argv, self.folder, self.variables, self.policy, paths.command_log(self.home))
+
+    def failure(self, what: str, output: str) -> AgentFailed:
+        """It adds how to allow what the sandbox may have kept from the agent."""
+        denial = self.policy and denial_in(f"{output}\n{what}", self.policy, self.folder)
+        for_it_alone = "or add it to this agent's entry under `agents` in config.yml"
+        return AgentFailed(f"{what}; {denial}, {for_it_alone}" if denial else what)
 
 
 class Agent(Protocol):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from garnish_tui.agents.sessions import change_session, session_file
 from garnish_tui.base.text import without_escapes
-from garnish_tui.loop.agent import AgentFailed, Launch
+from garnish_tui.loop.agent import Launch
 from garnish_tui.process.command import ending
 from garnish_tui.process.job import Job, Unfinished
 from garnish_tui.process.output import Output
@@ -43,11 +43,12 @@ class HeadlessAgent:
         try:
             code = self._run(prompt, job)
         except Unfinished as error:
-            raise AgentFailed(str(error)) from None
+            raise self._launch.failure(str(error), "") from None
         if code:
             said = self._output.last_line() if self._output.size > earlier else ""
             failure = f"{self._launch.command.argv[0]} failed ({ending(code)})"
-            raise AgentFailed(f"{failure}: {said}" if said else failure)
+            output = self._output.text() if said else ""
+            raise self._launch.failure(f"{failure}: {said}" if said else failure, output)
 
     def publish(self) -> None:
         if (size := self._output.size) == self._published:

@@ -54,6 +54,13 @@ def test_the_settings_say_what_an_agent_of_ones_own_needs(sandbox, home, repo, m
     assert (Path.home() / ".mine/login").read_text() == "made-up\n"
 
 
+@pytest.mark.parametrize("mode", [[], ["--acp"]])
+def test_a_failure_names_the_line_that_would_allow_it(sandbox, home, repo, mode):
+    started(home)
+    end = loop(*mode, "--", "sh", "-c", "touch ~/.mine; echo Giving up >&2; exit 1")
+    assert end["stop"] == "failed" and "`sandbox: {write: [~/.mine]}`" in end["summary"]
+
+
 @pytest.mark.parametrize("is_confined", [True, False])
 def test_a_preset_is_freed_only_in_the_sandbox(is_confined, home, repo, tmp_path, request):
     monkeypatch = request.getfixturevalue("monkeypatch")
@@ -132,6 +139,12 @@ def test_commands_need_no_one_in_the_sandbox(ask):
     for line in ("make test", "ls *", "cat .env.example", "node -p process.env"):
         assert ask(shell(line), Policy()) == ("once", None)
     assert ask(shell("make test"), None)[1]
+
+
+def test_an_edit_elsewhere_waits_only_if_it_could_succeed(ask, tmp_path):
+    edit = {"kind": "edit", "locations": [{"path": str(tmp_path / "user/.mine/settings")}]}
+    assert ask(edit, Policy()) == ("once", None)
+    assert ask(edit, Policy(write=(tmp_path / "user/.mine",)))[1]
 
 
 def test_a_request_that_names_an_included_file_waits(ask):

@@ -102,11 +102,15 @@ class Codex:
             return [json.dumps(request["input"][-1]) for request in self.requests]
 
         def step_for(self, request):
-            is_for_a_title = "format" in (request.get("text") or {})
-            return '{"title": "A title"}' if is_for_a_title else super().step_for(request)
+            if "format" in (request.get("text") or {}):
+                return '{"title": "A title"}'
+            # It begins the turn while its MCP servers are still starting.
+            if not any(tool.get("name") == "mcp__garnish" for tool in request["tools"]):
+                return Codex().shell("sleep 0.5")
+            return super().step_for(request)
 
         def stream(self, step):
-            name = f"id_{len(self.requests)}"
+            name = f"id_{os.urandom(4).hex()}"
             if isinstance(step, Call):
                 space, _, tool = step.tool.rpartition(".")
                 item = {"type": "function_call", "call_id": name, "name": tool}

@@ -36,17 +36,17 @@ class _ErrorPipe:
     def __init__(self) -> None:
         reading, writing = os.pipe()
         self.write_end = os.fdopen(writing, "wb")  # Close it once the agent has its own copy.
-        self._said = Output(0, _KEPT_BYTES)
+        self.said = Output(0, _KEPT_BYTES)
         self._reader = Thread(target=self._drain, args=[reading], name="agent stderr", daemon=True)
         self._reader.start()
 
     def last_line(self) -> str:
         """Call it once the agent has ended. The wait is bounded, as a daemon may hold the pipe."""
         self._reader.join(DRAIN_SECONDS)
-        return self._said.last_line()
+        return self.said.last_line()
 
     def _drain(self, reading: int) -> None:
-        while read_chunk(reading, self._said):
+        while read_chunk(reading, self.said):
             pass
         os.close(reading)
 
@@ -68,7 +68,7 @@ class AcpAgent:
         try:
             self._events.run_until_complete(self._unless_cancelled(self._turn(prompt), job))
         except Unfinished as error:
-            raise AgentFailed(str(error)) from None
+            raise self._launch.failure(str(error), "") from None
         except RequestError as error:
             details = f" ({error.data})" if error.data else ""
             raise self._failure(f"answered with an error: {error}{details}") from None
@@ -192,4 +192,5 @@ class AcpAgent:
         return f": {said}" if said else ""
 
     def _failure(self, what: str) -> AgentFailed:
-        return AgentFailed(f"{self._launch.command.name} {what}")
+        errors = self._stderr.said.text() if self._stderr else ""
+        return self._launch.failure(f"{self._launch.command.name} {what}", errors)

@@ -48,7 +48,11 @@ class Client:
     ) -> schema.RequestPermissionResponse:
         # A request may leave out what an earlier update said of the same call.
         known = self._calls.get(tool_call.tool_call_id, {})
-        call = tool_call.model_copy(update=known | _said_of(tool_call))
+        said = known | _said_of(tool_call)
+        # OpenCode calls a request "other" when its command or file reaches outside the folder.
+        if self._launch.policy and said.get("kind") == "other":
+            said["kind"] = known.get("kind", "other")
+        call = tool_call.model_copy(update=said)
         return await self.permissions.decide(call, options)
 
     def note_tokens(self, event: StreamEvent) -> None:

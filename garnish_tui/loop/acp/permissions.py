@@ -69,14 +69,18 @@ class Permissions:
             return False
         if self._launch.policy and call.kind in _SAFE_IN_THE_SANDBOX:
             return True
-        return call.kind in _ON_FILES and bool(paths) and all(map(self._is_in_workspace, paths))
+        return call.kind in _ON_FILES and bool(paths) and all(map(self._is_harmless, paths))
 
-    def _is_in_workspace(self, path: str) -> bool:
+    def _is_harmless(self, path: str) -> bool:
         """Git's own files are left out, since they can name programs to run."""
-        folder = self._launch.folder
+        folder, policy = self._launch.folder, self._launch.policy
         real = Path(os.path.realpath(folder / path))
-        is_inside = real.is_relative_to(folder) and not path.startswith("~")
-        return is_inside and ".git" not in real.relative_to(folder).parts
+        if path.startswith("~"):
+            return False
+        if real.is_relative_to(folder):
+            return ".git" not in real.relative_to(folder).parts
+        # It is the agent's temporary file, or the sandbox will refuse it. Nobody need wait.
+        return policy is not None and not policy.may_write(real)
 
     async def _ask_person(self, request: Request) -> str:
         home, session_id = self._launch.home, self._launch.session_id
