@@ -12,6 +12,7 @@ from garnish_tui.agents.transcript import Transcript
 from garnish_tui.layout.transcript import answer_lines
 from garnish_tui.loop.agent import Launch
 from garnish_tui.process.sandbox import Policy
+from tests.support import acp_agent
 from tests.support.changes import commit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.world import is_alive, program
@@ -77,12 +78,15 @@ def test_a_preset_is_freed_only_in_the_sandbox(is_confined, home, repo, tmp_path
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
-def test_a_server_lives_between_turns_and_ends_with_the_loop(home, repo):
+@pytest.mark.parametrize("acp", [False, True])
+def test_a_server_lives_between_turns_and_ends_with_the_loop(home, repo, tmp_path, acp):
     folder = started(home)
     server = "import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(100)"
     first = f"python -c '{server}' > pid & until [ -s pid ]; do sleep 0.01; done"
     script = f"if [ -e pid ]; then kill -0 $(cat pid) && {MEND}; else {first}; fi"
-    assert loop("--", "sh", "-c", script)["stop"] == "green"
+    turns = [[["run", script]]] * 2
+    agent = ["--acp", "--", *acp_agent.command(tmp_path, *turns)]
+    assert loop(*agent if acp else ["--", "sh", "-c", script])["stop"] == "green"
     assert not is_alive(int((folder / "pid").read_text()))
 
 
