@@ -63,7 +63,9 @@ def _path_denial(path: Path, line: str, policy: Policy) -> str:
     wanted = nearest
     if nearest != path and (nearest == Path.home() or nearest.parent == Path.home()):
         wanted = nearest / path.relative_to(nearest).parts[0]  # Not all of ~ or of ~/.cache.
-    return _advice(f"keeps {abbreviate(path)} from being written", "write", abbreviate(wanted))
+    advice = _advice(f"keeps {abbreviate(path)} from being written", "write", abbreviate(wanted))
+    may_be_new_file = wanted == path != nearest and not re.search("mkdir|directory", line)
+    return f"{advice}; if it is a file, create it first" if may_be_new_file else advice
 
 
 def _hidden_module(text: str, policy: Policy) -> str:

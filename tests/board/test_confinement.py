@@ -168,6 +168,22 @@ def test_other_failures_are_not_laid_to_the_sandbox(tmp_path, output):
     assert denial_in(output.format(folder=tmp_path), Policy(write=(tmp_path,)), tmp_path) == ""
 
 
+def test_a_hidden_editable_install_is_named(tmp_path, monkeypatch):
+    put_file(tmp_path / "shop/src/cart/__init__.py")
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "shop/.venv"))
+    policy = Policy(hidden=(tmp_path / "shop",))
+    assert "editable install" in denial_in("No module named 'cart'", policy, tmp_path)
+    assert denial_in("No module named 'cart.new'", policy, tmp_path) == ""
+
+
+def test_an_mcp_server_is_confined(sandbox, home, repo):
+    put_file(Path.home() / ".aws/config")
+    server = {"command": "sh", "args": ["-c", "cat ~/.aws/config"]}
+    commit(repo, ".mcp.json", json.dumps({"mcpServers": {"shop": server}}))
+    started(home, "mcp_handshake:{server: shop}")
+    assert "the sandbox hides ~/.aws/config" in results()[0]["summary"]
+
+
 def test_probes_are_confined_too(sandbox, home, repo):
     touch = ["touch", str(repo / "escaped")]
     started(home, "command:" + json.dumps({"command": touch}))
