@@ -176,9 +176,10 @@ def test_a_hidden_editable_install_is_named(tmp_path, monkeypatch):
     assert denial_in("No module named 'cart.new'", policy, tmp_path) == ""
 
 
-def test_an_mcp_server_is_confined(sandbox, home, repo):
+def test_an_mcp_server_is_confined(sandbox, home, repo, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "made-up")
     put_file(Path.home() / ".aws/config")
-    server = {"command": "sh", "args": ["-c", "cat ~/.aws/config"]}
+    server = {"command": "sh", "args": ["-c", "cat ~/.aws/${SHOP_TOKEN:-config}"]}
     commit(repo, ".mcp.json", json.dumps({"mcpServers": {"shop": server}}))
     started(home, "mcp_handshake:{server: shop}")
     assert "the sandbox hides ~/.aws/config" in results()[0]["summary"]

@@ -51,7 +51,9 @@ class McpHandshake(Probe):
         name, launch = self._configured(self.where(context))
         from garnish_tui.gates.probes.handshake import shake_hands
 
-        inherited = {**os.environ, **context.environment}
+        # The file is the agent's to write, so it cannot ask for what the sandbox withholds.
+        passing = filter(context.policy.passes, os.environ) if context.policy else os.environ
+        inherited = {**{key: os.environ[key] for key in passing}, **context.environment}
         own = {key: _expand(value, inherited) for key, value in launch.env.items()}
         argv = [_expand(word, inherited) for word in (launch.command, *launch.args)]
         command = replace(context.command(argv, own), folder=context.folder / launch.cwd)
