@@ -1,4 +1,4 @@
-"""A quest's change: all that differs from its base. Reading it writes nothing to the repository."""
+"""A quest's change: all that differs from its base. Reading it commits nothing."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +13,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.git import git
 from garnish_tui.board.board import Board
+from garnish_tui.board.linked_worktree import convert
 from garnish_tui.board.workspaces import Workspace, read_workspace
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -60,6 +61,7 @@ def read_change(board: Board, name: str, counted: Sequence[ChangedFile] = ()) ->
     """The files are always read afresh. ``counted`` is as for ``diff_trees``."""
     key = board.key(name)
     workspace = read_workspace(board.home, key)
+    convert(board.home, workspace)  # The store must know where its objects are.
     store = private_store(paths.reviews(board.home, key) / "objects", require_checkout(workspace))
     snapshot = take_snapshot(board.home, workspace, store)
     return diff_trees(snapshot.top, snapshot.base, snapshot.tree, store, counted=counted)

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from garnish_tui.attempts import locks
-from garnish_tui.attempts.reconnect import was_moved
-from garnish_tui.attempts.worktrees import remains_of
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import common_folder, git_folder
+from garnish_tui.base.checkouts import common_folder
 from garnish_tui.base.errors import Fault, Refusal
+from garnish_tui.base.git_folders import side_folder
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.own_repository import remains_of
 from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.linked_worktree import entry_of
 from garnish_tui.board.workspaces import Workspace
 from quests_store.errors import QuestError, QuestNotFound
 
@@ -28,13 +29,18 @@ def examine_workspaces(board: Board) -> Iterator[Fault]:
             return  # A newer Garnish wrote it, which the check of the records reports.
         workspace = attempt.workspace
         if workspace.worktree:
-            recorded |= {path := Path(workspace.worktree), remains_of(path)}
+            recorded |= {
+                path := Path(workspace.worktree),
+                remains_of(path),
+                side_folder(path).parent,
+            }
         # While a command is at work on it, any state is in order.
         is_at_rest = workspace.is_started and not locks.is_taken(board.home, "quest", key)
         if is_at_rest and (fault := _examine(board, attempt)):
             yield fault
+    beside = {side_folder(folder).parent for folder in folders}
     for folder in folders:
-        if folder not in recorded and folder.is_dir():
+        if folder not in recorded and folder not in beside and folder.is_dir():
             yield _unrecorded(folder)
 
 
@@ -69,12 +75,8 @@ def _examine(board: Board, attempt: Attempt) -> Fault | None:
         return Fault(
             f"the set-up of {key} failed", f"Mend {workspaces.PROJECT_FILE} or the cause. {resume}"
         )
-    if workspace.worktree and was_moved(top):
-        return Fault(
-            f"git does not know that {its} has moved", f"Run {_git(top, 'worktree', 'repair')}."
-        )
-    if workspace.lands and not resolve(top, f"refs/heads/{workspace.target}"):
-        restore = _git(top, "branch", workspace.target, workspace.base)
+    if workspace.lands and not resolve(workspace.repository, f"refs/heads/{workspace.target}"):
+        restore = _git(workspace.repository, "branch", workspace.target, workspace.base)
         problem = f"the branch {workspace.target}, on which {key} should land, is gone"
         return Fault(
             problem, f"Run {abandon} and start it again, or bring the branch back: {restore}."
@@ -88,32 +90,32 @@ def _cut_loose(
     """A folder that git cannot save. Its files may be the only copy, so a person must move it."""
     path, top = Path(workspace.worktree), workspace.top
     by_hand = f"move the folder out of {abbreviate(path.parent.parent)}, and run {abandon}."
-    is_attached = top is not None and git_folder(top).is_dir()
-    if not Path(workspace.common).is_dir() and not is_attached:
+    if not Path(workspace.common).is_dir():
         problem = f"the repository of {its} is gone from {abbreviate(workspace.source)}"
         if not path.exists():
             return Fault(problem, f"Run {abandon}.")
-        mend = f"If you moved it, run `git worktree repair` there. Otherwise {by_hand}"
+        start = f"`garnish quest start {shlex.quote(key)}`"
+        mend = f"If you moved it, run {start} there. Otherwise {by_hand}"
         return Fault(problem, mend)
     if not path.exists() or workspace.state == "creating":
         return None
     if not workspaces.is_in_home(board.home, path):
         record = abbreviate(workspaces.workspace_path(board.home, key))
         return Fault(f"{its} belongs to another home", f"Use that home, or delete {record}.")
-    is_foreign = Path(workspace.common).is_dir() and str(common_folder(path)) != workspace.common
-    if path.is_symlink() or not is_attached or is_foreign:
+    is_linked = entry_of(path, Path(workspace.common))
+    is_ours = is_linked or str(common_folder(path)) == workspace.common
+    if path.is_symlink() or top is None or not is_ours:
         return Fault(
-            f"{its} is no longer a worktree of its repository", f"To keep its files, {by_hand}"
+            f"{its} is no longer a checkout of its repository", f"To keep its files, {by_hand}"
         )
     return None
 
 
 def _unrecorded(folder: Path) -> Fault:
     problem = f"{abbreviate(folder)} is the workspace of no quest"
-    if (folder / ".git").is_file() and git_folder(folder).is_dir():
-        removal = _git(common_folder(folder), "worktree", "remove", str(folder))
-        return Fault(problem, f"Commit what you want to keep there, then run {removal}.")
-    return Fault(problem, "Move out what you want to keep, then delete it.")
+    doomed = [each for each in (folder, side_folder(folder).parent) if each.exists()]
+    removal = shlex.join(["rm", "-rf", *map(str, doomed)])
+    return Fault(problem, f"Move out what you want to keep, then run `{removal}`.")
 
 
 def _status(board: Board, key: str) -> str:

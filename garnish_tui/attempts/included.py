@@ -34,7 +34,8 @@ def included_files(source: Path, top: Path | None = None) -> list[str]:
 def copy_included(source: Path, top: Path) -> list[str]:
     """Copy the ignored files that the person's checkout names, unless they are there already."""
     copied = []
-    for name in included_files(source):
+    names = included_files(source)
+    for name in names:
         # A link among its folders would lead the copy out of the checkout.
         folder = (top / name).parent
         if os.path.lexists(top / name) or not folder.resolve().is_relative_to(top.resolve()):
@@ -42,7 +43,21 @@ def copy_included(source: Path, top: Path) -> list[str]:
         folder.mkdir(parents=True, exist_ok=True)
         # It gets its name last, so that a copy that was cut off is made again.
         (partial := folder / _PARTIAL).unlink(missing_ok=True)
-        shutil.copy2(source / name, partial, follow_symlinks=False)
+        if not _leads_astray(source, top, name, names):
+            shutil.copy2(source / name, partial, follow_symlinks=False)
+        elif (source / name).is_file():
+            shutil.copy2(source / name, partial)
+        else:
+            partial.symlink_to((source / name).resolve())
         partial.rename(top / name)
         copied.append(name)
     return copied
+
+
+def _leads_astray(source: Path, top: Path, name: str, included: list[str]) -> bool:
+    """Whether it is a relative link to something that the new checkout will not have."""
+    link = source / name
+    if not link.is_symlink() or link.readlink().is_absolute() or not link.exists():
+        return False
+    meant = os.path.normpath(Path(name).parent / link.readlink())
+    return meant.split("/")[0] == ".." or not (meant in included or (top / meant).exists())

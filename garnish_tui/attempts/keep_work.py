@@ -1,6 +1,7 @@
 """Making sure that all the work in a workspace would outlive it."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -8,18 +9,20 @@ from pathlib import Path
 
 from garnish_tui.attempts import made_by_setup
 from garnish_tui.attempts.included import included_files
-from garnish_tui.attempts.snapshot import NOBODY, Snapshot, make_commit, take_snapshot
-from garnish_tui.attempts.worktrees import list_worktrees, unfinished_operation
+from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import common_folder, git_folder, is_checkout
+from garnish_tui.base.checkouts import branch_of, common_folder, is_checkout, submodule_commits
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, git, git_entries, git_line
-from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
+from garnish_tui.base.git import GitFailed, git, git_line
+from garnish_tui.base.git_history import NOBODY, is_ancestor, make_commit, resolve, tree_of
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.lending import hold
 from garnish_tui.base.text import listed
+from garnish_tui.base.worktrees import checkouts_on, list_worktrees, unfinished_operation
+from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace, is_in_home
 from quests_store.files import make_private
-from quests_store.timestamps import candidates
+from quests_store.timestamps import candidates, free_name
 
 _LARGEST_TEXT = 1024 * 1024
 
@@ -31,12 +34,14 @@ def removable_snapshot(home: Path, workspace: Workspace) -> Snapshot:
     if not is_in_home(home, top):
         raise Refusal(f"{where} is not among this home's worktrees: remove it yourself")
     if top.is_symlink() or not is_checkout(top) or str(common_folder(top)) != workspace.common:
-        raise Refusal(f"{where} is no longer the worktree that Garnish made: run `garnish doctor`")
-    if (git_folder(top) / "locked").exists():
-        raise Refusal(f"{where} is locked: run `git worktree unlock` on it first")
+        raise Refusal(f"{where} is no longer the checkout that Garnish made: run `garnish doctor`")
     refuse_unfinished_operation(top)
     snapshot = take_snapshot(home, workspace)
-    inner = [*snapshot.nested, *submodules_with_work(top, workspace.base), *_hidden_checkouts(top)]
+    inner = [
+        *snapshot.nested,
+        *submodules_with_work(top, workspace.base),
+        *_hidden_checkouts(top, workspace.repository),
+    ]
     if inner:
         names = listed([*dict.fromkeys(inner)])
         raise Refusal(f"no branch can keep the work in {names}: push it or move it first")
@@ -52,7 +57,8 @@ def save_unfinished(workspace: Workspace, snapshot: Snapshot) -> None:
     """What is staged gets a commit of its own, since the files may no longer have it."""
     top, staged = snapshot.top, git_line(snapshot.top, "write-tree")
     if snapshot.parents and staged not in ("", snapshot.tree, tree_of(top, snapshot.parents[0])):
-        commit = make_commit(top, staged, snapshot.parents, "Staged work", NOBODY)
+        bring_back(workspace, top, snapshot.parents, staged)
+        commit = make_commit(snapshot.repository, staged, snapshot.parents, "Staged work", NOBODY)
         snapshot = Snapshot(top, snapshot.tree, (commit,), snapshot.base)
     try:
         save_on_branch(workspace, snapshot, "Unfinished work", {})
@@ -67,38 +73,73 @@ def save_on_branch(
 
     The branch's earlier commits stay in its history, and so do those named ``also``.
     """
-    top, ref = snapshot.top, f"refs/heads/{workspace.branch}"
-    tip = resolve(top, ref)
-    is_saved = tip and tree_of(top, tip) == snapshot.tree
-    if is_saved and all(is_ancestor(top, parent, tip) for parent in snapshot.parents):
+    top, repository = snapshot.top, snapshot.repository
+    ref = f"refs/heads/{workspace.branch}"
+    theirs, ours = resolve(repository, ref), resolve(top, ref)
+    tip = ours or theirs
+    is_saved = tip and tree_of(repository, tip) == snapshot.tree
+    if is_saved and all(is_ancestor(repository, parent, tip) for parent in snapshot.parents):
         commit = tip
     else:
         commit = snapshot.commit(message, identity)
-    for earlier in filter(None, (tip, *also)):
-        if not is_ancestor(top, earlier, commit):
-            commit = make_commit(top, snapshot.tree, [commit, earlier], message, identity)
-    if commit == tip:
+    # The person's copy of the branch adds nothing, unless they have moved it themselves.
+    moved = "" if theirs == resolve(repository, workspace.ref("brought")) else theirs
+    for earlier in filter(None, (tip, moved, *also)):
+        if not is_ancestor(repository, earlier, commit):
+            commit = make_commit(repository, snapshot.tree, [commit, earlier], message, identity)
+    if commit == theirs == ours:
         return commit
-    holders = [each.path for each in list_worktrees(top) if each.branch == workspace.branch]
-    if others := [path for path in holders if path != top.resolve()]:
+    others = [path for path in checkouts_on(repository, workspace.branch) if path != top.resolve()]
+    if others and commit != theirs:
         where = abbreviate(others[0])
         raise Refusal(f"{workspace.branch} is checked out in {where}: switch away from it there")
-    if holders:  # The index moves along, and the files stay as they are.
+    if workspace.worktree:
+        hold(repository, workspace.ref("held"), [commit])
+    if top != Path(workspace.common) and branch_of(top) == workspace.branch:
+        # The index moves along, and the files stay as they are.
         git(top, "reset", "--quiet", "--mixed", "--no-recurse-submodules", commit, "--")
     else:
-        git(top, "update-ref", ref, commit, tip)
+        git(top, "update-ref", "--no-deref", ref, commit, ours)
+    if top != repository:
+        git(repository, "update-ref", ref, commit, theirs)
     return commit
 
 
-def save_detached_head(workspace: Workspace) -> None:
-    """Git's entry for a folder that was removed by hand may be all that names its last commits."""
-    path, common = Path(workspace.worktree), Path(workspace.common)
-    for entry in list_worktrees(common) if common.is_dir() else ():
-        is_detached = entry.path == path and not entry.branch and entry.head.strip("0")
-        if is_detached and git_line(common, "rev-list", "-1", entry.head, "--not", "--branches"):
-            tree = tree_of(common, entry.head)
-            snapshot = Snapshot(common, tree, (entry.head,), workspace.base)
+def save_last_head(workspace: Workspace) -> None:
+    """Of a workspace that was removed by hand, only what Garnish last saw is left."""
+    common = Path(workspace.common)
+    for name in ("tip", "head") if common.is_dir() else ():
+        head = resolve(common, workspace.ref(name))
+        if head and git_line(common, "rev-list", "-1", head, "--not", "--branches"):
+            snapshot = Snapshot(common, tree_of(common, head), (head,), workspace.base)
             save_on_branch(workspace, snapshot, "Unfinished work", NOBODY)
+
+
+def save_other_work(workspace: Workspace, landed: str) -> list[str]:
+    """Give a branch to each stash entry, branch and tag that has commits of its own.
+
+    The person's stash is theirs alone. Returns a warning for each.
+    """
+    top, repository = Path(workspace.worktree), workspace.repository
+    fields = "--format=%(objectname) %(refname:lstrip=2)"
+    options = (fields, f"--no-merged={workspace.base}", "refs/heads", "refs/tags")
+    listing = os.fsdecode(
+        git(top, "for-each-ref", *options) + git(top, "stash", "list", "--format=%H %gd")
+    )
+    known = ("--branches", "--tags", "--remotes", workspace.base, *filter(None, [landed]))
+    warnings = []
+    for target, name in (line.split(" ") for line in listing.split("\n")[:-1]):
+        commit = resolve(top, f"{target}^{{commit}}")
+        bring_back(workspace, top, [commit])
+        if git(repository, "rev-list", "-1", commit, "--not", *known, "--"):
+            taken = git_line(
+                repository, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"
+            )
+            stem = "-".join([workspace.branch, *re.findall(r"\w+", name)])
+            branch = free_name(stem, taken.split())
+            git(repository, "branch", "--no-track", branch, commit)
+            warnings.append(f"its {name} has other work, which is kept on the branch {branch}")
+    return warnings
 
 
 def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
@@ -130,24 +171,23 @@ def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
 
 
 def submodules_with_work(top: Path, base: str) -> list[str]:
-    """A worktree's submodules are deleted with it, and so are their edits and local commits."""
-    entries = map(os.fsdecode, git_entries(top, "ls-files", "--stage"))
-    names = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+    """A workspace's submodules are deleted with it, and so are their edits and local commits."""
     return [
         name
-        for name in names
+        for name in submodule_commits(top)
         if is_checkout(top / name) and _has_local_work(top / name, resolve(top, f"{base}:{name}"))
     ]
 
 
-def _hidden_checkouts(top: Path) -> Iterator[str]:
+def _hidden_checkouts(top: Path, repository: Path) -> Iterator[str]:
     """Repositories and worktrees with work of their own, in folders that the change leaves out."""
     for name in (*made_by_setup.ignored_paths(top), *made_by_setup.installed_folders(top)):
         if name.endswith("/") and (top / name / ".git").is_dir() and _has_local_work(top / name):
             yield name
-    for worktree in list_worktrees(top):
-        if top in worktree.path.parents and worktree.path.is_dir():
-            yield f"{worktree.path.relative_to(top)}/"
+    _, *own = list_worktrees(top)  # Wherever they are, they would lose their repository.
+    theirs = [each for each in list_worktrees(repository) if top in each.path.parents]
+    for path in (each.path for each in (*own, *theirs) if each.path.is_dir()):
+        yield f"{path.relative_to(top) if top in path.parents else abbreviate(path)}/"
 
 
 def _has_local_work(checkout: Path, fetched: str = "") -> bool:

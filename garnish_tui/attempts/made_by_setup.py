@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.git import git_entries
+from garnish_tui.base.git_folders import git_folder
 from garnish_tui.base.records import edit, load
 
 _INSTALLED_NAMES = ("node_modules", "*.egg-info")

@@ -2,22 +2,22 @@
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from garnish_tui.agents.roster import read_roster
-from garnish_tui.attempts import keep_work, locks, setup, worktrees
+from garnish_tui.attempts import keep_work, locks, setup
 from garnish_tui.attempts.index_copy import index_cache
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.base.git import git, git_line, try_git
+from garnish_tui.base.git import git, try_git
 from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import listed
+from garnish_tui.base.own_repository import delete_checkout
 from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, Journal, read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.exchange import release
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.tree_hash import hash_cache
 from garnish_tui.process.job import Job
@@ -34,19 +34,19 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
         if (key := name) not in workspaces.keys_with_workspace(board.home):
             raise
     with locks.turn(board.home, "quest", key, job.cancel):
-        attempt = reconnect(read_attempt(board.home, key))
+        attempt = reconnect(read_attempt(board.home, key), board.cwd)
         workspace, landing = attempt.workspace, attempt.landing
         if not workspace.is_started:
             raise Refusal(f"{name} has no workspace of its own: it was not started")
         refuse_while_agent_works(board, key)
         kept = Workspace()
         if workspace.worktree:
-            if _may_hold_work(workspace):
+            if os.path.lexists(workspace.worktree):
                 keep_work.removable_snapshot(board.home, workspace)
                 warnings = tear_down(board, attempt, job)
                 snapshot = keep_work.removable_snapshot(board.home, workspace)
                 keep_work.save_unfinished(workspace, snapshot)
-            warnings += _delete_files(board, attempt, job)
+            warnings += _delete_files(board, attempt)
             kept = Workspace(branch=workspace.branch, common=workspace.common)
         _drop_turned_in_ref(attempt)
         attempt.afresh(kept, pushed=landing.pushed)
@@ -63,7 +63,7 @@ def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
     warnings = []
     if workspace.worktree:
         try:
-            if _may_hold_work(workspace):
+            if os.path.lexists(workspace.worktree):
                 _require_only(board, workspace, journal.tree)
                 if attempt.project.teardown:
                     warnings = tear_down(board, attempt, job)
@@ -72,7 +72,7 @@ def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
             attempt.with_workspace(state="ready").with_landing(journal=Journal())
             where = abbreviate(workspace.worktree)
             return [*warnings, f"the workspace {where} is kept: {explain(error)}"]
-        warnings += _delete_files(board, attempt, job)
+        warnings += _delete_files(board, attempt, journal.change)
         warnings += _delete_branch(workspace, journal.change)
     _drop_turned_in_ref(attempt)
     shutil.rmtree(paths.reviews(board.home, attempt.key), ignore_errors=True)
@@ -94,16 +94,10 @@ def tear_down(board: Board, attempt: Attempt, job: Job) -> list[str]:
     job.begin("tearing down", board.clock())
     try:
         setup.require_trust(board.home, Path(workspace.common), [script])
-        setup.run_in_workspace(board, script, workspace, job)
+        setup.run_script(script, setup.context_in(board, workspace, job), "the tear-down")
     except EXPECTED as error:
-        return [explain(error).replace("set-up", "tear-down", 1)]
+        return [explain(error)]
     return []
-
-
-def _may_hold_work(workspace: Workspace) -> bool:
-    """Not if it is gone, or if git never finished adding it."""
-    path = Path(workspace.worktree)
-    return worktrees.is_complete(path) if workspace.state == "creating" else os.path.lexists(path)
 
 
 def _require_only(board: Board, workspace: Workspace, tree: str) -> None:
@@ -111,36 +105,26 @@ def _require_only(board: Board, workspace: Workspace, tree: str) -> None:
         raise Refusal("it has work that was not landed. Land it again, or abandon it")
 
 
-def _delete_files(board: Board, attempt: Attempt, job: Job) -> list[str]:
+def _delete_files(board: Board, attempt: Attempt, landed: str = "") -> list[str]:
     """Returns warnings."""
     workspace = attempt.workspace
-    path, common, warnings = Path(workspace.worktree), Path(workspace.common), []
+    path = Path(workspace.worktree)
+    warnings = []
     if not workspaces.is_in_home(board.home, path):
         raise Refusal(f"{abbreviate(path)} is not among this home's worktrees: remove it yourself")
-    if _may_hold_work(workspace):
+    if os.path.lexists(workspace.worktree):
         warnings += keep_work.copy_ignored_work(board.home, workspace)
-        warnings += _stash_warnings(workspace)
+        warnings += keep_work.save_other_work(workspace, landed)
     else:
-        keep_work.save_detached_head(workspace)
-    if workspace.state != "creating":  # That state says that the folder may be only half there.
-        attempt.with_workspace(state="removing")
+        keep_work.save_last_head(workspace)
+    attempt.with_workspace(state="removing")
     if board.cwd.resolve().is_relative_to(path):
         warnings.append(f"the folder that you are in is gone: cd {abbreviate(workspace.source)}")
-    with locks.turn(board.home, "worktrees", common, job.cancel):
-        worktrees.delete_worktree(common, path)
-        with suppress(OSError):
-            path.parent.rmdir()
+    release(workspace)
+    delete_checkout(path)
     for cache in (hash_cache(board.home, path), index_cache(board.home, path)):
         cache.unlink(missing_ok=True)
     return warnings
-
-
-def _stash_warnings(workspace: Workspace) -> list[str]:
-    """All worktrees share the stash, so it outlives this one, but it is easily forgotten."""
-    entries = git_line(Path(workspace.worktree), "stash", "list").splitlines()
-    made_here = f" on {workspace.branch}: ".lower()
-    names = [entry.partition(":")[0] for entry in entries if made_here in entry.lower()]
-    return [f"some of its work is still stashed: {listed(names)}"] if names else []
 
 
 def _delete_branch(workspace: Workspace, landed: str) -> list[str]:

@@ -1,12 +1,14 @@
 """The project's set-up and tear-down commands: trusting them, and running them."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, git_entries
+from garnish_tui.base.git import git_entries, git_line
+from garnish_tui.base.git_folders import shared_folder
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import context_for, policy_for
@@ -28,10 +30,10 @@ class UntrustedSetup(Refusal):
 
 
 class SetupFailed(Refusal):
-    def __init__(self, verdict: Verdict) -> None:
+    def __init__(self, verdict: Verdict, what: str) -> None:
         self.output = verdict.output
         cause = verdict.summary if verdict.found in verdict.summary else None
-        super().__init__(f"the set-up failed: {cause or f'{verdict.summary} ({verdict.found})'}")
+        super().__init__(f"{what} failed: {cause or f'{verdict.summary} ({verdict.found})'}")
 
 
 def require_trust(home: Path, common: Path, commands: Sequence[str]) -> None:
@@ -47,22 +49,28 @@ def grant_trust(board: Board, shown: UntrustedSetup) -> None:
         record[str(shown.common)] = [*field(record, str(shown.common), []), *shown.commands]
 
 
-def run_in_workspace(board: Board, script: str, workspace: Workspace, job: Job) -> None:
+def context_in(board: Board, workspace: Workspace, job: Job) -> CheckContext:
     top = Path(workspace.worktree)
-    policy = policy_for(board, top, workspace)
-    run_script(script, context_for(board, top, workspace.variables(), policy, job))
+    return context_for(board, top, workspace.variables(), policy_for(board, top, workspace), job)
 
 
-def run_script(script: str, context: CheckContext) -> None:
+def run_script(script: str, context: CheckContext, what: str = "the set-up") -> None:
     verdict = run_check(ShellCheck(script), context, SETUP_SECONDS)
     if verdict.status != "pass":
-        raise SetupFailed(verdict)
+        raise SetupFailed(verdict, what)
 
 
-def update_submodules(top: Path, job: Job, *options: str) -> None:
-    if (top / ".gitmodules").exists():
-        update = ("submodule", "update", "--init", "--recursive", *options)
-        git(top, *update, seconds=SETUP_SECONDS, cancel=job.cancel)
+def checkout_hook(repository: Path, top: Path) -> Path | None:
+    """The person's post-checkout hook, as git would find it for a checkout of their repository."""
+    folder = git_line(repository, "config", "--type=path", "core.hooksPath")
+    hook = (top / folder if folder else shared_folder(top) / "hooks") / "post-checkout"
+    return hook if hook.is_file() and os.access(hook, os.X_OK) else None
+
+
+def run_checkout_hook(hook: Path, commit: str, context: CheckContext) -> None:
+    """With the arguments that git gives it for a new checkout."""
+    script = shlex.join([str(hook), "0" * len(commit), commit, "1"])
+    run_script(script, context, "the repository's post-checkout hook")
 
 
 def untracked_paths(top: Path, *options: str) -> set[str]:

@@ -8,22 +8,17 @@ from tempfile import TemporaryDirectory
 
 from garnish_tui.attempts import made_by_setup
 from garnish_tui.attempts.index_copy import copy_index
-from garnish_tui.base.checkouts import common_folder, git_folder
+from garnish_tui.base.checkouts import common_folder
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git, git_line
-from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
+from garnish_tui.base.git_folders import persons_repository, shared_folder
+from garnish_tui.base.git_history import NOBODY, is_ancestor, make_commit, resolve, tree_of
 from garnish_tui.base.home import abbreviate
+from garnish_tui.board.exchange import bring_back, exchange
 from garnish_tui.board.workspaces import Workspace
 from quests_store.files import make_private
 
 SNAPSHOT_SECONDS = 600
-
-# With no name or time of its own, the same snapshot always gives the same commit.
-NOBODY = {
-    f"GIT_{role}_{fact}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for fact, value in {"NAME": "Garnish", "EMAIL": "", "DATE": "@1000000000 +0000"}.items()
-}
 
 
 @dataclass(frozen=True)
@@ -35,17 +30,23 @@ class Snapshot:
     unmerged: tuple[str, ...] = ()  # Files that git still lists as in conflict.
     nested: tuple[str, ...] = ()  # Untracked repositories, which a commit cannot hold.
 
+    @property
+    def repository(self) -> Path:
+        """Where it is committed, merged and landed."""
+        return persons_repository(self.top)
+
     def commit(self, message: str = "Snapshot", identity: Mapping[str, str] = NOBODY) -> str:
         """HEAD itself, if nothing is uncommitted. An empty ``identity`` means the person's."""
-        if len(self.parents) == 1 and tree_of(self.top, self.parents[0]) == self.tree:
+        if len(self.parents) == 1 and tree_of(self.repository, self.parents[0]) == self.tree:
             return self.parents[0]
-        return make_commit(self.top, self.tree, self.parents, message, identity)
+        return make_commit(self.repository, self.tree, self.parents, message, identity)
 
 
 def take_snapshot(
     home: Path, workspace: Workspace, store: Mapping[str, str] | None = None
 ) -> Snapshot:
-    """New objects go into the repository, unless ``store`` is from ``private_store``."""
+    """New objects go into the person's repository, unless ``store`` is from ``private_store``."""
+    exchange(home, workspace)
     top = require_checkout(workspace)
     with TemporaryDirectory(prefix="garnish-index-") as scratch:
         index = Path(scratch, "index")
@@ -58,6 +59,8 @@ def take_snapshot(
         )
         tree = stage.run("write-tree").decode().strip()
     parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
+    if store is None:
+        bring_back(workspace, top, parents, tree)
     return Snapshot(top, tree, parents, _current_base(top, workspace, parents), unmerged, nested)
 
 
@@ -69,7 +72,7 @@ def require_checkout(workspace: Workspace) -> Path:
     if (top := workspace.top) is None:
         where = abbreviate(workspace.folder)
         raise Refusal(f"its workspace {where} is gone: start it again, or abandon it")
-    if not git_folder(top).is_dir():
+    if not common_folder(top).is_dir():
         raise Refusal(f"{abbreviate(top)} has lost its repository: run `garnish doctor`")
     return top
 
@@ -77,32 +80,19 @@ def require_checkout(workspace: Workspace) -> Path:
 def private_store(folder: Path, top: Path) -> dict[str, str]:
     """Variables under which git reads the repository's objects, and writes new ones to a folder."""
     make_private(folder / "info")
-    alternates, theirs = folder / "info" / "alternates", bytes(common_folder(top) / "objects")
+    alternates = folder / "info" / "alternates"
+    stores = dict.fromkeys(each / "objects" for each in (common_folder(top), shared_folder(top)))
+    theirs = b"\n".join(map(bytes, stores))
     if not alternates.exists() or alternates.read_bytes() != theirs:
         alternates.write_bytes(theirs)
     return {"GIT_OBJECT_DIRECTORY": str(folder.absolute())}
 
 
-def make_commit(
-    repository: Path, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]
-) -> str:
-    """As the person, it is signed if their settings say so. ``commit-tree`` does not look."""
-    signs = (
-        not identity and git_line(repository, "config", "--type=bool", "commit.gpgSign") == "true"
-    )
-    options = ["-S" if signs else "--no-gpg-sign", *(f"-p{parent}" for parent in parents)]
-    feed = message.encode(errors="replace")
-    return (
-        git(repository, "commit-tree", *options, tree, feed=feed, environment=identity)
-        .decode()
-        .strip()
-    )
-
-
 def _current_base(top: Path, workspace: Workspace, parents: Sequence[str]) -> str:
     if not parents or workspace.target in ("", workspace.branch):
         return workspace.base
-    shared = git_line(top, "merge-base", f"refs/heads/{workspace.target}", *parents)
+    tip = resolve(persons_repository(top), f"refs/heads/{workspace.target}")
+    shared = git_line(top, "merge-base", tip, *parents) if tip else ""
     if shared in ("", workspace.base):
         return workspace.base
     # The work may have started ahead of the target, on a branch with earlier commits.
@@ -135,15 +125,23 @@ class _Stage:
 
     def add_tracked(self) -> tuple[str, ...]:
         """Returns the files that were in conflict."""
-        entries = [(entry[0], entry[2:]) for entry in self._listed("-v")]
+        listed = [entry.partition("\t") for entry in self._listed("-v", "--stage")]
+        entries = [(facts[0], name) for facts, _, name in listed]
+        modules = dict.fromkeys(name for facts, _, name in listed if facts[2:8] == "160000")
         # These marks tell git to overlook a file's edits, which would then be lost.
         assumed = [name for tag, name in entries if tag.islower()]
         skipped = [name for tag, name in entries if tag in "Ss" and (self._top / name).exists()]
         for flag, names in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
             if names:
                 self.run("update-index", flag, "-z", "--stdin", names=names)
-        if entries:
-            self.run("add", "--update", "--sparse")
+        # ``git add`` would start another git in each submodule, which obeys what it finds there.
+        if any(name not in modules for _, name in entries):
+            paths = [".", *(f":(exclude,literal){name}" for name in modules)]
+            options = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self.run("add", "--update", "--sparse", *options, names=paths)
+        if modules:
+            options = ("--remove", "--ignore-skip-worktree-entries")
+            self.run("update-index", *options, "-z", "--stdin", names=[*modules])
         return tuple(dict.fromkeys(name for tag, name in entries if tag == "M"))
 
     def add_untracked(self, left_out: Sequence[str]) -> tuple[str, ...]:

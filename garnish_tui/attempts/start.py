@@ -1,4 +1,4 @@
-"""Starting a quest: a branch and a worktree of its own, set up and ready for an agent.
+"""Starting a quest: a branch and a repository of its own, set up and ready for an agent.
 
 Each step is recorded before it is taken, so a start that was killed is completed by the next.
 """
@@ -6,7 +6,7 @@ Each step is recorded before it is taken, so a start that was killed is complete
 import os
 import re
 import unicodedata
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup
@@ -14,14 +14,15 @@ from garnish_tui.attempts.included import INCLUDE_FILE
 from garnish_tui.attempts.make_workspace import make_workspace
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
-from garnish_tui.attempts.worktrees import list_worktrees
 from garnish_tui.base import checkouts, paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git_entries, git_line
+from garnish_tui.base.git_folders import loan_of
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.ports import free_port
-from garnish_tui.base.text import listed
+from garnish_tui.base.text import counted, listed
+from garnish_tui.base.worktrees import list_worktrees
 from garnish_tui.board import dependencies, workspaces
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
@@ -50,7 +51,7 @@ def start(board: Board, name: str, *, here: bool = False, job: Job | None = None
         raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
     job.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
-        attempt = reconnect(read_attempt(board.home, key))
+        attempt = reconnect(read_attempt(board.home, key), board.cwd)
         workspace = attempt.workspace
         if workspace.state == "removing":
             raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
@@ -85,6 +86,8 @@ def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job:
     key = earlier.key
     folder = _persons_folder(board, key, quest, here)
     source = checkouts.checkout_of(folder) or folder
+    if loan_of(source):
+        raise Refusal(f"{abbreviate(source)} is Garnish's own: run this in your checkout")
     if not (common := git_line(source, "rev-parse", "--path-format=absolute", "--git-common-dir")):
         return _in_place(board, key, folder, f"{abbreviate(folder)} is not in git")
     if not git_line(source, "rev-list", "-1", "--all"):
@@ -112,6 +115,7 @@ def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job:
     setup.require_trust(board.home, Path(workspace.common), project.commands)
     if has_files and (lacking := _uncommitted(source)):
         warnings.append(f"the workspace will lack your uncommitted work in {listed(lacking)}")
+    warnings += _lag(source, workspace.target)
     with locks.turn(board.home, "ports", "", job.cancel):
         workspace = _planned(board, quest, workspace, earlier.workspace, folder, tip)
         is_resumed = workspace.branch == earlier.workspace.branch
@@ -166,6 +170,7 @@ def _planned(
                 source, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"
             ).split()
         }
+        taken |= {str(above) for name in taken for above in PurePosixPath(name).parents}
         branch = next(name for name in names if name not in taken)
     parent = paths.worktrees(board.home).resolve() / (_slug(quest.project) or "project")
     used = {each.worktree for each in others}
@@ -208,6 +213,15 @@ def _blockers(board: Board, quest: Quest) -> list[str]:
     waits = (dependencies.look_up(board.folder, other) for other in dependencies_of(quest))
     names = [other.id for other in waits if other.blocks]
     return [f"it waits for {listed(names)}, whose work it will lack"] if names else []
+
+
+def _lag(source: Path, target: str) -> list[str]:
+    upstream = git_line(source, "rev-parse", "--abbrev-ref", f"{target}@{{upstream}}")
+    between = f"refs/heads/{target}..{target}@{{upstream}}"
+    if not (upstream and (count := int(git_line(source, "rev-list", "--count", between) or 0))):
+        return []
+    lag = f"{target} is {counted(count, 'commit')} behind {upstream}"
+    return [f"{lag}, which the workspace will lack: pull, and merge {target} there"]
 
 
 def _uncommitted(source: Path) -> list[str]:

@@ -1,10 +1,12 @@
 """Which git checkout and repository a folder belongs to. Most answers need no git process."""
 
-from contextlib import suppress
+import os
 from functools import lru_cache
 from pathlib import Path
 
-from garnish_tui.base.git import GitFailed, git_line
+from garnish_tui.base.git import GitFailed, git_entries, git_line
+from garnish_tui.base.git_folders import git_folder, loan_of, shared_folder
+from garnish_tui.base.git_guard import made_checkout_around
 
 
 def checkout_of(folder: Path) -> Path | None:
@@ -16,19 +18,10 @@ def is_checkout(folder: Path) -> bool:
     return (folder / ".git" / "HEAD").exists() or (folder / ".git").is_file()
 
 
-def git_folder(top: Path) -> Path:
-    """A checkout's own git folder. In a linked worktree, ``.git`` is a file that names it."""
-    with suppress(OSError, ValueError):
-        return top / (top / ".git").read_text().removeprefix("gitdir:").strip()
-    return top / ".git"
-
-
 def common_folder(top: Path) -> Path:
-    """The git folder that all the worktrees of a repository share."""
-    own = git_folder(top)
-    with suppress(OSError, ValueError):
-        return (own / (own / "commondir").read_text().strip()).resolve()
-    return own.resolve()
+    """The git folder that a repository's worktrees share, and its workspaces borrow from."""
+    loan = loan_of(top)
+    return loan.common if loan else shared_folder(top)
 
 
 def repository_path(top: Path) -> Path:
@@ -75,4 +68,20 @@ def commit_label(top: Path) -> str:
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal")
     lines = git_line(top, "status", *options, "--ignore-submodules=none").splitlines()
     head = next((line.split()[2] for line in lines if line.startswith("# branch.oid ")), "")
-    return head.removeprefix("(initial)")[:7] + "+" * any(line[0] != "#" for line in lines)
+    is_edited = any(line[0] != "#" for line in lines) or bool(overlooked_submodules(top))
+    return head.removeprefix("(initial)")[:7] + "+" * is_edited
+
+
+def overlooked_submodules(top: Path) -> list[str]:
+    """Those with edits. In a checkout that Garnish made, its ``git status`` stays out of them."""
+    if not ((top / ".gitmodules").exists() and made_checkout_around(top)):
+        return []
+    present = (name for name in submodule_commits(top) if is_checkout(top / name))
+    return [name for name in present if commit_label(top / name).endswith("+")]
+
+
+def submodule_commits(top: Path) -> dict[str, str]:
+    """By path, as the index has them."""
+    entries = git_entries(top, "ls-files", "--stage")
+    pairs = (os.fsdecode(each).partition("\t") for each in entries if each.startswith(b"160000"))
+    return {path: facts.split()[1] for facts, _, path in pairs}

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,6 +13,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git_guard import guarded, outside_submodules
 
 DEFAULT_SECONDS = 120.0
 
@@ -110,6 +111,22 @@ def try_git(
     cancel: Event | None = None,
 ) -> GitResult:
     """For commands whose exit code is part of the answer."""
+    given = {**(environment or {})}
+    if "GIT_DIR" in given:
+        return _run(folder, arguments, feed, given, seconds, cancel)
+    with guarded(folder) as guard:
+        command = outside_submodules(arguments) if guard else arguments
+        return _run(folder, command, feed, given | guard, seconds, cancel)
+
+
+def _run(
+    folder: Path,
+    arguments: Sequence[str],
+    feed: bytes,
+    environment: Mapping[str, str],
+    seconds: float,
+    cancel: Event | None,
+) -> GitResult:
     inherited = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
     # These are files and not pipes, so that a git that outlives us can finish what it began.
     with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
@@ -120,7 +137,7 @@ def try_git(
                 # A repository can name any program as its file monitor.
                 ["git", "-c", "core.fsmonitor=", *arguments],
                 cwd=folder,
-                env={**inherited, **_SETTINGS, **(environment or {})},
+                env={**inherited, **_SETTINGS, **environment},
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,

@@ -1,10 +1,18 @@
-"""Questions about commits. None of them touches a checkout, an index or a branch."""
+"""Asking about commits, and making them. Nothing here touches a checkout, an index or a branch."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.git import GitFailed, git_line, try_git
+from garnish_tui.base.git import GitFailed, git, git_line, try_git
+
+# With no name or time of its own, the same snapshot always gives the same commit.
+NOBODY = {
+    f"GIT_{role}_{fact}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for fact, value in {"NAME": "Garnish", "EMAIL": "", "DATE": "@1000000000 +0000"}.items()
+}
 
 
 class MergedTree(NamedTuple):
@@ -42,3 +50,19 @@ def is_merged(repository: Path, commit: str, target: str) -> bool:
     if is_ancestor(repository, commit, target):
         return True
     return merge_commits(repository, target, commit) == (tree_of(repository, target), [])
+
+
+def make_commit(
+    repository: Path, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]
+) -> str:
+    """As the person, it is signed if their settings say so. ``commit-tree`` does not look."""
+    signs = (
+        not identity and git_line(repository, "config", "--type=bool", "commit.gpgSign") == "true"
+    )
+    options = ["-S" if signs else "--no-gpg-sign", *(f"-p{parent}" for parent in parents)]
+    feed = message.encode(errors="replace")
+    return (
+        git(repository, "commit-tree", *options, tree, feed=feed, environment=identity)
+        .decode()
+        .strip()
+    )

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import checkout_of, common_folder, git_folder
+from garnish_tui.base.checkouts import checkout_of, common_folder
+from garnish_tui.base.git_folders import borrowed_paths, git_folder, shared_folder
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import Allowed, parse_project_file
 from garnish_tui.board.trust import trusted_project_commands
@@ -99,12 +100,12 @@ def checkout_policy(
     caches, variables = package_caches(paths.cache(board.home, "packages"), top)
     hidden = [board.home, *secret_stores()]
     write = [top, *caches, *(made(_path(top, name)) for name in allowed.write)]
-    read = [*_own_install(), *_borrowed(common), *(_path(top, name) for name in allowed.read)]
+    read = [*_own_install(), *borrowed_paths(top), *(_path(top, name) for name in allowed.read)]
     # A repository of dotfiles holds all the person's tools.
     if source.resolve() != top.resolve() and not Path.home().is_relative_to(source):
         hidden += [source, common]
         read += _active_tools(source)
-    if common_folder(top) == common.resolve():  # It shares the person's repository.
+    if shared_folder(top) == common.resolve():  # It shares the person's repository.
         read.append(common)
         write += [git_folder(top), *(common / part for part in _SHARED_PARTS)]
     policy = Policy((*write,), (*read,), (*hidden,), (*allowed.env,), variables)
@@ -119,10 +120,6 @@ def _path(top: Path, name: str) -> Path:
 
 def _own_install() -> list[Path]:
     return [Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[2]]
-
-
-def _borrowed(common: Path) -> list[Path]:
-    return [common / "objects", common / "lfs", common / "modules"]
 
 
 def _active_tools(source: Path) -> Iterator[Path]:

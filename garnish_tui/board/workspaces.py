@@ -1,12 +1,14 @@
 """Where a quest is worked. It is one part of the record of an attempt, and does not sync."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from garnish_tui.base import paths, records
 from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.git_folders import checkout_or_common, side_folder
 from quests_store.text_files import read_text
 
 PROJECT_FILE = ".garnish.yml"
@@ -23,7 +25,7 @@ class Workspace(NamedTuple):
     project_file: str = ""  # The text of its .garnish.yml when the work started.
     state: State = ""  # Empty until it is started.
     common: str = ""  # The repository's git folder.
-    worktree: str = ""  # Only a worktree that Garnish made is named here, and may be removed.
+    worktree: str = ""  # Only a checkout that Garnish made is named here, and may be removed.
     branch: str = ""  # It outlives an abandoned workspace, so that a new start can resume it.
     port: int = 0
     setup_output: str = ""  # Of a set-up that failed.
@@ -42,19 +44,40 @@ class Workspace(NamedTuple):
     def top(self) -> Path | None:
         """The top of its checkout. None if that is gone, or if the work is outside git."""
         if self.worktree:
-            return top if is_checkout(top := Path(self.worktree)) else None
+            top = Path(self.worktree)
+            return top if is_checkout(top) or old_link(top).exists() else None
         return (
             checkout_of(Path(self.folder)) if self.folder and Path(self.folder).is_dir() else None
         )
 
+    @property
+    def repository(self) -> Path:
+        """Where git runs with the person's branches and settings."""
+        return checkout_or_common(Path(self.source), Path(self.common))
+
+    def ref(self, name: str) -> str:
+        """One of its own in the person's repository. With no name, the start of them all."""
+        return f"refs/garnish/workspaces/{_digest(self.branch)}/{name}"
+
     def variables(self) -> dict[str, str]:
-        return work_variables(self.base, self.port)
+        made = self.worktree and f"{self.common} {self.branch}"
+        return work_variables(self.base, self.port, made)
 
 
-def work_variables(base: str, port: int) -> dict[str, str]:
-    """What the set-up, the gates and the agent are told."""
-    given = {"GARNISH_BASE": base, "GARNISH_PORT": port}
+def work_variables(base: str, port: int, checkout: str) -> dict[str, str]:
+    """What the set-up, the gates and the agent are told.
+
+    ``checkout`` is any text that tells one that Garnish made from all others. Docker Compose would
+    name its volumes after the folder, whose name the person's checkout may have too.
+    """
+    compose = checkout and f"garnish-{_digest(checkout)}"
+    given = {"GARNISH_BASE": base, "GARNISH_PORT": port, "COMPOSE_PROJECT_NAME": compose}
     return {name: str(value) for name, value in given.items() if value}
+
+
+def old_link(top: Path) -> Path:
+    """Where a linked worktree's ``.git`` file is while it gets a repository of its own."""
+    return side_folder(top) / "old-link"
 
 
 def read_workspace(home: Path, key: str) -> Workspace:
@@ -96,3 +119,7 @@ def following_home(home: Path, workspace: Workspace) -> Workspace:
         return workspace
     new = paths.worktrees(home).resolve() / old.parent.name / old.name
     return workspace._replace(worktree=str(new), folder=str(new / folder.relative_to(old)))
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:12]

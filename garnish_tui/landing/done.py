@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.attempts.snapshot import take_snapshot
 from garnish_tui.base.git import git
+from garnish_tui.base.git_folders import persons_repository
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
@@ -54,7 +55,9 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
         commit = (
             attempt.proof.commit if is_proved else take_snapshot(board.home, workspace).commit()
         )
-        git(top, "update-ref", f"refs/garnish/{short_hash(key)}", commit)  # It keeps gc away.
+        git(
+            persons_repository(top), "update-ref", f"refs/garnish/{short_hash(key)}", commit
+        )  # It keeps gc away.
         attempt.with_landing(turned_in=commit if workspace.lands else "")
     return change
 

@@ -45,7 +45,7 @@ def begin_landing(merge: Merge, commit: str, standing: Standing) -> Attempt:
         change=snapshot.commit(),
         tree=snapshot.tree,
         unmet=standing.shortfalls,
-        receipt=receipts.on_commit(receipt, snapshot.top, commit).to_dict(),
+        receipt=receipts.on_commit(receipt, snapshot.repository, commit).to_dict(),
         runs={run.gate: replace(run, commit=commit[:7]).to_record() for run in runs},
     )
     return attempt.with_landing(journal=journal, obstacle="")

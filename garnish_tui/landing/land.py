@@ -1,11 +1,8 @@
 """Landing a quest: merge its change with the target, prove the result, then move the target."""
 
-from pathlib import Path
-
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
-from garnish_tui.attempts.snapshot import make_commit
-from garnish_tui.base.git_history import tree_of
+from garnish_tui.base.git_history import make_commit, tree_of
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.landing import pull_request, target
@@ -41,7 +38,7 @@ def land(
     key, job = board.key(name), job or Job()
     job.begin("waiting to land", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
-        common = reconnect(read_attempt(board.home, key)).workspace.common
+        common = reconnect(read_attempt(board.home, key), board.cwd).workspace.common
         with locks.turn(board.home, "landing", common, job.cancel):
             # The wait may have been long, and a tick needs neither lock.
             quest, attempt = board.load(key), read_attempt(board.home, key)
@@ -63,18 +60,15 @@ def _land_here(
     commit = _landing_commit(quest, merge)
     attempt = begin_landing(merge, commit, standing)
     if commit != merge.tip:
-        target.move_target(merge.snapshot.top, attempt.workspace.target, merge.tip, commit)
+        target.move_target(merge.snapshot.repository, attempt.workspace.target, merge.tip, commit)
     return complete_landing(board, quest, attempt, job)
 
 
 def _landing_commit(quest: Quest, merge: Merge) -> str:
     """The target's tip itself, if that holds the whole change already."""
-    top, message = merge.snapshot.top, commit_message(quest)
-    if merge.diff.tree == tree_of(top, merge.tip):
+    repository, message = merge.snapshot.repository, commit_message(quest)
+    if merge.diff.tree == tree_of(repository, merge.tip):
         return merge.tip
-    # The person's own checkout decides their name and signing key, as with ``includeIf``.
-    source = Path(merge.attempt.workspace.source)
-    theirs = source if source.is_dir() else top
     with as_the_person():
         parents = [merge.snapshot.commit(message, {})] if merge.method == "merge" else []
-        return make_commit(theirs, merge.diff.tree, [merge.tip, *parents], message, {})
+        return make_commit(repository, merge.diff.tree, [merge.tip, *parents], message, {})

@@ -14,6 +14,7 @@ from garnish_tui.base.git import GitFailed
 from garnish_tui.base.git_history import merge_commits, resolve
 from garnish_tui.base.text import listed, one_line
 from garnish_tui.board.attempt import Attempt
+from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import target
 from quests_store.model import Quest
@@ -45,17 +46,19 @@ def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     require_landable(quest, attempt)
     workspace = attempt.workspace
     snapshot = take_snapshot(attempt.home, workspace)
-    top, goal = snapshot.top, workspace.target
-    if not (tip := tip or resolve(top, f"refs/heads/{goal}")):
+    repository, goal = snapshot.repository, workspace.target
+    if not (tip := tip or resolve(repository, f"refs/heads/{goal}")):
         raise Refusal(f"the target branch {goal!r} is gone: restore it, or abandon the workspace")
     _refuse_partial_work(workspace, snapshot)
-    tree, conflicts = merge_commits(top, tip, snapshot.commit())
+    tree, conflicts = merge_commits(repository, tip, snapshot.commit())
+    # If the agent makes the same merge, its git finds these objects and writes none of its own.
+    bring_back(workspace, snapshot.top, [tip], tree)
     if conflicts:
         raise note_obstacle(attempt, tip, f"it conflicts with {goal} in {listed(conflicts, 20)}")
     method = attempt.project.land
     if method != "pr":
-        target.check_way_is_clear(top, goal, tip, tree)
-    return Merge(attempt, method, snapshot, tip, diff_trees(top, tip, tree))
+        target.check_way_is_clear(repository, goal, tip, tree)
+    return Merge(attempt, method, snapshot, tip, diff_trees(repository, tip, tree))
 
 
 def require_as_shown(merge: Merge, shown: Merge | None) -> None:

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from garnish_tui.attempts.snapshot import NOBODY, make_commit
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_history import tree_of
+from garnish_tui.base.git_history import NOBODY, make_commit, tree_of
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import claim_of
@@ -58,11 +57,11 @@ def prove_merge(board: Board, quest: Quest, merge: Merge, force: bool, job: Job)
 
 
 def _subject(merge: Merge) -> Subject:
-    top, base, workspace = merge.snapshot.top, merge.tip, merge.attempt.workspace
-    if not merge.diff.files and merge.snapshot.tree != tree_of(top, workspace.base):
+    repository, base, workspace = merge.snapshot.repository, merge.tip, merge.attempt.workspace
+    if not merge.diff.files and merge.snapshot.tree != tree_of(repository, workspace.base):
         base = workspace.base  # The work reached the target by hand, so that is no base.
-    merged = make_commit(top, merge.diff.tree, [merge.tip], "Merged", NOBODY)
-    return Subject.of(workspace, top, base, merged, merge.snapshot.tree)
+    merged = make_commit(repository, merge.diff.tree, [merge.tip], "Merged", NOBODY)
+    return Subject.of(workspace, repository, base, merged, merge.snapshot.tree)
 
 
 def _is_due_before_pr(gate: Gate) -> bool:

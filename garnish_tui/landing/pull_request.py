@@ -9,11 +9,13 @@ from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import diff_trees
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_line
+from garnish_tui.base.git_folders import persons_repository
 from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_of
+from garnish_tui.base.remote import Remote
 from garnish_tui.base.text import one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.exchange import exchange
 from garnish_tui.board.judge import Standing, Unproven
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
@@ -27,7 +29,7 @@ from garnish_tui.landing.merge import (
 )
 from garnish_tui.landing.prove_merge import prove_merge
 from garnish_tui.landing.pull_request_text import evidence_text, pull_request_body
-from garnish_tui.landing.remote import Remote
+from garnish_tui.landing.target import fast_forward
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 
@@ -45,8 +47,8 @@ class _Landing:
     def __init__(self, board: Board, quest: Quest, attempt: Attempt, force: bool, job: Job) -> None:
         self._board, self._quest, self._force, self._job = board, quest, force, job
         self._attempt, self._workspace = attempt, attempt.workspace
-        self._top = require_checkout(self._workspace)
-        self._remote = Remote(self._top, self._workspace.target, job.cancel)
+        self._repository = persons_repository(require_checkout(self._workspace))
+        self._remote = Remote(self._repository, self._workspace.target, job.cancel)
         self._warnings: list[str] = []
 
     def run(self, shown: Merge | None) -> Landed:
@@ -56,7 +58,9 @@ class _Landing:
         if state == "CLOSED":
             way_out = "reopen it, or abandon the workspace and start again for a new one"
             raise Refusal(f"{url} was closed without being merged: {way_out}")
-        self._warnings += self._remote.fast_forward_target(tip)
+        self._warnings += fast_forward(
+            self._repository, self._workspace.target, self._remote.name, tip
+        )
         if state == "MERGED":
             if landed := self._finish(pull, tip):
                 return landed
@@ -81,14 +85,15 @@ class _Landing:
         return {}
 
     def _propose(self, merge: Merge, url: str) -> Landed:
-        top, branch, goal = self._top, self._workspace.branch, self._workspace.target
+        repository, branch, goal = self._repository, self._workspace.branch, self._workspace.target
         head = self._remote.fetch_branch(branch)
+        exchange(self._board.home, self._workspace)  # It may have to be merged there.
         if url and head and self._is_within(merge.snapshot, head):
             return self._waiting(head, url)
-        self._refuse_to_publish_target(merge)
+        self._remote.refuse_to_publish_target(merge.tip, *merge.snapshot.parents)
         # After a rebase the pushed commits stay in the history, so that no force is needed.
         own = (*merge.snapshot.parents, self._attempt.landing.pushed)
-        if head and not any(is_ancestor(top, head, commit) for commit in own if commit):
+        if head and not any(is_ancestor(repository, head, commit) for commit in own if commit):
             theirs = f"{self._remote.name}/{branch}"
             raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
         standing = self._prove(merge)
@@ -98,6 +103,7 @@ class _Landing:
         self._job.begin(f"pushing to {self._remote.name}", self._board.clock())
         self._remote.push(commit, branch)
         self._record(pushed=commit, obstacle="")
+        exchange(self._board.home, self._workspace)
         evidence = evidence_text(self._quest, merge, commit, standing)
         if url:
             try:
@@ -110,28 +116,23 @@ class _Landing:
             self._record(pull_request=url)
         return self._waiting(commit, url)
 
-    def _refuse_to_publish_target(self, merge: Merge) -> None:
-        goal, top = self._workspace.target, self._top
-        shared = git_line(top, "merge-base", f"refs/heads/{goal}", *merge.snapshot.parents)
-        if shared and not is_ancestor(top, shared, merge.tip):
-            raise Refusal(
-                f"the pull request would carry commits of {goal} that {self._remote.name} lacks: "
-                f"push {goal} first"
-            )
-
     def _finish(self, pull: Json, tip: str) -> Landed | None:
         """None if the merge fails its gates and there is later work, for a new pull request."""
-        top, url, goal = self._top, text_at(pull, "url"), self._workspace.target
+        repository, url, goal = self._repository, text_at(pull, "url"), self._workspace.target
         head, merged = text_at(pull, "headRefOid"), text_at(pull, "mergeCommit", "oid")
-        if not is_ancestor(top, merged, tip):
+        if not is_ancestor(repository, merged, tip):
             raise Refusal(f"{url} is merged, but {goal} on {self._remote.name} lacks the merge")
         self._remote.fetch_pull_request(text_at(pull, "number"), head)
         snapshot = take_snapshot(self._board.home, self._workspace)
         is_whole = self._is_within(snapshot, head) or self._is_within(snapshot, merged)
         # Only a workspace that is just what landed gets removed.
-        landed = snapshot if is_whole else Snapshot(top, tree_of(top, head), (head,), snapshot.base)
-        before = resolve(top, f"{merged}^")
-        diff = diff_trees(top, before, tree_of(top, merged))
+        landed = (
+            snapshot
+            if is_whole
+            else Snapshot(repository, tree_of(repository, head), (head,), snapshot.base)
+        )
+        before = resolve(repository, f"{merged}^")
+        diff = diff_trees(repository, before, tree_of(repository, merged))
         merge = Merge(self._attempt, "merged", landed, before, diff)
         try:
             return self._complete(merge, merged, self._prove(merge))
@@ -146,14 +147,14 @@ class _Landing:
 
     def _is_within(self, snapshot: Snapshot, commit: str) -> bool:
         """Whether the commit has all the workspace's work."""
-        top, pushed = self._top, self._attempt.landing.pushed
-        if snapshot.tree == tree_of(top, commit):
+        repository, pushed = self._repository, self._attempt.landing.pushed
+        if snapshot.tree == tree_of(repository, commit):
             return True
-        if pushed and snapshot.tree == tree_of(top, pushed):
-            return is_ancestor(top, pushed, commit) or is_merged(top, pushed, commit)
+        if pushed and snapshot.tree == tree_of(repository, pushed):
+            return is_ancestor(repository, pushed, commit) or is_merged(repository, pushed, commit)
         # Taking back something that was pushed is work too, which merging would not show.
-        is_later = not pushed or is_ancestor(top, pushed, snapshot.commit())
-        return is_later and is_ancestor(top, snapshot.commit(), commit)
+        is_later = not pushed or is_ancestor(repository, pushed, snapshot.commit())
+        return is_later and is_ancestor(repository, snapshot.commit(), commit)
 
     def _prove(self, merge: Merge) -> Standing:
         return prove_merge(self._board, self._quest, merge, self._force, self._job)
@@ -170,4 +171,4 @@ class _Landing:
         self._attempt = self._attempt.with_landing(**changes)
 
     def _gh(self) -> Gh:
-        return Gh(CheckContext(self._top, self._job))
+        return Gh(CheckContext(self._repository, self._job))

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from garnish_tui.attempts.worktrees import CHECKOUT_SECONDS, list_worktrees
-from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git, git_entries
-from garnish_tui.base.git_history import resolve
+from garnish_tui.base.git_folders import git_folder
+from garnish_tui.base.git_history import is_ancestor, resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
+from garnish_tui.base.worktrees import CHECKOUT_SECONDS, is_rebasing, list_worktrees
 
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
@@ -37,16 +37,28 @@ def move_target(repository: Path, target: str, tip: str, commit: str) -> None:
         git(repository, "update-ref", "-m", "garnish: land", f"refs/heads/{target}", commit, tip)
 
 
+def fast_forward(repository: Path, target: str, remote: str, tip: str) -> list[str]:
+    """Bring the local target up to the remote's ``tip``. Returns a warning if it cannot be."""
+    local = resolve(repository, f"refs/heads/{target}")
+    try:
+        if not is_ancestor(repository, tip, local):
+            if not is_ancestor(repository, local, tip):
+                raise Refusal("it has commits of its own")
+            move_target(repository, target, local, tip)
+    except Refusal as error:
+        cause = str(error).partition(": commit it")[0]
+        return [f"your {target} is behind {remote}, since {cause}: pull it yourself"]
+    return []
+
+
 def _checkout_on(repository: Path, target: str) -> Path | None:
     found = []
     for worktree in list_worktrees(repository):
         if worktree.is_bare or not worktree.path.is_dir():
             continue
         own, where = git_folder(worktree.path), abbreviate(worktree.path)
-        # During a rebase HEAD is detached, and the branch is set from it at the end.
-        for state in (own / "rebase-merge" / "head-name", own / "rebase-apply" / "head-name"):
-            if state.is_file() and state.read_text().strip() == f"refs/heads/{target}":
-                raise Refusal(f"{target} is being rebased in {where}: finish that first")
+        if is_rebasing(worktree.path, target):
+            raise Refusal(f"{target} is being rebased in {where}: finish that first")
         if worktree.branch == target:
             found.append(worktree.path)
             for marker, action in _UNFINISHED.items():

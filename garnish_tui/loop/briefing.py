@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,10 +15,11 @@ from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
-from quests_store.model import Comment, Quest
+from quests_store.model import Comment, Gate, Quest
 
 
 def working_brief(board: Board, name: str) -> str:
@@ -52,7 +54,8 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
         if quest.status != "active":
             return session
         attempt = seen.attempt if seen else current_attempt(board.home, session.quest)
-        about = _about_workspace(attempt) if attempt.workspace.state == "ready" else ""
+        is_ready = attempt.workspace.state == "ready"
+        about = _about_workspace(attempt, quest.gates) if is_ready else ""
         told = (*_open_comments(quest), *([_digest(about)] if about else []))
         if seen:
             text = _brief(board, seen, most)
@@ -103,7 +106,7 @@ def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
     code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
     blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
-    about = _about_workspace(seen.attempt)
+    about = _about_workspace(seen.attempt, seen.quest.gates)
     return briefs.working(seen.quest, states, most, about, code, blockers)
 
 
@@ -112,7 +115,7 @@ def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, brie
     return {name: briefs.CodeNow(found.code, found.outdated) for name, found in located.items()}
 
 
-def _about_workspace(attempt: Attempt) -> str:
+def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
     workspace, obstacle = attempt.workspace, attempt.landing.obstacle
     if not workspace.is_started:
         return ""
@@ -122,6 +125,12 @@ def _about_workspace(attempt: Attempt) -> str:
         f"not. A person lands the change. If you need a port, use {workspace.port}.",
         briefs.about_proof(attempt.project.protect),
     ]
+    if workspace.worktree and any(map(needs_own_pull_request, gates)):
+        lines.append(
+            "You cannot push. Commit, and `garnish quest check` pushes the branch for you. Then "
+            f"open the pull request with `gh pr create --head {workspace.branch} --base "
+            f"{shlex.quote(workspace.target)}`."
+        )
     if obstacle:
         lines.append(
             f"The change cannot land, because {obstacle}. First commit your work, run "

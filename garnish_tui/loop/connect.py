@@ -11,7 +11,8 @@ from typing import NamedTuple
 from garnish_tui.agents.adapter import FileEdit, adapter_for
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, git_entries
+from garnish_tui.base.git import git_entries
+from garnish_tui.base.git_folders import git_folder, shared_folder
 from garnish_tui.base.home import find_home
 from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
@@ -87,7 +88,8 @@ def _exclusion(project: Path, agent: str, names: list[str]) -> FileEdit:
 
     Worktrees share ``.git/info/exclude``, so each has its own block in it.
     """
-    own, shared = _git_folder(project, "--git-dir"), _git_folder(project, "--git-common-dir")
+    top = checkout_of(project) or project
+    own, shared = git_folder(top).resolve(), shared_folder(top)
     label = f"garnish connect {agent}" + ("" if own == shared else f", worktree {own.name!a}")
     start, end = f"# Added by {label}\n", f"# End of {label}\n"
     block = "".join([start, *(f"/{name}\n" for name in names), end])
@@ -102,10 +104,6 @@ def _exclusion(project: Path, agent: str, names: list[str]) -> FileEdit:
 
     path = os.path.relpath(shared / "info" / "exclude", project.resolve())
     return FileEdit(path, connect, disconnect)
-
-
-def _git_folder(project: Path, option: str) -> Path:
-    return (project / os.fsdecode(git(project, "rev-parse", option)).removesuffix("\n")).resolve()
 
 
 def _wiring(board: Board, agent: str) -> list[FileEdit]:

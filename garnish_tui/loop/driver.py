@@ -25,6 +25,7 @@ from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
+from garnish_tui.board.exchange import exchange
 from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.loop import attachment, briefing, turn
@@ -82,6 +83,7 @@ def check_ready(board: Board, key: str) -> Workspace:
         trouble = "its set-up failed" if has_failed else "its workspace is not ready"
         way_out = f"run `garnish quest start {seen.quest.id}`"
         raise Refusal(f"cannot start a loop, since {trouble}: {way_out}")
+    exchange(board.home, workspace)
     return workspace
 
 

@@ -2,20 +2,25 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.attempts import locks, setup, worktrees
+from garnish_tui.attempts import locks, setup
 from garnish_tui.attempts.included import copy_included
+from garnish_tui.attempts.submodules import check_out_submodules
 from garnish_tui.base import paths
 from garnish_tui.base.checkouts import common_folder, repository_path
-from garnish_tui.base.git import GitFailed, git, git_entries
+from garnish_tui.base.git import GitFailed, git, git_entries, try_git
+from garnish_tui.base.git_folders import loan_of, note_loan, side_folder
+from garnish_tui.base.own_repository import delete_checkout, loan_from, make_checkout
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
+from garnish_tui.base.worktrees import CHECKOUT_SECONDS, list_worktrees
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import checkout_policy, context_for
 from garnish_tui.board.project_file import ProjectFile
@@ -24,10 +29,9 @@ from garnish_tui.gates.runners.known import MANIFEST
 from garnish_tui.process.job import Job
 from garnish_tui.process.sandbox import Policy
 from garnish_tui.proof.foreign_imports import ImportWatch
+from quests_store.files import make_private
 
 KEPT_WARM = 3  # For each repository. More are made only while these are all in use.
-
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class Origin(NamedTuple):
@@ -41,34 +45,42 @@ class Origin(NamedTuple):
 
     def setup_of(self, commit: str) -> str:
         """Equal for commits that can share a set-up."""
-        return _setup_fingerprint(self.repository, commit, self.project.setup)
+        hook = setup.checkout_hook(self.repository, self.repository)
+        hook_text = hook.read_text(errors="replace") if hook else ""
+        return _setup_fingerprint(self.repository, commit, hook_text + self.project.setup)
 
 
 class CleanCheckout:
     """It holds only a commit's files, the included ones and what the set-up made."""
 
-    def __init__(self, top: Path, origin: Origin, others: Sequence[Path]) -> None:
+    def __init__(self, board: Board, top: Path, origin: Origin) -> None:
         self.top = top
         self.commit = ""
         self.made: list[str] = []  # By the set-up.
-        self.imports = ImportWatch(top.parent / "bytecode", top, others)
-        self.variables = work_variables(origin.base, free_port({origin.taken_port}))
+        self.imports = ImportWatch(top.parent / "bytecode", top, _others(board.home, origin, top))
+        self.variables = work_variables(origin.base, free_port({origin.taken_port}), str(top))
         self.policy: Policy | None = None
         self._source = origin.source
+        self._loan = loan_from(origin.repository)
+        source = origin.source or origin.repository
+        # What it borrows depends on the commit's submodules.
+        self._confine = partial(
+            checkout_policy, board, top, source, self._loan.common, origin.project.sandbox
+        )
 
     def switch(self, commit: str, job: Job) -> None:
         """Take another commit's files, and drop what the gates wrote. The set-up stays."""
-        # Without its own .git, git would reset whichever repository holds the home.
-        if not (self.top / ".git").is_file():
+        if self.top.is_symlink():
             raise GitFailed("the clean checkout is gone")
+        note_loan(self.top, self._loan)
+        make_checkout(self.top, self._loan, commit, side_folder(self.top), cancel=job.cancel)
         spared = ("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in self.made)
-        checkout = ("checkout", "--quiet", "--force", "--detach", commit)
-        git(self.top, *_NO_HOOKS, *checkout, seconds=worktrees.CHECKOUT_SECONDS)
         clean = ("clean", "-qffdx", *(f"--exclude={path}" for path in spared))
-        git(self.top, *clean, seconds=worktrees.CHECKOUT_SECONDS)
-        setup.update_submodules(self.top, job, "--force")
+        git(self.top, *clean, seconds=CHECKOUT_SECONDS)
+        check_out_submodules(self.top, job.cancel)
         if self._source:
             copy_included(self._source, self.top)
+        self.policy = self._confine()
         self.imports.forget_own_code()
         self.imports.foreign_import()
         self.commit = commit
@@ -81,27 +93,25 @@ def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Itera
     script = origin.project.setup
     setup.require_trust(board.home, common, [script, origin.project.sandbox.line])
     wanted = origin.setup_of(commit)
+    _clear_linked_worktrees(board.home, common)
     with _claim(board.home, origin.repository, wanted) as top:
-        others = [each.path for each in worktrees.list_worktrees(common) if each.path != top]
-        checkout = CleanCheckout(top, origin, others)
+        checkout = CleanCheckout(board, top, origin)
         made = _intact_setup(top, wanted)
         if made is None:
             _record(top).unlink(missing_ok=True)
         checkout.made = made or []
         try:
             checkout.switch(commit, job)
-        except GitFailed:  # It is new, or a gate or a kill has damaged it.
+        except GitFailed:  # A gate or a kill has damaged it.
             _record(top).unlink(missing_ok=True)
-            with locks.turn(board.home, "worktrees", common, job.cancel):
-                worktrees.delete_worktree(common, top)
-                worktrees.add_worktree(common, top, "--detach", commit, hooks=False)
+            delete_checkout(top)
             made = None
             checkout.made = []
             checkout.switch(commit, job)
         source = origin.source or origin.repository
         checkout.policy = checkout_policy(board, top, source, common, origin.project.sandbox)
         if made is None:
-            checkout.made = _set_up(board, checkout, script, job) if script else []
+            checkout.made = _set_up(board, checkout, origin, job)
             with updating(_record(top), durable=False) as stored:
                 stored.update(setup=wanted, made=checkout.made)
         yield checkout
@@ -109,6 +119,26 @@ def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Itera
 
 def checkouts_folder(home: Path, repository: Path) -> Path:
     return paths.cache(home, "checkouts", locks.short_hash(common_folder(repository))).resolve()
+
+
+def _others(home: Path, origin: Origin, top: Path) -> list[Path]:
+    """Every other checkout of the repository."""
+    common = common_folder(origin.repository)
+    made = (*paths.worktrees(home).resolve().glob("*/*"), *top.parent.parent.glob("*/*"))
+    ours = [each for each in made if (loan := loan_of(each)) and loan.common == common]
+    theirs = [each.path for each in list_worktrees(origin.repository)]
+    return [each for each in (*theirs, *ours) if each != top]
+
+
+def _clear_linked_worktrees(home: Path, common: Path) -> None:
+    """A cache may hold clean checkouts of that kind, which the person's git lists."""
+    cache = paths.cache(home, "checkouts").resolve()
+    for top in (each.path for each in list_worktrees(common) if cache in each.path.parents):
+        with locks.try_turn(home, "checkout", top) as is_ours:
+            if is_ours:
+                _record(top).unlink(missing_ok=True)
+                delete_checkout(top)
+                try_git(common, "worktree", "remove", "--force", "--force", str(top))
 
 
 @contextmanager
@@ -119,6 +149,9 @@ def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
         # Some tools go by the name of the folder that they run in.
         name = repository_path(repository).name
         return checkouts_folder(home, repository) / str(number) / name
+
+    make_private(cache := paths.cache(home, "checkouts"))
+    cache.chmod(stat.S_IRWXU)
 
     def preference(number: int) -> tuple[bool, float]:
         record = _record(top_of(number))
@@ -141,13 +174,19 @@ def _intact_setup(top: Path, wanted: str) -> list[str] | None:
     return made if is_intact else None
 
 
-def _set_up(board: Board, checkout: CleanCheckout, script: str, job: Job) -> list[str]:
+def _set_up(board: Board, checkout: CleanCheckout, origin: Origin, job: Job) -> list[str]:
     """Returns the paths that it made."""
+    hook, script = setup.checkout_hook(origin.repository, checkout.top), origin.project.setup
+    if not (hook or script):
+        return []
     stage = job.stage
     before = setup.untracked_paths(checkout.top)
     job.begin("setting up a clean checkout", board.clock(), is_worth_watching=True)
     context = context_for(board, checkout.top, checkout.variables, checkout.policy, job)
-    setup.run_script(script, context)
+    if hook:
+        setup.run_checkout_hook(hook, checkout.commit, context)
+    if script:
+        setup.run_script(script, context)
     job.begin(stage, board.clock())
     return sorted(setup.untracked_paths(checkout.top) - before)
 

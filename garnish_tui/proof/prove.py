@@ -36,7 +36,9 @@ def prove_attempt(board: Board, quest: Quest, attempt: Attempt, job: Job) -> Pro
     job.begin("proving", board.clock())
     elsewhere = judge_in_workspace(board, key, quest, workspace, job)
     snapshot, digest = freeze(board, workspace)
-    subject = Subject.of(workspace, snapshot.top, snapshot.base, snapshot.commit(), snapshot.tree)
+    subject = Subject.of(
+        workspace, snapshot.repository, snapshot.base, snapshot.commit(), snapshot.tree
+    )
     proved = prove_commit(board, key, quest, subject, job, elsewhere)
     run_log.record(board.home, quest.id, *runs_for(workspace, digest, proved))
     kept = keep(attempt, proved.proof._replace(digest=digest))

@@ -10,6 +10,7 @@ from garnish_tui.attempts import setup
 from garnish_tui.base.checkouts import branch_of, checkout_of, common_folder, subfolder_of
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.git import git_line
+from garnish_tui.base.git_folders import persons_repository
 from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.text import counted
 from garnish_tui.board import trust
@@ -129,6 +130,7 @@ def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple
     folder = receipt_code.own_folder(board, finder, quest, receipt)
     if folder is None or (top := checkout_of(folder)) is None:
         raise Refusal("it is not in git" if folder else "its project's folder is not known")
+    top = persons_repository(top)
     target, commit = _target(top, receipt)
     if trusting:
         run_gates.grant_trust(board, key, gates)

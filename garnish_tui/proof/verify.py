@@ -7,6 +7,7 @@ from typing import NamedTuple
 from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import try_git
+from garnish_tui.base.git_folders import persons_repository
 from garnish_tui.base.git_history import is_ancestor, tree_of
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
@@ -109,7 +110,8 @@ def _subject(board: Board, quest: Quest, receipt: Receipt) -> Subject:
     if not (receipt.commit or receipt.tree):
         raise Refusal(f"the receipt of {quest.id} names no code: it was not judged in git")
     own = receipt_code.own_folder(board, FolderFinder(board), quest, receipt)
-    for top in filter(None, (checkout_of(board.cwd.resolve()), own and checkout_of(own))):
+    checkouts = filter(None, (checkout_of(board.cwd.resolve()), own and checkout_of(own)))
+    for top in map(persons_repository, checkouts):
         if commit := receipt_code.find_commit(top, receipt):
             break
     else:

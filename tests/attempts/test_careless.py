@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.attempts.worktrees import delete_folder
+from garnish_tui.base.worktrees import delete_folder
 from garnish_tui.board.attempt import Journal, current_attempt, read_attempt
 from garnish_tui.board.verdicts import projects
 from tests.support.changes import commit, edit, started
@@ -87,8 +87,10 @@ def test_stashed_work_is_no_change_and_is_pointed_out(home, repo):
     edit(folder := started(home, check="cmd:true"), FIX)
     git(folder, "stash", "-q")
     assert "The change is empty" in refused("quest", "land", "q1")
-    assert "still stashed: stash@{0}" in garnish("quest", "land", "q1", "--force").err
-    assert git(repo, "show", "stash:app.txt") == "two"
+    assert f"kept on the branch {BRANCH}-stash-0" in garnish("quest", "land", "q1", "--force").err
+    assert git(repo, "stash", "list") == ""
+    git(repo, "stash", "apply", f"{BRANCH}-stash-0")
+    assert (repo / "app.txt").read_text() == "two\n"
 
 
 def test_abandoning_keeps_what_is_only_staged(home, repo):
@@ -158,7 +160,7 @@ def test_a_link_in_the_place_of_the_workspace_is_not_followed(home, repo, tmp_pa
     (folder := started(home)).rename(tmp_path / "elsewhere")
     folder.symlink_to(repo)
     edit(repo, {"mine": "x"})
-    assert "no longer the worktree" in refused("quest", "abandon", "q1")
+    assert "no longer the checkout" in refused("quest", "abandon", "q1")
     assert (repo / "mine").exists() and "mine" not in files(repo, BRANCH)
 
 

@@ -44,6 +44,7 @@ def test_workspaces_in_use_are_no_fault(home):
 def test_removed_by_hand(home, repo, command):
     git(folder := started(home), "switch", "-q", "--detach")
     commit(folder, FIX)
+    succeeds("quest", "diff", "q1")
     shutil.rmtree(folder)
     repair("was removed", command)
     assert git(repo, "show", f"{BRANCH}:app.txt") == "two"
@@ -102,13 +103,11 @@ def test_a_repository_that_was_moved(home, repo, tmp_path, monkeypatch):
     assert (moved / "app.txt").read_text() == "two\n"
 
 
-@pytest.mark.parametrize("is_repaired", [False, True])
-def test_a_home_that_was_moved(home, repo, tmp_path, monkeypatch, is_repaired):
+def test_a_home_that_was_moved(home, repo, tmp_path, monkeypatch):
     edit(started(home), FIX)
     monkeypatch.setenv("GARNISH_HOME", str(home.rename(tmp_path / "new home")))
     assert garnish("quest", "check", "q1").code == 0
-    if is_repaired:
-        repair("has moved")
+    assert findings() == []
     succeeds("quest", "land", "q1")
     assert (repo / "app.txt").read_text() == "two\n" and "quest" not in git(repo, "branch")
 

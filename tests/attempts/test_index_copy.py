@@ -5,7 +5,7 @@ import pytest
 
 from garnish_tui.attempts import index_copy
 from garnish_tui.attempts.snapshot import take_snapshot
-from garnish_tui.base.checkouts import git_folder
+from garnish_tui.base.git_folders import git_folder
 from garnish_tui.board.workspaces import read_workspace
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
@@ -61,6 +61,7 @@ def test_a_copy_is_refreshed_once_and_keeps_the_time_that_git_goes_by(home, repo
 def test_files_in_conflict_are_still_known(home, repo):
     commit(folder := started(home), {"app.txt": "two\n"})
     commit(repo, {"app.txt": "six\n"})
+    take_snapshot(home, read_workspace(home, "q1"))  # The workspace learns of the new main.
     subprocess.run(["git", "merge", "main"], cwd=folder, capture_output=True)
     for _ in range(2):
         assert take_snapshot(home, read_workspace(home, "q1")).unmerged == ("app.txt",)

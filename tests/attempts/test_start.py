@@ -10,7 +10,7 @@ from tests.support.world import auto, git, make_repo, toggle, write
 pytestmark = pytest.mark.usefixtures("person")
 
 
-def test_it_gets_a_branch_and_a_worktree_from_the_targets_tip(home, repo):
+def test_it_gets_a_branch_and_a_checkout_from_the_targets_tip(home, repo):
     write(home, title="Fix the Café's totals", project="shop")
     first = succeeds("quest", "start", "q1")
     folder = Path(first["folder"])
@@ -164,6 +164,7 @@ def test_here_takes_this_checkout_with_head_as_the_base(home, repo):
 
 def test_a_workspace_that_was_removed_is_made_again_from_its_branch(home, repo):
     commit(folder := started(home), {"app.txt": "two\n"})
+    succeeds("quest", "diff", "q1")
     shutil.rmtree(folder)
     assert "not ready" in refused("quest", "loop", "q1", "--", "true")
     succeeds("quest", "start", "q1")

@@ -41,8 +41,7 @@ fi
 # The git that was under way lives on, as it would after any kill.
 GIT = """#!/bin/sh
 case "$*" in
-  *" worktree add "*) step worktree-add ;;
-  *" worktree remove "*) step worktree-remove ;;
+  *" read-tree --reset "*) step checkout ;;
   *) step "$3" ;;
 esac
 exec {git} "$@"
@@ -113,7 +112,7 @@ class World:
         assert changed == ["app.txt", "committed", "untracked"]
         assert git(self.repo, "rev-list", "--count", f"{self.before}..{branch}") == str(commits)
         assert list(self.home.glob("worktrees/*/*")) == []
-        assert str(self.folder) not in git(self.repo, "worktree", "list")
+        assert git(self.repo, "for-each-ref", "refs/garnish") == ""
 
     def _branches(self):
         return git(self.repo, "branch", "--list", "--format=%(refname:short)", "quest/*").split()
@@ -128,9 +127,9 @@ def slow(*values):
     [
         ("start", "setup"),
         ("land", "merge"),
-        ("abandon", "worktree-remove"),
-        *(slow("start", step) for step in ("branch", "worktree-add")),
-        *(slow("land", step) for step in ("worktree-add", "setup", "gate", "teardown", "branch")),
+        ("abandon", "update-ref"),
+        *(slow("start", step) for step in ("branch", "checkout")),
+        *(slow("land", step) for step in ("checkout", "setup", "gate", "teardown", "branch")),
         *(slow("abandon", step) for step in ("teardown", "reset")),
     ],
 )

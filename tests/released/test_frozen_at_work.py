@@ -14,8 +14,8 @@ from garnish_tui.agents.mailbox import Mailbox, Request
 from garnish_tui.agents.sessions import change_session
 from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.attempts.diff import read_change
-from garnish_tui.base.checkouts import git_folder
 from garnish_tui.base.file_stamp import file_stamp
+from garnish_tui.base.git_folders import git_folder
 from garnish_tui.base.records import read_record
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board

@@ -8,14 +8,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from garnish_tui.base.checkouts import commit_label, subfolder_of
+from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import context_for, gate_policy
+from garnish_tui.board.exchange import exchange
 from garnish_tui.board.verdicts import freshness, run_log
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
-from garnish_tui.board.verdicts.pull_request import bind_to_pull_request, last_pull_request
+from garnish_tui.board.verdicts.pull_request import (
+    bind_to_pull_request,
+    last_pull_request,
+    needs_own_pull_request,
+    push_for_agent,
+)
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
@@ -100,7 +107,9 @@ class _Runner:
     ) -> None:
         self._board, self._quest, self._folder = board, quest, folder
         self._trusted = trust.trust_in(board.home, key)
+        self._key = key
         workspace = read_workspace(board.home, key)
+        exchange(board.home, workspace)
         self._variables = workspace.variables()
         runs_code = any(trust.needs_trust(gate.check) for gate in gates)
         self._policy = gate_policy(board, key, folder, workspace) if runs_code else None
@@ -111,7 +120,10 @@ class _Runner:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
         context = context_for(self._board, self._folder, self._variables, self._policy, job)
+        trouble = self._push(job) if needs_own_pull_request(gate) else ""
         check, run = run_trusted(self._board, self._trusted, self._quest, gate, context)
+        if trouble:
+            run = replace(run, verdict=Verdict("fail", trouble, where=run.verdict.where))
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = freshness.read_files(self._board.home, self._folder)
         if before is None and after is None:
@@ -122,6 +134,14 @@ class _Runner:
         if check and check.remote and not bound.is_void:
             return bind_to_pull_request(run, after)
         return bound
+
+    def _push(self, job: Job) -> str:
+        """Returns why it could not."""
+        try:
+            push_for_agent(self._board, self._key, self._quest.id, self._folder, job)
+        except Refusal as error:
+            return str(error)
+        return ""
 
     def _label(self, tree: Tree) -> str:
         if tree.digest not in self._labels:

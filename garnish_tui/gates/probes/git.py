@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from garnish_tui.base.checkouts import checkout_of, overlooked_submodules
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitCancelled, GitFailed, try_git
 from garnish_tui.base.schema import Text
@@ -54,7 +55,13 @@ class _Repository:
         """(status, name) pairs. ``git diff`` is no use: it rewrites the index regardless."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal")
         entries = self._ask("status", *options, "--", *paths).split("\0")
-        return [(entry[:2], entry[3:]) for entry in entries if entry]
+        found = [(entry[:2], entry[3:]) for entry in entries if entry]
+        top = checkout_of(self._folder) or self._folder
+        wanted = [self._folder / path for path in paths] or [top]
+        inner = (
+            n for n in overlooked_submodules(top) if any(map((top / n).is_relative_to, wanted))
+        )
+        return [*dict.fromkeys([*found, *((" M", name) for name in inner)])]
 
     def tracks(self, path: str) -> bool:
         return bool(self._ask("ls-files", "-z", "--", path))

@@ -6,7 +6,6 @@ from threading import Event
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import GitFailed, git, git_line
 from garnish_tui.base.git_history import is_ancestor, resolve
-from garnish_tui.landing import target
 
 NETWORK_SECONDS = 30 * 60  # A pre-push hook may run the project's tests.
 
@@ -18,7 +17,9 @@ class Remote:
         self._top, self._goal, self._cancel = top, goal, cancel
         self.name = git_line(top, "config", f"branch.{goal}.remote") or "origin"
         if self.name not in git_line(top, "remote").splitlines():
-            raise Refusal(f"land: pr needs a remote, and there is no {self.name}: add it to git")
+            raise Refusal(
+                f"a pull request needs a remote, and there is no {self.name}: add it to git"
+            )
 
     def fetch_target(self) -> str:
         if not (tip := self.fetch_branch(self._goal)):
@@ -47,18 +48,15 @@ class Remote:
         except GitFailed as error:
             raise Refusal(f"cannot push {branch} to {self.name}: {error}") from None
 
-    def fast_forward_target(self, tip: str) -> list[str]:
-        """Bring the local target up to the remote's ``tip``. Returns a warning if it cannot be."""
-        local = resolve(self._top, f"refs/heads/{self._goal}")
-        try:
-            if not is_ancestor(self._top, tip, local):
-                if not is_ancestor(self._top, local, tip):
-                    raise Refusal("it has commits of its own")
-                target.move_target(self._top, self._goal, local, tip)
-        except Refusal as error:
-            cause = str(error).partition(": commit it")[0]
-            return [f"your {self._goal} is behind {self.name}, since {cause}: pull it yourself"]
-        return []
+    def refuse_to_publish_target(self, tip: str, *commits: str) -> None:
+        """``tip`` is the remote's target."""
+        goal = self._goal
+        shared = git_line(self._top, "merge-base", f"refs/heads/{goal}", *commits)
+        if shared and not is_ancestor(self._top, shared, tip):
+            raise Refusal(
+                f"the pull request would carry commits of {goal} that {self.name} lacks: "
+                f"push {goal} first"
+            )
 
     def _fetch(self, refs: str) -> None:
         self._run("fetch", "--no-tags", "--no-recurse-submodules", "--", self.name, refs)
