@@ -104,7 +104,7 @@ def test_what_a_gate_may_and_may_not_touch(sandbox, home, repo, monkeypatch, tmp
         *(f"cat {each}" for each in ("~/.ssh/id", "~/.ssh/linked", "~/shortcut/app.txt")),
         *(f"touch {each}" for each in ("~/a", "~/.cargo/bin/a", "~/.cache/other/b")),
         f"cat {home}/quests/q1.*",
-        f"touch {repo}/.venv/a || touch {repo}/.git/hooks/a || touch {tmp_path}/a",
+        f"touch {repo}/.venv/a || touch {repo}/.git/objects/a || touch {tmp_path}/a",
         f"cat /proc/{os.getpid()}/environ > /dev/null",
         "printenv SHOP_TOKEN || printenv SSH_AUTH_SOCK",
     ]
