@@ -11,7 +11,7 @@ from garnish_tui.base.errors import Fault, Refusal
 from garnish_tui.base.git_folders import side_folder
 from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.own_repository import remains_of
+from garnish_tui.base.own_repository import is_own_repository, remains_of
 from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
@@ -103,7 +103,9 @@ def _cut_loose(
         record = abbreviate(workspaces.workspace_path(board.home, key))
         return Fault(f"{its} belongs to another home", f"Use that home, or delete {record}.")
     is_linked = entry_of(path, Path(workspace.common))
-    is_ours = is_linked or str(common_folder(path)) == workspace.common
+    is_ours = is_linked or (
+        is_own_repository(path) and str(common_folder(path)) == workspace.common
+    )
     if path.is_symlink() or top is None or not is_ours:
         return Fault(
             f"{its} is no longer a checkout of its repository", f"To keep its files, {by_hand}"

@@ -9,6 +9,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.git import git_entries, git_line
 from garnish_tui.base.git_folders import shared_folder
+from garnish_tui.base.own_repository import is_private_folder
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import context_for, policy_for
@@ -63,6 +64,8 @@ def run_script(script: str, context: CheckContext, what: str = "the set-up") -> 
 def checkout_hook(repository: Path, top: Path) -> Path | None:
     """The person's post-checkout hook, as git would find it for a checkout of their repository."""
     folder = git_line(repository, "config", "--type=path", "core.hooksPath")
+    if top != repository and is_private_folder(folder, repository):
+        folder = ""  # The checkout has a copy.
     hook = (top / folder if folder else shared_folder(top) / "hooks") / "post-checkout"
     return hook if hook.is_file() and os.access(hook, os.X_OK) else None
 

@@ -57,6 +57,10 @@ def make_repository(top: Path, loan: Loan, commit: str, notes: Path, *, branch: 
     _copy(git_folder(source) / "git-crypt", own / "git-crypt")
     patterns = git_folder(source) / "info" / "sparse-checkout"
     theirs = read_settings(source)
+    if is_private_folder(hooks := theirs.get("core.hookspath", [""])[-1], source):
+        delete_folder(own / "hooks")
+        _copy(Path(hooks), own / "hooks")
+        del theirs["core.hookspath"]
     wants_sparse = theirs.get("core.sparsecheckout", [""])[-1].lower() in ("true", "yes", "on", "1")
     if is_sparse := bool(branch) and wants_sparse and patterns.is_file():
         _copy(patterns, own / "info" / "sparse-checkout")
@@ -71,6 +75,18 @@ def make_repository(top: Path, loan: Loan, commit: str, notes: Path, *, branch: 
         _lend_all_refs(source, own)
     (own / "HEAD").write_text(f"ref: refs/heads/{branch}\n" if branch else f"{commit}\n")
     return is_sparse
+
+
+def is_private_folder(name: str, source: Path) -> bool:
+    """Whether the path leads into the person's checkout or git folder, which the sandbox hides."""
+    folder = Path(name)
+    places = (source.resolve(), shared_folder(source))
+    return folder.is_absolute() and any(map(folder.resolve().is_relative_to, places))
+
+
+def is_own_repository(top: Path) -> bool:
+    """Not if a link now leads git from there to some other repository."""
+    return not top.is_symlink() and shared_folder(top) == top.resolve() / ".git"
 
 
 def borrow_objects(top: Path, common: Path) -> None:

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.git import GitFailed, git, git_line, try_git
 from garnish_tui.base.git_folders import Loan, loan_of, side_folder
 from garnish_tui.base.git_history import is_ancestor, resolve
+from garnish_tui.base.home import abbreviate
 from garnish_tui.base.lending import bring_objects, drop_refs, hold
+from garnish_tui.base.own_repository import is_own_repository
 from garnish_tui.base.worktrees import checkouts_on
 from garnish_tui.board.linked_worktree import convert
-from garnish_tui.board.workspaces import Workspace
+from garnish_tui.board.workspaces import Workspace, keys_with_workspace, read_workspace
 from quests_store.files import locked
 
 _USUAL_BRANCHES = ("main", "master")  # Gates compare with them, whatever the target is.
@@ -26,8 +29,22 @@ def exchange(home: Path, workspace: Workspace) -> None:
     convert(home, workspace)
     top = workspace.top if workspace.worktree else None
     if top and (loan := loan_of(top)) and loan.common.is_dir():
+        if not is_own_repository(top):
+            where = abbreviate(top)
+            raise Refusal(
+                f"{where} is no longer the checkout that Garnish made: run `garnish doctor`"
+            )
         with _turn(top):
             _Exchange(workspace, top, loan).run()
+
+
+def pass_on_target(home: Path, common: str) -> None:
+    """After a landing, for the repository's other workspaces. Their faults can wait."""
+    for key in keys_with_workspace(home):
+        with suppress(*EXPECTED):
+            workspace = read_workspace(home, key)
+            if workspace.common == common and workspace.state == "ready":
+                exchange(home, workspace)
 
 
 def bring_back(workspace: Workspace, top: Path, commits: Sequence[str], tree: str = "") -> None:

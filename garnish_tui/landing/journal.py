@@ -7,6 +7,7 @@ from typing import NamedTuple
 from garnish_tui.attempts import remove
 from garnish_tui.board.attempt import Attempt, Journal
 from garnish_tui.board.board import Board
+from garnish_tui.board.exchange import pass_on_target
 from garnish_tui.board.judge import Standing
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.verdicts import run_log
@@ -69,4 +70,5 @@ def complete_landing(board: Board, quest: Quest, attempt: Attempt, job: Job) -> 
     pull_request = attempt.landing.pull_request
     attempt = attempt.with_landing(turned_in=journal.commit, pull_request="")
     warnings = remove.remove_landed(board, attempt, job)
+    pass_on_target(board.home, attempt.workspace.common)
     return Landed(quest, journal.commit, target, warnings, pull_request)

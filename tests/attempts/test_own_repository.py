@@ -120,6 +120,26 @@ def test_looking_brings_the_branch_back_unless_the_person_has_it(home, repo):
     assert git(repo, "show", f"{BRANCH}:second") and git(repo, "branch", "--contains", mine)
 
 
+def test_a_landing_reaches_the_other_workspaces(home, repo):
+    other = started(home, "q2")
+    edit(started(home), FIX)
+    landed = succeeds("quest", "land", "q1")["commit"]
+    assert git(other, "rev-parse", "main") == landed
+
+
+def test_a_git_folder_that_leads_to_the_persons_is_refused(home, repo):
+    shutil.rmtree((folder := started(home)) / ".git")
+    edit(folder, {".git": f"gitdir: {repo}/.git\n"})
+    assert "no longer the checkout" in refused("quest", "abandon", "q1")
+    assert "no longer a checkout" in garnish("doctor").json["findings"][0]["problem"]
+
+
+def test_hooks_in_a_folder_of_the_persons_checkout_run_too(home, repo):
+    script(repo / "hooks/post-checkout", "touch installed")
+    git(repo, "config", "core.hooksPath", repo / "hooks")
+    assert (started(home) / "installed").exists()
+
+
 def test_commits_on_its_other_branches_outlive_it(home, repo):
     folder = started(home)
     git(folder, "switch", "-q", "main")

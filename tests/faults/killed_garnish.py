@@ -15,12 +15,17 @@ from garnish_tui.cli.main import main
 
 STEPS = ("subprocess.Popen", "os.rename", "os.remove", "os.rmdir")
 UNIMPORTANT = ("objects", "locks", "hashes", "indexes")
+# A repository here is only ever deleted whole, so one kill among its files stands for all.
+DOOMED = ("*.removing", "checkouts/*/*/shop")
 
 
 def state_of(folder):
     state = set()
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in UNIMPORTANT]
+        if ".git" in folders and any(map(Path(parent).match, DOOMED)):
+            folders.remove(".git")
+            state.add((Path(parent, ".git"), Path(parent, ".git/HEAD").exists()))
         for path in (Path(parent, name) for name in names if not name.endswith((".tmp", ".lock"))):
             state.add((path, path.lstat().st_mtime_ns))
     return frozenset(state)

@@ -1,5 +1,7 @@
 """``land: pr`` with the real gh, a stand-in for GitHub, and a remote on disk."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.changes import commit, edit, started
@@ -157,8 +159,9 @@ def test_the_persons_unpushed_commits_are_not_published(home, repo, github):
 
 
 def test_one_that_is_open_already_is_taken_over(home, github):
-    head = commit(folder := started(home), FIX)
-    git(folder, "push", "-q", "disk", BRANCH)
+    head = commit(started(home), FIX)
+    succeeds("quest", "diff", "q1")
+    git(Path(), "push", "-q", "disk", BRANCH)
     pull = github.open_pull(BRANCH, head)
     assert succeeds("quest", "land", "q1")["pull_request"] == pull["url"] and len(github.pulls) == 1
 

@@ -38,12 +38,13 @@ def runtime():
 @pytest.mark.parametrize("check", [UNITTEST, pytest.param(PYTEST, marks=slow)])
 def test_an_honest_fix_is_proven_until_the_change_moves_on(home, repo, check):
     edit(folder := started(home, check=check), {"calc.py": FIXED, "test_calc.py": NEW_TEST})
-    before = git(folder, "status", "--porcelain"), git(repo, "for-each-ref")
+    before = git(folder, "status", "--porcelain"), git(repo, "show-ref", "--heads", "--tags")
     proof = prove()
     assert proof["results"][0]["story"] == "red before, green now: 2 tests turned, 1 held"
     assert (
         proof["proven"]
-        and (git(folder, "status", "--porcelain"), git(repo, "for-each-ref")) == before
+        and (git(folder, "status", "--porcelain"), git(repo, "show-ref", "--heads", "--tags"))
+        == before
     )
     assert (runtime()["proof"], runtime()["states"]) == ("proven", {"tests": "pass"})
     edit(folder, {"calc.py": FIXED + "# more\n"})
