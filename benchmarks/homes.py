@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.base import paths
-from garnish_tui.base.git import git
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.git.run import git
 from garnish_tui.learn.campaign.progress import log
 from quests_store import Quest
 from quests_store.page import render

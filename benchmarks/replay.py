@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import click
 
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.base.git import git
 from garnish_tui.cli.main import main as garnish
+from garnish_tui.git.run import git
 
 _PROJECT_FILE = ".garnish.yml"
 _TESTS = ("tests", "test")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from garnish_tui.attempts.snapshot import private_store, require_checkout, take_snapshot
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
-from garnish_tui.base.git import git
 from garnish_tui.board.board import Board
 from garnish_tui.board.linked_worktree import convert
 from garnish_tui.board.workspaces import Workspace, read_workspace
+from garnish_tui.git.run import git
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
 _MOST_NAMED_FILES = 100  # On a command line.

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from garnish_tui.attempts import locks
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import common_folder
 from garnish_tui.base.errors import Fault, Refusal
-from garnish_tui.base.git_folders import side_folder
-from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.own_repository import is_own_repository, remains_of
 from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.linked_worktree import entry_of
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.git.checkouts import common_folder
+from garnish_tui.git.folders import side_folder
+from garnish_tui.git.history import resolve
+from garnish_tui.git.own_repository import is_own_repository, remains_of
 from quests_store.errors import QuestError, QuestNotFound
 
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, try_git
+from garnish_tui.git.run import git, try_git
 from quests_store.text_files import read_text
 
 INCLUDE_FILE = ".worktreeinclude"

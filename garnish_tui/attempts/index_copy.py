@@ -15,7 +15,7 @@ from pathlib import Path
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.file_stamp import stamp_of
-from garnish_tui.base.git_folders import git_folder
+from garnish_tui.git.folders import git_folder
 
 # A copy that is refreshed sooner than this after the index was written could trust no more.
 SETTLED_SECONDS = 2.0

@@ -11,16 +11,16 @@ from garnish_tui.attempts import made_by_setup
 from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import branch_of, common_folder, is_checkout, submodule_commits
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, git, git_line
-from garnish_tui.base.git_history import NOBODY, is_ancestor, make_commit, resolve, tree_of
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.lending import hold
 from garnish_tui.base.text import listed
-from garnish_tui.base.worktrees import checkouts_on, list_worktrees, unfinished_operation
 from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace, is_in_home
+from garnish_tui.git.checkouts import branch_of, common_folder, is_checkout, submodule_commits
+from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, tree_of
+from garnish_tui.git.lending import hold
+from garnish_tui.git.run import GitFailed, git, git_line
+from garnish_tui.git.worktrees import checkouts_on, list_worktrees, unfinished_operation
 from quests_store.files import make_private
 from quests_store.timestamps import candidates, free_name
 

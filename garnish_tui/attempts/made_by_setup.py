@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.git import git_entries
-from garnish_tui.base.git_folders import git_folder
 from garnish_tui.base.records import edit, load
+from garnish_tui.git.folders import git_folder
+from garnish_tui.git.run import git_entries
 
 _INSTALLED_NAMES = ("node_modules", "*.egg-info")
 _INSTALLED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")

@@ -9,14 +9,8 @@ from garnish_tui.attempts import keep_work, made_by_setup, setup
 from garnish_tui.attempts.included import copy_included, included_files
 from garnish_tui.attempts.submodules import check_out_submodules
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import is_checkout
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.base.git import git
-from garnish_tui.base.git_folders import note_loan, side_folder
-from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.lending import hold
-from garnish_tui.base.own_repository import delete_checkout, loan_from, make_checkout
 from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
@@ -28,6 +22,12 @@ from garnish_tui.board.workspaces import (
     change_workspace,
     read_project_file,
 )
+from garnish_tui.git.checkouts import is_checkout
+from garnish_tui.git.folders import note_loan, side_folder
+from garnish_tui.git.history import resolve
+from garnish_tui.git.lending import hold
+from garnish_tui.git.own_repository import delete_checkout, loan_from, make_checkout
+from garnish_tui.git.run import git
 from garnish_tui.process.job import Job
 from quests_store.files import make_private
 

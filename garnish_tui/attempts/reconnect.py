@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from garnish_tui.base.checkouts import checkout_of, is_checkout, submodule_commits
-from garnish_tui.base.git_folders import loan_of, note_loan, shared_folder
-from garnish_tui.base.git_history import resolve
-from garnish_tui.base.own_repository import borrow_objects, loan_from
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.exchange import exchange
 from garnish_tui.board.linked_worktree import entry_of, forget_entry
 from garnish_tui.board.workspaces import Workspace, is_in_home
+from garnish_tui.git.checkouts import checkout_of, is_checkout, submodule_commits
+from garnish_tui.git.folders import loan_of, note_loan, shared_folder
+from garnish_tui.git.history import resolve
+from garnish_tui.git.own_repository import borrow_objects, loan_from
 
 
 def reconnect(attempt: Attempt, cwd: Path) -> Attempt:

@@ -10,16 +10,16 @@ from garnish_tui.attempts.index_copy import index_cache
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.base.git import git, try_git
-from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.own_repository import delete_checkout
 from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, Journal, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import release
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.tree_hash import hash_cache
+from garnish_tui.git.history import is_merged, resolve
+from garnish_tui.git.own_repository import delete_checkout
+from garnish_tui.git.run import git, try_git
 from garnish_tui.process.job import Job
 from quests_store.errors import QuestNotFound
 

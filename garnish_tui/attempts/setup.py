@@ -7,9 +7,6 @@ from pathlib import Path
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_entries, git_line
-from garnish_tui.base.git_folders import shared_folder
-from garnish_tui.base.own_repository import is_private_folder
 from garnish_tui.base.records import field, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import context_for, policy_for
@@ -18,6 +15,9 @@ from garnish_tui.board.workspaces import PROJECT_FILE, Workspace
 from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.shell import ShellCheck
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.git.folders import shared_folder
+from garnish_tui.git.own_repository import is_private_folder
+from garnish_tui.git.run import git_entries, git_line
 from garnish_tui.process.job import Job
 
 SETUP_SECONDS = 30 * 60

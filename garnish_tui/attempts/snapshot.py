@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 
 from garnish_tui.attempts import made_by_setup
 from garnish_tui.attempts.index_copy import copy_index
-from garnish_tui.base.checkouts import common_folder
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, git_line
-from garnish_tui.base.git_folders import persons_repository, shared_folder
-from garnish_tui.base.git_history import NOBODY, is_ancestor, make_commit, resolve, tree_of
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.exchange import bring_back, exchange
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.git.checkouts import common_folder
+from garnish_tui.git.folders import persons_repository, shared_folder
+from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, tree_of
+from garnish_tui.git.run import git, git_line
 from quests_store.files import make_private
 
 SNAPSHOT_SECONDS = 600

@@ -14,15 +14,11 @@ from garnish_tui.attempts.included import INCLUDE_FILE
 from garnish_tui.attempts.make_workspace import make_workspace
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
-from garnish_tui.base import checkouts, paths
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_entries, git_line
-from garnish_tui.base.git_folders import loan_of
-from garnish_tui.base.git_history import resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.text import counted, listed
-from garnish_tui.base.worktrees import list_worktrees
 from garnish_tui.board import dependencies, workspaces
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
@@ -30,6 +26,11 @@ from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.workspaces import PROJECT_FILE, Workspace
+from garnish_tui.git import checkouts
+from garnish_tui.git.folders import loan_of
+from garnish_tui.git.history import resolve
+from garnish_tui.git.run import git_entries, git_line
+from garnish_tui.git.worktrees import list_worktrees
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 from quests_store.timestamps import candidates

@@ -6,16 +6,16 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.attempts.locks import short_hash
-from garnish_tui.base.checkouts import is_checkout, submodule_commits
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, git, try_git
-from garnish_tui.base.git_folders import git_folder, loan_of, note_loan, shared_folder, side_folder
-from garnish_tui.base.git_guard import config_text, object_format, stand_in
-from garnish_tui.base.git_history import resolve
-from garnish_tui.base.lending import hold
-from garnish_tui.base.lent_settings import lent_address
-from garnish_tui.base.own_repository import loan_from, make_checkout
-from garnish_tui.base.worktrees import CHECKOUT_SECONDS
+from garnish_tui.git.checkouts import is_checkout, submodule_commits
+from garnish_tui.git.folders import git_folder, loan_of, note_loan, shared_folder, side_folder
+from garnish_tui.git.guard import config_text, object_format, stand_in
+from garnish_tui.git.history import resolve
+from garnish_tui.git.lending import hold
+from garnish_tui.git.lent_settings import lent_address
+from garnish_tui.git.own_repository import loan_from, make_checkout
+from garnish_tui.git.run import GitFailed, git, try_git
+from garnish_tui.git.worktrees import CHECKOUT_SECONDS
 
 
 def check_out_submodules(top: Path, cancel: Event, holder: str = "") -> None:

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from garnish_tui.base import records
-from garnish_tui.base.git import GitFailed
-from garnish_tui.base.git_history import is_ancestor, is_merged
 from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import (
     Workspace,
@@ -19,6 +17,8 @@ from garnish_tui.board.workspaces import (
     following_home,
     workspace_path,
 )
+from garnish_tui.git.history import is_ancestor, is_merged
+from garnish_tui.git.run import GitFailed
 
 if TYPE_CHECKING:
     from garnish_tui.board.project_file import ProjectFile

@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from garnish_tui.agents.caller import SESSION_VARIABLE
 from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import checkout_of, common_folder
-from garnish_tui.base.git_folders import borrowed_paths, git_folder, shared_folder
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import Allowed, parse_project_file
 from garnish_tui.board.trust import trusted_project_commands
 from garnish_tui.board.user_folders import made, package_caches, secret_stores
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.check import CheckContext
+from garnish_tui.git.checkouts import checkout_of, common_folder
+from garnish_tui.git.folders import borrowed_paths, git_folder, shared_folder
 from garnish_tui.process.command import Command
 from garnish_tui.process.job import Cancel, Job, Unfinished
 from garnish_tui.process.sandbox import Policy

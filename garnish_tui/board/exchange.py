@@ -10,15 +10,15 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from garnish_tui.base.errors import EXPECTED, Refusal
-from garnish_tui.base.git import GitFailed, git, git_line, try_git
-from garnish_tui.base.git_folders import Loan, loan_of, side_folder
-from garnish_tui.base.git_history import is_ancestor, resolve
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.lending import bring_objects, drop_refs, hold
-from garnish_tui.base.own_repository import is_own_repository
-from garnish_tui.base.worktrees import checkouts_on
 from garnish_tui.board.linked_worktree import convert
 from garnish_tui.board.workspaces import Workspace, keys_with_workspace, read_workspace
+from garnish_tui.git.folders import Loan, loan_of, side_folder
+from garnish_tui.git.history import is_ancestor, resolve
+from garnish_tui.git.lending import bring_objects, drop_refs, hold
+from garnish_tui.git.own_repository import is_own_repository
+from garnish_tui.git.run import GitFailed, git, git_line, try_git
+from garnish_tui.git.worktrees import checkouts_on
 from quests_store.files import locked
 
 _USUAL_BRANCHES = ("main", "master")  # Gates compare with them, whatever the target is.

@@ -8,13 +8,13 @@ import os
 import shutil
 from pathlib import Path
 
-from garnish_tui.base.git import git, git_line, try_git
-from garnish_tui.base.git_folders import git_folder, note_loan, side_folder
-from garnish_tui.base.git_history import resolve
-from garnish_tui.base.lending import hold
-from garnish_tui.base.own_repository import delete_checkout, loan_from, make_repository
-from garnish_tui.base.worktrees import delete_folder, list_worktrees
 from garnish_tui.board.workspaces import Workspace, is_in_home, old_link
+from garnish_tui.git.folders import git_folder, note_loan, side_folder
+from garnish_tui.git.history import resolve
+from garnish_tui.git.lending import hold
+from garnish_tui.git.own_repository import delete_checkout, loan_from, make_repository
+from garnish_tui.git.run import git, git_line, try_git
+from garnish_tui.git.worktrees import delete_folder, list_worktrees
 from quests_store.files import locked, write_atomically
 
 _LEFT_BEHIND = ("HEAD", "commondir", "gitdir", "locked", "config.worktree", "refs", "reftable")

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from garnish_tui.base import paths, records
-from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_folders import checkout_or_common, side_folder
+from garnish_tui.git.checkouts import checkout_of, is_checkout
+from garnish_tui.git.folders import checkout_or_common, side_folder
 from quests_store.text_files import read_text
 
 PROJECT_FILE = ".garnish.yml"

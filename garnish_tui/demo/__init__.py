@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.base import paths, yaml
-from garnish_tui.base.git import NO_USER_SETTINGS, git
 from garnish_tui.board.board import Board
+from garnish_tui.git.run import NO_USER_SETTINGS, git
 from quests_store import timestamps
 from quests_store.model import Anchor, Quest
 

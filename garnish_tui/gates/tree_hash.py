@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base import disk_cache, paths
-from garnish_tui.base.checkouts import checkout_of, is_checkout
 from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.base.file_stamp import file_stamp, stamp_of
-from garnish_tui.base.git import GitFailed, git, git_entries, try_git
-from garnish_tui.base.git_folders import git_folder
+from garnish_tui.git.checkouts import checkout_of, is_checkout
+from garnish_tui.git.folders import git_folder
+from garnish_tui.git.run import GitFailed, git, git_entries, try_git
 
 Files = dict[str, str]  # Each path's mode and hash, spelt as in ``git ls-tree``.
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.attempts.snapshot import take_snapshot
-from garnish_tui.base.git import git
-from garnish_tui.base.git_folders import persons_repository
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
@@ -16,6 +14,8 @@ from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.gates.outline import judges_files
+from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.run import git
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt as receipts
 from garnish_tui.proof.prove import prove_attempt

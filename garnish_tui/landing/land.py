@@ -2,9 +2,9 @@
 
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
-from garnish_tui.base.git_history import make_commit, tree_of
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.git.history import make_commit, tree_of
 from garnish_tui.landing import pull_request, target
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
 from garnish_tui.landing.merge import (

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import Diff, diff_trees
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
-from garnish_tui.base.checkouts import branch_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed
-from garnish_tui.base.git_history import merge_commits, resolve
 from garnish_tui.base.text import listed, one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.git.checkouts import branch_of
+from garnish_tui.git.history import merge_commits, resolve
+from garnish_tui.git.run import GitFailed
 from garnish_tui.landing import target
 from quests_store.model import Quest
 from quests_store.rules import validate

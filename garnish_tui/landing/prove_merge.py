@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_history import NOBODY, make_commit, tree_of
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import claim_of
@@ -16,6 +15,7 @@ from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.github import GitHubCheck
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.gates.parse import parse_check
+from garnish_tui.git.history import NOBODY, make_commit, tree_of
 from garnish_tui.landing.merge import Merge, note_obstacle, require_landable
 from garnish_tui.process.job import Job
 from garnish_tui.proof import prove

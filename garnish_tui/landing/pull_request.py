@@ -9,9 +9,6 @@ from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import diff_trees
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_folders import persons_repository
-from garnish_tui.base.git_history import is_ancestor, is_merged, resolve, tree_of
-from garnish_tui.base.remote import Remote
 from garnish_tui.base.text import one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
@@ -19,6 +16,9 @@ from garnish_tui.board.exchange import exchange
 from garnish_tui.board.judge import Standing, Unproven
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
+from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.history import is_ancestor, is_merged, resolve, tree_of
+from garnish_tui.git.remote import Remote
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
 from garnish_tui.landing.merge import (
     Merge,

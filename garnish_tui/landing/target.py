@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git, git_entries
-from garnish_tui.base.git_folders import git_folder
-from garnish_tui.base.git_history import is_ancestor, resolve
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
-from garnish_tui.base.worktrees import CHECKOUT_SECONDS, is_rebasing, list_worktrees
+from garnish_tui.git.folders import git_folder
+from garnish_tui.git.history import is_ancestor, resolve
+from garnish_tui.git.run import git, git_entries
+from garnish_tui.git.worktrees import CHECKOUT_SECONDS, is_rebasing, list_worktrees
 
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from garnish_tui.agents import briefs
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import Session, change_session, read_session
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.text import inert
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
@@ -17,6 +16,7 @@ from garnish_tui.board.catalog import views
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.git.checkouts import checkout_of
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment, Gate, Quest

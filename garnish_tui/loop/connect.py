@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.agents.adapter import FileEdit, adapter_for
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_entries
-from garnish_tui.base.git_folders import git_folder, shared_folder
 from garnish_tui.base.home import find_home
 from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
+from garnish_tui.git.checkouts import checkout_of
+from garnish_tui.git.folders import git_folder, shared_folder
+from garnish_tui.git.run import git_entries
 from quests_store.files import write_atomically
 from quests_store.text_files import decode_text, encode_like
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, judge
@@ -12,6 +11,7 @@ from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
+from garnish_tui.git.checkouts import checkout_of
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from garnish_tui.base.errors import explain
-from garnish_tui.base.git import HOOK_VARIABLES
+from garnish_tui.git.run import HOOK_VARIABLES
 from garnish_tui.process import supervisor
 from garnish_tui.process.command_log import note_command
 from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished

@@ -11,7 +11,6 @@ from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.base import disk_cache, paths
 from garnish_tui.base.file_stamp import file_stamp
-from garnish_tui.base.git_history import tree_of
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import context_for, why_unconfined
@@ -19,6 +18,7 @@ from garnish_tui.board.trust import trust_in
 from garnish_tui.board.verdicts.run_gates import run_trusted
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.git.history import tree_of
 from garnish_tui.process.job import Job
 from garnish_tui.proof.checkout import CleanCheckout, Origin, clean_checkout
 from garnish_tui.proof.outcome import Doubt, GateOutcome

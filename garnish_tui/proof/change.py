@@ -6,10 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.git import git_entries
 from garnish_tui.base.text import counted
 from garnish_tui.board.proof_record import Finding
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.git.run import git_entries
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.crossing import Crossing
 from garnish_tui.proof.outcome import Doubt, GateOutcome

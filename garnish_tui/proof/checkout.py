@@ -14,18 +14,18 @@ from garnish_tui.attempts import locks, setup
 from garnish_tui.attempts.included import copy_included
 from garnish_tui.attempts.submodules import check_out_submodules
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import common_folder, repository_path
-from garnish_tui.base.git import GitFailed, git, git_entries, try_git
-from garnish_tui.base.git_folders import loan_of, note_loan, side_folder
-from garnish_tui.base.own_repository import delete_checkout, loan_from, make_checkout
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.records import field, read_record, updating
-from garnish_tui.base.worktrees import CHECKOUT_SECONDS, list_worktrees
 from garnish_tui.board.board import Board
 from garnish_tui.board.confinement import checkout_policy, context_for
 from garnish_tui.board.project_file import ProjectFile
 from garnish_tui.board.workspaces import work_variables
 from garnish_tui.gates.runners.known import MANIFEST
+from garnish_tui.git.checkouts import common_folder, repository_path
+from garnish_tui.git.folders import loan_of, note_loan, side_folder
+from garnish_tui.git.own_repository import delete_checkout, loan_from, make_checkout
+from garnish_tui.git.run import GitFailed, git, git_entries, try_git
+from garnish_tui.git.worktrees import CHECKOUT_SECONDS, list_worktrees
 from garnish_tui.process.job import Job
 from garnish_tui.process.sandbox import Policy
 from garnish_tui.proof.foreign_imports import ImportWatch

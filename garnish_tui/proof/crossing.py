@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, diff_trees
-from garnish_tui.base.git import git
-from garnish_tui.base.git_history import NOBODY, make_commit
+from garnish_tui.git.history import NOBODY, make_commit
+from garnish_tui.git.run import git
 from garnish_tui.proof.protected import Protection
 
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from garnish_tui.base.checkouts import subfolder_of
-from garnish_tui.base.git import try_git
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
@@ -14,6 +12,8 @@ from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.outline import judges_files
+from garnish_tui.git.checkouts import subfolder_of
+from garnish_tui.git.run import try_git
 from garnish_tui.process.job import Job
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.change import Change, run_crossed

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
-from garnish_tui.base.checkouts import subfolder_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
@@ -15,6 +14,7 @@ from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.outline import judges_files
+from garnish_tui.git.checkouts import subfolder_of
 from garnish_tui.process.job import Job
 from garnish_tui.proof.examine import Proved, Subject, prove_commit
 from quests_store.model import Quest

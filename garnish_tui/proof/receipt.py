@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from garnish_tui.attempts.snapshot import private_store, take_snapshot
-from garnish_tui.base.checkouts import checkout_of, subfolder_of
-from garnish_tui.base.git_history import resolve, tree_of
 from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Acceptance, Proof
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.git.checkouts import checkout_of, subfolder_of
+from garnish_tui.git.history import resolve, tree_of
 from garnish_tui.proof.examine import story_of
 from quests_store.model import Receipt
 

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path, PurePosixPath
 
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_line
-from garnish_tui.base.git_history import is_ancestor, resolve, tree_of
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import projects, run_log
 from garnish_tui.board.verdicts.judged_folder import FolderFinder, folders_of
+from garnish_tui.git.checkouts import checkout_of
+from garnish_tui.git.history import is_ancestor, resolve, tree_of
+from garnish_tui.git.run import git_line
 from quests_store.model import Quest, Receipt
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

@@ -7,11 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import setup
-from garnish_tui.base.checkouts import branch_of, checkout_of, common_folder, subfolder_of
 from garnish_tui.base.errors import EXPECTED, Refusal
-from garnish_tui.base.git import git_line
-from garnish_tui.base.git_folders import persons_repository
-from garnish_tui.base.git_history import is_merged, resolve
 from garnish_tui.base.text import counted
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import current_attempt
@@ -25,6 +21,10 @@ from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import read_project_file
 from garnish_tui.gates.outline import judges_files
+from garnish_tui.git.checkouts import branch_of, checkout_of, common_folder, subfolder_of
+from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.history import is_merged, resolve
+from garnish_tui.git.run import git_line
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
 from garnish_tui.proof.bench import Bench, Suite

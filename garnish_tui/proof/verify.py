@@ -4,11 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import try_git
-from garnish_tui.base.git_folders import persons_repository
-from garnish_tui.base.git_history import is_ancestor, tree_of
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
@@ -18,6 +14,10 @@ from garnish_tui.board.receipt import receipt_of, turned_in_how
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.workspaces import PROJECT_FILE, read_project_file
 from garnish_tui.gates.outline import judges_files
+from garnish_tui.git.checkouts import checkout_of
+from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.history import is_ancestor, tree_of
+from garnish_tui.git.run import try_git
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt_code
 from garnish_tui.proof.bench import Bench, Suite

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, Diff, read_change
 from garnish_tui.base.errors import EXPECTED, Refusal
-from garnish_tui.base.git import GitFailed
 from garnish_tui.base.text import counted
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import comments
 from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.git.run import GitFailed
 from garnish_tui.review import find_lines
 from garnish_tui.review.find_lines import Text
 from quests_store.comments import code_of

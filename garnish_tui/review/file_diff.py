@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, Diff
-from garnish_tui.base.git import git
+from garnish_tui.git.run import git
 
 SUBMODULE = "160000"
 HUGE_BYTES = 1_000_000

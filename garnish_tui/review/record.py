@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, Diff, diff_trees
 from garnish_tui.base import paths
-from garnish_tui.base.git import GitFailed, git, try_git
-from garnish_tui.base.git_history import NOBODY, make_commit
 from garnish_tui.base.records import edit, load
+from garnish_tui.git.history import NOBODY, make_commit
+from garnish_tui.git.run import GitFailed, git, try_git
 
 _OBJECT_ID = re.compile("[0-9a-f]{40,64}")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import NO_USER_SETTINGS, GitCancelled, git, try_git
+from garnish_tui.git.run import NO_USER_SETTINGS, GitCancelled, git, try_git
 
 LOOK_SECONDS = 30.0
 TRANSFER_SECONDS = 600.0

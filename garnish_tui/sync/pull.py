@@ -8,9 +8,9 @@ from threading import Event
 from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed
 from garnish_tui.board.board import SYNC_AUTHOR, Board
 from garnish_tui.board.conflicts import with_conflicts_noted
+from garnish_tui.git.run import GitFailed
 from garnish_tui.sync import id_collisions
 from garnish_tui.sync.accidents import WAS_DELETED, Accident, LocalPast
 from garnish_tui.sync.git import Interrupted

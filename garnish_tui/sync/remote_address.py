@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_line, without_login
+from garnish_tui.git.run import git_line, without_login
 from garnish_tui.sync.repository import BRANCH, Repository
 
 # What a hosting service offers to put into a new repository.

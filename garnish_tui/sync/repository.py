@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed
+from garnish_tui.git.run import GitFailed
 from garnish_tui.sync.git import LOOK_SECONDS, Git
 from quests_store.files import make_private
 from quests_store.rules import id_problem

@@ -7,9 +7,9 @@ from threading import Event
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, without_login
 from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.board.board import Board
+from garnish_tui.git.run import GitFailed, without_login
 from garnish_tui.sync import accidents, remote_address
 from garnish_tui.sync.pull import OVERTAKEN, Outcome, Receiver, settle_merges
 from garnish_tui.sync.repository import Blobs, Repository

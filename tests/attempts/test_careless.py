@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.base.worktrees import delete_folder
 from garnish_tui.board.attempt import Journal, current_attempt, read_attempt
 from garnish_tui.board.verdicts import projects
+from garnish_tui.git.worktrees import delete_folder
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.mishaps import in_a_child

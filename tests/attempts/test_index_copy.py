@@ -5,8 +5,8 @@ import pytest
 
 from garnish_tui.attempts import index_copy
 from garnish_tui.attempts.snapshot import take_snapshot
-from garnish_tui.base.git_folders import git_folder
 from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.git.folders import git_folder
 from tests.support.changes import commit, edit, started
 from tests.support.world import git
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from garnish_tui.base.git_folders import borrowed_paths
 from garnish_tui.board import linked_worktree
 from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.git.folders import borrowed_paths
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.gh import scripted_gh

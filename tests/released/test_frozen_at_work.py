@@ -15,12 +15,12 @@ from garnish_tui.agents.sessions import change_session
 from garnish_tui.agents.transcript import TranscriptReader
 from garnish_tui.attempts.diff import read_change
 from garnish_tui.base.file_stamp import file_stamp
-from garnish_tui.base.git_folders import git_folder
 from garnish_tui.base.records import read_record
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.trust import trust_in
+from garnish_tui.git.folders import git_folder
 from garnish_tui.review.record import fingerprint, read_review, since_review
 from tests.support.changes import edit
 from tests.support.cli import succeeds

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import read_attempt
@@ -13,6 +12,7 @@ from garnish_tui.board.edit.new_quest import GATE, OBJECTIVE, PLAN
 from garnish_tui.board.verdicts import projects
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import gate_states
+from garnish_tui.git.checkouts import checkout_of
 from quests_store.errors import QuestNotFound
 from quests_store.files import write_atomically
 from quests_store.folder import Change, read

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.checkouts import branch_of, checkout_of, subfolder_of
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import listed
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.tree_hash import Tree, UnreadableTree, read_tree, tree_digest
+from garnish_tui.git.checkouts import branch_of, checkout_of, subfolder_of
 
 Reading = Tree | UnreadableTree | None  # None where git does not see the folder.
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.base import paths
-from garnish_tui.base.checkouts import branch_of, checkout_of
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_history import is_ancestor, resolve
 from garnish_tui.board import workspaces
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import projects, run_log
 from garnish_tui.board.verdicts.projects import Entry, Project, Projects
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.git.checkouts import branch_of, checkout_of
+from garnish_tui.git.history import is_ancestor, resolve
 from quests_store.model import Quest
 
 

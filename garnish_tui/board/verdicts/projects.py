@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base import checkouts, paths
+from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.records import Record, field, read_record, updating
 from garnish_tui.board.board import Board
+from garnish_tui.git import checkouts
 
 # A quest with no project has a folder of its own. These are the section and the name in it.
 Entry = tuple[str, str]

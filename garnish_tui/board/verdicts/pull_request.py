@@ -5,12 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.agents.roster import read_roster
-from garnish_tui.base.checkouts import branch_of, commit_label
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import git_line, try_git
-from garnish_tui.base.git_folders import persons_repository
-from garnish_tui.base.git_history import is_ancestor, resolve
-from garnish_tui.base.remote import Remote
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import exchange
@@ -20,6 +15,11 @@ from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.github import GitHubCheck, MergedVerdict
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, commit_digest
+from garnish_tui.git.checkouts import branch_of, commit_label
+from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.history import is_ancestor, resolve
+from garnish_tui.git.remote import Remote
+from garnish_tui.git.run import git_line, try_git
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 

@@ -7,7 +7,6 @@ from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from garnish_tui.base.checkouts import commit_label, subfolder_of
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import read_attempt
@@ -29,6 +28,7 @@ from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree
 from garnish_tui.gates.verdict import Case, Verdict
+from garnish_tui.git.checkouts import commit_label, subfolder_of
 from garnish_tui.process.job import Job
 from garnish_tui.process.output import Output
 from quests_store.model import Gate, Quest

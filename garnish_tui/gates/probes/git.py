@@ -6,15 +6,15 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from garnish_tui.base.checkouts import checkout_of, overlooked_submodules
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitCancelled, GitFailed, try_git
 from garnish_tui.base.schema import Text
 from garnish_tui.base.text import counted, listed
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.matchers import Int, Str, int_rules, str_rules
 from garnish_tui.gates.probes.probe import Probe, Unmet
 from garnish_tui.gates.templates import fill, locate
+from garnish_tui.git.checkouts import checkout_of, overlooked_submodules
+from garnish_tui.git.run import GitCancelled, GitFailed, try_git
 
 _NAMES_SHOWN = 5
 

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import NO_USER_SETTINGS, GitResult, try_git
 from garnish_tui.base.home import abbreviate
+from garnish_tui.git.run import NO_USER_SETTINGS, GitResult, try_git
 
 FILES = {
     "README.md": """\

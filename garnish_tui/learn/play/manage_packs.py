@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import without_login
 from garnish_tui.base.spelling import suggest
 from garnish_tui.board.board import Board
+from garnish_tui.git.run import without_login
 from garnish_tui.learn.campaign.packs import discovery, trust
 from garnish_tui.learn.campaign.packs.cache import cache_path
 from garnish_tui.learn.campaign.packs.fetch import fetched

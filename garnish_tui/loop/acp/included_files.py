@@ -7,8 +7,8 @@ from fnmatch import filter as matching
 from pathlib import Path
 
 from garnish_tui.attempts.included import included_files
-from garnish_tui.base.checkouts import checkout_of
 from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.git.checkouts import checkout_of
 
 # What may be a path, in a line of shell or of any other language.
 _WORD = re.compile(r"""[^\s\0'"`;|&<>(){}=,:@\\]+""")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from garnish_tui.attempts.recognise import recognise, save_project_file
 from garnish_tui.attempts.setup import UntrustedSetup, grant_trust, require_trust
-from garnish_tui.base.checkouts import checkout_of, common_folder
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
@@ -16,6 +15,7 @@ from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.board.workspaces import PROJECT_FILE
 from garnish_tui.gates.parse import typed_check
 from garnish_tui.gates.runners.runner import Found
+from garnish_tui.git.checkouts import checkout_of, common_folder
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.features.quests import approve_quest

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, git, without_login
+from garnish_tui.git.run import GitFailed, git, without_login
 
 CLONE_SECONDS = 120.0
 _URL = re.compile(r"(?:https?|ssh|git|file)://|\w[\w.-]*@[\w.-]+:")

@@ -71,7 +71,7 @@ def normalize_facts(facts: Mapping[str, Any]) -> dict[str, Any]:
 def _is_dirty(folder: Path) -> bool:
     if not (folder / ".git").exists():
         return False
-    from garnish_tui.base.git import GitFailed, try_git
+    from garnish_tui.git.run import GitFailed, try_git
 
     # Naming the repository stops git from falling back to one in a parent folder.
     status = ["--git-dir=.git", "--work-tree=.", "status", "--porcelain"]

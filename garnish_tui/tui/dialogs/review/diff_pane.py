@@ -12,7 +12,7 @@ from textual.message import Message
 
 from garnish_tui.attempts.diff import ChangedFile
 from garnish_tui.base.errors import EXPECTED, explain
-from garnish_tui.base.git import GitFailed
+from garnish_tui.git.run import GitFailed
 from garnish_tui.layout.lines import wrap
 from garnish_tui.layout.review.page import NEW, OLD, CommentStop, Page
 from garnish_tui.layout.review.rows import Row

@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from garnish_tui.base.git import git, git_line
-from garnish_tui.base.git_folders import Loan
-from garnish_tui.base.git_history import NOBODY, make_commit, resolve, tree_of
-from garnish_tui.base.worktrees import CHECKOUT_SECONDS
+from garnish_tui.git.folders import Loan
+from garnish_tui.git.history import NOBODY, make_commit, resolve, tree_of
+from garnish_tui.git.run import git, git_line
+from garnish_tui.git.worktrees import CHECKOUT_SECONDS
 
 
 def bring_objects(top: Path, loan: Loan, wanted: Sequence[str], known: Sequence[str]) -> None:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from garnish_tui.base.git import git, git_line
-from garnish_tui.base.git_folders import Loan, git_folder, shared_folder, side_folder
-from garnish_tui.base.git_guard import config_text, object_format, stand_in
-from garnish_tui.base.lent_settings import lent_settings, read_settings, without_keys
-from garnish_tui.base.worktrees import CHECKOUT_SECONDS, delete_folder
+from garnish_tui.git.folders import Loan, git_folder, shared_folder, side_folder
+from garnish_tui.git.guard import config_text, object_format, stand_in
+from garnish_tui.git.lent_settings import lent_settings, read_settings, without_keys
+from garnish_tui.git.run import git, git_line
+from garnish_tui.git.worktrees import CHECKOUT_SECONDS, delete_folder
 from quests_store.files import make_private, write_atomically
 
 _COPIED = ("info/exclude", "info/attributes", "shallow", "hooks", "git-crypt")

@@ -4,9 +4,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from garnish_tui.base.git import GitFailed, git_entries, git_line
-from garnish_tui.base.git_folders import git_folder, loan_of, shared_folder
-from garnish_tui.base.git_guard import made_checkout_around
+from garnish_tui.git.folders import git_folder, loan_of, shared_folder
+from garnish_tui.git.guard import made_checkout_around
+from garnish_tui.git.run import GitFailed, git_entries, git_line
 
 
 def checkout_of(folder: Path) -> Path | None:

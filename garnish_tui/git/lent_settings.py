@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from garnish_tui.base.git import git, without_login
-from garnish_tui.base.git_guard import Setting
+from garnish_tui.git.guard import Setting
+from garnish_tui.git.run import git, without_login
 
 Settings = dict[str, list[str]]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.git import GitFailed, git, git_line, try_git
+from garnish_tui.git.run import GitFailed, git, git_line, try_git
 
 # With no name or time of its own, the same snapshot always gives the same commit.
 NOBODY = {

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from garnish_tui.base.git_folders import Loan, git_folder, loan_of, shared_folder, side_folder
+from garnish_tui.git.folders import Loan, git_folder, loan_of, shared_folder, side_folder
 
 Setting = tuple[str, str]
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.base.git import git
-from garnish_tui.base.git_folders import git_folder
+from garnish_tui.git.folders import git_folder
+from garnish_tui.git.run import git
 
 CHECKOUT_SECONDS = 30 * 60
 _UNFINISHED = {

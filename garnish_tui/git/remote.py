@@ -4,8 +4,8 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git import GitFailed, git, git_line
-from garnish_tui.base.git_history import is_ancestor, resolve
+from garnish_tui.git.history import is_ancestor, resolve
+from garnish_tui.git.run import GitFailed, git, git_line
 
 NETWORK_SECONDS = 30 * 60  # A pre-push hook may run the project's tests.
 

@@ -13,7 +13,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.git_guard import guarded, outside_submodules
+from garnish_tui.git.guard import guarded, outside_submodules
 
 DEFAULT_SECONDS = 120.0
 

@@ -1,0 +1,1 @@
+"""Running git, and making repositories that borrow from the person's."""
