@@ -47,7 +47,7 @@
     - type: list
       ordered: true
       items:
-        - L starts this quest in a worktree of its own, and loops a scripted agent.
+        - L starts this quest in a workspace of its own, and loops a scripted agent.
         - The agent skips the failing test. The proof catches that, and sends it back to do the work.
         - f reviews the change. There, m comments on a line, and L sends your comments back.
         - Space ticks each toggle for the code as it now is.

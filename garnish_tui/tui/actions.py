@@ -88,7 +88,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     ),
     "Changes": (
         Action("changes.start", lambda: features.changes.start, "B", QUEST,
-               "Start the quest in a branch and worktree of its own", on.startable, "start",
+               "Start the quest in a branch and workspace of its own", on.startable, "start",
                lambda focus: not focus.running),
         Action("changes.review", lambda: features.review.review, "f", QUEST,
                "Review the quest's change", on.quest, "review", lambda focus: focus.has_change),

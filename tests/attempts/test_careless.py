@@ -115,7 +115,7 @@ def test_a_person_who_cannot_commit_is_told_and_can_still_abandon(home, repo, se
 
 @pytest.mark.slow
 def test_a_quest_that_is_withdrawn_while_its_gates_run_does_not_land(home, repo):
-    edit(started(home, check="cmd:garnish quest withdraw q1"), FIX)
+    edit(started(home, check="cmd:env -u GARNISH_SESSION garnish quest withdraw q1"), FIX)
     assert "is a draft" in refused("quest", "land", "q1")
     assert (repo / "app.txt").read_text() == "one\n"
 

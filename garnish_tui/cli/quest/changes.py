@@ -29,7 +29,7 @@ trust_option = click.option(
 @click.option("--here", is_flag=True, help="Work in this checkout, with HEAD as the base.")
 @trust_option
 def start(name: str, here: bool, trust: bool) -> None:
-    """Give a quest a branch and a worktree of its own, and set that up."""
+    """Give a quest a branch and a workspace of its own, and set that up."""
     from garnish_tui.attempts.start import start as start_quest
 
     board = current_board()
