@@ -46,7 +46,7 @@ def _make(home: Path, repository: Path) -> None:
         gate = {"name": "endless", "type": "auto", "check": f"cmd:{command}"}
         quest = homes.ordinary(number).replace(project=homes.PROJECT, gates=[gate])
         Board(home).change(quest.id, lambda _, quest=quest: quest)
-        trust.note_approval(home, quest.id, quest.gates)
+        trust.note_approval(home, quest.id, quest)
     for number in _WORKED_ON:
         homes.put(home, quest := homes.ordinary(number).replace(project=homes.PROJECT))
         start = trials.garnish(home, "quest", "start", quest.id, "--trust")

@@ -69,7 +69,7 @@ def _put(home: Path, number: int, command: str) -> None:
     quest = quest.replace(status="active", project="large", gates=gates)
     homes.put(home, quest)
     trust.trust_commands(home, quest.id, trust.checks_of(quest))
-    trust.note_approval(home, quest.id, quest.gates)
+    trust.note_approval(home, quest.id, quest)
 
 
 def _command(home: Path, verb: str, number: int = 0) -> list[str]:

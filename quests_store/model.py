@@ -194,9 +194,9 @@ class ReceiptGate(Element):
     name: str = key("The gate's name.")
     check: str = key("What was checked. A toggle has none.")
     status: str = key("Its state, such as pass, fail or ticked.")
-    summary: str = key("The line of its output that says most.")
-    story: str = key("How it went before and after the change.")
-    flaky: tuple[str, ...] = key("Tests that failed once and then passed.")
+    summary: str = key("In older receipts only: a line of its output.")
+    story: str = key("How it went, in counts and Garnish's own words.")
+    flaky: tuple[str, ...] = key("In older receipts only: tests that failed and then passed.")
 
 
 class ReceiptFinding(Element):

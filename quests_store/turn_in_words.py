@@ -6,7 +6,7 @@ from quests_store.errors import UnreadableQuest
 from quests_store.model import Gate, Override, Quest, Receipt, ReceiptFinding, ReceiptGate
 from quests_store.timestamps import parse_time
 
-Verdict = Literal["", "proven", "checked", "unproven"]
+Verdict = Literal["", "proven", "checked", "unproven", "outdated"]
 _Signed = TypeVar("_Signed", Receipt, Override)
 
 
@@ -15,6 +15,7 @@ class TurnIn(NamedTuple):
 
     receipt: Receipt | None
     override: Override | None
+    unjudged: tuple[str, ...] = ()  # The names of the gates that the receipt does not speak for.
 
     @classmethod
     def of(cls, quest: Quest) -> Self:
@@ -22,7 +23,10 @@ class TurnIn(NamedTuple):
         override = _read(Override, quest, "override")
         if override is None and quest.status == "done" and quest.extra.get("override"):
             override = Override()  # One that cannot be read still means that it was forced.
-        return cls(receipt if receipt and receipt.at else None, override)
+        if not (receipt and receipt.at):
+            return cls(None, override)
+        unjudged = (gate.name for gate in quest.gates if _result_in(receipt, gate) is None)
+        return cls(receipt, override, tuple(unjudged))
 
     @property
     def verdict(self) -> Verdict:
@@ -31,12 +35,20 @@ class TurnIn(NamedTuple):
             return "unproven"
         if self.receipt is None:
             return ""
+        if self.unjudged:
+            return "outdated"
         return "proven" if self.receipt.proven else "checked"
+
+    @property
+    def outdated_words(self) -> str:
+        return f"Not proven: the receipt did not judge {', '.join(self.unjudged)}."
 
     def sentences(self) -> list[str]:
         if self.override is not None:
             unmet = "; ".join(self.override.gates) or "no reason was recorded"
             lines = [f"Unproven. Forced{_signature(self.override)}: {unmet}."]
+        elif self.receipt is not None and self.unjudged:
+            lines = [f"{self.outdated_words} Turned in{_signature(self.receipt)}."]
         elif self.receipt is not None:
             how = "Proven" if self.receipt.proven else "Checked in place, with no proof"
             lines = [f"{how}. Turned in{_signature(self.receipt)}."]
@@ -46,10 +58,15 @@ class TurnIn(NamedTuple):
         return [*lines, code] if code else lines
 
     def result_of(self, gate: Gate) -> ReceiptGate | None:
-        """A result says nothing about a gate whose check has changed since."""
-        results = self.receipt.gates if self.receipt else ()
-        wanted = gate.name, gate.check.strip()
-        return next((each for each in results if (each.name, each.check.strip()) == wanted), None)
+        return _result_in(self.receipt, gate) if self.receipt else None
+
+
+def _result_in(receipt: Receipt, gate: Gate) -> ReceiptGate | None:
+    """A check proves the same under any name, but a toggle has only its name."""
+    check = gate.check.strip()
+    alike = [each for each in receipt.gates if each.check.strip() == check]
+    renamed = alike[0] if alike and check else None
+    return next((each for each in alike if each.name == gate.name), renamed)
 
 
 def result_words(result: ReceiptGate) -> str:

@@ -23,6 +23,7 @@ from garnish_tui.board import dependencies, workspaces
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
+from garnish_tui.board.trust import assume_approval
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.workspaces import PROJECT_FILE, Workspace
@@ -50,6 +51,7 @@ def start(board: Board, name: str, *, here: bool = False, job: Job | None = None
     if quest.status != "active":
         state = "a draft: a person must approve it first" if quest.status == "wip" else "done"
         raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
+    assume_approval(board.home, key, quest)
     job.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
         attempt = reconnect(read_attempt(board.home, key), board.cwd)

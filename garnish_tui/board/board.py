@@ -14,6 +14,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig, Config
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import dependencies, ids, permissions, trust
+from garnish_tui.board.approval import approval_of
 from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.files import locked
@@ -167,8 +168,9 @@ class Board:
     def _store(self, path: Path, edit: Edit, author: str, note: str) -> Change:
         def keeping_approval(stored: Quest | None) -> Quest | None:
             edited = edit(stored)
-            if stored and edited and stored.status == "active" and edited.gates != stored.gates:
-                trust.assume_approval(self.home, path.stem, stored.gates)
+            is_active = stored and stored.status == "active"
+            if stored and edited and is_active and approval_of(edited) != approval_of(stored):
+                trust.assume_approval(self.home, path.stem, stored)
             return edited
 
         return self.folder.write(path, keeping_approval, author=author, note=note)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.board.attempt import current_attempt
+from garnish_tui.board.cancelled import is_cancelled
 from quests_store.folder import QuestFolder, read
 from quests_store.model import Quest
 from quests_store.triage import dependencies_of
@@ -18,10 +19,11 @@ class Dependency(NamedTuple):
     title: str = ""
     status: str = ""
     is_unlanded: bool = False  # It is done, but its change has not reached its target.
+    is_cancelled: bool = False
 
     @property
     def blocks(self) -> bool:
-        return self.status != "done" or self.is_unlanded
+        return self.status != "done" or self.is_unlanded or self.is_cancelled
 
 
 def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
@@ -30,7 +32,9 @@ def look_up(folder: QuestFolder, quest_id: str) -> Dependency:
         is_unlanded = quest.status == "done" and current_attempt(folder.home, path.stem).is_unlanded
     except EXPECTED:
         return Dependency(quest_id)
-    return Dependency(quest_id, path.stem, quest.title, quest.status, is_unlanded)
+    return Dependency(
+        quest_id, path.stem, quest.title, quest.status, is_unlanded, is_cancelled(quest)
+    )
 
 
 def unknown_dependencies(folder: QuestFolder, quest: Quest) -> list[str]:

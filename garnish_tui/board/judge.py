@@ -21,6 +21,7 @@ class Standing(NamedTuple):
     proof_state: ProofState = "none"
     proof: Proof | None = None  # Only one that counts for the code and the quest as they are.
     needs_proof: bool = False  # Work in place can be turned in on its gates alone.
+    drift: Finding | None = None  # Unless it was accepted. It counts with or without a proof.
 
     @property
     def without_toggles(self) -> "Standing":
@@ -38,7 +39,9 @@ class Standing(NamedTuple):
     @property
     def open_findings(self) -> list[Finding]:
         """Those that stand in the way."""
-        return self.proof.open_findings if self.proof and self.needs_proof else []
+        if self.proof and self.needs_proof:
+            return self.proof.open_findings
+        return [self.drift] if self.drift else []
 
     @property
     def lacks_proof(self) -> bool:
@@ -72,7 +75,9 @@ class Unproven(Refusal):
         if standing.lacks_proof:
             reasons.append("it has no proof of the change as it is now")
         way_out = "Meet them" if gates else "Put that right"
-        if standing.open_findings:
+        if standing.drift:
+            way_out += f", read what changed and run `garnish quest approve {quest_id}`"
+        if any(finding != standing.drift for finding in standing.open_findings):
             way_out += ", run `garnish quest accept` on a finding"
         super().__init__(
             f"{quest_id} is not proven: {'; '.join(reasons)}. {way_out}, or override with --force"
@@ -85,15 +90,23 @@ def judge(
     attempt: Attempt,
     runs: Mapping[str, Run],
     code: Code | None,
+    drift: Finding | None,
 ) -> Standing:
-    """``claim`` is the quest's ``claim_of``. ``code`` is None for a done quest: it may move on."""
+    """``claim`` is the quest's ``claim_of``, and ``drift`` its ``drift_in``.
+
+    ``code`` is None for a done quest: it may move on.
+    """
     states = gate_states(gates, runs, code, attempt.binding_ticks)
-    proof, needs_proof = attempt.proof, attempt.workspace.is_started
+    proof = attempt.proof.with_drift(drift)
+    needs_proof = attempt.workspace.is_started
+    if code is None or drift not in proof.open_findings:
+        drift = None
     proof_state = _proof_state(proof, claim, code)
     # In place, a clean checkout may lack what the gates need, so a failure there decides nothing.
     if proof_state in ("none", "stale") or (proof_state == "failed" and not needs_proof):
-        return Standing(states, proof_state, None, needs_proof)
-    return Standing([_in_proof(state, proof) for state in states], proof_state, proof, needs_proof)
+        return Standing(states, proof_state, None, needs_proof, drift)
+    states = [_in_proof(state, proof) for state in states]
+    return Standing(states, proof_state, proof, needs_proof, drift)
 
 
 def _proof_state(proof: Proof, claim: int, code: Code | None) -> ProofState:

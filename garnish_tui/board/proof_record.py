@@ -7,6 +7,8 @@ from typing import NamedTuple
 from quests_store.model import Quest
 from quests_store.triage import scope_of
 
+PLAN_CHANGED = "plan-changed"
+
 
 class Finding(NamedTuple):
     """A reason why a pass may prove nothing."""
@@ -16,6 +18,7 @@ class Finding(NamedTuple):
     summary: str = ""
     paths: Sequence[str] = ()
     tests: Sequence[str] = ()  # The first few that it rests on.
+    own_words: str = ""  # The summary without what a gate printed. Only this may be shared.
 
 
 class Acceptance(NamedTuple):
@@ -53,6 +56,11 @@ class Proof(NamedTuple):
     @property
     def accepted_findings(self) -> list[tuple[Finding, Acceptance]]:
         return [(f, self.accepted[f.id]) for f in self.findings if f.id in self.accepted]
+
+    def with_drift(self, drift: Finding | None) -> "Proof":
+        """Approval can come and go with no new run, so its finding is never taken from a record."""
+        others = [finding for finding in self.findings if finding.kind != PLAN_CHANGED]
+        return self._replace(findings=[*others, drift] if drift else others)
 
     @property
     def gates_pass(self) -> bool:

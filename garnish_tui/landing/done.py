@@ -34,12 +34,13 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
     attempt, code = _run_what_is_due(board, quest, key, job or Job(), force)
     workspace = attempt.workspace
     latest = run_log.latest(board.home, quest.id)
-    is_proved = judge(quest.gates, claim_of(quest), attempt, latest, code).proof is not None
+    is_proved = judge(quest.gates, claim_of(quest), attempt, latest, code, None).proof is not None
     named_code = {} if is_proved else receipts.code_as_it_is(board.home, workspace, code)
 
     def close(stored: Quest) -> Quest:
         # Judged under the lock, in case a gate was added or unticked a moment ago.
-        standing = judge(stored.gates, claim_of(stored), attempt, latest, code)
+        drift = trust.drift_in(board.home, key, stored)
+        standing = judge(stored.gates, claim_of(stored), attempt, latest, code, drift)
         if not (standing.is_met or force):
             raise Unproven(stored.id, standing)
         if standing.proof and workspace.top:
@@ -66,7 +67,9 @@ def confirmed_standing(board: Board, key: str, job: Job) -> Standing:
     """What ``turn_in`` would go by."""
     quest = board.load(key)
     attempt, code = _run_what_is_due(board, quest, key, job, force=False)
-    return judge(quest.gates, claim_of(quest), attempt, run_log.latest(board.home, quest.id), code)
+    latest = run_log.latest(board.home, quest.id)
+    drift = trust.drift_in(board.home, key, quest)
+    return judge(quest.gates, claim_of(quest), attempt, latest, code, drift)
 
 
 def as_done(board: Board, key: str, quest: Quest, unmet: Sequence[str], receipt: Receipt) -> Quest:
@@ -88,7 +91,7 @@ def _run_what_is_due(
         attempt = attempt._replace(proof=prove_attempt(board, quest, attempt, job).proof)
         has_proof = True
     if not has_proof:
-        attempt = attempt._replace(proof=Proof())
+        attempt = attempt._replace(proof=Proof(accepted=attempt.proof.accepted))
 
     def is_unproved(gate: Gate) -> bool:
         return not (has_proof and judges_files(gate))
@@ -101,5 +104,5 @@ def _has_exact_proof(quest: Quest, attempt: Attempt) -> bool:
     workspace, proof = attempt.workspace, attempt.proof
     if not (proof.commit and (top := workspace.top)) or proof.merged_with:
         return False
-    standing = judge(quest.gates, claim_of(quest), attempt, {}, code_in(attempt.home, top))
+    standing = judge(quest.gates, claim_of(quest), attempt, {}, code_in(attempt.home, top), None)
     return standing.proof is not None and take_snapshot(attempt.home, workspace).tree == proof.tree

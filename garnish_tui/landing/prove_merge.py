@@ -7,6 +7,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import claim_of
+from garnish_tui.board.trust import drift_in
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import GateState, gate_states
@@ -46,7 +47,7 @@ def prove_merge(board: Board, quest: Quest, merge: Merge, force: bool, job: Job)
     if now.gates != quest.gates or claim_of(now) != proof.claim:
         raise Refusal("the quest changed while its gates ran: land again")
     require_landable(now, attempt)  # It may have been withdrawn meanwhile.
-    standing = judge(due, proof.claim, attempt, runs, code)
+    standing = judge(due, proof.claim, attempt, runs, code, drift_in(board.home, attempt.key, now))
     if standing.is_met or force:
         return standing
     when = f"once merged with {workspace.target}"

@@ -5,7 +5,9 @@ import re
 from garnish_tui.base.text import one_line
 from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Proof
+from garnish_tui.gates.cautions import check_caution
 from garnish_tui.landing.merge import Merge
+from garnish_tui.proof.receipt import own_account
 from quests_store.model import Quest
 
 _LONGEST_OBJECTIVE = 30_000  # GitHub takes 65,536 characters in all.
@@ -18,21 +20,21 @@ def pull_request_body(quest: Quest, evidence: str) -> str:
 
 
 def evidence_text(quest: Quest, merge: Merge, commit: str, standing: Standing) -> str:
-    """Only the last word of each gate is given, since its output may hold secrets."""
+    """Nothing that a gate printed is given, since it may hold secrets."""
     proof = standing.proof or Proof()
     target = f"{_code(merge.attempt.workspace.target)} at {merge.tip[:7]}"
     lines = ["## Evidence", "", f"{commit[:7]}, merged with {target}, in a clean checkout:", ""]
     judged = {state.gate.name: state for state in standing.gates}
-    stories = {gate.name: gate.story for gate in proof.gates}
     for gate in quest.gates:
         state = judged.get(gate.name)
         if state is None:
             outcome = "due before the quest is turned in"
         else:
             outcome = state.state if state.holds else f"**{state.state}, and overridden**"
-        facts = [gate.check, state.run.verdict.summary if state and state.run else ""]
-        facts.append(stories.get(gate.name, ""))
-        facts += state.cautions if state else ()
+        facts = [gate.check, own_account(state, proof) if state else ""]
+        if state and state.holds and state.run:
+            facts.append("its output speaks against the pass" if state.run.verdict.caution else "")
+            facts.append(check_caution(gate.check))
         tick = "x" if state and state.holds else " "
         details = "".join(f" · {_code(fact)}" for fact in facts if fact.strip())
         lines.append(f"- [{tick}] {_code(gate.name)}: {outcome}{details}")
@@ -41,7 +43,8 @@ def evidence_text(quest: Quest, merge: Merge, commit: str, standing: Standing) -
     for finding in proof.findings:
         given = proof.accepted.get(finding.id)
         fate = f"accepted by {_code(given.by)}: {_code(given.why)}" if given else "**overridden**"
-        lines.append(f"- {finding.kind}: {_code(finding.summary)} · {fate}")
+        words = f": {_code(finding.own_words)}" if finding.own_words else ""
+        lines.append(f"- {finding.kind}{words} · {fate}")
     return "\n".join(lines) + "\n"
 
 

@@ -48,7 +48,7 @@ def bare(mark: Span) -> Span:
 
 def turned_in(how: str, is_verified: bool) -> Span:
     """A receipt that was not made or verified here is only a claim."""
-    if how == "unproven":
+    if how in ("unproven", "outdated"):
         return PROOF["findings"]
     mark = PROOF["proven"] if how == "proven" else GATE["pass"]
     return mark if is_verified else (f"{mark[0].strip()}?".rjust(3), "muted")

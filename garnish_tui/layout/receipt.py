@@ -12,6 +12,7 @@ from garnish_tui.layout.proof import finding_lines, noted
 from garnish_tui.layout.sheet import Sheet
 from quests_store.model import Quest, Receipt
 from quests_store.timestamps import parse_time
+from quests_store.turn_in_words import TurnIn
 
 _INDENT: Line = [("    ", "")]
 _GATE_MARKS = {str(state): mark for state, mark in marks.GATE.items()}
@@ -26,7 +27,7 @@ def add_receipt(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     lines = noted(marks.turned_in(how, is_verified), _verdict(view.quest, is_verified), width)
     if receipt:
         lines += indented(wrap_facts(_facts(receipt, now), width - 4))
-        if not is_verified:
+        if not is_verified and how != "outdated":
             advice = f"Not verified on this machine: run quest verify {view.quest.id}"
             lines += hang(_INDENT, [(advice, "warn")], width)
         lines += _results(receipt, width)
@@ -53,6 +54,8 @@ def _verdict(quest: Quest, is_verified: bool) -> str:
             return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
         case "unproven", _:
             return "Turned in unproven."
+        case "outdated", _:
+            return TurnIn.of(quest).outdated_words
         case "proven", _:
             return "Proven." if is_verified else "Claims to be proven."
     passed = "Its gates passed" if is_verified else "Claims that its gates passed"

@@ -6,7 +6,8 @@ from pathlib import Path
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, judge
-from garnish_tui.board.proof_record import claim_of
+from garnish_tui.board.proof_record import Proof, claim_of
+from garnish_tui.board.trust import drift_in
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in
@@ -30,8 +31,11 @@ def check_and_prove(
         checked = _check(board, attempt.key, folder, job, pending)
     # A proof is about the workspace, so a loop that was pointed elsewhere makes none.
     workspace = attempt.workspace
-    if not (checked.is_met and workspace.is_started and checkout_of(folder) == workspace.top):
+    if not checked.is_met:
         return checked
+    if not (workspace.is_started and checkout_of(folder) == workspace.top):
+        unproved = Proof(accepted=attempt.proof.accepted)
+        return _standing(board, Attempt(board.home, attempt.key, proof=unproved), folder)
     earlier = _standing(board, attempt, Path(workspace.folder))
     if earlier.proof and not (earlier.unmet or earlier.proof.merged_with):
         return earlier  # This very code is not proved twice.
@@ -44,20 +48,21 @@ def check_and_prove(
 def _check(
     board: Board, key: str, folder: Path, job: Job, names: Collection[str] | None = None
 ) -> Standing:
-    """What these gates, or all of them, show in the folder, whatever a proof found."""
+    """What these gates, or all of them, show in the folder, whatever was proved or approved."""
 
     def is_named(gate: Gate) -> bool:
         return names is None or gate.name in names
 
     confirm_verdicts(board, key, job, is_named, folder=folder, failures_too=True)
-    return _standing(board, Attempt(board.home, key), folder)
+    return _standing(board, Attempt(board.home, key), folder)._replace(drift=None)
 
 
 def _standing(board: Board, attempt: Attempt, folder: Path) -> Standing:
     quest = board.load(attempt.key)
     runs = run_log.latest(board.home, quest.id)
     code = code_in(board.home, folder)
-    return judge(quest.gates, claim_of(quest), attempt, runs, code).without_toggles
+    drift = drift_in(board.home, attempt.key, quest)
+    return judge(quest.gates, claim_of(quest), attempt, runs, code, drift).without_toggles
 
 
 def _waits_for_ci(standing: Standing) -> bool:

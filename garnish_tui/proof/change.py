@@ -80,15 +80,19 @@ class Change(NamedTuple):
         suspects = sorted(self.crossing.protected, key=lambda file: file.status == "added")
         paths = [file.path for file in suspects] or self.paths
         tests = sorted({test for doubt in doubts.values() for test in doubt.tests})
-        words = "; ".join(doubt.words for doubt in doubts.values()).rstrip(".")
+        words = "; ".join(doubt.in_full for doubt in doubts.values()).rstrip(".")
+        own_words = "; ".join(doubt.words for doubt in doubts.values())
         found = finding(kind, f"{words}.", paths, about=(self.versions(paths), [*doubts], tests))
-        return found._replace(tests=tests[:KEPT_TESTS])
+        return found._replace(tests=tests[:KEPT_TESTS], own_words=f"{own_words}.")
 
 
 def finding(kind: str, summary: str, paths: list[str], *, about: object) -> Finding:
-    """An acceptance is stored by the id, so it lapses when ``paths`` or ``about`` differ."""
+    """An acceptance is stored by the id, so it lapses when ``paths`` or ``about`` differ.
+
+    The summary goes into the receipt, so it must hold nothing that a gate printed.
+    """
     digest = sha256(ascii((paths, about)).encode()).hexdigest()[:8]
-    return Finding(f"{kind}-{digest}", kind, summary, paths)
+    return Finding(f"{kind}-{digest}", kind, summary, paths, own_words=summary)
 
 
 def run_crossed(

@@ -19,6 +19,11 @@ class Doubt(NamedTuple):
     words: str
     tests: Sequence[str] = ()
     rests_on_one_test: bool = False
+    printed: str = ""  # What the gate said, such as the names of tests. ``words`` has none of it.
+
+    @property
+    def in_full(self) -> str:
+        return self.words + self.printed
 
 
 @dataclass(frozen=True)

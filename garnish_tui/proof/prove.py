@@ -8,6 +8,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import Acceptance, Finding, Proof
+from garnish_tui.board.trust import drift_in
 from garnish_tui.board.verdicts import run_gates, run_log
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import GateState
@@ -42,7 +43,7 @@ def prove_attempt(board: Board, quest: Quest, attempt: Attempt, job: Job) -> Pro
     proved = prove_commit(board, key, quest, subject, job, elsewhere)
     run_log.record(board.home, quest.id, *runs_for(workspace, digest, proved))
     kept = keep(attempt, proved.proof._replace(digest=digest))
-    return proved._replace(proof=kept.proof)
+    return proved._replace(proof=kept.proof.with_drift(drift_in(board.home, key, quest)))
 
 
 def runs_for(workspace: Workspace, digest: str, proved: Proved) -> list[Run]:
@@ -85,7 +86,7 @@ def accept(board: Board, name: str, finding_id: str, why: str) -> Finding:
     attempt = read_attempt(board.home, board.key(name))
     if not why.strip():
         raise Refusal("say why the finding is acceptable")
-    known = attempt.proof.findings
+    known = attempt.proof.with_drift(drift_in(board.home, attempt.key, board.load(name))).findings
     if (finding := next((f for f in known if finding_id in (f.id, f.kind)), None)) is None:
         has = f"it has {', '.join(f.id for f in known)}" if known else "prove it first"
         raise Refusal(f"the last proof of {name} has no finding {finding_id!r}: {has}")

@@ -25,6 +25,7 @@ from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.examine import Proved, Subject, prove_commit, states_of, story_of
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import free_name
+from quests_store.turn_in_words import TurnIn
 
 _FETCH = "fetch it, with its whole history"
 
@@ -162,5 +163,7 @@ def _notes(
     origin = subject.origin
     if receipt.proven and not is_ancestor(origin.repository, origin.base, subject.commit):
         yield f"The receipt's base {origin.base[:7]} is not in the history of that commit."
+    if unjudged := TurnIn.of(quest).unjudged:
+        yield f"The receipt does not speak for {listed(unjudged)}: turn the quest in again."
     if turned_in_how(quest) == "unproven":
         yield "It was turned in by an override."

@@ -29,6 +29,14 @@ def was_deleted_here(history: History) -> bool:
     return latest is not None and latest.deleted and latest.author != SYNC_AUTHOR
 
 
+def without_ticks_taken_back(repaired: Quest, base: Quest, ours: Quest) -> Quest:
+    """An old file and a tick that was taken back look alike, and only a person may tick."""
+    ticked = {gate.name for gate in base.gates if gate.checked}
+    taken_back = ticked & {gate.name for gate in ours.gates if not gate.checked}
+    gates = [g.replace(checked=False) if g.name in taken_back else g for g in repaired.gates]
+    return repaired.replace(gates=gates)
+
+
 class LocalPast:
     """What happened to one quest in this home since it last agreed with the remote."""
 

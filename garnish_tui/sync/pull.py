@@ -12,10 +12,16 @@ from garnish_tui.board.board import SYNC_AUTHOR, Board
 from garnish_tui.board.conflicts import with_conflicts_noted
 from garnish_tui.git.run import GitFailed
 from garnish_tui.sync import id_collisions
-from garnish_tui.sync.accidents import WAS_DELETED, Accident, LocalPast
+from garnish_tui.sync.accidents import WAS_DELETED, Accident, LocalPast, without_ticks_taken_back
 from garnish_tui.sync.git import Interrupted
 from garnish_tui.sync.repository import Blobs, Repository
-from garnish_tui.sync.serialize import blob_of, packed_quests_in, unpack
+from garnish_tui.sync.serialize import (
+    blob_of,
+    packed_quests_in,
+    unpack,
+    with_own_output,
+    without_output,
+)
 from garnish_tui.sync.state import SyncState, differing
 from quests_store.errors import QuestError
 from quests_store.folder import read
@@ -106,7 +112,7 @@ class Receiver:
                 if accident or key in changed_there:
                     theirs = self._quest(remote[key]) if key in remote else None
                     if accident:
-                        yield self._repair(path, ours, theirs, accident)
+                        yield self._repair(path, ours, theirs, accident, self._base(key))
                     else:
                         yield self._arrival(path, ours, theirs)
             except (GitFailed, Interrupted):
@@ -122,7 +128,7 @@ class Receiver:
         if start is None:
             start = self._ancestor(key, ours)
             if start and (accident := self._past(key, ours).accident(start, "")):
-                return self._repair(path, ours, theirs, accident)
+                return self._repair(path, ours, theirs, accident, start)
         theirs = theirs or self._last_published(key) or ours
         if start is None and id_collisions.are_one_quest(ours, theirs):
             start = id_collisions.common_ground(ours, theirs)
@@ -132,16 +138,26 @@ class Receiver:
         return _Arrival(path, ours, *self._merge(start, ours, theirs))
 
     def _repair(
-        self, path: Path, stored: Quest | None, theirs: Quest | None, accident: Accident
+        self,
+        path: Path,
+        stored: Quest | None,
+        theirs: Quest | None,
+        accident: Accident,
+        base: Quest | None,
     ) -> _Arrival:
         kind, start, ours = accident
+        conflicts: list[Conflict] = []
         if start is None or ours is None or ours == start:
-            return _Arrival(path, stored, theirs, accident=kind if theirs else WAS_DELETED)
-        theirs = theirs or self._last_published(path.stem) or ours
-        return _Arrival(path, stored, *self._merge(start, ours, theirs), accident=kind)
+            repaired = theirs
+        else:
+            theirs = theirs or self._last_published(path.stem) or ours
+            repaired, conflicts = self._merge(start, ours, theirs)
+        if repaired and base and ours:
+            repaired = without_ticks_taken_back(repaired, base, ours)
+        return _Arrival(path, stored, repaired, conflicts, kind if repaired else WAS_DELETED)
 
     def _merge(self, start: Quest, ours: Quest, theirs: Quest) -> tuple[Quest, list[Conflict]]:
-        merged, conflicts = merge(start, ours, theirs)
+        merged, conflicts = merge(*map(without_output, (start, ours, theirs)))
         return with_conflicts_noted(merged, conflicts, SYNC_AUTHOR, self._board.clock()), conflicts
 
     def _base(self, key: str) -> Quest | None:
@@ -174,6 +190,8 @@ class Receiver:
     def _store(self, key: str, arrival: _Arrival) -> bool:
         """False if the quest has changed since, in which case the next round merges it."""
         path, before, after, conflicts, accident = arrival
+        if before and after:
+            after = with_own_output(after, before)
 
         def replace(stored: Quest | None) -> Quest | None:
             if stored != before:

@@ -96,7 +96,8 @@ def _head(quest: Quest) -> str:
 
 def _header(quest: Quest, verdict: str) -> str:
     label = _STATUS_LABELS.get(quest.status, "") + (f", {verdict}" if verdict else "")
-    status = tag("b", f"status {verdict if verdict == 'unproven' else escape(quest.status)}", label)
+    is_doubted = verdict in ("unproven", "outdated")
+    status = tag("b", f"status {'unproven' if is_doubted else escape(quest.status)}", label)
     waiting = sum(comment.status == "open" for comment in quest.comments)
     facts = (
         status,

@@ -1,7 +1,7 @@
 import pytest
 
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board import trust
+from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import elements, lifecycle, revise
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts import dry_run, run_gates
@@ -33,7 +33,7 @@ def meanwhile(board, **parts):
 
 
 def drift(board):
-    return trust.trust_in(board.home, "q1").drift(board.load("q1").gates)
+    return views.view(board, "q1").drift
 
 
 def test_a_gate_rewritten_entirely_keeps_its_comment_and_unknown_keys(board):

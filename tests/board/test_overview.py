@@ -50,7 +50,9 @@ def test_needs_that_are_kept_up_to_date_equal_needs_that_are_judged_anew(board, 
 
     steps = [
         lambda key: run_gates.check(board, key, folder=repo),
-        lambda key: trust.note_approval(board.home, key, dice.choice([[], board.load(key).gates])),
+        lambda key: trust.note_approval(
+            board.home, key, board.load(key).replace(**dice.choice([{"gates": []}, {}]))
+        ),
         lambda key: attachment.attach(board, key, "agent"),
         flip_file,
         rewrite,

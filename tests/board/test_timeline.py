@@ -123,10 +123,10 @@ def test_an_open_board_keeps_what_it_saw_and_flags_changed_gates(board, home):
     with open_board(board) as (feed, _):
         wait_for(lambda: "q1" in feed.overview.approvals and board.folder.history("bare").numbers())
         assert not list(home.glob("quests/*.lock"))
-        assert trust.trust_in(home, "bare").approved is None
+        assert trust.trust_in(home, "bare").approval.gates is None
         overwrite(home, gates=[toggle("other")])
         wait_for(lambda: board.folder.history("q1").numbers() == [1, 2])
-        assert feed.overview.has_drifted(feed.overview.rows["q1"])
+        assert feed.overview.drifted_parts(feed.overview.rows["q1"])
 
 
 def test_a_second_start_reads_only_what_is_new(board, home, monkeypatch):

@@ -185,8 +185,8 @@ def test_a_backlog_directory_of_ones_own(project):
 @pytest.mark.parametrize(
     ("statuses", "expected"),
     [
-        (["Open", "Completed", "Won't Do", "Blocked"], ["active", "done", "done", "active"]),
-        (["Open", "Live", "Cancelled"], ["active", "done", "done"]),
+        (["Open", "Completed", "Won't Do", "Blocked"], ["active", "done", "wip", "active"]),
+        (["Open", "Live", "Cancelled"], ["active", "done", "wip"]),
     ],
 )
 def test_finished_statuses_of_other_names(home, project, statuses, expected):

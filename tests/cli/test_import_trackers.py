@@ -128,8 +128,8 @@ def test_taskmaster(home, write):
     tags = {"master": {"tasks": tasks}, "auth": {"tasks": [task(1, status="deferred")]}}
     added("taskmaster", write("taskmaster", tags))
     assert triage(home) == {
-        "shop-tm-1": ("done", "", []),
-        "shop-tm-1.1": ("done", "", []),
+        "shop-tm-1": ("wip", "", []),
+        "shop-tm-1.1": ("wip", "", []),
         "shop-tm-2": ("active", "high", ["shop-tm-1"]),
         "shop-tm-2.1": ("active", "high", ["shop-tm-1"]),
         "shop-tm-2.2": ("active", "high", ["shop-tm-1", "shop-tm-2.1", "shop-tm-1.1"]),

@@ -86,7 +86,7 @@ def test_a_gate_that_the_receipt_leaves_out_runs_too(landed, home, repo):
     gates = [{"name": "tests", "check": "cmd:true", "status": "pass"}]
     forge(home, gates=gates, proven=False, commit=broken, tree="")
     assert [each["state"] for each in verify()["results"]] == ["pass", "fail"]
-    assert mark() == "claimed"
+    assert mark() == "outdated"
 
 
 def test_findings_are_found_again_and_accepted_by_kind(home, repo, elsewhere):

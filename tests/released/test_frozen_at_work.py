@@ -94,7 +94,11 @@ def test_a_tick_an_acceptance_and_an_agents_edits(home):
     assert [finding.kind for finding in proof.open_findings] == ["plan-changed"]
     assert [each.why for each in proof.accepted.values()] == ["It is a note."]
     trust = trust_in(home, STARTED)
-    assert trust.plan_drift(quest)[0] == "- objective: The app says three."
+    assert trust.drift(quest).id == proof.open_findings[0].id
+    assert (
+        succeeds("quest", "view", STARTED)["runtime"]["changed_since_approval"][0]
+        == "- objective: The app says three."
+    )
     assert trust.resolved_by_agent == (quest.comments[0].id,)
 
 

@@ -138,7 +138,7 @@ def test_a_command_that_arrives_is_untrusted_and_shows_as_drift(desk, laptop):
     laptop.set_in("gates", 0, check="cmd:true")
     [merged] = converge(laptop, desk).values()
     known = trust.trust_in(desk.home, "q1")
-    assert known.untrusted(merged.gates) and known.drift(merged.gates)
+    assert known.untrusted(merged.gates) and known.drift(merged)
 
 
 def test_what_garnish_does_not_know_travels_whole(desk, laptop):
@@ -189,3 +189,29 @@ def test_the_same_words_on_two_gates_are_two_comments(shared, desk, laptop):
         machine.say("Why?", place=Place("gates", position))
     merged = converge(desk, laptop)["q1"]
     assert [str(each.anchor) for each in merged.comments] == ["gate:design", "gate:docs"]
+
+
+def test_the_output_in_an_older_receipt_stays_at_home(desk, laptop, remote):
+    gates = [{"name": "tests", "check": "cmd:true", "status": "pass", "summary": "on hunter2"}]
+    findings = [{"kind": "old-tests-fail", "summary": "tests fails: hunter2"}]
+    receipt = {"at": "2026-06-09T11:13:20Z", "gates": gates, "findings": findings}
+    desk.make(status="done", gates=[auto("tests", "cmd:true")], proof=receipt)
+    desk.sync()
+    laptop.sync()
+    laptop.say("Seen.")
+    laptop.sync()
+    desk.say("Here too.")
+    desk.sync()
+    assert sorted(desk.said) == ["Here too.", "Seen."]
+    assert desk.quests["q1"].extra["proof"] == receipt
+    assert "hunter2" not in git(remote, "log", "-p", "quests")
+    assert not desk.sync().sent
+
+
+def test_a_tick_that_another_program_takes_back_stays_off(shared, desk, laptop):
+    path = desk.home / "quests" / "q1.html"
+    unticked = path.read_bytes()
+    desk.set_in("gates", 0, checked=True)
+    converge(desk, laptop)
+    path.write_bytes(unticked)
+    assert not converge(desk, laptop)["q1"].gates[0].checked

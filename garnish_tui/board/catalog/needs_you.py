@@ -8,7 +8,6 @@ from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.judge import Standing
-from garnish_tui.board.proof_record import Proof
 from quests_store.model import STATUSES
 
 Kind = Literal[
@@ -156,13 +155,11 @@ def _need(overview: Overview, row: Row) -> Need | None:
             "conflict", row.key, row.title, f"{counted(row.conflicts, 'conflict')} to settle"
         )
     if row.status == "wip":
-        return Need("draft", row.key, row.title, "draft to review")
-    if overview.has_drifted(row):
-        return Need("drift", row.key, row.title, "gates changed since approval")
+        return None if row.is_cancelled else Need("draft", row.key, row.title, "draft to review")
     attempt, standing = overview.attempt(row), overview.standing(row)
-    # Once there is a proof, a changed plan is one of its findings.
-    if overview.has_plan_drifted(row) and standing.proof_state not in ("findings", "proven"):
-        return Need("drift", row.key, row.title, "plan changed since approval")
+    if standing.drift:
+        parts = " and ".join(overview.drifted_parts(row))
+        return Need("drift", row.key, row.title, f"{parts} changed since approval")
     if attempt.workspace.state == "failed":
         return Need("setup", row.key, row.title, "its set-up failed")
     if obstacle := attempt.landing.obstacle:
@@ -171,11 +168,11 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("regressed", row.key, row.title, f"regressed: {regression}")
     if overview.is_unlanded(row):
         return Need("unlanded", row.key, row.title, "done, but not landed")
-    return None if row.status == "done" else _need_of_standing(row, standing, attempt.proof)
+    return None if row.status == "done" else _need_of_standing(row, standing)
 
 
-def _need_of_standing(row: Row, standing: Standing, proof: Proof) -> Need | None:
-    if standing.proof_state == "findings":
+def _need_of_standing(row: Row, standing: Standing) -> Need | None:
+    if (proof := standing.proof) and standing.proof_state == "findings":
         reason = f"not proven: {counted(len(proof.open_findings), 'finding')}"
         return Need("findings", row.key, row.title, reason)
     if failing := standing.failing:

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.roster import Roster
+from garnish_tui.board.approval import Digests, drift_finding, drifted_parts
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.row_queries import Rows
 from garnish_tui.board.catalog.rows import Row
-from garnish_tui.board.catalog.sidecars import NO_RUNS, Approval, Runs, trust_at
+from garnish_tui.board.catalog.sidecars import NO_RUNS, PackedTrust, Runs, trust_at
 from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
@@ -38,7 +39,7 @@ class Overview:
     folder: Path
     rows: Rows
     packed_runs: Runs  # By id.
-    approvals: Summaries[Approval]  # By key.
+    approvals: Summaries[PackedTrust]  # By key.
     code: Codes = field(default_factory=dict)  # Of unfinished quests.
     attempts: Mapping[str, Attempt] = field(default_factory=dict)  # By key.
     roster: Roster = field(default_factory=Roster)
@@ -83,7 +84,8 @@ class Overview:
 
     def standing(self, row: Row) -> Standing:
         code = self._code_for(row, row.status)
-        return judge(row.gates, row.claim, self.attempt(row), self.runs(row.id), code)
+        drift = drift_finding(self._approved(row), row.terms)
+        return judge(row.gates, row.claim, self.attempt(row), self.runs(row.id), code, drift)
 
     def gate_states(self, row: Row) -> list[GateState]:
         return self.standing(row).gates
@@ -91,7 +93,9 @@ class Overview:
     def dependencies(self, row: Row) -> list[Dependency]:
         found = ((name, self.rows.named(name)) for name in row.depends_on)
         return [
-            Dependency(name, row.key, row.title, row.status, self.is_unlanded(row))
+            Dependency(
+                name, row.key, row.title, row.status, self.is_unlanded(row), row.is_cancelled
+            )
             if row
             else Dependency(name)
             for name, row in found
@@ -117,13 +121,12 @@ class Overview:
         waits = row.depends_on and row.status != "done"
         return bool(waits) and any(dependency.blocks for dependency in self.dependencies(row))
 
-    def has_drifted(self, row: Row) -> bool:
-        approval = self.approvals.get(row.key)
-        return row.status == "active" and bool(approval and approval.terms not in (None, row.terms))
+    def drifted_parts(self, row: Row) -> list[str]:
+        return drifted_parts(self._approved(row), row.terms)
 
-    def has_plan_drifted(self, row: Row) -> bool:
-        approval = self.approvals.get(row.key)
-        return row.status == "active" and bool(approval and approval.plan not in (None, row.plan))
+    def _approved(self, row: Row) -> Digests:
+        approval = self.approvals.get(row.key) if row.status == "active" else None
+        return approval.terms if approval else {}
 
     def view(self, row: Row) -> QuestView:
         """Reads the quest and its trust. The runs in it have no output."""

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.board.approval import NO_DIGESTS, Digests, approval_of
+from garnish_tui.board.cancelled import is_cancelled
 from garnish_tui.board.catalog.query import normalize
 from garnish_tui.board.conflicts import is_open_conflict
-from garnish_tui.board.proof_record import claim_of, plan_of
+from garnish_tui.board.proof_record import claim_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
-from garnish_tui.board.trust import fingerprint, plan_fingerprint, terms_of
 from garnish_tui.gates.outline import GateOutline
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
@@ -35,11 +36,11 @@ class Row(NamedTuple):
     labels: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     changed: float = 0.0  # In seconds since the epoch.
-    terms: int = 0  # The fingerprint of its gates.
-    plan: int = 0  # The fingerprint of its title, objective and plan.
+    terms: Digests = NO_DIGESTS  # Of what an approval covers.
     claim: int = 0  # The digest of what a proof depends on.
     receipt: str = ""  # The digest of its receipt.
-    turned_in: str = ""  # How: proven, checked or forced.
+    turned_in: str = ""  # How: proven, checked, unproven or outdated.
+    is_cancelled: bool = False
     conflicts: int = 0  # Open comments that hold the losing side of one.
     question: str = ""  # The start of the oldest one that waits for a person.
 
@@ -98,11 +99,11 @@ def _row(path: Path, quest: Quest, changed: float) -> Row:
         ),
         open_comments=sum(comment.status == "open" for comment in quest.comments),
         problem="; ".join(problems(quest)),
-        terms=fingerprint(terms_of(quest.gates)),
-        plan=plan_fingerprint(plan_of(quest)),
+        terms=approval_of(quest).digests,
         claim=claim_of(quest),
         receipt=receipt_digest(receipt) if receipt else "",
         turned_in=turned_in_how(quest),
+        is_cancelled=is_cancelled(quest),
         conflicts=sum(map(is_open_conflict, quest.comments)),
         question=next(map(gist, open_questions(quest)), ""),
     )

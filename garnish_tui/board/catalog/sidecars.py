@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED
+from garnish_tui.board.approval import Digests
 from garnish_tui.board.catalog.index import Kind
 from garnish_tui.board.catalog.summaries import Summaries
-from garnish_tui.board.trust import Trust, fingerprint, plan_fingerprint, read_trust
+from garnish_tui.board.trust import Trust, read_trust
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.judged_folder import folders_of
 
@@ -19,10 +20,9 @@ class PackedRuns(NamedTuple):
     folders: Sequence[str]  # Newest first.
 
 
-class Approval(NamedTuple):
-    terms: int | None  # The fingerprint of the gates that a person approved.
+class PackedTrust(NamedTuple):
+    terms: Digests  # Of what a person approved.
     receipt: str = ""  # The digest of the receipt that was made or verified here.
-    plan: int | None = None  # The fingerprint of the approved plan, if an agent changed it.
     regression: str = ""  # What failed in the last recheck.
     rechecked: str = ""  # The digest of the receipt that the quest had then.
 
@@ -53,12 +53,10 @@ def _pack_runs(path: Path) -> tuple[PackedRuns, tuple[()]]:
     return PackedRuns(json.dumps(records), folders_of(latest)), ()
 
 
-def _approval(path: Path) -> tuple[Approval, tuple[()]]:
+def _pack_trust(path: Path) -> tuple[PackedTrust, tuple[()]]:
     trust = trust_at(path)
-    terms = None if trust.approved is None else fingerprint(trust.approved)
-    plan = None if trust.approved_plan is None else plan_fingerprint(trust.approved_plan)
     regression = trust.recheck.headline if trust.recheck.failing else ""
-    return Approval(terms, trust.receipt, plan, regression, trust.recheck.receipt), ()
+    return PackedTrust(trust.approval.digests, trust.receipt, regression, trust.recheck.receipt), ()
 
 
 def trust_at(path: Path) -> Trust:
@@ -69,4 +67,4 @@ def trust_at(path: Path) -> Trust:
 
 
 RUNS = Kind((".json",), _pack_runs, PackedRuns._make)
-APPROVALS = Kind((".json",), _approval, Approval._make)
+APPROVALS = Kind((".json",), _pack_trust, PackedTrust._make)

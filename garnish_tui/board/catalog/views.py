@@ -8,6 +8,7 @@ from pathlib import Path
 
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.sessions import Session
+from garnish_tui.board.approval import approval_of, drift_diff
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.dependencies import Dependency, look_up
@@ -30,6 +31,7 @@ from quests_store.questions import in_threads, is_by_agent, is_question, reply_t
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.triage import dependencies_of
+from quests_store.turn_in_words import TurnIn
 
 _NO_ATTEMPT, _NO_TRUST = Attempt(), Trust()
 
@@ -42,7 +44,7 @@ class QuestView:
     problems: list[str]
     warnings: list[str]
     untrusted: list[Gate]
-    drift: list[str]  # How the gates and the plan changed since approval.
+    drift: list[str]  # How it differs from what was approved.
     roster: Roster
     dependencies: Sequence[Dependency]
     code: Code | None = None  # None once the quest is done.
@@ -126,12 +128,17 @@ class QuestView:
             "branch": self.code and self.code.branch,
             "base": self.workspace.base,
             "proof": self.proof_state != "none" and self.proof_state,
-            "receipt": self.receipt and ("verified" if self.is_receipt_verified else "claimed"),
+            "receipt": self.receipt and self._receipt_word(),
             "not_landed": self.is_unlanded,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],
             "changed_since_approval": self.drift,
         }
         return runtime | _given(ours) | {"observed_at": timestamp(now)}
+
+    def _receipt_word(self) -> str:
+        if TurnIn.of(self.quest).unjudged:
+            return "outdated"
+        return "verified" if self.is_receipt_verified else "claimed"
 
     def _adventurer(self, session: Session) -> dict[str, object]:
         member = {
@@ -182,14 +189,17 @@ def assemble(
     dependencies: Sequence[Dependency] = (),
     attempt: Attempt = _NO_ATTEMPT,
 ) -> QuestView:
+    drift = trust.drift(quest) if quest.status == "active" else None
+    if attempt.proof.commit and quest.status == "active":
+        attempt = attempt._replace(proof=attempt.proof.with_drift(drift))
     return QuestView(
         path,
         quest,
-        judge(quest.gates, claim_of(quest), attempt, latest, code),
+        judge(quest.gates, claim_of(quest), attempt, latest, code, drift),
         problems(quest),
         check_warnings(quest),
         trust.untrusted(quest.gates),
-        trust.drift(quest.gates) + trust.plan_drift(quest) if quest.status == "active" else [],
+        drift_diff(trust.approval, approval_of(quest)) if drift else [],
         roster or Roster(),
         dependencies,
         code,

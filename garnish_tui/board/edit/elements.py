@@ -133,14 +133,9 @@ def _save(
         return edited
 
     saved = board.change(name, placed, written=[written])
-    _amend_approval(board, saved)
+    if saved.before and not board.caller:
+        trust.amend_approval(board.home, saved.key, saved.before, saved.quest)
     return Edited(saved.path, saved.before, saved.after, place)
-
-
-def _amend_approval(board: Board, saved: Change) -> None:
-    before, after = saved.before, saved.quest
-    if not board.caller and before and before.status == "active" and before.gates != after.gates:
-        trust.amend_approval(board.home, saved.key, before.gates, after.gates)
 
 
 def _find(seen: Quest, place: Place, quest: Quest) -> Place:

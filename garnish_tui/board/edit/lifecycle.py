@@ -63,13 +63,13 @@ def draft(
     )
 
 
-def approve(board: Board, name: str, shown: Sequence[Gate] | None = None) -> Change:
-    """Make the quest active. Only the gates ``shown`` to the person are trusted, if given."""
+def approve(board: Board, name: str, shown: Quest | None = None) -> Change:
+    """Make the quest active. Only what was ``shown`` to the person is approved, if given."""
     board.person_only("approve a quest")
     change = board.change(name, lambda quest: without_turn_in(quest, "active"))
-    gates = change.quest.gates if shown is None else shown
-    trust.trust_commands(board.home, change.key, (gate.check for gate in gates))
-    trust.note_approval(board.home, change.key, gates)
+    seen = shown or change.quest
+    trust.trust_commands(board.home, change.key, (gate.check for gate in seen.gates))
+    trust.note_approval(board.home, change.key, seen)
     return change
 
 

@@ -93,7 +93,7 @@ class Snapshotter:
         elif (latest := history.latest()) is None or latest.deleted or latest.quest != quest:
             folder.snapshot(path)
         if quest.status == "active" and quest.gates:
-            trust.assume_approval(self._board.home, row.key, quest.gates)
+            trust.assume_approval(self._board.home, row.key, quest)
             self._approved = True
 
 

@@ -70,5 +70,5 @@ class UndoStack:
 
         done = self._board.write(change.path, revert, note=note)
         if done.before and done.after:
-            trust.reverse_amendment(self._board.home, done.key, done.before.gates, done.after.gates)
+            trust.reverse_amendment(self._board.home, done.key, done.before, done.after)
         return done

@@ -64,7 +64,7 @@ def check(
     folder = (folder or folder_or_here(board, name)).resolve()
     learn_project(board, key, folder)
     if quest.status == "active":
-        trust.assume_approval(board.home, key, quest.gates)
+        trust.assume_approval(board.home, key, quest)
     runner = _Runner(board, key, quest, gates, folder)
     finished = []
     for gate in job.through(gates, board.clock):

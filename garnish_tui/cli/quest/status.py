@@ -23,7 +23,7 @@ def approve(name: str) -> None:
     """Make a quest active, and trust its commands."""
     board = current_board()
     seen = views.view(board, name)
-    quest = lifecycle.approve(board, name, seen.quest.gates).quest
+    quest = lifecycle.approve(board, name, seen.quest).quest
     if warning := new_quest.placeholder_warning(quest):
         output.warn(f"{warning}: fill them in with `garnish quest edit {quest.id}`")
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]

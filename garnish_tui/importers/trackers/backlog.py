@@ -8,17 +8,16 @@ from pathlib import Path
 from garnish_tui.base import yaml
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.text import plain_spaces
+from garnish_tui.board.cancelled import ABANDONED, status_word
 from garnish_tui.importers.markdown import front_matter
 from garnish_tui.importers.trackers import quest_parts
 from garnish_tui.importers.trackers.model import (
-    ABANDONED,
     COMPLETED,
     Export,
     Place,
     Progress,
     Task,
     quest_status,
-    status_word,
 )
 from quests_store.model import Related
 from quests_store.text_files import read_text
@@ -177,7 +176,7 @@ def _text(path: Path) -> str:
 
 def _status(project: Project, path: Path, column: str) -> str:
     folder = path.relative_to(project.folder).parts[0]
-    if folder == "drafts":
+    if folder == "drafts" or status_word(column) in ABANDONED:
         return "wip"
     is_done = folder == "completed" or status_word(column) == project.done
     return "done" if is_done else quest_status(column)

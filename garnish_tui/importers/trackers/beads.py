@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.cancelled import status_word
 from garnish_tui.importers.tracker_formats import refuse_other_tracker
 from garnish_tui.importers.trackers import quest_parts
 from garnish_tui.importers.trackers.json_files import (
@@ -16,7 +17,7 @@ from garnish_tui.importers.trackers.json_files import (
     reading,
     with_triage,
 )
-from garnish_tui.importers.trackers.model import Export, Place, Task, quest_status, status_word
+from garnish_tui.importers.trackers.model import Export, Place, Task, quest_status
 
 _BLOCKING = ("", "blocks", "waits-for")
 _BOOKKEEPING = ("_type", "content_hash", "source_repo", "updated_at", "compaction_level")

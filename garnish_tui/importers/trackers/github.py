@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.cancelled import ABANDONED, status_word
 from garnish_tui.importers.tracker_formats import refuse_other_tracker
 from garnish_tui.importers.trackers import quest_parts
 from garnish_tui.importers.trackers.json_files import (
@@ -60,9 +61,12 @@ def _repository(record: Any) -> str:
 def _task(fields: Fields, place: Place, export: Export, now: str) -> Task:
     number, title = _number(fields), fields.required("title")
     state, body = fields.text("state").lower(), fields.text("body")
+    kept = {key: fields.take(key) for key in _KEPT}
+    reason = Fields(kept).text("stateReason", "state_reason")
+    was_given_up = state == "closed" and status_word(reason) in ABANDONED
     created = quest_parts.time(fields.text("createdAt", "created_at"))
     status, labels, url = (
-        quest_status(state),
+        "wip" if was_given_up else quest_status(state),
         fields.names("labels"),
         fields.text("html_url", "url"),
     )
@@ -81,7 +85,7 @@ def _task(fields: Fields, place: Place, export: Export, now: str) -> Task:
         comments=quest_parts.comments(_remarks(fields), status, created or now),
     )
     quest = with_triage(quest, _priority(labels), labels)
-    unread = Fields({key: fields.take(key) for key in _KEPT}).unread()
+    unread = Fields(kept).unread()
     quest = quest_parts.with_origin(quest, "github", f"#{number}", state, created, unread)
     links = [("parent", _other_issue(parent, export))] if parent else []
     return Task(place, f"gh-{number}", "", quest, [*blockers, *mentioned], links)

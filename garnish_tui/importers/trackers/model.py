@@ -1,11 +1,11 @@
 """What every tracker's reader hands to the import."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.board.cancelled import ABANDONED, status_word
 from quests_store.model import Quest
 
 Progress = Callable[[str, int, int], None]  # Called with the step's name, done and total.
@@ -13,10 +13,6 @@ Progress = Callable[[str, int, int], None]  # Called with the step's name, done 
 COMPLETED = frozenset(
     {"done", "complete", "completed", "closed", "finished", "resolved", "fixed"}
     | {"shipped", "released", "deployed", "delivered", "merged"}
-)
-ABANDONED = frozenset(
-    {"cancelled", "canceled", "wontdo", "wontfix", "rejected", "abandoned", "dropped"}
-    | {"duplicate", "obsolete", "superseded", "archived"}
 )
 _POSTPONED = frozenset({"draft", "deferred"})
 
@@ -55,13 +51,8 @@ class Export:
     not_expected: set[str] = field(default_factory=set)  # Ids that a later run may never bring.
 
 
-def status_word(written: str) -> str:
-    """``Won't do`` and ``wont-do`` are one status, and so are ``Done`` and ``✅ done``."""
-    return re.sub(r"[\W_]+", "", written.lower()) or written
-
-
 def quest_status(written: str) -> str:
     word = status_word(written)
-    if word in COMPLETED or word in ABANDONED:
+    if word in COMPLETED:
         return "done"
-    return "wip" if word in _POSTPONED else "active"
+    return "wip" if word in _POSTPONED or word in ABANDONED else "active"

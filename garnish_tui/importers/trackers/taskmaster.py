@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.cancelled import is_cancelled
 from garnish_tui.importers.tracker_formats import refuse_other_tracker
 from garnish_tui.importers.trackers import quest_parts
 from garnish_tui.importers.trackers.json_files import (
@@ -94,7 +95,7 @@ class _Tag:
 def _under(parent: Task, subtask: Task) -> Task:
     """A subtask waits for what its parent waits for, and is finished or put off with it."""
     quest = subtask.quest
-    if parent.quest.status != "active" and quest.status != "done":
+    if parent.quest.status != "active" and quest.status != "done" and not is_cancelled(quest):
         quest = quest.replace(status=parent.quest.status)
     return replace(
         subtask,

@@ -33,7 +33,7 @@ def _doubt(gate: FourRuns, new: GateOutcome) -> Doubt | None:
     gone = not_passing(gate.base.named("passed"), new.tests or {})
     words = f"{name} passes {counted(now.passed, 'test')}, against {was.passed:,} before"
     may_be_flaky = was.passed - now.passed == 1 and now.total >= was.total
-    return Doubt(f"{words}; missing: {listed(gone)}" if gone else words, gone, may_be_flaky)
+    return Doubt(words, gone, may_be_flaky, printed=f"; missing: {listed(gone)}" if gone else "")
 
 
 def _no_test_ran(gate: FourRuns, new: GateOutcome) -> bool:

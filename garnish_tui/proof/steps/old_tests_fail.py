@@ -33,15 +33,16 @@ def _failing_tests(base: GateOutcome, old: GateOutcome) -> Doubt | None:
         return None
     verb = "does" if len(failing) == 1 else "do"
     words = f"{old.run.gate}: {counted(len(failing), 'old test')} {verb} not pass on the new code"
-    return Doubt(f"{words}: {listed(failing)}", failing, rests_on_one_test=len(failing) == 1)
+    return Doubt(words, failing, len(failing) == 1, printed=f": {listed(failing)}")
 
 
 def _worse_result(base: GateOutcome, old: GateOutcome) -> Doubt | None:
     name = old.run.gate
     was, now = base.counts, old.counts
     if not old.passed:
-        words = f"{name} fails with its old tests and settings: {old.run.verdict.summary}"
-        return Doubt(words, rests_on_one_test=now is None or now.failed == 1)
+        words = f"{name} fails with its old tests and settings"
+        printed = f": {old.run.verdict.summary}"
+        return Doubt(words, rests_on_one_test=now is None or now.failed == 1, printed=printed)
     if was is None or now is None:
         return None
     if now.failed > (was.failed if base.passed else 0):
@@ -66,10 +67,14 @@ def _cut_short(base: GateOutcome, old: GateOutcome) -> Doubt | None:
             return Doubt(f"on the new code, {name} runs only {ran}")
         # The output of a failed run may be clipped, but then its counts are not exact.
         if files := sorted(old.files_without_tests - base.files_without_tests):
-            return Doubt(f"on the new code, {name} runs no test in {listed(files)}")
+            words = f"on the new code, {name} runs no test in {counted(len(files), 'file')}"
+            return Doubt(words, printed=f": {listed(files)}")
     if was is None and now is None and not base.passed:
         if caution := output_caution(old.run.verdict.output):
-            return Doubt(f"{name} ran its old tests on the new code: {caution}")
+            return Doubt(
+                f"{name} ran its old tests on the new code, with a doubtful pass",
+                printed=f": {caution}",
+            )
         if old.pass_lines < base.pass_lines:
             passes = counted(old.pass_lines, "passing check")
             return Doubt(f"{name} prints {passes}, against {base.pass_lines:,} before")

@@ -33,7 +33,7 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
         Confirm(f"Approve {describe_targets(focus)}?", question, "approve")
     ):
         return
-    writes = [partial(lifecycle.approve, board, view.key, view.quest.gates) for view in quest_views]
+    writes = [partial(lifecycle.approve, board, view.key, view.quest) for view in quest_views]
     await write_all(screen, f"approved {describe_targets(focus)}", writes)
     if unwritten := [f"“{v.quest.title}”" for v in quest_views if placeholder_warning(v.quest)]:
         screen.show_message(f"Approved, but placeholders remain in {listed(unwritten)}.", "warn")

@@ -42,7 +42,7 @@ async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
     await write(
         screen,
         f"approved “{view.quest.title}”",
-        lambda: lifecycle.approve(screen.board, view.key, view.quest.gates),
+        lambda: lifecycle.approve(screen.board, view.key, view.quest),
     )
     if view.quest.status != "active":
         screen.go_to(view.key)
