@@ -58,7 +58,10 @@ Protected files are those that judge the code: tests, snapshots, runner settings
 conftest.py, Makefile, package.json and pyproject.toml) and scripts that a gate starts.{patterns} \
 Add tests freely. The old protected files must still pass on your code, no fewer tests may pass \
 than before, and unless the quest is a refactor some gate must fail without your code. Leave the \
-title, goal and plan as they are. Anything else is a finding, which only a person can accept."""
+title, goal and plan as they are. Anything else is a finding, which only a person can accept.
+Add no secrets, installed packages or conflict markers, and leave .garnish.yml alone. A file that \
+the set-up wrote stays out of the change until you edit it, even if you commit it. If one belongs \
+there as it is, such as a new lock file, commit it with `--trailer "Garnish-Keep: PATH"`."""
 
 _AUTHORING = """\
 # Writing a quest

@@ -22,6 +22,19 @@ _ABOUT_FINDINGS = (
     "change is right as it is, leave it and say why in a comment on the quest: only a person can "
     "accept a finding. You are told this once."
 )
+_MENDING = {
+    "stray-files": (
+        "Take each out of the change, but leave it on the disk, where it may be needed: run "
+        "`git rm -r --cached PATH` if git tracks it, and name it in .git/info/exclude or "
+        ".gitignore. If a key is pasted into a source file, edit it out. Where the branch's "
+        "commits would publish a file, also run `git reset --soft $(git merge-base HEAD TARGET)` "
+        "with the target branch's name, which keeps your work, and commit again without the file."
+    ),
+    "conflict-markers": (
+        "Finish the merge: in each file keep what both sides meant, and delete the marker lines."
+    ),
+    "project-file-changed": "Put it back as the base has it, unless the quest asks for this edit.",
+}
 IN_A_CLEAN_CHECKOUT = (
     "The gates pass in your folder, but not in a clean checkout of your change. Ignored files and "
     "whatever you installed by hand are not there."
@@ -77,11 +90,15 @@ def for_findings(
 ) -> str:
     """Each finding is its kind, its summary and its paths."""
     sections = (
-        "\n".join([f"## {kind}", clipped(summary), *_files(paths)])
+        "\n".join([f"## {kind}", clipped(summary), *_files(paths), *_mending(kind)])
         for kind, summary, paths in findings
     )
     about = f"{_ABOUT_FINDINGS} {way_out(quest)}"
     return without_escapes("\n\n".join(filter(None, [about, *sections, news])))
+
+
+def _mending(kind: str) -> list[str]:
+    return [_MENDING[kind]] if kind in _MENDING else []
 
 
 def _files(paths: Sequence[str]) -> list[str]:

@@ -5,13 +5,14 @@ The notes are kept in the worktree's own git folder, so they move and go with it
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.records import edit, load
 from garnish_tui.git.folders import git_folder
-from garnish_tui.git.run import git_entries
+from garnish_tui.git.history import resolve
+from garnish_tui.git.run import git_entries, git_line
 
 _INSTALLED_NAMES = ("node_modules", "*.egg-info")
 _INSTALLED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")
@@ -22,6 +23,7 @@ class _Notes(NamedTuple):
     made: Mapping[str, str] = {}  # The digest of each file.
     installed: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
+    replaced: Mapping[str, str] = {}  # The mode and blob that each tracked file had before.
 
 
 def begin(top: Path) -> list[str]:
@@ -41,10 +43,14 @@ def finish(top: Path) -> list[str]:
     made = sorted(set(_candidates(top)) - set(before))
     digests = {name: digest_of(top / name) for name in made if not name.endswith("/")}
     folders = [name for name in made if name not in digests]
+    replaced = {name: entry for name, entry in _edited(top).items() if name in digests}
     _edit(
         top,
         lambda notes: notes._replace(
-            before=None, made={**notes.made, **digests}, installed=(*notes.installed, *folders)
+            before=None,
+            made={**notes.made, **digests},
+            installed=(*notes.installed, *folders),
+            replaced={**notes.replaced, **replaced},
         ),
     )
     return made
@@ -70,6 +76,29 @@ def untouched(top: Path, names: Iterable[str], *, for_certain: bool = False) -> 
     if for_certain:
         known -= set(notes.doubtful)
     return {name for name in known if notes.made[name] == digest_of(top / name)}
+
+
+def withheld(top: Path, base: str, names: Sequence[str], included: Sequence[str]) -> set[str]:
+    """Those of these new files that are no part of the change, even once they are committed."""
+    # A folder that the base has too is vendored on purpose.
+    folders = tuple(f for f in installed_folders(top) if not resolve(top, f"{base}:{f}"))
+    made = untouched(top, names, for_certain=True) | {n for n in names if n.startswith(folders)}
+    return (made - _claimed(top, base) if made else set()) | (set(names) & set(included))
+
+
+def replaced_files(top: Path, base: str) -> dict[str, str]:
+    """The earlier mode and blob of each tracked file that only the set-up has edited."""
+    replaced = _load(top).replaced
+    names = untouched(top, replaced, for_certain=True)
+    return {name: replaced[name] for name in names - _claimed(top, base)} if names else {}
+
+
+def _claimed(top: Path, base: str) -> set[str]:
+    """``git add -A`` says nothing of intent, so a commit's trailer names what is meant."""
+    trailers = "--format=%(trailers:key=Garnish-Keep,valueonly)"
+    return set(
+        git_line(top, "rev-list", trailers, "--no-commit-header", f"{base}..HEAD").split("\n")
+    )
 
 
 def noted_files(top: Path) -> set[str]:
@@ -98,14 +127,26 @@ def digest_of(path: Path) -> str:
 
 
 def _candidates(top: Path) -> list[str]:
-    """Untracked and ignored files. An installed folder is one path, which ends with a slash."""
+    """Untracked, ignored and edited files. An installed folder is one path, with a last slash."""
     names = [*map(os.fsdecode, git_entries(top, "ls-files", "--others", "--exclude-standard"))]
     folders = {folder for name in names for folder in Path(f"{name}_").parents[:-1]}
     installed = tuple(f"{folder}/" for folder in folders if _is_installed(top / folder))
     outermost = [a for a in installed if not any(a != b and a.startswith(b) for b in installed)]
     ignored = [name for name in ignored_paths(top) if not name.endswith("/")]
     files = (name for name in (*names, *ignored) if not name.startswith(installed))
-    return [*outermost, *(name for name in files if "__pycache__/" not in name)]
+    return [*outermost, *_edited(top), *(name for name in files if "__pycache__/" not in name)]
+
+
+def _edited(top: Path) -> dict[str, str]:
+    """The staged mode and blob of tracked files that differ, or that git is told to overlook."""
+    edited = {}
+    for entry in git_entries(top, "ls-files", "-v", "--stage", "--cached", "--modified"):
+        facts, _, name = os.fsdecode(entry).partition("\t")
+        tag, mode, blob, stage = facts.split()
+        differs = tag == "C" or (tag != "H" and (top / name).exists())
+        if differs and stage == "0" and mode != "160000":
+            edited[name] = f"{mode} {blob}"
+    return edited
 
 
 def _is_installed(folder: Path) -> bool:

@@ -13,7 +13,7 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.board.exchange import bring_back, exchange
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.git.checkouts import common_folder
-from garnish_tui.git.folders import persons_repository, shared_folder
+from garnish_tui.git.folders import loan_of, persons_repository, shared_folder
 from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, tree_of
 from garnish_tui.git.run import git, git_line
 from quests_store.files import make_private
@@ -48,6 +48,8 @@ def take_snapshot(
     """New objects go into the person's repository, unless ``store`` is from ``private_store``."""
     exchange(home, workspace)
     top = require_checkout(workspace)
+    parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
+    base = _current_base(top, workspace, parents)
     with TemporaryDirectory(prefix="garnish-index-") as scratch:
         index = Path(scratch, "index")
         stage = _Stage(top, {**(store or {}), "GIT_INDEX_FILE": str(index)})
@@ -57,11 +59,11 @@ def take_snapshot(
         nested = stage.add_untracked(
             (*workspace.included, *made_by_setup.installed_folders(top), own)
         )
+        stage.withhold(base, workspace.included)
         tree = stage.run("write-tree").decode().strip()
-    parents = tuple(filter(None, (resolve(top, "HEAD"), resolve(top, "MERGE_HEAD"))))
     if store is None:
         bring_back(workspace, top, parents, tree)
-    return Snapshot(top, tree, parents, _current_base(top, workspace, parents), unmerged, nested)
+    return Snapshot(top, tree, parents, base, unmerged, nested)
 
 
 def require_checkout(workspace: Workspace) -> Path:
@@ -128,11 +130,12 @@ class _Stage:
         listed = [entry.partition("\t") for entry in self._listed("-v", "--stage")]
         entries = [(facts[0], name) for facts, _, name in listed]
         modules = dict.fromkeys(name for facts, _, name in listed if facts[2:8] == "160000")
-        # These marks tell git to overlook a file's edits, which would then be lost.
+        # These marks tell git to overlook a file's edits. In a person's checkout they guard
+        # private ones. In a checkout that Garnish made, the edits would be lost with it.
         assumed = [name for tag, name in entries if tag.islower()]
         skipped = [name for tag, name in entries if tag in "Ss" and (self._top / name).exists()]
         for flag, names in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
-            if names:
+            if names and loan_of(self._top):
                 self.run("update-index", flag, "-z", "--stdin", names=names)
         # ``git add`` would start another git in each submodule, which obeys what it finds there.
         if any(name not in modules for _, name in entries):
@@ -156,6 +159,21 @@ class _Stage:
         if files := [name for name in names if not name.endswith("/") and name not in made]:
             self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", names=files)
         return tuple(name for name in names if name.endswith("/"))
+
+    def withhold(self, base: str, included: Sequence[str]) -> None:
+        """Undo the staging of what was copied in, and of what the set-up made or edited."""
+        top = self._top
+        if not (included or made_by_setup.noted_files(top) or made_by_setup.installed_folders(top)):
+            return
+        listing = self.run("diff-index", "--cached", "--name-status", "--no-renames", "-z", base)
+        fields = os.fsdecode(listing).split("\0")[:-1]
+        changed = dict(zip(fields[1::2], fields[::2], strict=True))
+        added = [name for name, status in changed.items() if status == "A"]
+        if names := sorted(made_by_setup.withheld(top, base, added, included)):
+            self.run("update-index", "--force-remove", "-z", "--stdin", names=names)
+        replaced = made_by_setup.replaced_files(top, base)
+        if entries := [f"{entry}\t{name}" for name, entry in replaced.items() if name in changed]:
+            self.run("update-index", "--add", "-z", "--index-info", names=entries)
 
     def _listed(self, *options: str) -> list[str]:
         return os.fsdecode(self.run("ls-files", "-z", *options)).split("\0")[:-1]

@@ -19,6 +19,9 @@ _TITLES = {
     "nothing-turned-green": "Nothing turned green",
     "old-tests-fail": "The old tests do not pass",
     "fewer-tests": "Fewer tests pass",
+    "stray-files": "Stray files",
+    "conflict-markers": "A merge is unfinished",
+    "project-file-changed": "The project file changed",
     "out-of-scope": "Outside the scope",
     "plan-changed": "The plan changed",
 }

@@ -44,7 +44,7 @@ class Bench(ExitStack):
 
     def __init__(self, board: Board, origin: Origin, set_up_for: str, job: Job) -> None:
         super().__init__()
-        self._board = board
+        self.board = board
         self._origin = origin
         self._set_up_for = set_up_for
         self._job = job
@@ -54,7 +54,7 @@ class Bench(ExitStack):
 
     def run(self, commit: str, *suites: Suite, stage: str) -> list[Run]:
         """One run of each gate, on the commit's files and nothing that an earlier call left."""
-        self._job.begin(stage, self._board.clock())
+        self._job.begin(stage, self.board.clock())
         checkout = self._checkout
         if commit != self._untouched:
             checkout.switch(commit, self._job)
@@ -64,7 +64,7 @@ class Bench(ExitStack):
     def run_old(self, commit: str, suite: Suite, *, set_up_for: str, stage: str) -> list[Run]:
         """Like ``run``, for code that later proofs will ask about again."""
         stamps = self._stamps(commit, suite, set_up_for)
-        files = [paths.cache(self._board.home, "old-runs", short_hash(each)) for each in stamps]
+        files = [paths.cache(self.board.home, "old-runs", short_hash(each)) for each in stamps]
         records = [*map(disk_cache.load, files, stamps)]
         if all(records):
             return [*map(Run.from_record, (gate.name for gate in suite.gates), records)]
@@ -93,19 +93,19 @@ class Bench(ExitStack):
 
     @cached_property
     def _checkout(self) -> CleanCheckout:
-        claim = clean_checkout(self._board, self._origin, self._set_up_for, self._job)
+        claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job)
         return self.enter_context(claim)
 
     def _run_suite(self, checkout: CleanCheckout, suite: Suite) -> Iterator[Run]:
         variables = checkout.variables | checkout.imports.variables
-        trusted = trust_in(self._board.home, suite.key)
+        trusted = trust_in(self.board.home, suite.key)
         folder = checkout.top / suite.subfolder
         folder.mkdir(parents=True, exist_ok=True)  # The base may lack it.
         checkout.imports.bytecode.mkdir(exist_ok=True)
         policy = checkout.policy and checkout.policy.writing(checkout.imports.bytecode)
-        context = context_for(self._board, folder, variables, policy, self._job)
-        for gate in self._job.through(suite.gates, self._board.clock):
-            _, run = run_trusted(self._board, trusted, suite.quest, gate, context)
+        context = context_for(self.board, folder, variables, policy, self._job)
+        for gate in self._job.through(suite.gates, self.board.clock):
+            _, run = run_trusted(self.board, trusted, suite.quest, gate, context)
             self._job.raise_if_cancelled()
             if foreign := checkout.imports.foreign_import():
                 summary = (
@@ -123,7 +123,7 @@ class Bench(ExitStack):
         if self._origin.setup_of(set_up_for) == self._origin.setup_of(self._set_up_for):
             return self.run(commit, suite, stage=stage)
         try:
-            with Bench(self._board, self._origin, set_up_for, self._job) as other:
+            with Bench(self.board, self._origin, set_up_for, self._job) as other:
                 return other.run(commit, suite, stage=stage)
         except setup.SetupFailed as failure:
             if self._job.cancel.is_set():
@@ -138,6 +138,6 @@ class Bench(ExitStack):
         included = [(name, file_stamp(source / name)) for name in included_files(source)]
         tree = tree_of(origin.repository, commit)
         files = (tree, origin.setup_of(set_up_for), suite.subfolder, included)
-        sandbox = why_unconfined(self._board) or origin.project.sandbox.line
+        sandbox = why_unconfined(self.board) or origin.project.sandbox.line
         checks = [gate.check.strip() for gate in suite.gates]
         return [f"{files} {origin.base} {sandbox} {checks[: n + 1]}" for n in range(len(checks))]

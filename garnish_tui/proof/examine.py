@@ -21,12 +21,15 @@ from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.crossing import cross
 from garnish_tui.proof.protected import Protection
 from garnish_tui.proof.steps import (
+    conflict_markers,
     fewer_tests,
     no_change,
     nothing_turned_green,
     old_tests_fail,
     out_of_scope,
     plan_changed,
+    project_file_changed,
+    stray_files,
 )
 from quests_store.model import Gate, Quest
 from quests_store.timestamps import timestamp
@@ -34,6 +37,9 @@ from quests_store.timestamps import timestamp
 # In the order in which their findings are shown.
 STEPS: Sequence[Callable[[Change, Bench], Iterable[Finding]]] = (
     no_change.examine,
+    stray_files.examine,
+    conflict_markers.examine,
+    project_file_changed.examine,
     out_of_scope.examine,
     nothing_turned_green.examine,
     old_tests_fail.examine,

@@ -64,6 +64,7 @@ def test_done_proves_again_where_the_same_files_make_another_change(home, repo):
     edit(folder := started(home), {"app.txt": "two"})
     assert prove()["proven"]
     git(folder, "add", "made.txt")
+    git(folder, "commit", "-qm", "Add it", "--trailer", "Garnish-Keep: made.txt")
     assert garnish("quest", "done", "q1").code == 0
     turned_in = succeeds("quest", "view", "q1")["quest"]["proof"]["commit"]
     assert "made.txt" in git(repo, "ls-tree", "--name-only", turned_in)
