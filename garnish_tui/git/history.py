@@ -1,8 +1,10 @@
 """Asking about commits, and making them. Nothing here touches a checkout, an index or a branch."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 from garnish_tui.git.run import GitFailed, git, git_line, try_git
@@ -13,11 +15,13 @@ NOBODY = {
     for role in ("AUTHOR", "COMMITTER")
     for fact, value in {"NAME": "Garnish", "EMAIL": "", "DATE": "@1000000000 +0000"}.items()
 }
+_PASSPHRASE_SECONDS = 30 * 60
 
 
 class MergedTree(NamedTuple):
     tree: str
-    conflicts: list[str]
+    is_clean: bool
+    conflicts: list[str]  # Some conflicts, as over a renamed folder, are in no file.
 
 
 def resolve(repository: Path, name: str) -> str:
@@ -41,28 +45,53 @@ def merge_commits(repository: Path, ours: str, theirs: str) -> MergedTree:
     tree, *conflicts = os.fsdecode(result.stdout).split("\0")
     if result.code > 1 or not tree:
         is_too_old = "usage: git merge-tree" in result.stderr
-        raise GitFailed("merging needs git 2.38 or later" if is_too_old else result.stderr)
-    return MergedTree(tree, [path for path in conflicts if path])
+        cause = "merging needs git 2.38 or later" if is_too_old else result.stderr
+        raise GitFailed(cause, "merge-tree")
+    return MergedTree(tree, result.code == 0, [path for path in conflicts if path])
+
+
+def apply_difference(repository: Path, base: str, changed: str, onto: str) -> MergedTree:
+    """Merge what differs from the commit ``base`` to ``changed``, whatever their histories share.
+
+    The other two are trees or commits. Git 2.38 has no ``--merge-base``, hence the new commits.
+    """
+    ours, theirs = (
+        make_commit(repository, f"{side}^{{tree}}", [base], "Side", NOBODY)
+        for side in (onto, changed)
+    )
+    return merge_commits(repository, ours, theirs)
 
 
 def is_merged(repository: Path, commit: str, target: str) -> bool:
     """Whether the target holds the commit's work. A squash counts, so content decides."""
     if is_ancestor(repository, commit, target):
         return True
-    return merge_commits(repository, target, commit) == (tree_of(repository, target), [])
+    return merge_commits(repository, target, commit) == (tree_of(repository, target), True, [])
 
 
 def make_commit(
-    repository: Path, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]
+    repository: Path,
+    tree: str,
+    parents: Sequence[str],
+    message: str,
+    identity: Mapping[str, str],
+    *,
+    may_ask: bool = False,
 ) -> str:
-    """As the person, it is signed if their settings say so. ``commit-tree`` does not look."""
+    """As the person, it is signed if their settings say so. ``commit-tree`` does not look.
+
+    With ``may_ask``, the signer has our terminal to ask for a passphrase.
+    """
     signs = (
         not identity and git_line(repository, "config", "--type=bool", "commit.gpgSign") == "true"
     )
-    options = ["-S" if signs else "--no-gpg-sign", *(f"-p{parent}" for parent in parents)]
-    feed = message.encode(errors="replace")
-    return (
-        git(repository, "commit-tree", *options, tree, feed=feed, environment=identity)
-        .decode()
-        .strip()
-    )
+    command = ["commit-tree", "-S" if signs else "--no-gpg-sign", *(f"-p{p}" for p in parents)]
+    text = message.encode(errors="replace")
+    if not (signs and may_ask):
+        return git(repository, *command, tree, feed=text, environment=identity).decode().strip()
+    with NamedTemporaryFile() as file:
+        file.write(text)
+        file.flush()
+        command += ["-F", file.name, tree]
+        made = git(repository, *command, stdin=sys.stdin.fileno(), seconds=_PASSPHRASE_SECONDS)
+    return made.decode().strip()

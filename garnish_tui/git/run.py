@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from threading import Event
 from time import monotonic
 from typing import NamedTuple
@@ -41,6 +42,8 @@ _SETTINGS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
+_NO_ROOM = re.compile("no space left|quota exceeded|file too large|out of diskspace", re.IGNORECASE)
+_LITTLE_ROOM = 2**16
 _UNREACHABLE = re.compile(
     "could not resolve|connection (refused|reset)|timed out|unreachable|no route to"
     "|failed to connect|couldn't connect|unable to (connect|look up)",
@@ -50,13 +53,16 @@ _POLL_SECONDS = 0.02
 
 
 class GitFailed(Refusal):
-    """Git exited with an error, ran out of time, or could not be started."""
+    """Git exited with an error, was killed, ran out of time, or could not be started."""
 
-    def __init__(self, said: str) -> None:
+    def __init__(self, said: str, command: str = "") -> None:
         self.said = said
         lines = (line.strip() for line in without_login(said).splitlines())
         causes = [line for line in lines if line and not line.startswith(("hint:", "To "))]
-        super().__init__(re.sub(r"\b(fatal|error): ", "", "; ".join(causes[:2])) or "git failed")
+        causes.sort(key=lambda line: not _NO_ROOM.search(line))
+        cause = re.sub(r"\b(fatal|error): ", "", "; ".join(causes[:2]))
+        failed = f"git {command} failed" if command else "git failed"
+        super().__init__(f"{failed}: {cause}" if command and cause else cause or failed)
 
     @property
     def is_offline(self) -> bool:
@@ -81,13 +87,19 @@ def git(
     environment: Mapping[str, str] | None = None,
     seconds: float = DEFAULT_SECONDS,
     cancel: Event | None = None,
+    stdin: int | None = None,
 ) -> bytes:
-    """What git prints. Any exit code but 0 raises ``GitFailed``."""
-    result = try_git(
-        folder, *arguments, feed=feed, environment=environment, seconds=seconds, cancel=cancel
-    )
+    """What git prints. Any exit code but 0 raises ``GitFailed``.
+
+    ``stdin`` is an open file to give git in place of ``feed``. If it is a terminal, git may ask.
+    """
+    result = _guarded_run(folder, arguments, feed, environment, seconds, cancel, stdin)
     if result.code:
-        raise GitFailed(result.stderr)
+        # Git often says only that it could not write, and with no room it cannot even say that.
+        places = [place for place in (folder, Path(gettempdir())) if place.is_dir()]
+        is_full = any(shutil.disk_usage(place).free < _LITTLE_ROOM for place in places)
+        said = f"the disk is full\n{result.stderr}" if is_full else result.stderr
+        raise GitFailed(said.strip() or f"exit {result.code}", _command_in(arguments))
     return result.stdout
 
 
@@ -110,13 +122,25 @@ def try_git(
     seconds: float = DEFAULT_SECONDS,
     cancel: Event | None = None,
 ) -> GitResult:
-    """For commands whose exit code is part of the answer."""
+    """For commands whose exit code is part of the answer. A git that is killed gives none."""
+    return _guarded_run(folder, arguments, feed, environment, seconds, cancel, None)
+
+
+def _guarded_run(
+    folder: Path,
+    arguments: Sequence[str],
+    feed: bytes,
+    environment: Mapping[str, str] | None,
+    seconds: float,
+    cancel: Event | None,
+    stdin: int | None,
+) -> GitResult:
     given = {**(environment or {})}
     if "GIT_DIR" in given:
-        return _run(folder, arguments, feed, given, seconds, cancel)
+        return _run(folder, arguments, feed, given, seconds, cancel, stdin)
     with guarded(folder) as guard:
         command = outside_submodules(arguments) if guard else arguments
-        return _run(folder, command, feed, given | guard, seconds, cancel)
+        return _run(folder, command, feed, given | guard, seconds, cancel, stdin)
 
 
 def _run(
@@ -126,31 +150,39 @@ def _run(
     environment: Mapping[str, str],
     seconds: float,
     cancel: Event | None,
+    stdin: int | None,
 ) -> GitResult:
     inherited = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
+    terminal = os.ttyname(stdin) if stdin is not None and os.isatty(stdin) else ""
+    settings = {**_SETTINGS, "GPG_TTY": terminal or os.devnull}
     # These are files and not pipes, so that a git that outlives us can finish what it began.
-    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
-        stdin.write(feed)
-        stdin.seek(0)
+    with TemporaryFile() as fed, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        fed.write(feed)
+        fed.seek(0)
         try:
             child = subprocess.Popen(
                 # A repository can name any program as its file monitor.
                 ["git", "-c", "core.fsmonitor=", *arguments],
                 cwd=folder,
-                env={**inherited, **_SETTINGS, **environment},
-                stdin=stdin,
+                env={**inherited, **settings, **environment},
+                stdin=fed if stdin is None else stdin,
                 stdout=stdout,
                 stderr=stderr,
-                start_new_session=True,  # With no terminal, ssh cannot ask either.
+                start_new_session=not terminal,  # With no terminal, ssh cannot ask either.
             )
         except OSError as error:
             missing = error.filename == "git" and isinstance(error, FileNotFoundError)
             cause = f"cannot run git in {folder}: {error.strerror}"
             raise GitFailed("this needs git: install it" if missing else cause) from None
-        code = _wait(child, seconds, cancel or Event())
+        code = _wait(child, _command_in(arguments), seconds, cancel or Event())
         stdout.seek(0)
         stderr.seek(0)
         return GitResult(code, stdout.read(), stderr.read().decode(errors="replace"))
+
+
+def _command_in(arguments: Sequence[str]) -> str:
+    """Such as ``merge``. Options, and the settings that follow ``-c``, come before it."""
+    return next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
 
 
 def without_login(text: str) -> str:
@@ -158,18 +190,21 @@ def without_login(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
-def _wait(child: subprocess.Popen[bytes], seconds: float, cancel: Event) -> int:
+def _wait(child: subprocess.Popen[bytes], command: str, seconds: float, cancel: Event) -> int:
     deadline = monotonic() + seconds
     try:
         while not cancel.is_set():
             with suppress(subprocess.TimeoutExpired):
-                return child.wait(_POLL_SECONDS)
+                if (code := child.wait(_POLL_SECONDS)) >= 0:
+                    return code
+                raise GitFailed(f"killed by signal {-code} ({signal.strsignal(-code)})", command)
             if monotonic() > deadline:
-                raise GitFailed(f"timed out after {seconds:g} s")
+                raise GitFailed(f"timed out after {seconds:g} s", command)
         raise GitCancelled
     finally:
         if child.poll() is None:
             # SIGKILL would leave git's lock files behind.
             with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(child.pid, signal.SIGTERM)
+                leads_group = os.getpgid(child.pid) == child.pid
+                (os.killpg if leads_group else os.kill)(child.pid, signal.SIGTERM)
                 child.wait(1)

@@ -1,23 +1,28 @@
 """Landing a quest: merge its change with the target, prove the result, then move the target."""
 
+from contextlib import suppress
+
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
-from garnish_tui.board.attempt import Attempt, read_attempt
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.git.history import make_commit, tree_of
+from garnish_tui.git.history import tree_of
 from garnish_tui.landing import pull_request, target
+from garnish_tui.landing.commit import sign_commit
+from garnish_tui.landing.commit_hooks import run_commit_hooks
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
 from garnish_tui.landing.merge import (
     Merge,
-    as_the_person,
-    commit_message,
     merge_with_target,
+    noting_refusal,
     require_as_shown,
     require_landable,
 )
+from garnish_tui.landing.message import landing_message
 from garnish_tui.landing.prove_merge import prove_merge
 from garnish_tui.process.job import Job
-from quests_store.model import Quest
+
+TRIES = 3  # While the target keeps moving.
 
 
 def preview(board: Board, name: str) -> Merge:
@@ -32,8 +37,12 @@ def land(
     force: bool = False,
     job: Job | None = None,
     shown: Merge | None = None,
+    message: str | None = None,
 ) -> Landed:
-    """If the person was ``shown`` a preview, only that very change is landed."""
+    """If the person was ``shown`` a preview, only that very change is landed.
+
+    Among its refusals are ``Obstacle``, ``Unproven``, ``HookRefused`` and ``NeedsTerminal``.
+    """
     board.person_only("land a quest")
     key, job = board.key(name), job or Job()
     job.begin("waiting to land", board.clock())
@@ -46,29 +55,45 @@ def land(
             if attempt.has_reached_target():
                 return complete_landing(board, quest, attempt, job)
             remove.refuse_while_agent_works(board, key)
+            message = landing_message(quest, attempt.workspace.repository, message)
             if attempt.project.land == "pr":
                 return pull_request.land(board, quest, attempt, force, job, shown)
-            return _land_here(board, quest, attempt, force, job, shown)
+            for _ in range(TRIES - 1):
+                with suppress(target.TargetMoved):
+                    return _land_here(board, key, force, job, shown, message)
+            return _land_here(board, key, force, job, shown, message)
 
 
 def _land_here(
-    board: Board, quest: Quest, attempt: Attempt, force: bool, job: Job, shown: Merge | None
+    board: Board, key: str, force: bool, job: Job, shown: Merge | None, message: str
 ) -> Landed:
+    quest, attempt = board.load(key), read_attempt(board.home, key)
     merge = merge_with_target(quest, attempt)
     require_as_shown(merge, shown)
+    workspace, repository = attempt.workspace, merge.snapshot.repository
+    if merge.diff.files:
+        with noting_refusal(attempt):
+            tree, message = run_commit_hooks(
+                board, workspace, merge.diff.tree, merge.tip, message, job
+            )
+        merge = merge.with_tree(tree)
     standing = prove_merge(board, quest, merge, force, job)
-    commit = _landing_commit(quest, merge)
+    commit = _landing_commit(merge, message, job)
     attempt = begin_landing(merge, commit, standing)
     if commit != merge.tip:
-        target.move_target(merge.snapshot.repository, attempt.workspace.target, merge.tip, commit)
+        target.move_target(repository, workspace.target, merge.tip, commit)
     return complete_landing(board, quest, attempt, job)
 
 
-def _landing_commit(quest: Quest, merge: Merge) -> str:
+def _landing_commit(merge: Merge, message: str, job: Job) -> str:
     """The target's tip itself, if that holds the whole change already."""
-    repository, message = merge.snapshot.repository, commit_message(quest)
+    snapshot, repository = merge.snapshot, merge.snapshot.repository
     if merge.diff.tree == tree_of(repository, merge.tip):
         return merge.tip
-    with as_the_person():
-        parents = [merge.snapshot.commit(message, {})] if merge.method == "merge" else []
-        return make_commit(repository, merge.diff.tree, [merge.tip, *parents], message, {})
+    parents = [merge.tip]
+    if merge.method == "merge":
+        work = snapshot.commit()
+        if work not in snapshot.parents:  # Some of it is not committed yet.
+            work = sign_commit(repository, snapshot.tree, snapshot.parents, message, job)
+        parents.append(work)
+    return sign_commit(repository, merge.diff.tree, parents, message, job)

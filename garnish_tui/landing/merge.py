@@ -7,16 +7,18 @@ from typing import Literal, NamedTuple
 
 from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import Diff, diff_trees
-from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
+from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed, one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace
+from garnish_tui.gates.tree_hash import tree_digest
 from garnish_tui.git.checkouts import branch_of
-from garnish_tui.git.history import merge_commits, resolve
-from garnish_tui.git.run import GitFailed
+from garnish_tui.git.history import apply_difference, is_ancestor, resolve
+from garnish_tui.git.run import GitFailed, git, git_line
 from garnish_tui.landing import target
+from garnish_tui.landing.commit_hooks import HookRefused
 from quests_store.model import Quest
 from quests_store.rules import validate
 
@@ -39,6 +41,22 @@ class Merge(NamedTuple):
     tip: str
     diff: Diff  # From the target's tip to the merged result.
 
+    def with_tree(self, tree: str) -> "Merge":
+        """With the files as a hook has rewritten them."""
+        if tree == self.diff.tree:
+            return self
+        return self._replace(diff=diff_trees(self.snapshot.repository, self.tip, tree))
+
+    def may_keep_history(self) -> bool:
+        """Not if the branch's commits would bring back one that was taken off the target."""
+        repository, workspace = self.snapshot.repository, self.attempt.workspace
+        arriving = git(repository, "rev-list", *self.snapshot.parents, f"^{self.tip}", "--")
+        earlier_tips = git_line(
+            repository, "rev-list", "-g", f"refs/heads/{workspace.target}", "--"
+        )
+        not_its_own = {workspace.base, self.snapshot.base, *earlier_tips.split()}
+        return not_its_own.isdisjoint(arriving.decode().split())
+
 
 def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     """Raises ``Obstacle`` for a conflict. It moves nothing. The target's ``tip`` may be remote."""
@@ -50,20 +68,49 @@ def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     if not (tip := tip or resolve(repository, f"refs/heads/{goal}")):
         raise Refusal(f"the target branch {goal!r} is gone: restore it, or abandon the workspace")
     _refuse_partial_work(workspace, snapshot)
-    tree, conflicts = merge_commits(repository, tip, snapshot.commit())
+    tree, is_clean, conflicts = apply_difference(
+        repository, _merge_base(snapshot, tip), snapshot.tree, tip
+    )
     # If the agent makes the same merge, its git finds these objects and writes none of its own.
     bring_back(workspace, snapshot.top, [tip], tree)
-    if conflicts:
-        raise note_obstacle(attempt, tip, f"it conflicts with {goal} in {listed(conflicts, 20)}")
+    if not is_clean:
+        where = f"in {listed(conflicts, 20)}" if conflicts else "over a folder that was moved"
+        raise note_obstacle(attempt, tip, f"it conflicts with {goal} {where}")
     method = attempt.project.land
     if method != "pr":
         target.check_way_is_clear(repository, goal, tip, tree)
-    return Merge(attempt, method, snapshot, tip, diff_trees(repository, tip, tree))
+    merge = Merge(attempt, method, snapshot, tip, diff_trees(repository, tip, tree))
+    if method == "merge" and not merge.may_keep_history():
+        return merge._replace(method="squash")
+    return merge
+
+
+def _merge_base(snapshot: Snapshot, tip: str) -> str:
+    """The change's base. A later commit only if it is merged in already, as from a remote."""
+    shared = git_line(snapshot.repository, "merge-base", tip, *snapshot.parents)
+    is_later = shared and is_ancestor(snapshot.repository, snapshot.base, shared)
+    return shared if is_later else snapshot.base
 
 
 def require_as_shown(merge: Merge, shown: Merge | None) -> None:
-    if shown and shown.snapshot.tree != merge.snapshot.tree:
+    """With an earlier base, the same files are a larger change."""
+    if shown is None:
+        return
+    then, now = shown.snapshot, merge.snapshot
+    if then.tree != now.tree or not is_ancestor(now.repository, then.base, now.base):
         raise Refusal("the change has moved on since it was shown: look at it again")
+
+
+@contextmanager
+def noting_refusal(attempt: Attempt) -> Iterator[None]:
+    """A hook's refusal of the change is the attempt's obstacle, until the change moves on."""
+    code = tree_digest(require_checkout(attempt.workspace), attempt.home)
+    try:
+        yield
+    except HookRefused as refusal:
+        if refusal.is_about_change:
+            attempt.with_landing(obstacle=refusal.reason, refused_code=code or "")
+        raise
 
 
 @contextmanager
@@ -98,7 +145,7 @@ def require_landable(quest: Quest, attempt: Attempt) -> None:
 
 
 def note_obstacle(attempt: Attempt, tip: str, reason: str) -> Obstacle:
-    attempt.with_landing(obstacle=reason, obstacle_at=tip)
+    attempt.with_landing(obstacle=reason, obstacle_at=tip, refused_code="")
     return Obstacle(reason, attempt.workspace.target)
 
 

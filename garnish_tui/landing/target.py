@@ -14,10 +14,15 @@ from garnish_tui.git.worktrees import CHECKOUT_SECONDS, is_rebasing, list_worktr
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
+class TargetMoved(Refusal):
+    def __init__(self, target: str) -> None:
+        super().__init__(f"{target} moved while the gates ran, so nothing was landed: land again")
+
+
 def check_way_is_clear(repository: Path, target: str, tip: str, tree: str) -> Path | None:
     """Returns the checkout that is on the target, if there is one."""
     if resolve(repository, f"refs/heads/{target}") != tip:
-        raise Refusal(f"{target} moved while the gates ran, so nothing was landed: land again")
+        raise TargetMoved(target)
     checkout = _checkout_on(repository, target)
     if checkout and (blocking := _edits_in_the_way(checkout, tip, tree)):
         raise Refusal(

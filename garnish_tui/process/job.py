@@ -85,6 +85,7 @@ class Job:
     started: datetime | None = None
     output: Output = field(default_factory=Output)
     on_stage: Callable[["Job"], object] = lambda job: None
+    has_terminal: bool = False  # Nothing else reads it, so a signer may ask for a passphrase.
 
     def child(self, seconds: float = math.inf, until: Callable[[], bool] = lambda: False) -> "Job":
         """A part of this job. It ends with it, and may end sooner without ending it.

@@ -146,6 +146,7 @@ def _shown_progress() -> Iterator[Job]:
             job.output = Echo()
 
     job = Job(on_stage=announce) if output.wants_text() else Job()
+    job.has_terminal = can_ask()
     with Interruption(job.cancel):
         try:
             yield job

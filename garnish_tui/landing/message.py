@@ -1,0 +1,66 @@
+"""The message of the commit that lands a quest."""
+
+import re
+from pathlib import Path
+from textwrap import fill
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import one_line
+from garnish_tui.git.run import git, git_line
+from quests_store.model import Quest
+
+_RECENT = 30  # How many commits show a repository's habit.
+_WIDTH = 72
+_CONVENTIONAL = re.compile(
+    r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\(.+?\))?!?: (?P<start>.)"
+)
+# The type of a conventional commit, by how the quest's title begins. Any other is a feature.
+_TYPES = {
+    "fix": "fix|repair|mend|correct|prevent|stop|handle|bug",
+    "docs": "document|docs?|describe|explain",
+    "test": "tests?|cover",
+    "refactor": "refactor|rename|extract|simplify|split|move",
+    "perf": "speed up|optimi[sz]e",
+    "chore": "bump|upgrade|clean|tidy",
+}
+
+
+def default_message(quest: Quest, repository: Path) -> str:
+    """In the manner of the recent commits. An objective that only repeats the title is left out."""
+    subject = one_line(quest.title)
+    body = "" if quest.summary.strip() == subject else quest.summary.strip()
+    options = (f"-{_RECENT}", "--no-merges", "--no-show-signature", "--format=%s")
+    recent = git_line(repository, "log", *options).splitlines()
+    starts = [found["start"] for found in map(_CONVENTIONAL.match, recent) if found]
+    if 2 * len(starts) > len(recent):
+        subject = _conventional(subject, is_lower=2 * sum(map(str.isupper, starts)) <= len(starts))
+        # The linters of that convention limit the length of a line.
+        lines = (fill(line, _WIDTH, break_long_words=False) for line in body.splitlines())
+        body = "\n".join(lines)
+    return "\n\n".join(filter(None, (subject, body, f"{_trailer(quest)}\n")))
+
+
+def landing_message(quest: Quest, repository: Path, given: str | None) -> str:
+    """What the person wrote, with the quest's trailer, or else the default."""
+    if given is None:
+        return default_message(quest, repository)
+    if given.strip() in ("", _trailer(quest)):
+        raise Refusal("the commit message is empty: write one, or leave it to Garnish")
+    options = ("--no-divider", "--if-exists=addIfDifferent", f"--trailer={_trailer(quest)}")
+    feed = f"{given.strip()}\n".encode(errors="replace")
+    return git(repository, "interpret-trailers", *options, feed=feed).decode(errors="replace")
+
+
+def _trailer(quest: Quest) -> str:
+    return f"Quest: {one_line(quest.id)}"
+
+
+def _conventional(title: str, *, is_lower: bool) -> str:
+    if _CONVENTIONAL.match(title):
+        return title
+    kinds = (kind for kind, words in _TYPES.items() if re.match(rf"(?i)({words})\b", title))
+    kind = next(kinds, "feat")
+    title = re.sub(rf"(?i)^{kind}:? +(?=\S)", "", title).removesuffix(".")
+    if is_lower and title.partition(" ")[0][1:] == title.partition(" ")[0][1:].lower():
+        title = title[:1].lower() + title[1:]  # A name such as README keeps its capitals.
+    return f"{kind}: {title}"
