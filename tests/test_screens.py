@@ -73,7 +73,7 @@ SCENES = {
     "board-light": Scene("ljj", "✗  coupon-tests", "light"),
     "composer": Scene("ljjmWhy?", "Why?"),
     "gate": Scene("ljje", "Passes when"),
-    "override": Scene("d", "y override"),
+    "override": Scene("d", "^o override"),
     "help": Scene("?", "Command palette"),
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),

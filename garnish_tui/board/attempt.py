@@ -7,7 +7,7 @@ of the file that they share, and returns the attempt as it then is.
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from garnish_tui.base import records
 from garnish_tui.board.proof_record import Proof
@@ -23,6 +23,8 @@ from garnish_tui.git.run import GitFailed
 if TYPE_CHECKING:
     from garnish_tui.board.project_file import ProjectFile
 
+RefusalKind = Literal["unproven", "passphrase", "other"]
+
 
 class Journal(NamedTuple):
     """A landing under way, with all that the next run needs to complete it."""
@@ -36,11 +38,21 @@ class Journal(NamedTuple):
     runs: Mapping[str, dict[str, Any]] = {}  # By gate.
 
 
+class Refused(NamedTuple):
+    """Why the board's last try to land the quest, or to turn it in, came to nothing."""
+
+    reason: str = ""
+    kind: RefusalKind = "other"
+    digest: str = ""  # Of the code at that time.
+    message: str = ""  # The commit message, if the person wrote one.
+
+
 class Landing(NamedTuple):
     """How far the change has come on its way to the target."""
 
     obstacle: str = ""  # Why the last landing failed, if an agent could put it right.
     obstacle_at: str = ""  # The target's tip at that time.
+    refused: Refused = Refused()
     journal: Annotated[Journal, "landing"] = Journal()
     pull_request: str = ""  # The URL of the one that the quest waits for.
     pushed: str = ""  # The commit that was last pushed to the branch.

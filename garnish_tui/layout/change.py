@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from garnish_tui.base.text import without_escapes
+from garnish_tui.board.catalog.needs_you import refusal_of
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.layout import marks
@@ -37,7 +38,7 @@ def add_change(
 ) -> None:
     """``files`` is None while they are not known."""
     workspace, is_busy = view.workspace, bool(job and job.stage)
-    if not (workspace.is_started or is_busy or files):
+    if not (workspace.is_started or is_busy or files or refusal_of(view)):
         return
     sheet.gap()
     sheet.add([heading("Change", width, None if files is None else total_line(files))])
@@ -86,6 +87,8 @@ def _state_lines(view: QuestView, width: int) -> list[Line]:
         )
     if landing.obstacle:
         return note("≠", f"cannot land: {landing.obstacle}", "bad")
+    if refusal_of(view):
+        return note("✗", f"refused: {refusal_of(view)}", "bad")
     if view.is_unlanded:
         return note("↧", f"done, but not landed on {workspace.target}: its dependants wait", "warn")
     return note("↗", f"waits for {landing.pull_request}", "info") if landing.pull_request else []

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from garnish_tui.base.text import counted, one_line
+from garnish_tui.board.catalog.needs_you import refusal_of
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
@@ -86,6 +87,8 @@ def _standing(view: QuestView) -> Line:
         return [("✗ regressed", "bad")] if recheck and recheck.failing else []
     if view.attempt.landing.obstacle:
         return [("≠ cannot land", "bad")]
+    if refusal_of(view):
+        return [("✗ refused", "bad")]
     if view.proof_state == "none":
         return []
     mark, role = marks.bare(marks.PROOF[view.proof_state])

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from garnish_tui.base.text import counted, listed
+from garnish_tui.board.catalog.needs_you import is_known_unproven, refusal_of
 from garnish_tui.board.catalog.views import QuestView
-from garnish_tui.board.judge import Unproven
 from garnish_tui.board.proof_record import Finding, Proof
 from garnish_tui.landing.merge import Merge
 from garnish_tui.layout import marks
@@ -14,6 +14,7 @@ from garnish_tui.layout.lines import Line, spread
 
 SHOWN_FILES = 5
 _FILE_WIDTH = 74  # It fits a dialog in 80 columns.
+_OVERRIDE = "An override is recorded in the quest."
 
 OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
     [("Its gates pass, but nothing shows yet that the change is why.", "")],
@@ -22,15 +23,19 @@ OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
 ]
 
 
-def landing_paragraphs(view: QuestView, merge: Merge, accept_key: str) -> list[Line]:
+def landing_paragraphs(view: QuestView, merge: Merge, message: str, accept_key: str) -> list[Line]:
     workspace, files = merge.attempt.workspace, merge.diff.files
-    proof, pull_request = merge.attempt.proof, merge.attempt.landing.pull_request
+    pull_request = merge.attempt.landing.pull_request
     target = workspace.target
     route = [(f" ↳  {workspace.branch}", "info"), (f" → {target}", "muted")]
-    lines = [spread(route, total_line(files), _FILE_WIDTH)]
+    # What stands in the way comes first, since a small terminal has to scroll to the rest.
+    lines = _trouble_paragraphs(view, accept_key)
+    lines += [[]] if lines else []
+    lines.append(spread(route, total_line(files), _FILE_WIDTH))
     lines += ([(" ", ""), *file_line(file, _FILE_WIDTH - 1)] for file in files[:SHOWN_FILES])
     if len(files) > SHOWN_FILES:
         lines.append([(f"    and {len(files) - SHOWN_FILES:,} more", "faint")])
+    lines += [], *([(" │  ", "rule"), (line, "")] for line in message.strip().split("\n"))
     steps = [f"Merge it with {target} at {merge.tip[:7]}, and prove that in a clean checkout."]
     if merge.method == "pr" and pull_request:
         steps.append(f"Push any new work to {pull_request}.")
@@ -42,31 +47,55 @@ def landing_paragraphs(view: QuestView, merge: Merge, accept_key: str) -> list[L
         removal = " and remove its workspace" if workspace.worktree else ""
         steps += [f"If it is proven, add {commit} to {target}.", f"Turn the quest in{removal}."]
     lines += [[], *([(f" {n}. ", "muted"), (step, "")] for n, step in enumerate(steps, 1))]
-    unticked = [s for s in view.gate_states if s.gate.type == "toggle" and not s.holds]
-    cautions = [[marks.margin(marks.GATE[s.state]), (s.describe(), "warn")] for s in unticked]
-    if view.open_comments:
-        cautions.append([(" ✎  ", "note"), (counted(view.open_comments, "open comment"), "warn")])
-    cautions += drift_lines(view.drift, 10**6) if view.drift else []
-    lines += [[], *cautions] if cautions else []
-    if proof.tree == merge.snapshot.tree and (found := proof.open_findings):
-        lines += [[], *finding_paragraphs(found, accept_key)]
     return lines
 
 
-def refusal_paragraphs(refusal: Unproven, accept_key: str, remark: str = "") -> list[Line]:
-    """For someone deciding whether to override. The refusal's own words are for a shell."""
-    standing = refusal.standing
-    lines = finding_paragraphs(standing.open_findings, accept_key) if standing.open_findings else []
-    if lines and standing.unmet:
-        lines.append([])
+def obstacle_paragraphs(reason: str) -> list[Line]:
+    advice = "The agent's brief now tells it to merge the target and resolve this."
+    return [[(f"{reason[0].upper()}{reason[1:]}.", "warn")], [], [(advice, "muted")]]
+
+
+def unproven_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
+    """For someone deciding whether to override."""
+    return [*_trouble_paragraphs(view, accept_key), [], [(_OVERRIDE, "muted")]]
+
+
+def marked_paragraphs(quests: Sequence[tuple[QuestView, Merge | None]]) -> list[Line]:
+    lines: list[Line] = []
+    for number, (view, merge) in enumerate(quests, 1):
+        title = [(f" {number}. ", "muted"), (view.quest.title, "bold")]
+        lines.append(spread(title, total_line(merge.diff.files) if merge else [], _FILE_WIDTH))
+        troubles = [view.attempt.landing.obstacle]
+        if is_known_unproven(view):
+            troubles += view.standing.shortfalls
+        lines += ([("    ", ""), (trouble, "warn")] for trouble in troubles if trouble)
+    note = "One that is refused goes to “Needs you”, and stops only those that wait for it."
+    return [*lines, [], [(note, "muted")]]
+
+
+def turned_in_words(view: QuestView) -> str:
+    remark = f" It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
+    return f"Turned in “{view.quest.title}”.{remark}"
+
+
+def _trouble_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
+    standing, landing = view.standing, view.attempt.landing
+    lines: list[Line] = []
+    if said := landing.obstacle or ("" if landing.refused.kind == "unproven" else refusal_of(view)):
+        first, *rest = said.split("\n")
+        lines.append([(" ✗  ", "bad bold"), (f"Refused: {first}", "bad")])
+        lines += ([("    ", ""), (line, "muted")] for line in rest)
     for state in standing.unmet:
-        words = f"{state.describe()} {refusal.when}".rstrip()
-        lines.append([marks.margin(marks.GATE[state.state]), (words, "")])
+        if refusal_of(view) or state.failing or state.gate.type == "toggle":
+            lines.append([marks.margin(marks.GATE[state.state]), (state.describe(), "warn")])
         if state.run and state.failing:
             lines.append([("    ", ""), (state.run.verdict.summary, "muted")])
-    if standing.lacks_proof:
-        lines.append([marks.margin(marks.PROOF["stale"]), ("The change has no proof.", "")])
-    return [*lines, [], [(f"{remark} An override is recorded in the quest.".strip(), "muted")]]
+    if view.open_comments:
+        lines.append([(" ✎  ", "note"), (counted(view.open_comments, "open comment"), "warn")])
+    lines += drift_lines(view.drift, 10**6) if view.drift else []
+    if standing.open_findings:
+        lines += finding_paragraphs(standing.open_findings, accept_key)
+    return lines
 
 
 def finding_paragraphs(findings: Sequence[Finding], accept_key: str) -> list[Line]:

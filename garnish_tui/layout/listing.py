@@ -52,12 +52,12 @@ def _flag(overview: Overview, row: Row, standing: Standing, now: datetime, runni
         return [("⚠", "warn")]
     if overview.regression(row):
         return [("✗", "bad")]
+    if overview.attempt(row).landing.obstacle:
+        return [("≠", "bad")]
     if row.turned_in:
         return [marks.bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))]
     if row.status != "active" or not standing.gates:
         return []
-    if overview.attempt(row).landing.obstacle:
-        return [("≠", "bad")]
     if standing.failing:
         return [("✗", "bad")]
     if standing.proof_state == "findings" or standing.is_proven:

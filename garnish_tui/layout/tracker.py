@@ -32,6 +32,7 @@ _MARKS: dict[Kind, Span] = {
     "drift": ("± ", "warn"),
     "conflict": ("≠ ", "warn"),
     "setup": ("✗ ", "bad"),
+    "refused": ("✗ ", "bad"),
     "obstacle": ("≠ ", "bad"),
     "unlanded": ("↧ ", "warn"),
     "draft": ("○ ", "warn"),

@@ -4,12 +4,11 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.screen import Screen
 
-from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.text import inert
 
 if TYPE_CHECKING:
@@ -25,6 +24,9 @@ class ActionRunner:
     """The next key waits until an action's coroutine ends or opens a dialog.
 
     Otherwise the letters of a comment, typed fast after ``m``, would act as commands.
+
+    An action may open a dialog only while it holds the keyboard. It loses that for good once it
+    waits for a job, or once the user goes on without it. Background work never holds it.
     """
 
     def __init__(self, screen: Screen[None]) -> None:
@@ -32,7 +34,8 @@ class ActionRunner:
         self._ready_for_keys = asyncio.Event()
         self._ready_for_keys.set()
         self._awaited: set[object] = set()  # The tasks that the next key waits for.
-        self._overtaken: set[object] = set()  # Those that took so long that keys went on.
+        self._holders: set[object] = set()  # Those that hold the keyboard.
+        self._is_late = False  # Keys have stopped waiting for an action that is still at work.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="write")
         self._unstarted = 0
         self._unfinished: set[object] = set()
@@ -41,21 +44,30 @@ class ActionRunner:
     @property
     def is_busy(self) -> bool:
         """Whether any action has work to do. One that waits for the user's answer has none."""
-        asking = {task for task, answer in self._questions.items() if not answer.done()}
-        return bool(self._unstarted or self._unfinished - asking)
+        return bool(self._unstarted or self._unfinished - self._asking)
 
-    def start(self, coroutine: Awaitable[None]) -> None:
+    @property
+    def _asking(self) -> set[object]:
+        return {task for task, answer in self._questions.items() if not answer.done()}
+
+    def start(self, coroutine: Awaitable[object]) -> None:
         async def run() -> None:
-            self._awaited.add(task := asyncio.current_task())
+            task = asyncio.current_task()
+            self._awaited.add(task)
+            self._holders.add(task)
             try:
                 await self._showing_errors(coroutine)
             finally:
-                self._awaited.discard(task)
-                self._overtaken.discard(task)
-                self._ready_for_keys.set()
+                self._free_keys(task)
 
         self._ready_for_keys.clear()
         self._run_counted(run(), "default")
+
+    def note_input(self) -> None:
+        """The user has typed or clicked, and so gone on without any action that is at work."""
+        self._is_late = False
+        for task in self._awaited - self._asking:
+            self._free_keys(task)
 
     def background(self, coroutine: Awaitable[object]) -> None:
         """Run work that the next key does not wait for."""
@@ -66,15 +78,18 @@ class ActionRunner:
             self._run_counted(work, "background")
 
     async def wait_until_ready_for_keys(self) -> None:
-        with suppress(TimeoutError):
+        try:
             await asyncio.wait_for(self._ready_for_keys.wait(), _LONGEST_KEY_WAIT_SECONDS)
+        except TimeoutError:
+            self._is_late = True
 
     async def ask(self, dialog: "Dialog[T]") -> T | None:
         """The dialog's answer, or None if it was dismissed."""
-        if (task := asyncio.current_task()) in self._awaited:  # These free the keys as they end.
-            dialog.before_closing = self._ready_for_keys.clear
-        elif task in self._overtaken:
-            # The user has gone on meanwhile, and a key meant for the board must not be a yes.
+        task = asyncio.current_task()
+        if task not in self._holders:
+            raise Refusal("you went on before its dialog was ready: press its key again")
+        dialog.before_closing = self._ready_for_keys.clear
+        if self._is_late:  # The user may be about to go on, and that key must not be a yes.
             dialog.deaf_until = time.monotonic() + _SURPRISE_SECONDS
         self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
@@ -94,19 +109,29 @@ class ActionRunner:
 
         With ``frees_keys`` they do so at once, for a job that is known to be long.
         """
+        task = asyncio.current_task()
+        self._holders.discard(task)  # Keys that are typed meanwhile are not meant for a dialog.
         result = asyncio.wrap_future(job)
-        await asyncio.wait([result], timeout=0 if frees_keys else _LONGEST_KEY_WAIT_SECONDS)
-        if not result.done():
-            self._awaited.discard(task := asyncio.current_task())
-            self._overtaken.add(task)
-            self._ready_for_keys.set()
-        return await result
+        try:
+            await asyncio.wait([result], timeout=0 if frees_keys else _LONGEST_KEY_WAIT_SECONDS)
+            if not result.done():
+                self._free_keys(task)
+            return await result
+        finally:
+            # If the board closes first, the error of the job that it cancels is not to be printed.
+            result.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     def show_error(self, problem: str) -> None:
         self._screen.notify(inert(problem), severity="error", timeout=10, markup=False)
 
     def close(self) -> None:
         self._writer.shutdown()
+
+    def _free_keys(self, task: object) -> None:
+        self._holders.discard(task)
+        if task in self._awaited:  # Otherwise the keys may be waiting for a later action.
+            self._awaited.remove(task)
+            self._ready_for_keys.set()
 
     def _run_counted(self, work: Awaitable[None], group: str) -> None:
         async def run() -> None:

@@ -138,7 +138,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.approve", lambda: features.quests.approve, "a", QUEST,
                "Approve the quest and trust its commands", on.or_marked(on.approvable), "approve",
                _is("wip", "active")),
-        Action("quests.turn_in", lambda: features.quests.turn_in, "d", QUEST,
+        Action("quests.turn_in", lambda: features.landing.turn_in, "d", QUEST,
                "Turn the quest in, landing it if it was started", on.or_marked(on.finishable),
                lambda focus: "land" if _lands(focus) else "turn in",
                lambda focus: _is("active")(focus) or _lands(focus)),

@@ -58,6 +58,11 @@ class GarnishApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys strictly in order. With Textual's bindings, one could overtake another."""
+        if (
+            isinstance(event, events.Key | events.Paste | events.MouseDown)
+            and not event.is_forwarded
+        ):
+            self.board_screen.runner.note_input()
         if isinstance(event, events.Key) and not event.is_forwarded and not self._exit:
             screen = self.screen
             if isinstance(screen, TakesKeys) and await screen.process_key(key_name(event)):

@@ -51,6 +51,14 @@ CONFIRM = (
     *_pages(),
     _close("q ?", hint=""),
 )
+DECISION = (
+    CONFIRM[0]._replace(help="Go ahead, if it is proven"),
+    # No typed text can hold this key.
+    DialogAction("override", "ctrl+o", "Go ahead though it is not proven, which is recorded"),
+    DialogAction("edit", "e", "Edit the commit message"),
+    DialogAction("hand_over", "L", "Hand what stands in the way to the agent"),
+    *CONFIRM[1:],
+)
 PROOF_OFFER = (
     *CONFIRM[:1],
     DialogAction("override", "o", "Turn it in without a proof, which is recorded", "without"),
@@ -59,6 +67,11 @@ PROOF_OFFER = (
 QUITTING = (
     DialogAction("no", "l enter", "Leave the agents to finish, and quit", "leave them and quit"),
     DialogAction("yes", "s", "Stop the agents, and quit", "stop them and quit"),
+    *_moves(),
+    _close(hint="stay"),
+)
+FINISHING = (
+    DialogAction("yes", "s", "Stop the landings, and quit", "stop them and quit"),
     *_moves(),
     _close(hint="stay"),
 )
@@ -188,8 +201,10 @@ CONSOLE = (
 DIALOGS: dict[str, DialogActions] = {
     "Help and evidence": READER,
     "Questions": CONFIRM,
+    "Landing and turning in": DECISION,
     "Turning in without a proof": PROOF_OFFER,
     "Quitting while agents work": QUITTING,
+    "Quitting while quests land": FINISHING,
     "Pickers and the palette": PICKER,
     "Forms": FORM,
     "The form for a new quest": NEW_QUEST_FORM,

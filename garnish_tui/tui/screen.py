@@ -1,8 +1,9 @@
 """The board's screen: three panes between a header and a footer. It draws and takes keys."""
 
+import asyncio
 from collections.abc import Callable, Container, Hashable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import ComposeResult
@@ -37,6 +38,7 @@ from garnish_tui.tui.widgets.tracker_pane import TrackerPane
 
 if TYPE_CHECKING:
     from garnish_tui.learn.play.campaign_state import Campaign
+    from garnish_tui.tui.dialogs.dialog import Dialog
 
 OnPackProgress = Callable[["BoardScreen", "Campaign", "Campaign"], None]  # Before, and after.
 
@@ -81,6 +83,10 @@ class BoardScreen(Screen[None]):
         self._selected_by_tab: dict[str, Hashable] = {}
         self._opened: Hashable = None
         self._message: Line = []
+        # What background work has to show, by the id of the action whose key will open it.
+        self.reports: dict[str, Dialog[Any]] = {}
+        # The titles of the quests that are being turned in, by a future of whether all were.
+        self.landings: dict[asyncio.Future[bool], list[str]] = {}
         self._deferred_work = DeferredWork(services, self.runner)
 
     def compose(self) -> ComposeResult:
@@ -256,8 +262,9 @@ class BoardScreen(Screen[None]):
         focus = self.current_focus
         if reason := action.condition(focus):
             self.show_message(reason, "warn")
-            return
-        if coroutine := action.load_handler()(self, focus):
+        elif report := self.reports.pop(action.id, None):
+            self.runner.start(self.runner.ask(report))
+        elif coroutine := action.load_handler()(self, focus):
             self.runner.start(coroutine)
 
     async def on_pane_clicked(self, click: Pane.Clicked) -> None:

@@ -11,6 +11,7 @@ from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.history.snapshots import Snapshotter
 from garnish_tui.board.history.undo import UndoStack
 from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.landing.conflict_watch import ConflictWatch
 from garnish_tui.loop.board_queue import BoardQueue
 from garnish_tui.review.live_diffstat import LiveDiffstat
 from garnish_tui.sync.background import BackgroundSync
@@ -32,6 +33,7 @@ class Services:
         self.snapshotter = Snapshotter(board)
         self.sync = BackgroundSync(board, sync_every, lambda: self.catalog.overview.rows)
         self.diffstat = LiveDiffstat(board)
+        self.conflicts = ConflictWatch(board.home, self.catalog)
         self.pool = Pool(on_change)
         self.watches = Pool(on_change, size=sys.maxsize)  # Each runs until it is cancelled.
         self.loops = BoardQueue(board, self.pool, self.catalog, on_change)
@@ -43,8 +45,13 @@ class Services:
     @property
     def failures(self) -> list[str]:
         """A line for each piece of background work that is failing and being retried."""
-        services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.loops
-        return [line for each in (*services, self.auto_checker) if each for line in each.failures]
+        services = self.catalog, self.snapshotter, self.sync, self.diffstat, self.conflicts
+        return [
+            line
+            for each in (*services, self.loops, self.auto_checker)
+            if each
+            for line in each.failures
+        ]
 
     @property
     def busy_with(self) -> list[str]:
@@ -60,6 +67,7 @@ class Services:
         self.catalog.start(self._on_catalog_change, lambda: self.snapshotter.busy)
         self.sync.start(self._on_change)
         self.diffstat.start(self._on_change)
+        self.conflicts.start(self._on_change)
         self.loops.start()
         self.is_started = True
 
@@ -80,6 +88,7 @@ class Services:
         self.pool.close()
         self.watches.close()
         self.diffstat.close()
+        self.conflicts.close()
         if self.auto_checker:
             self.auto_checker.close()
         self.catalog.close()
@@ -89,4 +98,5 @@ class Services:
         if not (overview := self.catalog.overview).unread:
             self.snapshotter.show(overview.rows)
             self.loops.wake()
+            self.conflicts.worker.wake()
         self._on_change()

@@ -127,10 +127,13 @@ async def test_turning_in_unproven_takes_a_recorded_override(home):
     put(home, gates=[toggle("review")], comments=[comment("c1")])
     async with using(home) as user:
         await user.press("d")
-        await user.sees("review is not ticked", "1 open comment", "y override")
+        await user.sees("review is not ticked", "1 open comment", "^o override")
         await user.press("n")
         assert Store(home).load("q1").status == "active"
-        await user.press("d", "y", "tab")
+        await user.press("d", "y")
+        await user.sees("refused: review is not ticked")
+        assert Store(home).load("q1").status == "active"
+        await user.press("d", "ctrl+o", "tab")
         await user.sees("tester turned this in unproven")
 
 

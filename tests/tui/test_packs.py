@@ -53,6 +53,8 @@ async def test_a_level_is_played_from_its_folder_to_its_completion(home, repo, p
         (repo / "NOTES.md").touch()
         await user.sees("Quest complete", "+10 XP", "Did you say hello")
         await user.press("space")
+        await user.sees("Level complete", "M in Packs")
+        await user.press("M")
         await user.sees("Level complete", "coffee", "Badges", "20 in all")
         await user.press("enter")
         await user.until(lambda: user.board.is_current and user.board.list.key == "ship")

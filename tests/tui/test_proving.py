@@ -56,9 +56,8 @@ async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home)
         await user.press("d")
         await user.sees("Land “Quest q1”?", "press O on the board to accept each")
         await user.press("y")
-        await user.sees("Land it anyway?", "press O on the board to accept each")
-        await user.until(user.can_answer)
-        await user.press("n", "O", "enter")
+        await user.sees("Refused, d shows why")
+        await user.press("O", "enter")
         await user.sees("Accept this finding?", "say why")
         for outcome, keys in (("Accepted. 1 still open.", ["O"]), ("Accepted.", ["d", "y"])):
             await user.type("Obsolete")
@@ -78,9 +77,11 @@ async def test_turning_in_a_quest_started_here_proves_it(home, change, is_forced
         await user.sees("app.txt" if change is FIX else "a.txt")
         await user.press("d")
         if change is CHEAT:
+            await user.sees("Refused, d shows why", "✗ refused")
+            await user.press("d")
             await user.sees("Turn it in anyway?", "press O on the board")
             assert Board(home).load("q1").status == "active"
-            await user.press("y")
+            await user.press("ctrl+o")
         await user.sees("Turned in")
     assert ("override" in Board(home).load("q1").to_dict()) == is_forced
 

@@ -9,9 +9,11 @@ async def test_r_rechecks_the_done_quests(home, repo):
     async with using(home) as user:
         await user.sees("Quest q1")
         await user.press("R")
-        await user.sees("1 done quest held, 1 skipped.")
-        await user.press("escape")
+        await user.sees("1 done quest held, 1 skipped. R shows why.")
+        await user.press("R", "escape")
         commit(repo, {"app.txt": "two\n"}, "Break [it]")
+        await user.press("R")
+        await user.sees("1 regressed", "R shows why.")
         await user.press("R")
         await user.sees("1 regressed", "tests fails on main", "1 commit since", "Break [it]")
         await user.sees("✗  Quest q1", "Skipped: no gate of it held", "    Quest q2")

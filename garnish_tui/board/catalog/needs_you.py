@@ -4,10 +4,13 @@ from typing import Literal, NamedTuple, get_args
 
 from garnish_tui.agents.roster import Roster
 from garnish_tui.agents.sessions import Session
-from garnish_tui.base.text import counted
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import Standing
+from garnish_tui.board.verdicts.freshness import Code
 from quests_store.model import STATUSES
 
 Kind = Literal[
@@ -17,6 +20,7 @@ Kind = Literal[
     "regressed",
     "drift",
     "setup",
+    "refused",
     "obstacle",
     "findings",
     "proven",
@@ -96,6 +100,30 @@ class NeedsYou:
         self._is_outdated |= after != before
 
 
+def refusal_of(view: QuestView) -> str:
+    return _open_refusal(view.attempt, view.quest.status, view.standing, view.code)
+
+
+def is_known_unproven(view: QuestView) -> bool:
+    """Whether it falls short in a way that is not just a gate that has yet to run."""
+    standing = view.standing
+    unticked = any(state.gate.type == "toggle" for state in standing.unmet)
+    was_refused = view.attempt.landing.refused.kind == "unproven" and refusal_of(view)
+    return any((unticked, was_refused, standing.failing, standing.open_findings))
+
+
+def _open_refusal(attempt: Attempt, status: str, standing: Standing, code: Code | None) -> str:
+    """Why the last turn-in was refused, until the code changes or the shortfall is made good."""
+    refused = attempt.landing.refused
+    is_due = status == "active" or (status == "done" and attempt.is_unlanded)
+    if not (refused.reason and is_due) or (code and code.digest not in ("", refused.digest)):
+        return ""
+    if refused.kind != "unproven":
+        return refused.reason
+    lacks_only_proof = standing.lacks_proof and len(standing.shortfalls) == 1
+    return "" if lacks_only_proof else ", ".join(standing.shortfalls)
+
+
 def _place_in_line(row: Row) -> tuple[object, ...]:
     """Among needs of one kind, the order of the tabs and of the list."""
     status = STATUSES.index(row.status)
@@ -164,6 +192,8 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("setup", row.key, row.title, "its set-up failed")
     if obstacle := attempt.landing.obstacle:
         return Need("obstacle", row.key, row.title, obstacle.removeprefix("it "))
+    if refusal := _open_refusal(attempt, row.status, standing, overview.code.get(row.key)):
+        return Need("refused", row.key, row.title, f"refused: {one_line(refusal)}")
     if regression := overview.regression(row):
         return Need("regressed", row.key, row.title, f"regressed: {regression}")
     if overview.is_unlanded(row):

@@ -1,8 +1,8 @@
 """Dialogs that show scrollable text: to read, to confirm, or to choose from."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
-from typing import TypeVar
+from functools import partial, partialmethod
+from typing import Literal, TypeVar
 
 from textual.widget import Widget
 
@@ -13,6 +13,7 @@ from garnish_tui.tui.dialogs.dialog import CursorKeys, Dialog
 from garnish_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T")
+Answer = Literal["yes", "override", "edit", "hand_over"]
 
 _FRAME = 3  # The box's border and the hints.
 
@@ -75,6 +76,26 @@ class Confirm(Reader[bool]):
 
     def do_no(self) -> None:
         self.close(False)
+
+
+class Decision(Reader[Answer]):
+    """``offers`` has the hint of each answer that can be given. The other keys do nothing."""
+
+    ACTIONS = dialog_actions.DECISION
+
+    def __init__(self, title: str, paragraphs: list[Line], offers: dict[str, str]) -> None:
+        super().__init__(title, partial(paragraph_sheet, paragraphs), hints=offers)
+        self._offers = offers
+
+    def _give(self, answer: Answer) -> None:
+        if answer in self._offers:
+            self.close(answer)
+
+    do_yes = partialmethod(_give, "yes")
+    do_override = partialmethod(_give, "override")
+    do_edit = partialmethod(_give, "edit")
+    do_hand_over = partialmethod(_give, "hand_over")
+    do_no = Reader.do_close
 
 
 class ProofOffer(Confirm):

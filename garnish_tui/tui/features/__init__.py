@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         elements,
         gates,
         history,
+        landing,
         missions,
         navigation,
         new_quest,

@@ -19,7 +19,6 @@ from garnish_tui.layout.lines import pad, width_of
 from garnish_tui.loop import briefing
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
-from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
@@ -32,7 +31,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
         return
     if not (command := await _chosen_agent(screen)):
         return
-    if not (await ready_to_run(screen, view) and (workspace := await ensure_started(screen, view))):
+    if not (workspace := await ensure_started(screen, view)):
         return
     folder, key = Path(workspace.folder), screen.keymap.first_key("agents.loop")
     await screen.runner.wait_for(services.loops.start_loop(view.key, folder))

@@ -1,5 +1,6 @@
 """The board itself: help, the palette, the theme."""
 
+import asyncio
 from itertools import islice
 
 from garnish_tui.agents.running_loops import running_loops
@@ -54,6 +55,27 @@ class Quitting(Confirm):
 
     def __init__(self, paragraphs: list[Line]) -> None:
         super().__init__("Agents are still at work", paragraphs, "stop them and quit")
+
+
+class Finishing(Confirm):
+    """It stays open while quests land. Then it answers whether all did, so a refusal is seen."""
+
+    ACTIONS = dialog_actions.FINISHING
+
+    def __init__(self, landings: dict[asyncio.Future[bool], list[str]]) -> None:
+        paragraphs: list[Line] = [
+            [(" ↳  ", "info"), (title, "")] for titles in landings.values() for title in titles
+        ]
+        paragraphs += [], [("The board quits when they are done, unless one is refused.", "")]
+        super().__init__("Landings are under way", paragraphs, "stop them and quit")
+        self._outcomes = [*landings]
+
+    def on_mount(self) -> None:
+        self.run_worker(self._close_when_done())
+
+    async def _close_when_done(self) -> None:
+        await asyncio.wait(self._outcomes)
+        self.close(all(outcome.result() for outcome in self._outcomes))
 
 
 async def help(screen: BoardScreen, focus: Focus) -> None:
@@ -121,6 +143,8 @@ async def reload(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def quit(screen: BoardScreen, focus: Focus) -> None:
+    if screen.landings and not await screen.runner.ask(Finishing(screen.landings)):
+        return
     home, rows = screen.board.home, screen.quests.overview.rows
     if not screen.board.is_temporary and (loops := running_loops(home)):
         paragraphs: list[Line] = []

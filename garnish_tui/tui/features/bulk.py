@@ -2,16 +2,12 @@
 
 from functools import partial
 
-from garnish_tui.base.errors import Refusal
-from garnish_tui.base.text import counted, listed
+from garnish_tui.base.text import listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.landing.done import confirmed_standing
-from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
-from garnish_tui.process.job import Job
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
@@ -42,31 +38,3 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:
     writes = [partial(lifecycle.withdraw, screen.board, row.key) for row in focus.marked]
     await write_all(screen, f"withdrew {describe_targets(focus)}", writes)
-
-
-async def turn_in(screen: BoardScreen, focus: Focus) -> None:
-    board = screen.board
-    if started := [
-        r.title for r in focus.marked if screen.quests.overview.attempt(r).workspace.is_started
-    ]:
-        raise Refusal(f"started quests are turned in one at a time: unmark {listed(started)}")
-
-    def unproven_reasons() -> dict[str, list[Line]]:
-        found: dict[str, list[Line]] = {}
-        for row in (row for row in focus.marked if row.status != "done"):
-            reasons = confirmed_standing(board, row.key, Job()).shortfalls
-            view = views.view(board, row.key)
-            if reasons := reasons + ["its gates or plan changed since approval"] * bool(view.drift):
-                found[row.key] = [[(row.title, "bold")], [(", ".join(reasons), "warn")], []]
-        return found
-
-    unproven = await screen.runner.off_thread(unproven_reasons)
-    if unproven:
-        question = [line for lines in unproven.values() for line in lines]
-        title = f"{counted(len(unproven), 'quest')} not proven. Turn all in anyway?"
-        if not await screen.runner.ask(Confirm(title, question, "override")):
-            return
-    writes = [
-        partial(turn_quest_in, board, row.key, force=row.key in unproven) for row in focus.marked
-    ]
-    await write_all(screen, f"turned in {describe_targets(focus)}", writes)

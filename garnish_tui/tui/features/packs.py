@@ -103,7 +103,7 @@ async def map(screen: BoardScreen, focus: Focus) -> None:
 
 
 def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
-    """Announce completed quests. Outside Packs it is a toast, since a dialog would take keys."""
+    """Announce completed quests. It is a toast, since a dialog would take keys."""
     if (earnings := earned_between(before, after)) is None or not earnings.quests:
         return
     if all(quest.mission for quest in earnings.quests):
@@ -112,16 +112,14 @@ def celebrate(screen: BoardScreen, before: Campaign, after: Campaign) -> None:
     screen.forget_pack_selection(finished := [quest.id for quest in earnings.quests])
     if watching and after.next and screen.list.key in finished:
         screen.go_to_pack_quest(after.next.id)
-    if watching and earnings.levels:
-        dialog = Announcement(
+    message = completion_message(after, earnings)
+    if earnings.levels:
+        screen.reports["packs.map"] = Announcement(
             "Level complete", lambda width: level_complete_sheet(after, earnings, width)
         )
-        screen.runner.background(screen.runner.ask(dialog))
-    else:
-        title = "★ Level complete" if earnings.levels else "★ Quest complete"
-        screen.notify(
-            inert(completion_message(after, earnings)), title=title, timeout=6, markup=False
-        )
+        message += f"\n{screen.keymap.first_key('packs.map')} in Packs shows what you earned."
+    title = "★ Level complete" if earnings.levels else "★ Quest complete"
+    screen.notify(inert(message), title=title, timeout=6, markup=False)
 
 
 def _campaign(screen: BoardScreen) -> Campaign:

@@ -11,7 +11,7 @@ from garnish_tui.proof import prove as proving
 from garnish_tui.review.finding_place import place_of
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.features.gates import ready_to_run
-from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.features.jobs import run_job, trusts_project
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
@@ -26,14 +26,13 @@ async def prove_quest(
 ) -> Proof | None:
     """None if the user will not trust its commands."""
     board, key = screen.board, view.key
-    await screen.runner.off_thread(lambda: require_checkout(read_workspace(board.home, key)))
-    if not await ready_to_run(screen, view):
+    workspace = await screen.runner.off_thread(lambda: read_workspace(board.home, key))
+    await screen.runner.off_thread(lambda: require_checkout(workspace))
+    if not (await ready_to_run(screen, view) and await trusts_project(screen, workspace)):
         return None
     proved = await run_job(
         screen, key, lambda job: proving.prove(board, key, job), frees_keys=frees_keys
     )
-    if proved is None:
-        return None
     await refresh_quests(screen, {key})
     role = "good" if proved.proof.is_proven else "warn"
     screen.show_message(verdict_words(view.quest.title, proved.proof), role)

@@ -1,24 +1,17 @@
 """Actions on a whole quest: change status, edit, delete and open."""
 
 from garnish_tui.base import desktop
-from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, lifecycle
 from garnish_tui.board.edit.new_quest import placeholder_warning
-from garnish_tui.board.judge import Unproven
-from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
-from garnish_tui.layout.landing import OPTIONAL_PROOF_PARAGRAPHS, refusal_paragraphs
-from garnish_tui.tui.dialogs.reader import Confirm, ProofOffer
-from garnish_tui.tui.features import bulk, changes, proof
-from garnish_tui.tui.features.gates import ready_to_run
-from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.features import bulk
 from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests, write
-from quests_store.folder import Change
 from quests_store.model import Related
 
 
@@ -58,63 +51,6 @@ async def withdraw(screen: BoardScreen, focus: Focus) -> None:
     await write(
         screen, f"withdrew “{view.quest.title}”", lambda: lifecycle.withdraw(screen.board, view.key)
     )
-
-
-async def turn_in(screen: BoardScreen, focus: Focus) -> None:
-    if focus.marked:
-        await bulk.turn_in(screen, focus)
-        return
-    view, board = focus.quest_view, screen.board
-    if view.workspace.lands:
-        await changes.land(screen, focus)
-        return
-    label = f"turned in “{view.quest.title}”"
-    remark = f"It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
-    if view.drift:
-        question = Confirm("Turn it in all the same?", drift_lines(view.drift, 10**6), "turn in")
-        if not await screen.runner.ask(question):
-            return
-
-    if _lacks_optional_proof(view) and not await _offer_proof(screen, view):
-        return
-
-    if view.untrusted:  # Should the person decline, its gates cannot run, and are named below.
-        await ready_to_run(screen, view)
-
-    async def try_to_turn_in(*, force: bool) -> Change | None:
-        return await run_job(
-            screen, view.key, lambda job: turn_quest_in(board, view.key, force=force, job=job)
-        )
-
-    try:
-        change = await try_to_turn_in(force=False)
-    except Unproven as refusal:
-        await refresh_quests(screen, {view.key})
-        lines = refusal_paragraphs(refusal, screen.keymap.first_key("proof.accept"), remark)
-        question = Confirm("Not proven. Turn it in anyway?", lines, "override")
-        change = await try_to_turn_in(force=True) if await screen.runner.ask(question) else None
-    if change is None:
-        return
-    await write(screen, label, lambda: change)
-    screen.show_message(f"Turned in “{view.quest.title}”. {remark}")
-
-
-def _lacks_optional_proof(view: QuestView) -> bool:
-    """A quest that was worked in place can be proved, though it need not be."""
-    can_be_proved = bool(view.workspace.base and view.workspace.top)
-    standing = view.standing
-    return can_be_proved and standing.is_met and not (standing.needs_proof or standing.is_proven)
-
-
-async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:
-    """Whether to go on and turn the quest in."""
-    offer = ProofOffer("Prove it first?", OPTIONAL_PROOF_PARAGRAPHS, "prove and turn in")
-    if not await screen.runner.ask(offer):
-        return False
-    if offer.is_overridden:
-        return True
-    proved = await proof.prove_quest(screen, view)
-    return proved is not None and proved.is_proven
 
 
 async def delete(screen: BoardScreen, focus: Focus) -> None:

@@ -17,9 +17,9 @@ async def recheck(screen: BoardScreen, focus: Focus) -> None:
     key = focus.quest_view.key
     if report := await run_job(screen, key, lambda p: recheck_quests(screen.board, p)):
         await refresh_quests(screen, None)
-        screen.show_message(
-            report.describe(), "warn" if report.regressed or report.errors else "good"
-        )
+        message = report.describe()
         if paragraphs := report_paragraphs(report, screen.quests.overview):
-            title = f"Recheck: {report.describe().removesuffix('.')}"
-            await screen.runner.ask(Reader(title, partial(paragraph_sheet, paragraphs)))
+            title = f"Recheck: {message.removesuffix('.')}"
+            screen.reports["quests.recheck"] = Reader(title, partial(paragraph_sheet, paragraphs))
+            message += f" {screen.keymap.first_key('quests.recheck')} shows why."
+        screen.show_message(message, "warn" if report.regressed or report.errors else "good")

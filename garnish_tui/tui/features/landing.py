@@ -1,0 +1,243 @@
+"""Landing quests and turning them in. All is asked first, and a refusal goes to "Needs you"."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.text import counted, listed, one_line
+from garnish_tui.board.attempt import RefusalKind, Refused, read_attempt
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import views
+from garnish_tui.board.catalog.needs_you import is_known_unproven
+from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.judge import Unproven
+from garnish_tui.board.verdicts.freshness import code_in
+from garnish_tui.landing import land as landing
+from garnish_tui.landing.done import turn_in as turn_quest_in
+from garnish_tui.landing.journal import Landed
+from garnish_tui.landing.merge import Merge, Obstacle, commit_message
+from garnish_tui.layout import landing as layout
+from garnish_tui.process.job import Job
+from garnish_tui.tui.actions import ACTIONS
+from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.reader import Decision, ProofOffer
+from garnish_tui.tui.features import proof
+from garnish_tui.tui.features.gates import ready_to_run
+from garnish_tui.tui.features.jobs import run_job, trusts_project, warn
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
+from quests_store.folder import Change
+
+
+class _Order(NamedTuple):
+    """What the person has said to do with one quest."""
+
+    view: QuestView
+    force: bool = False
+    shown: Merge | None = None
+    message: str = ""  # Empty for the default.
+    fault: Exception | None = None  # Why it could not be shown, and so is not to land.
+
+
+async def turn_in(screen: BoardScreen, focus: Focus) -> None:
+    if focus.marked:
+        orders = await _ask_about_marked(screen, [row.key for row in focus.marked])
+    else:
+        view = focus.quest_view
+        ask = _ask_to_land if view.workspace.lands else _ask_to_turn_in
+        order = await ask(screen, view)
+        orders = [order] if order else []
+    if orders:
+        await _carry_out(screen, orders)
+
+
+async def _ask_to_land(screen: BoardScreen, view: QuestView) -> _Order | None:
+    if not await _is_trusted(screen, view):
+        return None
+    if view.attempt.landing.journal.commit:  # One that was cut off only needs completing.
+        return _Order(view)
+    try:
+        merge = await screen.runner.off_thread(lambda: landing.preview(screen.board, view.key))
+    except Obstacle as obstacle:
+        screen.services.catalog.nudge()
+        lines = layout.obstacle_paragraphs(obstacle.reason)
+        question = Decision("It cannot land. Hand it to the agent?", lines, {"yes": "hand over"})
+        if await screen.runner.ask(question):
+            screen.call_later(screen.perform, ACTIONS["agents.loop"])
+        return None
+    message = view.attempt.landing.refused.message
+    default = await screen.runner.off_thread(lambda: commit_message(view.quest))
+    offers = {"yes": "land", "edit": "edit message"}
+    offers |= {"override": "override"} if is_known_unproven(view) else {}
+    offers |= {"hand_over": "to agent"} if view.attempt.landing.obstacle else {}
+    accept_key = screen.keymap.first_key("proof.accept")
+    while True:
+        lines = layout.landing_paragraphs(view, merge, message or default, accept_key)
+        answer = await screen.runner.ask(Decision(f"Land “{view.quest.title}”?", lines, offers))
+        if answer != "edit":
+            break
+        message = await _edited(screen, message or default) or message
+    if answer == "hand_over":
+        screen.call_later(screen.perform, ACTIONS["agents.loop"])
+    elif answer:
+        return _Order(view, answer == "override", merge, message)
+    return None
+
+
+async def _edited(screen: BoardScreen, message: str) -> str | None:
+    async def keep(values: Values) -> None:
+        pass  # The landing dialog comes back, and nothing is stored before its answer.
+
+    field = Field("message", value=message.rstrip(), multiline=True)
+    form = Form("Commit message", [field], keep, "keep")
+    return form.values["message"].strip() if await screen.runner.ask(form) else None
+
+
+async def _ask_to_turn_in(screen: BoardScreen, view: QuestView) -> _Order | None:
+    if is_known_unproven(view):
+        lines = layout.unproven_paragraphs(view, screen.keymap.first_key("proof.accept"))
+        offers = {"yes": "check again", "override": "override"}
+        answer = await screen.runner.ask(Decision("Not proven. Turn it in anyway?", lines, offers))
+        if answer != "yes":
+            return _Order(view, force=True) if answer else None
+    if view.untrusted:  # Should the person decline, its gates cannot run, and the refusal says so.
+        await ready_to_run(screen, view)
+    if view.workspace.is_started and not await trusts_project(screen, view.workspace):
+        return None
+    if _lacks_optional_proof(view) and not await _offer_proof(screen, view):
+        return None
+    return _Order(view)
+
+
+def _lacks_optional_proof(view: QuestView) -> bool:
+    """A quest that was worked in place can be proved, though it need not be."""
+    can_be_proved = bool(view.workspace.base and view.workspace.top)
+    standing = view.standing
+    return can_be_proved and standing.is_met and not (standing.needs_proof or standing.is_proven)
+
+
+async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:
+    """Whether to go on and turn the quest in."""
+    offer = ProofOffer("Prove it first?", layout.OPTIONAL_PROOF_PARAGRAPHS, "prove and turn in")
+    if not await screen.runner.ask(offer):
+        return False
+    if offer.is_overridden:
+        return True
+    proved = await proof.prove_quest(screen, view)
+    return proved is not None and proved.is_proven
+
+
+async def _ask_about_marked(screen: BoardScreen, keys: list[str]) -> list[_Order]:
+    board = screen.board
+    marked = await screen.runner.off_thread(lambda: [views.view(board, key) for key in keys])
+    due = [view for view in marked if view.quest.status != "done" or view.workspace.lands]
+    for view in due:
+        if view.workspace.is_started and not await _is_trusted(screen, view):
+            return []
+    orders = await screen.runner.off_thread(
+        lambda: [_previewed(board, view) for view in _blockers_first(due)]
+    )
+    unproven = [view.key for view in due if is_known_unproven(view)]
+    lands = any(view.workspace.lands for view in due)
+    if not (lands or unproven):
+        return orders
+    verb = "land" if lands else "turn in"
+    offers = {"yes": f"{verb} what is proven"} | ({"override": "override"} if unproven else {})
+    lines = layout.marked_paragraphs([(order.view, order.shown) for order in orders])
+    title = f"{verb.capitalize()} {counted(len(orders), 'quest')}, in this order?"
+    if not (answer := await screen.runner.ask(Decision(title, lines, offers))):
+        return []
+    forced = unproven if answer == "override" else []
+    return [order._replace(force=order.view.key in forced) for order in orders]
+
+
+def _previewed(board: Board, view: QuestView) -> _Order:
+    if not view.workspace.lands or view.attempt.landing.journal.commit:
+        return _Order(view)
+    try:
+        merge = landing.preview(board, view.key)
+    except EXPECTED as error:
+        return _Order(view, fault=error)
+    return _Order(view, shown=merge, message=view.attempt.landing.refused.message)
+
+
+def _blockers_first(quests: list[QuestView]) -> list[QuestView]:
+    by_key = {view.key: view for view in quests}
+    waits = {view.key: [each.key for each in view.dependencies] for view in quests}
+    try:
+        return [by_key[key] for key in TopologicalSorter(waits).static_order() if key in by_key]
+    except CycleError:
+        return quests
+
+
+async def _is_trusted(screen: BoardScreen, view: QuestView) -> bool:
+    return bool(await ready_to_run(screen, view)) and await trusts_project(screen, view.workspace)
+
+
+async def _carry_out(screen: BoardScreen, orders: Sequence[_Order]) -> None:
+    """One after the other. A refusal stops only the quests that wait for the refused one."""
+    has_all: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    left = screen.landings[has_all] = [order.view.quest.title for order in orders]
+    refused: set[str] = set()
+    changes: list[Change] = []
+    screen.quests.marked -= {order.view.key for order in orders}
+    try:
+        for order in orders:
+            view = order.view
+            try:
+                work = partial(_finish, screen.board, order, refused)
+                outcome = await run_job(screen, view.key, work, frees_keys=view.workspace.lands)
+            except EXPECTED as error:
+                refused.add(view.key)
+                await screen.runner.off_thread(partial(screen.services.catalog.refresh, {view.key}))
+                key = screen.keymap.first_key("quests.turn_in")
+                said = "It is not proven" if isinstance(error, Unproven) else explain(error)
+                screen.show_message(f"Refused, {key} shows why. {one_line(said)}", "warn")
+            else:
+                await refresh_quests(screen, {view.key})
+                if isinstance(outcome, Landed):
+                    warn(screen, outcome.warnings)
+                    screen.show_message(outcome.describe())
+                else:
+                    changes.append(outcome)
+                    screen.show_message(layout.turned_in_words(view))
+            left.pop(0)
+    finally:
+        what = counted(len(changes), "quest") if len(orders) > 1 else f"“{view.quest.title}”"
+        screen.services.undo_stack.record(f"turned in {what}", changes)
+        del screen.landings[has_all]
+        has_all.set_result(not (refused or left))
+    if len(orders) > 1:
+        rest = f" {len(refused)} refused: see Needs you." if refused else ""
+        done = f"Finished {len(orders) - len(refused)} of {counted(len(orders), 'quest')}."
+        screen.show_message(done + rest, "warn" if refused else "good")
+
+
+def _finish(board: Board, order: _Order, refused: set[str], job: Job) -> Landed | Change:
+    """The job itself records a refusal, since the board may be closing by then."""
+    view, force = order.view, order.force
+    attempt = read_attempt(board.home, view.key)
+    if attempt.landing.refused.reason:
+        attempt.with_landing(refused=Refused())
+    try:
+        if order.fault:
+            raise order.fault
+        if blockers := [each.id for each in view.dependencies if each.key in refused]:
+            raise Refusal(f"it waits for {listed(blockers)}, which was refused")
+        if view.workspace.lands:
+            return landing.land(board, view.key, force=force, job=job, shown=order.shown)
+        return turn_quest_in(board, view.key, force=force, job=job)
+    except EXPECTED as error:
+        folder = view.code and view.code.folder
+        digest = code_in(board.home, Path(folder)).digest if folder else ""
+        kind: RefusalKind = "unproven" if isinstance(error, Unproven) else "other"
+        refusal = Refused(explain(error), kind, digest, order.message)
+        with suppress(*EXPECTED):  # The disk may be full.
+            attempt.with_landing(refused=refusal)
+        raise
