@@ -74,11 +74,14 @@ class Unproven(Refusal):
             reasons.append(f"the finding {finding.id} is open ({finding.summary.rstrip('.')})")
         if standing.lacks_proof:
             reasons.append("it has no proof of the change as it is now")
-        way_out = "Meet them" if gates else "Put that right"
+        ways_out = ["meet them"] if gates else []
         if standing.drift:
-            way_out += f", read what changed and run `garnish quest approve {quest_id}`"
+            ways_out.append(f"read what changed and run `garnish quest approve {quest_id}`")
+        ways_out = ways_out or ["put that right"]
         if any(finding != standing.drift for finding in standing.open_findings):
-            way_out += ", run `garnish quest accept` on a finding"
+            ways_out.append("run `garnish quest accept` on a finding")
+        way_out = ", ".join(ways_out)
+        way_out = way_out[0].upper() + way_out[1:]
         super().__init__(
             f"{quest_id} is not proven: {'; '.join(reasons)}. {way_out}, or override with --force"
         )

@@ -25,10 +25,6 @@ class Trust(NamedTuple):
     receipt: str = ""  # The digest of a receipt that was made or verified here.
     recheck: Recheck = Recheck()  # The latest that was run here.
 
-    @property
-    def approved_plan(self) -> Sequence[str] | None:
-        return self.approval.plan
-
     def recheck_of(self, receipt: Receipt | None) -> Recheck | None:
         """None unless the quest was rechecked since it was turned in with this receipt."""
         digest = receipt_digest(receipt) if receipt else ""

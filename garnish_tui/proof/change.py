@@ -58,7 +58,6 @@ class FourRuns(NamedTuple):
 
 class Change(NamedTuple):
     suite: Suite
-    approved_plan: Sequence[str] | None
     repository: Path
     tree: str  # The workspace's own, by which findings are known again.
     crossing: Crossing

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from garnish_tui.board import trust
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.proof_record import Finding, GateStory, Proof, claim_of
@@ -27,7 +26,6 @@ from garnish_tui.proof.steps import (
     nothing_turned_green,
     old_tests_fail,
     out_of_scope,
-    plan_changed,
     project_file_changed,
     stray_files,
 )
@@ -44,7 +42,6 @@ STEPS: Sequence[Callable[[Change, Bench], Iterable[Finding]]] = (
     nothing_turned_green.examine,
     old_tests_fail.examine,
     fewer_tests.examine,
-    plan_changed.examine,
 )
 
 
@@ -108,8 +105,7 @@ def prove_commit(
     with Bench(board, origin, subject.commit, job) as bench:
         runs = bench.run(subject.commit, suite, stage="proving: the change") if gates else []
         crossed = run_crossed(bench, suite, crossing, runs)
-        approved_plan = trust.trust_in(board.home, key).approved_plan
-        change = Change(suite, approved_plan, origin.repository, subject.tree, crossing, crossed)
+        change = Change(suite, origin.repository, subject.tree, crossing, crossed)
         findings = [finding for step in STEPS for finding in step(change, bench)]
     states = [*states_of(gates, runs), *elsewhere]
     states.sort(key=lambda state: quest.gates.index(state.gate))

@@ -163,7 +163,7 @@ def test_an_agents_edit_of_the_plan_is_a_finding_until_it_is_approved(home, monk
         succeeds(*apply, stdin=json.dumps(revised))
         for key in ({"refactor": True}, {"scope": ["**"]}, {"proof": {"at": "now"}}):
             assert "only a person" in refused(*apply, stdin=json.dumps(revised | key))
-    assert prove()["findings"][0]["summary"] == "An agent changed the objective after approval."
+    assert prove()["findings"][0]["summary"] == "The plan changed after approval."
     succeeds("quest", "approve", "q1")
     assert prove()["proven"]
 
