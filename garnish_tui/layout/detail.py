@@ -179,6 +179,7 @@ class _Detail:
             mark = (" ⊘  ", "warn") if other.blocks else (" ✓  ", "good")
             status = marks.STATUS.get(other.status, ("missing", "warn"))
             status = ("↧ not landed", "warn") if other.is_unlanded else status
+            status = ("cancelled", "warn") if other.is_cancelled else status
             line = spread([mark, (other.title or other.id, "")], [status], self.width)
             self.sheet.add([line], other)
 

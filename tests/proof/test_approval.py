@@ -9,7 +9,7 @@ from garnish_tui.board.edit import elements
 from quests_store.folder import read
 from quests_store.page import render
 from quests_store.places import OBJECTIVE
-from tests.support.changes import edit, started
+from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.world import auto, toggle, write
 
@@ -94,4 +94,16 @@ def test_a_receipt_has_nothing_that_a_gate_printed(home, repo):
     succeeds("quest", "done", "q1")
     receipt = Board(home).load("q1").extra["proof"]
     assert receipt["gates"][0]["story"] == "3 passed"
+    assert "hunter2" not in json.dumps(receipt)
+
+
+def test_a_finding_shows_a_gates_words_here_but_not_in_the_receipt(home, repo):
+    commit(repo, {"test.sh": "grep -q one app.txt || { echo Error: hunter2; exit 1; }\n"})
+    folder = started(home, check="cmd:sh test.sh")
+    edit(folder, {"app.txt": "two", "test.sh": "grep -q two app.txt\n"})
+    assert "hunter2" in garnish("quest", "prove", "q1").json["findings"][0]["summary"]
+    succeeds("quest", "accept", "q1", "old-tests-fail", "--why", "It is two now.")
+    assert garnish("quest", "land", "q1").code == 0
+    receipt = Board(home).load("q1").extra["proof"]
+    assert receipt["findings"][0]["summary"] == "tests fails with its old tests and settings."
     assert "hunter2" not in json.dumps(receipt)
