@@ -53,6 +53,7 @@ class Landing(NamedTuple):
     obstacle: str = ""  # Why the last landing failed, if an agent could put it right.
     obstacle_at: str = ""  # The target's tip at that time.
     refused: Refused = Refused()
+    refused_code: str = ""  # If the obstacle is a hook's refusal, the digest of the code then.
     journal: Annotated[Journal, "landing"] = Journal()
     pull_request: str = ""  # The URL of the one that the quest waits for.
     pushed: str = ""  # The commit that was last pushed to the branch.
@@ -144,7 +145,7 @@ def current_attempt(home: Path, key: str) -> Attempt:
     workspace, landing = attempt.workspace, attempt.landing
     with suppress(GitFailed):  # The repository is gone, which ``doctor`` reports.
         top = workspace.top if landing.obstacle else None
-        if top and is_ancestor(top, landing.obstacle_at, "HEAD"):
+        if top and _is_past_obstacle(home, top, landing):
             landing = landing._replace(obstacle="")
         if landing.journal.commit and not attempt.has_reached_target():
             landing = landing._replace(journal=Journal())
@@ -152,3 +153,14 @@ def current_attempt(home: Path, key: str) -> Attempt:
         if landing.turned_in and is_merged(Path(workspace.common), landing.turned_in, target):
             attempt = attempt._replace(is_merged=True)
     return attempt._replace(landing=landing)
+
+
+def _is_past_obstacle(home: Path, top: Path, landing: Landing) -> bool:
+    if not landing.refused_code:
+        return is_ancestor(top, landing.obstacle_at, "HEAD")
+    from garnish_tui.gates.tree_hash import UnreadableTree, tree_digest
+
+    try:
+        return tree_digest(top, home) != landing.refused_code
+    except UnreadableTree:
+        return False

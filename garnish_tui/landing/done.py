@@ -15,6 +15,7 @@ from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import Code, code_in
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.git.folders import persons_repository
+from garnish_tui.git.history import tree_of
 from garnish_tui.git.run import git
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt as receipts
@@ -37,6 +38,10 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
     is_proved = judge(quest.gates, claim_of(quest), attempt, latest, code, None).proof is not None
     named_code = {} if is_proved else receipts.code_as_it_is(board.home, workspace, code)
 
+    kept = attempt.proof.commit if is_proved else ""
+    if workspace.top and workspace.lands and not is_proved:
+        kept = take_snapshot(board.home, workspace).commit()
+
     def close(stored: Quest) -> Quest:
         # Judged under the lock, in case a gate was added or unticked a moment ago.
         drift = trust.drift_in(board.home, key, stored)
@@ -49,17 +54,14 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
         else:
             receipt = receipts.checked_receipt(workspace, code, standing.gates)
             receipt = receipt.replace(**named_code)
+        if kept and workspace.top:  # It keeps gc away. If it fails, nothing is turned in.
+            ref = f"refs/garnish/{short_hash(key)}"
+            git(persons_repository(workspace.top), "update-ref", ref, kept)
         return as_done(board, key, stored, standing.shortfalls, receipt)
 
     change = board.change(key, close)
-    if (top := workspace.top) and (is_proved or workspace.lands):
-        commit = (
-            attempt.proof.commit if is_proved else take_snapshot(board.home, workspace).commit()
-        )
-        git(
-            persons_repository(top), "update-ref", f"refs/garnish/{short_hash(key)}", commit
-        )  # It keeps gc away.
-        attempt.with_landing(turned_in=commit if workspace.lands else "")
+    if kept:
+        attempt.with_landing(turned_in=kept if workspace.lands else "")
     return change
 
 
@@ -103,6 +105,8 @@ def _has_exact_proof(quest: Quest, attempt: Attempt) -> bool:
     """The same files on disk can make another change, as after ``git add`` of a made file."""
     workspace, proof = attempt.workspace, attempt.proof
     if not (proof.commit and (top := workspace.top)) or proof.merged_with:
+        return False
+    if not tree_of(persons_repository(top), proof.commit):  # ``git gc`` has taken it.
         return False
     standing = judge(quest.gates, claim_of(quest), attempt, {}, code_in(attempt.home, top), None)
     return standing.proof is not None and take_snapshot(attempt.home, workspace).tree == proof.tree

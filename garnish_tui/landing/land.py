@@ -1,9 +1,12 @@
 """Landing a quest: merge its change with the target, prove the result, then move the target."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
+from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.git.history import tree_of
@@ -21,6 +24,7 @@ from garnish_tui.landing.merge import (
 from garnish_tui.landing.message import landing_message
 from garnish_tui.landing.prove_merge import prove_merge
 from garnish_tui.process.job import Job
+from quests_store.triage import dependencies_of
 
 TRIES = 3  # While the target keeps moving.
 
@@ -28,6 +32,20 @@ TRIES = 3  # While the target keeps moving.
 def preview(board: Board, name: str) -> Merge:
     """What landing would do now. Raises ``Obstacle`` for a conflict."""
     return merge_with_target(board.load(name), read_attempt(board.home, board.key(name)))
+
+
+def blockers_first(board: Board, names: Iterable[str]) -> list[str]:
+    """The keys of these quests, each after those of them that it depends on."""
+    quests = {board.key(name): board.load(name) for name in names}
+    keys = {quest.id: key for key, quest in quests.items()}
+    blockers = {
+        key: [keys[name] for name in dependencies_of(quest) if name in keys]
+        for key, quest in quests.items()
+    }
+    try:
+        return list(TopologicalSorter(blockers).static_order())
+    except CycleError as error:
+        raise Refusal(f"{' → '.join(error.args[1])} wait for each other: land one alone") from None
 
 
 def land(

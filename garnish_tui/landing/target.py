@@ -1,6 +1,5 @@
 """Moving the target branch to a landed commit, without harming anyone's uncommitted work."""
 
-import os
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
@@ -8,8 +7,14 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.git.folders import git_folder
 from garnish_tui.git.history import is_ancestor, resolve
-from garnish_tui.git.run import git, git_entries
-from garnish_tui.git.worktrees import CHECKOUT_SECONDS, is_rebasing, list_worktrees
+from garnish_tui.git.run import git
+from garnish_tui.git.worktrees import is_rebasing, list_worktrees
+from garnish_tui.landing.move_checkout import (
+    arriving_files,
+    edited_files,
+    move_checkout,
+    undo_cut_off_move,
+)
 
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
@@ -21,9 +26,10 @@ class TargetMoved(Refusal):
 
 def check_way_is_clear(repository: Path, target: str, tip: str, tree: str) -> Path | None:
     """Returns the checkout that is on the target, if there is one."""
+    if checkout := _checkout_on(repository, target):
+        undo_cut_off_move(checkout)
     if resolve(repository, f"refs/heads/{target}") != tip:
         raise TargetMoved(target)
-    checkout = _checkout_on(repository, target)
     if checkout and (blocking := _edits_in_the_way(checkout, tip, tree)):
         raise Refusal(
             f"your uncommitted work in {abbreviate(checkout)} is in the way ({listed(blocking)}): "
@@ -35,9 +41,7 @@ def check_way_is_clear(repository: Path, target: str, tip: str, tree: str) -> Pa
 def move_target(repository: Path, target: str, tip: str, commit: str) -> None:
     """Only if it is still at ``tip``. A checkout that is on it moves along."""
     if checkout := check_way_is_clear(repository, target, tip, commit):
-        options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-        merge = ("merge", "--quiet", *options, "--no-verify-signatures", commit)
-        git(checkout, *merge, seconds=CHECKOUT_SECONDS)
+        move_checkout(checkout, tip, commit)
     else:
         git(repository, "update-ref", "-m", "garnish: land", f"refs/heads/{target}", commit, tip)
 
@@ -75,13 +79,10 @@ def _checkout_on(repository: Path, target: str) -> Path | None:
 
 
 def _edits_in_the_way(checkout: Path, tip: str, tree: str) -> list[str]:
-    changes = git_entries(checkout, "diff-tree", "-r", "--name-status", "--no-renames", tip, tree)
-    arriving = dict(zip(map(os.fsdecode, changes[1::2]), changes[::2], strict=True))
-    status = git_entries(checkout, "status", "--porcelain", "--no-renames", "-uno")
-    edited = {os.fsdecode(entry[3:]) for entry in status}
+    edited = edited_files(checkout)
     return [
         path
-        for path, kind in arriving.items()
+        for path, kind in arriving_files(checkout, tip, tree).items()
         # A new file must not replace one that is untracked or ignored.
         if path in edited or (kind == b"A" and (checkout / path).is_file())
     ]

@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from textwrap import indent
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import counted, one_line
+from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.board.board import Board
-from garnish_tui.cli import output
+from garnish_tui.cli import completion, output
 from garnish_tui.cli.echo import Echo
-from garnish_tui.cli.options import Command, current_board, quest_argument
+from garnish_tui.cli.options import Command, current_board, quest_argument, quest_folder
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
 from garnish_tui.process.job import Job
+
+if TYPE_CHECKING:
+    from garnish_tui.landing.journal import Landed
 
 T = TypeVar("T")
 
@@ -73,24 +77,56 @@ def diff(name: str, stat: bool) -> None:
 
 @click.command(cls=Command)
 @quest_argument
+@click.argument("others", metavar="[ID]...", nargs=-1, shell_complete=completion.quest_ids)
 @click.option("--force", is_flag=True, help="Override gates and findings. The quest records it.")
-def land(name: str, force: bool) -> None:
-    """Merge a quest's change, prove the result, move the target and turn the quest in."""
-    from garnish_tui.landing.land import land as land_quest
+@click.option("--message", metavar="TEXT", help="The commit's message, for one quest.")
+def land(name: str, others: tuple[str, ...], force: bool, message: str | None) -> None:
+    """Merge a quest's change, prove the result, move the target and turn the quest in.
 
+    Several land in turn, blockers first, until one is refused.
+    """
+    from garnish_tui.board.ids import whole_quest_id
+    from garnish_tui.landing.land import blockers_first
+
+    if message is not None and others:
+        raise click.UsageError("Give --message with one quest only.")
     board = current_board()
     board.person_only("land a quest")
-    warn_before_turning_in(board, name)
-    ask_for_trust(board, name, lambda gate: True, granted=False)
-    landed = run_job(board, lambda job: land_quest(board, name, force=force, job=job))
+    folder = quest_folder(click.get_current_context())
+    keys = blockers_first(board, [name, *(whole_quest_id(folder, other) for other in others)])
+    results = []
+    try:
+        for key in keys:
+            landed = _land_one(board, key, force, message)
+            results.append(_facts_of(landed))
+            if output.wants_text():
+                output.report(results[-1], landed.describe())
+    except Refusal as refusal:
+        if not others:
+            raise
+        raise Refusal(f"{listed(keys[len(results) :])} did not land. {key}: {refusal}") from None
+    finally:
+        if results and not output.wants_text():
+            output.print_json({"landed": results} if others else results[0])
+
+
+def _land_one(board: Board, key: str, force: bool, message: str | None) -> "Landed":
+    from garnish_tui.landing.land import land as land_quest
+
+    warn_before_turning_in(board, key)
+    ask_for_trust(board, key, lambda gate: True, granted=False)
+    landed = run_job(
+        board, lambda job: land_quest(board, key, force=force, job=job, message=message)
+    )
     for warning in landed.warnings:
         output.warn(warning)
+    return landed
+
+
+def _facts_of(landed: "Landed") -> dict[str, object]:
     facts = {"override": landed.quest.extra.get("override"), "pull_request": landed.pull_request}
-    output.report(
-        {"quest_id": landed.quest.id, "commit": landed.commit}
-        | {key: value for key, value in facts.items() if value},
-        landed.describe(),
-    )
+    given = {key: value for key, value in facts.items() if value}
+    return {"quest_id": landed.quest.id, "commit": landed.commit, **given}
 
 
 @click.command(cls=Command)
