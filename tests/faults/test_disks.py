@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import subprocess
 
 import pytest
@@ -10,10 +11,12 @@ import pytest
 from garnish_tui.board.board import Board
 from garnish_tui.learn.campaign.progress import log
 from quests_store import Store
+from tests.support.changes import edit, started
 from tests.support.cli import GARNISH, garnish, spawn, succeeds
 from tests.support.mishaps import with_room_for
 from tests.support.mission import ROUTE
 from tests.support.terminal import Terminal
+from tests.support.world import git, program
 
 # Root ignores modes, so it gives up the two capabilities that let it.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
@@ -74,6 +77,19 @@ def test_a_win_on_a_full_disk_is_not_claimed_and_can_be_won_again(lived_in, monk
     assert play(2**30)[1] == 0
     wins = [entry for entry in log.read_log(path) if entry["type"] == "mission_completed"]
     assert [win["quest_id"] for win in wins] == ["tidy-up", "tidy-again"]
+
+
+def test_a_checkout_that_has_no_room_for_a_landing_stays_as_it_was(home, repo, person, monkeypatch):
+    edit(started(home), {"app.txt": "two\n", "data/table": "a line\n" * 50_000})
+    cramped = f"""#!/bin/sh
+[ "$3" = merge ] && trap '' XFSZ && ulimit -f 100
+exec {shutil.which("git")} "$@"
+"""
+    with monkeypatch.context() as patch:
+        program(patch, repo.parent / "cramped", "git", cramped)
+        assert "git merge failed" in garnish("quest", "land", "q1").err
+    assert git(repo, "status", "--porcelain") == "" and not (repo / "data").exists()
+    succeeds("quest", "land", "q1")
 
 
 @pytest.fixture(params=["with a cache", "without"])

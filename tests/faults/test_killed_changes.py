@@ -129,13 +129,18 @@ def slow(*values):
         ("land", "merge"),
         ("abandon", "update-ref"),
         *(slow("start", step) for step in ("branch", "checkout")),
-        *(slow("land", step) for step in ("checkout", "setup", "gate", "teardown", "branch")),
+        *(
+            slow("land", step)
+            for step in ("checkout", "setup", "gate", "hook", "teardown", "branch")
+        ),
         *(slow("abandon", step) for step in ("teardown", "reset")),
     ],
 )
 def test_killed_while_another_program_runs(tmp_path, monkeypatch, command, step):
     world = World(command, tmp_path, monkeypatch)
     program(monkeypatch, world.bin, "git", GIT.format(git=shutil.which("git")))
+    if step == "hook":
+        program(monkeypatch, world.repo / ".git/hooks", "pre-commit", "#!/bin/sh\nstep hook\n")
     (world.bin / f"fatal-{step}").touch()
     assert world.run(10**9).returncode == -signal.SIGKILL
     wait_for(lambda: not is_alive(int((world.bin / "orphan").read_text())))
@@ -154,6 +159,36 @@ def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
         world.reset()
         assert world.run(point).returncode == -signal.SIGKILL
         world.complete()
+
+
+def cut_off_merge(world, monkeypatch, victims):
+    """The first ``git merge`` dies with files cut short and the index locked."""
+    script = f"""#!/bin/sh
+if [ "$3" = merge ] && mkdir {world.bin}/once; then
+  touch .git/index.lock; printf tw > app.txt; printf x > committed; : > untracked
+  kill -9 {victims}
+fi
+exec {shutil.which("git")} "$@"
+"""
+    program(monkeypatch, world.bin, "git", script)
+    return world.run(10**9)
+
+
+def test_a_git_killed_while_it_writes_the_checkout_is_named_and_undone(tmp_path, monkeypatch):
+    world = World("land", tmp_path, monkeypatch)
+    assert "git merge failed: killed by signal 9" in cut_off_merge(world, monkeypatch, "$$").stderr
+    assert git(world.repo, "status", "--porcelain") == "M notes"
+    world.complete()
+
+
+def test_the_next_landing_undoes_a_half_written_checkout_but_no_later_edit(tmp_path, monkeypatch):
+    world = World("land", tmp_path, monkeypatch)
+    assert cut_off_merge(world, monkeypatch, "$PPID $$").returncode == -signal.SIGKILL
+    edit(world.repo, {"untracked": "mine"})
+    assert "in the way (untracked)" in garnish("quest", "land", "q1").err
+    assert (world.repo / "untracked").read_text() == "mine"
+    edit(world.repo, {"untracked": None})
+    world.complete()
 
 
 def test_work_done_after_a_set_up_was_killed_is_not_lost(tmp_path, monkeypatch):

@@ -100,6 +100,46 @@ def test_the_target_is_left_alone_if_it_moved_while_the_gates_ran(home, repo):
     assert (git(repo, "log", "-1", "--format=%s"), status()) == ("Meanwhile", "active")
 
 
+def test_it_tries_again_when_the_target_has_moved(home, repo):
+    once = f"test -e {repo}/x || (cd {repo}; touch x; git add x; git commit -qm Meanwhile)"
+    edit(started(home, check=f"cmd:{once}; grep -q two app.txt"), FIX)
+    succeeds("quest", "land", "q1")
+    assert git(repo, "log", "-2", "--format=%s").splitlines() == ["Quest q1", "Meanwhile"]
+
+
+@pytest.mark.parametrize("method", ["squash", "merge"])
+def test_what_was_amended_out_of_the_target_stays_out(home, repo, method):
+    commit(repo, {".garnish.yml": f"land: {method}\n", "secret": "x"})
+    commit(started(home), FIX)
+    git(repo, "rm", "-q", "secret")
+    git(repo, "commit", "-q", "--amend", "--no-edit")
+    succeeds("quest", "land", "q1")
+    assert (repo / "app.txt").read_text() == "two\n"
+    assert "secret" not in git(repo, "rev-list", "--objects", "main")
+
+
+def test_a_conflict_in_no_file_is_a_conflict(home, repo):
+    commit(repo, {"old/a": "a", "old/b": "b"})
+    edit(started(home), {**FIX, "old/c": "c"})
+    before = commit(repo, {"old/a": None, "old/b": None, "one/a": "a", "two/b": "b"})
+    assert "conflicts with main" in refused("quest", "land", "q1") and tip(repo) == before
+
+
+def test_several_land_blockers_first(home, repo):
+    edit(started(home, "q1", "cmd:test -e a"), {"a": ""})
+    edit(started(home, "q2", "cmd:test -e a -a -e b", depends_on=["q1"]), {"b": ""})
+    landed = succeeds("quest", "land", "q2", "q1")["landed"]
+    assert [each["quest_id"] for each in landed] == ["q1", "q2"]
+
+
+def test_done_proves_again_what_gc_has_taken(home, repo):
+    edit(started(home), FIX)
+    succeeds("quest", "prove", "q1")
+    git(repo, "gc", "-q", "--prune=now")
+    succeeds("quest", "done", "q1")
+    assert status() == "done"
+
+
 @pytest.mark.parametrize("name", ["app.txt", "new.txt", "ignored.txt"])
 def test_uncommitted_work_in_the_way_is_a_refusal(home, repo, name):
     before = commit(repo, {".gitignore": "ignored.txt\n"})

@@ -1,0 +1,92 @@
+"""Landing as ``git commit`` would take it: hooks, the message and signing."""
+
+import subprocess
+
+import pytest
+
+from garnish_tui.board.attempt import current_attempt
+from garnish_tui.landing.message import default_message
+from quests_store import Store
+from tests.support.changes import commit, edit, started
+from tests.support.cli import GARNISH, garnish, refused, succeeds
+from tests.support.terminal import Terminal
+from tests.support.world import git, write
+
+pytestmark = pytest.mark.usefixtures("person")
+
+FIX = {"app.txt": "two\n"}
+SCANNER = "! git diff --cached | grep TOKEN"
+
+
+def hook(folder, name, script):
+    edit(folder, {name: f"#!/bin/sh\n{script}\n"})
+    (folder / name).chmod(0o755)
+
+
+def test_a_refusal_goes_to_the_agent_until_the_change_moves_on(home, repo):
+    hook(repo, ".git/hooks/pre-commit", SCANNER)
+    edit(folder := started(home), {"app.txt": "two TOKEN\n"})
+    assert "pre-commit hook refuses it: +two TOKEN" in refused("quest", "land", "q1", "--force")
+    brief = garnish("quest", "brief", "q1").out
+    assert "+two TOKEN" in brief and "git merge" not in brief
+    edit(folder, FIX)
+    assert not current_attempt(home, "q1").landing.obstacle
+    succeeds("quest", "land", "q1")
+
+
+def test_husky_runs_the_persons_script_confined_and_set_up(home, repo, sandbox, tmp_path):
+    commit(repo, {".husky/pre-commit": "sh deps/lint", ".gitignore": "deps\n"})
+    commit(repo, {".garnish.yml": "setup: mkdir deps; echo '. ./lint' > deps/lint\n"})
+    edit(repo, {".husky/_/.gitignore": "*"})
+    hook(repo, ".husky/_/pre-commit", 'sh -e "$(dirname "$(dirname "$0")")/pre-commit"')
+    git(repo, "config", "core.hooksPath", ".husky/_")
+    lint = f"touch {repo}/escaped || echo confined; exit 1"
+    edit(started(home), {**FIX, ".husky/pre-commit": "true", "lint": lint})
+    assert "confined" in refused("quest", "land", "q1", "--force")
+    assert git(repo, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(("written", "landed"), [("two!", "two!"), ("three", "one")])
+def test_what_a_hook_rewrites_is_proved(home, repo, written, landed):
+    hook(repo, ".git/hooks/pre-commit", f"echo '{written}' > app.txt; git add -A")
+    edit(folder := started(home), FIX)
+    assert (garnish("quest", "land", "q1").code == 0) == (written == landed)
+    assert git(repo, "show", "main:app.txt") == landed and folder.exists() == (written != landed)
+
+
+def test_the_message_passes_the_hooks_and_keeps_its_trailer(home, repo):
+    hook(repo, ".git/hooks/commit-msg", 'grep -q ^SHOP- "$1" && echo "Change-Id: 1" >> "$1"')
+    edit(started(home), FIX)
+    assert "--message" in refused("quest", "land", "q1")
+    assert not current_attempt(home, "q1").landing.obstacle
+    assert "empty" in refused("quest", "land", "q1", "--message", " ")
+    succeeds("quest", "land", "q1", "--message", "SHOP-1 Count")
+    assert git(repo, "log", "-1", "--format=%B") == "SHOP-1 Count\n\nQuest: q1\nChange-Id: 1"
+
+
+def test_the_default_message_follows_conventional_commits(home, repo):
+    def subject(title):
+        write(home, "q1", title=title)
+        return default_message(Store(home).load("q1"), repo).partition("\n")[0]
+
+    assert subject("Add a cart") == "Add a cart"
+    for message in ("feat(cart): add one", "fix: round"):
+        git(repo, "commit", "-q", "--allow-empty", "-m", message)
+    assert subject("Add a cart") == "feat: add a cart"
+    assert subject("Fix VAT rounding.") == "fix: VAT rounding"
+    assert subject("docs: say why") == "docs: say why"
+
+
+@pytest.mark.slow
+def test_a_passphrase_is_asked_for_on_a_terminal_only(home, repo, tmp_path):
+    key = tmp_path / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "made-up", "-f", key], check=True)
+    for setting in (("gpg.format", "ssh"), ("user.signingKey", key), ("commit.gpgSign", "true")):
+        git(repo, "config", *setting)
+    edit(started(home), FIX)
+    assert "ssh-add" in refused("quest", "land", "q1")
+    with Terminal([*GARNISH, "quest", "land", "q1"]) as terminal:
+        terminal.sees("passphrase")
+        terminal.send("made-up\r")
+        terminal.sees("Landed q1")
+    assert "SSH SIGNATURE" in git(repo, "cat-file", "commit", "main")
