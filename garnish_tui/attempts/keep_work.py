@@ -2,15 +2,11 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from garnish_tui.attempts import made_by_setup
-from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
-from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
@@ -21,10 +17,7 @@ from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, t
 from garnish_tui.git.lending import hold
 from garnish_tui.git.run import GitFailed, git, git_line
 from garnish_tui.git.worktrees import checkouts_on, list_worktrees, unfinished_operation
-from quests_store.files import make_private
-from quests_store.timestamps import candidates, free_name
-
-_LARGEST_TEXT = 1024 * 1024
+from quests_store.timestamps import free_name
 
 
 def removable_snapshot(home: Path, workspace: Workspace) -> Snapshot:
@@ -142,34 +135,6 @@ def save_other_work(workspace: Workspace, landed: str) -> list[str]:
     return warnings
 
 
-def copy_ignored_work(home: Path, workspace: Workspace) -> list[str]:
-    """Copy out the files that no commit holds and that someone may have written.
-
-    They are the included files and the ignored text files, unless the set-up left them so.
-    Folders that are ignored as a whole count as built. Returns a warning, if there are any.
-    """
-    top, source = Path(workspace.worktree), Path(workspace.source)
-    ignored = made_by_setup.ignored_paths(top)
-    # Tools such as pytest mark their caches so, and ignore each file in them one by one.
-    caches = tuple(n.removesuffix("CACHEDIR.TAG") for n in ignored if n.endswith("/CACHEDIR.TAG"))
-    names = {name for name in ignored if not name.startswith(caches) and _is_text(top / name)}
-    names |= set(workspace.included)
-    with suppress(Refusal):  # A fault in the person's list must not stop a landing halfway.
-        names |= set(included_files(source, top))
-    names |= made_by_setup.untouched(top, made_by_setup.noted_files(top))
-    names -= made_by_setup.untouched(top, names, for_certain=True)
-    digest = made_by_setup.digest_of
-    written = sorted(n for n in names if digest(top / n) not in ("", digest(source / n)))
-    if not written:
-        return []
-    make_private(parent := paths.workspaces(home) / "kept")
-    folder = next(p for p in map(parent.joinpath, candidates(top.name)) if not p.exists())
-    for name in written:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(top / name, folder / name, follow_symlinks=False)
-    return [f"no commit holds {listed(written)}, so there is a copy in {abbreviate(folder)}"]
-
-
 def submodules_with_work(top: Path, base: str) -> list[str]:
     """A workspace's submodules are deleted with it, and so are their edits and local commits."""
     return [
@@ -201,8 +166,3 @@ def _has_local_work(checkout: Path, fetched: str = "") -> bool:
         )
     except GitFailed:
         return True
-
-
-def _is_text(path: Path) -> bool:
-    is_small = path.is_file() and 0 < path.stat().st_size <= _LARGEST_TEXT
-    return is_small and b"\0" not in path.read_bytes()

@@ -5,7 +5,7 @@ The notes are kept in the worktree's own git folder, so they move and go with it
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -132,7 +132,7 @@ def _candidates(top: Path) -> list[str]:
     folders = {folder for name in names for folder in Path(f"{name}_").parents[:-1]}
     installed = tuple(f"{folder}/" for folder in folders if _is_installed(top / folder))
     outermost = [a for a in installed if not any(a != b and a.startswith(b) for b in installed)]
-    ignored = [name for name in ignored_paths(top) if not name.endswith("/")]
+    ignored = [name for path in ignored_paths(top) for name in _contents(top, path)]
     files = (name for name in (*names, *ignored) if not name.startswith(installed))
     return [*outermost, *_edited(top), *(name for name in files if "__pycache__/" not in name)]
 
@@ -147,6 +147,16 @@ def _edited(top: Path) -> dict[str, str]:
         if differs and stage == "0" and mode != "160000":
             edited[name] = f"{mode} {blob}"
     return edited
+
+
+def _contents(top: Path, path: str) -> Iterator[str]:
+    """File by file, since a folder that a set-up only made may be given data later."""
+    if not path.endswith("/") or _is_installed(top / path):
+        yield path
+    elif os.access(top / path, os.R_OK | os.X_OK):
+        for entry in list(os.scandir(top / path)):
+            slash = "/" if entry.is_dir(follow_symlinks=False) else ""
+            yield from _contents(top, f"{path}{entry.name}{slash}")
 
 
 def _is_installed(folder: Path) -> bool:

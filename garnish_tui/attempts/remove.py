@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from garnish_tui.agents.roster import read_roster
-from garnish_tui.attempts import keep_work, locks, setup
+from garnish_tui.attempts import keep_work, kept_files, locks, setup
 from garnish_tui.attempts.index_copy import index_cache
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base import paths
@@ -41,12 +41,14 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
         refuse_while_agent_works(board, key)
         kept = Workspace()
         if workspace.worktree:
+            saved = ""
             if os.path.lexists(workspace.worktree):
                 keep_work.removable_snapshot(board.home, workspace)
                 warnings = tear_down(board, attempt, job)
                 snapshot = keep_work.removable_snapshot(board.home, workspace)
                 keep_work.save_unfinished(workspace, snapshot)
-            warnings += _delete_files(board, attempt)
+                saved = snapshot.tree
+            warnings += _delete_files(board, attempt, saved)
             kept = Workspace(branch=workspace.branch, common=workspace.common)
         _drop_turned_in_ref(attempt)
         attempt.afresh(kept, pushed=landing.pushed)
@@ -72,7 +74,7 @@ def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
             attempt.with_workspace(state="ready").with_landing(journal=Journal())
             where = abbreviate(workspace.worktree)
             return [*warnings, f"the workspace {where} is kept: {explain(error)}"]
-        warnings += _delete_files(board, attempt, journal.change)
+        warnings += _delete_files(board, attempt, journal.tree, journal.change)
         warnings += _delete_branch(workspace, journal.change)
     _drop_turned_in_ref(attempt)
     shutil.rmtree(paths.reviews(board.home, attempt.key), ignore_errors=True)
@@ -105,16 +107,16 @@ def _require_only(board: Board, workspace: Workspace, tree: str) -> None:
         raise Refusal("it has work that was not landed. Land it again, or abandon it")
 
 
-def _delete_files(board: Board, attempt: Attempt, landed: str = "") -> list[str]:
-    """Returns warnings."""
+def _delete_files(board: Board, attempt: Attempt, saved: str, landed: str = "") -> list[str]:
+    """``saved`` is the tree of the work that a commit holds. Returns warnings."""
     workspace = attempt.workspace
     path = Path(workspace.worktree)
     warnings = []
     if not workspaces.is_in_home(board.home, path):
         raise Refusal(f"{abbreviate(path)} is not among this home's worktrees: remove it yourself")
     if os.path.lexists(workspace.worktree):
-        warnings += keep_work.copy_ignored_work(board.home, workspace)
         warnings += keep_work.save_other_work(workspace, landed)
+        warnings += kept_files.move_out(board.home, workspace, saved)
     else:
         keep_work.save_last_head(workspace)
     attempt.with_workspace(state="removing")

@@ -1,6 +1,7 @@
 """``garnish doctor``."""
 
 import asyncio
+import shlex
 
 import click
 
@@ -15,6 +16,9 @@ from garnish_tui.cli.options import Command, current_board
 @click.pass_context
 def command(context: click.Context, cleanup: bool) -> None:
     """Look for faults in the home, and say how to repair each. Exits with 1 if there are any."""
+    from rich.filesize import decimal
+
+    from garnish_tui.attempts.kept_files import measure_kept
     from garnish_tui.board.confinement import why_unconfined
     from garnish_tui.doctor import error_log_with_entries, examine
     from garnish_tui.learn.doctor import examine_docker
@@ -22,6 +26,7 @@ def command(context: click.Context, cleanup: bool) -> None:
     board = current_board()
     results = examine(board)
     error_log = error_log_with_entries(board.home)
+    kept = measure_kept(board.home)
     board.forgives_config = True  # A fault in the settings is among the results.
     unconfined = why_unconfined(board)
     docker = asyncio.run(examine_docker(cleanup))
@@ -45,6 +50,11 @@ def command(context: click.Context, cleanup: bool) -> None:
             output.print_text("✓ sandbox: on")
         for advice in docker.advice:
             output.print_text(f"· Docker (optional)\n    {one_line(advice)}")
+        if kept.files:
+            amount = f"{counted(kept.files, 'file')} ({decimal(kept.size)})"
+            removal = one_line(shlex.join(["rm", "-rf", str(kept.folder)]))
+            output.print_text(f"· kept from removed workspaces: {amount}")
+            output.print_text(f"    Move out what you want, then run `{removal}`.")
         if error_log:
             where = one_line(abbreviate(error_log))
             output.print_text(f"· error log\n    Background work has failed before: see {where}")
@@ -54,6 +64,8 @@ def command(context: click.Context, cleanup: bool) -> None:
         report["sandbox"] = "off" if unconfined else "on"
         if unconfined:
             report["sandbox_reason"] = unconfined
+        if kept.files:
+            report["kept"] = {"folder": str(kept.folder), "files": kept.files, "bytes": kept.size}
         if error_log:
             report["error_log"] = str(error_log)
         output.print_json(report | {"advice": docker.advice, "removed": docker.removed})

@@ -43,12 +43,12 @@ def test_an_included_secret_never_lands_and_its_edits_are_kept(home, repo):
     assert (files(repo), kept(home)) == ({"app.txt"}, {".env": "new secret"})
 
 
-def test_ignored_files_that_someone_wrote_are_copied_out(home, repo):
+def test_ignored_files_that_someone_wrote_are_kept(home, repo):
     ignored = {".gitignore": "*.local\nbuild/\n", ".garnish.yml": "setup: echo x > made.local\n"}
     commit(repo, ignored)
     edit(started(home), {"new/plan.local": "My plan", "build/out": "x", "object.local": "\0"})
     assert garnish("quest", "abandon", "q1").code == 0
-    assert kept(home) == {"new/plan.local": "My plan"}
+    assert kept(home) == {"new/plan.local": "My plan", "build/out": "x", "object.local": "\0"}
 
 
 @pytest.mark.parametrize("command", ["land", "abandon"])
