@@ -8,12 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.attempts.receipt_code import span_of
 from garnish_tui.attempts.snapshot import private_store, require_checkout, take_snapshot
 from garnish_tui.base import paths
-from garnish_tui.base.errors import EXPECTED
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.linked_worktree import convert
+from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.workspaces import Workspace, read_workspace
+from garnish_tui.git.history import NOBODY, MergedTree, make_commit, merge_commits
 from garnish_tui.git.run import git
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -40,6 +43,7 @@ class Diff:
     tree: str
     files: list[ChangedFile]
     store: Mapping[str, str] = field(default_factory=dict)
+    is_final: bool = False  # It is what a done quest's receipt names.
 
     def git(self, *arguments: str, feed: bytes = b"") -> bytes:
         """Run git where it can see the objects of ``tree``."""
@@ -61,10 +65,38 @@ def read_change(board: Board, name: str, counted: Sequence[ChangedFile] = ()) ->
     """The files are always read afresh. ``counted`` is as for ``diff_trees``."""
     key = board.key(name)
     workspace = read_workspace(board.home, key)
+    if final := final_change(board, key, workspace):
+        return final
     convert(board.home, workspace)  # The store must know where its objects are.
     store = private_store(paths.reviews(board.home, key) / "objects", require_checkout(workspace))
     snapshot = take_snapshot(board.home, workspace, store)
     return diff_trees(snapshot.top, snapshot.base, snapshot.tree, store, counted=counted)
+
+
+def final_change(board: Board, key: str, workspace: Workspace) -> Diff | None:
+    """What a done quest landed. None while there is a workspace to look at instead."""
+    if workspace.is_started:
+        return None
+    quest = board.load(key)
+    receipt = receipt_of(quest)
+    if quest.status != "done" or not (receipt and receipt.base):
+        return None
+    try:
+        return replace(diff_trees(*span_of(board, quest, receipt)), is_final=True)
+    except Refusal:
+        if workspace.base:  # Work in place may be turned in before it is committed.
+            return None
+        raise
+
+
+def taken_back(top: Path, base: str, commit: str, tip: str) -> MergedTree:
+    """The files of ``tip``, without the change from ``base`` to ``commit``."""
+
+    def copy_of(original: str, *parents: str) -> str:
+        return make_commit(top, f"{original}^{{tree}}", parents, "Taking back", NOBODY)
+
+    root = copy_of(commit)
+    return merge_commits(top, copy_of(tip, root), copy_of(base, root))
 
 
 def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedFile] | None:

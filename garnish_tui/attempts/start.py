@@ -45,7 +45,21 @@ class Started(NamedTuple):
     warnings: list[str]
 
 
-def start(board: Board, name: str, *, here: bool = False, job: Job | None = None) -> Started:
+class Place(NamedTuple):
+    """Where a start is from, if that is known better than from the person's checkout."""
+
+    folder: Path
+    target: str
+
+
+def start(
+    board: Board,
+    name: str,
+    *,
+    here: bool = False,
+    job: Job | None = None,
+    place: Place | None = None,
+) -> Started:
     """Safe to repeat. Raises ``UntrustedSetup`` before it makes anything."""
     key, quest, job = board.key(name), board.load(name), job or Job()
     if quest.status != "active":
@@ -70,7 +84,7 @@ def start(board: Board, name: str, *, here: bool = False, job: Job | None = None
             return Started(workspace, [])
         if workspace.worktree:
             return _finish(board, quest, attempt, [], job)
-        return _start_afresh(board, quest, attempt, here, job)
+        return _start_afresh(board, quest, attempt, here, job, place)
 
 
 def _mended_project_file(board: Board, workspace: Workspace) -> str:
@@ -85,9 +99,11 @@ def _mended_project_file(board: Board, workspace: Workspace) -> str:
     return "" if new.setup in ("", old.setup) and new.sandbox == old.sandbox else text
 
 
-def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job: Job) -> Started:
+def _start_afresh(
+    board: Board, quest: Quest, earlier: Attempt, here: bool, job: Job, place: Place | None
+) -> Started:
     key = earlier.key
-    folder = _persons_folder(board, key, quest, here)
+    folder = place.folder if place else _persons_folder(board, key, quest, here)
     source = checkouts.checkout_of(folder) or folder
     if loan_of(source):
         raise Refusal(f"{abbreviate(source)} is Garnish's own: run this in your checkout")
@@ -98,7 +114,7 @@ def _start_afresh(board: Board, quest: Quest, earlier: Attempt, here: bool, job:
     text = workspaces.read_project_file(source)
     project, branch = parse_project_file(text), git_line(source, "branch", "--show-current")
     workspace = Workspace(
-        target=project.target or branch,
+        target=place.target if place else project.target or branch,
         source=str(source),
         project_file=text,
         common=str(Path(common).resolve()),
@@ -157,28 +173,16 @@ def _planned(
 ) -> Workspace:
     """With a path and a branch that nothing else has, or the branch that was abandoned."""
     source, others = Path(workspace.source), _all_workspaces(board)
-    stem = _slug(quest.title) or _slug(quest.id) or "quest"
-    existing = git_line(
-        source, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"
-    ).split()
-    if earlier.branch in existing and not earlier.is_started and earlier.common == workspace.common:
+    can_resume = not earlier.is_started and earlier.common == workspace.common
+    if can_resume and earlier.branch in _branches(source, "refs/heads"):
         branch = earlier.branch
         tip = git_line(source, "merge-base", tip, f"refs/heads/{branch}") or tip
     else:
-        # Git cannot have a branch called quest beside branches below quest/.
-        names = candidates(f"quest-{stem}" if "quest" in existing else f"quest/{stem}")
-        taken = {*existing, *(each.branch for each in others if each.common == workspace.common)}
-        taken |= {
-            *git_line(
-                source, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"
-            ).split()
-        }
-        taken |= {str(above) for name in taken for above in PurePosixPath(name).parents}
-        branch = next(name for name in names if name not in taken)
+        branch = free_branch(board, quest, source, workspace.common)
     parent = paths.worktrees(board.home).resolve() / (_slug(quest.project) or "project")
     used = {each.worktree for each in others}
     used |= {str(each.path) for each in list_worktrees(source)}
-    places = map(parent.joinpath, candidates(stem))
+    places = map(parent.joinpath, candidates(_stem(quest)))
     path = next(p for p in places if not (os.path.lexists(p) or str(p) in used))
     return workspace._replace(
         state="creating",
@@ -188,6 +192,25 @@ def _planned(
         base=tip,
         port=_own_port(board),
     )
+
+
+def free_branch(board: Board, quest: Quest, source: Path, common: str) -> str:
+    existing, stem = _branches(source, "refs/heads"), _stem(quest)
+    # Git cannot have a branch called quest beside branches below quest/.
+    names = candidates(f"quest-{stem}" if "quest" in existing else f"quest/{stem}")
+    taken = {*existing, *_branches(source, "refs/remotes")}
+    taken |= {each.branch for each in _all_workspaces(board) if each.common == common}
+    taken |= {str(above) for name in taken for above in PurePosixPath(name).parents}
+    return next(name for name in names if name not in taken)
+
+
+def _branches(source: Path, below: str) -> list[str]:
+    depth = 3 if below == "refs/remotes" else 2
+    return git_line(source, "for-each-ref", f"--format=%(refname:lstrip={depth})", below).split()
+
+
+def _stem(quest: Quest) -> str:
+    return _slug(quest.title) or _slug(quest.id) or "quest"
 
 
 def _finish(board: Board, quest: Quest, attempt: Attempt, warnings: list[str], job: Job) -> Started:

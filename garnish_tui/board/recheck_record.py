@@ -12,6 +12,7 @@ class Recheck(NamedTuple):
     target: str = ""
     commit: str = ""  # The target's tip at that time.
     failing: Sequence[str] = ()  # The names of gates.
+    is_hollow: bool = False  # They pass, but no longer vouch for the quest.
     held: str = ""  # The last commit on which the gates are known to have held.
     since: Sequence[str] = ()  # The newest commits after that one, each as "id subject".
     since_count: int = 0
@@ -20,6 +21,8 @@ class Recheck(NamedTuple):
     def headline(self) -> str:
         if not self.failing:
             return f"holds on {self.target} at {self.commit[:7]}"
+        if self.is_hollow:
+            return f"what {listed(self.failing)} proved is gone from {self.target}"
         verb = "fails" if len(self.failing) == 1 else "fail"
         return f"{listed(self.failing)} {verb} on {self.target}"
 

@@ -32,12 +32,12 @@ def cross(repository: Path, base: str, change: str, protection: Protection) -> C
         return Crossing(base, change, base, change, files, protected)
     new = [(file.new_mode, file.new_blob, file.path) for file in protected]
     old = [(file.old_mode, file.old_blob, file.path) for file in protected]
-    new_tests = _with_entries(repository, base, base, new)
-    old_tests = _with_entries(repository, base, change, old)
+    new_tests = with_entries(repository, base, base, new)
+    old_tests = with_entries(repository, base, change, old)
     return Crossing(base, new_tests, old_tests, change, files, protected)
 
 
-def _with_entries(
+def with_entries(
     repository: Path, parent: str, commit: str, entries: Sequence[tuple[str, str, str]]
 ) -> str:
     """A mode of zeros removes the file."""

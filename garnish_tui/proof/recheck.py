@@ -1,12 +1,12 @@
 """Running the gates of done quests on their target as it is now."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.attempts import setup
+from garnish_tui.attempts import receipt_code, setup
+from garnish_tui.attempts.receipt_code import Span
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board import trust
@@ -23,12 +23,13 @@ from garnish_tui.board.workspaces import read_project_file
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.git.checkouts import branch_of, checkout_of, common_folder, subfolder_of
 from garnish_tui.git.folders import persons_repository
-from garnish_tui.git.history import is_merged, resolve
+from garnish_tui.git.history import resolve
 from garnish_tui.git.run import git_line
 from garnish_tui.process.job import Job
-from garnish_tui.proof import receipt_code
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.checkout import Origin
+from garnish_tui.proof.examine import Subject
+from garnish_tui.proof.lost_tests import lost_tests
 from quests_store.model import Quest, Receipt
 from quests_store.timestamps import timestamp
 
@@ -83,6 +84,11 @@ class _Due(NamedTuple):
     target: str
 
 
+class _Failures(NamedTuple):
+    runs: Sequence[Run]
+    is_hollow: bool = False
+
+
 def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> Report:
     """``trusting`` is a person's word that all these commands may run."""
     if trusting:
@@ -99,7 +105,7 @@ def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> 
             report.skipped[quest_id] = str(reason)
     for tip, quests in groups.items():
         try:
-            runs = _run_each_once(board, tip, quests, job, trusting)
+            failures = _find_failures(board, tip, quests, job, trusting)
         except setup.UntrustedSetup as reason:
             report.skipped |= {due.suite.quest.id: str(reason) for due in quests}
         except EXPECTED as error:
@@ -107,8 +113,8 @@ def recheck(board: Board, job: Job | None = None, *, trusting: bool = False) -> 
                 raise
             report.errors |= {due.suite.quest.id: str(error) for due in quests}
         else:
-            for due in quests:
-                _conclude(board, tip, due, runs, report)
+            for due, failed in zip(quests, failures, strict=True):
+                _conclude(board, tip, due, failed, report)
     return report
 
 
@@ -152,10 +158,10 @@ def _target(top: Path, receipt: Receipt | None) -> tuple[str, str]:
     return "HEAD", head
 
 
-def _run_each_once(
+def _find_failures(
     board: Board, tip: _Tip, quests: Sequence[_Due], job: Job, trusting: bool
-) -> dict[tuple[str, str], Run]:
-    """The runs, by subfolder and check."""
+) -> list[_Failures]:
+    """For each quest. A command that several share runs once."""
     project = parse_project_file(read_project_file(tip.top))
     if trusting:
         try:
@@ -172,21 +178,35 @@ def _run_each_once(
     stage = f"rechecking {quests[0].target} at {tip.commit[:7]}"
     with Bench(board, origin, tip.commit, job) as bench:
         runs = bench.run(tip.commit, *commands.values(), stage=stage)
-    return dict(zip(commands, runs, strict=True))
+        known = dict(zip(commands, runs, strict=True))
+        return [_failures_of(bench, origin, due.suite, known) for due in quests]
 
 
-def _conclude(
-    board: Board, tip: _Tip, due: _Due, runs: dict[tuple[str, str], Run], report: Report
-) -> None:
-    key, quest, gates, subfolder = due.suite
+def _failures_of(
+    bench: Bench, origin: Origin, suite: Suite, runs: dict[tuple[str, str], Run]
+) -> _Failures:
+    own = (replace(runs[suite.subfolder, g.check.strip()], gate=g.name) for g in suite.gates)
+    failed = [run for run in own if run.verdict.status != "pass"]
+    top, tip, receipt = origin.repository, origin.base, receipt_of(suite.quest)
+    if failed or not receipt:
+        return _Failures(failed)
+    base = receipt_code.commit_with_id(top, receipt.base)
+    if not (base and (commit := receipt_code.find_commit(top, receipt))):
+        return _Failures([])
+    protection = Subject(origin, suite.subfolder, commit="", tree="").protection(suite.gates)
+    lost = lost_tests(bench, suite, receipt, Span(top, base, commit), tip, protection)
+    return _Failures(lost, is_hollow=bool(lost))
+
+
+def _conclude(board: Board, tip: _Tip, due: _Due, found: _Failures, report: Report) -> None:
+    key, quest, failures = due.suite.key, due.suite.quest, found.runs
     receipt = receipt_of(quest)
-    own = (replace(runs[subfolder, gate.check.strip()], gate=gate.name) for gate in gates)
-    failures = [run for run in own if run.verdict.status != "pass"]
     held = _last_held(board, key, receipt) if failures else tip.commit
     if receipt and not held:
-        held = _landed_as(tip, receipt)
+        held = receipt_code.landed_as(tip.top, receipt, tip.commit)
     if receipt and not held:
-        report.skipped[quest.id] = f"its gates fail on {due.target}, where its work is not seen"
+        lead = "its gates show nothing on" if found.is_hollow else "its gates fail on"
+        report.skipped[quest.id] = f"{lead} {due.target}, where its work is not seen"
         return
     since = _commits_since(tip, held) if failures and held else []
     record = Recheck(
@@ -195,6 +215,7 @@ def _conclude(
         target=due.target,
         commit=tip.commit,
         failing=[run.gate for run in failures],
+        is_hollow=found.is_hollow,
         held=held,
         since=since[:KEPT_COMMITS],
         since_count=len(since),
@@ -206,17 +227,6 @@ def _conclude(
 def _last_held(board: Board, key: str, receipt: Receipt | None) -> str:
     earlier = trust.trust_in(board.home, key).recheck_of(receipt)
     return earlier.held if earlier else ""
-
-
-def _landed_as(tip: _Tip, receipt: Receipt) -> str:
-    """A commit with the receipt's code, if the target has had that work."""
-    if commit := receipt_code.find_commit(tip.top, receipt, within=tip.commit):
-        return commit
-    commit = receipt_code.find_commit(tip.top, receipt)
-    with suppress(*EXPECTED):  # Git cannot merge histories that have nothing in common.
-        if commit and is_merged(tip.top, commit, tip.commit):
-            return commit
-    return ""
 
 
 def _commits_since(tip: _Tip, held: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.attempts import receipt_code
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
@@ -19,7 +20,6 @@ from garnish_tui.git.folders import persons_repository
 from garnish_tui.git.history import is_ancestor, tree_of
 from garnish_tui.git.run import try_git
 from garnish_tui.process.job import Job
-from garnish_tui.proof import receipt_code
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.examine import Proved, Subject, prove_commit, states_of, story_of

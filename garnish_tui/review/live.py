@@ -109,6 +109,9 @@ class LiveReview:
         self.on_change()
 
     def _poll(self) -> float:
+        if self.review and self.review.whole.is_final:
+            self.refresh()
+            return POLL_SECONDS
         started = monotonic()
         diff = read_change(self._board, self._key, self._counted)
         self._counted, cost = diff.files, monotonic() - started

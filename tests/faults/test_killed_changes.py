@@ -1,4 +1,4 @@
-"""``kill -9`` at each step of start, land and abandon. The next run must complete it."""
+"""``kill -9`` at each step of start, land, abandon and revert. The next run must complete it."""
 
 import os
 import shutil
@@ -27,7 +27,7 @@ BRANCH = "quest/quest-q1"
 PROJECT = {
     ".garnish.yml": "setup: mkdir -p deps; touch deps/a; step setup; touch deps/b\n"
     "teardown: step teardown\n",
-    ".gitignore": ".env\n",
+    ".gitignore": ".env\n*.db\n",
     ".worktreeinclude": ".env\n",
 }
 # It kills Garnish if this is the step that the test chose.
@@ -71,6 +71,9 @@ class World:
             succeeds("quest", "start", "q1", "--trust")
             commit(self.folder, {"committed": "x"})
             edit(self.folder, {"app.txt": "two\n", "untracked": "x"})
+            edit(self.folder, {"data.db": "rows", "logs/run.db": "rows"})
+        if command == "revert":
+            self.before = garnish("quest", "land", "q1").json["commit"]
         edit(self.repo, {"notes": "mine"})
         self._copy = shutil.copytree(self.root, scratch / "copy", symlinks=True)
 
@@ -86,7 +89,7 @@ class World:
 
     def complete(self):
         result = garnish("quest", self.command, "q1")
-        was_complete = "landed already" in result.err or "was not started" in result.err
+        was_complete = any(w in result.err for w in ("landed already", "not started", "no landing"))
         assert result.code == 0 or was_complete, result
         getattr(self, f"_after_{self.command}")()
         assert git(self.repo, "status", "--porcelain") == "M notes"
@@ -107,11 +110,19 @@ class World:
         self._holds_all_work(BRANCH, commits=2)
         assert self._branches() == [BRANCH] and git(self.repo, "rev-parse", "main") == self.before
 
+    def _after_revert(self):
+        assert git(self.repo, "rev-parse", "main^") == self.before
+        assert (self.repo / "app.txt").read_text() == "one\n" and self._branches() == [BRANCH]
+        changed = [file["path"] for file in succeeds("quest", "diff", "q1")["files"]]
+        assert changed == ["app.txt", "committed", "untracked"]
+
     def _holds_all_work(self, branch, commits):
         changed = git(self.repo, "diff", "--name-only", self.before, branch).split()
         assert changed == ["app.txt", "committed", "untracked"]
         assert git(self.repo, "rev-list", "--count", f"{self.before}..{branch}") == str(commits)
         assert list(self.home.glob("worktrees/*/*")) == []
+        kept = self.home.glob("workspaces/kept/quest-q1/**/*.db")
+        assert [file.read_text() for file in kept] == ["rows", "rows"]
         assert git(self.repo, "for-each-ref", "refs/garnish") == ""
 
     def _branches(self):
@@ -148,7 +159,7 @@ def test_killed_while_another_program_runs(tmp_path, monkeypatch, command, step)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", ["start", "land", "abandon"])
+@pytest.mark.parametrize("command", ["start", "land", "abandon", "revert"])
 def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
     world = World(command, tmp_path, monkeypatch)
     world.reset()

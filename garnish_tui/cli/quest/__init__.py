@@ -33,6 +33,7 @@ SUBCOMMANDS = {
     "prove": "quest.proof:prove",
     "recheck": "quest.receipts:recheck",
     "restore": "quest.history:restore",
+    "revert": "quest.revert",
     "start": "quest.changes:start",
     "validate": "quest.reading:validate",
     "verify": "quest.receipts:verify",

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from garnish_tui.agents.running_loops import running_loops
-from garnish_tui.attempts.diff import ChangedFile
+from garnish_tui.attempts.diff import ChangedFile, final_change
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.catalog.views import QuestView
@@ -32,6 +32,7 @@ from garnish_tui.tui.writes import undo_or_redo, write
 from quests_store.folder import Change
 
 _LOOP = ACTIONS["agents.loop"]
+_ONLY_READ = "The quest is done, so this is only for reading."
 
 
 async def review(screen: BoardScreen, focus: Focus) -> None:
@@ -52,6 +53,9 @@ async def open_review(
     """Returns when the review is closed. ``line`` is in the file as it is now."""
     # The view may be older than the workspace, as just after the board has opened.
     workspace = await screen.runner.off_thread(lambda: read_workspace(screen.board.home, view.key))
+    final = await screen.runner.off_thread(lambda: final_change(screen.board, view.key, workspace))
+    if final:
+        workspace = workspace._replace(folder=str(final.top), base=final.base)
     top = await screen.runner.off_thread(lambda: require_checkout(workspace))
     counted = screen.services.diffstat.files(view) or ()
     with closing(LiveReview(screen.board, view.key, counted)) as live:
@@ -79,6 +83,11 @@ def _protected_files(
     return FirstFiles("Protected", covers)
 
 
+def _refuse_if_final(review: Review) -> None:
+    if review.whole.is_final:
+        raise Refusal(_ONLY_READ)
+
+
 class CodeCommentForm(Form):
     """It opens at the edge that is further from the code, which so stays readable."""
 
@@ -100,6 +109,7 @@ class _Reviewer:
         await self._screen.runner.ask(dialog)
 
     async def add(self, review: Review, path: str, lines: Selection, *, on_top: bool) -> str:
+        _refuse_if_final(review)
         board, key, diff = self._board, self._key, review.whole
         first, last, removed = lines
 
@@ -145,6 +155,7 @@ class _Reviewer:
         )
 
     async def mark(self, review: Review, path: str, *, is_read: bool) -> str:
+        _refuse_if_final(review)
         if (file := review.whole_file(path)) is None:
             raise Refusal(f"{path} is as it was at the base, so there is nothing to mark")
         home = self._board.home
@@ -163,6 +174,8 @@ class _Reviewer:
         return f"{'Redone' if redo else 'Undone'}: {step.label}{where}."
 
     def why_not_send_back(self) -> str:
+        if self._live.review and self._live.review.whole.is_final:
+            return _ONLY_READ
         focus = self._screen.current_focus
         if focus.view is None or focus.view.key != self._key:
             return "The quest has moved on the board: close the review, and start its loop there."

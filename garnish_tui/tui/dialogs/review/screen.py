@@ -116,6 +116,8 @@ class ReviewScreen(Dialog[Review]):
             names = ["resolve", "edit", "delete", "next_comment", "send_back"]
         elif isinstance(key, Fold) or key == SUMMARY:
             names[0] = "open"
+        if self._panes.review and self._panes.review.whole.is_final:
+            names = [name for name in names if name not in ("comment", "mark", "send_back")]
         return [
             *(["next_match"] if self._search.input.text else []),
             *names,

@@ -1,0 +1,37 @@
+"""Taking a landing back from the board."""
+
+from garnish_tui.base.text import counted, inert, listed, one_line
+from garnish_tui.landing import revert as reverting
+from garnish_tui.layout.lines import Line
+from garnish_tui.tui.dialogs.reader import Confirm
+from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.focus import Focus
+from garnish_tui.tui.screen import BoardScreen
+from garnish_tui.tui.writes import refresh_quests
+
+
+async def revert(screen: BoardScreen, focus: Focus) -> None:
+    view, board = focus.quest_view, screen.board
+    if reversal := await screen.runner.off_thread(lambda: reverting.preview(board, view.key)):
+        question = Confirm("Take its landing back?", _effects(view.quest.title, reversal), "revert")
+        if not await screen.runner.ask(question):
+            return
+    if reverted := await run_job(
+        screen, view.key, lambda job: reverting.revert(board, view.key, job)
+    ):
+        await refresh_quests(screen, {view.key})
+        for warning in reverted.warnings:
+            message = inert(f"{warning[0].upper()}{warning[1:]}.")
+            screen.notify(message, severity="warning", timeout=10, markup=False)
+        screen.show_message(reverted.describe())
+
+
+def _effects(title: str, reversal: reverting.Reversal) -> list[Line]:
+    names = [file.path for file in reversal.diff.files]
+    effect = f"A new commit on {reversal.receipt.target} undoes {reversal.landed[:7]}"
+    return [
+        [(one_line(title), "bold")],
+        [],
+        [(one_line(f"{effect} in {counted(len(names), 'file')}: {listed(names)}."), "")],
+        [("The quest becomes active, with its change in a workspace.", "muted")],
+    ]

@@ -1,0 +1,99 @@
+"""Reading what a quest landed, and taking it back."""
+
+import pytest
+
+from garnish_tui.landing import revert
+from tests.support.changes import commit, edit, started
+from tests.support.cli import garnish, refused, succeeds
+from tests.support.world import git, write
+
+pytestmark = pytest.mark.usefixtures("person")
+
+FIX = {"app.txt": "two\n", "new.txt": "x\n"}
+
+
+def land(home):
+    commit(started(home), FIX)
+    return succeeds("quest", "land", "q1")["commit"]
+
+
+def status():
+    return succeeds("quest", "view", "q1")["quest"]["status"]
+
+
+def changed():
+    return [file["path"] for file in succeeds("quest", "diff", "q1")["files"]]
+
+
+def test_a_done_quest_shows_what_it_landed_in_any_clone(home, repo, tmp_path, monkeypatch):
+    land(home)
+    commit(repo, {"later.txt": "x"})
+    assert changed() == [*FIX] and "+two" in garnish("quest", "diff", "q1", "--text").out
+    git(repo, "clone", "-q", "--no-local", ".", str(tmp_path / "other"))
+    monkeypatch.chdir(tmp_path)
+    repo.rename(tmp_path / "gone")
+    assert "run this in a clone" in refused("quest", "diff", "q1")
+    monkeypatch.chdir(tmp_path / "other")
+    assert changed() == [*FIX]
+
+
+@pytest.mark.parametrize("method", ["squash", "merge"])
+def test_a_landing_is_taken_back_mended_and_landed_again(home, repo, method):
+    commit(repo, {".garnish.yml": f"land: {method}\n"})
+    land(home)
+    before = commit(repo, {"later.txt": "x"})
+    git(repo, "switch", "-qc", "elsewhere")
+    result = succeeds("quest", "revert", "q1")
+    git(repo, "switch", "-q", "main")
+    assert result == {"quest_id": "q1", "commit": git(repo, "rev-parse", "main")}
+    assert git(repo, "diff", "--name-status", before, "main").split() == [
+        "M",
+        "app.txt",
+        "D",
+        "new.txt",
+    ]
+    assert (status(), changed()) == ("active", [*FIX])
+    assert "no landing" in refused("quest", "revert", "q1")
+    edit(home / "worktrees/shop/quest-q1", {"new.txt": "mended\n"})
+    succeeds("quest", "land", "q1")
+    assert git(repo, "diff", "--name-only", before, "main") == "new.txt"
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "words"),
+    [
+        (lambda home, repo: commit(repo, {"app.txt": "three\n"}, "Go on"), "Go on"),
+        (lambda home, repo: edit(repo, {"app.txt": "mine\n"}), "uncommitted work"),
+        (lambda home, repo: git(repo, "revert", "--no-edit", "HEAD"), "already"),
+        (lambda home, repo: git(repo, "reset", "-q", "--hard", "HEAD^"), "does not have"),
+        (lambda home, repo: write(home, "q2", status="done", depends_on=["q1"]), "(q2)"),
+    ],
+)
+def test_a_refusal_changes_nothing(home, repo, obstacle, words):
+    land(home)
+    obstacle(home, repo)
+    refs = git(repo, "for-each-ref")
+    assert words in refused("quest", "revert", "q1")
+    assert (status(), git(repo, "for-each-ref")) == ("done", refs)
+
+
+def test_an_agent_cannot_revert(home, monkeypatch):
+    land(home)
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDECODE", "1")
+        assert "person" in refused("quest", "revert", "q1")
+    assert status() == "done"
+
+
+@pytest.mark.parametrize("step", ["_reopen", "without_turn_in", "start"])
+def test_the_next_run_completes_one_that_was_cut_off(home, repo, monkeypatch, step):
+    def die(*_, **__):
+        raise KeyboardInterrupt
+
+    landed = land(home)
+    with monkeypatch.context() as patch:
+        patch.setattr(revert, step, die)
+        assert garnish("quest", "revert", "q1").code
+    succeeds("quest", "revert", "q1")
+    assert git(repo, "rev-parse", "main^") == landed and (repo / "app.txt").read_text() == "one\n"
+    assert (status(), changed()) == ("active", [*FIX])
