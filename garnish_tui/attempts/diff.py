@@ -16,7 +16,6 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.linked_worktree import convert
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.workspaces import Workspace, read_workspace
-from garnish_tui.git.history import NOBODY, MergedTree, make_commit, merge_commits
 from garnish_tui.git.run import git
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -87,16 +86,6 @@ def final_change(board: Board, key: str, workspace: Workspace) -> Diff | None:
         if workspace.base:  # Work in place may be turned in before it is committed.
             return None
         raise
-
-
-def taken_back(top: Path, base: str, commit: str, tip: str) -> MergedTree:
-    """The files of ``tip``, without the change from ``base`` to ``commit``."""
-
-    def copy_of(original: str, *parents: str) -> str:
-        return make_commit(top, f"{original}^{{tree}}", parents, "Taking back", NOBODY)
-
-    root = copy_of(commit)
-    return merge_commits(top, copy_of(tip, root), copy_of(base, root))
 
 
 def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedFile] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, receipt_code, setup
-from garnish_tui.attempts.diff import Diff, diff_trees, taken_back
+from garnish_tui.attempts.diff import Diff, diff_trees
 from garnish_tui.attempts.start import Place, free_branch, start
 from garnish_tui.base import paths, records
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
@@ -20,10 +20,18 @@ from garnish_tui.board.project_file import ProjectFile, parse_project_file
 from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.workspaces import Workspace, read_project_file, read_workspace
 from garnish_tui.git.checkouts import common_folder
-from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, tree_of
+from garnish_tui.git.history import (
+    NOBODY,
+    apply_difference,
+    is_ancestor,
+    make_commit,
+    resolve,
+    tree_of,
+)
 from garnish_tui.git.run import git, git_line
 from garnish_tui.landing import target
-from garnish_tui.landing.merge import as_the_person
+from garnish_tui.landing.commit import commit_as_person
+from garnish_tui.landing.message import default_message
 from garnish_tui.process.job import Job
 from quests_store.model import Quest, Receipt
 from quests_store.turn_in import without_turn_in
@@ -64,14 +72,16 @@ def preview(board: Board, name: str) -> Reversal | None:
     return None if _cut_off(board, key, quest) else _plan(board, key, quest)
 
 
-def revert(board: Board, name: str, job: Job | None = None) -> Reverted:
+def revert(board: Board, name: str, job: Job | None = None, message: str = "") -> Reverted:
     board.person_only("revert a landing")
     key = board.key(name)
     job = job or Job()
     job.begin("reverting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
         quest = board.load(key)
-        journal = _cut_off(board, key, quest) or _move_target(board, key, quest, job)
+        journal = _cut_off(board, key, quest) or _move_target(
+            board, key, quest, message.strip(), job
+        )
         quest = _reopen(board, key, quest, journal)
     source = Path(journal.source)
     try:
@@ -114,21 +124,13 @@ def _plan(board: Board, key: str, quest: Quest) -> Reversal:
         raise Refusal(f"{goal} does not have the work of {quest.id}: pull, if it landed elsewhere")
     if landed == commit and is_ancestor(top, commit, tip):
         _refuse_mixed_work(top, quest, base, commit)
-    tree, conflicts = taken_back(top, base, commit, tip)
-    if conflicts:
-        later = git_line(
-            top,
-            "--literal-pathspecs",
-            "rev-list",
-            "--oneline",
-            f"{landed}..{tip}",
-            "--",
-            *conflicts,
-        )
-        raise Refusal(
-            f"later work conflicts in {listed(conflicts)} ({listed(later.splitlines())}): "
-            "revert that first, or use `git revert` and resolve it"
-        )
+    tree, is_clean, conflicts = apply_difference(top, commit, base, tip)
+    if not is_clean:
+        listing = ("--literal-pathspecs", "rev-list", "--oneline", f"{landed}..{tip}")
+        later = listed(git_line(top, *listing, "--", *conflicts).splitlines())
+        where = listed(conflicts) if conflicts else "a folder"
+        way_out = "revert that first, or use `git revert` and resolve it"
+        raise Refusal(f"later work conflicts in {where} ({later}): {way_out}")
     if tree == tree_of(top, tip):
         raise Refusal(f"{goal} is without its change already: `quest approve` makes it active")
     target.check_way_is_clear(top, goal, tip, tree)
@@ -153,15 +155,15 @@ def _refuse_mixed_work(top: Path, quest: Quest, base: str, commit: str) -> None:
         )
 
 
-def _move_target(board: Board, key: str, quest: Quest, job: Job) -> _Journal:
+def _move_target(board: Board, key: str, quest: Quest, message: str, job: Job) -> _Journal:
     top = _plan(board, key, quest).diff.top
     common = common_folder(top)
     setup.require_trust(board.home, common, _project(top).commands)
     with locks.turn(board.home, "landing", str(common), job.cancel):
         receipt, landed, tip, diff = _plan(board, key, quest)  # The wait may have been long.
-        message = f'Revert "{one_line(quest.title)}"\n\nThis reverts commit {landed}.\n'
-        with as_the_person():
-            commit = make_commit(top, diff.tree, [tip], message, {})
+        message = message or _default_message(quest, top, landed)
+        own = Workspace(source=str(top), common=str(common), project_file=read_project_file(top))
+        commit = commit_as_person(board, own, diff.tree, [tip], f"{message}\n", job)
         journal = _Journal(
             receipt=receipt_digest(receipt),
             source=str(top),
@@ -174,6 +176,13 @@ def _move_target(board: Board, key: str, quest: Quest, job: Job) -> _Journal:
         records.edit(_journal_path(board, key), _Journal, lambda _: journal)
         target.move_target(top, receipt.target, tip, commit)
     return journal
+
+
+def _default_message(quest: Quest, top: Path, landed: str) -> str:
+    subject = default_message(quest, top).partition("\n")[0]
+    is_conventional = subject != one_line(quest.title)
+    subject = f"revert: {subject}" if is_conventional else f'Revert "{subject}"'
+    return f"{subject}\n\nThis reverts commit {landed}."
 
 
 def _reopen(board: Board, key: str, quest: Quest, journal: _Journal) -> Quest:

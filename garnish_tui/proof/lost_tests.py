@@ -5,11 +5,11 @@ Names of tests play no part, so a test may be renamed or moved, and any runner w
 
 from collections.abc import Sequence
 
-from garnish_tui.attempts.diff import ChangedFile, diff_trees, taken_back
+from garnish_tui.attempts.diff import ChangedFile, diff_trees
 from garnish_tui.attempts.receipt_code import Span
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Verdict
-from garnish_tui.git.history import NOBODY, make_commit, tree_of
+from garnish_tui.git.history import NOBODY, apply_difference, make_commit, tree_of
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.crossing import cross, with_entries
 from garnish_tui.proof.protected import Protection
@@ -32,7 +32,7 @@ def lost_tests(
     later = diff_trees(top, commit, tip, renames=False).files
     if not (edited := _edited_tests(crossing.protected, later, protection)):
         return []
-    tree, conflicts = taken_back(top, crossing.new_tests, commit, tip)
+    tree, _, conflicts = apply_difference(top, commit, crossing.new_tests, tip)
     without = make_commit(top, tree, [tip], "Without the quest's code", NOBODY)
     if conflicts:  # Later work has rewritten its lines, so those files go back as a whole.
         files = diff_trees(top, base, without, renames=False).files
@@ -55,7 +55,7 @@ def _is_gone(landed: Span, tip: str) -> bool:
     top, base, commit = landed
     if tree_of(top, base) == tree_of(top, commit):
         return False
-    return taken_back(*landed, tip) == (tree_of(top, tip), [])
+    return apply_difference(top, commit, base, tip) == (tree_of(top, tip), True, [])
 
 
 def _edited_tests(

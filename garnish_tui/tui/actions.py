@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from garnish_tui.board.receipt import receipt_of
 from garnish_tui.tui import conditions as on
 from garnish_tui.tui import features
 from garnish_tui.tui.conditions import Condition
@@ -38,6 +39,13 @@ class Action:
 
 def _is(*statuses: str) -> Callable[[Focus], bool]:
     return lambda focus: any(row.status in statuses for row in focus.targets)
+
+
+def _has_landed(focus: Focus) -> bool:
+    if not _is("done")(focus) or focus.quest_view.workspace.is_started:
+        return False
+    receipt = receipt_of(focus.quest_view.quest)
+    return bool(receipt and receipt.base and receipt.target)
 
 
 def _lands(focus: Focus) -> bool:
@@ -91,13 +99,17 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                "Start the quest in a branch and workspace of its own", on.startable, "start",
                lambda focus: not focus.running),
         Action("changes.review", lambda: features.review.review, "f", QUEST,
-               "Review the quest's change", on.quest, "review", lambda focus: focus.has_change),
+               "Review the quest's change", on.quest, "review",
+               lambda focus: focus.has_change or _has_landed(focus)),
         Action("changes.review_file", lambda: features.review.review_file, "enter", DETAIL,
                "Review the change, from this file", on.changed_file),
         Action("changes.shell", lambda: features.changes.shell, "!", QUEST,
                "Open a shell in the quest's workspace", on.quest),
         Action("changes.abandon", lambda: features.changes.abandon, "ctrl+x", QUEST,
                "Abandon the workspace; its work stays on its branch", on.started),
+        Action("changes.revert", lambda: features.revert.revert, "Z", QUEST,
+               "Take the landing back, and work on its change again", on.done, "revert",
+               _has_landed),
     ),
     "Proof": (
         Action("proof.prove", lambda: features.proof.prove, "P", QUEST,

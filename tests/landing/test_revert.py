@@ -77,6 +77,24 @@ def test_a_refusal_changes_nothing(home, repo, obstacle, words):
     assert (status(), git(repo, "for-each-ref")) == ("done", refs)
 
 
+def test_the_commit_goes_through_the_hooks(home, repo):
+    landed = land(home)
+    edit(repo, {".git/hooks/commit-msg": '#!/bin/sh\ngrep -q TICKET "$1"\n'})
+    (repo / ".git/hooks/commit-msg").chmod(0o755)
+    assert "commit-msg hook refuses" in refused("quest", "revert", "q1")
+    assert (status(), git(repo, "rev-parse", "main")) == ("done", landed)
+    succeeds("quest", "revert", "q1", "--message", "TICKET 1: undo it")
+    assert git(repo, "log", "-1", "--format=%s") == "TICKET 1: undo it"
+
+
+def test_other_work_is_not_taken_back_with_work_that_was_merged_by_hand(home, repo):
+    edit(started(home), FIX)
+    commit(repo, {"theirs.txt": "x"})
+    commit(repo, FIX)
+    succeeds("quest", "land", "q1")
+    assert "merged by hand, among 2 commits" in refused("quest", "revert", "q1")
+
+
 def test_an_agent_cannot_revert(home, monkeypatch):
     land(home)
     with monkeypatch.context() as patch:

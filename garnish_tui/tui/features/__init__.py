@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         proof,
         quests,
         recheck,
+        revert,
         review,
         search,
         sync,

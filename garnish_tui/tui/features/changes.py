@@ -56,7 +56,7 @@ async def abandon(screen: BoardScreen, focus: Focus) -> None:
     view = focus.quest_view
     workspace = view.workspace
     effect = (
-        f"Its folder is removed, ignored files too. All other work stays on {workspace.branch}."
+        f"Its work stays on {workspace.branch}, and ignored files are kept in the home."
         if workspace.worktree
         else "It was started in your own checkout, which stays as it is."
     )

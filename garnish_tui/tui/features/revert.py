@@ -1,10 +1,15 @@
 """Taking a landing back from the board."""
 
-from garnish_tui.base.text import counted, inert, listed, one_line
+import shlex
+
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import counted, listed, one_line
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.landing import revert as reverting
+from garnish_tui.landing.commit import NeedsTerminal
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm
-from garnish_tui.tui.features.jobs import run_job
+from garnish_tui.tui.features.jobs import run_job, trusts_project, warn
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
@@ -16,14 +21,18 @@ async def revert(screen: BoardScreen, focus: Focus) -> None:
         question = Confirm("Take its landing back?", _effects(view.quest.title, reversal), "revert")
         if not await screen.runner.ask(question):
             return
-    if reverted := await run_job(
-        screen, view.key, lambda job: reverting.revert(board, view.key, job)
-    ):
-        await refresh_quests(screen, {view.key})
-        for warning in reverted.warnings:
-            message = inert(f"{warning[0].upper()}{warning[1:]}.")
-            screen.notify(message, severity="warning", timeout=10, markup=False)
-        screen.show_message(reverted.describe())
+        if not await trusts_project(screen, Workspace(), reversal.diff.top):
+            return
+    try:
+        reverted = await run_job(
+            screen, view.key, lambda job: reverting.revert(board, view.key, job)
+        )
+    except NeedsTerminal:
+        command = shlex.join(["garnish", "quest", "revert", view.key])
+        raise Refusal(f"signing needs its passphrase: run `{command}` in a shell") from None
+    await refresh_quests(screen, {view.key})
+    warn(screen, reverted.warnings)
+    screen.show_message(reverted.describe())
 
 
 def _effects(title: str, reversal: reverting.Reversal) -> list[Line]:
