@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.gates.verdict import Verdict
@@ -19,6 +19,16 @@ class BadCheck(Refusal):
     """The check cannot be read."""
 
 
+class WhichPull(NamedTuple):
+    """What tells the work's pull request from others. gh finds out whatever is empty."""
+
+    repository: str = ""  # HOST/OWNER/NAME.
+    head: str = ""  # The branch, after its fork's owner and a colon if it is in one.
+    last: str = ""  # The URL of the one that this gate judged before.
+    since: float = 0  # One that ended before this time was for other work.
+    start: str = ""  # So was one whose merge this commit has already.
+
+
 @dataclass(frozen=True)
 class CheckContext:
     """Where a check runs, and as part of which job."""
@@ -27,7 +37,7 @@ class CheckContext:
     job: Job = field(default_factory=Job)
     environment: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)  # agent_dir and sandbox.
-    last_pull_request: str = ""  # The URL of the one that this gate judged before.
+    pull: WhichPull = field(default_factory=WhichPull)
     policy: Policy | None = None
     log: Path | None = None
 

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from tempfile import NamedTemporaryFile
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.gates.check import CheckContext
@@ -33,6 +34,7 @@ _SETTINGS = {
 }
 # gh exits with 1 for all of these, so only its words tell them apart.
 _NO_PULL_REQUEST = re.compile(r"^no (open )?pull requests found", re.MULTILINE)
+_NO_RULES = re.compile("HTTP 404|Upgrade to GitHub")  # The server or the plan has none.
 _NO_BRANCH = "not on any branch"
 _TEMPORARY = re.compile(
     r"(HTTP|status code:) (5\d\d|429)|rate limit|abuse detection|something went wrong while"
@@ -67,8 +69,8 @@ class Gh:
         self._job = context.job.child(SECONDS)
 
     def view(self, target: str, fields: str) -> Json:
-        """Without a target, the current branch's pull request."""
-        answer = self._ask("view", fields, target)
+        """Without a target, the branch's pull request."""
+        answer = self._ask("view", fields, target or self._context.pull.head)
         if answer.code:
             raise self._failure(answer)
         pull = self._decode(answer)
@@ -83,8 +85,27 @@ class Gh:
             return []
         return rows_of(self._decode(answer))
 
-    def create(self, head: str, base: str, title: str, body: str) -> str:
+    def required_checks(self, url: str, base: str) -> set[str]:
+        """Their names, from the branch's protection and from rulesets. Any reader may ask."""
+        address, branch = urlsplit(url), quote(base, safe="")
+        root = f"repos{address.path.rpartition('/pull/')[0]}"
+
+        def get(path: str) -> Any:
+            answer = self._run("api", f"--hostname={address.hostname}", f"{root}/{path}")
+            if answer.code and not _NO_RULES.search(answer.errors):
+                raise self._failure(answer)
+            return None if answer.code else self._decode(answer)
+
+        protection = value_at(get(f"branches/{branch}"), "protection", "required_status_checks")
+        names = set(value_at(protection, "contexts") or [])
+        for rule in rows_of(get(f"rules/branches/{branch}?per_page=100") or []):
+            checks = rows_of(value_at(rule, "parameters", "required_status_checks") or [])
+            names |= {text_at(check, "context") for check in checks}
+        return names
+
+    def create(self, base: str, title: str, body: str) -> str:
         """Returns its URL. The branch must have been pushed."""
+        head = self._context.pull.head
         said = self._send(body, "create", f"--head={head}", f"--base={base}", f"--title={title}")
         if not (url := re.search(r"^https?://\S+/pull/\d+$", said, re.MULTILINE)):
             raise Refusal("gh's answer names no pull request")
@@ -97,13 +118,17 @@ class Gh:
         with NamedTemporaryFile(prefix="garnish-body-") as file:
             file.write(body.encode(errors="replace"))
             file.flush()
-            answer = self._run("pr", verb, f"--body-file={file.name}", *arguments)
+            answer = self._pr(verb, f"--body-file={file.name}", *arguments)
         if answer.code:
             raise self._failure(answer)
         return answer.text
 
     def _ask(self, verb: str, fields: str, target: str) -> _Answer:
-        return self._run("pr", verb, "--json", fields, *(["--", target] if target else []))
+        return self._pr(verb, "--json", fields, *(["--", target] if target else []))
+
+    def _pr(self, verb: str, *arguments: str) -> _Answer:
+        repository = self._context.pull.repository
+        return self._run("pr", verb, *([f"--repo={repository}"] if repository else []), *arguments)
 
     def _run(self, *arguments: str) -> _Answer:
         stdout = Output(head=MAX_BYTES)
@@ -147,8 +172,12 @@ def rows_of(value: Any) -> list[Json]:
     return value
 
 
-def text_at(row: Any, *keys: str) -> str:
-    """The text under these nested keys. Empty where GitHub left any of them out."""
+def value_at(row: Any, *keys: str) -> Any:
+    """What is under these nested keys. None where GitHub left any of them out."""
     for key in keys:
         row = row.get(key) if isinstance(row, dict) else None
-    return str(row or "")
+    return row
+
+
+def text_at(row: Any, *keys: str) -> str:
+    return str(value_at(row, *keys) or "")

@@ -3,7 +3,9 @@
 Git and GitHub are asked what has happened so far, so a run that was killed can be repeated.
 """
 
+from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import diff_trees
@@ -14,11 +16,12 @@ from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import exchange
 from garnish_tui.board.judge import Standing, Unproven
-from garnish_tui.gates.check import CheckContext
+from garnish_tui.gates.check import CheckContext, WhichPull
 from garnish_tui.gates.run_gh import Gh, Json, NoPullRequest, text_at
 from garnish_tui.git.folders import persons_repository
 from garnish_tui.git.history import is_ancestor, is_merged, resolve, tree_of
 from garnish_tui.git.remote import Remote
+from garnish_tui.git.run import git
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
 from garnish_tui.landing.merge import (
     Merge,
@@ -33,7 +36,7 @@ from garnish_tui.landing.target import fast_forward
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 
-_FIELDS = "number,url,state,headRefOid,baseRefName,mergeCommit,isCrossRepository"
+_FIELDS = "number,url,state,headRefOid,baseRefName,mergeCommit"
 
 
 def land(
@@ -48,7 +51,9 @@ class _Landing:
         self._board, self._quest, self._force, self._job = board, quest, force, job
         self._attempt, self._workspace = attempt, attempt.workspace
         self._repository = persons_repository(require_checkout(self._workspace))
-        self._remote = Remote(self._repository, self._workspace.target, job.cancel)
+        self._remote = Remote(
+            self._repository, self._workspace.target, self._workspace.branch, job.cancel
+        )
         self._warnings: list[str] = []
 
     def run(self, shown: Merge | None) -> Landed:
@@ -77,31 +82,29 @@ class _Landing:
         if self._attempt.landing.pull_request:
             return self._gh().view(self._attempt.landing.pull_request, _FIELDS)
         with suppress(NoPullRequest):
-            pull = self._gh().view(self._workspace.branch, _FIELDS)
+            pull = self._gh().view("", _FIELDS)
             is_ours = text_at(pull, "baseRefName") == self._workspace.target
-            if is_ours and text_at(pull, "state") == "OPEN" and not pull.get("isCrossRepository"):
+            if is_ours and text_at(pull, "state") == "OPEN":
                 self._record(pull_request=text_at(pull, "url"))
                 return pull
         return {}
 
     def _propose(self, merge: Merge, url: str) -> Landed:
-        repository, branch, goal = self._repository, self._workspace.branch, self._workspace.target
-        head = self._remote.fetch_branch(branch)
+        head = self._remote.fetch_branch()
         exchange(self._board.home, self._workspace)  # It may have to be merged there.
         if url and head and self._is_within(merge.snapshot, head):
             return self._waiting(head, url)
         self._remote.refuse_to_publish_target(merge.tip, *merge.snapshot.parents)
         # After a rebase the pushed commits stay in the history, so that no force is needed.
-        own = (*merge.snapshot.parents, self._attempt.landing.pushed)
-        if head and not any(is_ancestor(repository, head, commit) for commit in own if commit):
-            theirs = f"{self._remote.name}/{branch}"
-            raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
+        self._remote.refuse_to_overwrite(
+            head, *merge.snapshot.parents, self._attempt.landing.pushed
+        )
         standing = self._prove(merge)
         with as_the_person():
             message = commit_message(self._quest)
             commit = keep_work.save_on_branch(self._workspace, merge.snapshot, message, {}, head)
-        self._job.begin(f"pushing to {self._remote.name}", self._board.clock())
-        self._remote.push(commit, branch)
+        self._job.begin(f"pushing to {self._remote.fork}", self._board.clock())
+        self._remote.push(commit)
         self._record(pushed=commit, obstacle="")
         exchange(self._board.home, self._workspace)
         evidence = evidence_text(self._quest, merge, commit, standing)
@@ -112,7 +115,7 @@ class _Landing:
                 self._warnings.append(f"the new evidence was not added to {url}: {error}")
         else:
             body = pull_request_body(self._quest, evidence)
-            url = self._gh().create(branch, goal, one_line(self._quest.title), body)
+            url = self._gh().create(self._workspace.target, one_line(self._quest.title), body)
             self._record(pull_request=url)
         return self._waiting(commit, url)
 
@@ -131,7 +134,7 @@ class _Landing:
             if is_whole
             else Snapshot(repository, tree_of(repository, head), (head,), snapshot.base)
         )
-        before = resolve(repository, f"{merged}^")
+        before = _target_before(repository, merged, head)
         diff = diff_trees(repository, before, tree_of(repository, merged))
         merge = Merge(self._attempt, "merged", landed, before, diff)
         try:
@@ -171,4 +174,23 @@ class _Landing:
         self._attempt = self._attempt.with_landing(**changes)
 
     def _gh(self) -> Gh:
-        return Gh(CheckContext(self._repository, self._job))
+        which = WhichPull(self._remote.repository, self._remote.head)
+        return Gh(CheckContext(self._repository, self._job, pull=which))
+
+
+def _target_before(repository: Path, merged: str, head: str) -> str:
+    """ "Rebase and merge" adds a copy of each commit, with its author, time and subject."""
+
+    def commits(*which: str) -> list[bytes]:
+        return git(
+            repository, "log", "-z", "--no-show-signature", "--format=%ae %at %s", *which, "--"
+        ).split(b"\0")[:-1]
+
+    own = Counter(commits("--no-merges", f"{merged}..{head}"))
+    copies = 0
+    for commit in commits("--first-parent", f"-{own.total()}", merged):
+        if not own[commit]:
+            break
+        own[commit] -= 1
+        copies += 1
+    return resolve(repository, f"{merged}~{copies or 1}")

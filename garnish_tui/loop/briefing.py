@@ -127,9 +127,9 @@ def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
     ]
     if workspace.worktree and any(map(needs_own_pull_request, gates)):
         lines.append(
-            "You cannot push. Commit, and `garnish quest check` pushes the branch for you. Then "
-            f"open the pull request with `gh pr create --head {workspace.branch} --base "
-            f"{shlex.quote(workspace.target)}`."
+            "You cannot push, so do not run `git push` or `gh pr create`. Commit, and at the next "
+            "`garnish quest check` Garnish pushes the branch for you. It opens the pull request "
+            "once the gates marked `before: pr` hold."
         )
     if obstacle:
         lines.append(

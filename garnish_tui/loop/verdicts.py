@@ -13,6 +13,7 @@ from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.git.checkouts import checkout_of
+from garnish_tui.landing.for_agent import propose
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
@@ -53,7 +54,7 @@ def _check(
     def is_named(gate: Gate) -> bool:
         return names is None or gate.name in names
 
-    confirm_verdicts(board, key, job, is_named, folder=folder, failures_too=True)
+    confirm_verdicts(board, key, job, is_named, folder=folder, failures_too=True, propose=propose)
     return _standing(board, Attempt(board.home, key), folder)._replace(drift=None)
 
 

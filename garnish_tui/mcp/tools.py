@@ -17,6 +17,7 @@ from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import comments, lifecycle, revise
 from garnish_tui.board.permissions import PersonOnly
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.landing.for_agent import propose
 from garnish_tui.loop import attachment, briefing
 from garnish_tui.mcp import arguments, paging
 from garnish_tui.process.job import Job
@@ -144,7 +145,7 @@ def resolve_comment(call: Call, given: arguments.ResolveComment) -> Data:
 
 def check_quest(call: Call, given: arguments.CheckQuest) -> Data:
     board, name = call.board, given.quest_id
-    runs = run_gates.check(board, name, job=call.job)
+    runs = run_gates.check(board, name, job=call.job, propose=propose)
     quest = board.load(name)
     gates = run_gates.states_after(board, name, quest.gates, runs)
     return {

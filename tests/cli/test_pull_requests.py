@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from garnish_tui.git.remote import repository_at
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.gh import scripted_gh
 from tests.support.github_api import ci_run, real_gh
-from tests.support.world import auto, git, write
+from tests.support.world import auto, git, program, write
 
 
 def commit(folder, name, text):
@@ -50,6 +51,38 @@ def test_a_pull_request_proves_no_later_work_on_its_branch(home, repo, pull, che
     assert "g is stale" in refused("quest", "done", "q1")
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert state() == "pass"
+
+
+def test_one_that_was_merged_before_the_quest_counts_only_by_its_number(home, pull):
+    pull(state="MERGED", mergedAt="2020-01-01T00:00:00Z")
+    write(home, project="shop", gates=[auto("g", "github:merged")])
+    assert (checked(), checked()) == ("fail", "fail")
+    write(home, project="shop", gates=[auto("g", "github:merged:7")])
+    assert checked() == "pass"
+
+
+def test_a_branch_that_was_made_anew_does_not_inherit_one(home, repo, pull):
+    write(home, project="shop", gates=[auto("g", "github:merged")])
+    pull(state="MERGED", mergeCommit={"oid": git(repo, "rev-parse", "HEAD")})
+    git(repo, "branch", "-M", "main")
+    git(repo, "switch", "-qc", "topic")
+    assert checked() == "fail"
+
+
+@pytest.mark.parametrize(
+    ("url", "repository"),
+    [
+        ("https://me:token@example.com:8443/acme/shop.js.git/", "example.com/acme/shop.js"),
+        ("git@example.com:acme/shop.git", "example.com/acme/shop"),
+        ("work:acme/shop", "example.com/acme/shop"),
+        ("ssh://git@work:443/acme/shop", "example.com/acme/shop"),
+        ("srv/acme/shop", ""),
+        ("file:///acme/shop", ""),
+    ],
+)
+def test_the_repository_of_an_address(monkeypatch, tmp_path, url, repository):
+    program(monkeypatch, tmp_path / "bin", "ssh", "#!/bin/sh\necho hostname example.com\n")
+    assert repository_at(url) == repository
 
 
 def test_a_named_merge_can_be_someone_elses_work(home, repo, pull):

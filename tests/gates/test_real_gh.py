@@ -108,3 +108,14 @@ def test_a_loop_asks_for_a_pull_request_and_waits_out_outages(board, github, hea
     github.checks[head] = [ci_run("unit", "SUCCESS")]
     github.faults += OUTAGES
     assert (end_turn().summary, github.faults) == ("every auto gate passes after 2 turns", [])
+
+
+@pytest.mark.parametrize("by", ["protected_by", "ruled_by"])
+def test_a_required_check_is_waited_for_and_a_required_review_is_not(judge, github, head, by):
+    github.open_pull("topic", head, mergeStateStatus="BLOCKED")
+    github.checks[head] = [ci_run("preview", "SUCCESS")]
+    setattr(github, by, ["unit"])
+    verdict = judge("github:checks")
+    assert (verdict.status, verdict.found) == ("pending", "required, and not reported yet: unit")
+    github.checks[head].append(ci_run("unit", "SUCCESS"))
+    assert judge("github:checks").status == "pass"

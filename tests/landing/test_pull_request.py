@@ -4,9 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from garnish_tui.agents.caller import Caller
+from garnish_tui.base.config_values import LoopLimits
+from garnish_tui.loop import attachment, turn
+from garnish_tui.process.job import Job
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
-from tests.support.github_api import ci_run, real_gh
+from tests.support.github_api import HOST, REPOSITORY, ci_run, real_gh
 from tests.support.world import auto, git, toggle
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
@@ -17,13 +21,16 @@ TESTS = auto("tests", "cmd:grep -q two app.txt")
 
 @pytest.fixture(autouse=True)
 def github(repo, tmp_path, monkeypatch):
-    """gh knows the repository by origin, and git goes through the remote that main tracks."""
+    """The remote has GitHub's address, which git takes to a folder."""
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
     commit(repo, {".garnish.yml": "land: pr\n"})
     git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
     git(repo, "remote", "add", "disk", tmp_path / "remote.git")
     git(repo, "push", "-qu", "disk", "main")
     with real_gh(repo, monkeypatch) as github:
+        git(repo, "remote", "remove", "origin")
+        git(repo, "remote", "set-url", "disk", REPOSITORY)
+        git(repo, "config", f"url.{tmp_path}/remote.git.insteadOf", REPOSITORY)
         github.remote = tmp_path / "remote.git"
         yield github
 
@@ -174,3 +181,49 @@ def test_a_refused_push_can_be_repeated_without_a_second_commit(home, repo, gith
     hook.unlink()
     succeeds("quest", "land", "q1")
     assert git(github.remote, "rev-list", "--count", f"main..{BRANCH}") == "1"
+
+
+def test_after_rebase_and_merge_the_base_is_the_target_before_it(home, github, teammate):
+    commit(folder := started(home), FIX)
+    commit(folder, {"notes": "x"})
+    succeeds("quest", "land", "q1")
+    before = teammate("main", {"theirs": ""})
+    github.rebase(github.pulls[0])
+    succeeds("quest", "land", "q1")
+    assert succeeds("quest", "view", "q1")["quest"]["receipt"]["base"] == before
+
+
+@pytest.mark.parametrize(("name", "setting"), [("origin", ""), ("mine", "remote.pushDefault")])
+def test_the_branch_goes_to_the_fork(home, repo, github, tmp_path, name, setting):
+    git(tmp_path, "clone", "-q", "--bare", github.remote, fork := tmp_path / "fork.git")
+    github.forks["me"] = fork
+    git(repo, "remote", "add", name, f"http://{HOST}/me/shop")
+    git(repo, "config", f"url.{fork}.insteadOf", f"http://{HOST}/me/shop")
+    if setting:
+        git(repo, "config", setting, name)
+    proposed(home, gates=[TESTS, auto("merged", "github:merged")])
+    assert git(fork, "show", f"{BRANCH}:app.txt") == "two"
+    assert git(github.remote, "branch", "--list", "quest/*") == ""
+    github.squash(github.pulls[0])
+    succeeds("quest", "land", "q1")
+    assert status() == "done"
+
+
+def test_a_looped_agent_gets_its_pull_request_once_the_gates_before_it_hold(home, board, github):
+    def end_turn():
+        return turn.judge_turn(board, "s1", LoopLimits(), Job())
+
+    folder = started(
+        home,
+        gates=[auto("ci", "github:checks"), auto("tests", "cmd:grep -q two app.txt", before="pr")],
+    )
+    github.open_pull(BRANCH, "1" * 40, state="MERGED", mergedAt="2020-01-01T00:00:00Z")
+    attachment.attach(board, "q1", "s1")
+    board.caller = Caller("s1")
+    commit(folder, {"notes": "x"})
+    assert "no pull request yet, since tests fails" in end_turn().feedback
+    edit(folder, FIX)
+    assert "commit the rest" in end_turn().feedback and len(github.pulls) == 1
+    github.checks[commit(folder, FIX)] = [ci_run("build", "SUCCESS")]
+    assert "every auto gate passes" in end_turn().summary
+    assert len(github.pulls) == 2 and "Reach the goal." in github.pulls[1]["body"]

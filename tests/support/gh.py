@@ -24,6 +24,7 @@ folder = pathlib.Path(__file__).parent
 script = json.loads((folder / "gh.json").read_text())
 parser = argparse.ArgumentParser()
 parser.add_argument("--json", required=True)
+parser.add_argument("--repo")
 parser.add_argument("target", nargs="?")
 noun, verb, *rest = sys.argv[1:]
 asked = parser.parse_args(rest)
@@ -50,6 +51,7 @@ def scripted_gh(monkeypatch, folder, checks=(), pushed="", **pull):
     program(monkeypatch, folder, "gh", f"#!{sys.executable} -IS{SOURCE}")
     url = "https://example.com/shop/pull/7"
     pull = {"number": 7, "url": url, "state": "OPEN", "headRefOid": HEAD} | pull
+    pull.setdefault("mergeStateStatus", "CLEAN")
     script = {"fields": FIELDS, "pull": pull, "checks": list(checks), "pushed": pushed}
     (folder / "gh.json").write_text(json.dumps(script))
     return folder / "gh.log"

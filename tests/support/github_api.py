@@ -10,6 +10,7 @@ import re
 import socketserver
 import tempfile
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from threading import Thread
@@ -59,6 +60,9 @@ class GitHub:
         self.checks = {}  # The CI runs of each commit.
         self.faults = []  # Each is a status and a body, and replaces one reply.
         self.remote = None  # A bare repository, whose branches the open pull requests follow.
+        self.protected_by = []  # The checks that main's protection requires.
+        self.ruled_by = None  # Those that a ruleset requires. None on a plan without rulesets.
+        self.forks = {}  # The bare repository of each owner.
         self.unknown = []  # The requests that nothing here answers.
 
     def open_pull(self, branch, head, **fields):
@@ -72,6 +76,7 @@ class GitHub:
             "headRefName": branch,
             "headRefOid": head,
             "headRepositoryOwner": {"login": "acme"},
+            "mergeStateStatus": "CLEAN",
             "reviews": [],
         }
         self.pulls.append(pull | fields)
@@ -80,13 +85,10 @@ class GitHub:
     def follow_pushes(self):
         for pull in self.pulls if self.remote else ():
             if pull["state"] == "OPEN":
-                pull["headRefOid"] = git(self.remote, "rev-parse", pull["headRefName"])
-                git(
-                    self.remote,
-                    "update-ref",
-                    f"refs/pull/{pull['number']}/head",
-                    pull["headRefOid"],
-                )
+                source = self.forks.get(pull["headRepositoryOwner"]["login"], self.remote)
+                kept = f"refs/pull/{pull['number']}/head"
+                git(self.remote, "fetch", "-q", source, f"+{pull['headRefName']}:{kept}")
+                pull["headRefOid"] = git(self.remote, "rev-parse", kept)
 
     def squash(self, pull):
         """Merge it in the remote and delete its branch, as the button does."""
@@ -94,15 +96,35 @@ class GitHub:
         base = pull["baseRefName"]
         tree = git(self.remote, "merge-tree", "--write-tree", base, pull["headRefOid"])
         commit = git(self.remote, "commit-tree", "-p", base, "-m", "Squashed", tree)
-        git(self.remote, "update-ref", f"refs/heads/{base}", commit)
-        git(self.remote, "branch", "-D", pull["headRefName"])
-        pull.update(state="MERGED", mergedAt="2026-06-01T09:00:00Z", mergeCommit={"oid": commit})
+        return self._merged(pull, commit)
+
+    def rebase(self, pull):
+        self.follow_pushes()
+        base, work = pull["baseRefName"], self.remote.with_name("rebasing")
+        git(self.remote, "worktree", "add", "-q", "--detach", work, pull["headRefOid"])
+        git(work, "rebase", "-q", "--force-rebase", base)
+        return self._merged(pull, git(work, "rev-parse", "HEAD"))
+
+    def _merged(self, pull, commit):
+        git(self.remote, "update-ref", f"refs/heads/{pull['baseRefName']}", commit)
+        git(self.remote, "update-ref", "-d", f"refs/heads/{pull['headRefName']}")
+        now = datetime.now(UTC).isoformat()
+        pull.update(state="MERGED", mergedAt=now, closedAt=now, mergeCommit={"oid": commit})
         return commit
 
     def reply(self, path, request):
         if self.faults:
             return self.faults.pop(0)
         self.follow_pushes()
+        if path.endswith("/repos/acme/shop/branches/main"):
+            return 200, {"protection": {"required_status_checks": {"contexts": self.protected_by}}}
+        if "/repos/acme/shop/rules/branches/main" in path:
+            if self.ruled_by is None:
+                return 403, {"message": "Upgrade to GitHub Pro or make this repository public."}
+            checks = {"required_status_checks": [{"context": name} for name in self.ruled_by]}
+            return 200, [{"type": "deletion"}, {"parameters": checks}]
+        if request.get("variables", {}).get("owner", "acme") != "acme":
+            return 404, {"message": "That is another repository"}
         named = re.search(r"(?:query|mutation) (\w+)", request.get("query", ""))
         if not named or named[1] not in _OPERATIONS:
             self.unknown.append((path, request))
@@ -149,7 +171,10 @@ class GitHub:
     @operation("PullRequestCreate")
     def _create(self, given):
         fields = given["input"]
-        pull = self.open_pull(fields["headRefName"], "", **fields)
+        owner, _, branch = fields.pop("headRefName").rpartition(":")
+        if owner:
+            fields |= {"headRepositoryOwner": {"login": owner}, "isCrossRepository": True}
+        pull = self.open_pull(branch, "", **fields)
         return {"createPullRequest": {"pullRequest": {key: pull[key] for key in ("id", "url")}}}
 
     @operation("CommentCreate")

@@ -29,6 +29,7 @@ def confirm_verdicts(
     folder: Path | None = None,
     force: bool = False,
     failures_too: bool = False,
+    propose: run_gates.Propose | None = None,
 ) -> Code:
     """Run whatever has no sure verdict on the code as it is now. Returns that code.
 
@@ -53,7 +54,9 @@ def confirm_verdicts(
     edited, output = set[str](), set[str]()
     for _ in range(MOST_ROUNDS if due else 0):
         before = read_files(board.home, where)
-        runs = run_gates.check(board, key, folder=where, only=due.__contains__, job=job)
+        runs = run_gates.check(
+            board, key, folder=where, only=due.__contains__, job=job, propose=propose
+        )
         job.raise_if_cancelled()
         after = read_files(board.home, where)
         if not (isinstance(before, Tree) and isinstance(after, Tree)):

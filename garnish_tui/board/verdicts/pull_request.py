@@ -1,34 +1,56 @@
-"""Which local code a verdict from GitHub is about, and getting an agent's code there."""
+"""Which local code a verdict from GitHub is about, and which pull request is asked about."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from garnish_tui.agents.roster import read_roster
 from garnish_tui.base.errors import Refusal
-from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.exchange import exchange
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.run_log import Run
-from garnish_tui.gates.check import BadCheck
+from garnish_tui.board.workspaces import read_workspace
+from garnish_tui.gates.check import BadCheck, CheckContext, WhichPull
 from garnish_tui.gates.github import GitHubCheck, MergedVerdict
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, commit_digest
 from garnish_tui.git.checkouts import branch_of, commit_label
 from garnish_tui.git.folders import persons_repository
-from garnish_tui.git.history import is_ancestor, resolve
+from garnish_tui.git.history import resolve
 from garnish_tui.git.remote import Remote
 from garnish_tui.git.run import git_line, try_git
-from garnish_tui.process.job import Job
-from quests_store.model import Gate
+from quests_store.model import Gate, Quest
 
 
-def last_pull_request(home: Path, quest_id: str, gate: Gate) -> str:
-    """The URL of the pull request that this gate judged last, if any."""
-    runs = run_log.recent(home, quest_id, gate.name) if "github:" in gate.check else []
-    places = (run.verdict.where for run in runs)
-    return next((place for place in places if place.startswith(("https://", "http://"))), "")
+def which_pull(board: Board, quest: Quest, gate: Gate, context: CheckContext) -> WhichPull:
+    if not gate.check.lstrip().startswith("github"):
+        return WhichPull()
+    key, folder = board.key(quest.id), context.folder
+    places = (run.verdict.where for run in run_log.recent(board.home, quest.id, gate.name))
+    last = next((place for place in places if place.startswith(("https://", "http://"))), "")
+    which = WhichPull(last=last, since=_first_seen(board, key), start=_start_of_branch(folder))
+    workspace = read_workspace(board.home, key)
+    if workspace.worktree and folder.is_relative_to(workspace.worktree):
+        with suppress(Refusal):  # gh says so if there is no remote.
+            # The person's settings decide, since the agent can change those of the workspace.
+            top, cancel = workspace.repository, context.job.cancel
+            remote = Remote(top, workspace.target, workspace.branch, cancel)
+            return which._replace(repository=remote.repository, head=remote.head)
+    return which
+
+
+def _first_seen(board: Board, key: str) -> float:
+    history = board.folder.history(key)
+    if numbers := history.numbers():
+        return history.recorded_at(min(numbers))
+    return board.folder.find(key).stat().st_mtime
+
+
+def _start_of_branch(folder: Path) -> str:
+    """The commit at which it was made or last made anew, as far as git remembers."""
+    ref = f"refs/heads/{branch_of(folder)}"
+    made = "--grep-reflog=^branch: (Created from|Reset to) "
+    return git_line(folder, "log", "--walk-reflogs", "-1", "-E", made, "--format=%H", ref, "--")
 
 
 def needs_own_pull_request(gate: Gate) -> bool:
@@ -37,31 +59,6 @@ def needs_own_pull_request(gate: Gate) -> bool:
     except BadCheck:
         return False
     return isinstance(check, GitHubCheck) and not check.target
-
-
-def push_for_agent(board: Board, key: str, quest_id: str, folder: Path, job: Job) -> None:
-    """A workspace can push nowhere, so the commits on the quest's branch are pushed for it."""
-    attempt, roster = read_attempt(board.home, key), read_roster(board.home)
-    workspace = attempt.workspace
-    has_agent = board.caller or any(map(roster.is_at_work, roster.on(key, quest_id)))
-    if not (has_agent and workspace.worktree and folder.is_relative_to(workspace.worktree)):
-        return
-    repository = workspace.repository
-    tip = resolve(repository, workspace.ref("tip"))
-    is_empty = is_ancestor(repository, tip, f"refs/heads/{workspace.target}")
-    if is_empty or tip in ("", attempt.landing.pushed):
-        return
-    remote = Remote(repository, workspace.target, job.cancel)
-    try:
-        remote.refuse_to_publish_target(remote.fetch_target(), tip)
-        head = remote.fetch_branch(workspace.branch)
-        if head and not is_ancestor(repository, head, tip):
-            theirs = f"{remote.name}/{workspace.branch}"
-            raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
-        remote.push(tip, workspace.branch)
-        attempt.with_landing(pushed=tip)
-    finally:
-        exchange(board.home, workspace)
 
 
 def bind_to_pull_request(run: Run, here: Tree) -> Run:

@@ -18,14 +18,14 @@ from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.judged_folder import folder_or_here, learn_project
 from garnish_tui.board.verdicts.pull_request import (
     bind_to_pull_request,
-    last_pull_request,
     needs_own_pull_request,
-    push_for_agent,
+    which_pull,
 )
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
+from garnish_tui.gates.run_gh import Unavailable
 from garnish_tui.gates.tree_hash import Tree
 from garnish_tui.gates.verdict import Case, Verdict
 from garnish_tui.git.checkouts import commit_label, subfolder_of
@@ -33,6 +33,9 @@ from garnish_tui.process.job import Job
 from garnish_tui.process.output import Output
 from quests_store.model import Gate, Quest
 from quests_store.rules import validate
+
+# Gets the work of the quest with this key into a pull request, or refuses.
+Propose = Callable[[Board, str, CheckContext], None]
 
 
 def untrusted(board: Board, name: str) -> list[Gate]:
@@ -54,6 +57,7 @@ def check(
     only: Callable[[Gate], bool] = lambda gate: True,
     job: Job | None = None,
     on_run: Callable[[Run], None] | None = None,
+    propose: Propose | None = None,
 ) -> list[Run]:
     """Run the auto gates in order, recording each verdict as it comes."""
     key, quest, job = board.key(name), board.load(name), job or Job()
@@ -61,6 +65,8 @@ def check(
     gates = [gate for gate in quest.gates if gate.type == "auto" and only(gate)]
     if not gates:
         return []
+    if propose and any(gate.before == "pr" for gate in gates):
+        gates.sort(key=needs_own_pull_request)  # Opening one waits for the others.
     folder = (folder or folder_or_here(board, name)).resolve()
     learn_project(board, key, folder)
     if quest.status == "active":
@@ -70,7 +76,7 @@ def check(
     for gate in job.through(gates, board.clock):
         if job.cancel.is_set():
             break
-        run = runner.run(gate, job)
+        run = runner.run(gate, job, propose)
         run_log.record(board.home, quest.id, run)
         finished.append(run)
         if on_run:
@@ -116,14 +122,15 @@ class _Runner:
         self._tree = freshness.read_files(board.home, folder)
         self._labels: dict[str, str] = {}
 
-    def run(self, gate: Gate, job: Job) -> Run:
+    def run(self, gate: Gate, job: Job, propose: Propose | None) -> Run:
         before = self._tree
         label = self._label(before) if isinstance(before, Tree) else ""
         context = context_for(self._board, self._folder, self._variables, self._policy, job)
-        trouble = self._push(job) if needs_own_pull_request(gate) else ""
+        context = replace(context, pull=which_pull(self._board, self._quest, gate, context))
+        trouble = self._try(propose, context) if propose and needs_own_pull_request(gate) else None
         check, run = run_trusted(self._board, self._trusted, self._quest, gate, context)
         if trouble:
-            run = replace(run, verdict=Verdict("fail", trouble, where=run.verdict.where))
+            run = replace(run, verdict=replace(trouble, where=run.verdict.where))
         run = replace(run, commit=label, subfolder=subfolder_of(self._folder))
         after = self._tree = freshness.read_files(self._board.home, self._folder)
         if before is None and after is None:
@@ -135,13 +142,13 @@ class _Runner:
             return bind_to_pull_request(run, after)
         return bound
 
-    def _push(self, job: Job) -> str:
-        """Returns why it could not."""
+    def _try(self, propose: Propose, context: CheckContext) -> Verdict | None:
+        """Returns why it could not. Garnish's own gh needs the person's login."""
         try:
-            push_for_agent(self._board, self._key, self._quest.id, self._folder, job)
+            propose(self._board, self._key, replace(context, policy=None))
         except Refusal as error:
-            return str(error)
-        return ""
+            return Verdict("pending" if isinstance(error, Unavailable) else "fail", str(error))
+        return None
 
     def _label(self, tree: Tree) -> str:
         if tree.digest not in self._labels:
@@ -166,10 +173,7 @@ def run_trusted(
     else:
         if trusted.allows(gate.check):
             seconds = board.config.timeouts.gate
-            last = last_pull_request(board.home, quest.id, gate)
-            verdict, tests = _run_with_report(
-                check, replace(context, last_pull_request=last), seconds
-            )
+            verdict, tests = _run_with_report(check, context, seconds)
         else:
             way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
             verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")

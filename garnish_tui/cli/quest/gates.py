@@ -17,6 +17,7 @@ from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import Interruption, agrees, can_ask
 from garnish_tui.gates.cautions import pass_cautions
+from garnish_tui.landing.for_agent import propose
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
@@ -71,7 +72,9 @@ def check(name: str, cwd: Path | None, trust: bool, before: str | None, watch: b
 
     def once() -> list[Run]:
         show = print_run if output.wants_text() else None
-        return run_gates.check(board, name, folder=cwd, only=selected, job=job, on_run=show)
+        return run_gates.check(
+            board, name, folder=cwd, only=selected, job=job, on_run=show, propose=propose
+        )
 
     def report(runs: list[Run]) -> None:
         nonlocal proven
