@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.git.folders import shared_folder
 from garnish_tui.git.history import is_ancestor, resolve
 from garnish_tui.git.run import GitFailed, git, git_line
 
-NETWORK_SECONDS = 30 * 60  # A pre-push hook may run the project's tests.
+NETWORK_SECONDS = 30 * 60
 
 _ADDRESS = re.compile(
     r"((?P<scheme>[\w+]+)://)?([^/]+@)?(?P<host>\w[\w.-]*)(?(scheme)(:\d+)?/|:/?)"
@@ -77,9 +78,15 @@ class Remote:
             self._fetch(self.name, f"refs/pull/{number}/head")
 
     def push(self, commit: str) -> None:
+        """The caller has run the pre-push hook, confined, where it could upload no LFS files."""
         refs = f"{commit}:refs/heads/{self._branch}"
         try:
-            self._run("push", "--no-follow-tags", "--", self.fork, refs)
+            if self._setting("filter.lfs.clean") and any(
+                shared_folder(self._top).glob("lfs/objects/*")
+            ):
+                upload = ("lfs", "push", "--", self.fork, commit)
+                git(self._top, *upload, seconds=NETWORK_SECONDS, cancel=self._cancel)
+            self._run("push", "--no-verify", "--no-follow-tags", "--", self.fork, refs)
         except GitFailed as error:
             raise Refusal(f"cannot push {self._branch} to {self.fork}: {error}") from None
 
@@ -89,14 +96,20 @@ class Remote:
             theirs = f"{self.fork}/{self._branch}"
             raise Refusal(f"{theirs} has commits that the workspace lacks: merge it there first")
 
-    def refuse_to_publish_target(self, tip: str, *commits: str) -> None:
-        """``tip`` is the remote's target."""
+    def refuse_to_publish_target(self, tip: str, base: str, *commits: str) -> None:
+        """``tip`` is the remote's target, and ``base`` is where the work started."""
         goal = self._goal
         shared = git_line(self._top, "merge-base", f"refs/heads/{goal}", *commits)
         if shared and not is_ancestor(self._top, shared, tip):
             raise Refusal(
                 f"the pull request would carry commits of {goal} that {self.name} lacks: "
                 f"push {goal} first"
+            )
+        has_base = any(is_ancestor(self._top, base, commit) for commit in commits)
+        if has_base and not is_ancestor(self._top, base, tip):
+            raise Refusal(
+                f"the pull request would bring back commits that were taken off {goal}: "
+                f"run `git rebase --onto {goal} {base[:12]}` in the workspace"
             )
 
     def _setting(self, key: str) -> str:

@@ -13,12 +13,14 @@ from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.gate_state import gate_states
 from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.github import is_for_earlier_work
 from garnish_tui.gates.run_gh import Gh, NoPullRequest, text_at
 from garnish_tui.git.history import is_ancestor, is_merged, resolve
 from garnish_tui.git.remote import Remote
 from garnish_tui.git.run import git_line
+from garnish_tui.process.job import Job
 from quests_store.model import Quest
 
 _FIELDS = "number,url,state,headRefOid,mergedAt,closedAt,mergeCommit"
@@ -40,7 +42,7 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
         return
     remote = Remote(repository, workspace.target, workspace.branch, context.job.cancel)
     if tip != attempt.landing.pushed:
-        _push(attempt, remote, tip)
+        _push(board, attempt, remote, tip, context.job)
     gh = Gh(context)
     with suppress(NoPullRequest):
         pull = gh.view("", _FIELDS)
@@ -57,15 +59,36 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
         attempt.with_landing(pull_request=url)
 
 
-def _push(attempt: Attempt, remote: Remote, tip: str) -> None:
+def _push(board: Board, attempt: Attempt, remote: Remote, tip: str, job: Job) -> None:
+    from garnish_tui.landing.commit_hooks import run_push_hook  # Few checks need it.
+
+    workspace = attempt.workspace
     try:
         target = remote.fetch_target()
-        remote.refuse_to_publish_target(target, tip)
-        remote.refuse_to_overwrite(remote.fetch_branch(), tip)
-        remote.push(tip)
+        remote.refuse_to_publish_target(target, workspace.base, tip)
+        pushed = remote.fetch_branch()
+        remote.refuse_to_overwrite(pushed, tip)
+        if pushed != tip:
+            _refuse_strays(workspace, target, tip)
+            run_push_hook(board, workspace, remote.fork, tip, pushed, job)
+            remote.push(tip)
         attempt.with_landing(pushed=tip)
     finally:
-        exchange(attempt.home, attempt.workspace)
+        exchange(attempt.home, workspace)
+
+
+def _refuse_strays(workspace: Workspace, target: str, tip: str) -> None:
+    """Nobody has looked at these commits, and a push cannot be taken back."""
+    from garnish_tui.proof.steps.additions import in_change
+    from garnish_tui.proof.steps.stray_files import stray_files, unfit_to_publish
+
+    repository = workspace.repository
+    base = git_line(repository, "merge-base", target, tip) or workspace.base
+    changed = [file.path for file in in_change(repository, base, tip)]
+    in_history = {file.path for file in unfit_to_publish(workspace, repository, base, changed)}
+    if strays := sorted({*stray_files(repository, base, tip), *in_history}):
+        way_out = "rewrite the commits without that, or ask a person to push"
+        raise Refusal(f"not pushed, since the commits would publish {listed(strays)}: {way_out}")
 
 
 def _require_gates_before(attempt: Attempt, quest: Quest) -> None:

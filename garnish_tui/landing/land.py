@@ -75,7 +75,7 @@ def land(
             remove.refuse_while_agent_works(board, key)
             message = landing_message(quest, attempt.workspace.repository, message)
             if attempt.project.land == "pr":
-                return pull_request.land(board, quest, attempt, force, job, shown)
+                return pull_request.land(board, quest, attempt, force, job, shown, message)
             for _ in range(TRIES - 1):
                 with suppress(target.TargetMoved):
                     return _land_here(board, key, force, job, shown, message)

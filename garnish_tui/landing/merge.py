@@ -16,7 +16,7 @@ from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.tree_hash import tree_digest
 from garnish_tui.git.checkouts import branch_of
 from garnish_tui.git.history import apply_difference, is_ancestor, resolve
-from garnish_tui.git.run import GitFailed, git, git_line
+from garnish_tui.git.run import git, git_line
 from garnish_tui.landing import target
 from garnish_tui.landing.commit_hooks import HookRefused
 from quests_store.model import Quest
@@ -111,16 +111,6 @@ def noting_refusal(attempt: Attempt) -> Iterator[None]:
         if refusal.is_about_change:
             attempt.with_landing(obstacle=refusal.reason, refused_code=code or "")
         raise
-
-
-@contextmanager
-def as_the_person() -> Iterator[None]:
-    """For making commits in their name."""
-    try:
-        yield
-    except GitFailed as error:
-        advice = "check user.name, user.email and signing with `git config`"
-        raise Refusal(f"git cannot make the commit ({error}): {advice}") from None
 
 
 def commit_message(quest: Quest) -> str:

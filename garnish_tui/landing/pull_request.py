@@ -5,6 +5,7 @@ Git and GitHub are asked what has happened so far, so a run that was killed can 
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.attempts import keep_work
@@ -22,12 +23,13 @@ from garnish_tui.git.folders import persons_repository
 from garnish_tui.git.history import is_ancestor, is_merged, resolve, tree_of
 from garnish_tui.git.remote import Remote
 from garnish_tui.git.run import git
+from garnish_tui.landing.commit import as_the_person, sign_commit
+from garnish_tui.landing.commit_hooks import run_commit_hooks, run_push_hook
 from garnish_tui.landing.journal import Landed, begin_landing, complete_landing
 from garnish_tui.landing.merge import (
     Merge,
-    as_the_person,
-    commit_message,
     merge_with_target,
+    noting_refusal,
     require_as_shown,
 )
 from garnish_tui.landing.prove_merge import prove_merge
@@ -40,10 +42,16 @@ _FIELDS = "number,url,state,headRefOid,baseRefName,mergeCommit"
 
 
 def land(
-    board: Board, quest: Quest, attempt: Attempt, force: bool, job: Job, shown: Merge | None
+    board: Board,
+    quest: Quest,
+    attempt: Attempt,
+    force: bool,
+    job: Job,
+    shown: Merge | None,
+    message: str,
 ) -> Landed:
     """The caller holds the quest's lock and the repository's."""
-    return _Landing(board, quest, attempt, force, job).run(shown)
+    return _Landing(board, quest, attempt, force, job).run(shown, message)
 
 
 class _Landing:
@@ -56,7 +64,7 @@ class _Landing:
         )
         self._warnings: list[str] = []
 
-    def run(self, shown: Merge | None) -> Landed:
+    def run(self, shown: Merge | None, message: str) -> Landed:
         self._job.begin("asking GitHub", self._board.clock())
         pull, tip = self._find_pull(), self._remote.fetch_target()
         state, url = text_at(pull, "state"), text_at(pull, "url")
@@ -75,7 +83,7 @@ class _Landing:
         if not merge.diff.files:  # The work has reached the target in some other way.
             merge = merge._replace(method="squash")
             return self._complete(merge, tip, self._prove(merge))
-        return self._propose(merge, text_at(pull, "url"))
+        return self._propose(merge, text_at(pull, "url"), message)
 
     def _find_pull(self) -> Json:
         """The recorded one, or else an open one that an agent or a killed run has made."""
@@ -89,20 +97,23 @@ class _Landing:
                 return pull
         return {}
 
-    def _propose(self, merge: Merge, url: str) -> Landed:
+    def _propose(self, merge: Merge, url: str, message: str) -> Landed:
         head = self._remote.fetch_branch()
         exchange(self._board.home, self._workspace)  # It may have to be merged there.
         if url and head and self._is_within(merge.snapshot, head):
             return self._waiting(head, url)
-        self._remote.refuse_to_publish_target(merge.tip, *merge.snapshot.parents)
+        self._remote.refuse_to_publish_target(
+            merge.tip, self._workspace.base, *merge.snapshot.parents
+        )
         # After a rebase the pushed commits stay in the history, so that no force is needed.
         self._remote.refuse_to_overwrite(
             head, *merge.snapshot.parents, self._attempt.landing.pushed
         )
+        merge, message = self._through_hooks(merge, message)
         standing = self._prove(merge)
-        with as_the_person():
-            message = commit_message(self._quest)
-            commit = keep_work.save_on_branch(self._workspace, merge.snapshot, message, {}, head)
+        commit = self._commit(merge.snapshot, message, head)
+        with noting_refusal(self._attempt):
+            run_push_hook(self._board, self._workspace, self._remote.fork, commit, head, self._job)
         self._job.begin(f"pushing to {self._remote.fork}", self._board.clock())
         self._remote.push(commit)
         self._record(pushed=commit, obstacle="")
@@ -115,9 +126,36 @@ class _Landing:
                 self._warnings.append(f"the new evidence was not added to {url}: {error}")
         else:
             body = pull_request_body(self._quest, evidence)
-            url = self._gh().create(self._workspace.target, one_line(self._quest.title), body)
+            url = self._gh().create(
+                self._workspace.target, one_line(message.partition("\n")[0]), body
+            )
             self._record(pull_request=url)
         return self._waiting(commit, url)
+
+    def _through_hooks(self, merge: Merge, message: str) -> tuple[Merge, str]:
+        """What they rewrite goes into the workspace, since the work may go on from there."""
+        snapshot = merge.snapshot
+        with noting_refusal(self._attempt):
+            tree, message = run_commit_hooks(
+                self._board, self._workspace, snapshot.tree, snapshot.base, message, self._job
+            )
+        if tree == snapshot.tree:
+            return merge, message
+        patch = git(self._repository, "diff-tree", "--patch", "--binary", snapshot.tree, tree)
+        git(snapshot.top, "apply", "--whitespace=nowarn", feed=patch)
+        rewritten = merge_with_target(self._quest, self._attempt, merge.tip)
+        if rewritten.snapshot.tree != tree:
+            raise Refusal("the change has moved on while the hooks ran: look at it again")
+        return rewritten, message
+
+    def _commit(self, snapshot: Snapshot, message: str, pushed: str) -> str:
+        if snapshot.commit() not in snapshot.parents:  # Some of it is not committed yet.
+            work = sign_commit(
+                self._repository, snapshot.tree, snapshot.parents, message, self._job
+            )
+            snapshot = replace(snapshot, parents=(work,))
+        with as_the_person(self._job):
+            return keep_work.save_on_branch(self._workspace, snapshot, message, {}, pushed)
 
     def _finish(self, pull: Json, tip: str) -> Landed | None:
         """None if the merge fails its gates and there is later work, for a new pull request."""

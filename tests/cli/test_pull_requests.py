@@ -55,10 +55,9 @@ def test_a_pull_request_proves_no_later_work_on_its_branch(home, repo, pull, che
 
 def test_one_that_was_merged_before_the_quest_counts_only_by_its_number(home, pull):
     pull(state="MERGED", mergedAt="2020-01-01T00:00:00Z")
-    write(home, project="shop", gates=[auto("g", "github:merged")])
-    assert (checked(), checked()) == ("fail", "fail")
-    write(home, project="shop", gates=[auto("g", "github:merged:7")])
-    assert checked() == "pass"
+    write(home, project="shop", gates=[auto("g", "github:merged"), auto("n", "github:merged:7")])
+    assert garnish("quest", "check", "q1").json["unmet"] == ["g"]
+    assert checked() == "fail"
 
 
 def test_a_branch_that_was_made_anew_does_not_inherit_one(home, repo, pull):

@@ -6,6 +6,7 @@ import pytest
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.base.config_values import LoopLimits
+from garnish_tui.board.receipt import receipt_of
 from garnish_tui.loop import attachment, turn
 from garnish_tui.process.job import Job
 from tests.support.changes import commit, edit, started
@@ -183,14 +184,14 @@ def test_a_refused_push_can_be_repeated_without_a_second_commit(home, repo, gith
     assert git(github.remote, "rev-list", "--count", f"main..{BRANCH}") == "1"
 
 
-def test_after_rebase_and_merge_the_base_is_the_target_before_it(home, github, teammate):
+def test_after_rebase_and_merge_the_base_is_the_target_before_it(home, board, github, teammate):
     commit(folder := started(home), FIX)
     commit(folder, {"notes": "x"})
     succeeds("quest", "land", "q1")
     before = teammate("main", {"theirs": ""})
     github.rebase(github.pulls[0])
     succeeds("quest", "land", "q1")
-    assert succeeds("quest", "view", "q1")["quest"]["receipt"]["base"] == before
+    assert receipt_of(board.load("q1")).base == before
 
 
 @pytest.mark.parametrize(("name", "setting"), [("origin", ""), ("mine", "remote.pushDefault")])
@@ -227,3 +228,42 @@ def test_a_looped_agent_gets_its_pull_request_once_the_gates_before_it_hold(home
     github.checks[commit(folder, FIX)] = [ci_run("build", "SUCCESS")]
     assert "every auto gate passes" in end_turn().summary
     assert len(github.pulls) == 2 and "Reach the goal." in github.pulls[1]["body"]
+
+
+def hook(repo, name, line):
+    (path := repo / ".git/hooks" / name).write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+
+
+def test_the_commit_hooks_run_and_the_message_gives_the_title(home, repo, github, sandbox):
+    hook(repo, "pre-commit", "echo two, tidy > app.txt; git add app.txt")
+    hook(repo, "commit-msg", 'grep -q ^fix: "$1" || { echo no type; exit 1; }')
+    edit(folder := started(home), FIX)
+    assert "no type" in refused("quest", "land", "q1") and not github.pulls
+    succeeds("quest", "land", "q1", "--message", "fix: count\n\nAt last.")
+    assert github.pulls[0]["title"] == "fix: count"
+    assert git(github.remote, "show", f"{BRANCH}:app.txt") == "two, tidy"
+    assert git(folder, "status", "--porcelain") == ""
+
+
+def test_nothing_unfit_is_pushed_for_an_agent(home, repo, github, monkeypatch, sandbox):
+    folder = started(home, check="github:checks")
+    monkeypatch.setenv("GARNISH_SESSION", "s1")
+    commit(folder, {".env": "TOKEN=made-up\n"})
+    commit(folder, {".env": None, **FIX})
+    assert "would publish .env" in garnish("quest", "check", "q1").out
+    git(folder, "reset", "-q", "--hard", "main")
+    commit(folder, FIX)
+    hook(repo, "pre-push", "echo not today; exit 1")
+    assert "not today" in garnish("quest", "check", "q1").out
+    assert git(github.remote, "branch", "--list", "quest/*") == ""
+    hook(repo, "pre-push", "true")
+    garnish("quest", "check", "q1")
+    assert len(github.pulls) == 1
+
+
+def test_a_commit_that_was_taken_off_the_target_is_not_published(home, repo, github):
+    commit(repo, {"private": "x"})
+    edit(started(home), FIX)
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert "taken off main" in refused("quest", "land", "q1")

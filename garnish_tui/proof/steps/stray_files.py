@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -58,7 +58,7 @@ def examine(change: Change, bench: Bench) -> Iterator[Finding]:
     attempt = read_attempt(bench.board.home, change.suite.key)
     earlier = []
     if attempt.workspace.lands and attempt.project.land != "squash":
-        published = unfit_to_publish(attempt.workspace, change)
+        published = unfit_to_publish(attempt.workspace, repository, base, change.paths)
         earlier = [file for file in published if file.path not in strays]
     words = [f"Not meant to be committed: {listed([*strays.values()])}."] if strays else []
     if names := sorted({file.path for file in earlier}):
@@ -85,9 +85,11 @@ def stray_files(repository: Path, base: str, commit: str) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-def unfit_to_publish(workspace: Workspace, change: Change) -> list[Version]:
+def unfit_to_publish(
+    workspace: Workspace, repository: Path, base: str, changed: Iterable[str]
+) -> list[Version]:
     """Secrets and the checkout's own files in any commit, even if a later one deleted them."""
-    repository, base, top = change.repository, change.crossing.base, workspace.top
+    top = workspace.top
     if top is None:
         return []
     # A landing proves a squashed commit, so the history is read from the workspace.
@@ -105,7 +107,7 @@ def unfit_to_publish(workspace: Workspace, change: Change) -> list[Version]:
     new = [file for file in files if not file.old_blob]
     names = [file.path for file in new]
     own = made_by_setup.withheld(top, base, names, workspace.included)
-    written = made_by_setup.noted_files(top) - set(change.paths)
+    written = made_by_setup.noted_files(top) - set(changed)
     return [
         *(file for file in new if file.path in own or _is_private_env(repository, file)),
         *(file for file in files if file.path in written),
