@@ -152,6 +152,8 @@ def test_symlinked_paths(home, repo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "link/shop")
     edit(folder := started(home), FIX)
     (folder / "outside").symlink_to(repo)
+    assert "outside (a link out of the project)" in refused("quest", "land", "q1")
+    succeeds("quest", "accept", "q1", "stray-files", "--why", "It is meant.")
     succeeds("quest", "land", "q1")
     assert (repo / "app.txt").read_text() == "two\n" and not folder.exists()
 
