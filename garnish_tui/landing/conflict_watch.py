@@ -80,7 +80,7 @@ class ConflictWatch:
         with locks.try_turn(self._home, "quest", key) as is_ours:
             if not is_ours or current_attempt(self._home, key) != attempt:
                 return False
-            attempt.with_landing(obstacle=reason, obstacle_at=tip)
+            attempt.with_landing(obstacle=reason, obstacle_at=tip, refused_code="")
         self._catalog.refresh({key})
         return True
 
@@ -110,5 +110,5 @@ def _conflict(attempt: Attempt, tip: str) -> str:
     if result.code not in (0, 1):
         raise GitFailed(result.stderr)
     files = [*filter(None, result.stdout.decode(errors="replace").split("\0")[1:])]
-    where = f" in {listed(files, 20)}" if files else ""
+    where = f" in {listed(files, 20)}" if files else " over a folder that was moved"
     return f"{_CONFLICT}{workspace.target}{where}" if result.code else ""

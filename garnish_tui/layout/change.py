@@ -73,7 +73,9 @@ def _state_lines(view: QuestView, width: int) -> list[Line]:
     workspace, landing = view.workspace, view.attempt.landing
 
     def note(mark: str, words: str, role: str) -> list[Line]:
-        return hang([(f" {mark}  ", f"{role} bold")], [(words, role)], width)
+        first, *said = without_escapes(words).split("\n")  # Such as the words of a hook.
+        lines = hang([(f" {mark}  ", f"{role} bold")], [(first, role)], width)
+        return lines + [clip([_INDENT, (s, "muted")], width) for s in said[:SHOWN_OUTPUT_LINES]]
 
     if workspace.state == "failed":
         *said, cause = without_escapes(workspace.setup_output).strip().split("\n")

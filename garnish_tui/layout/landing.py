@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from garnish_tui.base.text import counted, listed
+from garnish_tui.base.text import counted, listed, without_escapes
 from garnish_tui.board.catalog.needs_you import is_known_unproven, refusal_of
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.proof_record import Finding, Proof
@@ -82,7 +82,7 @@ def _trouble_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
     standing, landing = view.standing, view.attempt.landing
     lines: list[Line] = []
     if said := landing.obstacle or ("" if landing.refused.kind == "unproven" else refusal_of(view)):
-        first, *rest = said.split("\n")
+        first, *rest = without_escapes(said).split("\n")
         lines.append([(" ✗  ", "bad bold"), (f"Refused: {first}", "bad")])
         lines += ([("    ", ""), (line, "muted")] for line in rest)
     for state in standing.unmet:

@@ -123,3 +123,25 @@ async def test_a_conflict_shows_unasked_until_it_is_mended(home, repo, monkeypat
         await user.sees("≠ cannot land", "≠ Quest q1", "conflicts with main in app.txt")
         edit(folder, {"app.txt": "uno\n"})
         await user.stops_seeing("≠")
+
+
+def hook(repo, name, script):
+    path = repo / ".git" / "hooks" / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+@pytest.mark.slow
+async def test_a_hook_is_quoted_and_the_edited_message_is_kept_and_lands(home, repo):
+    edit(started(home), FIX)
+    hook(repo, "commit-msg", 'grep -q "AB-1" "$1" || { echo Sorry; echo name a [ticket]; exit 1; }')
+    async with using(home) as user:
+        await user.sees("d land")
+        await user.press("d", "e", *" AB-", "enter", "y")
+        await user.sees("Refused, d shows why", "✗ refused")
+        await user.press("d")
+        await user.sees("y land", "name a [ticket]", "Quest: q1 AB-")
+        await user.press("e", "1", "enter", "y")
+        await user.sees("Landed q1 on main")
+    assert "AB-1" in git_line(repo, "log", "-1", "--format=%B")

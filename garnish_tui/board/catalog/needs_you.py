@@ -191,7 +191,7 @@ def _need(overview: Overview, row: Row) -> Need | None:
     if attempt.workspace.state == "failed":
         return Need("setup", row.key, row.title, "its set-up failed")
     if obstacle := attempt.landing.obstacle:
-        return Need("obstacle", row.key, row.title, obstacle.removeprefix("it "))
+        return Need("obstacle", row.key, row.title, one_line(obstacle).removeprefix("it "))
     if refusal := _open_refusal(attempt, row.status, standing, overview.code.get(row.key)):
         return Need("refused", row.key, row.title, f"refused: {one_line(refusal)}")
     if regression := overview.regression(row):

@@ -1,7 +1,7 @@
 """Landing quests and turning them in. All is asked first, and a refusal goes to "Needs you"."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.base.text import counted, listed, one_line
+from garnish_tui.base.text import counted, inert, listed, one_line
 from garnish_tui.board.attempt import RefusalKind, Refused, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
@@ -17,10 +17,14 @@ from garnish_tui.board.catalog.needs_you import is_known_unproven
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import Unproven
 from garnish_tui.board.verdicts.freshness import code_in
+from garnish_tui.board.verdicts.pool import Busy
 from garnish_tui.landing import land as landing
+from garnish_tui.landing.commit import NeedsTerminal
+from garnish_tui.landing.commit_hooks import HookRefused
 from garnish_tui.landing.done import turn_in as turn_quest_in
 from garnish_tui.landing.journal import Landed
-from garnish_tui.landing.merge import Merge, Obstacle, commit_message
+from garnish_tui.landing.merge import Merge, Obstacle
+from garnish_tui.landing.message import default_message
 from garnish_tui.layout import landing as layout
 from garnish_tui.process.job import Job
 from garnish_tui.tui.actions import ACTIONS
@@ -29,10 +33,13 @@ from garnish_tui.tui.dialogs.reader import Decision, ProofOffer
 from garnish_tui.tui.features import proof
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job, trusts_project, warn
+from garnish_tui.tui.features.terminal import with_terminal
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
 from quests_store.folder import Change
+
+_KINDS: Mapping[type, RefusalKind] = {Unproven: "unproven", NeedsTerminal: "passphrase"}
 
 
 class _Order(NamedTuple):
@@ -43,6 +50,9 @@ class _Order(NamedTuple):
     shown: Merge | None = None
     message: str = ""  # Empty for the default.
     fault: Exception | None = None  # Why it could not be shown, and so is not to land.
+
+
+_Outcome = Landed | Change | Exception  # The last is a refusal.
 
 
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
@@ -72,7 +82,9 @@ async def _ask_to_land(screen: BoardScreen, view: QuestView) -> _Order | None:
             screen.call_later(screen.perform, ACTIONS["agents.loop"])
         return None
     message = view.attempt.landing.refused.message
-    default = await screen.runner.off_thread(lambda: commit_message(view.quest))
+    default = await screen.runner.off_thread(
+        lambda: default_message(view.quest, merge.snapshot.repository)
+    )
     offers = {"yes": "land", "edit": "edit message"}
     offers |= {"override": "override"} if is_known_unproven(view) else {}
     offers |= {"hand_over": "to agent"} if view.attempt.landing.obstacle else {}
@@ -182,33 +194,23 @@ async def _is_trusted(screen: BoardScreen, view: QuestView) -> bool:
 
 async def _carry_out(screen: BoardScreen, orders: Sequence[_Order]) -> None:
     """One after the other. A refusal stops only the quests that wait for the refused one."""
+    refused: set[str] = set()
+    outcomes: dict[str, _Outcome] = {}
+    if any(order.view.attempt.landing.refused.kind == "passphrase" for order in orders):
+        # The person has just confirmed, so this is the moment at which the terminal can be had.
+        outcomes = with_terminal(screen, lambda: _finish_in_terminal(screen.board, orders, refused))
     has_all: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
     left = screen.landings[has_all] = [order.view.quest.title for order in orders]
-    refused: set[str] = set()
-    changes: list[Change] = []
     screen.quests.marked -= {order.view.key for order in orders}
     try:
         for order in orders:
             view = order.view
-            try:
-                work = partial(_finish, screen.board, order, refused)
-                outcome = await run_job(screen, view.key, work, frees_keys=view.workspace.lands)
-            except EXPECTED as error:
-                refused.add(view.key)
-                await screen.runner.off_thread(partial(screen.services.catalog.refresh, {view.key}))
-                key = screen.keymap.first_key("quests.turn_in")
-                said = "It is not proven" if isinstance(error, Unproven) else explain(error)
-                screen.show_message(f"Refused, {key} shows why. {one_line(said)}", "warn")
-            else:
-                await refresh_quests(screen, {view.key})
-                if isinstance(outcome, Landed):
-                    warn(screen, outcome.warnings)
-                    screen.show_message(outcome.describe())
-                else:
-                    changes.append(outcome)
-                    screen.show_message(layout.turned_in_words(view))
+            if view.key not in outcomes:
+                outcomes[view.key] = await _finish_as_job(screen, order, refused)
+            await _tell(screen, view, outcomes[view.key])
             left.pop(0)
     finally:
+        changes = [each for each in outcomes.values() if isinstance(each, Change)]
         what = counted(len(changes), "quest") if len(orders) > 1 else f"“{view.quest.title}”"
         screen.services.undo_stack.record(f"turned in {what}", changes)
         del screen.landings[has_all]
@@ -219,25 +221,75 @@ async def _carry_out(screen: BoardScreen, orders: Sequence[_Order]) -> None:
         screen.show_message(done + rest, "warn" if refused else "good")
 
 
-def _finish(board: Board, order: _Order, refused: set[str], job: Job) -> Landed | Change:
+async def _tell(screen: BoardScreen, view: QuestView, outcome: _Outcome) -> None:
+    if isinstance(outcome, Exception):
+        await screen.runner.off_thread(lambda: screen.services.catalog.refresh({view.key}))
+        key = screen.keymap.first_key("quests.turn_in")
+        said = "it is not proven." if isinstance(outcome, Unproven) else one_line(_reason(outcome))
+        screen.show_message(f"Refused, {key} shows why: {said}", "warn")
+        return
+    await refresh_quests(screen, {view.key})
+    if isinstance(outcome, Landed):
+        warn(screen, outcome.warnings)
+        screen.show_message(outcome.describe())
+    else:
+        screen.show_message(layout.turned_in_words(view))
+
+
+async def _finish_as_job(screen: BoardScreen, order: _Order, refused: set[str]) -> _Outcome:
+    view, board = order.view, screen.board
+    work = partial(_finish, board, order, refused)
+    try:
+        return await run_job(screen, view.key, work, frees_keys=view.workspace.lands)
+    except Busy as busy:
+        return await screen.runner.off_thread(partial(_refuse, board, order, refused, busy))
+
+
+def _finish_in_terminal(
+    board: Board, orders: Sequence[_Order], refused: set[str]
+) -> dict[str, _Outcome]:
+    def announce(job: Job) -> None:
+        print(inert(f"{job.stage}…"), flush=True)
+
+    job = Job(on_stage=announce, has_terminal=True)
+    return {order.view.key: _finish(board, order, refused, job) for order in orders}
+
+
+def _finish(board: Board, order: _Order, refused: set[str], job: Job) -> _Outcome:
     """The job itself records a refusal, since the board may be closing by then."""
     view, force = order.view, order.force
-    attempt = read_attempt(board.home, view.key)
-    if attempt.landing.refused.reason:
-        attempt.with_landing(refused=Refused())
     try:
+        attempt = read_attempt(board.home, view.key)
+        if attempt.landing.refused != Refused():
+            attempt.with_landing(refused=Refused())
         if order.fault:
             raise order.fault
         if blockers := [each.id for each in view.dependencies if each.key in refused]:
             raise Refusal(f"it waits for {listed(blockers)}, which was refused")
-        if view.workspace.lands:
-            return landing.land(board, view.key, force=force, job=job, shown=order.shown)
-        return turn_quest_in(board, view.key, force=force, job=job)
+        if not view.workspace.lands:
+            return turn_quest_in(board, view.key, force=force, job=job)
+        return landing.land(
+            board, view.key, force=force, job=job, shown=order.shown, message=order.message or None
+        )
     except EXPECTED as error:
-        folder = view.code and view.code.folder
-        digest = code_in(board.home, Path(folder)).digest if folder else ""
-        kind: RefusalKind = "unproven" if isinstance(error, Unproven) else "other"
-        refusal = Refused(explain(error), kind, digest, order.message)
-        with suppress(*EXPECTED):  # The disk may be full.
-            attempt.with_landing(refused=refusal)
-        raise
+        return _refuse(board, order, refused, error)
+
+
+def _refuse(board: Board, order: _Order, refused: set[str], error: Exception) -> Exception:
+    view = order.view
+    refused.add(view.key)
+    folder = view.code and view.code.folder
+    digest = code_in(board.home, Path(folder)).digest if folder else ""
+    refusal = Refused(_reason(error), _KINDS.get(type(error), "other"), digest, order.message)
+    if isinstance(error, Obstacle):  # The attempt has that already, for as long as it holds.
+        refusal = Refused(message=order.message)
+    with suppress(*EXPECTED):  # The disk may be full.
+        read_attempt(board.home, view.key).with_landing(refused=refusal)
+    return error
+
+
+def _reason(error: Exception) -> str:
+    """Without the ways out that are meant for a shell."""
+    if isinstance(error, NeedsTerminal):
+        return "signing needs its passphrase: land again, and git will ask for it"
+    return error.reason if isinstance(error, HookRefused | Obstacle) else explain(error)
