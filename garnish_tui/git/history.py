@@ -39,9 +39,11 @@ def is_ancestor(repository: Path, ancestor: str, commit: str) -> bool:
     return try_git(repository, "merge-base", *options, ancestor, commit).code == 0
 
 
-def merge_commits(repository: Path, ours: str, theirs: str) -> MergedTree:
+def merge_commits(
+    repository: Path, ours: str, theirs: str, store: Mapping[str, str] | None = None
+) -> MergedTree:
     options = ("--write-tree", "--name-only", "--no-messages", "-z")
-    result = try_git(repository, "merge-tree", *options, ours, theirs)
+    result = try_git(repository, "merge-tree", *options, ours, theirs, environment=store)
     tree, *conflicts = os.fsdecode(result.stdout).split("\0")
     if result.code > 1 or not tree:
         is_too_old = "usage: git merge-tree" in result.stderr
@@ -50,16 +52,19 @@ def merge_commits(repository: Path, ours: str, theirs: str) -> MergedTree:
     return MergedTree(tree, result.code == 0, [path for path in conflicts if path])
 
 
-def apply_difference(repository: Path, base: str, changed: str, onto: str) -> MergedTree:
+def apply_difference(
+    repository: Path, base: str, changed: str, onto: str, store: Mapping[str, str] | None = None
+) -> MergedTree:
     """Merge what differs from the commit ``base`` to ``changed``, whatever their histories share.
 
     The other two are trees or commits. Git 2.38 has no ``--merge-base``, hence the new commits.
+    ``store`` has variables that send new objects elsewhere.
     """
     ours, theirs = (
-        make_commit(repository, f"{side}^{{tree}}", [base], "Side", NOBODY)
+        make_commit(repository, f"{side}^{{tree}}", [base], "Side", {**NOBODY, **(store or {})})
         for side in (onto, changed)
     )
-    return merge_commits(repository, ours, theirs)
+    return merge_commits(repository, ours, theirs, store)
 
 
 def is_merged(repository: Path, commit: str, target: str) -> bool:

@@ -13,8 +13,7 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.workspaces import Workspace
-from garnish_tui.git.history import NOBODY, is_ancestor, resolve
-from garnish_tui.git.run import GitFailed, git, try_git
+from garnish_tui.git.history import apply_difference, is_ancestor, resolve
 
 POLL_SECONDS = 3.0
 _SHARE = 0.1  # Of one core, while an agent keeps changing the files.
@@ -99,16 +98,7 @@ def _conflict(attempt: Attempt, tip: str) -> str:
     with TemporaryDirectory(prefix="garnish-merge-") as scratch:
         store = private_store(Path(scratch), require_checkout(workspace))
         snapshot = take_snapshot(attempt.home, workspace, store)
-
-        def on_base(tree: str) -> str:
-            arguments = "commit-tree", "--no-gpg-sign", "-p", snapshot.base, tree
-            return git(snapshot.repository, *arguments, environment=store | NOBODY).decode().strip()
-
-        sides = on_base(f"{tip}^{{tree}}"), on_base(snapshot.tree)
-        options = "--write-tree", "--name-only", "--no-messages", "-z"
-        result = try_git(snapshot.repository, "merge-tree", *options, *sides, environment=store)
-    if result.code not in (0, 1):
-        raise GitFailed(result.stderr)
-    files = [*filter(None, result.stdout.decode(errors="replace").split("\0")[1:])]
-    where = f" in {listed(files, 20)}" if files else " over a folder that was moved"
-    return f"{_CONFLICT}{workspace.target}{where}" if result.code else ""
+        merged = apply_difference(snapshot.repository, snapshot.base, snapshot.tree, tip, store)
+    files = merged.conflicts
+    where = f"in {listed(files, 20)}" if files else "over a folder that was moved"
+    return "" if merged.is_clean else f"{_CONFLICT}{workspace.target} {where}"
