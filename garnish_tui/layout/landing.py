@@ -81,12 +81,13 @@ def turned_in_words(view: QuestView) -> str:
 def _trouble_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
     standing, landing = view.standing, view.attempt.landing
     lines: list[Line] = []
-    if said := landing.obstacle or ("" if landing.refused.kind == "unproven" else refusal_of(view)):
+    was_unproven = landing.refused.kind == "unproven"
+    if said := landing.obstacle or ("" if was_unproven else refusal_of(view)):
         first, *rest = without_escapes(said).split("\n")
         lines.append([(" ✗  ", "bad bold"), (f"Refused: {first}", "bad")])
         lines += ([("    ", ""), (line, "muted")] for line in rest)
     for state in standing.unmet:
-        if refusal_of(view) or state.failing or state.gate.type == "toggle":
+        if was_unproven or state.failing or state.gate.type == "toggle":
             lines.append([marks.margin(marks.GATE[state.state]), (state.describe(), "warn")])
         if state.run and state.failing:
             lines.append([("    ", ""), (state.run.verdict.summary, "muted")])

@@ -143,8 +143,7 @@ async def reload(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def quit(screen: BoardScreen, focus: Focus) -> None:
-    if screen.landings and not await screen.runner.ask(Finishing(screen.landings)):
-        return
+    should_stop: bool | None = False
     home, rows = screen.board.home, screen.quests.overview.rows
     if not screen.board.is_temporary and (loops := running_loops(home)):
         paragraphs: list[Line] = []
@@ -154,6 +153,8 @@ async def quit(screen: BoardScreen, focus: Focus) -> None:
         paragraphs += [], [("If you leave them, they go on, and the next board shows them.", "")]
         if (should_stop := await screen.runner.ask(Quitting(paragraphs))) is None:
             return
-        if should_stop:
-            await screen.runner.off_thread(screen.services.loops.stop_all)
+    if screen.landings and not await screen.runner.ask(Finishing(screen.landings)):
+        return
+    if should_stop:
+        await screen.runner.off_thread(screen.services.loops.stop_all)
     screen.app.exit()

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +57,8 @@ _Outcome = Landed | Change | Exception  # The last is a refusal.
 async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     if focus.marked:
         orders = await _ask_about_marked(screen, [row.key for row in focus.marked])
+    elif focus.running:
+        raise Busy("its gates are already running")
     else:
         view = focus.quest_view
         ask = _ask_to_land if view.workspace.lands else _ask_to_turn_in
@@ -147,14 +148,14 @@ async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:
 
 async def _ask_about_marked(screen: BoardScreen, keys: list[str]) -> list[_Order]:
     board = screen.board
-    marked = await screen.runner.off_thread(lambda: [views.view(board, key) for key in keys])
+    marked = await screen.runner.off_thread(
+        lambda: [views.view(board, key) for key in landing.blockers_first(board, keys)]
+    )
     due = [view for view in marked if view.quest.status != "done" or view.workspace.lands]
     for view in due:
         if view.workspace.is_started and not await _is_trusted(screen, view):
             return []
-    orders = await screen.runner.off_thread(
-        lambda: [_previewed(board, view) for view in _blockers_first(due)]
-    )
+    orders = await screen.runner.off_thread(lambda: [_previewed(board, view) for view in due])
     unproven = [view.key for view in due if is_known_unproven(view)]
     lands = any(view.workspace.lands for view in due)
     if not (lands or unproven):
@@ -177,15 +178,6 @@ def _previewed(board: Board, view: QuestView) -> _Order:
     except EXPECTED as error:
         return _Order(view, fault=error)
     return _Order(view, shown=merge, message=view.attempt.landing.refused.message)
-
-
-def _blockers_first(quests: list[QuestView]) -> list[QuestView]:
-    by_key = {view.key: view for view in quests}
-    waits = {view.key: [each.key for each in view.dependencies] for view in quests}
-    try:
-        return [by_key[key] for key in TopologicalSorter(waits).static_order() if key in by_key]
-    except CycleError:
-        return quests
 
 
 async def _is_trusted(screen: BoardScreen, view: QuestView) -> bool:
