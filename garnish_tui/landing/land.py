@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.git.history import tree_of
@@ -22,6 +23,7 @@ from garnish_tui.landing.merge import (
     require_landable,
 )
 from garnish_tui.landing.message import landing_message
+from garnish_tui.landing.move_checkout import arriving_files
 from garnish_tui.landing.prove_merge import prove_merge
 from garnish_tui.process.job import Job
 from quests_store.triage import dependencies_of
@@ -89,18 +91,20 @@ def _land_here(
     merge = merge_with_target(quest, attempt)
     require_as_shown(merge, shown)
     workspace, repository = attempt.workspace, merge.snapshot.repository
+    merged = merge.diff.tree
     if merge.diff.files:
         with noting_refusal(attempt):
-            tree, message = run_commit_hooks(
-                board, workspace, merge.diff.tree, merge.tip, message, job
-            )
+            tree, message = run_commit_hooks(board, workspace, merged, merge.tip, message, job)
         merge = merge.with_tree(tree)
     standing = prove_merge(board, quest, merge, force, job)
     commit = _landing_commit(merge, message, job)
     attempt = begin_landing(merge, commit, standing)
     if commit != merge.tip:
         target.move_target(repository, workspace.target, merge.tip, commit)
-    return complete_landing(board, quest, attempt, job)
+    landed = complete_landing(board, quest, attempt, job)
+    if rewritten := list(arriving_files(repository, merged, merge.diff.tree)):
+        return landed._replace(warnings=[f"a hook rewrote {listed(rewritten)}", *landed.warnings])
+    return landed
 
 
 def _landing_commit(merge: Merge, message: str, job: Job) -> str:
