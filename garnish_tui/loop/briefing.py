@@ -17,6 +17,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.git.checkouts import checkout_of
+from garnish_tui.git.history import is_ancestor
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment, Gate, Quest
@@ -131,7 +132,20 @@ def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
             "`garnish quest check` Garnish pushes the branch for you. It opens the pull request "
             "once the gates marked `before: pr` hold."
         )
-    if obstacle:
+    if obstacle and attempt.landing.refused_code:
+        lines.append(
+            f"The change cannot land, because {obstacle}\n"
+            "Mend what the hook objects to. Do not change, skip or weaken the hook."
+        )
+    elif obstacle and not is_ancestor(
+        workspace.repository, workspace.base, attempt.landing.obstacle_at
+    ):
+        lines.append(
+            f"The change cannot land, because {obstacle}. The target was rewritten, and a merge "
+            "would bring back what was taken out. First commit your work, run `git rebase --onto "
+            f"{shlex.quote(workspace.target)} {workspace.base}`, and put that right."
+        )
+    elif obstacle:
         lines.append(
             f"The change cannot land, because {obstacle}. First commit your work, run "
             f"`git merge {shlex.quote(workspace.target)}`, put that right, and commit the merge."

@@ -6,11 +6,10 @@ import pytest
 
 from garnish_tui.board.attempt import current_attempt
 from garnish_tui.landing.message import default_message
-from quests_store import Store
 from tests.support.changes import commit, edit, started
 from tests.support.cli import GARNISH, garnish, refused, succeeds
 from tests.support.terminal import Terminal
-from tests.support.world import git, write
+from tests.support.world import git, quest
 
 pytestmark = pytest.mark.usefixtures("person")
 
@@ -64,10 +63,9 @@ def test_the_message_passes_the_hooks_and_keeps_its_trailer(home, repo):
     assert git(repo, "log", "-1", "--format=%B") == "SHOP-1 Count\n\nQuest: q1\nChange-Id: 1"
 
 
-def test_the_default_message_follows_conventional_commits(home, repo):
+def test_the_default_message_follows_conventional_commits(repo):
     def subject(title):
-        write(home, "q1", title=title)
-        return default_message(Store(home).load("q1"), repo).partition("\n")[0]
+        return default_message(quest("q1", title=title), repo).partition("\n")[0]
 
     assert subject("Add a cart") == "Add a cart"
     for message in ("feat(cart): add one", "fix: round"):

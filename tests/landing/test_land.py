@@ -118,6 +118,15 @@ def test_what_was_amended_out_of_the_target_stays_out(home, repo, method):
     assert "secret" not in git(repo, "rev-list", "--objects", "main")
 
 
+def test_the_agent_is_not_told_to_merge_a_rewritten_target(home, repo):
+    base = commit(repo, {"secret": "x"})
+    commit(started(home), FIX)
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    commit(repo, {"app.txt": "uno\n"})
+    assert "conflicts with main in app.txt" in refused("quest", "land", "q1")
+    assert f"git rebase --onto main {base}" in garnish("quest", "brief", "q1").out
+
+
 def test_a_conflict_in_no_file_is_a_conflict(home, repo):
     commit(repo, {"old/a": "a", "old/b": "b"})
     edit(started(home), {**FIX, "old/c": "c"})
@@ -136,8 +145,7 @@ def test_done_proves_again_what_gc_has_taken(home, repo):
     edit(started(home), FIX)
     succeeds("quest", "prove", "q1")
     git(repo, "gc", "-q", "--prune=now")
-    succeeds("quest", "done", "q1")
-    assert status() == "done"
+    assert (garnish("quest", "done", "q1").code, status()) == (0, "done")
 
 
 @pytest.mark.parametrize("name", ["app.txt", "new.txt", "ignored.txt"])
