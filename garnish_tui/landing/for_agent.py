@@ -46,10 +46,14 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
     gh = Gh(context)
     with suppress(NoPullRequest):
         pull = gh.view("", _FIELDS)
-        # One that a person has closed stays closed.
-        if not (text_at(pull, "state") == "MERGED" or is_for_earlier_work(pull, context)):
-            return
-        if is_merged(repository, tip, remote.fetch_target()) or text_at(pull, "headRefOid") == tip:
+        if not is_for_earlier_work(pull, context):
+            if text_at(pull, "state") != "MERGED":
+                return  # One that a person has closed stays closed.
+            head = text_at(pull, "headRefOid")
+            remote.fetch_pull_request(text_at(pull, "number"), head)
+            if is_ancestor(repository, tip, head):
+                return
+        if is_merged(repository, tip, remote.fetch_target()):
             return
     _require_gates_before(attempt, quest)
     from garnish_tui.landing.pull_request_text import pull_request_body  # Few checks need it.

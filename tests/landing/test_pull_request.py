@@ -1,5 +1,6 @@
 """``land: pr`` with the real gh, a stand-in for GitHub, and a remote on disk."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -267,3 +268,25 @@ def test_a_commit_that_was_taken_off_the_target_is_not_published(home, repo, git
     edit(started(home), FIX)
     git(repo, "reset", "-q", "--hard", "HEAD~")
     assert "taken off main" in refused("quest", "land", "q1")
+
+
+def test_a_confined_agent_with_no_login_gets_it_merged(home, github, teammate, sandbox):
+    def loop(script):
+        return garnish("quest", "loop", "q1", "--max-iters", "1", "--", "sh", "-c", script)
+
+    started(home, check="github:merged")
+    loop('test -z "$GH_TOKEN" && echo two > app.txt && git commit -qam Two')
+    assert git(github.remote, "show", f"{BRANCH}:app.txt") == "two"
+    teammate(BRANCH, {"app.txt": "three\n"})
+    github.squash(github.pulls[0])
+    loop("true")
+    assert len(github.pulls) == 1
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+def test_lfs_files_are_uploaded_with_the_branch(home, repo, github):
+    git(repo, "lfs", "install", "--local")
+    git(repo, "config", "lfs.url", f"file://{github.remote}")
+    edit(started(home), {**FIX, ".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "large"})
+    succeeds("quest", "land", "q1", "--force")
+    assert [path.read_text() for path in github.remote.glob("lfs/objects/*/*/*")] == ["large"]
