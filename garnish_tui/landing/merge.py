@@ -9,7 +9,7 @@ from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import Diff, diff_trees
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.text import listed, one_line
+from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.exchange import bring_back
 from garnish_tui.board.workspaces import Workspace
@@ -111,12 +111,6 @@ def noting_refusal(attempt: Attempt) -> Iterator[None]:
         if refusal.is_about_change:
             attempt.with_landing(obstacle=refusal.reason, refused_code=code or "")
         raise
-
-
-def commit_message(quest: Quest) -> str:
-    """An objective that only repeats the title is left out."""
-    paragraphs = one_line(quest.title), quest.summary.strip(), f"Quest: {one_line(quest.id)}\n"
-    return "\n\n".join(dict.fromkeys(paragraphs))
 
 
 def require_landable(quest: Quest, attempt: Attempt) -> None:
