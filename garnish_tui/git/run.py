@@ -33,6 +33,7 @@ HOOK_VARIABLES = (
 # Leaves out the user's settings, for repositories that are Garnish's own.
 NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
+_GIT = ("git", "-c", "core.fsmonitor=")  # A repository can name any program as its file monitor.
 _SETTINGS = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",  # Reading must not refresh the user's index.
@@ -126,6 +127,23 @@ def try_git(
     return _guarded_run(folder, arguments, feed, environment, seconds, cancel, None)
 
 
+def read_without_room(folder: Path, *arguments: str) -> bytes:
+    """For a command that writes nothing. It prints to pipes, so it works on a full disk."""
+    with guarded(folder) as guard:
+        command = [*_GIT, *(outside_submodules(arguments) if guard else arguments)]
+        environment = {**_inherited(), **_SETTINGS, **guard}
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=b"", capture_output=True, check=False
+        )
+    if done.returncode:
+        raise GitFailed(done.stderr.decode(errors="replace"), _command_in(arguments))
+    return done.stdout
+
+
+def _inherited() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
+
+
 def _guarded_run(
     folder: Path,
     arguments: Sequence[str],
@@ -152,7 +170,6 @@ def _run(
     cancel: Event | None,
     stdin: int | None,
 ) -> GitResult:
-    inherited = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
     terminal = os.ttyname(stdin) if stdin is not None and os.isatty(stdin) else ""
     settings = {**_SETTINGS, "GPG_TTY": terminal or os.devnull}
     # These are files and not pipes, so that a git that outlives us can finish what it began.
@@ -161,10 +178,9 @@ def _run(
         fed.seek(0)
         try:
             child = subprocess.Popen(
-                # A repository can name any program as its file monitor.
-                ["git", "-c", "core.fsmonitor=", *arguments],
+                [*_GIT, *arguments],
                 cwd=folder,
-                env={**inherited, **settings, **environment},
+                env={**_inherited(), **settings, **environment},
                 stdin=fed if stdin is None else stdin,
                 stdout=stdout,
                 stderr=stderr,

@@ -14,8 +14,7 @@ from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.home import abbreviate
 from garnish_tui.git.checkouts import branch_of
 from garnish_tui.git.folders import git_folder, shared_folder
-from garnish_tui.git.history import resolve
-from garnish_tui.git.run import GitFailed, git, git_entries, try_git
+from garnish_tui.git.run import GitFailed, git, read_without_room
 from garnish_tui.git.worktrees import CHECKOUT_SECONDS
 
 _LONGEST_ID = 65  # With its line end.
@@ -35,7 +34,7 @@ def move_checkout(checkout: Path, tip: str, commit: str) -> None:
             if "killed by signal" in error.said:
                 _drop_dead_locks(checkout)
             _undo(checkout, f"{error}, and ")
-            if resolve(checkout, "HEAD") != commit:
+            if _head(checkout) != commit:
                 raise Refusal(f"{error}; nothing was landed: land again") from None
         _note(checkout).unlink(missing_ok=True)
 
@@ -44,21 +43,29 @@ def undo_cut_off_move(checkout: Path) -> None:
     """After a kill. If that landing's git lives on, this waits for it."""
     with suppress(FileNotFoundError), _note(checkout).open() as note:
         # Once the branch has moved, a daemon that a hook started may be what holds the lock.
-        if resolve(checkout, "HEAD") not in note.read().split()[1:]:
+        if _head(checkout) not in note.read().split()[1:]:
             fcntl.flock(note, fcntl.LOCK_EX)
             _drop_dead_locks(checkout)
         _undo(checkout)
 
 
-def arriving_files(checkout: Path, tip: str, tree: str) -> dict[str, bytes]:
+def arriving_files(checkout: Path, tip: str, tree: str) -> dict[str, str]:
     """Each path that differs, with git's letter for how."""
-    changes = git_entries(checkout, "diff-tree", "-r", "--name-status", "--no-renames", tip, tree)
-    return dict(zip(map(os.fsdecode, changes[1::2]), changes[::2], strict=True))
+    changes = _entries(checkout, "diff-tree", "-r", "--name-status", "--no-renames", tip, tree)
+    return dict(zip(changes[1::2], changes[::2], strict=True))
 
 
 def edited_files(checkout: Path) -> set[str]:
-    status = git_entries(checkout, "status", "--porcelain", "--no-renames", "-uno")
-    return {os.fsdecode(entry[3:]) for entry in status}
+    status = _entries(checkout, "status", "--porcelain", "--no-renames", "-uno")
+    return {entry[3:] for entry in status}
+
+
+def _entries(checkout: Path, command: str, *arguments: str) -> list[str]:
+    return os.fsdecode(read_without_room(checkout, command, "-z", *arguments)).split("\0")[:-1]
+
+
+def _head(checkout: Path) -> str:
+    return read_without_room(checkout, "rev-parse", "HEAD").decode().strip()
 
 
 def _note(checkout: Path) -> Path:
@@ -69,7 +76,7 @@ def _undo(checkout: Path, cause: str = "") -> None:
     note = _note(checkout)
     move = note.read_text().split()
     try:
-        if len(move) == 2 and resolve(checkout, "HEAD") == move[0]:
+        if len(move) == 2 and _head(checkout) == move[0]:
             _restore(checkout.resolve(), *move)
     except EXPECTED as error:
         raise Refusal(
@@ -93,17 +100,18 @@ def _drop_dead_locks(checkout: Path) -> None:
 def _restore(checkout: Path, tip: str, commit: str) -> None:
     """A file that the person has edited since stays. Deleting comes first, as it makes room."""
     arriving, edited = arriving_files(checkout, tip, commit), edited_files(checkout)
-    touched = [path for path, kind in arriving.items() if kind == b"A" or path in edited]
+    touched = [path for path, kind in arriving.items() if kind == "A" or path in edited]
     for path in touched:
         file = checkout / path
-        if _is_written_by_git(checkout, path, (commit, tip)):
+        holders = {"A": [commit], "D": [tip]}.get(arriving[path], [commit, tip])
+        if _is_written_by_git(checkout, path, holders):
             file.unlink()
             with suppress(OSError):
                 os.removedirs(file.parent)
     if staged := edited.intersection(touched):
         reset = ("reset", "--quiet", tip, "--pathspec-from-file=-", "--pathspec-file-nul")
         git(checkout, "--literal-pathspecs", *reset, feed=_listing(staged))
-        missing = staged.intersection(map(os.fsdecode, git_entries(checkout, "ls-files", "-d")))
+        missing = staged.intersection(_entries(checkout, "ls-files", "--deleted"))
         write = ("checkout-index", "--index", "-z", "--stdin")
         git(checkout, *write, feed=_listing(missing), seconds=CHECKOUT_SECONDS)
 
@@ -114,8 +122,9 @@ def _is_written_by_git(checkout: Path, path: str, commits: Iterable[str]) -> boo
     if file.parent.resolve() != file.parent or not (file.is_symlink() or file.is_file()):
         return False
     content = bytes(file.readlink()) if file.is_symlink() else file.read_bytes()
-    versions = (try_git(checkout, "cat-file", "--filters", f"{each}:{path}") for each in commits)
-    return any(not version.code and version.stdout.startswith(content) for version in versions)
+    show = ("cat-file", "--filters")
+    versions = (read_without_room(checkout, *show, f"{each}:{path}") for each in commits)
+    return any(version.startswith(content) for version in versions)
 
 
 def _listing(paths: Iterable[str]) -> bytes:

@@ -84,5 +84,5 @@ def _edits_in_the_way(checkout: Path, tip: str, tree: str) -> list[str]:
         path
         for path, kind in arriving_files(checkout, tip, tree).items()
         # A new file must not replace one that is untracked or ignored.
-        if path in edited or (kind == b"A" and (checkout / path).is_file())
+        if path in edited or (kind == "A" and (checkout / path).is_file())
     ]

@@ -82,7 +82,7 @@ def test_a_win_on_a_full_disk_is_not_claimed_and_can_be_won_again(lived_in, monk
 def test_a_checkout_that_has_no_room_for_a_landing_stays_as_it_was(home, repo, person, monkeypatch):
     edit(started(home), {"app.txt": "two\n", "data/table": "a line\n" * 50_000})
     cramped = f"""#!/bin/sh
-[ "$3" = merge ] && trap '' XFSZ && ulimit -f 100
+[ "$(pwd -P)" = "{repo}" ] && trap '' XFSZ && ulimit -f 100
 exec {shutil.which("git")} "$@"
 """
     with monkeypatch.context() as patch:
