@@ -71,7 +71,7 @@ class ConflictWatch:
         if not tip or landing.journal.commit or (tip == workspace.base and not is_noted):
             return True
         reason = _conflict(attempt, tip)
-        if reason == landing.obstacle or not (reason or is_noted):
+        if (reason, tip) == (landing.obstacle, landing.obstacle_at) or not (reason or is_noted):
             return True
         is_pr = attempt.project.land == "pr"
         if is_noted and is_pr and not is_ancestor(workspace.repository, landing.obstacle_at, tip):

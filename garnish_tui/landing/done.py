@@ -7,7 +7,7 @@ from garnish_tui.attempts.snapshot import take_snapshot
 from garnish_tui.board import trust
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.judge import Standing, Unproven, judge
+from garnish_tui.board.judge import Unproven, judge
 from garnish_tui.board.proof_record import Proof, claim_of
 from garnish_tui.board.receipt import VERSION
 from garnish_tui.board.verdicts import run_log
@@ -63,15 +63,6 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
     if kept:
         attempt.with_landing(turned_in=kept if workspace.lands else "")
     return change
-
-
-def confirmed_standing(board: Board, key: str, job: Job) -> Standing:
-    """What ``turn_in`` would go by."""
-    quest = board.load(key)
-    attempt, code = _run_what_is_due(board, quest, key, job, force=False)
-    latest = run_log.latest(board.home, quest.id)
-    drift = trust.drift_in(board.home, key, quest)
-    return judge(quest.gates, claim_of(quest), attempt, latest, code, drift)
 
 
 def as_done(board: Board, key: str, quest: Quest, unmet: Sequence[str], receipt: Receipt) -> Quest:
