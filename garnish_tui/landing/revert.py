@@ -21,16 +21,14 @@ from garnish_tui.board.receipt import receipt_digest, receipt_of
 from garnish_tui.board.workspaces import Workspace, read_project_file, read_workspace
 from garnish_tui.git.checkouts import common_folder
 from garnish_tui.git.history import (
-    NOBODY,
     apply_difference,
     is_ancestor,
-    make_commit,
     resolve,
     tree_of,
 )
 from garnish_tui.git.run import git, git_line
 from garnish_tui.landing import target
-from garnish_tui.landing.commit import commit_as_person
+from garnish_tui.landing.commit import commit_as_person, sign_commit
 from garnish_tui.landing.message import default_message
 from garnish_tui.process.job import Job
 from quests_store.model import Quest, Receipt
@@ -61,8 +59,8 @@ class _Journal(NamedTuple):
     source: str = ""  # The person's checkout.
     subfolder: str = ""
     target: str = ""
-    tip: str = ""  # The target's last commit with the change.
     commit: str = ""  # What the target is to hold.
+    work: str = ""  # It brings the change back, on top of that.
     branch: str = ""  # For the new workspace.
 
 
@@ -164,13 +162,15 @@ def _move_target(board: Board, key: str, quest: Quest, message: str, job: Job) -
         message = message or _default_message(quest, top, landed)
         own = Workspace(source=str(top), common=str(common), project_file=read_project_file(top))
         commit = commit_as_person(board, own, diff.tree, [tip], f"{message}\n", job)
+        # The old commits will not do, since git takes them for merged.
+        work = sign_commit(top, tree_of(top, tip), [commit], default_message(quest, top), job)
         journal = _Journal(
             receipt=receipt_digest(receipt),
             source=str(top),
             subfolder=receipt_code.subfolder_in(receipt),
             target=receipt.target,
-            tip=tip,
             commit=commit,
+            work=work,
             branch=free_branch(board, quest, top, str(common)),
         )
         records.edit(_journal_path(board, key), _Journal, lambda _: journal)
@@ -186,16 +186,11 @@ def _default_message(quest: Quest, top: Path, landed: str) -> str:
 
 
 def _reopen(board: Board, key: str, quest: Quest, journal: _Journal) -> Quest:
-    """Its branch starts after the revert, or git would take the change for merged."""
     if quest.status != "done":
         return quest
     source = Path(journal.source)
-    tree = tree_of(source, journal.tip)
-    work = make_commit(
-        source, tree, [journal.commit], f"Bring back {one_line(quest.title)}", NOBODY
-    )
-    if resolve(source, f"refs/heads/{journal.branch}") != work:
-        git(source, "branch", "--no-track", journal.branch, work)
+    if resolve(source, f"refs/heads/{journal.branch}") != journal.work:
+        git(source, "branch", "--no-track", journal.branch, journal.work)
     abandoned = Workspace(branch=journal.branch, common=str(common_folder(source)))
     read_attempt(board.home, key).afresh(abandoned)
     note = f"reverted on {journal.target}"

@@ -5,6 +5,7 @@ import pytest
 from garnish_tui.landing import revert
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
+from tests.support.github_api import REPOSITORY, real_gh
 from tests.support.world import git, write
 
 pytestmark = pytest.mark.usefixtures("person")
@@ -12,8 +13,8 @@ pytestmark = pytest.mark.usefixtures("person")
 FIX = {"app.txt": "two\n", "new.txt": "x\n"}
 
 
-def land(home):
-    commit(started(home), FIX)
+def land(home, folder=None):
+    commit(folder or started(home), FIX)
     return succeeds("quest", "land", "q1")["commit"]
 
 
@@ -93,6 +94,28 @@ def test_other_work_is_not_taken_back_with_work_that_was_merged_by_hand(home, re
     commit(repo, FIX)
     succeeds("quest", "land", "q1")
     assert "merged by hand, among 2 commits" in refused("quest", "revert", "q1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("button", ["squash", "rebase"])
+def test_a_merged_pull_request_is_taken_back_and_proposed_anew(
+    home, repo, tmp_path, monkeypatch, button
+):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    before = commit(repo, {".garnish.yml": "land: pr\n"})
+    git(tmp_path, "init", "-q", "--bare", "-b", "main", remote := tmp_path / "remote.git")
+    with real_gh(repo, monkeypatch) as github:
+        github.remote = remote
+        git(repo, "config", f"url.{remote}.insteadOf", f"{REPOSITORY}.git")
+        git(repo, "push", "-qu", "origin", "main")
+        commit(started(home), {"new.txt": "first\n"})
+        land(home, home / "worktrees/shop/quest-q1")
+        getattr(github, button)(github.pulls[0])
+        succeeds("quest", "land", "q1")
+        assert "push it" in garnish("quest", "revert", "q1").err
+        assert (git(repo, "diff", before, "main"), changed()) == ("", [*FIX])
+        git(repo, "push", "-q")
+        assert succeeds("quest", "land", "q1")["pull_request"] == github.pulls[1]["url"]
 
 
 def test_an_agent_cannot_revert(home, monkeypatch):

@@ -28,6 +28,7 @@ from garnish_tui.tui.widgets.pane import Bar, Pane
 
 _LONGEST_WAIT_SECONDS = 2
 _NEEDS_NO_DIFF = ("close", "next_file", "previous_file", "help")
+_ONLY_BEFORE_DONE = ("comment", "select", "mark", "send_back")
 
 
 class ReviewScreen(Dialog[Review]):
@@ -116,14 +117,14 @@ class ReviewScreen(Dialog[Review]):
             names = ["resolve", "edit", "delete", "next_comment", "send_back"]
         elif isinstance(key, Fold) or key == SUMMARY:
             names[0] = "open"
-        if self._panes.review and self._panes.review.whole.is_final:
-            names = [name for name in names if name not in ("comment", "mark", "send_back")]
-        return [
+        names = [
             *(["next_match"] if self._search.input.text else []),
             *names,
             *(["since"] if since and since.files else []),
             *("next_file", "select", "search", "more_context", "side_by_side"),
         ]
+        is_final = self._panes.review and self._panes.review.whole.is_final
+        return [name for name in names if not (is_final and name in _ONLY_BEFORE_DONE)]
 
     # Keys and the mouse.
 
