@@ -34,6 +34,7 @@ def state_of(folder):
 def run(fatal, folder, *arguments):
     points, states = count(), {}
     index_copy.SETTLED_SECONDS = -1  # Otherwise the age of the index changes the number of steps.
+    sys.dont_write_bytecode = True  # So would a module that is compiled for the first time.
 
     def at_step(event, _):
         if event in STEPS:
