@@ -171,7 +171,8 @@ def _run(
     stdin: int | None,
 ) -> GitResult:
     terminal = os.ttyname(stdin) if stdin is not None and os.isatty(stdin) else ""
-    settings = {**_SETTINGS, "GPG_TTY": terminal or os.devnull}
+    # Left alone, gpg would draw over the board. Given /dev/null itself, it would wait for ever.
+    settings = {**_SETTINGS, "GPG_TTY": terminal or f"{os.devnull}/no-terminal"}
     # These are files and not pipes, so that a git that outlives us can finish what it began.
     with TemporaryFile() as fed, TemporaryFile() as stdout, TemporaryFile() as stderr:
         fed.write(feed)

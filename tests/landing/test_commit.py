@@ -1,5 +1,6 @@
 """Landing as ``git commit`` would take it: hooks, the message and signing."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -88,3 +89,20 @@ def test_a_passphrase_is_asked_for_on_a_terminal_only(home, repo, tmp_path):
         terminal.send("made-up\r")
         terminal.sees("Landed q1")
     assert "SSH SIGNATURE" in git(repo, "cat-file", "commit", "main")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pinentry-curses"), reason="needs gpg and pinentry")
+def test_gpg_gives_up_without_a_terminal(home, repo, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GNUPGHOME", str(keys := tmp_path_factory.mktemp("gpg")))
+    settings = f"pinentry-program {shutil.which('pinentry-curses')}\ns2k-count 65536\n"
+    edit(keys, {"gpg-agent.conf": settings})
+    options = ("--batch", "--pinentry-mode=loopback", "--passphrase=made-up", "--quick-gen-key")
+    try:
+        subprocess.run(["gpg", *options, "signer", "ed25519"], check=True, capture_output=True)
+        git(repo, "config", "user.signingKey", "signer")
+        git(repo, "config", "commit.gpgSign", "true")
+        edit(started(home), FIX)
+        assert "run this in a terminal" in refused("quest", "land", "q1")
+    finally:
+        subprocess.run(["gpgconf", "--kill", "gpg-agent"], check=False)
