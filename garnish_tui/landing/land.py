@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from garnish_tui.attempts import locks, remove
 from garnish_tui.attempts.reconnect import reconnect
+from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import read_attempt
@@ -75,6 +76,7 @@ def land(
             if attempt.has_reached_target():
                 return complete_landing(board, quest, attempt, job)
             remove.refuse_while_agent_works(board, key)
+            require_checkout(attempt.workspace)
             message = landing_message(quest, attempt.workspace.repository, message)
             if attempt.project.land == "pr":
                 return pull_request.land(board, quest, attempt, force, job, shown, message)
