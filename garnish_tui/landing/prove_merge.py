@@ -62,7 +62,7 @@ def _subject(merge: Merge) -> Subject:
     if not merge.diff.files and merge.snapshot.tree != tree_of(repository, workspace.base):
         base = workspace.base  # The work reached the target by hand, so that is no base.
     merged = make_commit(repository, merge.diff.tree, [merge.tip], "Merged", NOBODY)
-    return Subject.of(workspace, repository, base, merged, merge.snapshot.tree)
+    return Subject.of(workspace, repository, base, merged, merge.snapshot.tree)._replace(cold=True)
 
 
 def _is_due_before_pr(gate: Gate) -> bool:

@@ -39,11 +39,14 @@ class Suite(NamedTuple):
 class Bench(ExitStack):
     """It takes a checkout for its first run, and holds it until the ``with`` ends.
 
-    It records no verdict.
+    It records no verdict. If ``cold``, its first run on ``set_up_for`` is a fresh clone's.
     """
 
-    def __init__(self, board: Board, origin: Origin, set_up_for: str, job: Job) -> None:
+    def __init__(
+        self, board: Board, origin: Origin, set_up_for: str, job: Job, *, cold: bool = False
+    ) -> None:
         super().__init__()
+        self._cold = cold
         self.board = board
         self._origin = origin
         self._set_up_for = set_up_for
@@ -93,7 +96,7 @@ class Bench(ExitStack):
 
     @cached_property
     def _checkout(self) -> CleanCheckout:
-        claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job)
+        claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job, self._cold)
         return self.enter_context(claim)
 
     def _run_suite(self, checkout: CleanCheckout, suite: Suite) -> Iterator[Run]:

@@ -2,6 +2,8 @@
 
 import os
 import re
+import secrets
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,14 +89,22 @@ class CleanCheckout:
 
 
 @contextmanager
-def clean_checkout(board: Board, origin: Origin, commit: str, job: Job) -> Iterator[CleanCheckout]:
-    """One that is at the commit and set up for it, and that no one else is using."""
+def clean_checkout(
+    board: Board, origin: Origin, commit: str, job: Job, cold: bool = False
+) -> Iterator[CleanCheckout]:
+    """One that is at the commit and set up for it, and that no one else is using.
+
+    A cold one is new, at a path that no run has used.
+    """
     common = common_folder(origin.repository)
     script = origin.project.setup
     setup.require_trust(board.home, common, [script, origin.project.sandbox.line])
     wanted = origin.setup_of(commit)
     _clear_linked_worktrees(board.home, common)
-    with _claim(board.home, origin.repository, wanted) as top:
+    home, repository = board.home, origin.repository
+    make_private(cache := paths.cache(home, "checkouts"))
+    cache.chmod(stat.S_IRWXU)
+    with _claim_new(home, repository) if cold else _claim(home, repository, wanted) as top:
         checkout = CleanCheckout(board, top, origin)
         made = _intact_setup(top, wanted)
         if made is None:
@@ -150,9 +160,6 @@ def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
         name = repository_path(repository).name
         return checkouts_folder(home, repository) / str(number) / name
 
-    make_private(cache := paths.cache(home, "checkouts"))
-    cache.chmod(stat.S_IRWXU)
-
     def preference(number: int) -> tuple[bool, float]:
         record = _record(top_of(number))
         age = record.stat().st_mtime if record.exists() else 0
@@ -164,6 +171,17 @@ def _claim(home: Path, repository: Path, wanted: str) -> Iterator[Path]:
             if is_ours:
                 yield top_of(number)
                 return
+
+
+@contextmanager
+def _claim_new(home: Path, repository: Path) -> Iterator[Path]:
+    folder = checkouts_folder(home, repository) / secrets.token_hex(6)
+    top = folder / repository_path(repository).name
+    try:
+        yield top
+    finally:
+        delete_checkout(top)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _intact_setup(top: Path, wanted: str) -> list[str] | None:

@@ -72,6 +72,7 @@ class Subject(NamedTuple):
     subfolder: str  # Where the gates run.
     commit: str
     tree: str  # The workspace's own, by which findings are known again.
+    cold: bool = False  # The commit's own run is in a checkout that nothing has run in.
 
     @classmethod
     def of(cls, workspace: Workspace, repository: Path, base: str, commit: str, tree: str) -> Self:
@@ -102,7 +103,7 @@ def prove_commit(
     gates = [*filter(judges_files, quest.gates)]
     suite = Suite(key, quest, gates, subject.subfolder)
     crossing = cross(origin.repository, origin.base, subject.commit, subject.protection(gates))
-    with Bench(board, origin, subject.commit, job) as bench:
+    with Bench(board, origin, subject.commit, job, cold=subject.cold) as bench:
         runs = bench.run(subject.commit, suite, stage="proving: the change") if gates else []
         crossed = run_crossed(bench, suite, crossing, runs)
         change = Change(suite, origin.repository, subject.tree, crossing, crossed)
