@@ -47,6 +47,7 @@ class Case(NamedTuple):
     name: str
     outcome: Outcome
     message: str = ""
+    file: str = ""  # From the checkout's top. Empty if the runner does not tell.
 
 
 def telling_line(output: str) -> str:

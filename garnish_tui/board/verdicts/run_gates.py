@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import UTC
 from itertools import takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
@@ -27,7 +26,7 @@ from garnish_tui.gates.check import BadCheck, Check, CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.run_gh import Unavailable
 from garnish_tui.gates.tree_hash import Tree
-from garnish_tui.gates.verdict import Case, Verdict
+from garnish_tui.gates.verdict import Verdict
 from garnish_tui.git.checkouts import commit_label, subfolder_of
 from garnish_tui.process.job import Job
 from garnish_tui.process.output import Output
@@ -162,38 +161,34 @@ def run_trusted(
     quest: Quest,
     gate: Gate,
     context: CheckContext,
+    only: Sequence[str] | None = None,
 ) -> tuple[Check | None, Run]:
-    """A check that cannot be read, or that no person here trusts, is an error and is not run."""
+    """A check that cannot be read, or that no person here trusts, is an error and is not run.
+
+    ``only`` names test files from the checkout's top. ``Run.picked`` says if it was kept to.
+    """
+    from garnish_tui.gates.runners.reported import run_reported  # Hooks do without it.
+
     context.job.output = Output()
-    check, tests = None, None
+    check, report = None, None
+    seconds = board.config.timeouts.gate
     try:
         check = parse_check(gate.check)
     except BadCheck as error:
         verdict = Verdict("error", str(error))
     else:
-        if trusted.allows(gate.check):
-            seconds = board.config.timeouts.gate
-            verdict, tests = _run_with_report(check, context, seconds)
-        else:
+        if not trusted.allows(gate.check):
             way_out = f"a person must read it and run `garnish quest check {quest.id} --trust`"
             verdict = Verdict("error", f"not run, since the command is not trusted: {way_out}")
+        elif check.runs_commands:
+            verdict, report = run_reported(check, context, seconds, only)
+        else:  # Garnish's own gh needs the person's login.
+            verdict = run_check(check, replace(context, policy=None), seconds)
     ran_at = board.clock().astimezone(UTC).isoformat().replace("+00:00", "Z")
-    return check, Run(gate.name, gate.check, verdict, ran_at, str(context.folder), tests=tests)
-
-
-def _run_with_report(
-    check: Check, context: CheckContext, seconds: float
-) -> tuple[Verdict, list[Case] | None]:
-    if not check.runs_commands:  # Garnish's own gh needs the person's login.
-        return run_check(check, replace(context, policy=None), seconds), None
-    from garnish_tui.gates.runners import junit, known
-
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        report = Path(scratch, "report.xml")
-        variables = {**context.environment, **known.report_variables(report)}
-        policy = context.policy and context.policy.writing(report.parent)
-        verdict = run_check(check, replace(context, environment=variables, policy=policy), seconds)
-        return verdict, junit.read_report(report, context.folder)
+    run = Run(gate.name, gate.check, verdict, ran_at, str(context.folder))
+    if report:
+        run = replace(run, tests=report.cases, stopped=report.stopped, picked=report.picked)
+    return check, run
 
 
 def is_cheap(gate: Gate) -> bool:

@@ -47,6 +47,15 @@ class Run:
     stale_reason: str = ""  # Why the code may differ from ``tree``, if the run knew.
     holds_on: str = ""  # The branch on which a merged pull request counts as the code moves on.
     tests: Sequence[Case] | None = None  # Failures first. Only the first few are stored.
+    stopped: bool = False  # A runner ended before it had run every test that it meant to.
+    picked: bool = False  # It was asked for some test files only, and every runner kept to them.
+
+    @property
+    def is_whole(self) -> bool:
+        """Its tests were reported, every file of them loaded, and no runner stopped early."""
+        if self.tests is None or self.stopped:
+            return False
+        return all(case.outcome != "unloaded" for case in self.tests)
 
     @property
     def time(self) -> datetime | None:
@@ -61,6 +70,7 @@ class Run:
         binding = encode(_Binding(*(getattr(self, name) for name in _Binding._fields)))
         evidence = vars(self.verdict).copy()
         status = evidence.pop("status")
+        extent = {"stopped": self.stopped, "picked": self.picked}
         return {
             "gate": self.gate,
             "status": "error" if status == "pending" else status,  # All that Questmaster knows.
@@ -68,7 +78,7 @@ class Run:
             "verdict": status,
             "check": self.check,
             **({"tests": [*map(list, self.tests[:KEPT_TESTS])]} if self.tests else {}),
-            **{key: value for key, value in (binding | evidence).items() if value},
+            **{key: value for key, value in (binding | evidence | extent).items() if value},
         }
 
     @classmethod
@@ -84,11 +94,15 @@ class Run:
         if binding.tree and not _DIGEST.fullmatch(binding.tree):  # Stored runs may have a word.
             reason = binding.stale_reason or "it ran on unknown code"
             binding = binding._replace(tree="", stale_reason=reason)
-        listed = field(record, "tests", [])
-        tests = [Case(*t) for t in listed if isinstance(t, list) and [*map(type, t)] == [str] * 3]
+        tests = [Case(*row) for row in field(record, "tests", []) if _is_case(row)]
+        extent = {name: field(record, name, False) for name in ("stopped", "picked")}
         check = field(record, "check", "")
         ran_at = field(record, "ran_at", "")
-        return cls(gate, check, verdict, ran_at, **binding._asdict(), tests=tests or None)
+        return cls(gate, check, verdict, ran_at, **binding._asdict(), tests=tests or None, **extent)
+
+
+def _is_case(row: object) -> bool:
+    return isinstance(row, list) and len(row) in (3, 4) and all(isinstance(x, str) for x in row)
 
 
 def sidecar(home: Path, quest_id: str) -> Path:

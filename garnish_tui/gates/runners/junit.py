@@ -1,39 +1,73 @@
-"""The outcome of each test, from the JUnit XML that a gate writes to ``$GARNISH_REPORT``."""
+"""The outcome of each test, from JUnit XML. It is read as a stream, so memory stays small."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.parsers import expat
 
-from garnish_tui.base.text import one_line
+from garnish_tui.gates.runners.runner import BadReport, Report, Request, check_count, check_size
 from garnish_tui.gates.verdict import Case, Outcome
-from quests_store.files import bounded
 
-_WORST_FIRST = ("failed", "unloaded", "skipped", "passed")
-_LONGEST_MESSAGE = 200
-
-
-def read_report(path: Path, folder: Path) -> list[Case] | None:
-    """Failures come first. None if there is no report that can be read.
-
-    The path may be a folder of reports. ``folder`` is where the tests ran, and is cut from names.
-    """
-    cases: list[Case] = []
-    files = sorted(path.rglob("*.xml")) if path.is_dir() else [path]
-    try:
-        for file in files:
-            root = ElementTree.parse(bounded(file)).getroot()
-            cases += (_case(element, f"{folder}/") for element in root.iter("testcase"))
-    except (OSError, ElementTree.ParseError, ValueError, LookupError):
-        return None
-    return sorted(cases, key=lambda case: _WORST_FIRST.index(case.outcome)) if files else None
+_DEEPEST = 100
+_MOST_NAMES = 10_000
 
 
-def _case(element: ElementTree.Element, prefix: str) -> Case:
-    parts = filter(None, (element.get("classname"), element.get("name")))
-    name = one_line(".".join(parts)).replace(prefix, "")
-    failure = next((child for child in element if child.tag in ("failure", "error")), None)
-    if failure is None:
-        is_skipped = element.find("skipped") is not None or element.get("status") == "skipped"
-        return Case(name, "skipped" if is_skipped else "passed")
-    message = (failure.get("message") or failure.text or "").strip().partition("\n")[0]
-    outcome: Outcome = "unloaded" if message == "collection failure" else "failed"
-    return Case(name, outcome, one_line(message)[:_LONGEST_MESSAGE])
+def read_junit(files: Iterable[Path], request: Request) -> list[Report]:
+    """One report for each file that is there. One that breaks off counts as stopped."""
+    return [_Reader(request).read(file) for file in check_size(files)]
+
+
+class _Reader:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._cases: list[Case] = []
+        self._open: list[str] = []
+        self._names: set[str] = set()
+        self._wants_message = False
+
+    def read(self, file: Path) -> Report:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._text
+        parser.EntityDeclHandler = self._entity
+        try:
+            parser.Parse(file.read_bytes(), True)
+        except (OSError, expat.ExpatError, ValueError, LookupError):
+            return Report(self._cases, stopped=True)
+        return Report(self._cases)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        in_case = self._open[-1:] == ["testcase"]
+        self._open.append(tag)
+        self._names.update((tag, *attributes))
+        if len(self._open) > _DEEPEST:
+            raise BadReport(f"its test report is nested too deeply: the limit is {_DEEPEST} levels")
+        if len(self._names) > _MOST_NAMES:  # The parser keeps each name.
+            raise BadReport("its test report has too many kinds of element to be JUnit XML")
+        if tag == "testcase":
+            name = ".".join(filter(None, map(attributes.get, ("classname", "name"))))
+            outcome: Outcome = "skipped" if attributes.get("status") == "skipped" else "passed"
+            self._cases.append(self._request.case(name, outcome))
+            check_count(len(self._cases))
+        elif in_case and self._cases[-1].outcome in ("passed", "skipped"):
+            if tag in ("failure", "error"):
+                self._fail(attributes.get("message", ""))
+            elif tag == "skipped":
+                self._cases[-1] = self._cases[-1]._replace(outcome="skipped")
+
+    def _end(self, tag: str) -> None:
+        self._open.pop()
+        self._wants_message = False
+
+    def _text(self, text: str) -> None:
+        if self._wants_message:
+            self._fail(text)
+
+    def _fail(self, message: str) -> None:
+        outcome: Outcome = "unloaded" if message == "collection failure" else "failed"
+        self._cases[-1] = self._request.case(self._cases[-1].name, outcome, message)
+        self._wants_message = not message.strip()
+
+    def _entity(self, *declared: object) -> None:
+        raise BadReport("its test report declares XML entities, which can grow without limit")

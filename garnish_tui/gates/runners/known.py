@@ -4,7 +4,6 @@ A gate may start any of them, behind any script, so all of them are asked.
 """
 
 import re
-from pathlib import Path
 
 from garnish_tui.base.text import ESCAPE, counted, without_escapes
 from garnish_tui.gates.runners import cargo, go, jest, jvm, node, others, pytest, unittest, vitest
@@ -36,12 +35,9 @@ _FAILURE = re.compile(
 )
 
 
-def report_variables(path: Path) -> dict[str, str]:
-    """A runner that no variable can make report is told the path by the gate's author."""
-    variables = {"GARNISH_REPORT": str(path)}
-    for runner in RUNNERS:
-        variables.update(runner.report_to(path))
-    return variables
+def is_test_file(path: str) -> bool:
+    """Whether the file is named as one that holds only tests. Others may still import it."""
+    return any(re.fullmatch(runner.test_files, path) for runner in RUNNERS if runner.test_files)
 
 
 def counts_in(output: str) -> Counts | None:

@@ -1,13 +1,14 @@
 """pytest, and the files of Python projects at large."""
 
-import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from garnish_tui.gates.runners.junit import read_junit
 from garnish_tui.gates.runners.runner import (
     Counts,
     Found,
+    Request,
     Runner,
     find,
     tally,
@@ -47,9 +48,9 @@ def _recognise(top: Path) -> Found | None:
     return Found(source, [".venv/bin/python -m pytest"], " ".join(install))
 
 
-def _report_to(path: Path) -> dict[str, str]:
-    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --junitxml={shlex.quote(str(path))}"
-    return {"PYTEST_ADDOPTS": options.strip()}
+def _prepare(request: Request) -> dict[str, str]:
+    path = shlex.quote(str(request.reports / "report.xml"))
+    return {"PYTEST_ADDOPTS": f"{request.environment.get('PYTEST_ADDOPTS', '')} --junitxml={path}"}
 
 
 def _counts(text: str) -> Iterator[Counts]:
@@ -65,7 +66,10 @@ def _counts(text: str) -> Iterator[Counts]:
 
 PYTEST = Runner(
     recognise=_recognise,
-    report_to=_report_to,
+    name="pytest",
+    prepare=_prepare,
+    read=lambda request, output: read_junit(request.reports.glob("*.xml"), request),
+    test_files=r"(.*/)?(test_[^/]*|[^/]*_test)\.py",
     counts=_counts,
     manifests=r"pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt"
     r"|requirements/[^/]+",

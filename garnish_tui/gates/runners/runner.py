@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import one_line
+from garnish_tui.gates.verdict import Case, Outcome
+from quests_store.files import MAX_BYTES
 from quests_store.text_files import read_text
+
+_LONGEST_MESSAGE = 200
+_MOST_TESTS = 250_000
 
 
 class Counts(NamedTuple):
@@ -30,13 +37,50 @@ class Found(NamedTuple):
     setup: str = ""
 
 
+class BadReport(Refusal):
+    """A report is there, but is too large to read. The gate's verdict becomes an error."""
+
+
+class Request(NamedTuple):
+    """What one run of a gate asks of one runner, which the gate may start any number of times."""
+
+    reports: Path  # An empty folder of this runner's own, which the gate may write to.
+    top: Path  # Of the checkout.
+    folder: Path  # Where the gate starts.
+    environment: Mapping[str, str]  # What the gate would get, with what earlier runners added.
+    # Of the tests that it would run, it may leave out all but those in these files, which are
+    # named from the top. If that leaves none, it must pass, so that the gate goes on.
+    only: Sequence[str] | None = None
+
+    def case(self, name: str, outcome: Outcome, message: str = "", file: str = "") -> Case:
+        """A case that reads the same in every checkout. The file may be an absolute path."""
+        name = one_line(name).replace(f"{self.folder}/", "").replace(f"{self.top}/", "")
+        message = one_line(message.strip().partition("\n")[0][:_LONGEST_MESSAGE])
+        return Case(name, outcome, message, file.removeprefix(f"{self.top}/"))
+
+
+class Report(NamedTuple):
+    """What one start of a runner did."""
+
+    cases: Sequence[Case] = ()
+    stopped: bool = False  # It ended before it had run every test that it meant to.
+    picked: bool = False  # It kept to ``Request.only``.
+
+
 class Runner(NamedTuple):
     """A runner leaves out what does not apply to it."""
 
+    name: str = ""  # Of its folder of reports. Only a runner that reports needs one.
     # From the files below a project's top. Nothing is run.
     recognise: Callable[[Path], Found | None] = lambda top: None
-    # The variables that make it write a JUnit report to this path.
-    report_to: Callable[[Path], Mapping[str, str]] = lambda path: {}
+    # The variables that make it report, and pick. It may put files into ``Request.reports``.
+    prepare: Callable[[Request], Mapping[str, str]] = lambda request: {}
+    # One for each time that it started. It is also given the gate's output.
+    read: Callable[[Request, str], Iterable[Report]] = lambda request, output: ()
+    # Given a gate's variables, those that keep it from reusing a result of other code.
+    uncached: Callable[[Request], Mapping[str, str]] = lambda request: {}
+    # A regular expression for the whole path of a plain test file: no helper, and no settings.
+    test_files: str = ""
     # One for each of its runs in an output.
     counts: Callable[[str], Iterable[Counts]] = lambda output: ()
     # The files that it reports as passing, though no test in them ran.
@@ -75,3 +119,17 @@ def text_of(path: Path) -> str:
         return read_text(path) if path.is_file() else ""
     except (OSError, ValueError):
         return ""
+
+
+def check_size(files: Iterable[Path]) -> list[Path]:
+    """Those of the reports that are plain files, unless together they are too large to read."""
+    plain = sorted(file for file in files if file.is_file())
+    if sum(file.stat().st_size for file in plain) > MAX_BYTES:
+        limit = f"the limit is {MAX_BYTES >> 20} MiB"
+        raise BadReport(f"its test report is too large ({limit}): keep the tests' output out of it")
+    return plain
+
+
+def check_count(tests: int) -> None:
+    if tests > _MOST_TESTS:
+        raise BadReport(f"its test report is too large: the limit is {_MOST_TESTS:,} tests")
