@@ -43,6 +43,7 @@ def lost_tests(
     if tree_of(top, without) == tree_of(top, tip):
         # Its code is gone already. Its own tests tell whether other code does that job now.
         restored = with_entries(top, tip, tip, _earlier(edited))
+        restored = cross(top, tip, restored, protection).new_tests  # A file may hold code too.
         runs = bench.run_old(restored, suite, set_up_for=tip, stage=stage)
         lost = {run.check for run in runs if run.verdict.status == "fail"}
     else:

@@ -5,9 +5,9 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pathspec import GitIgnoreSpec
-
+from garnish_tui.base.path_patterns import path_patterns
 from garnish_tui.base.shell_words import simple_commands
+from garnish_tui.board.workspaces import PROJECT_FILE
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.runners.known import PROTECTED, TASK_FILES
@@ -29,10 +29,14 @@ class Protection:
         """``folder`` is where the gates run. ``read`` gives a file's text at the base."""
         scripts = {path for check in checks for path in _scripts_of(check, folder, read)}
         named = ["/" + re.sub(r"([\\*?\[])", r"\\\1", path) for path in sorted(scripts) if path]
-        self._spec = GitIgnoreSpec.from_lines([*PROTECTED, *named, *patterns])
+        self._spec = path_patterns([*PROTECTED, *named, *patterns], f"{PROJECT_FILE}: protect")
 
     def covers(self, path: str) -> bool:
         return self._spec.match_file(path)
+
+    def exempts(self, path: str) -> bool:
+        """Whether a pattern with ``!`` says that no part of the file is protected."""
+        return self._spec.check_file(path).include is False
 
 
 def command_of(check: str) -> str:

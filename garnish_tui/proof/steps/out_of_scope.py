@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from pathspec import GitIgnoreSpec
-
+from garnish_tui.base.path_patterns import path_patterns
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.proof_record import Finding
 from garnish_tui.proof.bench import Bench
@@ -15,7 +14,7 @@ def examine(change: Change, bench: Bench) -> Iterator[Finding]:
     patterns = scope_of(change.suite.quest)
     if not patterns:
         return
-    scope = GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
+    scope = path_patterns([each.removeprefix("./") for each in patterns], "the quest's scope")
 
     def is_inside(path: str) -> bool:
         """A scope may start at the top, or at the project's folder."""
