@@ -9,10 +9,20 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import agents, homes, repositories, review, trials
+from benchmarks import agents, homes, proofs, repositories, review, trials
 from benchmarks.report import Report
 
 SIZES = (100, 10_000)
+# A real project's set-up has to find its packages.
+_REGISTRY_SETTINGS = (
+    "PIP_",
+    "UV_",
+    "NPM_CONFIG_",
+    "npm_config_",
+    "GOPROXY",
+    "SSL_CERT",
+    "NODE_EXTRA_CA",
+)
 
 
 def _enter(root: Path) -> None:
@@ -21,7 +31,9 @@ def _enter(root: Path) -> None:
     for package in ("garnish_tui", "quests_store"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     path = os.environ["PATH"]
+    registries = {k: v for k, v in os.environ.items() if k.startswith(_REGISTRY_SETTINGS)}
     os.environ.clear()
+    os.environ.update(registries)
     os.environ.update(HOME=str(root), PATH=path, LANG="C.UTF-8", TERM="xterm-256color")
     subprocess.run(["git", "init", "--quiet", str(root / homes.PROJECT)], check=True)
     os.chdir(root / homes.PROJECT)
@@ -60,6 +72,7 @@ GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
     "board": _targets,
     "growth": _growth,
     "repositories": repositories.measure,
+    "proofs": proofs.measure,
     "workspaces": repositories.measure_board,
     "review": review.measure,
     "agents": agents.measure,
@@ -77,13 +90,35 @@ GROUPS: dict[str, Callable[[Path, int, Report], None]] = {
     metavar="SECONDS",
     help="How long idle CPU is measured.",
 )
-def main(rounds: int, only: tuple[str, ...], keep: Path | None, idle: float) -> None:
+@click.option(
+    "--repository",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Measure only proofs, on a fix in this repository. It is copied, and never changed.",
+)
+@click.option("--commit", default="HEAD", help="The fix in that repository.")
+@click.option("--gate", default="", help="The command that runs its tests.")
+@click.option("--setup", default="", help="The command that prepares each checkout of it.")
+def main(
+    rounds: int,
+    only: tuple[str, ...],
+    keep: Path | None,
+    idle: float,
+    repository: Path | None,
+    commit: str,
+    gate: str,
+    setup: str,
+) -> None:
+    if bool(repository) != bool(gate):
+        raise click.UsageError("give --repository and --gate together")
     trials.IDLE = idle
     with TemporaryDirectory(prefix="garnish-bench-") as scratch:
         root, report = (keep or Path(scratch)).resolve(), Report()
         _enter(root)
-        for name in only or GROUPS:
-            GROUPS[name](root, rounds, report)
+        if repository:
+            proofs.measure(root, rounds, report, proofs.Fix(repository, commit, gate, setup))
+        else:
+            for name in only or GROUPS:
+                GROUPS[name](root, rounds, report)
     click.echo(report)
 
 

@@ -43,6 +43,9 @@ TARGETS = [
     Target("The same, cached", "pack cached", 1.3),
     Target("`quest start`, 20,000 files, less its start-up", "start work", 1.5, "start git"),
     Target("A second proof after a source edit, 20,000 files", "proof source", 2, "proof gate"),
+    Target("A fix with a test: first proof", "fix first", 3, "fix gate"),
+    Target("The same, with the base known", "fix known", 2, "fix gate"),
+    Target("The same, landing", "fix landing", 1.5, "fix gate"),
 ]
 
 # These are shown, and have no target.
@@ -51,6 +54,11 @@ NOTED = {
     "`git worktree add`, 20,000 files": "start git",
     "Start-up: `quest start` on a started quest": "start start-up",
     "A second proof after a test edit, which runs the gate three times": "proof test",
+    "A fix with a test: one run of its gate": "fix gate",
+    "CPU of that run": "fix gate cpu",
+    "CPU of the first proof": "fix first cpu",
+    "CPU of the proof with the base known": "fix known cpu",
+    "CPU of the landing": "fix landing cpu",
     "20 workspaces of 20,000 files: first verdict on screen": "workspaces judged",
     "The same: an edit in the selected one until its verdict shows as stale": "workspaces stale",
     "The same: idle CPU": "workspaces percent",

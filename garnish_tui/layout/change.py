@@ -63,9 +63,10 @@ def _branch_lines(workspace: Workspace, width: int) -> list[Line]:
 
 
 def _stage_lines(job: Job, width: int, now: datetime) -> list[Line]:
-    elapsed = marks.duration((now - (job.started or now)).total_seconds())
+    elapsed = marks.duration((now - (job.stage_started or job.started or now)).total_seconds())
     stage = [(f" {marks.spinner(now)}  ", "info"), (job.stage, "info")]
-    said = "" if job.gate else job.output.last_line()
+    last_time = marks.last_time(job.took_before.get(job.stage, 0))
+    said = last_time or ("" if job.gate else job.output.last_line())
     return [spread(stage, [(elapsed, "info")], width), clip([_INDENT, (said, "muted")], width)]
 
 

@@ -85,6 +85,14 @@ def duration(seconds: float) -> str:
     return f"{int(max(seconds, 0))}s"
 
 
+def last_time(seconds: float) -> str:
+    """Nothing for what is over too soon to wait for."""
+    if seconds < 1:
+        return ""
+    rest = f" {int(seconds % 60)}s" if 60 <= seconds < 600 else ""
+    return f"{duration(seconds)}{rest} last time"
+
+
 def ago(moment: datetime | None, now: datetime) -> str:
     if moment is None:
         return ""

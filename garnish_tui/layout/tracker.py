@@ -156,6 +156,6 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None
 def _activity(job: Job | None, width: int, now: datetime) -> Line:
     if job is None:
         return [("◉ ", "info"), ("watching files", "")]
-    elapsed = marks.duration((now - (job.started or now)).total_seconds())
-    gate = [(f"{marks.spinner(now)} ", "info"), (job.gate or job.stage or "queued", "")]
+    elapsed = marks.duration((now - (job.stage_started or job.started or now)).total_seconds())
+    gate = [(f"{marks.spinner(now)} ", "info"), (job.stage or job.gate or "queued", "")]
     return spread(gate, [(elapsed, "info")], width)

@@ -83,6 +83,8 @@ class Job:
     gate: str = ""  # Empty, like the stage, while the job waits for its turn.
     waiting: tuple[str, ...] = ()
     started: datetime | None = None
+    stage_started: datetime | None = None  # ``started`` moves on with each gate.
+    took_before: dict[str, float] = field(default_factory=dict)  # Seconds, by stage.
     output: Output = field(default_factory=Output)
     on_stage: Callable[["Job"], object] = lambda job: None
     has_terminal: bool = False  # Nothing else reads it, so a signer may ask for a passphrase.
@@ -100,6 +102,7 @@ class Job:
 
     def begin(self, stage: str, now: datetime, *, is_worth_watching: bool = False) -> None:
         self.stage = stage
+        self.stage_started = now
         self.is_worth_watching = is_worth_watching
         self._show("", (), now)
         self.output = Output()

@@ -1,5 +1,6 @@
-"""Where gates run on any commit: a clean checkout, the cache of old runs, and reruns."""
+"""Where gates run on any commit: a clean checkout, runs that were kept, and reruns."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -7,21 +8,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from garnish_tui.attempts import setup
-from garnish_tui.attempts.included import included_files
-from garnish_tui.attempts.locks import short_hash
-from garnish_tui.base import disk_cache, paths
-from garnish_tui.base.file_stamp import file_stamp
 from garnish_tui.base.home import abbreviate
 from garnish_tui.board.board import Board
-from garnish_tui.board.confinement import context_for, why_unconfined
+from garnish_tui.board.confinement import context_for
 from garnish_tui.board.trust import trust_in
 from garnish_tui.board.verdicts.run_gates import run_trusted
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Verdict
-from garnish_tui.git.history import tree_of
 from garnish_tui.process.job import Job
 from garnish_tui.proof.checkout import CleanCheckout, Origin, clean_checkout
-from garnish_tui.proof.outcome import Doubt, GateOutcome
+from garnish_tui.proof.outcome import Doubt, GateOutcome, red_files, repeated, unless_killed
+from garnish_tui.proof.run_cache import KeptRuns, LastTime
 from quests_store.model import Gate, Quest
 
 Doubting = Callable[[GateOutcome], Doubt | None]
@@ -55,26 +52,54 @@ class Bench(ExitStack):
         self.flaky: dict[str, list[str]] = {}  # The tests that a rerun cleared, by gate.
         self.better: dict[tuple[str, str], GateOutcome] = {}  # Those reruns, by commit and gate.
 
-    def run(self, commit: str, *suites: Suite, stage: str) -> list[Run]:
-        """One run of each gate, on the commit's files and nothing that an earlier call left."""
+    def run(
+        self, commit: str, *suites: Suite, stage: str, only: Sequence[str] | None = None
+    ) -> list[Run]:
+        """One run of each gate, on the commit's files and nothing that an earlier call left.
+
+        ``only`` names test files from the top. A run that is not ``picked`` ran all its tests.
+        """
+        checks = [gate.check for suite in suites for gate in suite.gates]
+        kind = (re.sub(r"\d", "", stage), checks, only is None)
+        last_time = LastTime(self.board, self._origin, kind)
+        self._job.took_before[stage] = last_time.load()
         self._job.begin(stage, self.board.clock())
         checkout = self._checkout
         if commit != self._untouched:
             checkout.switch(commit, self._job)
         self._untouched = ""
-        return [run for suite in suites for run in self._run_suite(checkout, suite)]
+        runs = [run for suite in suites for run in self._run_suite(checkout, suite, only)]
+        last_time.save(runs)
+        return runs
 
-    def run_old(self, commit: str, suite: Suite, *, set_up_for: str, stage: str) -> list[Run]:
-        """Like ``run``, for code that later proofs will ask about again."""
-        stamps = self._stamps(commit, suite, set_up_for)
-        files = [paths.cache(self.board.home, "old-runs", short_hash(each)) for each in stamps]
-        records = [*map(disk_cache.load, files, stamps)]
-        if all(records):
-            return [*map(Run.from_record, (gate.name for gate in suite.gates), records)]
-        runs = self._run_with_setup(commit, suite, set_up_for, stage)
-        for file, stamp, run in zip(files, stamps, runs, strict=True):
-            if run.verdict.status != "error":
-                disk_cache.save(file, stamp, run.to_record() | {"tests": run.tests})
+    def keep(self, commit: str, suite: Suite, runs: Sequence[Run]) -> None:
+        """Keep the passes among these whole runs, for a later proof whose base has this tree."""
+        self._kept(commit, suite, self._set_up_for).save(runs)
+
+    def run_or_recall(
+        self, commit: str, suite: Suite, *, stage: str, only: Sequence[str] | None = None
+    ) -> list[Run]:
+        """Like ``run``, but once it has passed, later proofs of the same tree reuse that."""
+        kept = self._kept(commit, suite, self._set_up_for, only)
+        if (runs := kept.load()) is None:
+            runs = self.run(commit, suite, stage=stage, only=only)
+            kept.save(runs)
+        return runs
+
+    def run_old(
+        self,
+        commit: str,
+        suite: Suite,
+        *,
+        set_up_for: str,
+        stage: str,
+        only: Sequence[str] | None = None,
+    ) -> list[Run]:
+        """Runs on code that is expected to fail. A red has repeated, and later proofs reuse it."""
+        kept = self._kept(commit, suite, set_up_for, only)
+        if (runs := kept.load()) is None:
+            runs = self._run_with_setup(commit, suite, set_up_for, stage, only)
+            kept.save(runs, reds_too=True)
         return runs
 
     def confirm(
@@ -99,7 +124,15 @@ class Bench(ExitStack):
         claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job, self._cold)
         return self.enter_context(claim)
 
-    def _run_suite(self, checkout: CleanCheckout, suite: Suite) -> Iterator[Run]:
+    def _kept(
+        self, commit: str, suite: Suite, set_up_for: str, only: Sequence[str] | None = None
+    ) -> KeptRuns:
+        gates = suite.gates
+        return KeptRuns(self.board, self._origin, commit, gates, suite.subfolder, set_up_for, only)
+
+    def _run_suite(
+        self, checkout: CleanCheckout, suite: Suite, only: Sequence[str] | None
+    ) -> Iterator[Run]:
         variables = checkout.variables | checkout.imports.variables
         trusted = trust_in(self.board.home, suite.key)
         folder = checkout.top / suite.subfolder
@@ -108,7 +141,7 @@ class Bench(ExitStack):
         policy = checkout.policy and checkout.policy.writing(checkout.imports.bytecode)
         context = context_for(self.board, folder, variables, policy, self._job)
         for gate in self._job.through(suite.gates, self.board.clock):
-            _, run = run_trusted(self.board, trusted, suite.quest, gate, context)
+            _, run = run_trusted(self.board, trusted, suite.quest, gate, context, only)
             self._job.raise_if_cancelled()
             if foreign := checkout.imports.foreign_import():
                 summary = (
@@ -121,26 +154,34 @@ class Bench(ExitStack):
                 run = replace(run, verdict=replace(run.verdict, status="error"))
             yield replace(run, commit=checkout.commit[:7])
 
-    def _run_with_setup(self, commit: str, suite: Suite, set_up_for: str, stage: str) -> list[Run]:
+    def _run_with_setup(
+        self, commit: str, suite: Suite, set_up_for: str, stage: str, only: Sequence[str] | None
+    ) -> list[Run]:
         """Another set-up needs another checkout. If it fails, no gate can run."""
         if self._origin.setup_of(set_up_for) == self._origin.setup_of(self._set_up_for):
-            return self.run(commit, suite, stage=stage)
+            return self._run_repeating(commit, suite, stage, only)
         try:
             with Bench(self.board, self._origin, set_up_for, self._job) as other:
-                return other.run(commit, suite, stage=stage)
+                return other._run_repeating(commit, suite, stage, only)
         except setup.SetupFailed as failure:
             if self._job.cancel.is_set():
                 raise
             verdict = Verdict("error", str(failure))
             return [Run(gate.name, gate.check, verdict, "") for gate in suite.gates]
 
-    def _stamps(self, commit: str, suite: Suite, set_up_for: str) -> list[str]:
-        """For each gate, all that its run depends on. That includes the gates before it."""
-        origin = self._origin
-        source = origin.source or origin.repository
-        included = [(name, file_stamp(source / name)) for name in included_files(source)]
-        tree = tree_of(origin.repository, commit)
-        files = (tree, origin.setup_of(set_up_for), suite.subfolder, included)
-        sandbox = why_unconfined(self.board) or origin.project.sandbox.line
-        checks = [gate.check.strip() for gate in suite.gates]
-        return [f"{files} {origin.base} {sandbox} {checks[: n + 1]}" for n in range(len(checks))]
+    def _run_repeating(
+        self, commit: str, suite: Suite, stage: str, only: Sequence[str] | None
+    ) -> list[Run]:
+        """Gates that fail run again: only their red files, if those fail by themselves too."""
+        runs = unless_killed(self.run(commit, suite, stage=stage, only=only))
+        red = [n for n, run in enumerate(runs) if run.verdict.status == "fail"]
+        if not red:
+            return runs
+        needed = suite._replace(gates=suite.gates[: red[-1] + 1])
+        stage += ", again"
+        files = only or red_files(runs[n] for n in red)
+        again = self.run(commit, needed, stage=stage, only=files)
+        if only is None and any(again[n].picked and again[n].verdict.status == "pass" for n in red):
+            again = self.run(commit, needed, stage=stage)
+        again = unless_killed(again)
+        return [repeated(run, again[n]) if n in red else run for n, run in enumerate(runs)]

@@ -13,6 +13,7 @@ from garnish_tui.git.run import git_entries
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.crossing import Crossing
 from garnish_tui.proof.outcome import Doubt, GateOutcome
+from garnish_tui.proof.picking import files_to_pick, with_rest
 
 KEPT_TESTS = 20
 
@@ -40,20 +41,49 @@ class FourRuns(NamedTuple):
     def turned_by_tests_alone(self) -> bool:
         return self.new_tests.passed and self.runs_at_base and not self.base.passed
 
+    @property
+    def turned(self) -> list[str]:
+        """The tests that pass now and were red on the old code, or new in a file that was."""
+        before = self.new_tests.tests or {}
+        passed_at_base = {*self.base.named("passed")}
+        unloaded = {c.file for c in self.new_tests.run.tests or () if c.outcome == "unloaded"}
+        # Where a runner names no files, any test that is new may be in the one that did not load.
+        kept_out = {
+            case.name
+            for case in self.change.run.tests or ()
+            if case.name not in before
+            and unloaded
+            and (not case.file or unloaded & {case.file, ""})
+        } - passed_at_base
+        passing = self.change.named("passed")
+        return [name for name in passing if before.get(name) == "failed" or name in kept_out]
+
     def story(self) -> str:
-        before = self.new_tests.counts
         now = self.change.counts
         if self.turned_by_tests_alone:
             return "red before, but the changed tests alone turn it green"
         if not self.turned_green:
             lead = "green before" if self.new_tests.passed else "could not run before"
             return f"{lead}, green now" + (f": {counted(now.passed, 'test')}" if now else "")
-        tally = ""
-        if before and before.exact and now and now.passed:
-            held = min(before.passed, now.passed)
-            tally = f": {counted(now.passed - held, 'test')} turned, {held:,} held"
+        shortfall = self.new_tests.shortfall
+        note = f" ({shortfall} on the old code)" if shortfall else ""
         unrun = "" if self.runs_at_base else " (it cannot run at the base)"
-        return f"red before, green now{tally}{unrun}"
+        return f"red before, green now{self._tally()}{note}{unrun}"
+
+    def _tally(self) -> str:
+        before = self.new_tests.counts
+        now = self.change.counts
+        if not (before and now and now.passed):
+            return ""
+        if self.new_tests.tests and self.change.names_every_test:
+            turned = {*self.turned}
+            passed = {*self.base.named("passed"), *self.new_tests.named("passed")}
+            held = passed.intersection(self.change.named("passed")) - turned
+            return f": {counted(len(turned), 'test')} turned, {len(held):,} held"
+        if not before.exact or before.total != now.total:  # The runs were not of the same tests.
+            return ""
+        kept = min(before.passed, now.passed)
+        return f": {counted(now.passed - kept, 'test')} turned, {kept:,} held"
 
 
 class Change(NamedTuple):
@@ -94,27 +124,76 @@ def finding(kind: str, summary: str, paths: list[str], *, about: object) -> Find
     return Finding(f"{kind}-{digest}", kind, summary, paths, own_words=summary)
 
 
+def stage_of(crossing: Crossing, commit: str) -> str:
+    """Which of a proof's runs is on this commit, for people."""
+    names = {crossing.change: "the change"}
+    names.setdefault(crossing.base, "the base")
+    names.setdefault(crossing.new_tests, "new tests, old code")
+    names.setdefault(crossing.old_tests, "old tests, new code")
+    return f"proving {[*names].index(commit) + 1} of {len(names)}: {names[commit]}"
+
+
 def run_crossed(
-    bench: Bench, suite: Suite, crossing: Crossing, on_change: Sequence[Run]
+    bench: Bench, suite: Suite, repository: Path, crossing: Crossing, on_change: Sequence[Run]
 ) -> list[FourRuns] | None:
     """The crossed runs have the change's set-up, so that a new dependency is no failure."""
     if not crossing.files or any(run.verdict.status != "pass" for run in on_change):
         return None
     if not suite.gates:
         return []
-    base = bench.run_old(crossing.base, suite, set_up_for=crossing.base, stage="proving: the base")
-    new_tests = {crossing.base: base, crossing.change: on_change}.get(crossing.new_tests)
-    if new_tests is None:
-        stage = "proving: the new tests on the old code"
-        new_tests = bench.run_old(
-            crossing.new_tests, suite, set_up_for=crossing.change, stage=stage
-        )
+    stage = stage_of(crossing, crossing.base)
+    on_base = bench.run_old(crossing.base, suite, set_up_for=crossing.base, stage=stage)
+    known = {crossing.base: on_base, crossing.change: on_change}
+    only = None
+    if (new_tests := known.get(crossing.new_tests)) is None:
+        only = files_to_pick(repository, crossing, on_base, on_change)
+        new_tests = _run_new_tests(bench, suite, crossing, only)
+        if only and not _pass_alone(bench, suite, crossing, only, new_tests, on_change):
+            only = None
+            new_tests = _run_new_tests(bench, suite, crossing, only)
     old_tests = on_change
     if crossing.old_tests != crossing.change:
-        stage = "proving: the old tests on the new code"
-        old_tests = bench.run(crossing.old_tests, suite, stage=stage)
+        stage = stage_of(crossing, crossing.old_tests)
+        old_tests = bench.run_or_recall(crossing.old_tests, suite, stage=stage, only=only)
     added = [file.path for file in crossing.protected if file.status == "added"]
     return [
-        FourRuns(GateOutcome(a), GateOutcome(b), GateOutcome(c), GateOutcome(d), added)
-        for a, b, c, d in zip(base, new_tests, old_tests, on_change, strict=True)
+        FourRuns(
+            GateOutcome(base),
+            GateOutcome(with_rest(new, only or (), same_code=base, same_tests=change)),
+            GateOutcome(with_rest(old, only or (), same_code=change, same_tests=base)),
+            GateOutcome(change),
+            added,
+        )
+        for base, new, old, change in zip(on_base, new_tests, old_tests, on_change, strict=True)
     ]
+
+
+def _run_new_tests(
+    bench: Bench, suite: Suite, crossing: Crossing, only: Sequence[str] | None
+) -> list[Run]:
+    stage = stage_of(crossing, crossing.new_tests)
+    return bench.run_old(
+        crossing.new_tests, suite, set_up_for=crossing.change, stage=stage, only=only
+    )
+
+
+def _pass_alone(
+    bench: Bench,
+    suite: Suite,
+    crossing: Crossing,
+    only: Sequence[str],
+    on_old_code: Sequence[Run],
+    on_change: Sequence[Run],
+) -> bool:
+    """Files may be red only for want of the others, as under a floor on coverage."""
+    pairs = zip(on_old_code, on_change, strict=True)
+    red = [(old, whole) for old, whole in pairs if old.picked and old.verdict.status != "pass"]
+    if all(_names(whole) <= _names(old) for old, whole in red):  # Nothing was left out.
+        return True
+    stage = stage_of(crossing, crossing.new_tests).replace("old code", "new code")
+    runs = bench.run_or_recall(crossing.change, suite, stage=stage, only=only)
+    return all(run.verdict.status == "pass" for run in runs)
+
+
+def _names(run: Run) -> set[str]:
+    return {case.name for case in run.tests or ()}

@@ -15,7 +15,7 @@ from garnish_tui.git.checkouts import subfolder_of
 from garnish_tui.git.run import try_git
 from garnish_tui.process.job import Job
 from garnish_tui.proof.bench import Bench, Suite
-from garnish_tui.proof.change import Change, run_crossed
+from garnish_tui.proof.change import Change, run_crossed, stage_of
 from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.crossing import cross
 from garnish_tui.proof.protected import Protection
@@ -104,8 +104,11 @@ def prove_commit(
     suite = Suite(key, quest, gates, subject.subfolder)
     crossing = cross(origin.repository, origin.base, subject.commit, subject.protection(gates))
     with Bench(board, origin, subject.commit, job, cold=subject.cold) as bench:
-        runs = bench.run(subject.commit, suite, stage="proving: the change") if gates else []
-        crossed = run_crossed(bench, suite, crossing, runs)
+        stage = stage_of(crossing, subject.commit)
+        runs = bench.run(subject.commit, suite, stage=stage) if gates else []
+        crossed = run_crossed(bench, suite, origin.repository, crossing, runs)
+        if subject.cold:  # Once it has landed, it is the next quest's base.
+            bench.keep(subject.commit, suite, runs)
         change = Change(suite, origin.repository, subject.tree, crossing, crossed)
         findings = [finding for step in STEPS for finding in step(change, bench)]
     states = [*states_of(gates, runs), *elsewhere]

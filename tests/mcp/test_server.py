@@ -346,7 +346,7 @@ async def test_pages_miss_nothing_when_the_board_changes_between_them(home):
     ("tool", "words"),
     [
         ("check_quest", "running tests"),
-        ("prove_quest", "proving: the change, running tests"),
+        ("prove_quest", "proving 1 of 2: the change, running tests"),
         ("start_quest", "setting up"),
     ],
 )

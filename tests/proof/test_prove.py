@@ -168,14 +168,16 @@ def test_an_agents_edit_of_the_plan_is_a_finding_until_it_is_approved(home, monk
     assert prove()["proven"]
 
 
-def test_the_base_runs_once_and_a_gate_that_judges_no_files_once_a_proof(home, tmp_path):
+def test_the_base_runs_for_one_proof_only_and_a_gate_that_judges_no_files_once_a_proof(
+    home, tmp_path
+):
     gates = [
         auto("a", f"cmd:cat app.txt >> {tmp_path}/seen; grep -q two app.txt"),
         auto("b", "git:{dirty: true}"),
     ]
     edit(started(home, gates=gates), {"app.txt": "two\n"})
     assert prove()["proven"] and prove()["proven"]
-    assert sorted((tmp_path / "seen").read_text().split()) == ["one", "two", "two"]
+    assert sorted((tmp_path / "seen").read_text().split()) == ["one", "one", "two", "two"]
 
 
 @pytest.mark.slow

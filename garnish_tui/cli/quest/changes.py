@@ -175,9 +175,11 @@ def run_job(board: Board, task: Callable[[Job], T], *, trust: bool = False) -> T
 @contextmanager
 def _shown_progress() -> Iterator[Job]:
     from garnish_tui.board.judge import Unproven
+    from garnish_tui.layout.marks import last_time
 
     def announce(job: Job) -> None:
-        output.note(one_line(f"… {job.stage}"))
+        took = last_time(job.took_before.get(job.stage, 0))
+        output.note(one_line(f"… {job.stage}" + (f" ({took})" if took else "")))
         if job.is_worth_watching:
             job.output = Echo()
 

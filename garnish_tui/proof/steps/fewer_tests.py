@@ -20,6 +20,8 @@ def _doubt(gate: FourRuns, new: GateOutcome) -> Doubt | None:
     name = new.run.gate
     if _no_test_ran(gate, new):
         return Doubt(f"{name} passes, but no test ran")
+    if new.shortfall and not (gate.base.passed and gate.base.shortfall):
+        return Doubt(f"{name} passes, but {new.shortfall}")
     was, red, now = gate.base.counts, gate.new_tests.counts, new.counts
     if was is None or now is None:
         return None
@@ -41,4 +43,7 @@ def _no_test_ran(gate: FourRuns, new: GateOutcome) -> bool:
     earlier = [each for each in (gate.base, gate.new_tests) if each.counts and each.counts.total]
     if new.tests is None and any(each.tests for each in earlier):
         return True
-    return new.counts.passed == 0 if new.counts else bool(earlier)
+    if new.counts:
+        return new.counts.passed == 0
+    is_quiet_when_green = gate.base.passed and gate.base.counts is None
+    return bool(earlier) and not is_quiet_when_green

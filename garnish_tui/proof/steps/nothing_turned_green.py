@@ -27,7 +27,10 @@ def _why(gates: Sequence[FourRuns]) -> str:
         )
     if all(gate.new_tests.passed for gate in gates):
         return "Every gate passes without the change, so none shows that it does anything."
-    return "No gate fails on the old code: those that do not pass there could not run."
+    return (
+        "No gate fails on the old code: those that do not pass there could not run, "
+        "were killed, or did not fail in the same way twice."
+    )
 
 
 def _has_tests_in_code(gate: FourRuns) -> bool:

@@ -33,6 +33,8 @@ def _failing_tests(base: GateOutcome, old: GateOutcome) -> Doubt | None:
         return None
     verb = "does" if len(failing) == 1 else "do"
     words = f"{old.run.gate}: {counted(len(failing), 'old test')} {verb} not pass on the new code"
+    if old.shortfall:
+        words += f" ({old.shortfall})"
     return Doubt(words, failing, len(failing) == 1, printed=f": {listed(failing)}")
 
 
@@ -41,6 +43,8 @@ def _worse_result(base: GateOutcome, old: GateOutcome) -> Doubt | None:
     was, now = base.counts, old.counts
     if not old.passed:
         words = f"{name} fails with its old tests and settings"
+        if old.shortfall:
+            words += f" ({old.shortfall})"
         printed = f": {old.run.verdict.summary}"
         return Doubt(words, rests_on_one_test=now is None or now.failed == 1, printed=printed)
     if was is None or now is None:
