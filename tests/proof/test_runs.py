@@ -58,11 +58,11 @@ def test_a_red_repeats_test_by_test():
     assert (both.verdict.status, GateOutcome(both).named("failed")) == ("fail", ["a"])
 
 
-@pytest.mark.parametrize(("runs", "ending"), [("2", "exit 1"), ("2|3", "kill -9 $$")])
-def test_a_chance_failure_proves_no_change(home, tmp_path, runs, ending):
-    check = (
-        f"cmd:echo >> {tmp_path}/n; case $(($(wc -l < {tmp_path}/n))) in {runs}) {ending};; esac"
-    )
+@pytest.mark.parametrize(
+    "check", ["cmd:echo >> RUNS; [ $(wc -l < RUNS) -ne 2 ]", "cmd:[ -e note.txt ] || kill -9 $$"]
+)
+def test_a_chance_failure_or_a_kill_proves_no_change(home, tmp_path, check):
+    check = check.replace("RUNS", str(tmp_path / "runs"))
     edit(started(home, check=check), {"note.txt": "a"})
     assert kinds() == kinds() == ["nothing-turned-green"]
 
