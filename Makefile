@@ -4,9 +4,12 @@ PI_VERSION := 1.10.0
 OPENCODE_VERSION := 1.19.5
 GEMINI_VERSION := 0.72.0
 CODEX_ACP_VERSION := 2.13.0
+JEST_VERSION := 30.5.2
+VITEST_VERSION := 4.1.12
+CONDA_INSTALL := micromamba create --yes --quiet --channel conda-forge --prefix
 NPM_INSTALL := env npm install --ignore-scripts --no-package-lock --no-audit --no-fund --save-exact
 
-.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini codex node gh
+.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini codex node gh runners js
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -14,6 +17,7 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q -n auto -m "not slow"
 
+test-slow: export PATH := $(PATH):$(CURDIR)/.tools/go/bin:$(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/nextest/bin
 test-slow: .venv/installed
 	$(BIN)/pytest -q -n auto -m slow
 
@@ -71,16 +75,29 @@ codex: .tools/codex/$(CODEX_ACP_VERSION)
 	$(NPM_INSTALL) --prefix $(@D) @agentclientprotocol/codex-acp@$(CODEX_ACP_VERSION)
 	touch $@
 
-pi opencode gemini codex node: export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+# The real test runners. Go, Rust and nextest are fetched only if they are not on the PATH.
+runners: js
+	command -v go || test -d .tools/go || $(CONDA_INSTALL) $(CURDIR)/.tools/go 'go-nocgo>=1.24'
+	command -v cargo || test -d .tools/rust || $(CONDA_INSTALL) $(CURDIR)/.tools/rust rust
+	command -v cargo-nextest || test -d .tools/nextest || $(CONDA_INSTALL) $(CURDIR)/.tools/nextest cargo-nextest
+
+js: .tools/js/$(JEST_VERSION)-$(VITEST_VERSION)
+
+.tools/js/$(JEST_VERSION)-$(VITEST_VERSION): | node
+	mkdir -p $(@D)
+	$(NPM_INSTALL) --prefix $(@D) jest@$(JEST_VERSION) vitest@$(VITEST_VERSION)
+	touch $@
+
+pi opencode gemini codex js node: export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
 node:
 	node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < 22019))' \
-	  || micromamba create --yes --quiet --prefix $(CURDIR)/.tools/node --channel conda-forge 'nodejs>=22.19,<23'
+	  || $(CONDA_INSTALL) $(CURDIR)/.tools/node 'nodejs>=22.19,<23'
 
 # The real GitHub CLI, for the tests that run it against a stand-in API.
 gh: .tools/gh/bin/gh
 
 .tools/gh/bin/gh:
-	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/gh --channel conda-forge 'gh>=2.50,<3'
+	$(CONDA_INSTALL) $(CURDIR)/.tools/gh 'gh>=2.50,<3'
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

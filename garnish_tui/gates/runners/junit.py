@@ -9,11 +9,15 @@ from garnish_tui.gates.verdict import Case, Outcome
 
 _DEEPEST = 100
 _MOST_NAMES = 10_000
+_CHUNK = 1 << 20
+_LARGEST_TAG = 4 << 20  # The parser holds a tag whole, at many times its size.
+_TAG_TOO_LARGE = "its test report is too large: one of its tags is over the limit of 4 MiB"
 
 
 def read_junit(files: Iterable[Path], request: Request) -> list[Report]:
-    """One report for each file that is there. One that breaks off counts as stopped."""
-    return [_Reader(request).read(file) for file in check_size(files)]
+    """A report for each file that holds one. If it breaks off after a test, it is stopped."""
+    reports = (_Reader(request).read(file) for file in check_size(files))
+    return [report for report in reports if report.cases or not report.stopped]
 
 
 class _Reader:
@@ -32,7 +36,12 @@ class _Reader:
         parser.CharacterDataHandler = self._text
         parser.EntityDeclHandler = self._entity
         try:
-            parser.Parse(file.read_bytes(), True)
+            with file.open("rb") as stream:
+                while chunk := stream.read(_CHUNK):
+                    parser.Parse(chunk)
+                    if stream.tell() - parser.CurrentByteIndex > _LARGEST_TAG:
+                        raise BadReport(_TAG_TOO_LARGE)
+            parser.Parse(b"", True)
         except (OSError, expat.ExpatError, ValueError, LookupError):
             return Report(self._cases, stopped=True)
         return Report(self._cases)

@@ -22,6 +22,7 @@ RUNNERS = (
     *(go.GO, cargo.CARGO, jvm.MAVEN, jvm.GRADLE, others.RSPEC, others.MINITEST),
     *(others.TAP, others.BATS, others.SCRIPTS, others.MAKE),
 )
+_UNREPORTED = (others.MOCHA, others.RSPEC, others.MINITEST, others.TAP, others.BATS)
 
 PROTECTED = [pattern for runner in RUNNERS for pattern in runner.protected.split()]
 TASK_FILES = {program: file for runner in RUNNERS for program, file in runner.task_files.items()}
@@ -40,10 +41,20 @@ def is_test_file(path: str) -> bool:
     return any(re.fullmatch(runner.test_files, path) for runner in RUNNERS if runner.test_files)
 
 
+def has_unreported_runs(output: str) -> bool:
+    """Whether the output shows a runner that can neither report nor pick."""
+    text = _plain(output)
+    return any(True for runner in _UNREPORTED for _ in runner.counts(text))
+
+
+def _plain(output: str) -> str:
+    lines = ESCAPE.sub("", output).split("\n")
+    return "\n".join(line.rstrip().rpartition("\r")[2][:_LONGEST_LINE] for line in lines)
+
+
 def counts_in(output: str) -> Counts | None:
     """The sum over every run in the output, or None if no runner is recognised."""
-    lines = ESCAPE.sub("", output).split("\n")
-    text = "\n".join(line.rstrip().rpartition("\r")[2][:_LONGEST_LINE] for line in lines)
+    text = _plain(output)
     runs = [run for runner in RUNNERS for run in runner.counts(text)]
     if not runs:
         return None
@@ -57,9 +68,13 @@ def output_caution(output: str) -> str:
         closing = without_escapes(output).strip().split("\n")[-_CLOSING_LINES:]
         line = next(filter(_FAILURE.search, closing), "")
         return line and f"it passed, but printed: {line.strip()[:120]}"
+    return "" if was_clipped(output) and not counts.failed else counts_caution(counts)
+
+
+def counts_caution(counts: Counts) -> str:
     if counts.failed:
         return f"it passed, but its output reports {counted(counts.failed, 'failed test')}"
-    if counts.passed or was_clipped(output):
+    if counts.passed:
         return ""
     skipped = f" ({counts.skipped:,} skipped)" if counts.skipped else ""
     return f"it passed, but no test ran{skipped}"

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from garnish_tui.gates.runners.plugged import plug_in, read_logs
 from garnish_tui.gates.runners.runner import (
     Counts,
     Found,
+    Request,
     Runner,
     find,
     text_of,
@@ -36,6 +38,13 @@ def _recognise(top: Path) -> Found | None:
     return Found("package.json", [test], setup)
 
 
+def _prepare(request: Request) -> dict[str, str]:
+    """The plug-in serves Jest and Vitest too."""
+    path = json.dumps(str(request.reports / "preload.cjs"), ensure_ascii=False)
+    options = f"--require {path} {request.environment.get('NODE_OPTIONS', '')}"
+    return plug_in("preload.cjs", request) | {"NODE_OPTIONS": options.strip()}
+
+
 def _counts(text: str) -> Iterator[Counts]:
     for found in find(SUMMARY, text):
         passed, failed, cancelled, skipped, todo = map(int, found.groups())
@@ -43,7 +52,11 @@ def _counts(text: str) -> Iterator[Counts]:
 
 
 NODE = Runner(
+    name="node",
     recognise=_recognise,
+    prepare=_prepare,
+    read=lambda request, output: read_logs(request),
+    test_files=r".*\.(test|spec)\.[cm]?[jt]sx?",
     counts=_counts,
     empty_files=lambda output: (found[1] for found in find(_EMPTY_FILE, output)),
     says_missing=r"Missing script: |^Could not find '",

@@ -1,13 +1,17 @@
 """pytest, and the files of Python projects at large."""
 
+import os
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from garnish_tui.gates.runners.junit import read_junit
+from garnish_tui.gates.runners.plugged import plug_in, read_logs
 from garnish_tui.gates.runners.runner import (
     Counts,
     Found,
+    Report,
     Request,
     Runner,
     find,
@@ -38,7 +42,7 @@ def _recognise(top: Path) -> Found | None:
         return Found(source, ["poetry run pytest"], "poetry install")
     if not (top / ".venv").is_dir():
         # A package under src/ would otherwise be imported from wherever it was installed.
-        path = "PYTHONPATH=src " if any(top.glob("src/*/__init__.py")) else ""
+        path = "PYTHONPATH=src:$PYTHONPATH " if any(top.glob("src/*/__init__.py")) else ""
         return Found(source, [f"{path}python3 -m pytest"])
     install = ["python3 -m venv .venv && .venv/bin/pip install -q pytest"]
     if (top / "setup.py").is_file() or "[project]" in text_of(top / "pyproject.toml"):
@@ -49,8 +53,31 @@ def _recognise(top: Path) -> Found | None:
 
 
 def _prepare(request: Request) -> dict[str, str]:
-    path = shlex.quote(str(request.reports / "report.xml"))
-    return {"PYTEST_ADDOPTS": f"{request.environment.get('PYTEST_ADDOPTS', '')} --junitxml={path}"}
+    """The plug-in serves unittest too.
+
+    A gate that sets ``PYTHONPATH`` anew loses it, so pytest is also asked for JUnit XML. The
+    plug-in takes that option out again. pytest fills in the variable, so nested runs write aside.
+    """
+    given = request.environment
+    variables = plug_in("sitecustomize.py", request)
+    folders = filter(None, (str(request.reports), given.get("PYTHONPATH")))
+    variables["PYTHONPATH"] = os.pathsep.join(folders)
+    options = given.get("PYTEST_ADDOPTS", "")
+    fallback = f" --junitxml={shlex.quote(f'{request.reports}/$GARNISH_RUN.xml')}"
+    (request.reports / "fallback.txt").write_text(fallback)
+    settings = (
+        text_of(request.folder / name) for name in (*_SETTINGS, "pytest.ini", "pytest.toml")
+    )
+    if not any(re.search("junit-?xml", text) for text in (options, *settings)):
+        variables["PYTEST_ADDOPTS"] = options + fallback
+    return variables
+
+
+def _read(request: Request, output: str) -> list[Report]:
+    logs = [*read_logs(request)]
+    fallback = read_junit([request.reports / f"{request.reports.parent.name}.xml"], request)
+    is_overwritten = fallback and len([*_counts(output)]) > len(logs) + 1
+    return [] if is_overwritten else logs + fallback
 
 
 def _counts(text: str) -> Iterator[Counts]:
@@ -68,7 +95,7 @@ PYTEST = Runner(
     recognise=_recognise,
     name="pytest",
     prepare=_prepare,
-    read=lambda request, output: read_junit(request.reports.glob("*.xml"), request),
+    read=_read,
     test_files=r"(.*/)?(test_[^/]*|[^/]*_test)\.py",
     counts=_counts,
     manifests=r"pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt"
