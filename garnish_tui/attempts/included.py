@@ -4,9 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from garnish_tui.base.errors import Refusal
+from garnish_tui.board.workspaces import read_settings_file
 from garnish_tui.git.run import git, try_git
-from quests_store.text_files import read_text
 
 INCLUDE_FILE = ".worktreeinclude"
 _PARTIAL = ".garnish-copy"
@@ -14,12 +13,7 @@ _PARTIAL = ".garnish-copy"
 
 def included_files(source: Path, top: Path | None = None) -> list[str]:
     """The ignored files that the person's checkout names, there or in another checkout."""
-    if not (patterns := source / INCLUDE_FILE).is_file():
-        return []
-    try:
-        lines = read_text(patterns).splitlines()
-    except UnicodeDecodeError:
-        raise Refusal(f"{INCLUDE_FILE} is not UTF-8 text: save it as UTF-8") from None
+    lines = read_settings_file(source / INCLUDE_FILE).splitlines()
     options = [f"--exclude={line.strip()}" for line in lines if line.strip()[:1] not in ("", "#")]
     if not options:
         return []

@@ -10,7 +10,7 @@ from garnish_tui.base import yaml
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import AnyCase, Problem, Strict, Text, problems
 from garnish_tui.base.text import plain_spaces
-from garnish_tui.board.workspaces import PROJECT_FILE
+from garnish_tui.board.workspaces import PROJECT_FILE, require_small
 
 
 def _word(value: Any) -> Any:
@@ -64,6 +64,7 @@ class ProjectFile(Strict):
 @lru_cache(maxsize=16)
 def parse_project_file(text: str) -> ProjectFile:
     """A key with no value counts as left out."""
+    require_small(PROJECT_FILE, len(text))
     text = plain_spaces(text)
     try:
         data = yaml.load(text)

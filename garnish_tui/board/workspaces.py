@@ -1,6 +1,7 @@
 """Where a quest is worked. It is one part of the record of an attempt, and does not sync."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,6 +13,7 @@ from garnish_tui.git.folders import checkout_or_common, side_folder
 from quests_store.text_files import read_text
 
 PROJECT_FILE = ".garnish.yml"
+_SETTINGS_KIB = 64
 State = Literal["", "creating", "setting-up", "failed", "ready", "removing"]
 
 
@@ -92,12 +94,25 @@ def change_workspace(home: Path, key: str, **changes: Any) -> Workspace:
 
 
 def read_project_file(checkout: Path) -> str:
-    try:
-        return read_text(checkout / PROJECT_FILE)
-    except FileNotFoundError:
+    return read_settings_file(checkout / PROJECT_FILE)
+
+
+def read_settings_file(path: Path) -> str:
+    """One that comes with a repository, and so can be anything. Empty if there is none."""
+    if not path.exists():
         return ""
-    except UnicodeDecodeError:
-        raise Refusal(f"{PROJECT_FILE} is not UTF-8 text: save it as UTF-8") from None
+    if not path.is_file():
+        raise Refusal(f"{path.name} is a folder, a pipe or a device: make it a plain file")
+    require_small(path.name, path.stat().st_size)
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := read_text(path)):
+            return text
+    raise Refusal(f"{path.name} is not UTF-8 text: save it as UTF-8")
+
+
+def require_small(name: str, size: int) -> None:
+    if size > _SETTINGS_KIB * 1024:
+        raise Refusal(f"{name} is larger than {_SETTINGS_KIB} KiB: shorten it")
 
 
 def keys_with_workspace(home: Path) -> set[str]:

@@ -137,7 +137,7 @@ def _hooks_at(
     base = workspace.base or head
     origin = Origin(repository, project, base, source if source.is_dir() else None, workspace.port)
     with clean_checkout(board, origin, commit, job) as checkout:
-        checkout.switch(commit, job)  # A set-up that has just run may have edited files, or .git.
+        checkout.reset_files(job)  # A set-up that has just run may have edited files, or .git.
         branch = f"refs/heads/{workspace.branch or 'landing'}"
         git(checkout.top, "update-ref", branch, head)
         git(checkout.top, "symbolic-ref", "HEAD", branch)

@@ -1,12 +1,14 @@
-"""Noticing that a gate ran the Python code of another checkout, as an editable install does.
+"""Noticing that a gate ran another checkout's code, through an editable install or ``npm link``.
 
 With ``PYTHONPYCACHEPREFIX``, Python keeps its bytecode in one tree that mirrors the paths of all
-that it imports. That shows what was imported, and puts nothing into the gate's own process.
+that it imports. That shows what was imported.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+_START = Path(__file__).with_name("python_start")
 
 
 class ImportWatch:
@@ -14,7 +16,11 @@ class ImportWatch:
         self.bytecode = bytecode
         self._own = own
         self._others = others
-        self.variables = {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
+        self.variables = {
+            "PYTHONPYCACHEPREFIX": str(bytecode),
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPATH": os.pathsep.join(filter(None, (str(_START), os.getenv("PYTHONPATH")))),
+        }
 
     def forget_own_code(self) -> None:
         """Python goes by a file's size and time in seconds, which two commits can share."""
@@ -23,7 +29,15 @@ class ImportWatch:
     def foreign_import(self) -> Path | None:
         """A file of the project that was imported from another checkout since the last call."""
         found = [other / name for other in self._others for name in self._forget(other)]
-        return found[0] if found else None
+        return next(iter([*found, *self._linked_packages()]), None)
+
+    def _linked_packages(self) -> Iterator[Path]:
+        folders = (self._own / "node_modules", *self._own.glob("*/node_modules"))
+        packages = (each for f in folders for each in (*f.glob("[!.]*"), *f.glob("@*/*")))
+        for target in (Path(os.path.realpath(each)) for each in packages if each.is_symlink()):
+            is_source = "node_modules" not in target.parts and not target.is_relative_to(self._own)
+            if is_source and any(map(target.is_relative_to, self._others)):
+                yield target
 
     def _forget(self, checkout: Path) -> list[Path]:
         """Installed packages keep their bytecode, which is slow to make again."""

@@ -125,7 +125,7 @@ def _subject(board: Board, quest: Quest, receipt: Receipt) -> Subject:
         raise Refusal(f"this clone lacks the receipt's base {receipt.base[:7]!r}: {_FETCH}")
     subfolder = receipt_code.subfolder_in(receipt)
     origin = Origin(top, _project_file(top, base or commit, commit), base, source=top)
-    return Subject(origin, subfolder, commit, tree_of(top, commit))
+    return Subject(origin, subfolder, commit, tree_of(top, commit), cold=True)
 
 
 def _project_file(top: Path, base: str, commit: str) -> ProjectFile:
@@ -146,7 +146,7 @@ def _with_acceptances(proved: Proved, receipt: Receipt) -> Proved:
 
 def _run_gates(board: Board, key: str, quest: Quest, subject: Subject, job: Job) -> Proved:
     suite = Suite(key, quest, quest.gates, subject.subfolder)
-    with Bench(board, subject.origin, subject.commit, job) as bench:
+    with Bench(board, subject.origin, subject.commit, job, cold=subject.cold) as bench:
         states = states_of(quest.gates, bench.run(subject.commit, suite, stage="verifying"))
     proof = Proof(subject.origin.base, subject.commit, gates=[*map(story_of, states)])
     return Proved(proof, states)

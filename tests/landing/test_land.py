@@ -175,13 +175,14 @@ def test_work_done_during_the_landing_keeps_its_workspace(home, repo):
     assert result.code == 0 and "is kept" in result.err and (folder / "late.txt").exists()
 
 
-def test_a_clean_checkout_is_set_up_once_and_keeps_nothing_else(home, repo, tmp_path):
-    commit(repo, {".garnish.yml": f"setup: mkdir deps; touch deps/x; echo >> {tmp_path}/set-ups\n"})
+def test_a_landing_is_set_up_anew_at_a_new_path_and_leaves_no_checkout(home, repo, tmp_path):
+    commit(repo, {".garnish.yml": f"setup: mkdir deps; touch deps/x; pwd >> {tmp_path}/set-ups\n"})
     for name in ("q1", "q2"):
         check = f"cmd:test -e {name} && test -e deps/x && mkdir output && touch output/x"
         edit(started(home, name, check), {name: ""})
         succeeds("quest", "land", name)
-    assert len((tmp_path / "set-ups").read_text()) == 3  # Two workspaces and one clean checkout.
+    cold = {Path(line) for line in (tmp_path / "set-ups").read_text().split() if "/cold-" in line}
+    assert len(cold) == 2 and not any(top.parent.exists() for top in cold)
     assert git(repo, "ls-files").split() == [".garnish.yml", "app.txt", "q1", "q2"]
 
 
