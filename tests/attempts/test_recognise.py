@@ -31,7 +31,7 @@ NODE = '{"scripts": {"test": "node --test"}}'
         ({"test_sums.py": ""}, ["python3 -m pytest"], ""),
         (
             {"test_sums.py": "", "src/sums/__init__.py": ""},
-            ["PYTHONPATH=src:$PYTHONPATH python3 -m pytest"],
+            ["PYTHONPATH=src python3 -m pytest"],
             "",
         ),
         ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, ["uv run pytest"], "uv sync"),

@@ -162,6 +162,15 @@ def test_pytest_still_reports_when_the_gate_sets_its_own_path():
     assert outcomes(report) == [("other", "passed")]
 
 
+def test_a_task_that_sets_the_plug_ins_variable_anew_still_reports(project, monkeypatch):
+    good, _ = project.add("good", "mixed")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    command = project.command.replace(sys.executable, "python3")
+    Path("Makefile").write_text(f"test:\n\tPYTHONPATH=src NODE_OPTIONS=--no-warnings {command}\n")
+    _, report = run("make test", [good])
+    assert (outcomes(report), report.picked) == ([("other", "passed")], True)
+
+
 def test_a_failed_class_set_up_fails_its_tests():
     text = PY["good"] + "    @classmethod\n    def setUpClass(cls): raise OSError\n"
     Path("test_it.py").write_text(text)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from garnish_tui.gates.runners.plugged import plug_in, read_logs
+from garnish_tui.gates.runners.plugged import plug_in, put_first, read_logs
 from garnish_tui.gates.runners.runner import (
     Counts,
     Found,
@@ -41,8 +41,8 @@ def _recognise(top: Path) -> Found | None:
 def _prepare(request: Request) -> dict[str, str]:
     """The plug-in serves Jest and Vitest too."""
     path = json.dumps(str(request.reports / "preload.cjs"), ensure_ascii=False)
-    options = f"--require {path} {request.environment.get('NODE_OPTIONS', '')}"
-    return plug_in("preload.cjs", request) | {"NODE_OPTIONS": options.strip()}
+    variables = plug_in("preload.cjs", request)
+    return variables | put_first(request, "NODE_OPTIONS", f"--require {path}", " ", ["node"])
 
 
 def _counts(text: str) -> Iterator[Counts]:

@@ -8,14 +8,32 @@ that exits early leaves a log with no last line. ``only.json`` lists the files t
 """
 
 import json
-from collections.abc import Iterator
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
-from garnish_tui.gates.runners.runner import BadReport, Report, Request, check_count, check_size
+from garnish_tui.gates.runners.runner import (
+    BadReport,
+    Report,
+    Request,
+    check_count,
+    check_size,
+    text_of,
+)
 from garnish_tui.gates.verdict import Case, Outcome
 
 _LONGEST_LINE = 1 << 20
+_STAND_IN = """#!/bin/sh
+case "${name}" in
+  *{entry}*) ;;
+  *) export {name}={entry}"${{{name}:+{between}${name}}}" ;;
+esac
+exec {real} "$@"
+"""
 
 
 def plug_in(name: str, request: Request) -> dict[str, str]:
@@ -25,6 +43,32 @@ def plug_in(name: str, request: Request) -> dict[str, str]:
     paths = None if only is None else [str((request.top / file).resolve()) for file in only]
     (request.reports / "only.json").write_text(json.dumps(paths))
     return {"GARNISH_RUN": request.reports.parent.name}
+
+
+def put_first(
+    request: Request, variable: str, entry: str, separator: str, programs: Iterable[str]
+) -> dict[str, str]:
+    """The variables that put the entry before whatever the variable holds.
+
+    Many projects set it anew, as in ``PYTHONPATH=src pytest``. For those, scripts on the ``PATH``
+    stand in for the programs, and put the entry back.
+    """
+    given = request.environment
+    variables = {variable: separator.join(filter(None, (entry, given.get(variable))))}
+    tasks = (text_of(request.folder / name) for name in ("package.json", "Makefile", "justfile"))
+    if not any(re.search(rf"\b{variable} *:?=", text) for text in (request.check, *tasks)):
+        return variables
+    folder = request.reports / "bin"
+    folder.mkdir()
+    path = given.get("PATH", os.defpath)
+    for name in programs:
+        real = shutil.which(name, path=path)
+        # A version manager's own stand-in may look on the PATH again, and so never end.
+        if real and Path(real).is_absolute() and "shim" not in f"{real} {Path(real).resolve()}":
+            words = {"entry": shlex.quote(entry), "real": shlex.quote(real)}
+            (folder / name).write_text(_STAND_IN.format(name=variable, between=separator, **words))
+            (folder / name).chmod(0o755)
+    return variables | {"PATH": f"{folder}{os.pathsep}{path}"}
 
 
 def read_logs(request: Request) -> Iterator[Report]:

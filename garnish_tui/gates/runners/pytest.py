@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from garnish_tui.gates.runners.junit import read_junit
-from garnish_tui.gates.runners.plugged import plug_in, read_logs
+from garnish_tui.gates.runners.plugged import plug_in, put_first, read_logs
 from garnish_tui.gates.runners.runner import (
     Counts,
     Found,
@@ -42,7 +42,7 @@ def _recognise(top: Path) -> Found | None:
         return Found(source, ["poetry run pytest"], "poetry install")
     if not (top / ".venv").is_dir():
         # A package under src/ would otherwise be imported from wherever it was installed.
-        path = "PYTHONPATH=src:$PYTHONPATH " if any(top.glob("src/*/__init__.py")) else ""
+        path = "PYTHONPATH=src " if any(top.glob("src/*/__init__.py")) else ""
         return Found(source, [f"{path}python3 -m pytest"])
     install = ["python3 -m venv .venv && .venv/bin/pip install -q pytest"]
     if (top / "setup.py").is_file() or "[project]" in text_of(top / "pyproject.toml"):
@@ -55,14 +55,13 @@ def _recognise(top: Path) -> Found | None:
 def _prepare(request: Request) -> dict[str, str]:
     """The plug-in serves unittest too.
 
-    A gate that sets ``PYTHONPATH`` anew loses it, so pytest is also asked for JUnit XML. The
+    A script that sets ``PYTHONPATH`` anew loses it, so pytest is also asked for JUnit XML. The
     plug-in takes that option out again. pytest fills in the variable, so nested runs write aside.
     """
-    given = request.environment
     variables = plug_in("sitecustomize.py", request)
-    folders = filter(None, (str(request.reports), given.get("PYTHONPATH")))
-    variables["PYTHONPATH"] = os.pathsep.join(folders)
-    options = given.get("PYTEST_ADDOPTS", "")
+    programs = ("python", "python3", "pytest", "coverage", "uv", "poetry")
+    variables |= put_first(request, "PYTHONPATH", str(request.reports), os.pathsep, programs)
+    options = request.environment.get("PYTEST_ADDOPTS", "")
     fallback = f" --junitxml={shlex.quote(f'{request.reports}/$GARNISH_RUN.xml')}"
     (request.reports / "fallback.txt").write_text(fallback)
     settings = (

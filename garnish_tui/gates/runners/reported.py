@@ -25,7 +25,7 @@ def run_reported(
     folder = context.folder.resolve()
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        whole = Request(Path(scratch).resolve(), top, folder, os.environ, only)
+        whole = Request(Path(scratch).resolve(), top, folder, os.environ, only, check.describe())
         variables = {**context.environment, "GARNISH_REPORT": str(whole.reports / _OWN_REPORT)}
         for runner in RUNNERS:
             for ask in (runner.uncached, runner.prepare):

@@ -51,6 +51,7 @@ class Request(NamedTuple):
     # Of the tests that it would run, it may leave out all but those in these files, which are
     # named from the top. If that leaves none, it must pass, so that the gate goes on.
     only: Sequence[str] | None = None
+    check: str = ""  # The gate in words, which hold its command.
 
     def case(self, name: str, outcome: Outcome, message: str = "", file: str = "") -> Case:
         """A case that reads the same in every checkout. The file may be an absolute path."""
