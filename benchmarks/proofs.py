@@ -93,10 +93,10 @@ class _Quest:
         new = garnish(home, "quest", "new", "--from", str(draft))
         self._name = json.loads(_output(top, new))["quest_id"]
         _output(top, garnish(home, "quest", "approve", self._name))
-        self.folder = Path(json.loads(_output(top, self.command("start")))["folder"])
+        self.folder = Path(json.loads(_output(top, self.command("start", "--trust")))["folder"])
 
-    def command(self, verb: str) -> list[str]:
-        return garnish(self._home, "quest", verb, self._name, "--trust")
+    def command(self, *words: str) -> list[str]:
+        return garnish(self._home, "quest", *words, self._name)
 
     def cost(self, verb: str) -> Cost:
         return _cost(self._top, self.command(verb))
