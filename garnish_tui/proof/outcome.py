@@ -80,10 +80,6 @@ class GateOutcome:
         return "the run stopped early" if self.run.stopped else ""
 
     @property
-    def files_without_tests(self) -> set[str]:
-        return {file for runner in RUNNERS for file in runner.empty_files(self.run.verdict.output)}
-
-    @property
     def pass_lines(self) -> int:
         """All there is to go by for a script that prints no count."""
         return len(_PASS_LINE.findall(self.run.verdict.output))

@@ -65,14 +65,9 @@ def _cut_short(base: GateOutcome, old: GateOutcome) -> Doubt | None:
         return None
     name = old.run.gate
     was, now = base.counts, old.counts
-    if was and now and was.exact and now.exact:
-        if now.total < was.total:
-            ran = f"{now.total:,} of {was.total:,} old tests"
-            return Doubt(f"on the new code, {name} runs only {ran}")
-        # The output of a failed run may be clipped, but then its counts are not exact.
-        if files := sorted(old.files_without_tests - base.files_without_tests):
-            words = f"on the new code, {name} runs no test in {counted(len(files), 'file')}"
-            return Doubt(words, printed=f": {listed(files)}")
+    if was and now and was.exact and now.exact and now.total < was.total:
+        ran = f"{now.total:,} of {was.total:,} old tests"
+        return Doubt(f"on the new code, {name} runs only {ran}")
     if was is None and now is None and not base.passed:
         if caution := output_caution(old.run.verdict.output):
             return Doubt(
