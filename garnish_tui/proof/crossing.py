@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, diff_trees
+from garnish_tui.base.errors import Refusal
 from garnish_tui.git.history import NOBODY, make_commit
 from garnish_tui.git.run import git, try_git
 from garnish_tui.proof.manifests import MANIFESTS, UNREADABLE
@@ -39,10 +40,13 @@ def cross(repository: Path, base: str, change: str, protection: Protection) -> C
     new = _Side(repository, change, [(f.new_mode, f.new_blob, f.path) for f in files], protection)
     old.other = new
     new.other = old
-    protected = [file for file in files if old.tests_differ(file.path)]
-    if not protected:
-        return Crossing(base, base, change, change, files, protected)
-    return Crossing(base, old.crossed(base), new.crossed(base), change, files, protected)
+    try:
+        protected = [file for file in files if old.tests_differ(file.path)]
+        if not protected:
+            return Crossing(base, base, change, change, files, protected)
+        return Crossing(base, old.crossed(base), new.crossed(base), change, files, protected)
+    except RecursionError:
+        raise Refusal("a changed Rust file or manifest is nested too deeply to read") from None
 
 
 class _Side:

@@ -99,6 +99,11 @@ def test_the_tests_of_a_new_or_deleted_file_come_without_its_code(crossed, show)
     assert show(crossing.old_tests, "src/gone.rs") == BLOCK.strip()
 
 
+def test_endless_nesting_is_refused(crossed):
+    with pytest.raises(Refusal, match="nested too deeply"):
+        crossed({"a.rs": "fn f() {}"}, {"a.rs": "mod a {" * 700 + "}" * 700})
+
+
 MANIFESTS = {
     "Cargo.toml": '[package]\nversion = "@V"\n[dependencies]\n@D = "1"\n[[test]]\nname = "@S"',
     "package.json": '\ufeff{"version": "@V", "dependencies": {"@D": "1"}, "scripts": {"t": "@S"}}',

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from garnish_tui.gates.runners.wrappers.journal import Journal, leave, show
+from garnish_tui.gates.runners.wrappers.journal import Journal, hand_over, leave, show
 
 _NOT_TESTING = re.compile(r"(-h|--help|--no-run|--list|--(message-)?format|--bench)(=.*)?")
 _LOUDNESS = re.compile(r"-q|--quiet|-v+|--verbose")
@@ -27,7 +27,7 @@ def main(journal: Journal, cargo: str, arguments: list[str]) -> None:
     if not (is_nextest or words[:1] in (["test"], ["t"])) or any(
         map(_NOT_TESTING.fullmatch, arguments)
     ):
-        os.execv(cargo, [cargo, *arguments])
+        hand_over(cargo, arguments)
     if (added := _picked(journal, arguments)) == []:
         return journal.end()
     added = added or []

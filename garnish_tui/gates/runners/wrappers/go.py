@@ -8,7 +8,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from garnish_tui.gates.runners.wrappers.journal import Journal, leave, show
+from garnish_tui.gates.runners.wrappers.journal import Journal, hand_over, leave, show
 
 _NOT_TESTING = re.compile(r"--?(c|n|h|help|list|bench|fuzz)(=.*)?")
 _OUTCOMES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
@@ -23,7 +23,7 @@ def main(journal: Journal, go: str, arguments: list[str]) -> None:
         lead = 3
     flags = arguments[lead:]
     if "test" not in arguments[:lead] or any(map(_NOT_TESTING.fullmatch, flags)):
-        os.execv(go, [go, *arguments])
+        hand_over(go, arguments)
     if (packages := _picked(journal, here, flags)) == []:
         return journal.end()
     if packages:

@@ -2,10 +2,11 @@
 
 import json
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import TextIO
+from typing import NoReturn, TextIO
 
 ASKED = "asked.json"
 END = "end\n"  # The last line of a run that did not stop early.
@@ -40,6 +41,13 @@ def show(text: str, stream: TextIO = sys.stdout) -> None:
         stream.buffer.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def hand_over(program: str, arguments: list[str]) -> NoReturn:
+    """It runs no tests itself, but may start the program again, as ``cargo xtask test`` does."""
+    os.environ["GARNISH_WRAPPED"] = ""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited.
+    os.execv(program, [program, *arguments])
 
 
 def leave(code: int) -> None:
