@@ -177,6 +177,7 @@ def test_the_checkout_hook_sets_up_each_checkout_and_its_failure_is_named(home, 
     script(hook, 'echo "$COMPOSE_PROJECT_NAME" > installed')
     edit(folder := started(home, check="cmd:grep garnish- installed && grep two app.txt"), FIX)
     own = (folder / "installed").read_text()
+    succeeds("quest", "prove", "q1")
     succeeds("quest", "land", "q1")
     (clean,) = home.glob("cache/checkouts/*/*/shop/installed")
     assert clean.read_text() != own and not (repo / "installed").exists()
