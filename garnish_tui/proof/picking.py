@@ -24,6 +24,11 @@ def files_to_pick(
         return None
     if (red := red_files(run for run in reported if run.verdict.status != "pass")) is None:
         return None
+    ran = {case.file for run in reported for case in run.tests or () if case.file}
+    for commit in (crossing.base, crossing.change):
+        ran -= {*map(os.fsdecode, git_entries(repository, "ls-tree", "-r", "--name-only", commit))}
+    if ran:  # The runner is given built copies of the tests, which go by other names.
+        return None
     changed = _differing(repository, crossing.base, crossing.new_tests)
     changed |= _differing(repository, crossing.old_tests, crossing.change)
     if not all(map(is_test_file, changed)) or _has_helper(repository, crossing, changed):
