@@ -22,7 +22,9 @@ class NeedsTerminal(Refusal):
 
     def __init__(self, cause: GitFailed) -> None:
         way_out = "run this in a terminal, or unlock the key in its agent (ssh-add, gpg-agent)"
-        super().__init__(f"signing failed with no way to ask for a passphrase ({cause}): {way_out}")
+        otherwise = "If it needs none, check user.name, user.email and signing with `git config`"
+        problem = f"signing failed with no way to ask for a passphrase ({cause})"
+        super().__init__(f"{problem}: {way_out}. {otherwise}")
 
 
 def commit_as_person(
