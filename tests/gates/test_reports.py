@@ -12,6 +12,7 @@ from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.runners.known import is_test_file
 from garnish_tui.gates.runners.reported import run_reported
+from garnish_tui.process.sandbox import Policy
 
 JS_TOOLS = Path(__file__).parents[2] / ".tools/js/node_modules"
 PYTEST = f"{sys.executable} -m pytest -p no:cacheprovider"
@@ -169,6 +170,15 @@ def test_a_task_that_sets_the_plug_ins_variable_anew_still_reports(project, monk
     Path("Makefile").write_text(f"test:\n\tPYTHONPATH=src NODE_OPTIONS=--no-warnings {command}\n")
     _, report = run("make test", [good])
     assert (outcomes(report), report.picked) == ([("other", "passed")], True)
+
+
+def test_reports_get_out_of_the_sandbox(project, sandbox):
+    project.add("good")
+    policy = Policy(write=(Path.cwd(),), read=(JS_TOOLS.resolve(),))
+    context = CheckContext(Path.cwd(), policy=policy)
+    verdict, report = run_reported(parse_check(f"cmd:{project.command}"), context, 120)
+    assert (verdict.sandbox, verdict.status) == ("on", "pass"), verdict.output
+    assert outcomes(report) == [("other", "passed")]
 
 
 def test_a_failed_class_set_up_fails_its_tests():

@@ -41,8 +41,8 @@ def _recognise(top: Path) -> Found | None:
 def _prepare(request: Request) -> dict[str, str]:
     """The plug-in serves Jest and Vitest too."""
     path = json.dumps(str(request.reports / "preload.cjs"), ensure_ascii=False)
-    variables = plug_in("preload.cjs", request)
-    return variables | put_first(request, "NODE_OPTIONS", f"--require {path}", " ", ["node"])
+    plug_in("preload.cjs", request)
+    return put_first(request, "NODE_OPTIONS", f"--require {path}", " ", ["node"])
 
 
 def _counts(text: str) -> Iterator[Counts]:

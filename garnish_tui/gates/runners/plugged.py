@@ -3,8 +3,6 @@
 Each start of a runner writes a log of its own beside that file, with a JSON list to a line:
 ``[name, outcome, message, file]`` for each test, and at last ``[stopped, picked]``. So a process
 that exits early leaves a log with no last line. ``only.json`` lists the files to pick.
-
-``GARNISH_RUN`` names the run whose plug-ins may report. A runner changes it for its own tests.
 """
 
 import json
@@ -36,13 +34,12 @@ exec {real} "$@"
 """
 
 
-def plug_in(name: str, request: Request) -> dict[str, str]:
+def plug_in(name: str, request: Request) -> None:
     """The plug-in is copied, since the sandbox may hide the folder that Garnish is in."""
     (request.reports / name).write_bytes((Path(__file__).parent / "plugins" / name).read_bytes())
     only = request.only
     paths = None if only is None else [str((request.top / file).resolve()) for file in only]
     (request.reports / "only.json").write_text(json.dumps(paths))
-    return {"GARNISH_RUN": request.reports.parent.name}
 
 
 def put_first(

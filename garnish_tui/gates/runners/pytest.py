@@ -58,9 +58,9 @@ def _prepare(request: Request) -> dict[str, str]:
     A script that sets ``PYTHONPATH`` anew loses it, so pytest is also asked for JUnit XML. The
     plug-in takes that option out again. pytest fills in the variable, so nested runs write aside.
     """
-    variables = plug_in("sitecustomize.py", request)
+    plug_in("sitecustomize.py", request)
     programs = ("python", "python3", "pytest", "coverage", "uv", "poetry")
-    variables |= put_first(request, "PYTHONPATH", str(request.reports), os.pathsep, programs)
+    variables = put_first(request, "PYTHONPATH", str(request.reports), os.pathsep, programs)
     options = request.environment.get("PYTEST_ADDOPTS", "")
     fallback = f" --junitxml={shlex.quote(f'{request.reports}/$GARNISH_RUN.xml')}"
     (request.reports / "fallback.txt").write_text(fallback)

@@ -27,6 +27,8 @@ def run_reported(
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         whole = Request(Path(scratch).resolve(), top, folder, os.environ, only, check.describe())
         variables = {**context.environment, "GARNISH_REPORT": str(whole.reports / _OWN_REPORT)}
+        # A runner changes this for its tests, so that the runners which they start do not report.
+        variables["GARNISH_RUN"] = whole.reports.name
         for runner in RUNNERS:
             for ask in (runner.uncached, runner.prepare):
                 variables |= ask(_request(runner, whole, variables))

@@ -25,9 +25,9 @@ _SCRIPT = """\
 own={folder}
 real=$(PATH=${{PATH#*"$own":}} command -v {program}) || exit 127
 [ "$real" != "$own/{program}" ] || exit 127
-case "$GARNISH_WRAPPED:$(pwd -P)/" in :{top}/*) ;; *) exec "$real" "$@" ;; esac
+case "${{GARNISH_RUN:-{run}}}:$(pwd -P)/" in {run}:{top}/*) ;; *) exec "$real" "$@" ;; esac
 case " $* " in *" test "* | *" t "* | *" nextest "*) ;; *) exec "$real" "$@" ;; esac
-GARNISH_WRAPPED=1 exec {python} "$real" "$@"
+GARNISH_RUN=nested exec {python} "$real" "$@"
 """
 
 
@@ -51,12 +51,13 @@ def wrap(program: str, request: Request) -> dict[str, str]:
     script = _SCRIPT.format(
         program=program,
         folder=shlex.quote(str(request.reports)),
+        run=request.reports.parent.name,
         top=shlex.quote(str(request.top)),
         python=shlex.join(python),
     )
     (request.reports / program).write_bytes(os.fsencode(script))
     (request.reports / program).chmod(0o755)
-    return {"PATH": f"{request.reports}{os.pathsep}{path}", "GARNISH_WRAPPED": ""}
+    return {"PATH": f"{request.reports}{os.pathsep}{path}"}
 
 
 def read_journals(request: Request, output: str) -> Iterator[Report]:
