@@ -22,8 +22,6 @@ _LOCKS = {
 SUMMARY = r"^[#\u2139] tests \d+\n(?:. suites \d+\n)?" + r"\n".join(
     rf". {name} (\d+)" for name in ("pass", "fail", "cancelled", "skipped", "todo")
 )
-# A file in which no test ran is reported as one passing test.
-_EMPTY_FILE = r"^(?:(?:not )?ok \d+ -|[✔✖]) (?:.*/)?(\S+\.[cm]?[jt]s)(?: \(.*ms\))?$"
 
 
 def _recognise(top: Path) -> Found | None:
@@ -58,7 +56,6 @@ NODE = Runner(
     read=lambda request, output: read_logs(request),
     test_files=r".*\.(test|spec)\.[cm]?[jt]sx?",
     counts=_counts,
-    empty_files=lambda output: (found[1] for found in find(_EMPTY_FILE, output)),
     says_missing=r"Missing script: |^Could not find '",
     manifests=r"package(-lock)?\.json|pnpm-lock\.yaml",
     protected="""*.test.* *.spec.* *[-_]test.*js *[-_]test.ts test-*.*js test.*js test.ts

@@ -82,10 +82,8 @@ class Runner(NamedTuple):
     uncached: Callable[[Request], Mapping[str, str]] = lambda request: {}
     # A regular expression for the whole path of a plain test file: no helper, and no settings.
     test_files: str = ""
-    # One for each of its runs in an output.
+    # One for each of its runs in an output, for when it writes no report.
     counts: Callable[[str], Iterable[Counts]] = lambda output: ()
-    # The files that it reports as passing, though no test in them ran.
-    empty_files: Callable[[str], Iterable[str]] = lambda output: ()
     # A regular expression for what it says when the gate names a test or task that is not there.
     says_missing: str = ""
     # How many of the failures that it counts are only such missing tests.
