@@ -45,7 +45,7 @@ def show(text: str, stream: TextIO = sys.stdout) -> None:
 
 def hand_over(program: str, arguments: list[str]) -> NoReturn:
     """It runs no tests itself, but may start the program again, as ``cargo xtask test`` does."""
-    os.environ["GARNISH_WRAPPED"] = ""
+    os.environ.pop("GARNISH_RUN", None)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited.
     os.execv(program, [program, *arguments])
 
