@@ -54,7 +54,11 @@ def measure(root: Path, rounds: int, report: Report, fix: Fix | None = None) -> 
     _git(root, "config", "--global", "user.email", "bench@example.com")
     fix = fix or _made_up_fix(root / "suite")
     with TemporaryDirectory(dir=root) as scratch:
-        _gate_alone(Path(scratch, "project"), fix)  # This fills the tools' own caches.
+        # The tools' own caches are filled first, both inside the sandbox and outside it.
+        quest = _Quest(root / "fixing", Path(scratch, "inside"), fix)
+        subprocess.run(quest.command("check"), cwd=quest.folder, capture_output=True)
+        if fix.setup:
+            _output(_clone(Path(scratch, "outside"), fix), ["sh", "-c", fix.setup])
     for _ in range(rounds):
         with TemporaryDirectory(dir=root) as scratch:
             report.add("fix", _round(Path(scratch), root / "fixing", fix))
