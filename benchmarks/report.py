@@ -53,7 +53,7 @@ NOTED = {
     "10,000 quests with no cache, all listed and searchable": "uncached read",
     "`git worktree add`, 20,000 files": "start git",
     "Start-up: `quest start` on a started quest": "start start-up",
-    "A second proof after a test edit, which runs the gate three times": "proof test",
+    "A second proof after a test edit, which runs the gate four times": "proof test",
     "A fix with a test: one run of its gate": "fix gate",
     "CPU of that run": "fix gate cpu",
     "CPU of the first proof": "fix first cpu",
