@@ -21,6 +21,14 @@ class Finding(NamedTuple):
     own_words: str = ""  # The summary without what a gate printed. Only this may be shared.
 
 
+class Unheld(NamedTuple):
+    """Changed code in which a fault went unnoticed. It is advice, and blocks nothing."""
+
+    path: str = ""  # From the checkout's top.
+    line: int = 0  # From 1, in the proof's commit.
+    summary: str = ""  # Such as "No test fails when `<` becomes `>=` in clamp."
+
+
 class Acceptance(NamedTuple):
     why: str = ""
     by: str = ""
@@ -46,6 +54,7 @@ class Proof(NamedTuple):
     merged_with: str = ""  # The target, if this is a landing's proof of the merged result.
     gates: Sequence[GateStory] = ()
     findings: Sequence[Finding] = ()
+    unheld: Sequence[Unheld] = ()
     protected: Sequence[str] = ()  # The protected files that changed.
     accepted: Mapping[str, Acceptance] = {}  # By the id of a finding, also from earlier proofs.
 

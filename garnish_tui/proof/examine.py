@@ -62,6 +62,7 @@ class Proved(NamedTuple):
             "results": results,
             "findings": [*map(_finding_json, self.proof.open_findings)],
             "accepted": accepted,
+            "unheld": [place._asdict() for place in self.proof.unheld],
         }
 
 

@@ -54,7 +54,7 @@ def report_proof(quest_id: str, proved: "Proved") -> None:
 
 
 def print_results(proved: "Proved") -> None:
-    """Each gate, then each finding."""
+    """Each gate, then each finding, then the unheld code."""
     proof = proved.proof
     for state, gate in zip(proved.states, proof.gates, strict=True):
         if gate.story:
@@ -67,6 +67,7 @@ def print_results(proved: "Proved") -> None:
         f"✓ {f.id}  accepted by {given.by}: {given.why}" for f, given in proof.accepted_findings
     ]
     lines += (f"! {finding.id}  {finding.summary}" for finding in proof.open_findings)
+    lines += (f"? {place.path}:{place.line}  {place.summary}" for place in proof.unheld)
     for line in lines:
         output.print_text(one_line(line))
 
