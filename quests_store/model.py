@@ -12,6 +12,7 @@ from quests_store.errors import QuestError
 
 STATUSES = ("wip", "active", "done")
 PRIORITIES = ("high", "medium", "low")
+KINDS = ("fix", "feature", "refactor", "docs", "tests", "chore")
 RICH_FORMATS = ("html", "table", "mermaid", "chart", "image")
 ANCHOR_KINDS = ("quest", "gate", "related", "block")
 HEADING_LEVELS = (1, 2, 3, 4, 5, 6)
@@ -256,6 +257,12 @@ class Quest(Element):
         scope: tuple[str, ...] = key(
             "Patterns, as in .gitignore, of the files that the change may touch.", mcp=True
         )
-        refactor: bool = key("True if no gate is meant to fail before the work.", mcp=True)
+        kind: str = key(
+            "What sort of work it is. A fix, a feature and a quest with no kind must turn a gate "
+            "green. The others claim no change of behaviour.",
+            choices=KINDS,
+            mcp=True,
+        )
+        refactor: bool = key("True reads as the kind refactor, if there is no kind.", mcp=True)
         proof: Receipt = key("How the quest was judged when it was turned in.")
         override: Override = key("Present if the quest was turned in with unmet gates.")

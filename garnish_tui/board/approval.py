@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import chain, repeat
 from typing import Annotated, NamedTuple
 
-from garnish_tui.board.proof_record import PLAN_CHANGED, Finding, plan_of
+from garnish_tui.board.proof_record import PLAN_CHANGED, Finding, plan_of, recorded_kind
 from quests_store.model import Quest
 from quests_store.triage import scope_of
 
@@ -19,7 +19,7 @@ class Approval(NamedTuple):
 
     gates: Annotated[Sequence[Sequence[str]] | None, "approved"] = None  # Name, check, "before".
     scope: Annotated[Sequence[str] | None, "approved_scope"] = None
-    refactor: Annotated[bool | None, "approved_refactor"] = None
+    kind: Annotated[str | bool | None, "approved_refactor"] = None  # See ``recorded_kind``.
     plan: Annotated[Sequence[str] | None, "approved_plan"] = None  # See ``plan_of``.
 
     @property
@@ -28,7 +28,7 @@ class Approval(NamedTuple):
         parts = {
             "gates": None if self.gates is None else sorted({*map(tuple, self.gates)}),
             "scope": None if self.scope is None else [*self.scope],
-            "refactor": self.refactor,
+            "kind": self.kind,
             "plan": None if self.plan is None else [*self.plan],
         }
         return {name: value for name, value in parts.items() if value is not None}
@@ -49,7 +49,7 @@ def approval_of(quest: Quest) -> Approval:
     return Approval(
         gates=[(gate.name, gate.check.strip(), gate.before) for gate in quest.gates],
         scope=scope_of(quest),
-        refactor=quest.extra.get("refactor") is True,
+        kind=recorded_kind(quest),
         plan=plan_of(quest),
     )
 
@@ -63,8 +63,7 @@ def drift_finding(approved: Digests, now: Digests) -> Finding | None:
     if not (parts := drifted_parts(approved, now)):
         return None
     about = "".join(now[name][:8] for name in parts)
-    named = " and the ".join("refactor mark" if name == "refactor" else name for name in parts)
-    words = f"The {named} changed after approval."
+    words = f"The {' and the '.join(parts)} changed after approval."
     return Finding(f"{PLAN_CHANGED}-{about}", PLAN_CHANGED, words, own_words=words)
 
 
@@ -83,9 +82,10 @@ def drift_diff(approved: Approval, now: Approval) -> list[str]:
 def _lines(approval: Approval) -> list[str]:
     gates = sorted(tuple(gate) for gate in approval.gates or () if len(gate) == 3)
     plan = zip(chain(("title", "objective"), repeat("plan")), approval.plan or (), strict=False)
+    kind = "refactor" if approval.kind is True else approval.kind
     return [
         *(f"{name}: {check or 'toggle'}{' (before PR)' * bool(pr)}" for name, check, pr in gates),
         *(f"scope: {pattern}" for pattern in approval.scope or ()),
-        *(["refactor: true"] if approval.refactor else []),
+        *([f"kind: {kind}"] if kind else []),
         *(f"{label}: {line}" for label, text in plan for line in text.split("\n")),
     ]

@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from quests_store.model import Quest
-from quests_store.triage import scope_of
+from quests_store.triage import kind_of, scope_of
 
 PLAN_CHANGED = "plan-changed"
 
@@ -83,8 +83,14 @@ class Proof(NamedTuple):
 def claim_of(quest: Quest) -> int:
     """A digest of all in a quest that a proof depends on, small enough to hold for every quest."""
     gates = [(gate.name, gate.check.strip()) for gate in quest.gates if gate.type == "auto"]
-    facts = gates, scope_of(quest), quest.extra.get("refactor") is True, plan_of(quest)
+    facts = gates, scope_of(quest), recorded_kind(quest), plan_of(quest)
     return int.from_bytes(sha256(ascii(facts).encode()).digest()[:7])
+
+
+def recorded_kind(quest: Quest) -> str | bool:
+    """The kind as proofs and approvals hold it: False for none, and True for a refactor."""
+    kind = kind_of(quest)
+    return {"": False, "refactor": True}.get(kind, kind)
 
 
 def plan_of(quest: Quest) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from garnish_tui.board.proof_record import Finding
 from garnish_tui.proof.bench import Bench
 from garnish_tui.proof.change import Change, FourRuns, finding
+from quests_store.triage import claims_behaviour
 
 
 def examine(change: Change, bench: Bench) -> Iterator[Finding]:
-    if change.runs is None or change.suite.quest.extra.get("refactor") is True:
+    if change.runs is None or not claims_behaviour(change.suite.quest):
         return
     if not any(gate.turned_green for gate in change.runs):
         about = change.versions(change.paths)
