@@ -263,6 +263,6 @@ class Quest(Element):
             choices=KINDS,
             mcp=True,
         )
-        refactor: bool = key("True reads as the kind refactor, if there is no kind.", mcp=True)
+        refactor: bool = key("True reads as the kind refactor.", mcp=True)
         proof: Receipt = key("How the quest was judged when it was turned in.")
         override: Override = key("Present if the quest was turned in with unmet gates.")

@@ -72,13 +72,13 @@ _WITH_BEHAVIOUR = {
     "fix": r"(?:fix(?:e[sd])?|bug|bugfix|hotfix|repair|mend|correct|prevent|avoid|stop)\b",
     "feature": r"(?:add(?:s|ed)?|allow|implement|introduce|support|let|offer|enable)\b",
 }
+_LABEL_GROUP = r"(?i)^(?:type|kind|c|t) ?[:/-]"  # As in "type: bug" or "C-bug".
 _LONGEST_TITLE = 300
 
 
 def kind_of(quest: Quest) -> str:
     """One of ``KINDS``, or "" if it has none."""
-    is_refactor = _extra(quest, "refactor") is True
-    return _choice(quest, "kind", KINDS) or ("refactor" if is_refactor else "")
+    return "refactor" if _extra(quest, "refactor") is True else _choice(quest, "kind", KINDS)
 
 
 def claims_behaviour(quest: Quest) -> bool:
@@ -118,6 +118,22 @@ def suggest_kind(title: str) -> str:
     return next((kind for kind, start in _WITH_BEHAVIOUR.items() if re.match(start, title)), "")
 
 
+def with_suggested_kind(quest: Quest) -> Quest:
+    """Give it the kind that its labels and title suggest, unless it states one."""
+    if isinstance(written := _extra(quest, "kind"), str) and (meant := kind_named(written)):
+        return with_key(quest, "kind", meant)
+    if written or kind_of(quest):
+        return quest
+    labelled = {kind_named(re.sub(_LABEL_GROUP, "", label)) for label in labels_of(quest)} - {""}
+    titled = suggest_kind(quest.title)
+    # A label such as "docs" may only name an area, so a sign of a fix outweighs it.
+    if "fix" in labelled or (titled == "fix" and "feature" not in labelled):
+        return with_kind(quest, "fix")
+    if "feature" in labelled:
+        return with_kind(quest, "feature")
+    return with_kind(quest, labelled.pop() if len(labelled) == 1 else titled)
+
+
 def priority_of(quest: Quest) -> str:
     return _choice(quest, "priority", PRIORITIES)
 
@@ -151,6 +167,8 @@ def new_problems(before: Quest | None, after: Quest) -> Iterator[str]:
         if choices := {"kind": KINDS, "priority": PRIORITIES}.get(key):
             if not _choice(after, key, choices):
                 yield f"{key}: must be {alternatives(choices)}, not {value!r}"
+            elif key == "kind" and _choice(after, key, choices) != kind_of(after):
+                yield f'kind: {value!r} does not go with "refactor": true, so remove that'
         elif key == "refactor":
             if not isinstance(value, bool):
                 yield "refactor: must be true or false"

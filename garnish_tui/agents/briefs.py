@@ -57,8 +57,9 @@ base. `garnish quest prove ID` does that now.
 Protected files are those that judge the code: tests, snapshots, runner settings (such as \
 conftest.py, Makefile, package.json and pyproject.toml) and scripts that a gate starts.{patterns} \
 Add tests freely. The old protected files must still pass on your code, no fewer tests may pass \
-than before, and unless the quest is a refactor some gate must fail without your code. Leave the \
-title, goal and plan as they are. Anything else is a finding, which only a person can accept.
+than before, and some gate must fail without your code, unless the quest's kind says otherwise. \
+Leave the title, goal and plan as they are. Anything else is a finding, which only a person can \
+accept.
 Add no secrets, installed packages or conflict markers, and leave .garnish.yml alone. A file that \
 the set-up wrote stays out of the change until you edit it, even if you commit it. If one belongs \
 there as it is, such as a new lock file, commit it with `--trailer "Garnish-Keep: PATH"`."""
@@ -97,11 +98,13 @@ Markdown. Give a block a unique `id` so that comments can point at it.
 `depends_on` (a list of the ids of quests that must be done first, without a cycle). In \
 Markdown they go in YAML front matter.
 - Optional: `scope` (a list of globs, such as `src/coupons/**`, for all the files that may change, \
-tests too) and `"refactor": true` (behaviour stays the same, so no gate need turn green).
+tests too).
+- Give a `kind`: `fix` or `feature` if behaviour changes, and else `refactor`, `docs`, `tests` or \
+`chore`, for which no gate need turn green. Without one, it is guessed from the title.
 
 ## Real gates
-- At least one auto gate must be red before the work and green after it, or the proof finds \
-that nothing turned green. Run it now, and see that it fails for the right reason.
+- For a fix or a feature, an auto gate must be red before the work and green after it, or the \
+proof finds that nothing turned green. Run it now, and see that it fails for the right reason.
 - A suite that passes today counts only if the work adds a test that fails on the old code. Put \
 that test in the plan, or name it in a gate: `cmd:pytest tests/test_coupons.py::test_expired`. \
 Keep a gate for the whole suite too, to show that nothing else broke.
@@ -147,12 +150,15 @@ def about_proof(protect: Sequence[str]) -> str:
 
 
 def _about_scope(quest: "Quest") -> Iterator[str]:
-    from quests_store.triage import scope_of
+    from quests_store.triage import claims_behaviour, kind_of, scope_of
 
     if patterns := scope_of(quest):
         yield f"Change only files that match {_as_code(patterns)}. Any other is a finding."
-    if quest.extra.get("refactor") is True:
-        yield "This is a refactor: behaviour stays the same, and no gate need turn green."
+    if kind := kind_of(quest):
+        due = "behaviour stays the same, and no gate need turn green"
+        if claims_behaviour(quest):
+            due = "a test must fail without your code, and pass with it"
+        yield f"This quest's kind is {kind}: {due}."
 
 
 def _about_blockers(blockers: Sequence[str]) -> str:

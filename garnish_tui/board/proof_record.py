@@ -19,6 +19,7 @@ class Finding(NamedTuple):
     paths: Sequence[str] = ()
     tests: Sequence[str] = ()  # The first few that it rests on.
     own_words: str = ""  # The summary without what a gate printed. Only this may be shared.
+    offered_kind: str = ""  # Set if giving the quest a kind would settle it: the likely one.
 
 
 class Unheld(NamedTuple):
@@ -65,6 +66,11 @@ class Proof(NamedTuple):
     @property
     def accepted_findings(self) -> list[tuple[Finding, Acceptance]]:
         return [(f, self.accepted[f.id]) for f in self.findings if f.id in self.accepted]
+
+    @property
+    def offered_kind(self) -> str:
+        """What the files suggest, if the quest has no kind and its change touches no source."""
+        return next((each.offered_kind for each in self.open_findings if each.offered_kind), "")
 
     def with_drift(self, drift: Finding | None) -> "Proof":
         """Approval can come and go with no new run, so its finding is never taken from a record."""

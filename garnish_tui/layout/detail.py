@@ -33,7 +33,7 @@ from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.questions import in_threads, is_question, open_questions
 from quests_store.timestamps import parse_time
-from quests_store.triage import labels_of, priority_of
+from quests_store.triage import kind_of, labels_of, priority_of
 
 if TYPE_CHECKING:
     from garnish_tui.attempts.diff import ChangedFile
@@ -96,7 +96,7 @@ def _standing(view: QuestView) -> Line:
 
 
 def _facts(quest: Quest) -> list[Line]:
-    facts = [[(fact, "muted")] for fact in (quest.project, quest.date) if fact]
+    facts = [[(fact, "muted")] for fact in (kind_of(quest), quest.project, quest.date) if fact]
     if priority := priority_of(quest):
         mark, role = marks.PRIORITY[priority]
         facts.append([(f"{mark} {priority}", role)])

@@ -60,6 +60,8 @@ def _verdict(view: QuestView) -> str:
         case "failed":
             failed = [gate.name for gate in proof.gates if gate.status != "pass"]
             return f"Not proven: {listed(failed)} did not pass on a clean copy{merged}."
+        case "findings" if proof.offered_kind:
+            return f"Gates pass, and no source changed. Set its kind: {proof.offered_kind}?"
         case "findings":
             return f"Gates pass, but not proven: {counted(len(proof.open_findings), 'finding')}."
     return f"Proven on a clean copy{merged}, against {proof.base[:7]}."

@@ -84,6 +84,7 @@ def _author(comment: Comment) -> str:
 
 def _front_matter(quest: Quest) -> str:
     values = {
+        "kind": triage.kind_of(quest),
         "priority": triage.priority_of(quest),
         "labels": triage.labels_of(quest),
         "depends_on": triage.dependencies_of(quest),

@@ -32,9 +32,9 @@ _COMMANDS = [
 ]
 # None of these names a file or a folder. Those that take a file are given stdin.
 _OPTIONS = (
-    "--anchor --at --authoring --before --body --compact --filter --gate --help --json --markdown "
-    "--open --revision --split --stat --summary --text --title --width --body-file=- --file=- "
-    "--from=-"
+    "--anchor --at --authoring --before --body --compact --filter --gate --help --json --kind "
+    "--markdown --open --revision --split --stat --summary --text --title --width --body-file=- "
+    "--file=- --from=-"
 )
 _OPTION = re.compile(r"(--[a-z-]+)(=.*)?", re.DOTALL)
 _MOST_BYTES = 4 * 1024 * 1024

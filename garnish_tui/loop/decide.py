@@ -8,6 +8,7 @@ from garnish_tui.agents.sessions import Loop
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.judge import Standing
+from garnish_tui.board.proof_record import Finding
 from garnish_tui.board.verdicts.gate_state import GateState
 
 # docs/guide/loop.md has the cause of each. Only the queue says `refused`: no loop could begin.
@@ -81,6 +82,8 @@ def decide(
         return Decision(None, doubts)
     if has_new_comments and not spent:
         return Decision(None, "the gates pass, with new comments")
+    if standing.open_findings and not _findings_for_agent(standing):
+        return Decision("findings", "the gates pass and no source changed: set the quest's kind")
     if not standing.is_met:
         return Decision("findings", doubts)
     passes = f"every auto gate passes after {counted(loop.iterations, 'turn')}"
@@ -106,7 +109,7 @@ def send_back(loop: Loop, standing: Standing, quest: str, news: str) -> tuple[Lo
         return loop, feedback.for_failures(quest, failures, f"{where}\n\n{news}".strip())
     if untold := _untold_findings(loop, standing):
         kinds = sorted({*loop.told_findings.split(), *untold})
-        findings = [(each.kind, each.summary, each.paths) for each in standing.open_findings]
+        findings = [(each.kind, each.summary, each.paths) for each in _findings_for_agent(standing)]
         words = feedback.for_findings(quest, findings, news)
         return loop._replace(told_findings=" ".join(kinds)), words
     return loop, feedback.for_comments(news)
@@ -125,7 +128,12 @@ def _verdict(
 
 
 def _untold_findings(loop: Loop, standing: Standing) -> set[str]:
-    return {finding.kind for finding in standing.open_findings} - set(loop.told_findings.split())
+    return {each.kind for each in _findings_for_agent(standing)} - set(loop.told_findings.split())
+
+
+def _findings_for_agent(standing: Standing) -> list[Finding]:
+    """Only a person can give a quest its kind, so a turn spent on that would be wasted."""
+    return [finding for finding in standing.open_findings if not finding.offered_kind]
 
 
 def _errors(standing: Standing) -> list[str]:

@@ -57,6 +57,11 @@ def _awaits_proof(focus: Focus) -> bool:
     return is_due and focus.has_change and not focus.running
 
 
+def _awaits_kind(focus: Focus) -> bool:
+    view = focus.quest_view
+    return view.proof_state == "findings" and bool(view.attempt.proof.offered_kind)
+
+
 def _has_running_loop(focus: Focus) -> bool:
     sessions = focus.view.sessions if focus.view else ()
     return any(session.pid and session.loop and not session.loop.stop for session in sessions)
@@ -117,6 +122,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                _awaits_proof),
         Action("proof.show_finding", lambda: features.proof.show_finding, "enter", DETAIL,
                "Review the change where the finding is", on.finding, "show"),
+        Action("triage.kind", lambda: features.triage.kind, "=", QUEST,
+               "Set the kind, which says whether a gate must turn green", on.quest, "kind",
+               _awaits_kind),
         Action("proof.accept", lambda: features.proof.accept, "O", QUEST,
                "Accept the finding, with a reason", on.open_finding, "accept"),
     ),

@@ -79,9 +79,9 @@ async def test_the_tools_and_their_arguments_are_kept(home):
         "get_brief": "quest_id",
         "get_authoring_brief": "",
         "draft_quest": "title summary project related gates body priority labels depends_on "
-        "scope refactor",
+        "scope kind refactor",
         "revise_quest": "quest_id title summary related gates body priority labels depends_on "
-        "scope refactor",
+        "scope kind refactor",
         "add_comment": "quest_id body anchor at",
         "ask_question": "quest_id body",
         "reply_to_comment": "quest_id body comment_id",

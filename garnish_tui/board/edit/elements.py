@@ -9,8 +9,10 @@ from typing import Any
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
+from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.conflicts import with_conflicts_noted
+from garnish_tui.board.proof_record import Proof, claim_of
 from quests_store.comments import quoting
 from quests_store.folder import Change
 from quests_store.merge import Conflict
@@ -27,6 +29,7 @@ from quests_store.places import (
     with_element,
 )
 from quests_store.rules import validate
+from quests_store.triage import claims_behaviour, kind_of, with_kind
 
 Addition = Gate | Related | Block | str  # Text alone is a list item.
 
@@ -60,6 +63,11 @@ def change(
     # Editing someone else's untrusted command does not make it trusted.
     own = trust.trust_in(board.home, board.key(name)).allows(was["check"])
     return _save(board, name, edit, written=str(changes.get("check", "")) if own else "")
+
+
+def set_kind(board: Board, name: str, kind: str) -> Edited:
+    """An empty kind leaves it with none."""
+    return _save(board, name, lambda quest: (with_kind(quest, kind), OBJECTIVE))
 
 
 def add(board: Board, name: str, seen: Quest, after: Place, element: Addition) -> Edited:
@@ -135,7 +143,24 @@ def _save(
     saved = board.change(name, placed, written=[written])
     if saved.before and not board.caller:
         trust.amend_approval(board.home, saved.key, saved.before, saved.quest)
+        _settle_proof(read_attempt(board.home, saved.key), saved.before, saved.quest)
     return Edited(saved.path, saved.before, saved.after, place)
+
+
+def _settle_proof(attempt: Attempt, before: Quest, after: Quest) -> None:
+    """A proof that only waited for the quest's kind holds once it has one, with no new run."""
+    if not kind_of(after) or claim_of(with_kind(after, "")) != claim_of(before):
+        return
+
+    def settled(proof: Proof) -> Proof:
+        if not proof.offered_kind or proof.claim != claim_of(before):
+            return proof
+        standing = (f for f in proof.findings if claims_behaviour(after) or not f.offered_kind)
+        findings = [finding._replace(offered_kind="") for finding in standing]
+        return proof._replace(claim=claim_of(after), findings=findings)
+
+    if attempt.proof.offered_kind:
+        attempt.with_proof(settled)
 
 
 def _find(seen: Quest, place: Place, quest: Quest) -> Place:
@@ -147,6 +172,8 @@ def _find(seen: Quest, place: Place, quest: Quest) -> Place:
 def _keys(quest: Quest, place: Place, names: Iterable[str]) -> dict[str, Any]:
     element = element_at(quest, place)
     keys = {name: getattr(element, name, "") for name in names}
+    if place == OBJECTIVE and "kind" in keys:
+        keys["kind"] = kind_of(quest)
     if isinstance(element, Block) and place.item is not None:
         keys["item"] = element.items[place.item]
     return keys
@@ -160,7 +187,8 @@ def _with_keys(quest: Quest, place: Place, changes: Mapping[str, object]) -> Que
         items = element.items
         keys["items"] = (*items[: place.item], keys.pop("item"), *items[place.item + 1 :])
     if place == OBJECTIVE:
-        return quest.replace(**keys)
+        kind = str(keys.pop("kind", kind_of(quest)))
+        return with_kind(quest, kind).replace(**keys)
     return with_element(quest, place, element.replace(**keys))
 
 

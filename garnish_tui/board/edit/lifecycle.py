@@ -18,6 +18,7 @@ from quests_store.files import write_atomically
 from quests_store.folder import Change, read
 from quests_store.model import Gate, Quest
 from quests_store.places import Place, with_element
+from quests_store.triage import with_kind, with_suggested_kind
 from quests_store.turn_in import without_turn_in
 
 
@@ -28,6 +29,7 @@ def new(
     project: str | None = None,
     gates: Sequence[Gate] = (),
     *,
+    kind: str | None = None,
     trust_commands: bool = True,
 ) -> Change:
     """A draft. ``project`` defaults to the repository that we are in.
@@ -40,13 +42,19 @@ def new(
         quest = Quest(title=title, summary=summary or title or OBJECTIVE, gates=tuple(gates))
     else:
         quest = Quest(title=title, summary=summary or OBJECTIVE, gates=(GATE,), body=PLAN)
-    return draft(board, quest, project, trust_commands=trust_commands)
+    return draft(board, quest, project, kind=kind, trust_commands=trust_commands)
 
 
 def draft(
-    board: Board, quest: Quest, project: str | None = None, *, trust_commands: bool = True
+    board: Board,
+    quest: Quest,
+    project: str | None = None,
+    *,
+    kind: str | None = None,
+    trust_commands: bool = True,
 ) -> Change:
-    """Store any content as a new draft, filling in what it leaves out."""
+    """Store any content as a new draft, filling in what it leaves out. A ``kind`` of "" is none."""
+    quest = with_suggested_kind(quest) if kind is None else with_kind(quest, kind)
     here = projects.current_project(board)
     if project is None:
         project = quest.project or here

@@ -8,7 +8,9 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check, typed_check
-from quests_store.model import Block, Gate, Quest
+from quests_store.model import KINDS, Block, Gate, Quest
+from quests_store.rules import alternatives
+from quests_store.triage import claims_behaviour, kind_named, kind_of
 
 OBJECTIVE = "TODO: say what is true once this is done."
 GATE = Gate(name="define-real-auto-gates", type="toggle", before="pr")
@@ -46,6 +48,20 @@ def _name_of(check: str) -> str:
     if _RUNS_TESTS.search(argument) and not argument.startswith("test "):
         return "tests"
     return "-".join(re.findall(r"[^\W_]+", argument.lower())[:3])[:30] or "check"
+
+
+def typed_kind(typed: str) -> str:
+    """The kind that a person means by a word such as Bug. For "none" it is ""."""
+    kind = kind_named(typed)
+    if not kind and typed.strip().lower() != "none":
+        raise Refusal(f"{typed!r} is not a kind: write {alternatives((*KINDS, 'none'))}")
+    return kind
+
+
+def kind_words(quest: Quest) -> str:
+    """Its kind and what follows from that, for the person who approves it."""
+    due = "a gate must turn green" if claims_behaviour(quest) else "no gate need turn green"
+    return f"Kind: {kind_of(quest) or 'none'}, so {due}."
 
 
 def placeholder_warning(quest: Quest) -> str:

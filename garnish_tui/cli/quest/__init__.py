@@ -24,6 +24,7 @@ SUBCOMMANDS = {
     "edit": "quest.writing:edit",
     "gate-toggle": "quest.gates:gate_toggle",
     "history": "quest.history:history",
+    "kind": "quest.writing:set_kind",
     "land": "quest.changes:land",
     "loop": "quest.loop",
     "ls": "quest.reading:ls",

@@ -26,6 +26,8 @@ def approve(name: str) -> None:
     quest = lifecycle.approve(board, name, seen.quest).quest
     if warning := new_quest.placeholder_warning(quest):
         output.warn(f"{warning}: fill them in with `garnish quest edit {quest.id}`")
+    if output.wants_text():
+        output.note(new_quest.kind_words(seen.quest))
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]
     if commands and output.wants_text():
         output.note("These commands are now trusted:")

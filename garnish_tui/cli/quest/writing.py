@@ -9,7 +9,7 @@ from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.dependencies import unknown_dependencies
-from garnish_tui.board.edit import external_editor, lifecycle, new_quest, revise
+from garnish_tui.board.edit import elements, external_editor, lifecycle, new_quest, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.sources import read_text
@@ -17,7 +17,8 @@ from garnish_tui.cli.terminal import require_terminal
 from quests_store import comments
 from quests_store.codec import loads
 from quests_store.folder import Change
-from quests_store.model import Quest
+from quests_store.model import KINDS, Quest
+from quests_store.triage import kind_of
 
 
 @click.command(cls=Command)
@@ -26,17 +27,27 @@ from quests_store.model import Quest
 @click.option(
     "--gate", "checks", multiple=True, metavar="COMMAND", help="A command or check. Repeatable."
 )
+@click.option("--kind", metavar="KIND", help=f"{', '.join(KINDS)} or none. By default, a guess.")
 @click.option("--from", "source", metavar="FILE", help="A Markdown plan or JSON; - is stdin.")
 @click.option("--split", is_flag=True, help="With --from: a quest for each task section.")
-def new(title: str, summary: str, checks: tuple[str, ...], source: str | None, split: bool) -> None:
+def new(
+    title: str,
+    summary: str,
+    checks: tuple[str, ...],
+    kind: str | None,
+    source: str | None,
+    split: bool,
+) -> None:
     """Draft a quest in the current project."""
     board = current_board()
     if checks and source is not None:
         raise click.UsageError("--gate does not go with --from: put the gates in the file")
     if split and source is None:
         raise click.UsageError("--split needs a plan: add --from FILE")
+    if kind is not None:
+        kind = new_quest.typed_kind(kind)
     if source is None:
-        change = lifecycle.new(board, title, summary, gates=new_quest.gates_from(checks))
+        change = lifecycle.new(board, title, summary, gates=new_quest.gates_from(checks), kind=kind)
         for warning in views.check_warnings(change.quest):
             output.warn(warning)
         next_step = "Fill it in with `garnish quest edit"
@@ -46,7 +57,7 @@ def new(title: str, summary: str, checks: tuple[str, ...], source: str | None, s
         from garnish_tui.importers.markdown.plans import draft_from
 
         text = read_text(source)
-        changes, warnings = draft_from(board, text, source, title, summary, split=split)
+        changes, warnings = draft_from(board, text, source, title, summary, kind=kind, split=split)
         for warning in (*warnings, *(w for c in changes for w in _warnings(board, c.quest))):
             output.warn(warning)
         if split:
@@ -55,7 +66,8 @@ def new(title: str, summary: str, checks: tuple[str, ...], source: str | None, s
         (change,) = changes
         next_step = "Read it with `garnish quest view"
     quest = change.quest
-    output.report(_drafted(change), f"Drafted {quest.id}. {next_step} {quest.id}`.")
+    named = f"{quest.id} ({kind})" if (kind := kind_of(quest)) else quest.id
+    output.report(_drafted(change), f"Drafted {named}. {next_step} {quest.id}`.")
 
 
 def _drafted(change: Change) -> dict[str, str]:
@@ -70,6 +82,15 @@ def _report_parts(changes: list[Change]) -> None:
         f"Drafted {len(changes)} quests. Each waits for the one before it.",
         *(f"  {each.quest.id}  {each.quest.title}" for each in changes),
     )
+
+
+@click.command("kind", cls=Command)
+@quest_argument
+@click.argument("kind")
+def set_kind(name: str, kind: str) -> None:
+    """Set a quest's kind: fix, feature, refactor, docs, tests, chore or none."""
+    quest = elements.set_kind(current_board(), name, new_quest.typed_kind(kind)).quest
+    output.report({"quest_id": quest.id, "kind": kind_of(quest)}, new_quest.kind_words(quest))
 
 
 @click.command(cls=Command)

@@ -7,6 +7,7 @@ from typing import Any
 from garnish_tui.base import yaml
 from garnish_tui.base.text import ESCAPE, plain_spaces
 from quests_store.model import PRIORITIES, Block
+from quests_store.triage import kind_named
 
 
 class FrontMatter:
@@ -31,6 +32,15 @@ class FrontMatter:
     def priority(self) -> str:
         value = str(self._values.get(self._key(["priority"]))).strip().lower()
         return self.text("priority").lower() if value in PRIORITIES else ""
+
+    def kind(self) -> str:
+        """A type stays to be listed, since its word may say more than the kind."""
+        for name in ("kind", "type", "issue_type", "issuetype"):
+            if kind := kind_named(str(self._values.get(key := self._key([name])))):
+                if name == "kind":
+                    del self._values[key]
+                return kind
+        return ""
 
     def rest(self) -> list[Block]:
         items = tuple(f"{key}: {_shown(value)}" for key, value in self._values.items())

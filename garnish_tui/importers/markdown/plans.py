@@ -43,7 +43,14 @@ class Plan(NamedTuple):
 
 
 def draft_from(
-    board: Board, text: str, source: str, title: str = "", summary: str = "", *, split: bool = False
+    board: Board,
+    text: str,
+    source: str,
+    title: str = "",
+    summary: str = "",
+    *,
+    kind: str | None = None,
+    split: bool = False,
 ) -> tuple[list[Change], list[str]]:
     """Draft one quest, or with ``split`` one for each task section, waiting for the one before.
 
@@ -60,7 +67,7 @@ def draft_from(
     for quest, _ in plans:
         if changes:
             quest = with_key(quest, "depends_on", [*dependencies_of(quest), changes[-1].quest.id])
-        changes.append(lifecycle.draft(board, quest, trust_commands=False))
+        changes.append(lifecycle.draft(board, quest, kind=kind, trust_commands=False))
     return changes, [warning for plan in plans for warning in plan.warnings]
 
 
@@ -129,6 +136,7 @@ class PlanReader:
             date=fields.text("date"),
             related=links,
         )
+        quest = with_key(quest, "kind", fields.kind())
         quest = with_key(quest, "priority", fields.priority())
         quest = with_key(quest, "labels", fields.names("labels", "tags"))
         self._quest = with_key(quest, "depends_on", fields.names("depends_on"))

@@ -24,7 +24,16 @@ _WAITS_FOR = re.compile(
     r"^[-*> \t]*(?:blocked by|depends on)[*: \t]*((?:#\d+\b(?:[, \t]|and\b)*)+)", re.I | re.M
 )
 _PRIORITY_LABEL = re.compile(r"(p\d)\b.*|prio(?:rity)?\W+(\w+)|(\w+)\W+priority", re.I)
-_KEPT = ("author", "user", "assignees", "milestone", "stateReason", "state_reason", "issueType")
+_KEPT = (
+    "author",
+    "user",
+    "assignees",
+    "milestone",
+    "stateReason",
+    "state_reason",
+    "issueType",
+    "type",
+)
 
 
 def read_github(file: JsonFile) -> Export:

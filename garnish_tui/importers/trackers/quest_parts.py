@@ -15,6 +15,7 @@ from garnish_tui.importers.tracker_formats import TRACKERS
 from quests_store import timestamps
 from quests_store.model import Block, Comment, Quest
 from quests_store.places import ON_QUEST
+from quests_store.triage import with_key, with_suggested_kind
 
 _PRIORITIES = {
     "high": ("0", "1", "high", "highest", "critical", "urgent"),
@@ -86,7 +87,8 @@ def time(written: str) -> str:
 def with_origin(
     quest: Quest, tracker: str, task_id: str, status: str, created: str, unread: FrontMatter
 ) -> Quest:
-    """End the plan with what the tracker called the task, and the fields that have no place."""
+    """Give it its kind, and end the plan with the tracker's name for it and the fields left."""
+    quest = with_suggested_kind(with_key(quest, "kind", unread.kind()))
     origin = " · ".join(filter(None, [task_id, status, created and f"created {created}"]))
     heading = Block(type="heading", level=2, text=f"From {TRACKERS[tracker]}")
     return quest.replace(

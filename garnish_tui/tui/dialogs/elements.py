@@ -6,7 +6,8 @@ from typing import Any
 from garnish_tui.base.errors import Refusal
 from garnish_tui.gates.parse import typed_check
 from garnish_tui.tui.dialogs.form import Field, Values
-from quests_store.model import RICH_FORMATS, Block, Gate, Quest, Related
+from quests_store.model import KINDS, RICH_FORMATS, Block, Gate, Quest, Related
+from quests_store.triage import kind_of
 
 _BULLET = re.compile(r"^\s*([-*+•]|\d+[.)])(\s+|$)")
 _VERBATIM = ("code", "content")
@@ -19,6 +20,7 @@ def fields_for(element: object, item: int | None = None) -> list[Field]:
                 Field("title", "Title", element.title),
                 Field("summary", "Objective", element.summary, multiline=True),
                 Field("project", "Project", element.project),
+                kind_field(kind_of(element)),
             ]
         case Gate(check=check):
             when = "before PR" if element.before else "before turning in"
@@ -60,6 +62,11 @@ def _block_fields(block: Block, item: int | None) -> list[Field]:
     if block.type != "text" and block.fallback:
         return [Field("fallback", "Text", block.fallback, multiline=True)]
     return [Field("text", "Text", block.text, multiline=True)]
+
+
+def kind_field(kind: str = "") -> Field:
+    label = "Kind: a fix, a feature or none must turn a gate green"
+    return Field("kind", label, kind, choices=("", *KINDS))
 
 
 def item_field(text: str = "") -> Field:

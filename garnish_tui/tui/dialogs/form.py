@@ -34,6 +34,7 @@ class Choice(Static, can_focus=True):
         super().__init__()
         self._choices = [*choices] if value in choices else [*choices, value]
         self.value = value
+        self._is_chosen = False
 
     def render(self) -> Content:
         options = (
@@ -46,7 +47,14 @@ class Choice(Static, can_focus=True):
 
     def step(self, step: int) -> None:
         self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
+        self._is_chosen = True
         self.refresh()
+
+    def suggest(self, value: str) -> None:
+        """It never overrules the user."""
+        if not self._is_chosen:
+            self.value = value
+            self.refresh()
 
 
 class Form(Dialog[bool]):

@@ -5,7 +5,7 @@ from functools import partial
 from garnish_tui.base.text import listed
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import lifecycle
-from garnish_tui.board.edit.new_quest import placeholder_warning
+from garnish_tui.board.edit.new_quest import kind_words, placeholder_warning
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.reader import Confirm
@@ -13,6 +13,7 @@ from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import write_all
+from quests_store.triage import claims_behaviour
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
@@ -22,6 +23,8 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
     )
     question: list[Line] = []
     for view in quest_views:
+        if not claims_behaviour(view.quest):
+            question += [[(f"“{view.quest.title}”. {kind_words(view.quest)}", "")], []]
         if view.untrusted or view.drift:
             question += command_paragraphs(f"“{view.quest.title}” may then run:", view.untrusted)
             question += [*(drift_lines(view.drift, 10**6) if view.drift else []), []]

@@ -17,11 +17,13 @@ from garnish_tui.gates.parse import typed_check
 from garnish_tui.gates.runners.runner import Found
 from garnish_tui.git.checkouts import checkout_of, common_folder
 from garnish_tui.tui import dialog_actions
-from garnish_tui.tui.dialogs.form import Field, Form, Values
+from garnish_tui.tui.dialogs.elements import kind_field
+from garnish_tui.tui.dialogs.form import Choice, Field, Form, Values
 from garnish_tui.tui.features.quests import approve_quest
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import write
+from quests_store.triage import suggest_kind
 
 
 class NewQuestForm(Form):
@@ -29,6 +31,15 @@ class NewQuestForm(Form):
 
     ACTIONS = dialog_actions.NEW_QUEST_FORM
     approves = False
+
+    def on_input_changed(self) -> None:
+        kind = self.editors["kind"]
+        assert isinstance(kind, Choice)
+        kind.suggest(suggest_kind(self.values["title"]))
+
+    async def do_save(self) -> None:
+        self.on_input_changed()  # Enter can arrive before the event of the last letter.
+        await super().do_save()
 
     async def do_save_and_approve(self) -> None:
         self.approves = True
@@ -59,7 +70,15 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         change = await write(
             screen,
             label,
-            lambda: lifecycle.new(board, title, summary, project, gates, trust_commands=is_trusted),
+            lambda: lifecycle.new(
+                board,
+                title,
+                summary,
+                project,
+                gates,
+                kind=values["kind"],
+                trust_commands=is_trusted,
+            ),
         )
         screen.go_to(change.key)
         if values.get("keep") == "yes":
@@ -74,6 +93,7 @@ async def new(screen: BoardScreen, focus: Focus) -> None:
         Field("summary", "Objective: what is true once this is done?", multiline=True),
         Field("project", "Project", project),
         Field("gates", gate_label, offered, multiline="\n" in offered),
+        kind_field(),
     ]
     if top and not os.path.lexists(top / PROJECT_FILE):
         # Without its set-up, the gate that was found could not run in a workspace.

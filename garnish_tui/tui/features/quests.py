@@ -4,7 +4,7 @@ from garnish_tui.base import desktop
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, lifecycle
-from garnish_tui.board.edit.new_quest import placeholder_warning
+from garnish_tui.board.edit.new_quest import kind_words, placeholder_warning
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features import bulk
@@ -13,6 +13,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests, write
 from quests_store.model import Related
+from quests_store.triage import kind_of
 
 
 async def approve(screen: BoardScreen, focus: Focus) -> None:
@@ -28,6 +29,7 @@ async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
         question = command_paragraphs(intro, view.untrusted)[not intro :]
         if view.drift:
             question = [*drift_lines(view.drift, 10**6), [], *question]
+        question = [[(kind_words(view.quest), "")], [], *question]
         if not await screen.runner.ask(
             Confirm(f"Approve “{view.quest.title}”?", question, "approve")
         ):
@@ -41,6 +43,8 @@ async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
         screen.go_to(view.key)
     if warning := placeholder_warning(view.quest):
         screen.show_message(f"Approved, but {warning}.", "warn")
+    elif kind := kind_of(view.quest):
+        screen.show_message(f"Approved as {kind}: “{view.quest.title}”.")
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:

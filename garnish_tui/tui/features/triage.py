@@ -1,4 +1,4 @@
-"""Priority, labels and dependencies."""
+"""Kind, priority, labels and dependencies."""
 
 from collections import Counter
 from functools import partial
@@ -6,19 +6,46 @@ from itertools import islice
 
 from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.search import by_title
-from garnish_tui.board.edit import triage
+from garnish_tui.board.edit import elements, triage
 from garnish_tui.layout import marks
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import write, write_all
-from quests_store.model import PRIORITIES
+from quests_store.model import KINDS, PRIORITIES
+from quests_store.triage import kind_named, kind_of, suggest_kind
 
 
 def describe_targets(focus: Focus) -> str:
     first, *others = focus.targets
     return counted(len(others) + 1, "quest") if others else f"“{first.title}”"
+
+
+async def kind(screen: BoardScreen, focus: Focus) -> None:
+    """The likeliest comes first, so that Enter takes it."""
+    view = focus.quest_view
+    by_files = view.attempt.proof.offered_kind if view.proof_state == "findings" else ""
+    reasons = {
+        "as it is now": kind_of(view.quest),
+        "as the changed files suggest": by_files,
+        "as the title suggests": suggest_kind(view.quest.title),
+    }
+    note, first = next((each for each in reasons.items() if each[1]), ("as it is now", "none"))
+
+    def options(text: str) -> list[Option[str]]:
+        return [
+            (word, [(word, "")], [(note, "muted")] if word == first else [])
+            for word in dict.fromkeys((first, *KINDS, "none"))
+            if word.startswith(text.strip().lower()) or word == kind_named(text)
+        ]
+
+    if word := await screen.runner.ask(Picker(f"Kind of “{view.quest.title}”", options)):
+        await write(
+            screen,
+            f"set the kind of “{view.quest.title}” to {word}",
+            lambda: elements.set_kind(screen.board, view.key, kind_named(word)),
+        )
 
 
 async def priority(screen: BoardScreen, focus: Focus) -> None:
