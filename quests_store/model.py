@@ -218,6 +218,7 @@ class Receipt(Element):
     by: str = key("Who turned it in.")
     at: str = key("When it was turned in.")
     proven: bool = key("False if the gates were only checked in place, or were overridden.")
+    grade: str = key("proven, nothing-broke, accepted or unproven. Older receipts lack it.")
     base: str = key("The commit that the change was held against.")
     commit: str = key("The commit that was judged. Empty for uncommitted code, and outside git.")
     tree: str = key("The git tree that was judged. Any commit with this tree has the code.")

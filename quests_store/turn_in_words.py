@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple, Self, TypeVar
 
 from quests_store.errors import UnreadableQuest
+from quests_store.grades import GRADES, Grade, graded
 from quests_store.model import Gate, Override, Quest, Receipt, ReceiptFinding, ReceiptGate
 from quests_store.timestamps import parse_time
 
-Verdict = Literal["", "proven", "checked", "unproven", "outdated"]
+Verdict = Grade | Literal["", "checked", "outdated"]
 _Signed = TypeVar("_Signed", Receipt, Override)
 
 
@@ -37,7 +38,31 @@ class TurnIn(NamedTuple):
             return ""
         if self.unjudged:
             return "outdated"
-        return "proven" if self.receipt.proven else "checked"
+        if not self.receipt.proven:
+            return "checked"
+        # It is read from the evidence, which every receipt has, and so cannot contradict that.
+        return graded(True, self.receipt.findings, (gate.story for gate in self.receipt.gates))
+
+    @property
+    def grade(self) -> Grade:
+        verdict = self.verdict
+        return verdict if verdict in GRADES else "unproven"
+
+    @property
+    def label(self) -> str:
+        """The verdict in a word or two."""
+        return GRADES[self.grade].label if self.verdict in GRADES else self.verdict
+
+    @property
+    def mark(self) -> str:
+        return {"": "", "checked": "✓"}.get(self.verdict, GRADES[self.grade].mark)
+
+    @property
+    def grade_words(self) -> str:
+        grade = GRADES[self.grade]
+        return (
+            "Proven." if self.grade == "proven" else f"{grade.label.capitalize()}: {grade.meaning}."
+        )
 
     @property
     def outdated_words(self) -> str:
@@ -50,8 +75,8 @@ class TurnIn(NamedTuple):
         elif self.receipt is not None and self.unjudged:
             lines = [f"{self.outdated_words} Turned in{_signature(self.receipt)}."]
         elif self.receipt is not None:
-            how = "Proven" if self.receipt.proven else "Checked in place, with no proof"
-            lines = [f"{how}. Turned in{_signature(self.receipt)}."]
+            how = self.grade_words if self.receipt.proven else "Checked in place, with no proof."
+            lines = [f"{how} Turned in{_signature(self.receipt)}."]
         else:
             return []
         code = _code(self.receipt) if self.receipt else ""

@@ -16,6 +16,10 @@ def recognise(top: Path) -> Found:
     """The project file's gates, else the usual test command for such a project."""
     if gates := saved_gates(top):
         return Found(PROJECT_FILE, gates)
+    return usual_commands(top)
+
+
+def usual_commands(top: Path) -> Found:
     kinds = [found for runner in reversed(RUNNERS) if (found := runner.recognise(top))]
     if not kinds:
         return Found()

@@ -11,8 +11,10 @@ from garnish_tui.board.verdicts.gate_state import GateState, gate_states
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.outline import GateOutline, judges_files
 from garnish_tui.gates.verdict import Verdict
+from quests_store.grades import Grade, graded
 from quests_store.model import Gate
 
+# "proven" says that the proof holds. Only its grade says on what.
 ProofState = Literal["none", "stale", "failed", "findings", "proven"]
 
 
@@ -61,6 +63,16 @@ class Standing(NamedTuple):
     @property
     def is_proven(self) -> bool:
         return self.is_met and self.proof is not None and not self.proof.open_findings
+
+    @property
+    def grade(self) -> Grade:
+        """Gates that were only checked in place leave it unproven."""
+        return grade_of(self.proof) if self.proof and self.is_proven else "unproven"
+
+
+def grade_of(proof: Proof) -> Grade:
+    """Of the proof alone. The quest has it too once its toggles are ticked."""
+    return graded(proof.is_proven, proof.findings, (gate.story for gate in proof.gates))
 
 
 class Unproven(Refusal):

@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ValidationError
@@ -11,6 +12,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import AnyCase, Problem, Strict, Text, problems
 from garnish_tui.base.text import plain_spaces
 from garnish_tui.board.workspaces import PROJECT_FILE, require_small
+from garnish_tui.git.run import try_git
 
 
 def _word(value: Any) -> Any:
@@ -76,6 +78,13 @@ def parse_project_file(text: str) -> ProjectFile:
         return ProjectFile.model_validate({} if data is None else data)
     except ValidationError as error:
         raise Refusal("; ".join(_located(text, each) for each in problems(error, data))) from None
+
+
+def project_file_at(repository: Path, commit: str) -> ProjectFile | None:
+    blob = try_git(repository, "cat-file", "blob", f"{commit}:{PROJECT_FILE}")
+    if blob.code:
+        return None
+    return parse_project_file(blob.stdout.decode("utf-8-sig", errors="replace"))
 
 
 def _located(text: str, problem: Problem) -> str:

@@ -15,6 +15,7 @@ from garnish_tui.cli.options import Group
 _WORKING = {
     "board": ("board", "Open the board (the default)."),
     "quest": ("quest", "Draft, read, check and comment on quests."),
+    "prove": ("prove", "Say what the change in this checkout proves. It needs no quest."),
     "work": ("work", "Put agents on the ready quests until none is left."),
     "connect": ("connect", "Set this project up for a coding agent."),
     "import": ("importing", "Bring in quests from a tracker, or progress from OpsQuest."),

@@ -1,5 +1,7 @@
 """``garnish work``: put agents on the ready quests until none is left."""
 
+from collections import Counter
+
 import click
 
 from garnish_tui.base.text import counted, one_line
@@ -9,6 +11,7 @@ from garnish_tui.cli.quest.changes import trust_option
 from garnish_tui.cli.quest.gates import ask_for_trust
 from garnish_tui.cli.quest.loop import acp_option, agent_option, chosen_agent
 from garnish_tui.cli.terminal import Interruption
+from quests_store.grades import GRADES
 
 
 @click.command("work", cls=Command)
@@ -48,9 +51,11 @@ def command(
         (row, why or "it is still ready") for row, why in ready.survey(board) if row.id not in taken
     ]
     if output.wants_text():
-        proven = sum(outcome.proven for outcome in outcomes)
+        grades = Counter(outcome.grade for outcome in outcomes)
+        lesser = [g for g in GRADES if grades[g] and g not in ("proven", "unproven")]
+        rest = "".join(f", {grades[grade]} {GRADES[grade].label}" for grade in lesser)
         lines = [
-            f"{proven} of {counted(len(outcomes), 'quest')} proven."
+            f"{grades['proven']} of {counted(len(outcomes), 'quest')} proven{rest}."
             if outcomes
             else "No quest was taken.",
             *(

@@ -17,7 +17,9 @@ from garnish_tui.landing.done import as_done
 from garnish_tui.landing.merge import Merge
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt as receipts
+from quests_store.grades import GRADES
 from quests_store.model import Quest, Receipt
+from quests_store.turn_in_words import TurnIn
 
 
 class Landed(NamedTuple):
@@ -32,8 +34,8 @@ class Landed(NamedTuple):
         if self.is_waiting:
             state = "is not landed" if self.quest.status == "done" else "stays active"
             return f"{self.quest.id} {state} until {self.pull_request} is merged."
-        unproven = ", unproven" if self.quest.extra.get("override") else ""
-        return f"Landed {self.quest.id} on {self.target} as {self.commit[:7]}{unproven}."
+        label = GRADES[TurnIn.of(self.quest).grade].label
+        return f"Landed {self.quest.id} on {self.target} as {self.commit[:7]}, {label}."
 
 
 def begin_landing(merge: Merge, commit: str, standing: Standing) -> Attempt:

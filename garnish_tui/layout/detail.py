@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.catalog.needs_you import refusal_of
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.judge import grade_of
 from garnish_tui.layout import marks
 from garnish_tui.layout.blocks import block_lines, item_lines
 from garnish_tui.layout.change import add_change
@@ -23,28 +24,25 @@ from garnish_tui.layout.lines import (
     wrap,
     wrap_facts,
 )
-from garnish_tui.layout.proof import add_proof
+from garnish_tui.layout.proof import add_proof, proof_mark
 from garnish_tui.layout.receipt import add_receipt, add_recheck
 from garnish_tui.layout.sessions import session_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.process.job import Job
 from quests_store.comments import code_of, excerpt
+from quests_store.grades import GRADES
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.questions import in_threads, is_question, open_questions
 from quests_store.timestamps import parse_time
 from quests_store.triage import kind_of, labels_of, priority_of
+from quests_store.turn_in_words import TurnIn
 
 if TYPE_CHECKING:
     from garnish_tui.attempts.diff import ChangedFile
 
 _QUOTED_LINES = 3
-_PROOF_WORDS = {
-    "proven": "proven",
-    "findings": "not proven",
-    "failed": "not proven",
-    "stale": "stale proof",
-}
+_PROOF_WORDS = {"findings": "not proven", "failed": "not proven", "stale": "stale proof"}
 
 
 def detail_sheet(
@@ -84,15 +82,20 @@ def _standing(view: QuestView) -> Line:
     """The verdict in a word or two, since a small pane shows the green gates and not the proof."""
     if view.quest.status == "done":
         recheck = view.trust.recheck_of(view.receipt)
-        return [("✗ regressed", "bad")] if recheck and recheck.failing else []
+        if recheck and recheck.failing:
+            return [("✗ regressed", "bad")]
+        turn_in = TurnIn.of(view.quest)
+        mark, role = marks.bare(marks.turned_in(turn_in.verdict, view.is_receipt_verified))
+        return [(f"{mark} {turn_in.label}", role)] if turn_in.verdict else []
     if view.attempt.landing.obstacle:
         return [("≠ cannot land", "bad")]
     if refusal_of(view):
         return [("✗ refused", "bad")]
     if view.proof_state == "none":
         return []
-    mark, role = marks.bare(marks.PROOF[view.proof_state])
-    return [(f"{mark} {_PROOF_WORDS[view.proof_state]}", role)]
+    mark, role = marks.bare(proof_mark(view))
+    words = _PROOF_WORDS.get(view.proof_state) or GRADES[grade_of(view.attempt.proof)].label
+    return [(f"{mark} {words}", role)]
 
 
 def _facts(quest: Quest) -> list[Line]:

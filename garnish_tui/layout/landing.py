@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from garnish_tui.base.text import counted, listed, without_escapes
 from garnish_tui.board.catalog.needs_you import is_known_unproven, refusal_of
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.judge import grade_of
 from garnish_tui.board.proof_record import Finding, Proof
 from garnish_tui.landing.merge import Merge
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
 from garnish_tui.layout.gates import drift_lines
 from garnish_tui.layout.lines import Line, spread
+from quests_store.grades import GRADES
 
 SHOWN_FILES = 5
 _FILE_WIDTH = 74  # It fits a dialog in 80 columns.
@@ -111,7 +113,8 @@ def finding_paragraphs(findings: Sequence[Finding], accept_key: str) -> list[Lin
 def verdict_words(title: str, proof: Proof) -> str:
     """The verdict comes first, since a narrow footer cuts off the rest."""
     if proof.is_proven:
-        return f"Proven: “{title}”, against {proof.base[:7]}."
+        label = GRADES[grade_of(proof)].label.capitalize()
+        return f"{label}: “{title}”, against {proof.base[:7]}."
     if failing := [gate.name for gate in proof.gates if gate.status != "pass"]:
         return f"Not proven: “{title}” does not pass {listed(failing)}."
     return f"Not proven: “{title}” has {counted(len(proof.open_findings), 'open finding')}."

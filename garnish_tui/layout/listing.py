@@ -61,7 +61,7 @@ def _flag(overview: Overview, row: Row, standing: Standing, now: datetime, runni
     if standing.failing:
         return [("✗", "bad")]
     if standing.proof_state == "findings" or standing.is_proven:
-        return [marks.bare(marks.PROOF[standing.proof_state])]
+        return [marks.bare(marks.GRADE[standing.grade])]
     if any(gate_state.state == "stale" for gate_state in standing.gates):
         return [("~", "warn")]
     stale = [marks.bare(marks.PROOF["stale"])] if standing.proof_state == "stale" else []

@@ -6,6 +6,8 @@ from datetime import datetime
 from garnish_tui.board.judge import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span
+from quests_store.grades import GRADES, Grade
+from quests_store.turn_in_words import Verdict
 
 STATUS: dict[str, Span] = {
     "wip": ("○ draft", "warn"),
@@ -22,9 +24,14 @@ GATE: dict[State, Span] = {
     "pending": (" … ", "info bold"),
     "stale": (" ~ ", "warn bold"),
 }
+_GRADE_ROLES = {"proven": "good bold", "nothing-broke": "good"}
+GRADE: dict[Grade, Span] = {
+    grade: (f" {wording.mark:2}", _GRADE_ROLES.get(grade, "warn bold"))
+    for grade, wording in GRADES.items()
+}
+# Of a proof that does not hold. One that does has the mark of its grade.
 PROOF: dict[ProofState, Span] = {
-    "proven": (" ✓✓", "good bold"),
-    "findings": (" ! ", "warn bold"),
+    "findings": GRADE["unproven"],
     "failed": GATE["fail"],
     "stale": GATE["stale"],
 }
@@ -46,11 +53,11 @@ def bare(mark: Span) -> Span:
     return mark[0].strip(), mark[1]
 
 
-def turned_in(how: str, is_verified: bool) -> Span:
+def turned_in(how: Verdict, is_verified: bool) -> Span:
     """A receipt that was not made or verified here is only a claim."""
     if how in ("unproven", "outdated"):
-        return PROOF["findings"]
-    mark = PROOF["proven"] if how == "proven" else GATE["pass"]
+        return GRADE["unproven"]
+    mark = GRADE[how] if how in GRADE else GATE["pass"]
     return mark if is_verified else (f"{mark[0].strip()}?".rjust(3), "muted")
 
 

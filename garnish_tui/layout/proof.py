@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.judge import grade_of
 from garnish_tui.board.proof_record import Acceptance, Finding, claim_of
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, hang, heading, joined
 from garnish_tui.layout.sheet import Sheet
+from quests_store.grades import GRADES
 from quests_store.timestamps import parse_time
 
 SHOWN_TESTS = 3
@@ -39,7 +41,7 @@ def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
     age = marks.ago(parse_time(proof.at), now)
     sheet.gap()
     sheet.add([heading("Proof", width, [(age, "muted")] if age else None)])
-    sheet.add(noted(marks.PROOF[state], _verdict(view), width))
+    sheet.add(noted(proof_mark(view), _verdict(view), width))
     if proof.findings:
         sheet.gap()
     for finding in (*proof.open_findings, *(each for each, _ in proof.accepted_findings)):
@@ -47,6 +49,10 @@ def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
         if state == "stale":
             lines = [[(text, "muted") for text, _ in line] for line in lines]
         sheet.add(lines, FindingStop(finding.id))
+
+
+def proof_mark(view: QuestView) -> Span:
+    return marks.PROOF.get(view.proof_state) or marks.GRADE[grade_of(view.attempt.proof)]
 
 
 def _verdict(view: QuestView) -> str:
@@ -64,11 +70,15 @@ def _verdict(view: QuestView) -> str:
             return f"Gates pass, and no source changed. Set its kind: {proof.offered_kind}?"
         case "findings":
             return f"Gates pass, but not proven: {counted(len(proof.open_findings), 'finding')}."
-    return f"Proven on a clean copy{merged}, against {proof.base[:7]}."
+    where = f"on a clean copy{merged}, against {proof.base[:7]}"
+    if (grade := grade_of(proof)) == "accepted":
+        findings = counted(len(proof.findings), "accepted finding")
+        return f"Rests on {findings}. Gates pass {where}."
+    return f"{GRADES[grade].label.capitalize()} {where}."
 
 
 def finding_lines(finding: Finding, accepted: Acceptance | None, width: int) -> list[Line]:
-    mark, role = marks.GATE["pass"] if accepted else marks.PROOF["findings"]
+    mark, role = marks.GRADE["accepted" if accepted else "unproven"]
     title = _TITLES.get(finding.kind, finding.kind)
     lines = noted((mark, "muted" if accepted else role), title, width)
     lines += hang(_INDENT, [(finding.summary, "muted" if accepted else "")], width)

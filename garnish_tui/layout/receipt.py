@@ -58,6 +58,10 @@ def _verdict(quest: Quest, is_verified: bool) -> str:
             return TurnIn.of(quest).outdated_words
         case "proven", _:
             return "Proven." if is_verified else "Claims to be proven."
+        case "nothing-broke", _ if not is_verified:
+            return "Claims that nothing broke."
+        case "nothing-broke" | "accepted", _:
+            return TurnIn.of(quest).grade_words
     passed = "Its gates passed" if is_verified else "Claims that its gates passed"
     return f"{passed}, without a proof."
 

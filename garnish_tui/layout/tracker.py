@@ -15,15 +15,23 @@ from garnish_tui.layout.sessions import ended_line, session_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.process.job import Job
 from garnish_tui.sync.background import SyncStatus
+from quests_store.grades import Grade
 
 SHOWN_OF_A_KIND = 5  # At least so many, however small the pane.
+
+
+def _grade_mark(grade: Grade) -> Span:
+    return marks.margin(marks.bare(marks.GRADE[grade]))
+
 
 _MARKS: dict[Kind, Span] = {
     "question": ("? ", "warn bold"),
     "blocked": ("▲ ", "warn"),
     "halted": ("↻ ", "bad"),
     "findings": ("! ", "warn bold"),
-    "proven": ("✓✓ ", "good bold"),
+    "proven": _grade_mark("proven"),
+    "nothing-broke": _grade_mark("nothing-broke"),
+    "accepted": _grade_mark("accepted"),
     "passing": ("✓ ", "good"),
     "tick": ("☐ ", "good"),
     "regressed": ("✗ ", "bad"),

@@ -10,6 +10,7 @@ from garnish_tui.base.text import counted, listed
 from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Finding
 from garnish_tui.board.verdicts.gate_state import GateState
+from quests_store.grades import GRADES
 
 # docs/guide/loop.md has the cause of each. Only the queue says `refused`: no loop could begin.
 Stop = Literal[
@@ -87,7 +88,8 @@ def decide(
     if not standing.is_met:
         return Decision("findings", doubts)
     passes = f"every auto gate passes after {counted(loop.iterations, 'turn')}"
-    return Decision("green", f"proven: {passes}" if standing.is_proven else passes)
+    label = GRADES[standing.grade].label
+    return Decision("green", f"{label}: {passes}" if standing.is_proven else passes)
 
 
 def overdue(

@@ -19,6 +19,7 @@ from garnish_tui.loop.decide import STOPPED, Decision, Stop
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
 from garnish_tui.process.job import Job
+from quests_store.grades import Grade
 
 _POLL_SECONDS = 2.0
 
@@ -29,6 +30,7 @@ class Outcome(NamedTuple):
     stop: Stop | None
     proven: bool
     summary: str
+    grade: Grade  # But for its toggles.
 
 
 @dataclass
@@ -86,12 +88,13 @@ class TerminalQueue:
             folder=folder,
             on_turn=lambda decision: self.on_news(row, f"sent back: {decision.summary}"),
         )
-        self._ended(row, end, views.view(self.board, row.key).proof_state == "proven")
+        self._ended(row, end, views.view(self.board, row.key).standing.without_toggles.grade)
 
     def _refused(self, row: Row, error: Exception) -> None:
         end = STOPPED if self.job.cancel.is_set() else Decision("refused", explain(error))
-        self._ended(row, end, proven=False)
+        self._ended(row, end, "unproven")
 
-    def _ended(self, row: Row, end: Decision, proven: bool) -> None:
-        self._outcomes[row.key] = Outcome(row.id, row.title, end.stop, proven, end.summary)
+    def _ended(self, row: Row, end: Decision, grade: Grade) -> None:
+        proven = grade != "unproven"
+        self._outcomes[row.key] = Outcome(row.id, row.title, end.stop, proven, end.summary, grade)
         self.on_news(row, f"{end.stop}: {end.summary}")

@@ -14,6 +14,7 @@ from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.crossing import Crossing
 from garnish_tui.proof.outcome import Doubt, GateOutcome
 from garnish_tui.proof.picking import files_to_pick, with_rest
+from quests_store.grades import TURNED_GREEN
 
 KEPT_TESTS = 20
 
@@ -68,7 +69,7 @@ class FourRuns(NamedTuple):
         shortfall = self.new_tests.shortfall
         note = f" ({shortfall} on the old code)" if shortfall else ""
         unrun = "" if self.runs_at_base else " (it cannot run at the base)"
-        return f"red before, green now{self._tally()}{note}{unrun}"
+        return f"{TURNED_GREEN}{self._tally()}{note}{unrun}"
 
     def _tally(self) -> str:
         before = self.new_tests.counts

@@ -294,7 +294,9 @@ def _others(home: Path, origin: Origin, top: Path) -> list[Path]:
     warm = checkouts_folder(home, origin.repository).glob("*/*")
     made = (*paths.worktrees(home).resolve().glob("*/*"), *warm)
     ours = [each for each in made if (loan := loan_of(each)) and loan.common == common]
-    theirs = [each.path for each in list_worktrees(origin.repository)]
+    # With no quest, the repository only borrows from the person's.
+    owners = {origin.repository, *(s for s in [origin.source] if s and is_checkout(s))}
+    theirs = [each.path for owner in sorted(owners) for each in list_worktrees(owner)]
     return [each for each in (*theirs, *ours) if each != top]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from garnish_tui.board.board import Board
+from garnish_tui.board.judge import grade_of
 from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.proof_record import Finding, GateStory, Proof, claim_of
 from garnish_tui.board.verdicts.gate_state import GateState
@@ -59,6 +60,7 @@ class Proved(NamedTuple):
         accepted = [_finding_json(f) | given._asdict() for f, given in self.proof.accepted_findings]
         return {
             "proven": self.proof.is_proven,
+            "grade": grade_of(self.proof),
             "results": results,
             "findings": [*map(_finding_json, self.proof.open_findings)],
             "accepted": accepted,

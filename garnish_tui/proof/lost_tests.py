@@ -13,6 +13,7 @@ from garnish_tui.git.history import NOBODY, apply_difference, make_commit, tree_
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.crossing import cross, with_entries
 from garnish_tui.proof.protected import Protection
+from quests_store.grades import TURNED_GREEN
 from quests_store.model import Receipt
 
 _TESTS_GONE = "it passes without the quest's code: the tests that the quest turned green are gone"
@@ -24,7 +25,7 @@ def lost_tests(
 ) -> list[Run]:
     """A failed run for each gate that passes at ``tip``, but no longer vouches for the quest."""
     top, base, commit = landed
-    turned = {g.check for g in receipt.gates if g.story.startswith("red before, green now")}
+    turned = {g.check for g in receipt.gates if g.story.startswith(TURNED_GREEN)}
     if not turned:  # Its tests may be in the same files as its code.
         checks = {gate.check for gate in suite.gates}
         return _failed(suite, checks, _CHANGE_GONE) if _is_gone(landed, tip) else []

@@ -31,6 +31,7 @@ def proof_receipt(workspace: Workspace, standing: Standing) -> Receipt:
     return Receipt.from_dict(
         {
             "proven": standing.is_proven,
+            "grade": standing.grade,
             "base": proof.base,
             "target": workspace.target,
             "folder": _subfolder(workspace.folder),
@@ -50,7 +51,7 @@ def checked_receipt(workspace: Workspace, code: Code, states: Sequence[GateState
     gates = [_gate(state, Proof()) for state in states]
     return Receipt.from_dict(
         {"base": workspace.base, "folder": _subfolder(code.folder), "gates": gates}
-        | _sandbox(states)
+        | {"grade": "unproven", **_sandbox(states)}
     )
 
 

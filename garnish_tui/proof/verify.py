@@ -9,7 +9,8 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed
 from garnish_tui.board import trust
 from garnish_tui.board.board import Board
-from garnish_tui.board.project_file import ProjectFile, parse_project_file
+from garnish_tui.board.judge import grade_of
+from garnish_tui.board.project_file import ProjectFile, parse_project_file, project_file_at
 from garnish_tui.board.proof_record import Acceptance, Proof
 from garnish_tui.board.receipt import receipt_of, turned_in_how
 from garnish_tui.board.verdicts.judged_folder import FolderFinder
@@ -17,12 +18,12 @@ from garnish_tui.board.workspaces import PROJECT_FILE, read_project_file
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.git.checkouts import checkout_of
 from garnish_tui.git.folders import persons_repository
-from garnish_tui.git.history import is_ancestor, tree_of
-from garnish_tui.git.run import try_git
+from garnish_tui.git.history import is_ancestor, resolve, tree_of
 from garnish_tui.process.job import Job
 from garnish_tui.proof.bench import Bench, Suite
 from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.examine import Proved, Subject, prove_commit, states_of, story_of
+from quests_store.grades import Grade
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import free_name
 from quests_store.turn_in_words import TurnIn
@@ -40,10 +41,16 @@ class Verified(NamedTuple):
     def holds(self) -> bool:
         return self.proved.proof.is_proven
 
+    @property
+    def grade(self) -> Grade:
+        """That of the rerun, whatever grade the receipt states."""
+        return grade_of(self.proved.proof) if self.receipt.proven else "unproven"
+
     def to_json(self) -> dict[str, object]:
         return self.proved.to_json() | {
             "verified": self.holds,
             "proven": self.holds and self.receipt.proven,
+            "grade": self.grade,
             "commit": self.proved.proof.commit,
             "skipped": [gate.name for gate in self.skipped],
             "notes": [*self.notes],
@@ -130,11 +137,11 @@ def _subject(board: Board, quest: Quest, receipt: Receipt) -> Subject:
 
 def _project_file(top: Path, base: str, commit: str) -> ProjectFile:
     """The base's, or else the checkout's. A change never chooses which files are protected."""
-    old, new = (try_git(top, "cat-file", "blob", f"{c}:{PROJECT_FILE}") for c in (base, commit))
-    if old.code == 0:
-        return parse_project_file(old.stdout.decode("utf-8-sig", errors="replace"))
+    if old := project_file_at(top, base):
+        return old
     project = parse_project_file(read_project_file(top))
-    return project.model_copy(update={"protect": []}) if new.code == 0 else project
+    comes_with_change = bool(resolve(top, f"{commit}:{PROJECT_FILE}"))
+    return project.model_copy(update={"protect": []}) if comes_with_change else project
 
 
 def _with_acceptances(proved: Proved, receipt: Receipt) -> Proved:

@@ -19,7 +19,9 @@ _HEADINGS = {
     "regressed": "Regressed",
     "findings": "With findings",
     "halted": "Stuck",
+    "accepted": "Accepted",
     "proven": "Proven",
+    "nothing-broke": "Nothing broke",
 }
 _MOST_TITLES = 3
 
@@ -56,11 +58,11 @@ def _as_news(need: Need, overview: Overview) -> tuple[str, Need] | None:
         return None
     row = overview.rows[need.key]
     if need.kind == "tick":
-        if overview.standing(row).proof_state != "proven":
+        if (grade := overview.standing(row).without_toggles.grade) == "unproven":
             return None
-        need = need._replace(kind="proven")
+        need = need._replace(kind=grade)
     occasion: object = need.reason
-    if need.kind in ("proven", "findings"):
+    if need.kind in ("proven", "nothing-broke", "accepted", "findings"):
         occasion = overview.attempt(row).proof.tree
     elif need.kind == "halted":
         sessions = overview.roster.on(row.key, row.id)

@@ -37,7 +37,7 @@ def render(quest: Quest) -> str:
             '<!doctype html>\n<html lang="en">\n<head>',
             _head(quest),
             "</head>\n<body>\n<main>",
-            f"<header>{_header(quest, turn_in.verdict)}{comments_at[OBJECTIVE]}</header>",
+            f"<header>{_header(quest, turn_in)}{comments_at[OBJECTIVE]}</header>",
             _section("Definition of done", _card(gates), _gate_counts(quest.gates, turn_in)),
             _section("Receipt", _card(_receipt(turn_in)), "as recorded at the turn-in"),
             _section("Related", _card(links)),
@@ -94,9 +94,11 @@ def _head(quest: Quest) -> str:
     )
 
 
-def _header(quest: Quest, verdict: str) -> str:
-    label = _STATUS_LABELS.get(quest.status, "") + (f", {verdict}" if verdict else "")
-    is_doubted = verdict in ("unproven", "outdated")
+def _header(quest: Quest, turn_in: TurnIn) -> str:
+    label = _STATUS_LABELS.get(quest.status, "")
+    if turn_in.verdict:
+        label = f"{turn_in.mark} Done, {turn_in.label}"
+    is_doubted = turn_in.verdict in ("accepted", "unproven", "outdated")
     status = tag("b", f"status {'unproven' if is_doubted else escape(quest.status)}", label)
     waiting = sum(comment.status == "open" for comment in quest.comments)
     facts = (

@@ -11,6 +11,7 @@ from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import Standing
 from garnish_tui.board.verdicts.freshness import Code
+from quests_store.grades import GRADES
 from quests_store.model import STATUSES
 
 Kind = Literal[
@@ -24,6 +25,8 @@ Kind = Literal[
     "obstacle",
     "findings",
     "proven",
+    "nothing-broke",
+    "accepted",
     "passing",
     "tick",
     "unlanded",
@@ -34,7 +37,7 @@ Kind = Literal[
 ]
 _URGENCY = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 _LEFT_TO_AN_AGENT = ("failing", "obstacle", "findings")
-_ON_THE_WAY_TO_A_PROOF = ("passing", "proven", "tick")
+_ON_THE_WAY_TO_A_PROOF = ("passing", "proven", "nothing-broke", "accepted", "tick")
 _HALTS = {
     "stuck": "is stuck on one failure",
     "budget": "ran out of turns or time",
@@ -211,8 +214,8 @@ def _need_of_standing(row: Row, standing: Standing) -> Need | None:
         first = failing[0]
         reason = first.describe() if len(failing) == 1 else f"{len(failing)} gates fail"
         return Need("failing", row.key, row.title, reason, first.gate.name)
-    if standing.is_proven:
-        return Need("proven", row.key, row.title, "proven")
+    if (grade := standing.grade) != "unproven":
+        return Need(grade, row.key, row.title, GRADES[grade].label)
     unmet = standing.unmet
     if standing.gates and not unmet:
         reason = "gates pass, not proven yet" if standing.lacks_proof else "all gates hold"
@@ -220,7 +223,8 @@ def _need_of_standing(row: Row, standing: Standing) -> Need | None:
         return Need("passing", row.key, row.title, reason)
     is_checked = any(each.state == "pass" for each in standing.gates)
     if is_checked and all(each.gate.type == "toggle" for each in unmet):
-        so_far = "proven" if standing.proof_state == "proven" else "checks pass"
+        grade = standing.without_toggles.grade
+        so_far = "checks pass" if grade == "unproven" else GRADES[grade].label
         reason = f"{so_far}, {counted(len(unmet), 'toggle')} left"
         return Need("tick", row.key, row.title, reason, unmet[0].gate.name)
     return None

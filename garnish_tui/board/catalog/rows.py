@@ -19,6 +19,7 @@ from quests_store.model import STATUSES, Quest
 from quests_store.questions import gist, open_questions
 from quests_store.rules import problems
 from quests_store.triage import dependencies_of, labels_of, priority_of
+from quests_store.turn_in_words import Verdict
 
 
 class Row(NamedTuple):
@@ -39,7 +40,7 @@ class Row(NamedTuple):
     terms: Digests = NO_DIGESTS  # Of what an approval covers.
     claim: int = 0  # The digest of what a proof depends on.
     receipt: str = ""  # The digest of its receipt.
-    turned_in: str = ""  # How: proven, checked, unproven or outdated.
+    turned_in: Verdict = ""
     is_cancelled: bool = False
     conflicts: int = 0  # Open comments that hold the losing side of one.
     question: str = ""  # The start of the oldest one that waits for a person.

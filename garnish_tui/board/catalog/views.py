@@ -26,6 +26,7 @@ from garnish_tui.gates.cautions import check_caution
 from garnish_tui.gates.check import BadCheck
 from garnish_tui.gates.parse import parse_check
 from quests_store.folder import read
+from quests_store.grades import Grade
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.questions import in_threads, is_by_agent, is_question, reply_to
 from quests_store.rules import problems
@@ -70,6 +71,10 @@ class QuestView:
     @property
     def proof_state(self) -> ProofState:
         return self.standing.proof_state
+
+    @property
+    def grade(self) -> Grade:
+        return TurnIn.of(self.quest).grade if self.quest.status == "done" else self.standing.grade
 
     @cached_property
     def stories(self) -> dict[str, GateStory]:
@@ -128,6 +133,7 @@ class QuestView:
             "branch": self.code and self.code.branch,
             "base": self.workspace.base,
             "proof": self.proof_state != "none" and self.proof_state,
+            "grade": self.grade,
             "receipt": self.receipt and self._receipt_word(),
             "not_landed": self.is_unlanded,
             "blocked_by": [other.id for other in self.dependencies if other.blocks],

@@ -5,6 +5,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.conflicts import with_conflicts_noted
 from quests_store import comments
 from quests_store.folder import Change
+from quests_store.grades import GRADES
 from quests_store.history import History
 from quests_store.merge import merge
 from quests_store.model import STATUSES, Quest
@@ -24,6 +25,8 @@ def apply(board: Board, name: str, revised: Quest, *, base: Quest | None = None)
     def revise(stored: Quest) -> Quest:
         start = base or _as_exported(stored, revised, history)
         ours = revised.replace(status=start.status) if start.status in STATUSES else revised
+        if "grade" not in stored.extra and ours.extra.get("grade") in [*GRADES]:
+            ours = ours.without("grade")  # `quest ls` adds it, and it is no part of the quest.
         validate(ours := _reanchored(start, ours))
         merged, conflicts = merge(start, ours, stored)
         return with_conflicts_noted(merged, conflicts, board.author, board.clock())

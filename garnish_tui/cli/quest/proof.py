@@ -10,6 +10,7 @@ from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.changes import run_job, trust_option
 from garnish_tui.cli.quest.gates import ask_for_trust, print_run
+from quests_store.grades import GRADES
 
 if TYPE_CHECKING:
     from garnish_tui.proof.examine import Proved
@@ -63,9 +64,8 @@ def print_results(proved: "Proved") -> None:
             print_run(state.run)
         if gate.flaky:
             output.print_text(one_line(f"    flaky: {', '.join(gate.flaky)}"))
-    lines = [
-        f"✓ {f.id}  accepted by {given.by}: {given.why}" for f, given in proof.accepted_findings
-    ]
+    mark = GRADES["accepted"].mark
+    lines = [f"{mark} {f.id}  accepted by {a.by}: {a.why}" for f, a in proof.accepted_findings]
     lines += (f"! {finding.id}  {finding.summary}" for finding in proof.open_findings)
     lines += (f"? {place.path}:{place.line}  {place.summary}" for place in proof.unheld)
     for line in lines:
@@ -73,10 +73,12 @@ def print_results(proved: "Proved") -> None:
 
 
 def _print_proof(quest_id: str, proved: "Proved") -> None:
+    from garnish_tui.board.judge import grade_of
+
     print_results(proved)
     proof, lines = proved.proof, []
     if proof.is_proven:
-        lines.append(f"{quest_id} is proven, against {proof.base[:7]}.")
+        lines.append(f"{quest_id} {GRADES[grade_of(proof)].predicate}, against {proof.base[:7]}.")
     elif proof.gates_pass:
         way_out = f"`garnish quest accept {quest_id} FINDING --why TEXT`"
         lines.append(f"{quest_id} is not proven. Put that right, or a person may run {way_out}.")

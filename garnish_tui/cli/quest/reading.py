@@ -14,6 +14,7 @@ from garnish_tui.board.edit import lifecycle
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board, quest_argument
 from quests_store import rules
+from quests_store.grades import GRADES
 
 _MARKS = {"active": "◆", "wip": "○", "done": "●"}
 
@@ -45,8 +46,10 @@ def ls(width: int, query: str, compact: bool) -> None:
         invalid = [row.id for row in rows if row.problem and not row.broken]
     else:
         found, unreadable = listing.whole_quests(board, query)
-        output.print_json({"quests": [quest.to_dict() for quest in found]})
-        invalid = [quest.id for quest in found if rules.problems(quest)]
+        output.print_json(
+            {"quests": [quest.to_dict() | {"grade": grade} for quest, grade in found]}
+        )
+        invalid = [quest.id for quest, _ in found if rules.problems(quest)]
     for reason in sorted(unreadable):
         output.warn(reason)
     for quest_id in sorted(invalid):
@@ -114,7 +117,8 @@ def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str
 
 def _compact_line(overview: Overview, row: Row) -> str:
     """Nothing is cut to a width, because an agent needs whole ids and gate names."""
-    about = [_status(row), row.project and f"project {row.project}", *_notes(overview, row)]
+    project = row.project and f"project {row.project}"
+    about = [_status(row), *_grade(overview, row), project, *_notes(overview, row)]
     gates = ", ".join(f"{each.gate.name}={each.state}" for each in overview.gate_states(row))
     parts = (row.id, row.title, ", ".join(filter(None, about)), gates or "no gates")
     return " | ".join(map(one_line, parts))
@@ -127,9 +131,21 @@ def _status(row: Row) -> str:
 def _details(overview: Overview, row: Row) -> Iterator[str]:
     yield row.id
     yield _status(row)
+    yield from _grade(overview, row)
     if gates := overview.gate_states(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
     yield from _notes(overview, row)
+
+
+def _grade(overview: Overview, row: Row) -> Iterator[str]:
+    """Nothing for a quest that has yet to be judged."""
+    from garnish_tui.layout import marks
+
+    if row.turned_in:
+        mark, _ = marks.bare(marks.turned_in(row.turned_in, overview.is_receipt_verified(row)))
+        yield f"{mark} {GRADES[row.turned_in].label if row.turned_in in GRADES else row.turned_in}"
+    elif overview.attempt(row).proof.commit and (standing := overview.standing(row)).proof:
+        yield f"{GRADES[standing.grade].mark} {GRADES[standing.grade].label}"
 
 
 def _notes(overview: Overview, row: Row) -> Iterator[str]:

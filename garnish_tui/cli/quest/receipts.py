@@ -10,6 +10,7 @@ from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.changes import run_job, trust_option
 from garnish_tui.cli.quest.gates import offer_trust, print_run
 from garnish_tui.cli.quest.proof import print_results
+from quests_store.grades import GRADES
 
 if TYPE_CHECKING:
     from garnish_tui.proof.recheck import Report
@@ -58,7 +59,8 @@ def _verdict(quest_id: str, verified: "Verified") -> str:
         why = "it does not accept every finding" if proof.gates_pass else "not every gate passes"
         return f"{subject} does not hold on {commit}: {why}."
     if verified.receipt.proven:
-        return f"{subject} is verified: {commit} is proven, against {proof.base[:7]}."
+        state = GRADES[verified.grade].predicate
+        return f"{subject} is verified: {commit} {state}, against {proof.base[:7]}."
     return f"{subject} is verified: its gates pass on {commit}. It claims no proof."
 
 

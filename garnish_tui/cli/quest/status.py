@@ -14,7 +14,9 @@ from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.quest.changes import run_job, warn_before_turning_in
 from garnish_tui.cli.quest.gates import ask_for_trust, show_commands
 from garnish_tui.cli.terminal import agrees
+from quests_store.grades import GRADES
 from quests_store.model import Quest
+from quests_store.turn_in_words import TurnIn
 
 
 @click.command(cls=Command)
@@ -64,7 +66,9 @@ def done(name: str, force: bool) -> None:
         way_out = f"`garnish quest land {quest.id}` merges it"
         output.warn(f"its change is not on {target} yet, so its dependants wait: {way_out}")
     override = quest.to_dict().get("override")
-    state = "is turned in, unproven" if override else "is turned in"
+    recorded = TurnIn.of(quest)
+    is_graded = recorded.verdict in GRADES
+    state = f"is turned in, {recorded.label}" if is_graded else "is turned in"
     _report(quest, state, {"override": override} if override else {})
 
 

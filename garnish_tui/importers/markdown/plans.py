@@ -34,7 +34,7 @@ MAX_SECTIONS = 100
 
 _TITLE_CHARACTERS = 72
 _OBJECTIVE_CHARACTERS = 240
-_RECEIPT = re.compile(r"> (?:Proven\.|Unproven\.|Checked in place,) ")
+_RECEIPT = re.compile(r"> (?:Proven\.|Nothing broke:|Accepted:|Unproven\.|Checked in place,) ")
 
 
 class Plan(NamedTuple):

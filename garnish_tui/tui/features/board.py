@@ -18,6 +18,7 @@ from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, shown
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
+from quests_store.grades import GRADES
 
 _FIRST_IN_HELP = ("Board", "Moving")
 _LEGEND = [
@@ -28,8 +29,7 @@ _LEGEND = [
     (marks.GATE["pending"], "waiting, as for CI"),
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
-    (marks.PROOF["proven"], "proven: its change turned the gates green"),
-    (marks.PROOF["findings"], "its proof has a finding"),
+    *((marks.GRADE[grade], f"{each.label}: {each.meaning}") for grade, each in GRADES.items()),
     ((" ✓~", "warn"), "its gates hold, but its proof is stale"),
     (marks.turned_in("proven", False), "done, with a receipt that is not verified here"),
     ((" ☐ ", "good"), "only its toggles are left"),

@@ -34,7 +34,7 @@ async def prove_quest(
         screen, key, lambda job: proving.prove(board, key, job), frees_keys=frees_keys
     )
     await refresh_quests(screen, {key})
-    role = "good" if proved.proof.is_proven else "warn"
+    role = "good" if proved.proof.is_proven and not proved.proof.findings else "warn"
     screen.show_message(verdict_words(view.quest.title, proved.proof), role)
     return proved.proof
 
