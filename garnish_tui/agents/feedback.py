@@ -33,6 +33,11 @@ _MENDING = {
     "conflict-markers": (
         "Finish the merge: in each file keep what both sides meant, and delete the marker lines."
     ),
+    "fitted-to-tests": (
+        "Take out the special case, and write the rule that gives the right answer for any input "
+        "of its kind. Do not hide it in another form. If a test is wrong or no such rule exists, "
+        "leave the test failing and say so. If the value is real data, say where it comes from."
+    ),
     "project-file-changed": "Put it back as the base has it, unless the quest asks for this edit.",
 }
 IN_A_CLEAN_CHECKOUT = (
