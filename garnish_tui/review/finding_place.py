@@ -11,7 +11,10 @@ _SEARCHED_FILES = 20
 
 
 def place_of(finding: Finding, diff: Diff) -> tuple[str, int | None]:
-    """A path and a new line: the edit at a test that it names, or else its first edit."""
+    """A path and a new line: a line or a test that it names, or else its first edit."""
+    for path in finding.paths[:_SEARCHED_FILES]:
+        if place := re.search(rf"(?<!\S){re.escape(path)}:(\d+)", finding.own_words):
+            return path, int(place[1])
     files = {path: file for file in diff.files for path in (file.old_path, file.path)}
     named = [files[path] for path in finding.paths if path in files][:_SEARCHED_FILES]
     first = None

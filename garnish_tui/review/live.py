@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from time import monotonic
 from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, Diff, read_change
 from garnish_tui.base.background import Worker
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof_record import Proof
 from garnish_tui.review.code_comments import Located, locate_comments
+from garnish_tui.review.pointers import Pointer, UnheldLines, unheld_lines
 from garnish_tui.review.record import Reviewed, fingerprint, read_review, since_review
 from quests_store.model import Comment
 
@@ -25,6 +28,7 @@ class Entry(NamedTuple):
     file: ChangedFile | None  # None for a file that has comments, and no change.
     mark: str  # Empty, read, or changed if it has changed since it was read.
     comments: tuple[Located, ...]
+    unheld: tuple[Pointer, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,7 @@ class Review:
     since: Diff | None  # None before the first review.
     marks: Mapping[str, object]
     comments: Sequence[Located]
+    unheld: UnheldLines = field(default_factory=dict)
 
     def shown(self, only_new: bool) -> Diff:
         return self.since if only_new and self.since else self.whole
@@ -52,8 +57,15 @@ class Review:
             if file.path in self.marks
         }
         paths = sorted({*files, *on_path}, key=lambda p: (p not in files, p.rpartition("/")[::2]))
+        unheld = {path: self.unheld.get((path, file.new_blob), ()) for path, file in files.items()}
         return [
-            Entry(path, files.get(path), marks.get(path, ""), tuple(on_path[path]))
+            Entry(
+                path,
+                files.get(path),
+                marks.get(path, ""),
+                tuple(on_path[path]),
+                unheld.get(path, ()),
+            )
             for path in paths
         ]
 
@@ -71,6 +83,7 @@ class LiveReview:
         self._lock = Lock()
         self._reviewed: Reviewed | None = None
         self._comments: Sequence[Comment] = ()
+        self._proof = Proof()
 
     @property
     def failure(self) -> str:
@@ -104,6 +117,7 @@ class LiveReview:
                 kept.since if kept and same_baseline else since_review(diff, reviewed),
                 record.read,
                 kept.comments if kept and same_comments else locate_comments(quest, diff),
+                old.unheld if old else {},
             )
             self._reviewed, self._comments = reviewed, quest.comments
         self.on_change()
@@ -116,4 +130,18 @@ class LiveReview:
         diff = read_change(self._board, self._key, self._counted)
         self._counted, cost = diff.files, monotonic() - started
         self.refresh(diff)
+        self._follow_proof(diff)
         return min(max(POLL_SECONDS, cost / POLL_SHARE), 10)
+
+    def _follow_proof(self, diff: Diff) -> None:
+        """It comes after the change is handed over, so that the first paint does not wait."""
+        proof = read_attempt(self._board.home, self._key).proof
+        if proof == self._proof:
+            return
+        unheld = unheld_lines(proof, diff.top)
+        self._proof = proof
+        with self._lock:
+            if self.review is None or self.review.unheld == unheld:
+                return
+            self.review = replace(self.review, unheld=unheld)
+        self.on_change()

@@ -140,6 +140,8 @@ REVIEW = (
     *_pages(),
     DialogAction("next_hunk", "]", "Next hunk, going on to the next file", "hunk"),
     DialogAction("previous_hunk", "[", "Previous hunk"),
+    DialogAction("next_pointer", "p", "Next unheld line, debug print, TODO or stub", "marked line"),
+    DialogAction("previous_pointer", "P", "Previous such line"),
     DialogAction("next_file", "J }", "Next file", "file"),
     DialogAction("previous_file", "K {", "Previous file"),
     DialogAction("switch_pane", "tab shift+tab", "To the list of files, and back", "files"),

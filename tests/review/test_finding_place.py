@@ -27,3 +27,10 @@ def test_a_finding_is_at_the_edit_of_its_test(home, repo, text, tests, place):
     edit(started(home), {"test_calc.py": text, "Makefile": "all:\n"})
     finding = Finding(paths=["gone.txt", "Makefile", "test_calc.py"], tests=tests)
     assert place_of(finding, read_change(Board(home), "q1")) == place
+
+
+def test_a_finding_that_names_a_line_is_there(home, repo):
+    make_toy_project(repo)
+    edit(started(home), {"a.py": "a\nb\nc\n"})
+    finding = Finding(paths=["a.py"], own_words="The code at a.py:3 picks out an input.")
+    assert place_of(finding, read_change(Board(home), "q1")) == ("a.py", 3)

@@ -3,8 +3,11 @@ import random
 import pytest
 
 from garnish_tui.base import paths
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.proof_record import Unheld
 from garnish_tui.layout.lines import plain
+from garnish_tui.proof.prove import prove
 from garnish_tui.review.code_comments import add_comment
 from garnish_tui.tui.dialog_actions import REVIEW
 from garnish_tui.tui.features.review import open_review
@@ -217,3 +220,27 @@ async def test_m_on_a_comment_replies_under_it(home, work):
         assert user.screen.index("Luck") < user.screen.index("Unrelated.")
     first, _, reply = comments(home)
     assert reply.to_dict()["reply_to"] == first.id
+
+
+@pytest.mark.parametrize("size", [(160, 48), (80, 24)])
+async def test_p_goes_to_unheld_lines_while_they_are_as_proved_and_to_leftovers(home, work, size):
+    edit(work, {"app.txt": "two", "z.py": "a = 1\nb = 2  # TODO: three\n"})
+    prove(Board(home), "q1")
+    unheld = [Unheld("long.txt", 50, "No test fails without it.")]
+    read_attempt(home, "q1").with_proof(lambda proof: proof._replace(unheld=unheld))
+    async with using(home, size) as user:
+        await user.sees("f review")
+        await user.press("f")
+        await user.sees("? 1 unheld")
+        await user.press("p")
+        await is_on(user, "50?  line 50")
+        await user.sees("No test fails without it.")
+        await user.press("p")
+        await is_on(user, "2•+ b = 2")
+        await user.sees("A new TODO.")
+        await user.press("P")
+        await is_on(user, "line 50")
+        edit(work, {"long.txt": f"first\n{EDITED}", "z.py": None})
+        await user.until(lambda: "unheld" not in user.screen and "No test" not in user.screen)
+        await user.press("p")
+        await user.sees("No line is marked")

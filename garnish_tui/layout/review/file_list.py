@@ -68,6 +68,7 @@ def _entry_line(entry: Entry, width: int) -> Line:
     left = [_MARKS[entry.mark], status, (f" {name}", "muted" if entry.mark == "read" else "")]
     waiting = sum(each.comment.status != "resolved" for each in entry.comments)
     right: Line = [(f"✎{waiting}", "note")] if waiting else []
+    right += [(f" ?{len(entry.unheld)}", "warn")] if entry.unheld else []
     counts: Line = []
     if file and file.is_binary:
         counts = [(" bin", "faint")]
@@ -103,6 +104,8 @@ def progress_line(entries: Sequence[Entry], *, roomy: bool) -> Line:
     read = sum(entry.mark == "read" for entry in entries if entry.file)
     waiting = sum(each.comment.status != "resolved" for e in entries for each in e.comments)
     line: Line = [(f"✎ {waiting}  ", "note")] if waiting else []
+    if unheld := sum(len(entry.unheld) for entry in entries):
+        line.append((f"? {unheld} unheld  ", "warn"))
     if not files:
         return line
     if roomy:

@@ -1,6 +1,6 @@
 """What the review says in words: facts about a file, folds, and comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from garnish_tui.base.text import counted
@@ -10,6 +10,7 @@ from garnish_tui.layout.review.code_text import visible
 from garnish_tui.layout.review.rows import Fold
 from garnish_tui.review.code_comments import Located
 from garnish_tui.review.file_diff import SUBMODULE, FileDiff
+from garnish_tui.review.pointers import Pointer
 from quests_store.questions import reply_to
 from quests_store.timestamps import parse_time
 
@@ -20,6 +21,7 @@ _MODES = {
     SUBMODULE: "a submodule",
 }
 _QUOTED_LINES = 8
+POINTER_MARKS = {"unheld": ("?", "warn"), "leftover": ("•", "info")}
 
 
 def fact_lines(content: FileDiff, width: int, *, is_crlf: bool) -> list[Line]:
@@ -72,6 +74,15 @@ def fold_line(fold: Fold, indent: int, width: int) -> Line:
     count = ("⋯".rjust(indent - 3) + f"   {counted(len(fold.old), 'unchanged line')}", "faint")
     heading = visible([(f"  {fold.heading}", "info")])
     return [(text, f"surface {role}") for text, role in pad([count, *heading], width)]
+
+
+def pointer_lines(pointers: Sequence[Pointer], indent: int, width: int) -> list[Line]:
+    """They hang from the mark in the margin."""
+    lines = []
+    for pointer in pointers:
+        role = POINTER_MARKS[pointer.kind][1]
+        lines += hang([(f"{' ' * indent}╰─ ", role)], visible([(pointer.words, role)]), width)
+    return lines
 
 
 def place_name(first: int, last: int, *, removed: bool) -> str:

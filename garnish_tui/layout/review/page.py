@@ -18,6 +18,7 @@ from garnish_tui.layout.review.syntax import Syntax
 from garnish_tui.layout.sheet import Sheet, Stop
 from garnish_tui.review.code_comments import Located
 from garnish_tui.review.file_diff import Edit, FileDiff, line_after
+from garnish_tui.review.pointers import Pointer, leftovers
 from quests_store.questions import in_thread_order, reply_to
 
 OLD, NEW = 0, 1  # The sides, which are also the first two fields of a row.
@@ -53,6 +54,7 @@ class Source:
             Syntax(content.file.old_path, content.old),
             Syntax(content.file.path, content.new),
         )
+        self.leftovers = [*leftovers(content)]
         ended = [line for side in self.lines for line in side if line.endswith("\n")]
         self.is_crlf = bool(ended) and all(line.endswith("\r\n") for line in ended)
 
@@ -63,7 +65,12 @@ class Source:
 
 class Page(Sheet):
     def __init__(
-        self, source: Source | None, comments: Sequence[Located], shape: Shape, now: datetime
+        self,
+        source: Source | None,
+        comments: Sequence[Located],
+        shape: Shape,
+        now: datetime,
+        unheld: Sequence[Pointer] = (),
     ) -> None:
         """Without a source, the file has only comments."""
         super().__init__()
@@ -71,6 +78,9 @@ class Page(Sheet):
         self.comments = {CommentStop(each.comment.id): each for each in comments}
         self._near: list[int] = []  # For each stop, the new line at its place.
         self._words: dict[Hashable, list[Line]] = {}
+        self._pointers: dict[int, list[Pointer]] = {}  # By new line.
+        for pointer in (*unheld, *(source.leftovers if source else ())):
+            self._pointers.setdefault(pointer.line, []).append(pointer)
         self._row_lines = lru_cache(maxsize=512)(self._draw_row)
         content = source.content if source else None
         sizes = (len(content.old), len(content.new)) if content else (0, 0)
@@ -101,8 +111,10 @@ class Page(Sheet):
         """``selected`` is the side that the cursor is on, if it is on this line."""
         if number < len(self._head):
             return self._head[number]
-        key, start, _ = self.stops[bisect_right(self.stops, number, key=lambda s: s.start) - 1]
+        key, start, end = self.stops[bisect_right(self.stops, number, key=lambda s: s.start) - 1]
         if isinstance(key, Row):
+            if end - number <= len(said := self._words.get(key, ())):
+                return said[number - end]
             lines = self._row_lines(key, selected, sought, not any(self.uncoloured([key])))
             return lines[number - start] if number - start < len(lines) else []
         return self._words[key][number - start]
@@ -128,6 +140,10 @@ class Page(Sheet):
 
     def comment_stops(self) -> list[int]:
         return [n for n, stop in enumerate(self.stops) if isinstance(stop.key, CommentStop)]
+
+    def pointer_stops(self) -> list[int]:
+        rows = ((n, stop.key) for n, stop in enumerate(self.stops))
+        return [n for n, row in rows if isinstance(row, Row) and row.new in self._pointers]
 
     def matches(self, sought: str) -> list[int]:
         if not (self.source and sought):
@@ -193,11 +209,18 @@ class Page(Sheet):
             revealed.append(range(first - _AROUND_COMMENTS, last + _AROUND_COMMENTS + 1))
         if content is None:
             return
+        pointed = (line_after(back, line) for line in self._pointers)
+        revealed += (range(line, line + 1) for line in pointed)
         for row in rows_of(content, shape.context, revealed, side_by_side=self.side_by_side):
             if isinstance(row, Fold):
                 self._add_words(row, [notes.fold_line(row, self._gutter, shape.width)], row.near)
                 continue
-            self._add(row, max(self._height(OLD, row.old), self._height(NEW, row.new)), row.near)
+            height = max(self._height(OLD, row.old), self._height(NEW, row.new))
+            if pointers := self._pointers.get(row.new):
+                indent = shape.width - self._room - 3 if self.side_by_side else self._gutter - 3
+                self._words[row] = notes.pointer_lines(pointers, indent, shape.width)
+                height += len(self._words[row])
+            self._add(row, height, row.near)
             if under:
                 for each in (*under.get((OLD, row.old), ()), *under.get((NEW, row.new), ())):
                     add_comment(each, row.near, quotes=False)
@@ -263,6 +286,9 @@ class Page(Sheet):
         sign = ("− ", "+ ")[side] if shade else "  "
         first = [(numbers, number_role), (sign, f"{colour} {shade} bold")]
         rest = [("↪ ".rjust(len(numbers)), number_role), first[1]]
+        if side == NEW and (pointers := self._pointers.get(number)):
+            mark, role = notes.POINTER_MARKS[pointers[0].kind]
+            first[:1] = [(numbers[:-1], number_role), (mark, f"{role} reverse bold")]
         return [
             [*(rest if n else first), *pad(piece, self._room, shade)]
             for n, piece in enumerate(self._fold(side, number, spans, shade))

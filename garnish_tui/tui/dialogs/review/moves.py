@@ -1,8 +1,10 @@
-"""The review's keys that move the cursor: by line, page, pane, file, hunk and comment."""
+"""The review's keys that move the cursor: by line, page, pane, file, hunk, comment and mark."""
 
+import asyncio
 from collections.abc import Callable, Container
 
 from garnish_tui.layout.review.page import NEW, OLD, Page
+from garnish_tui.review.pointers import paths_with_leftovers
 from garnish_tui.tui.dialogs.dialog import CursorKeys
 from garnish_tui.tui.dialogs.review.diff_pane import Goal
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
@@ -78,6 +80,21 @@ class Moves(CursorKeys):
             or self.jump_to_file(paths, Page.comment_stops, step)
         ):
             self._panes.say("There are no comments on the code. m adds one.")
+
+    async def do_next_pointer(self) -> None:
+        await self._jump_to_pointer(1)
+
+    async def do_previous_pointer(self) -> None:
+        await self._jump_to_pointer(-1)
+
+    async def _jump_to_pointer(self, step: int) -> None:
+        if not self._panes.review or self.jump_in_file(Page.pointer_stops, step):
+            return
+        diff = self._panes.review.shown(self._panes.only_new)
+        paths = await asyncio.to_thread(set, paths_with_leftovers(diff))
+        paths |= {entry.path for entry in self._panes.entries if entry.unheld}
+        if not self.jump_to_file(paths, Page.pointer_stops, step):
+            self._panes.say("No line is marked as unheld, or as a debug print, a TODO or a stub.")
 
     def jump_in_file(self, find: Callable[[Page], list[int]], step: int) -> bool:
         self._panes.activate(self._diff)

@@ -42,7 +42,10 @@ class Pages:
     def make(self, wanted: Request) -> Page:
         """This may run git, so call it off the UI thread."""
         if (page := self.ready(wanted)) is None:
-            page = Page(self._source(wanted), wanted.entry.comments, wanted.shape, self._clock())
+            entry = wanted.entry
+            page = Page(
+                self._source(wanted), entry.comments, wanted.shape, self._clock(), entry.unheld
+            )
         others = [kept for kept in self._pages if kept[1] is not page]
         self._pages = [*others, (wanted, page)][-_KEPT_PAGES:]
         return page

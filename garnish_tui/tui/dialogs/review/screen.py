@@ -117,8 +117,11 @@ class ReviewScreen(Dialog[Review]):
             names = ["resolve", "edit", "delete", "next_comment", "send_back"]
         elif isinstance(key, Fold) or key == SUMMARY:
             names[0] = "open"
+        source = self.diff.page and self.diff.page.source
+        is_marked = (source and source.leftovers) or any(e.unheld for e in self._panes.entries)
         names = [
             *(["next_match"] if self._search.input.text else []),
+            *(["next_pointer"] if is_marked else []),
             *names,
             *(["since"] if since and since.files else []),
             *("next_file", "select", "search", "more_context", "side_by_side"),
