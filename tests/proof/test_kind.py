@@ -50,7 +50,7 @@ def test_a_new_quest_has_the_kind_that_is_named_or_suggested(board, tmp_path):
 )
 def test_an_import_takes_the_trackers_word(board, tmp_path, tracker, task, kind):
     (export := tmp_path / "tasks.json").write_text(json.dumps([task | {"title": "Add more"}]))
-    succeeds("import", tracker, str(export))
+    assert garnish("import", tracker, str(export)).code == 0
     assert [kind_of(board.load(path.stem)) for path in board.folder.files()] == [kind]
 
 
@@ -90,7 +90,7 @@ async def test_the_loop_stops_and_a_key_settles_it_with_no_new_run(board):
         await user.sees("set its kind", "= kind")
         await user.press("=", "enter")
         await user.sees("to docs")
-    assert views.view(board, "q1").standing.is_proven
+    assert views.view(board, "q1").standing.grade == "nothing-broke"
 
 
 def test_settling_it_as_a_fix_keeps_the_finding_and_a_second_change_needs_a_proof(board):

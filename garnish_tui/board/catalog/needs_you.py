@@ -208,7 +208,7 @@ def _need_of_standing(row: Row, standing: Standing) -> Need | None:
     if (proof := standing.proof) and standing.proof_state == "findings":
         reason = f"not proven: {counted(len(proof.open_findings), 'finding')}"
         if proof.offered_kind and len(proof.open_findings) == 1:
-            reason = "no source changed: set its kind"
+            reason = "set its kind: no source changed"
         return Need("findings", row.key, row.title, reason)
     if failing := standing.failing:
         first = failing[0]
