@@ -7,6 +7,7 @@ import click
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
+from garnish_tui.board.edit.new_quest import typed_kind
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, chosen_format, current_board
 from garnish_tui.cli.quest.changes import run_job
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--kind",
-    type=click.Choice(KINDS),
-    help="A fix or a feature must turn something green, and so must a change of no kind.",
+    metavar="KIND",
+    help=f"One of {', '.join(KINDS)}. A fix or a feature must turn something green, and so must "
+    "a change of no kind.",
 )
 @click.option("--trust", is_flag=True, help="Trust the project's commands as they are now.")
 @click.option("--markdown", is_flag=True, help="Print Markdown for a pull request.")
@@ -47,6 +49,7 @@ def command(
 
     if markdown and chosen_format() == "json":
         raise click.UsageError("--markdown prints text, so it cannot go with --json")
+    kind = kind and typed_kind(kind)
     board = current_board()
     branch = read_branch(board, base, gates)
     if output.wants_text():
