@@ -29,11 +29,13 @@ _BLOCKS = ("block", "statement_block", "statement_list", "expression_statement",
 _RETURNS = ("return_statement", "return_expression", "yield", "yield_expression")
 _ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
 _CALLS = ("call", "call_expression", "macro_invocation")
+_BINDINGS = ("assignment", "variable_declarator", "const_spec", "var_spec", "const_item")
+_MEMBERS = ("expression_list", "tuple", "tuple_expression", "literal_element", "field_initializer")
 _EQUAL = {"==", "===", "in", "is"}
 _UNEQUAL = {"!=", "!==", "not in", "is not"}
 _COMPARES = re.compile(r"(equal\w*|\beq|\bis|\bhas|matches|close)$", re.IGNORECASE)
 _SEARCHES = re.compile(r"(s_?with|prefix|suffix|includes|contains)$", re.IGNORECASE)
-_ERROR = re.compile(r"Err|Exception|panic|todo|unimplemented|unreachable")
+_ERROR = re.compile(r"Err|\berr(ors?)?\b|Exception|panic|todo|unimplemented|unreachable")
 
 
 class Value(NamedTuple):
@@ -95,7 +97,33 @@ def has_general_way(case: Case) -> bool:
 
 
 def cases(root: "SgNode") -> Iterator[Case]:
-    for node in walk(root):
+    nodes = [*walk(root)]
+    named = _named_strings(nodes)
+    for case in _cases(nodes):
+        meant = (value for name in case.subject.split() for value in named.get(name, ()))
+        if inputs := case.inputs if case.is_row else (*case.inputs, *meant):
+            yield case._replace(inputs=inputs)
+
+
+def is_name(value: Value) -> bool:
+    """Whether it is a single word, as the name of an option is."""
+    return bool(re.fullmatch(r"[-.]{0,2}[A-Za-z_][A-Za-z_-]*\d{0,3}", value.text))
+
+
+def _named_strings(nodes: Iterable["SgNode"]) -> dict[str, list[Value]]:
+    """The constants that a case may compare with. To name a word or a number is good style."""
+    named: dict[str, list[Value]] = {}
+    for node in (each for each in nodes if each.kind() in _BINDINGS):
+        name = node.field("left") or node.field("name")
+        content = node.field("right") or node.field("value")
+        if name and content:
+            values = () if name.text() in named else _constant(content) or ()
+            named[name.text()] = [v for v in values if not (v.is_number or is_name(v))]
+    return named
+
+
+def _cases(nodes: Iterable["SgNode"]) -> Iterator[Case]:
+    for node in nodes:
         kind = node.kind()
         if kind in _BRANCHES:
             condition = node.field("condition")
@@ -108,7 +136,7 @@ def cases(root: "SgNode") -> Iterator[Case]:
             yield from _rows(node)
         elif kind in _RETURNS:
             yield from _short_cuts(node)
-        elif kind == "function_item" and (body := node.field("body")):
+        elif kind in ("function_item", "arrow_function") and (body := node.field("body")):
             yield from _short_cuts(body)
 
 
@@ -127,18 +155,31 @@ def _statements(node: "SgNode") -> list["SgNode"]:
 
 
 def _otherwise(branch: "SgNode") -> "SgNode | None":
-    return branch.field("alternative") or next(iter(branch.next_all()), None)
+    after = branch.next()
+    return branch.field("alternative") or (after if after and after.kind() in _RETURNS else None)
 
 
-def _constant(node: "SgNode") -> tuple[Value, ...] | None:
+def _constant(node: "SgNode", *, is_answer: bool = False) -> tuple[Value, ...] | None:
     """Its values, if it reads no variable. It may be wrapped, as in ``Some(vec![1])``."""
+    needs_literal = False
     for each in walk(node):
         kind = each.kind()
         if kind in ("self", "this", "shorthand_property_identifier") or _FUNCTION.fullmatch(kind):
             return None
-        if kind == "identifier" and (_ERROR.search(each.text()) or _is_variable(each)):
+        if kind.endswith("identifier") and _ERROR.search(each.text()):
             return None
-    return tuple(value for value, _ in literals(node))
+        if kind == "identifier" and _is_variable(each):
+            if not (is_answer and _is_incidental(each)):
+                return None
+            needs_literal = True
+    values = tuple(value for value, _ in literals(node))
+    return values if values or not needs_literal else None
+
+
+def _is_incidental(name: "SgNode") -> bool:
+    """An answer may carry a variable along among its literals, or name its type's module."""
+    holder = name.ancestors()[0]
+    return holder.kind() in _MEMBERS or bool(re.match(r"\w+\.[A-Z]\w*$|datetime\.", holder.text()))
 
 
 def _is_variable(name: "SgNode") -> bool:
@@ -168,7 +209,7 @@ def _answer(node: "SgNode | None") -> tuple[Value, ...] | None:
     is_action = result.kind() in _CALLS and holder and holder.kind() == "expression_statement"
     if is_action or result.kind().endswith(("_statement", "_clause", "block", "_declaration")):
         return None
-    values = _constant(result)
+    values = _constant(result, is_answer=True)
     # A call with no literal in it may do anything.
     if not values and re.search(r"\b(?!new\b)[a-z_]\w*\(|^(continue|break|return)", result.text()):
         return None
@@ -212,7 +253,7 @@ def _compared(condition: "SgNode", operators: set[str], answer: tuple[Value, ...
                 is_partial |= searches and len(values) == 1
             else:
                 subjects.append(operand.text())
-    return [Case(condition, tuple(inputs), answer, " ".join(subjects), is_partial)] * bool(inputs)
+    return [Case(condition, tuple(inputs), answer, " ".join(subjects), is_partial)] * bool(subjects)
 
 
 def _operands(node: "SgNode", operators: set[str]) -> tuple[list["SgNode"], bool]:
@@ -223,8 +264,8 @@ def _operands(node: "SgNode", operators: set[str]) -> tuple[list["SgNode"], bool
         return _statements(node) * bool(signs & operators), "in" in signs
     if operators is _EQUAL and kind == "let_condition":
         return _statements(node), False
-    if operators is _EQUAL and kind in _CALLS:
-        callee, *_, arguments = _statements(node)
+    if operators is _EQUAL and kind in _CALLS and len(inner := _statements(node)) > 1:
+        callee, *_, arguments = inner
         searches = bool(_SEARCHES.search(callee.text()))
         if searches or _COMPARES.search(callee.text()):
             return [*_statements(callee)[:1], *_statements(arguments)], searches

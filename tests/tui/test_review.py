@@ -235,6 +235,8 @@ async def test_p_goes_to_unheld_lines_while_they_are_as_proved_and_to_leftovers(
         await user.press("p")
         await is_on(user, "50?  line 50")
         await user.sees("No test fails without it.")
+        marked, note = (row for row in user.screen.split("\n") if "50?" in row or "No test" in row)
+        assert note.index("╰─ No") == marked.index("50?") + 2
         await user.press("p")
         await is_on(user, "2•+ b = 2")
         await user.sees("A new TODO.")

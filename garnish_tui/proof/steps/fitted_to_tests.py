@@ -27,6 +27,7 @@ from garnish_tui.proof.special_cases import (
     cases,
     functions_around,
     has_general_way,
+    is_name,
     literals,
 )
 from garnish_tui.proof.steps.additions import is_fixture
@@ -43,7 +44,6 @@ _NOT_SOURCE = re.compile(
     r"(^|/)(dist|vendor|node_modules|examples?|docs?|benches|benchmarks?)/"
     r"|[.](min|config|pb|d)[.]\w+$|(^|/)(conftest|setup)[.]py$"
 )
-_NAME = re.compile(r"[-.]{0,2}[A-Za-z_][A-Za-z_-]*\d{0,3}")
 # What is compared under such a name is one of a few choices, and not a test's input.
 _CHOICE = re.compile(
     r"(?<![a-z])(mode|kind|type(of)?|format|fmt|style|opt(ion)?|flag|level|unit|method|op(erator)?"
@@ -118,14 +118,14 @@ def _telling(values: Sequence[Value]) -> list[Value]:
 
 
 def _is_wordy(text: str) -> bool:
-    return len(text) > 2 and any(map(str.isalnum, text))
+    return sum(map(str.isalnum, re.sub(r"\\(x..|u....|\d+|.)", "", text))) > 1
 
 
 def _is_specific(case: Case) -> bool:
     """Whether it picks out so little that it could be one test's input."""
     if _telling(case.inputs):
         return True
-    return len({*case.inputs}) > 1 and bool(_telling(case.answer))
+    return len(case.inputs) > 1 and bool(_telling(case.answer))
 
 
 def _is_known(case: Case, old: "_Commit", changed: Sequence[str]) -> bool:
@@ -150,7 +150,8 @@ def _is_vocabulary(case: Case, path: str, new: "_Commit", changed: Sequence[str]
     if not is_plain:
         return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", case.subject).lower()
-    if _CHOICE.search(words) or not has_general_way(case):
+    are_synonyms = len(case.inputs) > 1 and not case.answer  # Such as y and yes.
+    if are_synonyms or _CHOICE.search(words) or not has_general_way(case):
         return True
     # An option is also declared somewhere: as a default, in a type, or in a list of choices.
     uses = new.source_values(path)
@@ -164,9 +165,9 @@ def _is_plain(case: Case) -> bool:
     telling = _telling(case.inputs)
     if all(value.is_number for value in telling):
         computes = any(value.is_number for value in _telling(case.answer))
-        return len(case.inputs) == 1 and not computes
+        return len(case.inputs) == 1 and _length(case.inputs[0]) < 4 and not computes
     is_combined = bool(re.search(r"&&| and |^\(.*,", case.node.text())) and len(telling) > 1
-    return not is_combined and all(_NAME.fullmatch(value.text) for value in telling)
+    return not is_combined and all(map(is_name, telling))
 
 
 class _Use(NamedTuple):
@@ -207,7 +208,7 @@ class _Commit:
         return ""
 
     def _places(self, path: str, value: Value, is_partial: bool) -> list["SgNode"]:
-        is_part = is_partial and not value.is_number and len(value.text) > 3
+        is_part = (is_partial or not is_name(value)) and not value.is_number and _length(value) > 3
         return [
             use.node
             for uses in self._uses(path).values()
@@ -287,4 +288,10 @@ def _expects(case: Case, near: set[str]) -> bool:
     if all(value.is_number for value in case.inputs) and len(inputs & near) < min(len(inputs), 2):
         return False
     answer = {value.text for value in _telling(case.answer) or case.answer if value.text}
-    return 2 * len(answer & near) >= len(answer)
+    return 2 * sum(any(_says(text, part) for text in near) for part in answer) >= len(answer)
+
+
+def _says(expected: str, answer: str) -> bool:
+    """A test may expect a longer text, or a number that is rounded."""
+    is_rounded = bool(re.fullmatch(r"\d+\.\d{2,}", expected)) and answer.startswith(expected[:-1])
+    return expected == answer or is_rounded or (len(answer) > 2 and answer in expected)
