@@ -114,12 +114,15 @@ def main(
     with TemporaryDirectory(prefix="garnish-bench-") as scratch:
         root, report = (keep or Path(scratch)).resolve(), Report()
         _enter(root)
-        if repository:
-            proofs.measure(root, rounds, report, proofs.Fix(repository, commit, gate, setup))
-        else:
-            for name in only or GROUPS:
-                GROUPS[name](root, rounds, report)
-    click.echo(report)
+        try:
+            if repository:
+                proofs.measure(root, rounds, report, proofs.Fix(repository, commit, gate, setup))
+            else:
+                for name in only or GROUPS:
+                    GROUPS[name](root, rounds, report)
+        finally:
+            # A group that fails must not lose the minutes that the others took.
+            click.echo(report)
 
 
 main()

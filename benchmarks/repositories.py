@@ -104,10 +104,10 @@ def _starting(root: Path) -> Measured:
     os.sync()
     whole = seconds_to_run(_command(home, "start"))
     start_up = seconds_to_run(_command(home, "start"))
-    for folder in (plain, _start(home, 0)):
-        branch = subprocess.check_output(["git", "branch", "--show-current"], cwd=folder, text=True)
-        _git("worktree", "remove", "--force", str(folder))
-        _git("branch", "-D", branch.strip())
+    showing = ["git", "branch", "--show-current"]
+    branch = subprocess.check_output(showing, cwd=_start(home, 0), text=True).strip()
+    _git("worktree", "remove", "--force", str(plain))
+    _git("branch", "-D", "plain", branch)
     shutil.rmtree(home)
     return {"git": git, "start-up": start_up, "work": whole - start_up}
 
