@@ -126,8 +126,10 @@ def _borrowing_repository(home: Path, top: Path, base: str, key: str) -> Path:
     repository = folder / "repository" / repository_path(top).name
     loan = loan_from(top)
     make_repository(repository, loan, base, folder / "notes", branch="")
-    for name, theirs in (("lfs", loan.lfs), ("modules", git_folder(top) / "modules")):
-        if theirs.is_dir():
+    # A linked worktree may have copies of the submodules of its own.
+    modules = [git_folder(top) / "modules", loan.common / "modules"]
+    for name, places in (("lfs", [loan.lfs]), ("modules", modules)):
+        if theirs := next(filter(Path.is_dir, places), None):
             (repository / ".git" / name).symlink_to(theirs)
     return repository
 

@@ -29,12 +29,13 @@ def exported(home):
 def test_both_say_what_was_judged_and_what_was_accepted(exported):
     page, markdown = exported(proof=RECEIPT | {"findings": [FINDING | SIGNED]})
     for text in (page, markdown):
-        assert "Proven. Turned in by tester on 2026-06-01 09:00 UTC." in text
+        assert "Accepted: a person accepted a finding" in text and "Proven" not in text
+        assert "Turned in by tester on 2026-06-01 09:00 UTC." in text
         assert f"commit {'b' * 12}, base {'a' * 12}" in text
         assert "pass · red before, green now" in text and "1 old test fails." in text
         assert "Accepted by tester on 2026-06-01 09:00 UTC: It was" in text
         assert "<b>" not in text
-    assert "Done, proven" in page and 'aria-label="passed"' in page and "1 of 1 passed" in page
+    assert "✓! Done, accepted" in page and 'aria-label="passed"' in page and "1 of 1 passed" in page
     assert "- [x] tests" in markdown and "not run" not in markdown
 
 
@@ -42,7 +43,7 @@ def test_both_say_what_was_judged_and_what_was_accepted(exported):
 @pytest.mark.parametrize("keys", [{}, {"proof": RECEIPT}])
 def test_a_forced_turn_in_is_unproven_whatever_the_receipt_says(exported, override, keys):
     page, markdown = exported(override=override, **keys)
-    assert '"status unproven">● Done, unproven' in page and "status done" not in page
+    assert '"status unproven">! Done, unproven' in page and "status done" not in page
     assert all("Unproven. Forced" in text and "Proven" not in text for text in (page, markdown))
 
 

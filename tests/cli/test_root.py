@@ -55,7 +55,7 @@ def test_help_lists_the_working_commands_first_and_the_learning_ones_apart():
     working, learning = (
         re.findall(r"^  (\w+)", part, re.M) for part in listed.split("Commands for learning:")
     )
-    assert working[:3] == ["board", "quest", "work"]
+    assert working[:4] == ["board", "quest", "prove", "work"]
     assert set(learning) == {"mission", "init", "learn", "status", "unlock", "cheat", "pack"}
 
 

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.changes import commit, edit
 from tests.support.cli import garnish, refused
-from tests.support.world import git
+from tests.support.world import git, make_repo
 
 GATE = "grep -q two app.txt"
 pytestmark = pytest.mark.usefixtures("person", "home")
@@ -87,6 +87,16 @@ def test_code_from_the_persons_own_checkout_is_no_evidence(branch):
     code = f"import sys; sys.path.insert(0, '{branch}'); import shop"
     [result] = prove("--gate", f'{sys.executable} -c "{code}"', "--kind", "chore")["results"]
     assert result["status"] == "error"
+
+
+def test_a_linked_worktree_borrows_the_submodules_of_its_repository(repo, tmp_path, monkeypatch):
+    library = make_repo(tmp_path / "library")
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library), "lib")
+    git(repo, "commit", "-qm", "Add the library")
+    git(repo, "worktree", "add", "-qb", "work", str(linked := tmp_path / "linked"))
+    monkeypatch.chdir(linked)
+    edit(linked, {"app.txt": "two\n"})
+    assert prove("--gate", f"grep -q one lib/app.txt && {GATE}")["grade"] == "proven"
 
 
 def test_the_base_is_where_the_branch_last_met_the_default_branch(repo, tmp_path, monkeypatch):

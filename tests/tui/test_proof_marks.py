@@ -66,7 +66,7 @@ def test_findings_need_the_person_until_accepted(home):
     assert "The old tests do not pass" in detail(home) and "see check.sh" in detail(home)
     for finding in findings:
         accept(Board(home), "q1", finding.id, "It is obsolete.")
-    assert marks(home)[0] == "✓✓" and detail(home).count(": It is obsolete.") == 2
+    assert marks(home)[0] == "✓!" and detail(home).count(": It is obsolete.") == 2
 
 
 def test_findings_outrank_a_stale_tick(home):
