@@ -1,10 +1,12 @@
 """Where gates run on any commit: a clean checkout, runs that were kept, and reruns."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.attempts import setup
@@ -43,7 +45,7 @@ class Bench(ExitStack):
         self, board: Board, origin: Origin, set_up_for: str, job: Job, *, cold: bool = False
     ) -> None:
         super().__init__()
-        self._cold = cold
+        self.is_cold = cold
         self.board = board
         self._origin = origin
         self._set_up_for = set_up_for
@@ -53,11 +55,17 @@ class Bench(ExitStack):
         self.better: dict[tuple[str, str], GateOutcome] = {}  # Those reruns, by commit and gate.
 
     def run(
-        self, commit: str, *suites: Suite, stage: str, only: Sequence[str] | None = None
+        self,
+        commit: str,
+        *suites: Suite,
+        stage: str,
+        only: Sequence[str] | None = None,
+        seconds: float = math.inf,
     ) -> list[Run]:
         """One run of each gate, on the commit's files and nothing that an earlier call left.
 
         ``only`` names test files from the top. A run that is not ``picked`` ran all its tests.
+        A gate that takes longer than ``seconds`` is an error.
         """
         checks = [gate.check for suite in suites for gate in suite.gates]
         kind = (re.sub(r"\d", "", stage), checks, only is None)
@@ -68,9 +76,18 @@ class Bench(ExitStack):
         if commit != self._untouched:
             checkout.switch(commit, self._job)
         self._untouched = ""
-        runs = [run for suite in suites for run in self._run_suite(checkout, suite, only)]
+        runs = [run for suite in suites for run in self._run_suite(checkout, suite, only, seconds)]
         last_time.save(runs)
         return runs
+
+    @property
+    def has_failed_setup(self) -> bool:
+        """Whether the last run went without what the set-up builds."""
+        return self._checkout.setup_failure is not None
+
+    def place_for(self, commit: str, suite: Suite, about: str) -> tuple[Path, str]:
+        """The file and stamp for a result that holds as long as the commit's runs would."""
+        return self._kept(commit, suite, self._set_up_for).place_for(about)
 
     def keep(self, commit: str, suite: Suite, runs: Sequence[Run]) -> None:
         """Keep the passes among these whole runs, for a later proof whose base has this tree."""
@@ -121,7 +138,7 @@ class Bench(ExitStack):
 
     @cached_property
     def _checkout(self) -> CleanCheckout:
-        claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job, self._cold)
+        claim = clean_checkout(self.board, self._origin, self._set_up_for, self._job, self.is_cold)
         return self.enter_context(claim)
 
     def _kept(
@@ -131,7 +148,7 @@ class Bench(ExitStack):
         return KeptRuns(self.board, self._origin, commit, gates, suite.subfolder, set_up_for, only)
 
     def _run_suite(
-        self, checkout: CleanCheckout, suite: Suite, only: Sequence[str] | None
+        self, checkout: CleanCheckout, suite: Suite, only: Sequence[str] | None, seconds: float
     ) -> Iterator[Run]:
         variables = checkout.variables | checkout.imports.variables
         trusted = trust_in(self.board.home, suite.key)
@@ -141,6 +158,8 @@ class Bench(ExitStack):
         policy = checkout.policy and checkout.policy.writing(checkout.imports.bytecode)
         context = context_for(self.board, folder, variables, policy, self._job)
         for gate in self._job.through(suite.gates, self.board.clock):
+            if seconds < math.inf:
+                context = replace(context, job=self._job.child(seconds))
             _, run = run_trusted(self.board, trusted, suite.quest, gate, context, only)
             self._job.raise_if_cancelled()
             if foreign := checkout.imports.foreign_import():

@@ -29,6 +29,7 @@ from garnish_tui.proof.steps import (
     out_of_scope,
     project_file_changed,
     stray_files,
+    weak_tests,
 )
 from quests_store.model import Gate, Quest
 from quests_store.timestamps import timestamp
@@ -114,6 +115,8 @@ def prove_commit(
             bench.keep(subject.commit, suite, runs)
         change = Change(suite, origin.repository, subject.tree, crossing, crossed)
         findings = [finding for step in STEPS for finding in step(change, bench)]
+        held = weak_tests.try_faults(change, bench)  # It also gives advice, so it is no plain step.
+        findings += held.findings(change)
     states = [*states_of(gates, runs), *elsewhere]
     states.sort(key=lambda state: quest.gates.index(state.gate))
     stories = _stories(change, bench)
@@ -128,6 +131,7 @@ def prove_commit(
             for s in states
         ],
         findings=findings,
+        unheld=held.unheld,
         protected=[file.path for file in crossing.protected],
     )
     return Proved(proof, states)

@@ -1,6 +1,7 @@
 """What is kept of a bench's runs: their results by all that they depend on, and their times."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from garnish_tui.attempts.included import included_files
 from garnish_tui.attempts.locks import short_hash
@@ -44,6 +45,12 @@ class KeptRuns:
         leading = (self._checks[: n + 1] for n in range(len(gates)))
         stamps = [f"{_FORMAT} {files} {sandbox} {checks}" for checks in leading]
         self._places = [(paths.cache(board.home, "old-runs", short_hash(s)), s) for s in stamps]
+
+    def place_for(self, about: str) -> tuple[Path, str]:
+        """For something else that depends on all that these runs do."""
+        file, stamp = self._places[-1]
+        stamp += f" {about}"
+        return file.with_name(short_hash(stamp)), stamp
 
     def load(self) -> list[Run] | None:
         records = [disk_cache.load(*place) for place in self._places]
