@@ -22,7 +22,17 @@ _ABOUT_FINDINGS = (
     "change is right as it is, leave it and say why in a comment on the quest: only a person can "
     "accept a finding. You are told this once."
 )
+_ABOUT_UNHELD = (
+    "The quest is proven. Garnish also put faults into your change, and the tests did not notice "
+    "those below. Where the behaviour matters, add a test that checks its exact result. Leave the "
+    "existing tests as they are, and the code too unless your test finds it wrong. If no test is "
+    "worth adding, change nothing and end your turn. You are asked this once."
+)
 _MENDING = {
+    "weak-tests": (
+        "Call the changed functions from a test, and compare what they give with the exact "
+        "values that the quest asks for. That a result exists, or has a type, is not enough."
+    ),
     "stray-files": (
         "Take each out of the change, but leave it on the disk, where it may be needed: run "
         "`git rm -r --cached PATH` if git tracks it, and name it in .git/info/exclude or "
@@ -100,6 +110,12 @@ def for_findings(
     )
     about = f"{_ABOUT_FINDINGS} {way_out(quest)}"
     return without_escapes("\n\n".join(filter(None, [about, *sections, news])))
+
+
+def for_unheld(places: Iterable[tuple[str, int, str]], news: str = "") -> str:
+    """Each place is its path, its line and what went unnoticed there."""
+    lines = _files([f"{path}:{line}: {summary}" for path, line, summary in places])
+    return without_escapes("\n\n".join(filter(None, [_ABOUT_UNHELD, *lines, news])))
 
 
 def _mending(kind: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Whether an agent goes back to work or its loop stops, and why. It is pure."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from garnish_tui.agents import feedback
@@ -8,7 +9,7 @@ from garnish_tui.agents.sessions import Loop
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.text import counted, listed
 from garnish_tui.board.judge import Standing
-from garnish_tui.board.proof_record import Finding
+from garnish_tui.board.proof_record import Finding, Unheld
 from garnish_tui.board.verdicts.gate_state import GateState
 from quests_store.grades import GRADES
 
@@ -36,6 +37,8 @@ class Decision(NamedTuple):
 
 
 STOPPED = Decision("stopped", "stopped on request")
+UNHELD = "unheld"  # It is noted among the findings that were told.
+ASKS_FOR_TEST = "it is proven, but no test holds some of the change"
 
 
 def count_turn(loop: Loop, standing: Standing) -> Loop:
@@ -87,6 +90,8 @@ def decide(
         return Decision("findings", "the gates pass and no source changed: set the quest's kind")
     if not standing.is_met:
         return Decision("findings", doubts)
+    if _untold_unheld(loop, standing) and _has_room(loop, limits, now):
+        return Decision(None, ASKS_FOR_TEST)
     passes = f"every auto gate passes after {counted(loop.iterations, 'turn')}"
     label = GRADES[standing.grade].label
     return Decision("green", f"{label}: {passes}" if standing.is_proven else passes)
@@ -114,6 +119,9 @@ def send_back(loop: Loop, standing: Standing, quest: str, news: str) -> tuple[Lo
         findings = [(each.kind, each.summary, each.paths) for each in _findings_for_agent(standing)]
         words = feedback.for_findings(quest, findings, news)
         return loop._replace(told_findings=" ".join(kinds)), words
+    if unheld := _untold_unheld(loop, standing):
+        told = f"{loop.told_findings} {UNHELD}".strip()
+        return loop._replace(told_findings=told), feedback.for_unheld(unheld, news)
     return loop, feedback.for_comments(news)
 
 
@@ -136,6 +144,19 @@ def _untold_findings(loop: Loop, standing: Standing) -> set[str]:
 def _findings_for_agent(standing: Standing) -> list[Finding]:
     """Only a person can give a quest its kind, so a turn spent on that would be wasted."""
     return [finding for finding in standing.open_findings if not finding.offered_kind]
+
+
+def _untold_unheld(loop: Loop, standing: Standing) -> Sequence[Unheld]:
+    """A refactor is not asked for tests, and ``weak-tests`` has asked already."""
+    proof = standing.proof
+    is_told = {UNHELD, "weak-tests"}.intersection(loop.told_findings.split())
+    return proof.unheld if proof and standing.grade == "proven" and not is_told else ()
+
+
+def _has_room(loop: Loop, limits: LoopLimits, now: float) -> bool:
+    """Whether there are turns and time to write a test, and then to mend what it finds."""
+    lacks_turns = 0 < limits.max_iters < loop.iterations + 2
+    return not (lacks_turns or 0 < limits.max_time < 2 * (now - loop.since))
 
 
 def _errors(standing: Standing) -> list[str]:

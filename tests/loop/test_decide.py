@@ -3,9 +3,9 @@ import pytest
 from garnish_tui.agents.sessions import Loop
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.judge import Standing
-from garnish_tui.board.proof_record import Finding, Proof
+from garnish_tui.board.proof_record import Finding, GateStory, Proof, Unheld
 from garnish_tui.board.verdicts.gate_state import GateState
-from garnish_tui.loop.decide import count_turn, decide
+from garnish_tui.loop.decide import count_turn, decide, send_back
 from quests_store.model import Gate
 from tests.support.world import auto
 
@@ -31,3 +31,20 @@ def gates(*states):
 )
 def test_only_a_standing_that_is_met_is_green(standing, loop, stop):
     assert decide(count_turn(loop, standing), standing, LoopLimits(), now=1.0).stop == stop
+
+
+@pytest.mark.parametrize(
+    ("loop", "now", "asks"),
+    [(Loop(), 1.0, True), (Loop(iterations=5), 1.0, False), (Loop(), 700.0, False)],
+)
+def test_unheld_code_is_told_once_if_turns_and_time_are_to_spare(loop, now, asks):
+    proof = Proof(
+        commit="abc",
+        gates=[GateStory("tests", status="pass", story="red before, green now")],
+        unheld=[Unheld("calc.py", 3, "The tests pass when `<` becomes `>=`.")],
+    )
+    standing = Standing(gates("pass"), "proven", proof, True)
+    assert decide(loop, standing, LoopLimits(), now).stop == (None if asks else "green")
+    told, words = send_back(loop, standing, "q1", "")
+    assert "- calc.py:3: The tests pass when" in words
+    assert decide(told, standing, LoopLimits(), now).stop == "green"
