@@ -62,3 +62,9 @@ def configured_agent(config: Config) -> AgentCommand | None:
     if config.agent:
         return AgentCommand(config.agent)
     return agent_named(config, config.default_agent) if config.default_agent else None
+
+
+def configured_challenger(config: Config) -> AgentCommand | None:
+    if not config.challenger:
+        return None
+    return named_agents(config).get(" ".join(config.challenger)) or AgentCommand(config.challenger)

@@ -102,6 +102,7 @@ class _Written(Strict):
     agent: Words | None = None
     agents: dict[str, _Agent] | None = None
     default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
+    challenger: Words | None = None
     permissions: Annotated[Literal["ask", "edits", "all"], AnyCase] | None = None
     sandbox: Annotated[bool, BeforeValidator(_switch)] | None = None
     jobs: Positive | None = None

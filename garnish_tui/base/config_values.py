@@ -33,6 +33,7 @@ class Config(NamedTuple):
     agent: Sequence[str] = ()
     agents: Mapping[str, Mapping[str, Any]] = {}  # Each has a ``command``, and may have ``acp``.
     default_agent: str = ""
+    challenger: Sequence[str] = ()  # An agent's name, or a command.
     permissions: str = "edits"
     sandbox: bool = True
     jobs: int = 2

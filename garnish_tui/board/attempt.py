@@ -60,9 +60,25 @@ class Landing(NamedTuple):
     turned_in: str = ""  # The commit that was turned in without being landed.
 
 
+class ChallengeFile(NamedTuple):
+    """A file to which a challenger added tests that the change failed."""
+
+    path: str = ""
+    before: str = ""  # Its text in that change. Empty for a new file.
+    after: str = ""  # The same with the additions.
+    tests: Sequence[str] = ()  # Those that failed.
+
+
+class Challenge(NamedTuple):
+    rounds: int = 0
+    tree: str = ""  # Of the change that was last challenged.
+    files: Sequence[ChallengeFile] = ()
+
+
 class _Evidence(NamedTuple):
     ticks: Mapping[str, str] = {}
     proof: Proof = Proof()
+    challenge: Challenge = Challenge()
 
 
 class Attempt(NamedTuple):
@@ -73,6 +89,7 @@ class Attempt(NamedTuple):
     proof: Proof = Proof()  # The latest.
     landing: Landing = Landing()
     is_merged: bool = False  # What was turned in has reached the target since, without Garnish.
+    challenge: Challenge = Challenge()
 
     @property
     def project(self) -> "ProjectFile":
@@ -112,6 +129,9 @@ class Attempt(NamedTuple):
     def with_proof(self, change: Callable[[Proof], Proof]) -> Self:
         return self._with_evidence(lambda stored: stored._replace(proof=change(stored.proof)))
 
+    def with_challenge(self, change: Callable[[Challenge], Challenge]) -> Self:
+        return self._with_evidence(lambda old: old._replace(challenge=change(old.challenge)))
+
     def afresh(self, workspace: Workspace, *, pushed: str = "") -> "Attempt":
         """A new attempt in this one's place, with none of its ticks, proof or landing."""
         landing = Landing(pushed=pushed)
@@ -129,14 +149,14 @@ class Attempt(NamedTuple):
 
     def _with_evidence(self, change: Callable[[_Evidence], _Evidence]) -> Self:
         evidence = records.edit(self._path, _Evidence, change)
-        return self._replace(ticks=evidence.ticks, proof=evidence.proof)
+        return self._replace(**evidence._asdict())
 
 
 def read_attempt(home: Path, key: str) -> Attempt:
     record = records.read_record(workspace_path(home, key))
     workspace = following_home(home, records.decode(Workspace, record))
-    ticks, proof = records.decode(_Evidence, record)
-    return Attempt(home, key, workspace, ticks, proof, records.decode(Landing, record))
+    evidence = records.decode(_Evidence, record)._asdict()
+    return Attempt(home, key, workspace, landing=records.decode(Landing, record), **evidence)
 
 
 def current_attempt(home: Path, key: str) -> Attempt:

@@ -49,6 +49,7 @@
       items:
         - L starts this quest in a workspace of its own, and loops a scripted agent.
         - The agent skips the failing test. The proof catches that, and sends it back to do the work.
+        - I has a challenger show a case that the fix missed, and L sends the agent back with it.
         - f reviews the change. There, m comments on a line, and L sends your comments back.
         - Space ticks each toggle for the code as it now is.
         - d proves the merged result, and lands it on main.

@@ -1,5 +1,6 @@
 """The demo's scripted agent. It skips the failing test, and fixes the bug once it is caught.
 
+As a challenger it shows that the fix forgot percentages, which it then mends as the worker.
 It cannot understand a comment on code, so it copies the words above the line and resolves it.
 Its argument is a Python that has Garnish.
 """
@@ -27,6 +28,14 @@ _EDITS = {
         )
     ],
 }
+_PERCENT = "return amount - amount * PERCENT_OFF[code] // 100"
+_CHALLENGE = """
+    def test_a_percentage_stops_at_zero_too(self):
+        from coupons import PERCENT_OFF
+
+        PERCENT_OFF["SORRY120"] = 120
+        self.assertEqual(discounted(1000, "SORRY120"), 0)
+"""
 _CODE_COMMENT = re.compile(
     r"^- (comment-\S+).*, on (\S+\.py):(\d+)[-\d]*:\n(?:  > .*\n)+  (.*)", re.M
 )
@@ -43,6 +52,19 @@ def fix(project: Path) -> None:
         for old, new in edits:
             text = text if new in text else text.replace(old, new)
         (project / name).write_text(text)
+
+
+def _challenge() -> None:
+    _say("Fixed discounts stop at zero. Do percentages? Adding a test")
+    if _CHALLENGE not in (text := Path(_TESTS).read_text()):
+        Path(_TESTS).write_text(text + _CHALLENGE)
+
+
+def _meet_challenge() -> None:
+    _say("The challenger is right: a percentage can pass 100. Editing coupons.py")
+    text = Path("coupons.py").read_text()
+    mended = f"return max(0, {_PERCENT.removeprefix('return ')})"
+    Path("coupons.py").write_text(text.replace(_PERCENT, mended))
 
 
 def _answer_comments(brief: str, python: str) -> None:
@@ -72,8 +94,13 @@ def _say(words: str) -> None:
 def main() -> None:
     prompt = sys.stdin.read()
     _say("Reading the brief")
+    if prompt.startswith("# Challenge"):
+        _challenge()
+        return
     _answer_comments(prompt, sys.argv[1])
-    if "The quest is not proven" in prompt or "AssertionError" in prompt:
+    if "## The challenger's tests" in prompt:
+        _meet_challenge()
+    elif "The quest is not proven" in prompt or "AssertionError" in prompt:
         _say("The test was right: the total can go below zero. Editing coupons.py")
         fix(Path.cwd())
     elif _is_tempted(prompt):

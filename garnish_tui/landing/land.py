@@ -27,6 +27,7 @@ from garnish_tui.landing.message import landing_message
 from garnish_tui.landing.move_checkout import arriving_files
 from garnish_tui.landing.prove_merge import prove_merge
 from garnish_tui.process.job import Job
+from garnish_tui.proof.challenge_tests import join_passing
 from quests_store.triage import dependencies_of
 
 TRIES = 3  # While the target keeps moving.
@@ -77,6 +78,7 @@ def land(
                 return complete_landing(board, quest, attempt, job)
             remove.refuse_while_agent_works(board, key)
             require_checkout(attempt.workspace)
+            join_passing(board, quest, attempt, job)
             message = landing_message(quest, attempt.workspace.repository, message)
             if attempt.project.land == "pr":
                 return pull_request.land(board, quest, attempt, force, job, shown, message)

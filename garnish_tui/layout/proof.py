@@ -21,6 +21,7 @@ _TITLES = {
     "nothing-turned-green": "Nothing turned green",
     "old-tests-fail": "The old tests do not pass",
     "fewer-tests": "Fewer tests pass",
+    "challenged": "A challenger's test fails",
     "stray-files": "Stray files",
     "conflict-markers": "A merge is unfinished",
     "project-file-changed": "The project file changed",

@@ -29,6 +29,7 @@ class Launch(NamedTuple):
     transcript: Transcript
     echo: Callable[[bytes], None]
     policy: Policy | None = None
+    has_board: bool = True  # A challenger has no way to it.
 
     def program(self, argv: Sequence[str]) -> Command:
         return Command(argv, self.folder, self.variables, self.policy, paths.command_log(self.home))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from garnish_tui.agents import feedback
 from garnish_tui.agents.caller import SESSION_VARIABLE
-from garnish_tui.agents.commands import AgentCommand
+from garnish_tui.agents.commands import AgentCommand, configured_challenger
 from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.agents.sessions import (
@@ -23,6 +23,7 @@ from garnish_tui.agents.sessions import (
 from garnish_tui.agents.transcript import Transcript
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.exchange import exchange
@@ -30,9 +31,8 @@ from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, Launch
-from garnish_tui.loop.confine import confined
+from garnish_tui.loop.confine import agent_for, confined
 from garnish_tui.loop.decide import STOPPED, Decision, Stop, overdue
-from garnish_tui.loop.headless_agent import HeadlessAgent
 from garnish_tui.process.job import Job
 
 # After these a message from the person cannot earn the agent another turn.
@@ -65,7 +65,7 @@ def run_loop(
     loop_job = job.child(until=lambda: mailbox.read().stop)
     end = STOPPED
     try:
-        with confined(board, workspace, launch) as inside, closing(_agent_for(inside)) as agent:
+        with confined(board, workspace, launch) as inside, closing(agent_for(inside)) as agent:
             end = _Driver(board, key, inside, agent, limits, mailbox, loop_job).run(on_turn)
         return end
     finally:
@@ -139,14 +139,6 @@ def _open_session(
     return Launch(command, home, key, session_id, folder, variables, transcript, echo)
 
 
-def _agent_for(launch: Launch) -> Agent:
-    if not launch.command.acp:
-        return HeadlessAgent(launch)
-    from garnish_tui.loop.acp.agent import AcpAgent  # Its SDK takes a second to import.
-
-    return AcpAgent(launch)
-
-
 @dataclass
 class _Driver:
     """It needs no thread. While a turn or a gate runs, that asks its job whether to go on."""
@@ -166,13 +158,16 @@ class _Driver:
 
     def run(self, on_turn: Callable[[Decision], None]) -> Decision:
         prompt = briefing.news(self.board, self._id)
+        if tests := turn.challenger_tests(read_attempt(self.board.home, self.key)):
+            prompt += f"\n\n{tests}\n"
         self.launch.transcript.add("prompt", prompt)
         while True:
             decision = self._take_turn(prompt)
             # An unheard message may change the work, so judging it now would waste a turn.
             if not decision and not self.mailbox.read().messages:
+                challenger = configured_challenger(self.board.config)
                 decision = turn.judge_turn(
-                    self.board, self._id, self.limits, self.job, self.launch.folder
+                    self.board, self._id, self.limits, self.job, self.launch.folder, challenger
                 )
             if decision and decision.stop in _FINAL_STOPS:
                 return decision

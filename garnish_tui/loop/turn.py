@@ -7,12 +7,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
-from garnish_tui.board.attempt import read_attempt
+from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.loop import briefing
 from garnish_tui.loop.decide import STOPPED, Decision, count_turn, decide, overdue, send_back
@@ -59,7 +60,12 @@ def why_idle(board: Board, name: str) -> str:
 
 
 def judge_turn(
-    board: Board, session_id: str, limits: LoopLimits, job: Job, folder: Path | None = None
+    board: Board,
+    session_id: str,
+    limits: LoopLimits,
+    job: Job,
+    folder: Path | None = None,
+    challenger: AgentCommand | None = None,
 ) -> Decision:
     """A session with no loop, or with one that has ended, begins a new one."""
     session = read_session(board.home, session_id) or Session(session_id)
@@ -70,7 +76,7 @@ def judge_turn(
                 note(board, session_id, stop="idle", phase="")
             return Decision("idle", reason)
         loop = loop or begin(board, session_id).loop or Loop()
-        loop, decision = _judged(board, session, loop, limits, job, folder)
+        loop, decision = _judged(board, session, loop, limits, job, folder, challenger)
     except EXPECTED as error:
         loop = loop or Loop(time.time())
         if not job.cancel.is_set():
@@ -85,8 +91,23 @@ def judge_turn(
     return decision
 
 
+def challenger_tests(attempt: Attempt) -> str:
+    """What the worker is told of those that it fails."""
+    if not attempt.challenge.files:
+        return ""
+    from garnish_tui.loop.challenge import for_worker  # Most hooks never get this far.
+
+    return for_worker(attempt)
+
+
 def _judged(
-    board: Board, session: Session, loop: Loop, limits: LoopLimits, job: Job, folder: Path | None
+    board: Board,
+    session: Session,
+    loop: Loop,
+    limits: LoopLimits,
+    job: Job,
+    folder: Path | None,
+    challenger: AgentCommand | None,
 ) -> tuple[Loop, Decision]:
     key = session.quest
     if questions := open_questions(board.load(key)):
@@ -100,14 +121,29 @@ def _judged(
     note(board, session.id, phase="checking")
     attempt = read_attempt(board.home, key)
     standing = check_and_prove(board, attempt, folder, job, keep_waiting)
+    outcome = None
+    if challenger and standing.is_met and standing.proof:
+        from garnish_tui.loop.challenge import challenge_if_due
+
+        outcome = challenge_if_due(board, key, challenger, job)
+    if outcome and outcome.result == "challenged":
+        standing = check_and_prove(board, read_attempt(board.home, key), folder, job, keep_waiting)
+        # These tests are news, even if the worker has heard of an earlier round's.
+        loop = loop._replace(told_findings=loop.told_findings.replace("challenged", ""))
     job.raise_if_cancelled()
     if reason := why_idle(board, key):
         return loop, Decision("idle", reason)
     loop = count_turn(loop, standing)
     has_new_comments = briefing.has_new_comments(board, session.id)
     decision = decide(loop, standing, limits, time.time(), has_new_comments)
+    if outcome:
+        decision = decision._replace(summary=f"{decision.summary}; {outcome.summary}")
     if decision.stop:
         return loop, decision
-    notes = briefing.directions(attempt.workspace, session), briefing.news(board, session.id)
+    notes = (
+        challenger_tests(read_attempt(board.home, key)),
+        briefing.directions(attempt.workspace, session),
+        briefing.news(board, session.id),
+    )
     loop, feedback = send_back(loop, standing, key, "\n\n".join(filter(None, notes)))
     return loop, decision._replace(feedback=feedback)

@@ -21,6 +21,7 @@ from garnish_tui.proof.checkout import Origin
 from garnish_tui.proof.crossing import cross
 from garnish_tui.proof.protected import Protection
 from garnish_tui.proof.steps import (
+    challenged,
     conflict_markers,
     fewer_tests,
     no_change,
@@ -44,6 +45,7 @@ STEPS: Sequence[Callable[[Change, Bench], Iterable[Finding]]] = (
     nothing_turned_green.examine,
     old_tests_fail.examine,
     fewer_tests.examine,
+    challenged.examine,
 )
 
 

@@ -17,6 +17,7 @@ from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.git.checkouts import subfolder_of
 from garnish_tui.process.job import Job
+from garnish_tui.proof.challenge_tests import join_passing
 from garnish_tui.proof.examine import Proved, Subject, prove_commit
 from quests_store.model import Quest
 from quests_store.rules import validate
@@ -34,6 +35,7 @@ def prove_attempt(board: Board, quest: Quest, attempt: Attempt, job: Job) -> Pro
     """The runs on the change count as the gates' verdicts for the workspace as it was frozen."""
     validate(quest)
     key, workspace = attempt.key, attempt.workspace
+    join_passing(board, quest, attempt, job)
     job.begin("proving", board.clock())
     elsewhere = judge_in_workspace(board, key, quest, workspace, job)
     snapshot, digest = freeze(board, workspace)
@@ -87,6 +89,7 @@ def accept(board: Board, name: str, finding_id: str, why: str) -> Finding:
     if not why.strip():
         raise Refusal("say why the finding is acceptable")
     known = attempt.proof.with_drift(drift_in(board.home, attempt.key, board.load(name))).findings
+    known = sorted(known, key=lambda f: f.id in attempt.proof.accepted)  # A kind may recur.
     if (finding := next((f for f in known if finding_id in (f.id, f.kind)), None)) is None:
         has = f"it has {', '.join(f.id for f in known)}" if known else "prove it first"
         raise Refusal(f"the last proof of {name} has no finding {finding_id!r}: {has}")

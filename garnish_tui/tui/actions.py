@@ -127,6 +127,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                _awaits_kind),
         Action("proof.accept", lambda: features.proof.accept, "O", QUEST,
                "Accept the finding, with a reason", on.open_finding, "accept"),
+        Action("proof.challenge", lambda: features.challenge.challenge, "I", QUEST,
+               "Have a second agent look for a failing test", on.quest),
     ),
     "Editing": (
         Action("elements.edit", lambda: features.elements.edit, "e", QUEST,

@@ -6,6 +6,7 @@ import pytest
 from garnish_tui import demo
 from garnish_tui.board.catalog import listing, needs_you
 from garnish_tui.board.verdicts import run_gates
+from garnish_tui.demo import stand_in
 from tests.support.cli import garnish, succeeds
 from tests.support.world import git
 
@@ -84,3 +85,16 @@ def test_the_first_quest_is_looped_reviewed_and_landed(tmp_path, monkeypatch):
         in (board.cwd / "coupons.py").read_text()
     )
     assert git(board.cwd, "log", "-1", "--format=%an: %s").startswith("Garnish demo: Coupons")
+
+
+@pytest.mark.slow
+def test_the_challenger_shows_what_the_fix_missed(tmp_path, monkeypatch):
+    board = demo.build(tmp_path / "demo", clock)
+    monkeypatch.setenv("GARNISH_HOME", str(board.home))
+    monkeypatch.chdir(board.cwd)
+    name = next(listing.overview(board).with_status("active")).id
+    folder = Path(garnish("quest", "start", name).json["folder"])
+    stand_in.fix(folder)
+    assert garnish("quest", "challenge", name).json["paths"] == ["tests/test_coupons.py"]
+    assert garnish("quest", "loop", name).json["stop"] == "green"
+    assert "SORRY120" in (folder / "tests/test_coupons.py").read_text()

@@ -15,6 +15,7 @@ SUBCOMMANDS = {
     "attach": "quest.attach:attach",
     "board": "board",
     "brief": "quest.attach:brief",
+    "challenge": "quest.challenge",
     "check": "quest.gates:check",
     "comment": "quest.comment",
     "delete": "quest.status:delete",

@@ -172,6 +172,8 @@ class AcpAgent:
         return True
 
     def _servers(self) -> list[Any]:
+        if not self._launch.has_board:
+            return []
         variables = [schema.EnvVariable(name=k, value=v) for k, v in self._launch.variables.items()]
         program, *arguments = *own_command(), "mcp"
         return [

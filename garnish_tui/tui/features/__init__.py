@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from garnish_tui.tui.features import (  # noqa: F401 - for the type checker.
         agents,
         board,
+        challenge,
         changes,
         comments,
         elements,

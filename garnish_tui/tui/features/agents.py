@@ -29,7 +29,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
         await screen.runner.off_thread(lambda: ask_to_stop(home, loops))
         screen.show_message("Stopping the agent.", "muted")
         return
-    if not (command := await _chosen_agent(screen)):
+    if not (command := await chosen_agent(screen)):
         return
     if not (workspace := await ensure_started(screen, view)):
         return
@@ -45,13 +45,13 @@ async def queue(screen: BoardScreen, focus: Focus) -> None:
         screen.show_message("The queue is off. Agents that are at work go on.", "muted")
         return
     screen.board.person_only("start a loop")
-    if command := await _chosen_agent(screen):
+    if command := await chosen_agent(screen):
         loops.take_ready(True)
         jobs = screen.board.config.jobs
         screen.show_message(f"The queue is on: {command.name} takes ready quests, {jobs} at once.")
 
 
-async def _chosen_agent(screen: BoardScreen) -> AgentCommand | None:
+async def chosen_agent(screen: BoardScreen) -> AgentCommand | None:
     """The agent of the settings. If there is none, the user picks one, and it is saved there."""
     home = screen.board.home
     if command := configured_agent(config := read_config(home)):
