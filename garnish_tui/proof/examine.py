@@ -24,6 +24,7 @@ from garnish_tui.proof.steps import (
     challenged,
     conflict_markers,
     fewer_tests,
+    fitted_to_tests,
     no_change,
     nothing_turned_green,
     old_tests_fail,
@@ -45,6 +46,7 @@ STEPS: Sequence[Callable[[Change, Bench], Iterable[Finding]]] = (
     nothing_turned_green.examine,
     old_tests_fail.examine,
     fewer_tests.examine,
+    fitted_to_tests.examine,
     challenged.examine,
 )
 
