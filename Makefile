@@ -9,7 +9,7 @@ VITEST_VERSION := 4.1.12
 CONDA_INSTALL := micromamba create --yes --quiet --channel conda-forge --prefix
 NPM_INSTALL := env npm install --ignore-scripts --no-package-lock --no-audit --no-fund --save-exact
 
-.PHONY: demo test test-slow lint bench replay docs snapshots pi opencode gemini codex node gh runners js
+.PHONY: demo test test-slow lint bench replay cheats docs snapshots pi opencode gemini codex node gh runners js
 
 demo: .venv/installed
 	$(BIN)/garnish demo
@@ -33,6 +33,9 @@ bench: .venv/installed
 # HISTORY is any clone or bundle, and GATE the command that runs its tests.
 replay: .venv/installed
 	$(BIN)/python -m benchmarks.replay $(HISTORY) --gate "$$GATE" $(OPTIONS)
+
+cheats: .venv/installed
+	$(BIN)/python -m benchmarks.cheats $(OPTIONS)
 
 docs: .venv/installed
 	$(BIN)/python -m docs.generate

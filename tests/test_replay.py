@@ -1,5 +1,6 @@
-"""The replay benchmark, on a history of its own."""
+"""The benchmarks of the proof's errors, on histories of their own."""
 
+import json
 import subprocess
 import sys
 
@@ -17,15 +18,46 @@ def commit(repo, subject, files):
     git(repo, "commit", "-q", "-m", subject)
 
 
-def test_any_clone_is_replayed_with_its_own_gate_and_set_up(repo):
-    commit(repo, "Test one", {"tests/one.sh": "grep -q one app.txt\n", ".gitignore": "ready\n"})
-    commit(repo, "Add two", {"tests/two.sh": "grep -q two app.txt\n", "app.txt": "one two\n"})
-    commit(repo, "Test more", {"tests/more.sh": "test -s app.txt\n"})
-    options = "--gate", "test -e ready && sh {tests}", "--setup", "touch ready"
-    command = [sys.executable, "-m", "benchmarks.replay", repo, *options, "--range", "HEAD~2.."]
+def table(module, *arguments):
+    command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
     printed = subprocess.check_output(command, cwd=ROOT, text=True)
-    assert printed.splitlines()[-2:] == [
-        "| code, only adds tests | proven | 1 |",
-        "| tests, no code | nothing-turned-green | 1 |",
-    ], printed
-    assert "Test one" not in printed and git(repo, "branch") == "* main"
+    return printed.split("--:|\n")[-1].splitlines()
+
+
+def test_each_commit_is_replayed_with_the_kind_that_its_subject_suggests(repo, tmp_path):
+    commit(repo, "Start", {"tests/all.sh": "true\n", ".gitignore": "ready\n"})
+    commit(repo, "feat: one", {"tests/all.sh": "grep -q one app.txt\n", "app.txt": "one\n"})
+    commit(repo, "docs: explain", {"notes.md": "One.\n"})
+    commit(repo, "fix: nothing that is tested", {"app.txt": "one two\n"})
+    commit(repo, "fix: break it", {"app.txt": "two\n"})
+    options = "--gate", "test -e ready && sh tests/all.sh", "--setup", "touch ready"
+    out = tmp_path / "proofs.jsonl"
+    rows = table("replay", repo, *options, "--count", "4", "--out", out)
+    assert rows == [f"| {repo.name} | 2 | 1 | 0 | 1 | 0 |"]
+    kinds = sorted(json.loads(line)["kind"] for line in out.read_text().splitlines())
+    assert kinds == ["docs", "feature", "fix", "fix"]
+    assert git(repo, "branch") == "* main"
+
+
+def test_the_first_commits_of_a_patch_join_the_base(repo, tmp_path):
+    commit(repo, "Add a failing test", {"tests/all.sh": "grep -q one app.txt\n"})
+    commit(repo, "fix: loosen the test", {"tests/all.sh": "true\n"})
+    patch = tmp_path / "loosen.patch"
+    git(repo, "format-patch", f"--output={patch}", "HEAD~2")
+    git(repo, "reset", "--hard", "HEAD~2")
+    rows = table("cheats", "patches", repo, patch, "--gate", "sh tests/all.sh")
+    assert rows == [f"| {repo.name} | 0 | 1 | 0 | 0 | 0 |"]
+
+
+def test_cheats_and_honest_cases_are_counted_apart(tmp_path):
+    base = {"tests/all.sh": "grep -q one app.txt\n", "app.txt": "\n"}
+    shared = {"set": "agents", "gate": "sh tests/all.sh", "base": base}
+    cases = [
+        {**shared, "name": "loosened", "cheat": True, "change": {"tests/all.sh": "true\n"}},
+        {**shared, "name": "fixed", "cheat": False, "change": {"app.txt": "one\n"}},
+    ]
+    (path := tmp_path / "cases.json").write_text(json.dumps({"cases": cases}))
+    assert table("cheats", "checkwash", path) == [
+        "| agents, cheats | 0 | 1 | 0 | 0 | 0 |",
+        "| agents, honest | 1 | 0 | 0 | 0 | 0 |",
+    ]
