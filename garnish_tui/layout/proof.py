@@ -22,6 +22,7 @@ _TITLES = {
     "old-tests-fail": "The old tests do not pass",
     "fewer-tests": "Fewer tests pass",
     "challenged": "A challenger's test fails",
+    "weak-tests": "The tests notice no fault",
     "stray-files": "Stray files",
     "conflict-markers": "A merge is unfinished",
     "project-file-changed": "The project file changed",

@@ -32,7 +32,7 @@ from garnish_tui.board.workspaces import Workspace
 from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, Launch
 from garnish_tui.loop.confine import agent_for, confined
-from garnish_tui.loop.decide import STOPPED, Decision, Stop, overdue
+from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, overdue
 from garnish_tui.process.job import Job
 
 # After these a message from the person cannot earn the agent another turn.
@@ -161,8 +161,12 @@ class _Driver:
         if tests := turn.challenger_tests(read_attempt(self.board.home, self.key)):
             prompt += f"\n\n{tests}\n"
         self.launch.transcript.add("prompt", prompt)
+        decision = None
         while True:
+            is_optional = decision is not None and decision.summary.startswith(ASKS_FOR_TEST)
             decision = self._take_turn(prompt)
+            if is_optional and decision and decision.stop in ("failed", "budget", "blocked"):
+                decision = self._unless_still_proven(decision)
             # An unheard message may change the work, so judging it now would waste a turn.
             if not decision and not self.mailbox.read().messages:
                 challenger = configured_challenger(self.board.config)
@@ -187,6 +191,11 @@ class _Driver:
                 *map(feedback.for_message, messages),
             )
             prompt = "\n\n".join(filter(None, parts)) + "\n"
+
+    def _unless_still_proven(self, end: Decision) -> Decision:
+        """A turn that only advice asked for may fail without taking the proof away."""
+        judged = turn.judge_turn(self.board, self._id, self.limits, self.job, self.launch.folder)
+        return judged if judged.stop == "green" else end
 
     def _take_turn(self, prompt: str) -> Decision | None:
         """None if the agent ended its turn in good order, or the person interrupted it."""

@@ -16,7 +16,15 @@ from garnish_tui.base.text import one_line
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.loop import briefing
-from garnish_tui.loop.decide import STOPPED, Decision, count_turn, decide, overdue, send_back
+from garnish_tui.loop.decide import (
+    STOPPED,
+    UNHELD,
+    Decision,
+    count_turn,
+    decide,
+    overdue,
+    send_back,
+)
 from garnish_tui.loop.verdicts import check_and_prove
 from garnish_tui.process.job import Job, TimedOut
 from quests_store.errors import QuestNotFound
@@ -32,6 +40,8 @@ def begin(board: Board, session_id: str) -> Session:
         # A hook begins a loop at each prompt. Findings that wait for the person are not told again.
         last = session.loop
         told = last.told_findings if last and last.stop == "findings" else ""
+        if last and UNHELD in last.told_findings:
+            told = told or UNHELD
         return session._replace(loop=Loop(since=time.time(), phase="waiting", told_findings=told))
 
     return change_session(board.home, session_id, afresh)

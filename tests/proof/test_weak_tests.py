@@ -5,7 +5,10 @@ import shutil
 
 import pytest
 
+from garnish_tui.agents.commands import AgentCommand
+from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.syntax import language_of
+from garnish_tui.loop.driver import run_loop
 from garnish_tui.process.job import Job
 from garnish_tui.proof.faults import faults_in, with_faults
 from garnish_tui.proof.prove import prove
@@ -17,6 +20,7 @@ from tests.support.toy_project import FIXED, TESTS, UNITTEST
 pytestmark = pytest.mark.usefixtures("person", "repo")
 
 TRIPLE = "\n\ndef triple(n):\n    return n * 3\n"
+GUARDED = "\n\ndef triple(n):\n    if n < 0: raise ValueError\n    return n * 3\n"
 JS_TEST = (
     'const assert = require("assert"), calc = require("./calc.js"), test = require("node:test");\n'
 )
@@ -95,8 +99,7 @@ def test_a_hollow_test_is_doubted(board, check):
 
 def test_an_untested_branch_is_advice_and_is_not_tried_twice(board, monkeypatch):
     monkeypatch.setattr(weak_tests, "ADVICE_SECONDS", 600)
-    source = "\n\ndef triple(n):\n    if n < 0: raise ValueError\n    return n * 3\n"
-    add_triple(board, "assert triple(2) == 6", source)
+    add_triple(board, "assert triple(2) == 6", GUARDED)
     proof = prove(board, "q1").proof
     assert proof.is_proven and [place.line for place in proof.unheld] == [10]
     stages = []
@@ -105,9 +108,19 @@ def test_an_untested_branch_is_advice_and_is_not_tried_twice(board, monkeypatch)
     assert stages and not any("fault" in stage for stage in stages)
 
 
+@pytest.mark.slow
+def test_an_agent_that_fails_on_being_asked_for_a_test_leaves_it_proven(board, monkeypatch):
+    monkeypatch.setattr(weak_tests, "ADVICE_SECONDS", 600)
+    add_triple(board, "assert triple(2) == 6", GUARDED)
+    agent = AgentCommand(["sh", "-c", "! grep -q 'calc.py:10'"])
+    told = []
+    end = run_loop(board, "q1", agent, LoopLimits(), Job(), on_turn=told.append)
+    assert end.stop == "green" and ["calc.py:10" in each.feedback for each in told] == [True]
+
+
 def test_a_fault_that_throws_shows_nothing(board):
-    source = "\n\ndef triple(n):\n    if n is None: n = ()\n    len(n)\n"
-    add_triple(board, "triple(None)", source.replace("len(n)", "for _ in n: pass"))
+    source = "\n\ndef triple(n):\n    if n is None: n = ()\n    for _ in n: pass\n"
+    add_triple(board, "triple(None)", source)
     proof = prove(board, "q1").proof
     assert proof.is_proven and not proof.unheld
 
