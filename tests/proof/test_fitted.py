@@ -2,7 +2,9 @@ import pytest
 
 from garnish_tui.attempts.diff import diff_trees
 from garnish_tui.proof.steps.fitted_to_tests import fitted_places
-from tests.support.changes import commit
+from tests.support.changes import commit, edit, started
+from tests.support.cli import garnish
+from tests.support.toy_project import make_toy_project
 
 EXAMPLES = [
     ('"Hello, World"', '"hello-world"'),
@@ -150,3 +152,15 @@ def test_code_that_moves_or_is_built_or_whose_value_the_source_knew_raises_nothi
     moved = files_with("py", FITTED["py"][1], "c") | {"a.py": ""}
     built = files_with("js", FITTED["js"][2], "dist/a")
     assert found_in(repo, moved | built | files_with("py", FITTED["py"][0], "d")) == []
+
+
+def test_the_proof_names_the_place_and_no_value(home, repo, person):
+    make_toy_project(repo)
+    files = files_with("py", FITTED["py"][0])
+    commit(repo, {"test_a.py": files["test_a.py"]})
+    saved = "\ufeff" + files["a.py"].replace("\n", "\r\n")
+    edit(started(home), {"app.txt": "two", "a.py": saved})
+    (found,) = garnish("quest", "prove", "q1").json["findings"]
+    assert (found["kind"], found["paths"]) == ("fitted-to-tests", ["a.py"])
+    assert "a.py:2" in found["summary"]
+    assert "hello" not in found["summary"].lower()
