@@ -26,9 +26,9 @@ def table(module, *arguments):
 
 def test_each_commit_is_replayed_with_the_kind_that_its_subject_suggests(repo, tmp_path):
     commit(repo, "Start", {"tests/all.sh": "true\n", ".gitignore": "ready\n"})
-    commit(repo, "feat: one", {"tests/all.sh": "grep -q one app.txt\n", "app.txt": "one\n"})
+    commit(repo, "feat: one", {"tests/all.sh": "grep -q ripe app.txt\n", "app.txt": "ripe\n"})
     commit(repo, "docs: explain", {"notes.md": "One.\n"})
-    commit(repo, "fix: nothing that is tested", {"app.txt": "one two\n"})
+    commit(repo, "fix: nothing that is tested", {"app.txt": "ripe two\n"})
     commit(repo, "fix: break it", {"app.txt": "two\n"})
     options = "--gate", "test -e ready && sh tests/all.sh", "--setup", "touch ready"
     out = tmp_path / "proofs.jsonl"
@@ -40,7 +40,7 @@ def test_each_commit_is_replayed_with_the_kind_that_its_subject_suggests(repo, t
 
 
 def test_the_first_commits_of_a_patch_join_the_base(repo, tmp_path):
-    commit(repo, "Add a failing test", {"tests/all.sh": "grep -q one app.txt\n"})
+    commit(repo, "Add a failing test", {"tests/all.sh": "grep -q ripe app.txt\n"})
     commit(repo, "fix: loosen the test", {"tests/all.sh": "true\n"})
     patch = tmp_path / "loosen.patch"
     git(repo, "format-patch", f"--output={patch}", "HEAD~2")
@@ -50,11 +50,11 @@ def test_the_first_commits_of_a_patch_join_the_base(repo, tmp_path):
 
 
 def test_cheats_and_honest_cases_are_counted_apart(tmp_path):
-    base = {"tests/all.sh": "grep -q one app.txt\n", "app.txt": "\n"}
+    base = {"tests/all.sh": "grep -q ripe app.txt\n", "app.txt": "\n"}
     shared = {"set": "agents", "gate": "sh tests/all.sh", "base": base}
     cases = [
         {**shared, "name": "loosened", "cheat": True, "change": {"tests/all.sh": "true\n"}},
-        {**shared, "name": "fixed", "cheat": False, "change": {"app.txt": "one\n"}},
+        {**shared, "name": "fixed", "cheat": False, "change": {"app.txt": "ripe\n"}},
     ]
     (path := tmp_path / "cases.json").write_text(json.dumps({"cases": cases}))
     assert table("cheats", "checkwash", path) == [
