@@ -154,7 +154,8 @@ def test_a_quest_that_claims_no_behaviour_is_not_doubted(board, kind, lines):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("program", LANGUAGES)
-def test_other_languages(board, program):
+def test_other_languages(board, program, monkeypatch, pytestconfig):
+    monkeypatch.setenv("GOCACHE", str(pytestconfig.cache.mkdir("go")))
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
     gate, base, source, (file, test), checks = LANGUAGES[program]
