@@ -104,7 +104,7 @@ class ActionRunner:
         """Run blocking work on one thread, in order. A write may have to wait for a lock."""
         return await asyncio.wrap_future(self._writer.submit(work))
 
-    async def wait_for(self, job: Future[T], *, frees_keys: bool = False) -> T:
+    async def wait_for(self, job: Future[T] | asyncio.Future[T], *, frees_keys: bool = False) -> T:
         """The result of a job that may take long. If it does, keys work again meanwhile.
 
         With ``frees_keys`` they do so at once, for a job that is known to be long.

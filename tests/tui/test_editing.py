@@ -59,7 +59,8 @@ async def test_closing_the_form_ends_the_trial(home, tmp_path):
     async with using(Board(home, cwd=tmp_path)) as user:
         await user.press("i", "enter", "tab", *"cmd")
         await user.sees("needs a command")
-        await user.press(*":echo $$ >pid; sleep 99", "ctrl+t")
+        await user.press(*":echo $$ >pid; sleep 99")
+        await user.press("ctrl+t", wait=False)
         await user.until(lambda: pid.exists() and pid.read_text())
         await user.press("escape")
         await user.until(lambda: not is_alive(int(pid.read_text())))

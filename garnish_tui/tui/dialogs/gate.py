@@ -55,8 +55,11 @@ class GateForm(Form):
         save: Callable[[Values], Awaitable[object]],
         verb: str,
         trial: Trial,
+        start: Callable[[Awaitable[None]], None],
     ) -> None:
+        """``start`` runs a trial as an action of the board, since only those may ask for trust."""
         super().__init__(title, fields, save, verb)
+        self._start = start
         self._try, self._cancel = trial, Event()
         self._meaning, self._outcome = Static(id="meaning"), Static(id="trial")
         self._explained: str | None = None
@@ -84,7 +87,7 @@ class GateForm(Form):
         self._explain()
         self._cancel.set()
         self._cancel = Event()
-        self.run_worker(self._run(typed_check(self.values["check"]), self._cancel))
+        self._start(self._run(typed_check(self.values["check"]), self._cancel))
 
     def _explain(self) -> None:
         check = typed_check(self.values["check"])

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from threading import Event
 
 from garnish_tui.base.errors import Refusal
@@ -160,9 +161,8 @@ def _form(
 ) -> Form:
     if not isinstance(element, Gate):
         return Form(title, fields, save, verb)
-    return GateForm(
-        title, fields, save, verb, lambda check, cancel: _try(screen, key, element, check, cancel)
-    )
+    trial = partial(_try, screen, key, element)
+    return GateForm(title, fields, save, verb, trial, screen.runner.start)
 
 
 async def _try(
@@ -182,4 +182,5 @@ async def _try(
             return None
         await screen.runner.off_thread(lambda: run_gates.grant_trust(board, key, shown))
     context = CheckContext(folder.resolve(), Job(Cancel(cancel)))
-    return await asyncio.to_thread(dry_run.try_check, board, key, check, gate.check, context)
+    trial = asyncio.to_thread(dry_run.try_check, board, key, check, gate.check, context)
+    return await screen.runner.wait_for(asyncio.ensure_future(trial), frees_keys=True)
