@@ -8,13 +8,15 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line
 from garnish_tui.git.run import git, git_line
 from quests_store.model import Quest
+from quests_store.triage import kind_of
 
 _RECENT = 30  # How many commits show a repository's habit.
 _WIDTH = 72
 _CONVENTIONAL = re.compile(
     r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\(.+?\))?!?: (?P<start>.)"
 )
-# The type of a conventional commit, by how the quest's title begins. Any other is a feature.
+_TYPE_OF_KIND = {"feature": "feat", "tests": "test"}  # The other kinds are types as they stand.
+# For a quest of no kind, the type by how its title begins. Any other is a feature.
 _TYPES = {
     "fix": "fix|repair|mend|correct|prevent|stop|handle|bug",
     "docs": "document|docs?|describe|explain",
@@ -33,7 +35,8 @@ def default_message(quest: Quest, repository: Path) -> str:
     recent = git_line(repository, "log", *options).splitlines()
     starts = [found["start"] for found in map(_CONVENTIONAL.match, recent) if found]
     if 2 * len(starts) > len(recent):
-        subject = _conventional(subject, is_lower=2 * sum(map(str.isupper, starts)) <= len(starts))
+        is_lower = 2 * sum(map(str.isupper, starts)) <= len(starts)
+        subject = _conventional(subject, kind_of(quest), is_lower=is_lower)
         # The linters of that convention limit the length of a line.
         lines = (fill(line, _WIDTH, break_long_words=False) for line in body.splitlines())
         body = "\n".join(lines)
@@ -55,12 +58,12 @@ def _trailer(quest: Quest) -> str:
     return f"Quest: {one_line(quest.id)}"
 
 
-def _conventional(title: str, *, is_lower: bool) -> str:
+def _conventional(title: str, kind: str, *, is_lower: bool) -> str:
     if _CONVENTIONAL.match(title):
         return title
-    kinds = (kind for kind, words in _TYPES.items() if re.match(rf"(?i)({words})\b", title))
-    kind = next(kinds, "feat")
-    title = re.sub(rf"(?i)^{kind}:? +(?=\S)", "", title).removesuffix(".")
+    guesses = (word for word, starts in _TYPES.items() if re.match(rf"(?i)({starts})\b", title))
+    commit_type = _TYPE_OF_KIND.get(kind, kind) or next(guesses, "feat")
+    title = re.sub(rf"(?i)^{commit_type}:? +(?=\S)", "", title).removesuffix(".")
     if is_lower and title.partition(" ")[0][1:] == title.partition(" ")[0][1:].lower():
         title = title[:1].lower() + title[1:]  # A name such as README keeps its capitals.
-    return f"{kind}: {title}"
+    return f"{commit_type}: {title}"

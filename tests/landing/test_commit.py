@@ -65,8 +65,8 @@ def test_the_message_passes_the_hooks_and_keeps_its_trailer(home, repo):
 
 
 def test_the_default_message_follows_conventional_commits(repo):
-    def subject(title):
-        return default_message(quest("q1", title=title), repo).partition("\n")[0]
+    def subject(title, **fields):
+        return default_message(quest("q1", title=title, **fields), repo).partition("\n")[0]
 
     assert subject("Add a cart") == "Add a cart"
     for message in ("feat(cart): add one", "fix: round"):
@@ -74,6 +74,8 @@ def test_the_default_message_follows_conventional_commits(repo):
     assert subject("Add a cart") == "feat: add a cart"
     assert subject("Fix VAT rounding.") == "fix: VAT rounding"
     assert subject("docs: say why") == "docs: say why"
+    assert subject("Add a guide", kind="docs") == "docs: add a guide"
+    assert subject("Stop on request", kind="feature") == "feat: stop on request"
 
 
 @pytest.mark.slow
