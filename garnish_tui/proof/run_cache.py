@@ -16,7 +16,7 @@ from garnish_tui.git.run import try_git
 from garnish_tui.proof.checkout import Origin
 from quests_store.model import Gate
 
-_FORMAT = 2  # Raise it when runs that were kept before must no longer count.
+_FORMAT = 3  # Raise it when runs that were kept before must no longer count.
 _BASE = "GARNISH_BASE"
 
 

@@ -12,6 +12,7 @@ from garnish_tui.gates.check import CheckContext, run_check
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.runners.known import is_test_file
 from garnish_tui.gates.runners.reported import run_reported
+from garnish_tui.gates.runners.runner import Request
 from garnish_tui.process.sandbox import Policy
 
 JS_TOOLS = Path(__file__).parents[2] / ".tools/js/node_modules"
@@ -214,3 +215,9 @@ def test_helpers_and_settings_are_no_test_files():
     tests = ["tests/test_a.py", "a_test.py", "src/a.test.tsx", "a.spec.mjs"]
     others = ["tests/conftest.py", "tests/helpers.py", "test_a/b.py", "jest.config.js"]
     assert [*filter(is_test_file, tests + others)] == tests
+
+
+def test_a_name_with_a_tab_reads_the_same_in_every_checkout(tmp_path):
+    tops = tmp_path / "a", tmp_path / "ab"
+    cases = {Request(top, top, top, {}).case(f"{top}/t.js > a\tb", "passed") for top in tops}
+    assert len(cases) == 1

@@ -55,7 +55,8 @@ class Request(NamedTuple):
 
     def case(self, name: str, outcome: Outcome, message: str = "", file: str = "") -> Case:
         """A case that reads the same in every checkout. The file may be an absolute path."""
-        name = one_line(name).replace(f"{self.folder}/", "").replace(f"{self.top}/", "")
+        # The paths go first, since the width of a tab depends on what stands before it.
+        name = one_line(name.replace(f"{self.folder}/", "").replace(f"{self.top}/", ""))
         message = one_line(message.strip().partition("\n")[0][:_LONGEST_MESSAGE])
         return Case(name, outcome, message, file.removeprefix(f"{self.top}/"))
 
