@@ -150,4 +150,6 @@ def _until_stale(app: Running, folder: Path) -> float:
         return app.shows("~", "Task 0 ")
     finally:
         file.write_text(text)
-        app.rest(random.uniform(10, 13))  # Varied, to stay out of step with the board's rounds.
+        app.restart()
+        app.shows("✓", "Task 0 ")
+        app.rest(random.uniform(0, 10))  # Varied, to stay out of step with the board's rounds.
