@@ -145,7 +145,7 @@ def commit_in(repository: Path, revision: str, group: str, gate: str, setup: str
 
 
 def replay_all(changes: Sequence[Change], jobs: int, out: TextIO | None) -> None:
-    """Print each result as it comes, and then the table."""
+    """Print the results as the workers hand them in, and then the table."""
     results = []
     with Pool(jobs) as pool:
         for replayed in pool.imap_unordered(replay, changes, _NEIGHBOURS):
