@@ -41,26 +41,45 @@ _UPKEEP = (
     r"|github (?:actions?|workflows?)|pre-commit(?: hooks| config)?|dependabot|\.gitignore)"
 )
 _VERSION = r"v?\d+(?:\.\w+)+(?=$| ?[(#]| in /)"
+_MINOR = r"(?:(?:minor|small|some|more|various|misc\w*) )*"
+_TOUCH = rf"(?:{_EDIT}|fix\w{{0,3}}|creat\w{{1,3}}|remov\w{{1,3}}|delet\w{{1,3}}|drop\w{{0,4}})"
+# These are about the project, and are no part of what it does.
+_ABOUT = r"(?:the )?(?:readme(?:\.\w+)?|changelog|docstrings?|doc comments?|\w+\.(?:md|rst))"
+_HOUSEKEEPING = (
+    r"(?:(?:old|unused|ci|build|readme) )*(?:(?:ci|readme|coverage|status) badges?"
+    r"|\.?(?:travis|dependabot|renovate|codecov|editorconfig|gitignore|gitattributes)"
+    r"(?:\.ya?ml| ci| config\w*)?|(?:ci|go|rust|tests?|lint)\.ya?ml|license file"
+    r"|copyright years?|(?:compiler|clippy|lint(?:er)?|vet|mypy|ruff|eslint) (?:warning|lint)s?)"
+)
+_LAST = r"(?=$| ?[(#])"
 # By how a title begins. A wrong guess here would waive a proof, so each is narrow.
 _WITHOUT_BEHAVIOUR = {
     "docs": (
         rf"(?:{_EDIT} )?{_SOME}{_DOCS}{_ENDS}",
         rf"(?:fix(?:e[sd])? |correct )?{_SOME}(?:typos?$|{_SLIPS} in {_SOME}{_DOCS}{_ENDS})",
+        rf"{_TOUCH} (?:.* (?:in|to|from) (?:\S+ )?)?{_ABOUT}{_LAST}",
+        rf"{_MINOR}(?:docs?|documentation|readme) (?:fix|tweak|update|improvement)e?s?{_LAST}",
+        r"add (?:a )?comments? (?:explaining|to explain|on why)\b",
         r"document (?:the|an?|all|every|how|why|what|when|that)\b",
     ),
     "tests": (
         rf"{_EDIT} {_SOME}(?:tests?|test cases?|test coverage){_ENDS}",
+        rf"{_EDIT} (?:\S+\(\) tests|fuzz tests?|fuzzers?|fuzzing|benchmarks?){_ENDS}",
+        rf"{_MINOR}test (?:improvement|correction|clean-?up)s\b",
         r"tests? (?:that|whether)\b|cover .* with (?:a )?tests?$",
     ),
     "refactor": (
         r"refactor(?:ed|ing)?\b(?!-)",
+        rf"{_MINOR}(?:code )?(?:clean-?ups?|gofmt|rustfmt|cargo fmt){_LAST}",
         r"(?:remove|delete|drop)d? (?:the )?(?:unused|dead) (?:code|imports?|variables?)\b",
         r"(?:extract|split|move) .* into (?:an? |its own )?(?:helper|function|module)s?$",
     ),
     "chore": (
         rf"(?:bump|upgrade|update|pin)\w? {_SOME}{_UPKEEP}{_ENDS}",
         rf"(?:bump|upgrade) \S+ (?:from \S+ )?to {_VERSION}",
-        rf"(?:prepare |start )?(?:release |version )*{_VERSION}",
+        rf"(?:prepare |start |publish )?(?:release |version )*{_VERSION}",
+        rf"{_TOUCH} {_SOME}{_HOUSEKEEPING}{_LAST}",
+        rf"version bump{_LAST}",
         rf"bump (?:the )?version(?:$| to {_VERSION})",
     ),
 }

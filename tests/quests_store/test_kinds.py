@@ -12,15 +12,20 @@ from quests_store.triage import (
 
 TITLES = {
     "fix": """Fix the docs build crash | fix(docs): links | Bug: totals | Fix the tests
-        | Fix a typo in the error message | Prevent double refunds | Fix CI""",
+        | Fix a typo in the error message | Prevent double refunds | Fix CI
+        | Fix a crash in docstrings | Fix the parsing of README.md""",
     "feature": """feat!: drop v1 | Add a test command | Add search to the docs | Support TOML
-        | Add tests for refunds and fix the rounding | Add documentation generator""",
+        | Add tests for refunds and fix the rounding | Add documentation generator
+        | Add badges to profiles | Add a comment box | Add a readme viewer""",
     "docs": """docs: install | [Docs] Install | Update README.md | Fix typo | Fix typos in the docs
-        | Document the flags | Add docs for plugins | Update changelog.""",
-    "tests": "test(cart): empty | Add unit tests for the cart | Test that codes expire",
-    "refactor": "Refactor the parser | perf: cache | Remove unused imports",
+        | Document the flags | Add docs for plugins | Update changelog.
+        | Create SECURITY.md | Add badges to the readme | Minor doc fixes""",
+    "tests": """test(cart): empty | Add unit tests for the cart | Test that codes expire
+        | Add fuzzers""",
+    "refactor": "Refactor the parser | perf: cache | Remove unused imports | Minor cleanups",
     "chore": """ci: cache | build(deps): bump x | Bump ruff from 0.1.0 to 0.2.0 | Release 3.1.0
-        | v2.0.1 | Update dependencies | Bump version""",
+        | v2.0.1 | Update dependencies | Bump version | Version bump | Publish v0.5.0
+        | Fix CI badge | Fix clippy warnings | Remove the old travis config""",
     "": """Make the tests pass | Tests fail on Windows | Test runner hangs | Document upload
         | Docs page is blank | Bump the timeout to 30 | Bump the timeout to 1.5 s | Rename --force
         | Refactor the cart and add coupons | Extract text from PDFs | refactor!: drop v1
