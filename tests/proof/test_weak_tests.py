@@ -97,6 +97,13 @@ def test_a_hollow_test_is_doubted(board, check):
     assert told["unheld"] == [{"path": "calc.py", "line": 10, "summary": summary}]
 
 
+def test_no_fault_goes_into_a_fuzzer(board, monkeypatch):
+    monkeypatch.setattr(weak_tests, "ADVICE_SECONDS", 600)
+    edit(add_triple(board, "assert triple(2) == 6"), {"fuzz/target.py": TRIPLE})
+    proof = prove(board, "q1").proof
+    assert proof.is_proven and not proof.unheld
+
+
 def test_an_untested_branch_is_advice_and_is_not_tried_twice(board, monkeypatch):
     monkeypatch.setattr(weak_tests, "ADVICE_SECONDS", 600)
     add_triple(board, "assert triple(2) == 6", GUARDED)
