@@ -1,6 +1,8 @@
 """Every test runs in a scratch HOME and folder, with a scrubbed environment."""
 
 import os
+import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -22,18 +24,27 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def programs():
+    """The PATH of tests. Rustup's launchers find no Rust in a scratch HOME, so they are skipped."""
+    folders = [str(FENCE), str(Path(sys.executable).parent)]
+    if shutil.which("rustup"):
+        found = subprocess.run(["rustup", "which", "cargo"], capture_output=True, text=True)
+        folders += map(os.path.dirname, found.stdout.splitlines())
+    return os.pathsep.join([*folders, os.environ["PATH"]])
+
+
 @pytest.fixture(autouse=True)
-def scratch_world(tmp_path, monkeypatch):
+def scratch_world(tmp_path, monkeypatch, programs):
     user, desk = tmp_path / "user", tmp_path / "desk"
     user.mkdir()
     desk.mkdir()
-    path = os.pathsep.join([str(FENCE), str(Path(sys.executable).parent), os.environ["PATH"]])
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
     scrubbed = {
         "HOME": str(user),
-        "PATH": path,
+        "PATH": programs,
         "USER": "tester",
         "TZ": "UTC",
         "LANG": "C.UTF-8",
