@@ -131,9 +131,9 @@ def _status(row: Row) -> str:
 def _details(overview: Overview, row: Row) -> Iterator[str]:
     yield row.id
     yield _status(row)
-    yield from _grade(overview, row)
     if gates := overview.gate_states(row):
         yield f"{sum(gate.holds for gate in gates)}/{len(gates)} gates"
+    yield from _grade(overview, row)
     yield from _notes(overview, row)
 
 
