@@ -159,6 +159,7 @@ def test_killed_while_another_program_runs(tmp_path, monkeypatch, command, step)
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1200)  # A landing is run again for each of its many changes to the disk.
 @pytest.mark.parametrize("command", ["start", "land", "abandon", "revert"])
 def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
     world = World(command, tmp_path, monkeypatch)
