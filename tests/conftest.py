@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def programs():
+def search_path():
     """The PATH of tests. Rustup's launchers find no Rust in a scratch HOME, so they are skipped."""
     folders = [str(FENCE), str(Path(sys.executable).parent)]
     if shutil.which("rustup"):
@@ -35,7 +35,7 @@ def programs():
 
 
 @pytest.fixture(autouse=True)
-def scratch_world(tmp_path, monkeypatch, programs):
+def scratch_world(tmp_path, monkeypatch, search_path):
     user, desk = tmp_path / "user", tmp_path / "desk"
     user.mkdir()
     desk.mkdir()
@@ -44,7 +44,7 @@ def scratch_world(tmp_path, monkeypatch, programs):
             monkeypatch.delenv(name)
     scrubbed = {
         "HOME": str(user),
-        "PATH": programs,
+        "PATH": search_path,
         "USER": "tester",
         "TZ": "UTC",
         "LANG": "C.UTF-8",

@@ -167,7 +167,7 @@ def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
     points = world.run(-1).stderr.splitlines()[-1].split()
     assert len(points) > 5
     for point in points:
-        print("killed at", point, "of", points)
+        print("killed at", point, "of", points[-1])
         world.reset()
         assert world.run(point).returncode == -signal.SIGKILL
         world.complete()
