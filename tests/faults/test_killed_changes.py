@@ -159,14 +159,15 @@ def test_killed_while_another_program_runs(tmp_path, monkeypatch, command, step)
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(1200)  # A landing is run again for each of its many changes to the disk.
+@pytest.mark.timeout(1200)  # The command is run again for each of its many changes to the disk.
+@pytest.mark.parametrize("half", [0, 1])
 @pytest.mark.parametrize("command", ["start", "land", "abandon", "revert"])
-def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command):
+def test_killed_after_each_change_to_the_disk(tmp_path, monkeypatch, command, half):
     world = World(command, tmp_path, monkeypatch)
     world.reset()
     points = world.run(-1).stderr.splitlines()[-1].split()
     assert len(points) > 5
-    for point in points:
+    for point in points[half::2]:
         print("killed at", point, "of", points[-1])
         world.reset()
         assert world.run(point).returncode == -signal.SIGKILL
