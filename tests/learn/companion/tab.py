@@ -29,6 +29,8 @@ class Tab:
         self._browser.stdin.write(json.dumps(message).encode() + b"\0")
         while (reply := self._receive()).get("id") != self._calls:
             pass
+        if "target navigated" in reply.get("error", {}).get("message", ""):
+            return self.call(method, **params)  # The page went on meanwhile, so ask the next one.
         assert "error" not in reply, reply
         return reply["result"]
 
