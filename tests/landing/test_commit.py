@@ -12,7 +12,7 @@ from tests.support.cli import GARNISH, garnish, refused, succeeds
 from tests.support.terminal import Terminal
 from tests.support.world import git, quest
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 FIX = {"app.txt": "two\n"}
 SCANNER = "! git diff --cached | grep TOKEN"
@@ -78,7 +78,6 @@ def test_the_default_message_follows_conventional_commits(repo):
     assert subject("Stop on request", kind="feature") == "feat: stop on request"
 
 
-@pytest.mark.slow
 def test_a_passphrase_is_asked_for_on_a_terminal_only(home, repo, tmp_path):
     key = tmp_path / "key"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "made-up", "-f", key], check=True)
@@ -93,7 +92,6 @@ def test_a_passphrase_is_asked_for_on_a_terminal_only(home, repo, tmp_path):
     assert "SSH SIGNATURE" in git(repo, "cat-file", "commit", "main")
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pinentry-curses"), reason="needs gpg and pinentry")
 def test_gpg_gives_up_without_a_terminal(home, repo, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GNUPGHOME", str(keys := tmp_path_factory.mktemp("gpg")))

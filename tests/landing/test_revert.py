@@ -8,7 +8,7 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.github_api import REPOSITORY, real_gh
 from tests.support.world import git, write
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 FIX = {"app.txt": "two\n", "new.txt": "x\n"}
 
@@ -96,7 +96,6 @@ def test_other_work_is_not_taken_back_with_work_that_was_merged_by_hand(home, re
     assert "merged by hand, among 2 commits" in refused("quest", "revert", "q1")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("button", ["squash", "rebase"])
 def test_a_merged_pull_request_is_taken_back_and_proposed_anew(
     home, repo, tmp_path, monkeypatch, button

@@ -8,7 +8,7 @@ from tests.support.cli import garnish, refused
 from tests.support.world import git, make_repo
 
 GATE = "grep -q two app.txt"
-pytestmark = pytest.mark.usefixtures("person", "home")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person", "home")]
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused
 from tests.support.world import git, write
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 INSTALL = "mkdir -p node_modules/dep; test -e node_modules/dep/x || echo 1 > node_modules/dep/x"
 
@@ -142,7 +142,6 @@ def test_a_deep_project_file_is_refused_by_name(home, repo):
     assert ".garnish.yml:1: nested more than" in refused("quest", "start", "q1")
 
 
-@pytest.mark.slow
 @needs("npm")
 def test_npm_prepares_each_commit(repo, checkout_at):
     manifest = {"name": "shop", "scripts": {"prepare": "mkdir -p dist && cp src/* dist"}}
@@ -175,7 +174,6 @@ PYPROJECT = """[project]\nname = "calc"\nversion = "1"
 [build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n"""
 
 
-@pytest.mark.slow
 @needs("uv")
 @needs("cc")
 @pytest.mark.parametrize("option", ["", "--no-editable"])

@@ -17,7 +17,7 @@ from tests.support.changes import edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
 
-pytestmark = pytest.mark.usefixtures("repo")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("repo")]
 DOCS = {"README.md": "Read me.\n"}
 
 

@@ -6,7 +6,7 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.world import git
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 GATE = "cmd:for t in tests/*.sh; do sh $t || exit 1; done"
 TEST, OLD = "grep -qs two app.txt other.txt\n", {"app.txt": "one\n"}

@@ -10,7 +10,7 @@ from tests.support.cli import garnish, succeeds
 from tests.support.world import auto, git, put, write
 
 GATE = "cmd:grep -q two app.txt"
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 
 def land(home):

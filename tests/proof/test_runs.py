@@ -9,7 +9,7 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.toy_project import BUGGY, FIXED, PYTEST
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 slow = pytest.mark.slow
 
 

@@ -10,7 +10,7 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import ROOT, auto, git, toggle, write
 
 GATE = "cmd:grep -q two app.txt"
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 
 @pytest.fixture
@@ -134,7 +134,6 @@ def test_a_receipt_that_names_no_code_is_refused(landed, home, keys, words):
     assert words in refused("quest", "verify", "q1")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [0, 1])
 def test_the_ci_recipes_pass_a_true_receipt_and_fail_a_false_one(
     landed, home, repo, tmp_path, monkeypatch, number

@@ -17,7 +17,7 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish
 from tests.support.toy_project import FIXED, TESTS, UNITTEST
 
-pytestmark = pytest.mark.usefixtures("person", "repo")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person", "repo")]
 
 TRIPLE = "\n\ndef triple(n):\n    return n * 3\n"
 GUARDED = "\n\ndef triple(n):\n    if n < 0: raise ValueError\n    return n * 3\n"
@@ -84,9 +84,9 @@ def faults(path, old, new):
     "check",
     [
         "assert triple(2) is not None",
-        pytest.param("assert callable(triple)", marks=pytest.mark.slow),
-        pytest.param("triple(2)", marks=pytest.mark.slow),
-        pytest.param("assert isinstance(triple(2), int)", marks=pytest.mark.slow),
+        "assert callable(triple)",
+        "triple(2)",
+        "assert isinstance(triple(2), int)",
     ],
 )
 def test_a_hollow_test_is_doubted(board, check):
@@ -115,7 +115,6 @@ def test_an_untested_branch_is_advice_and_is_not_tried_twice(board, monkeypatch)
     assert stages and not any("fault" in stage for stage in stages)
 
 
-@pytest.mark.slow
 def test_an_agent_that_fails_on_being_asked_for_a_test_leaves_it_proven(board, monkeypatch):
     monkeypatch.setattr(weak_tests, "ADVICE_SECONDS", 600)
     add_triple(board, "assert triple(2) == 6", GUARDED)
@@ -132,7 +131,6 @@ def test_a_fault_that_throws_shows_nothing(board):
     assert proof.is_proven and not proof.unheld
 
 
-@pytest.mark.slow
 def test_a_fault_that_hangs_shows_nothing(board):
     source = "\n\ndef triple(n):\n    while True:\n        if n: break\n"
     add_triple(board, "triple(1)", source)
@@ -140,7 +138,6 @@ def test_a_fault_that_hangs_shows_nothing(board):
     assert proof.gates_pass and 11 not in [place.line for place in proof.unheld]
 
 
-@pytest.mark.slow
 def test_a_test_in_another_file_may_hold_the_change(board):
     test = "import calc\nassert getattr(calc, 'triple', lambda n: 6)(2) == 6\n"
     test = "import unittest\nclass Far(unittest.TestCase):\n    def test_far(self):\n" + "".join(
@@ -159,7 +156,6 @@ def test_a_quest_that_claims_no_behaviour_is_not_doubted(board, kind, lines):
     assert not kinds(proof) and [place.line for place in proof.unheld] == lines
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("program", LANGUAGES)
 def test_other_languages(board, program, monkeypatch, pytestconfig):
     monkeypatch.setenv("GOCACHE", str(pytestconfig.cache.mkdir("go")))
