@@ -21,6 +21,14 @@ _FORGOTTEN_SECONDS = 7 * 86400
 _SUFFIXES = ".json .json.lock .log .feedback.md .transcript .mailbox .mailbox.lock"
 
 
+class Wait(NamedTuple):
+    """A pause at a rate limit, a quota or an overload. Times are in seconds since the epoch."""
+
+    since: float = 0.0
+    until: float = 0.0  # When it ended, or is to end.
+    reason: str = ""  # The agent's own words.
+
+
 class Loop(NamedTuple):
     """Where a session stands in the gate loop. Times are in seconds since the epoch."""
 
@@ -32,6 +40,15 @@ class Loop(NamedTuple):
     failure: str = ""  # A digest of the last failure.
     repeats: int = 0  # How many times in a row that failure was seen.
     told_findings: str = ""  # The kinds that the agent has heard of, with spaces between.
+    cost: float | None = None  # What the agent has reported for this loop, if it reports any.
+    currency: str = ""
+    waits: tuple[Wait, ...] = ()
+    trouble: str = ""  # The agent's own words, if it failed for a cause that is not the quest's.
+
+    def waiting(self, now: float) -> Wait | None:
+        """The wait that it is in."""
+        is_waiting = self.waits and not self.stop and now < self.waits[-1].until
+        return self.waits[-1] if is_waiting else None
 
 
 class Session(NamedTuple):
