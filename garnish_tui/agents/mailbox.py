@@ -1,5 +1,6 @@
 """How a person reaches a running loop from any process: messages, permissions and stopping."""
 
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -24,6 +25,7 @@ class Mail(NamedTuple):
     messages: tuple[str, ...] = ()  # Those that the agent has not been given yet.
     interrupt: bool = False
     stop: bool = False
+    try_now: float = 0.0  # When the loop was last asked to cut a wait short.
     requests: Mapping[str, Request] = {}  # By id, which the stored request may lack.
 
     @property
@@ -59,6 +61,10 @@ class Mailbox:
 
     def ask_to_stop(self) -> None:
         self._edit(lambda mail: mail._replace(stop=True))
+
+    def try_now(self) -> None:
+        """End the wait at a limit that the loop is in. A wait that begins later is not touched."""
+        self._edit(lambda mail: mail._replace(try_now=time.time()))
 
     def open_request(self, request: Request) -> None:
         self._edit(lambda mail: mail._replace(requests={**mail.requests, request.id: request}))
