@@ -8,7 +8,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line
 from garnish_tui.git.run import git, git_line
 from quests_store.model import Quest
-from quests_store.triage import kind_of
+from quests_store.triage import kind_of, suggest_kind
 
 _RECENT = 30  # How many commits show a repository's habit.
 _WIDTH = 72
@@ -16,15 +16,6 @@ _CONVENTIONAL = re.compile(
     r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\(.+?\))?!?: (?P<start>.)"
 )
 _TYPE_OF_KIND = {"feature": "feat", "tests": "test"}  # The other kinds are types as they stand.
-# For a quest of no kind, the type by how its title begins. Any other is a feature.
-_TYPES = {
-    "fix": "fix|repair|mend|correct|prevent|stop|handle|bug",
-    "docs": "document|docs?|describe|explain",
-    "test": "tests?|cover",
-    "refactor": "refactor|rename|extract|simplify|split|move",
-    "perf": "speed up|optimi[sz]e",
-    "chore": "bump|upgrade|clean|tidy",
-}
 
 
 def default_message(quest: Quest, repository: Path) -> str:
@@ -61,8 +52,8 @@ def _trailer(quest: Quest) -> str:
 def _conventional(title: str, kind: str, *, is_lower: bool) -> str:
     if _CONVENTIONAL.match(title):
         return title
-    guesses = (word for word, starts in _TYPES.items() if re.match(rf"(?i)({starts})\b", title))
-    commit_type = _TYPE_OF_KIND.get(kind, kind) or next(guesses, "feat")
+    kind = kind or suggest_kind(title) or "feature"
+    commit_type = _TYPE_OF_KIND.get(kind, kind)
     title = re.sub(rf"(?i)^{commit_type}:? +(?=\S)", "", title).removesuffix(".")
     if is_lower and title.partition(" ")[0][1:] == title.partition(" ")[0][1:].lower():
         title = title[:1].lower() + title[1:]  # A name such as README keeps its capitals.

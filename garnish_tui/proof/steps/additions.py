@@ -33,6 +33,17 @@ def is_fixture(path: str) -> bool:
     return is_sample(path) or bool(re.search(pattern, path, re.IGNORECASE))
 
 
+def is_aside(path: str) -> bool:
+    """Whether it is none of the project's own product: an example, a tool or a library."""
+    folders = r"docs?|examples?|fuzz|bench(es|marks?)?|vendor|third_party|node_modules"
+    pattern = rf"(^|/)({folders})/|\.(config|d)\.\w+$|(^|/)(conftest|setup)\.py$"
+    return bool(re.search(pattern, path))
+
+
+def is_generated(path: str) -> bool:
+    return bool(re.search(r"(^|/)(dist|generated)/|\.(min|pb)\.\w+$|_pb2\w*\.py$", path))
+
+
 def in_change(repository: Path, base: str, commit: str, *options: str) -> list[Version]:
     return _versions(git(repository, "diff-tree", *_RAW, "-M", *options, base, commit))
 

@@ -30,7 +30,7 @@ from garnish_tui.proof.special_cases import (
     is_name,
     literals,
 )
-from garnish_tui.proof.steps.additions import is_fixture
+from garnish_tui.proof.steps.additions import is_aside, is_fixture, is_generated
 from quests_store.text_files import decode_text
 
 if TYPE_CHECKING:
@@ -40,10 +40,6 @@ _MOST_BYTES = 500_000
 _MOST_CASES = 60  # Each costs a search of the repository.
 _MOST_FILES = 30  # That are read for one value.
 _NEAR_LINES = 8
-_NOT_SOURCE = re.compile(
-    r"(^|/)(dist|vendor|node_modules|examples?|docs?|benches|benchmarks?)/"
-    r"|[.](min|config|pb|d)[.]\w+$|(^|/)(conftest|setup)[.]py$"
-)
 # What is compared under such a name is one of a few choices, and not a test's input.
 _CHOICE = re.compile(
     r"(?<![a-z])(mode|kind|type(of)?|format|fmt|style|opt(ion)?|flag|level|unit|method|op(erator)?"
@@ -97,7 +93,7 @@ def fitted_places(
 
 
 def _is_source(path: str) -> bool:
-    return bool(language_of(path)) and not (_is_test(path) or _NOT_SOURCE.search(path))
+    return bool(language_of(path)) and not (_is_test(path) or is_aside(path) or is_generated(path))
 
 
 def _is_test(path: str) -> bool:
