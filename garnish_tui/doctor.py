@@ -22,7 +22,7 @@ from quests_store.model import Quest
 _RECORDS = (
     *("*.json", "runtime/*.json", "trust/*.json", "sessions/*.json"),
     *("history/*/*.json", "agent/garnish/*.json"),
-    *("workspaces/*.json", "trust/projects/*.json"),
+    *("workspaces/*.json", "trust/projects/*.json", "loops/*.json"),
 )
 
 Check = Callable[[], Iterator[Fault]]

@@ -1,4 +1,7 @@
-"""The record of an agent session: what it is doing, and on which quest."""
+"""The record of an agent session: what it is doing, and on which quest.
+
+A session holds only its latest loop, and is forgotten in time. So each loop is copied to its quest.
+"""
 
 import json
 import os
@@ -10,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from garnish_tui.base import paths
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.records import edit, load
+from garnish_tui.base.records import decode, edit, encode, field, load, updating
 
 State = Literal["working", "blocked", "waiting", "stopped"]
 Presence = State | Literal["silent", "dead"]
@@ -37,6 +40,7 @@ class Loop(NamedTuple):
     last_verdict: str = ""  # green, findings, fail, pending or misconfigured.
     phase: str = ""  # waiting, checking or paused.
     stop: str = ""  # Why it ended, once it has.
+    summary: str = ""  # The same in a line, for the person.
     failure: str = ""  # A digest of the last failure.
     repeats: int = 0  # How many times in a row that failure was seen.
     told_findings: str = ""  # The kinds that the agent has heard of, with spaces between.
@@ -49,6 +53,19 @@ class Loop(NamedTuple):
         """The wait that it is in."""
         is_waiting = self.waits and not self.stop and now < self.waits[-1].until
         return self.waits[-1] if is_waiting else None
+
+
+class KeptLoop(NamedTuple):
+    """A loop as its quest's history has it."""
+
+    session: str = ""
+    agent: str = ""
+    ended: float = 0.0  # Its last sign of life, if it has no stop.
+    loop: Loop = Loop()
+
+    @property
+    def name(self) -> str:
+        return f"{self.session} {self.loop.since}"
 
 
 class Session(NamedTuple):
@@ -90,6 +107,12 @@ class Session(NamedTuple):
             seen=now,
         )
 
+    @property
+    def kept_loop(self) -> KeptLoop | None:
+        if not (self.quest and self.loop):
+            return None
+        return KeptLoop(self.id, self.agent, max(self.seen, self.loop.since), self.loop)
+
     def attached_to(self, key: str) -> "Session":
         if key == self.quest:
             return self
@@ -105,7 +128,9 @@ def change_session(home: Path, session_id: str, change: Callable[[Session], Sess
     """Apply ``change`` under the session's lock. An unknown session is created first."""
 
     def changed(stored: Session) -> Session:
-        return change(stored if stored.id else Session(session_id).doing("waiting"))
+        session = change(stored if stored.id else Session(session_id).doing("waiting"))
+        _keep_loops(home, stored, session)
+        return session
 
     return edit(session_file(home, session_id), Session, changed, durable=False)
 
@@ -124,6 +149,7 @@ def forget_old_sessions(home: Path) -> None:
     now = time.time()
     for session in own_sessions(home):
         if now - session.seen > _FORGOTTEN_SECONDS and not session.is_live(now):
+            _keep_loops(home, session, Session())
             for suffix in _SUFFIXES.split():
                 session_file(home, session.id, suffix).unlink(missing_ok=True)
 
@@ -134,6 +160,28 @@ def session_file(home: Path, session_id: str, suffix: str = ".json") -> Path:
 
         session_id = f"_{sha256(json.dumps(session_id).encode()).hexdigest()[:32]}"
     return paths.sessions(home) / f"{session_id}{suffix}"
+
+
+def _keep_loops(home: Path, before: Session, after: Session) -> None:
+    """Write a loop down as it begins, ends and leaves its session. Most events do none of these."""
+    old, new = before.kept_loop, after.kept_loop
+    is_same = bool(old and new and old.name == new.name)
+    if old and not is_same:
+        if not old.loop.stop and before.is_live(time.time()):
+            stop = "stopped" if after.quest == before.quest else "idle"
+            old = old._replace(loop=old.loop._replace(stop=stop))
+        _keep(home, before.quest, old, unless_ended=True)
+    if new and (not is_same or (new.loop.stop and after.loop != before.loop)):
+        ended = time.time() if new.loop.stop and is_same else new.ended
+        _keep(home, after.quest, new._replace(ended=ended))
+
+
+def _keep(home: Path, key: str, kept: KeptLoop, *, unless_ended: bool = False) -> None:
+    with updating(paths.loops(home, key)) as record:
+        loops = record["loops"] = field(record, "loops", {})
+        stored = decode(KeptLoop, field(loops, kept.name, {}))
+        if not (unless_ended and stored.loop.stop):
+            loops[kept.name] = encode(kept)
 
 
 def _is_running(pid: int) -> bool:

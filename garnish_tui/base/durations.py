@@ -2,8 +2,8 @@
 
 import re
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_PART = r"(\d+(?:\.\d+)?) ?(ms|s|m|h) ?"
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_PART = r"(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w) ?"
 _LONGEST = 365 * 24 * 3600  # The system's timers overflow somewhere beyond.
 
 

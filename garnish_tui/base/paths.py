@@ -49,6 +49,15 @@ def sessions(home: Path) -> Path:
     return home / "sessions"
 
 
+def loop_records(home: Path) -> Path:
+    return home / "loops"
+
+
+def loops(home: Path, key: str) -> Path:
+    """Every loop that a quest has had."""
+    return loop_records(home) / f"{key}.json"
+
+
 def notified(home: Path) -> Path:
     return home / "notified.json"
 

@@ -69,7 +69,7 @@ def run_loop(
             end = _Driver(board, key, inside, agent, limits, mailbox, loop_job).run(on_turn)
         return end
     finally:
-        turn.note(board, launch.session_id, stop=end.stop or "", phase="")
+        turn.note(board, launch.session_id, stop=end.stop or "", summary=end.summary, phase="")
         change_session(board.home, launch.session_id, lambda s: s.doing("stopped")._replace(pid=0))
         launch.transcript.add("end", end.summary, status=end.stop or "")
 

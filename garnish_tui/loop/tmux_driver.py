@@ -71,7 +71,7 @@ def run_questmaster(
             if on_turn:
                 on_turn(decision)
     finally:
-        _release(board, seen.session, decision.stop or "stopped")
+        _release(board, seen.session, decision if decision.stop else STOPPED)
 
 
 def _claim(board: Board, theirs: Session, key: str, force: bool) -> None:
@@ -95,13 +95,15 @@ def _claim(board: Board, theirs: Session, key: str, force: bool) -> None:
     change_session(board.home, theirs.id, claim)
 
 
-def _release(board: Board, theirs: Session, stop: str) -> None:
+def _release(board: Board, theirs: Session, end: Decision) -> None:
+    stop = end.stop or ""
+
     def release(ours: Session) -> Session:
         if ours.pid != os.getpid():
             return ours
         return ours.doing("stopped")._replace(
             pid=0,
-            loop=ours.loop and ours.loop._replace(stop=stop, phase=""),
+            loop=ours.loop and ours.loop._replace(stop=stop, summary=end.summary, phase=""),
             quest="" if theirs.quest else ours.quest,  # A copy of its link would outlive it.
         )
 

@@ -83,7 +83,7 @@ def judge_turn(
     try:
         if reason := why_idle(board, session.quest):
             if loop:
-                note(board, session_id, stop="idle", phase="")
+                note(board, session_id, stop="idle", summary=reason, phase="")
             return Decision("idle", reason)
         loop = loop or begin(board, session_id).loop or Loop()
         loop, decision = _judged(board, session, loop, limits, job, folder, challenger)
@@ -97,6 +97,7 @@ def judge_turn(
         else:
             decision = STOPPED
     loop = loop._replace(stop=decision.stop or "", phase="" if decision.stop else "waiting")
+    loop = loop._replace(summary=decision.summary if decision.stop else "")
     note(board, session_id, **loop._asdict())
     return decision
 

@@ -1,0 +1,93 @@
+"""Every loop that a quest has had, whichever driver ran it and however it ended."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from garnish_tui.agents.sessions import KeptLoop, Session, Wait, own_sessions
+from garnish_tui.base import paths
+from garnish_tui.base.records import load
+
+KILLED = "killed"  # The stop of a loop whose process went without a word.
+
+
+class PastLoop(NamedTuple):
+    """Times are in seconds since the epoch. One that still runs is told up to now."""
+
+    key: str
+    session: str
+    agent: str
+    began: float
+    ended: float
+    stop: str  # Empty while it runs.
+    summary: str
+    turns: int
+    cost: float | None
+    currency: str
+    waits: tuple[Wait, ...]
+
+    @property
+    def seconds(self) -> float:
+        return self.ended - self.began
+
+
+class _Record(NamedTuple):
+    loops: Mapping[str, KeptLoop] = {}
+
+
+def loops_of(home: Path, key: str, now: float) -> list[PastLoop]:
+    """The oldest first."""
+    return _read(home, key, [each for each in own_sessions(home) if each.quest == key], now)
+
+
+def all_loops(home: Path, now: float) -> list[PastLoop]:
+    """Of every quest, the oldest first."""
+    sessions: dict[str, list[Session]] = {
+        path.stem: [] for path in paths.loop_records(home).glob("*.json")
+    }
+    for session in own_sessions(home):
+        if session.kept_loop:
+            sessions.setdefault(session.quest, []).append(session)
+    loops = (loop for key, some in sessions.items() for loop in _read(home, key, some, now))
+    return sorted(loops, key=lambda loop: loop.began)
+
+
+def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list[PastLoop]:
+    """Until a loop has ended, its session knows more than its record."""
+    loops = dict(load(paths.loops(home, key), _Record).loops)
+    running = set()
+    for session in sessions:
+        if (kept := session.kept_loop) and not loops.get(kept.name, KeptLoop()).loop.stop:
+            loops[kept.name] = kept
+            if not kept.loop.stop and session.is_live(now):
+                running.add(kept.name)
+    past = (
+        _told(key, kept, now if name in running else None)
+        for name, kept in loops.items()
+        if kept.loop.since
+    )
+    return sorted(past, key=lambda loop: loop.began)
+
+
+def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
+    loop = kept.loop
+    ended = max(running_at or kept.ended, loop.since)
+    stop, summary = loop.stop, loop.summary or loop.trouble
+    if not stop and running_at is None:
+        stop, summary = KILLED, "its process ended before the loop did"
+    # A wait may have been cut short, and a question ends a turn that is never judged.
+    waits = (wait._replace(until=max(min(wait.until, ended), wait.since)) for wait in loop.waits)
+    turns = loop.iterations + (stop == "asked")
+    return PastLoop(
+        key=key,
+        session=kept.session,
+        agent=kept.agent,
+        began=loop.since,
+        ended=ended,
+        stop=stop,
+        summary=summary,
+        turns=turns,
+        cost=loop.cost,
+        currency=loop.currency,
+        waits=tuple(waits),
+    )
