@@ -20,10 +20,16 @@ class Dependency(NamedTuple):
     status: str = ""
     is_unlanded: bool = False  # It is done, but its change has not reached its target.
     is_cancelled: bool = False
+    is_stacked: bool = False  # It is proven and has not landed, so work starts from its change.
 
     @property
     def blocks(self) -> bool:
-        return self.status != "done" or self.is_unlanded or self.is_cancelled
+        """Whether the dependant cannot be worked yet."""
+        return not (self.is_finished or self.is_stacked)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status == "done" and not (self.is_unlanded or self.is_cancelled)
 
 
 def look_up(folder: QuestFolder, quest_id: str) -> Dependency:

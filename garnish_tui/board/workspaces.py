@@ -17,6 +17,14 @@ _SETTINGS_KIB = 64
 State = Literal["", "creating", "setting-up", "failed", "ready", "removing"]
 
 
+class Parent(NamedTuple):
+    """A blocker whose change has not landed, and is part of a workspace's base."""
+
+    key: str = ""
+    commit: str = ""  # The one that was proved.
+    tree: str = ""  # The blocker's files then. While they are the same, it has not changed.
+
+
 class Workspace(NamedTuple):
     """Attaching or looping records a folder and a base. ``quest start`` records the rest."""
 
@@ -32,6 +40,7 @@ class Workspace(NamedTuple):
     port: int = 0
     setup_output: str = ""  # Of a set-up that failed.
     included: Sequence[str] = ()  # Copies of ignored files. They are never part of the change.
+    parents: Sequence[Parent] = ()  # Only its own blockers. The base holds theirs too.
 
     @property
     def is_started(self) -> bool:
