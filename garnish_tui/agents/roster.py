@@ -7,6 +7,7 @@ from pathlib import Path
 from time import time
 
 from garnish_tui.agents.questmaster.sessions import questmaster_sessions
+from garnish_tui.agents.running_loops import is_driven
 from garnish_tui.agents.sessions import Presence, Session, own_sessions
 
 # How long an inactive session stays listed.
@@ -29,6 +30,15 @@ class Roster:
     def is_at_work(self, session: Session) -> bool:
         looping = session.loop is not None and not session.loop.stop and self.is_live(session)
         return looping or self.presence[session.id] == "working"
+
+    def last_loop(self, key: str, quest_id: str) -> Session | None:
+        looped = (session for session in self.on(key, quest_id) if session.loop)
+        return max(looped, key=lambda s: s.loop.since if s.loop else 0.0, default=None)
+
+    def was_cut_short(self, session: Session) -> bool:
+        """Whether its loop ended for a cause that says nothing of the quest."""
+        loop = session.loop
+        return bool(loop and not loop.stop) and is_driven(session) and not self.is_live(session)
 
     def in_sight(self, now: float) -> list[Session]:
         """The sessions to list, live ones first.

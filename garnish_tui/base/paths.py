@@ -58,6 +58,10 @@ def loops(home: Path, key: str) -> Path:
     return loop_records(home) / f"{key}.json"
 
 
+def skips(home: Path) -> Path:
+    return home / "skips.json"
+
+
 def notified(home: Path) -> Path:
     return home / "notified.json"
 

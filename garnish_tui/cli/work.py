@@ -28,6 +28,7 @@ def command(
     Each quest is worked in its own workspace. Nothing is landed, and no status changes. COMMAND is
     the agent, as for `quest loop`.
     """
+    from garnish_tui.board.catalog import listing
     from garnish_tui.loop import ready
     from garnish_tui.loop.terminal_queue import TerminalQueue
     from garnish_tui.process.job import Job
@@ -48,7 +49,9 @@ def command(
         outcomes = queue.run(jobs or board.config.jobs, trusts_setup=trust)
     taken = {outcome.quest_id for outcome in outcomes}
     left = [
-        (row, why or "it is still ready") for row, why in ready.survey(board) if row.id not in taken
+        (row, position.reason or "it is still ready")
+        for row, position in ready.survey(listing.overview(board))
+        if row.id not in taken
     ]
     if output.wants_text():
         grades = Counter(outcome.grade for outcome in outcomes)

@@ -28,6 +28,8 @@ _MARKS: dict[Kind, Span] = {
     "question": ("? ", "warn bold"),
     "blocked": ("▲ ", "warn"),
     "halted": ("↻ ", "bad"),
+    "skipped": ("⊘ ", "warn"),
+    "parked": ("■ ", "warn"),
     "findings": ("! ", "warn bold"),
     "proven": _grade_mark("proven"),
     "nothing-broke": _grade_mark("nothing-broke"),

@@ -14,6 +14,7 @@ from garnish_tui.base.background import Worker, failures
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.live import LiveCatalog
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Pool
@@ -129,7 +130,8 @@ class BoardQueue:
             return []
         from garnish_tui.loop.ready import ready_rows
 
-        return [row for row in ready_rows(self._board) if self.takes_ready or row.key in answered]
+        rows = ready_rows(listing.overview(self._board))
+        return [row for row in rows if self.takes_ready or row.key in answered]
 
     def _answered(self) -> set[str]:
         """The quests whose last loop stopped to ask, and that have no open question now."""

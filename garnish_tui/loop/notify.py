@@ -29,8 +29,7 @@ class Notifier:
 
     def review(self, needs: Iterable[Need], *, quiet: bool = False) -> None:
         """Note what has changed. What the first review finds is not news."""
-        # Only the person leaves a quest unlanded.
-        current = {_name(need): need for need in needs if need.kind != "unlanded"}
+        current = {_name(need): need for need in needs if need.is_news}
         known, self._known = self._known, set(current)
         if known is None:
             self._pending.append(([], current.__contains__))

@@ -62,7 +62,7 @@ class TerminalQueue:
                 has_room.clear()
                 in_hand = scheduler.in_hand()
                 overview = listing.overview(self.board)
-                rows = ready.ready_rows(self.board, overview)
+                rows = ready.ready_rows(overview)
                 ours = in_hand | {row.key for row in rows if scheduler.is_untried(row)}
                 scheduler.fill(rows, jobs)
                 # What else a quest needs is only known once its agent has finished.

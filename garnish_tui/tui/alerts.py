@@ -54,8 +54,7 @@ class Alerts:
             return
         current = {_name(need): need for need in needs}
         fresh = [need for name, need in current.items() if name not in self._known]
-        # Only the user leaves a quest unlanded, and every landing passes through that state.
-        fresh = [need for need in fresh if need.kind != "unlanded"]
+        fresh = [need for need in fresh if need.is_news]
         self._known = set(current)
         self._unshown = [current[name] for name in map(_name, self._unshown) if name in current]
         quiet = not self.is_board_read or self._mutes > 0

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.roster import read_roster
+from garnish_tui.agents.skips import read_skips
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.attempt import Attempt, current_attempt
@@ -74,7 +75,8 @@ class Catalog:
         return self._publish(from_memory=False)
 
     def refresh_roster(self) -> Overview:
-        return self._change(roster=read_roster(self._board.home))
+        home = self._board.home
+        return self._change(roster=read_roster(home), skips=read_skips(home))
 
     def read_attempts(self, only: Set[str] | None = None) -> dict[str, Attempt]:
         """Like ``read_code``, it may run git and any thread may call it."""

@@ -7,6 +7,7 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.position import has_passed_since, position_of
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import Standing
@@ -31,8 +32,10 @@ Kind = Literal[
     "tick",
     "unlanded",
     "halted",
+    "skipped",
     "failing",
     "broken",
+    "parked",
     "draft",
 ]
 _URGENCY = {kind: rank for rank, kind in enumerate(get_args(Kind))}
@@ -55,6 +58,11 @@ class Need(NamedTuple):
     gate: str = ""  # The gate to look at.
     session: str = ""
 
+    @property
+    def is_news(self) -> bool:
+        """The person brings the others about, and a quest passes through them on its way."""
+        return self.kind not in ("unlanded", "parked")
+
 
 class NeedsYou:
     """An open board asks at every change, so a quest is judged again only if it is touched."""
@@ -63,6 +71,7 @@ class NeedsYou:
         self.unjudged: list[str] = []  # The keys that the last call had no time for.
         self._overview: Overview | None = None
         self._of_quests: dict[str, tuple[tuple[object, ...], Need]] = {}  # With its place in line.
+        self._dependants: dict[str, set[str]] = {}  # Keys, by the id or key that they wait for.
         self._blocked: list[Need] = []
         self._needs: list[Need] = []
         self._is_outdated = False
@@ -75,6 +84,7 @@ class NeedsYou:
         earlier, self._overview = self._overview, None  # Should this fail, all is judged anew.
         if (touched := overview.touched_since(earlier) if earlier else None) is None:
             touched = {*overview.rows, *self._of_quests}
+        touched = self._with_dependants(overview, touched)
         # In the order of the keys, since neighbours are stored together.
         due = sorted(touched) + self.unjudged
         if touched and most:  # What has just changed has a turn of its own, to be shown sooner.
@@ -92,12 +102,23 @@ class NeedsYou:
         self._overview = overview
         return self._needs
 
+    def _with_dependants(self, overview: Overview, touched: set[str]) -> set[str]:
+        """Where a quest stands depends on all that it waits for, however far away."""
+        found = set(touched)
+        newest = touched if self._dependants else set()
+        while newest:
+            names = newest | {row.id for row in overview.each(newest)}
+            newest = {key for name in names for key in self._dependants.get(name, ())} - found
+            found |= newest
+        return found
+
     def _judge(self, overview: Overview, keys: list[str]) -> None:
-        after = {
-            row.key: (_place_in_line(row), need)
-            for row in overview.each(keys)
-            if (need := _need_with_sessions(overview, row))
-        }
+        after = {}
+        for row in overview.each(keys):
+            for other in overview.dependencies(row) if row.status == "active" else ():
+                self._dependants.setdefault(other.key or other.id, set()).add(row.key)
+            if need := _need_of(overview, row):
+                after[row.key] = _place_in_line(row), need
         before = {key: self._of_quests.pop(key) for key in keys if key in self._of_quests}
         self._of_quests |= after
         self._is_outdated |= after != before
@@ -133,6 +154,21 @@ def _place_in_line(row: Row) -> tuple[object, ...]:
     return status, not row.broken, not row.project, row.project, row.id, row.key
 
 
+def _need_of(overview: Overview, row: Row) -> Need | None:
+    """An active quest that is not ready, worked or waiting always has one."""
+    need = _need_with_sessions(overview, row)
+    # A skip is the more useful thing to say, unless the failure of the set-up is its cause.
+    may_be_skipped = row.key in overview.skips and not (need and need.kind == "setup")
+    if row.status != "active" or (need and not may_be_skipped):
+        return need
+    state, reason = position_of(overview, row)
+    if state == "skipped":
+        return Need("skipped", row.key, row.title, f"skipped: {one_line(reason)}")
+    if state == "parked" and not need:
+        return Need("parked", row.key, row.title, one_line(reason).removeprefix("it "))
+    return need
+
+
 def _need_with_sessions(overview: Overview, row: Row) -> Need | None:
     need = _need(overview, row)
     if need and need.kind in _LEFT_TO_AN_AGENT:
@@ -150,7 +186,8 @@ def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
     if _is_worked_on(roster, row):
         return None  # Red gates and findings are the agent's business for now.
     latest = max(roster.on(row.key, row.id), key=lambda session: session.seen, default=None)
-    if latest and latest.loop and (halt := _HALTS.get(latest.loop.stop)):
+    halt = _HALTS.get(latest.loop.stop) if latest and latest.loop else None
+    if latest and halt and not roster.was_cut_short(latest):
         return failing._replace(kind="halted", reason=f"{latest.agent or 'agent'} {halt}")
     return failing
 
@@ -162,10 +199,8 @@ def _still_halted(overview: Overview, row: Row) -> Need | None:
     need = _with_sessions(overview.roster, row, Need("failing", row.key, row.title, ""))
     if need is None or need.kind != "halted":
         return None
-    runs = [state.run for state in overview.gate_states(row) if state.run]
     ended = max(session.seen for session in sessions)
-    is_checked_since = any(run.time and run.time.timestamp() > ended for run in runs)
-    return None if is_checked_since and all(run.verdict.status == "pass" for run in runs) else need
+    return None if has_passed_since(overview, row, ended) else need
 
 
 def _blocked(overview: Overview, session: Session) -> Need:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.roster import Roster
+from garnish_tui.agents.skips import Skip
 from garnish_tui.board.approval import Digests, drift_finding, drifted_parts
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.row_queries import Rows
@@ -43,6 +44,7 @@ class Overview:
     code: Codes = field(default_factory=dict)  # Of unfinished quests.
     attempts: Mapping[str, Attempt] = field(default_factory=dict)  # By key.
     roster: Roster = field(default_factory=Roster)
+    skips: Mapping[str, Skip] = field(default_factory=dict)  # By key.
     unread: int = 0
     from_memory: bool = False  # The cache has not been compared with the files yet.
 
@@ -74,6 +76,7 @@ class Overview:
         keys.update(approved, self.rows.with_ids(ids) if ids else ())
         keys.update(_differing(earlier.code, self.code))
         keys.update(_differing(earlier.attempts, self.attempts))
+        keys.update(_differing(earlier.skips, self.skips))
         if earlier.roster is not self.roster:
             keys.update(earlier.keys_with_sessions(), self.keys_with_sessions())
         return keys

@@ -1,0 +1,139 @@
+"""Where an active quest stands. The queue and "Needs you" both go by this, so none is lost."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from garnish_tui.agents.sessions import Session
+from garnish_tui.base.errors import EXPECTED, explain
+from garnish_tui.base.text import listed
+from garnish_tui.board.catalog.overview import Overview
+from garnish_tui.board.catalog.rows import Row
+from quests_store.folder import QuestFolder, read
+from quests_store.history import History
+from quests_store.model import Quest
+
+
+class Position(NamedTuple):
+    """A quest that is `waiting` waits for another. One that is `parked` waits for the person.
+
+    So does one that is `skipped`, which would be ready but that the queue could not start.
+    """
+
+    state: Literal["ready", "worked", "waiting", "parked", "skipped"]
+    reason: str = ""
+
+
+READY = Position("ready")
+
+
+def position_of(overview: Overview, row: Row) -> Position:
+    try:
+        position = _apart_from_skips(overview, row)
+    except EXPECTED as error:
+        return Position("parked", explain(error))
+    skip = overview.skips.get(row.key)
+    if position == READY and skip and skip.changed == row.changed:
+        last = overview.roster.last_loop(row.key, row.id)
+        if not (last and last.loop and last.loop.since > skip.at):
+            return Position("skipped", skip.reason)
+    return position
+
+
+def has_passed_since(overview: Overview, row: Row, moment: float) -> bool:
+    runs = [state.run for state in overview.gate_states(row) if state.run]
+    is_checked_since = any(run.time and run.time.timestamp() > moment for run in runs)
+    return is_checked_since and all(run.verdict.status == "pass" for run in runs)
+
+
+def _apart_from_skips(overview: Overview, row: Row) -> Position:
+    roster = overview.roster
+    if row.problem:
+        return Position("parked", row.problem)
+    if any(map(roster.is_live, roster.on(row.key, row.id))):
+        return Position("worked", "an agent is on it")
+    if blockers := [other.id for other in overview.dependencies(row) if other.blocks]:
+        waits = f"it waits for {listed(blockers)}"
+        if dead_end := _dead_end(overview, row):
+            return Position("parked", f"{waits}, but {dead_end}")
+        return Position("waiting", waits)
+    if row.question:
+        return Position("parked", "its question has no answer yet")
+    last = roster.last_loop(row.key, row.id)
+    stop = last.loop.stop if last and last.loop else ""
+    ended = last.seen if last else 0.0
+    if stop == "asked" or (last and _is_unfinished(overview, row, last)):
+        return READY
+    if _awaits_review(overview, row):
+        if row.open_comments and _has_new_comment(overview, row, ended):
+            return READY
+        return Position("parked", "its gates pass, and it awaits your review")
+    if stop and not _has_person_changed(overview, row, ended):
+        reason = f"its last loop ended ({stop}), and no one has commented or changed it since"
+        return Position("parked", reason)
+    return READY
+
+
+def _dead_end(overview: Overview, row: Row) -> str:
+    """Why the wait would never end, and no other quest would say so."""
+    for other in overview.dependencies(row):
+        if not other.key:
+            return f"there is no quest {other.id}"
+        if other.is_cancelled:
+            return f"{other.id} was cancelled"
+    return "that makes a cycle" if row.key in _all_blockers(overview, row) else ""
+
+
+def _all_blockers(overview: Overview, row: Row) -> Iterator[str]:
+    keys = [row.key]
+    seen = set()
+    for key in keys:
+        for other in overview.dependencies(overview.rows[key]):
+            if other.blocks and other.status == "active" and other.key not in seen:
+                seen.add(other.key)
+                keys.append(other.key)
+                yield other.key
+
+
+def _is_unfinished(overview: Overview, row: Row, last: Session) -> bool:
+    """Whether its loop was cut short, and no one has finished the work since."""
+    return overview.roster.was_cut_short(last) and not (
+        _awaits_review(overview, row) and has_passed_since(overview, row, last.seen)
+    )
+
+
+def _awaits_review(overview: Overview, row: Row) -> bool:
+    """Toggles are a person's work, so they count only where there is nothing else."""
+    standing = overview.standing(row)
+    judged = standing.without_toggles if standing.without_toggles.gates else standing
+    return bool(judged.gates) and not judged.unmet
+
+
+def _has_new_comment(overview: Overview, row: Row, since: float) -> bool:
+    """Whether a person has written, edited or reopened a comment. A tick asks for no work."""
+    history = _history(overview, row)
+    older = (r.quest for r in history.newest_first() if history.recorded_at(r.number) <= since)
+    return row.changed > since and bool(
+        _open_remarks(read(overview.folder / row.file)) - _open_remarks(next(older, Quest()))
+    )
+
+
+def _open_remarks(quest: Quest) -> set[tuple[str, str]]:
+    return {(c.id, c.body) for c in quest.comments if c.status == "open" and _is_person(c.author)}
+
+
+def _has_person_changed(overview: Overview, row: Row, since: float) -> bool:
+    if row.changed <= since:
+        return False
+    history = _history(overview, row)
+    newer = list(takewhile(lambda r: history.recorded_at(r.number) > since, history.newest_first()))
+    # An edit of the file by hand leaves no revision.
+    return not newer or any(_is_person(revision.author) for revision in newer)
+
+
+def _history(overview: Overview, row: Row) -> History:
+    return QuestFolder(overview.folder.parent).history(row.key)
+
+
+def _is_person(author: str) -> bool:
+    return author != "agent" and not author.endswith(" (agent)")
