@@ -18,7 +18,7 @@ from quests_store.places import (
     text_at,
     with_element,
 )
-from quests_store.questions import in_threads
+from quests_store.questions import in_threads, is_unsent
 from quests_store.timestamps import free_name, timestamp
 
 _QUOTED_CHARACTERS = 200
@@ -83,12 +83,22 @@ def edit(quest: Quest, comment_id: str, body: str) -> Quest:
     return _changed(quest, comment_id, body=_tidy(body))
 
 
+def hold(quest: Quest, comment_id: str) -> Quest:
+    """Keep the comment from agents until it is sent."""
+    return _changed(quest, comment_id, unsent=True)
+
+
+def send(quest: Quest) -> Quest:
+    sent = [each.without("unsent") if is_unsent(each) else each for each in quest.comments]
+    return quest.replace(comments=sent)
+
+
 def resolve(quest: Quest, comment_id: str, now: datetime) -> Quest:
-    """Resolve the comment and the rest of its thread."""
+    """Resolve the comment and the rest of its thread, but for what nobody has been sent."""
     named = find(quest, comment_id)
     thread = next(thread for thread in in_threads(quest.comments) if named in thread)
     for comment in thread:
-        if comment is named or comment.status == "open":
+        if comment is named or (comment.status == "open" and not is_unsent(comment)):
             quest = _changed(quest, comment.id, status="resolved", resolved_at=timestamp(now))
     return quest
 
@@ -140,7 +150,7 @@ def _place(quest: Quest, comment_id: str) -> Place:
     raise QuestNotFound(f"{quest.id} has no comment {comment_id!r}")
 
 
-def _changed(quest: Quest, comment_id: str, **changes: str) -> Quest:
+def _changed(quest: Quest, comment_id: str, **changes: object) -> Quest:
     place = _place(quest, comment_id)
     return with_element(quest, place, quest.comments[place.position].replace(**changes))
 

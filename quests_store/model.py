@@ -179,6 +179,7 @@ class Comment(Element):
         code: Code = key("Present if the comment is about code. Its anchor is then the quest.")
         question: bool = key("True if it waits for a person's reply.")
         reply_to: str = key("The id of the earlier comment that it replies to.")
+        unsent: bool = key("True while a person holds it back from agents.")
 
 
 class Override(Element):

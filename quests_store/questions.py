@@ -1,4 +1,4 @@
-"""Questions and replies: comments with the optional keys ``question`` and ``reply_to``."""
+"""What a comment's optional keys ``question``, ``reply_to`` and ``unsent`` mean."""
 
 from collections.abc import Iterable
 
@@ -20,6 +20,21 @@ def reply_to(comment: Comment) -> str:
     """The id of the comment that this one replies to, if any."""
     parent = comment.extra.get("reply_to")
     return parent if isinstance(parent, str) else ""
+
+
+def is_unsent(comment: Comment) -> bool:
+    return comment.extra.get("unsent") is True
+
+
+def count_unsent(comments: Iterable[Comment]) -> int:
+    """How many wait to be sent. A resolved one asks for nothing."""
+    return sum(is_unsent(comment) and comment.status == "open" for comment in comments)
+
+
+def as_sent(quest: Quest) -> Quest:
+    """The quest as agents know it: without the comments that a person has yet to send."""
+    sent = [comment for comment in quest.comments if not is_unsent(comment)]
+    return quest if len(sent) == len(quest.comments) else quest.replace(comments=sent)
 
 
 def gist(question: Comment) -> str:
@@ -57,6 +72,6 @@ def open_questions(quest: Quest) -> list[Comment]:
     """The questions that are not resolved and that no person has replied to, oldest first."""
     return [
         first
-        for first, *replies in in_threads(quest.comments)
+        for first, *replies in in_threads(as_sent(quest).comments)
         if is_question(first) and first.status == "open" and all(map(is_by_agent, replies))
     ]

@@ -20,6 +20,7 @@ from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.files import locked
 from quests_store.folder import Change, Edit, QuestFolder, read
 from quests_store.model import Quest
+from quests_store.questions import as_sent
 from quests_store.rules import validate
 from quests_store.store import default_author
 
@@ -72,7 +73,11 @@ class Board:
             raise permissions.PersonOnly(action)
 
     def load(self, name: str) -> Quest:
-        return read(self.folder.find(name))
+        return self.visible(read(self.folder.find(name)))
+
+    def visible(self, quest: Quest) -> Quest:
+        """What the caller may read of a quest."""
+        return as_sent(quest) if self.caller else quest
 
     def key(self, name: str) -> str:
         return self.folder.find(name).stem

@@ -33,7 +33,7 @@ from quests_store.comments import code_of, excerpt
 from quests_store.grades import GRADES
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places
-from quests_store.questions import in_threads, is_question, open_questions
+from quests_store.questions import in_threads, is_question, is_unsent, open_questions
 from quests_store.timestamps import parse_time
 from quests_store.triage import kind_of, labels_of, priority_of
 from quests_store.turn_in_words import TurnIn
@@ -244,6 +244,7 @@ class _Detail:
         byline = joined(
             [
                 [(f"{indent}{mark} {comment.author or 'someone'}", role)],
+                [marks.UNSENT] if is_unsent(comment) and not resolved else [],
                 [(marks.local_time(written, self.now) if written else comment.created_at, "faint")],
                 [("resolved", "faint")] if resolved else [],
                 [("waits for an answer", role)] if is_waiting else [],

@@ -35,7 +35,7 @@ def row_lines(
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
     flags = joined([agents, _flag(overview, row, standing, now, running), priority], (" ", ""))
     title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
-    comments = [(f"✎ {row.open_comments}", "note")] if row.open_comments else []
+    comments = marks.comment_counts(row.open_comments, row.unsent_comments)
     facts = joined([comments, marks.gate_progress(standing.gates)], ("  ", ""))
     branch = [("↳", "info")] if overview.attempt(row).workspace.is_started else []
     branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from garnish_tui.board.judge import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
-from garnish_tui.layout.lines import Line, Span
+from garnish_tui.layout.lines import Line, Span, joined
 from quests_store.grades import GRADES, Grade
 from quests_store.turn_in_words import Verdict
 
@@ -36,6 +36,7 @@ PROOF: dict[ProofState, Span] = {
     "stale": GATE["stale"],
 }
 PRIORITY: dict[str, Span] = {"high": ("↑", "bad"), "medium": ("→", "warn"), "low": ("↓", "faint")}
+UNSENT: Span = ("unsent", "warn bold")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _METER_CELLS = 6
 
@@ -77,6 +78,14 @@ def gate_progress(gate_states: Sequence[GateState]) -> Line:
 
 def labels(names: Sequence[str]) -> Line:
     return [(" ".join(f"#{name}" for name in names), "info")] if names else []
+
+
+def comment_counts(sent: int, unsent: int) -> Line:
+    counts = [
+        [(f"✎ {sent}", "note")] if sent else [],
+        [(f"✎ {unsent} unsent", "warn")] if unsent else [],
+    ]
+    return joined(counts, ("  ", ""))
 
 
 def commit(label: str) -> str:

@@ -21,6 +21,7 @@ from garnish_tui.git.history import is_ancestor
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment, Gate, Quest
+from quests_store.questions import as_sent
 
 
 def working_brief(board: Board, name: str) -> str:
@@ -64,7 +65,7 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
             parts = [inert(about)] if about and _digest(about) not in session.told else []
             if new := _unheard(board, session, quest):
                 code = _code_now(board, session.quest, new)
-                parts.append(briefs.new_comments(quest, {comment.id for comment in new}, code))
+                parts.append(briefs.new_comments(as_sent(quest), {c.id for c in new}, code))
             text = "\n\n".join(parts)
         return session._replace(briefed=True, told=told)
 
@@ -88,7 +89,7 @@ def _unheard(board: Board, session: Session, quest: Quest) -> list[Comment]:
 
 def _open_comments(quest: Quest) -> dict[str, Comment]:
     """By a digest that leaves out the anchor, which moves when the plan is revised."""
-    return {_digest(c.id, c.body): c for c in quest.comments if c.status == "open"}
+    return {_digest(c.id, c.body): c for c in as_sent(quest).comments if c.status == "open"}
 
 
 def directions(workspace: Workspace, session: Session) -> str:
@@ -105,10 +106,11 @@ def directions(workspace: Workspace, session: Session) -> str:
 
 def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
-    code = _code_now(board, seen.key, [c for c in seen.quest.comments if c.status == "open"])
+    quest = as_sent(seen.quest)
+    code = _code_now(board, seen.key, [c for c in quest.comments if c.status == "open"])
     blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
     about = _about_workspace(seen.attempt, seen.quest.gates)
-    return briefs.working(seen.quest, states, most, about, code, blockers)
+    return briefs.working(quest, states, most, about, code, blockers)
 
 
 def _code_now(board: Board, key: str, comments: list[Comment]) -> dict[str, briefs.CodeNow]:

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     """A file in the review's list."""
 
     path: str
-    file: ChangedFile | None  # None for a file that has comments, and no change.
+    file: ChangedFile | None  # None for a file that is listed although it has no change.
     mark: str  # Empty, read, or changed if it has changed since it was read.
     comments: tuple[Located, ...]
     unheld: tuple[Pointer, ...] = ()

@@ -168,7 +168,7 @@ REVIEW = (
     DialogAction("delete", "D", "Delete the comment", "delete"),
     DialogAction("undo", "u", "Undo your last change to a quest"),
     DialogAction("redo", "U ctrl+r", "Redo what you undid"),
-    DialogAction("send_back", "L", "Send the comments back, and loop the agent", "send back"),
+    DialogAction("send_back", "L", "Send all comments, and loop the agent", "send back"),
     DialogAction("help", "?", "Show these keys", "help"),
     _close("q")._replace(help="Drop the range or the search, or else close"),
 )

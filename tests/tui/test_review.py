@@ -1,7 +1,9 @@
 import random
+from time import time
 
 import pytest
 
+from garnish_tui.agents.sessions import change_session
 from garnish_tui.base import paths
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
@@ -148,6 +150,44 @@ async def test_sending_back_runs_the_agent_with_the_comments(home, work, tmp_pat
         assert "Spell it" in heard.read_text()
         await user.press("f")
         await user.sees("Unreviewed 1")
+
+
+@pytest.mark.slow
+async def test_comments_outlast_the_board_unsent_until_one_key_sends_them(home, work):
+    async with using(home, (80, 24)) as user:
+        await user.press("f")
+        await is_on(user, "line 10")
+        await user.press(*"mOne", "enter")
+        await user.sees("1 unsent comment")
+        await user.press("J", *"mTwo", "enter")
+        await user.sees("✎ 2 unsent")
+        await user.press("q")
+        await user.sees("2 unsent comments: f and then L")
+    assert [each.extra["unsent"] for each in comments(home)] == [True, True]
+    async with using(home, (80, 24)) as user:
+        await user.press("f")
+        await user.sees("✎ 2 unsent", "L send back")
+        change_session(home, "mine", lambda s: s._replace(quest="q1", state="working", seen=time()))
+        await user.sees("agent at work")
+        await user.press("L")
+        await user.sees("Sent 2 comments.")
+    assert not any("unsent" in each.extra for each in comments(home))
+
+
+@pytest.mark.slow
+async def test_the_reader_stays_with_a_file_that_leaves_the_change_or_is_renamed(home, work):
+    async with using(home) as user:
+        await user.press("f")
+        await is_on(user, "line 10")
+        await user.press("]")
+        await is_on(user, "line 80")
+        edit(work, {"long.txt": LINES})
+        await user.sees("NO LONGER CHANGED", "no change in this file now")
+        edit(work, {"long.txt": EDITED})
+        await is_on(user, "line 80")
+        (work / "long.txt").rename(work / "src/zed.txt")
+        await user.sees("Renamed from long.txt")
+        await is_on(user, "line 80")
 
 
 async def test_files_that_are_not_plain_edits(home, work):

@@ -39,7 +39,7 @@ def whole_quests(board: Board, text: str = "") -> tuple[list[tuple[Quest, Grade]
     attempted = keys_with_workspace(board.home)
     for path in board.folder.files() if chosen is None else chosen:
         try:
-            quest = read(path)
+            quest = board.visible(read(path))
             # Only a quest with a proof is held against its code, which is slow.
             is_open = quest.status != "done" and path.stem in attempted
             has_proof = is_open and read_attempt(board.home, path.stem).proof.commit

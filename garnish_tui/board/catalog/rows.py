@@ -16,7 +16,7 @@ from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.gates.outline import GateOutline
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
-from quests_store.questions import gist, open_questions
+from quests_store.questions import as_sent, count_unsent, gist, open_questions
 from quests_store.rules import problems
 from quests_store.triage import dependencies_of, labels_of, priority_of
 from quests_store.turn_in_words import Verdict
@@ -30,7 +30,7 @@ class Row(NamedTuple):
     status: str  # Always a real status, so that every file is on some tab.
     project: str = ""
     packed_gates: str = "[]"  # Unpacked, they would outweigh all the rest.
-    open_comments: int = 0
+    open_comments: int = 0  # Without the unsent ones.
     problem: str = ""
     broken: bool = False
     priority: str = ""
@@ -44,6 +44,7 @@ class Row(NamedTuple):
     is_cancelled: bool = False
     conflicts: int = 0  # Open comments that hold the losing side of one.
     question: str = ""  # The start of the oldest one that waits for a person.
+    unsent_comments: int = 0
 
     @property
     def gates(self) -> list[GateOutline]:
@@ -98,7 +99,8 @@ def _row(path: Path, quest: Quest, changed: float) -> Row:
         packed_gates=json.dumps(
             [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
         ),
-        open_comments=sum(comment.status == "open" for comment in quest.comments),
+        open_comments=sum(comment.status == "open" for comment in as_sent(quest).comments),
+        unsent_comments=count_unsent(quest.comments),
         problem="; ".join(problems(quest)),
         terms=approval_of(quest).digests,
         claim=claim_of(quest),
@@ -120,7 +122,8 @@ def _facets(row: Row) -> str:
     """The filter terms that the row meets. ``is:valid`` and ``is:dependent`` cannot be typed."""
     facets = [f"project:{row.project}", f"priority:{row.priority}", f"status:{row.status}"]
     facets += (f"label:{label}" for label in row.labels)
-    states = {"commented": row.open_comments, "valid": not row.problem, "dependent": row.depends_on}
+    commented = row.open_comments or row.unsent_comments
+    states = {"commented": commented, "valid": not row.problem, "dependent": row.depends_on}
     facets += (f"is:{state}" for state, holds in states.items() if holds)
     return normalize(SEPARATOR.join(["", *facets, ""]))
 

@@ -169,7 +169,7 @@ def _given(facts: Mapping[str, object]) -> dict[str, object]:
 def view(board: Board, name: str) -> QuestView:
     """Read everything afresh. The live board uses ``Overview.view``, which waits for nothing."""
     path = board.folder.find(name)
-    quest = read(path)
+    quest = board.visible(read(path))
     latest = run_log.latest(board.home, quest.id)
     attempt = current_attempt(board.home, path.stem)
     code = None if quest.status == "done" else _code(board, quest, attempt, latest)

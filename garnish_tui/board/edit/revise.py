@@ -23,7 +23,7 @@ def apply(board: Board, name: str, revised: Quest, *, base: Quest | None = None)
     history = board.folder.history(board.key(name))
 
     def revise(stored: Quest) -> Quest:
-        start = base or _as_exported(stored, revised, history)
+        start = base or _as_exported(board.visible(stored), revised, history)
         ours = revised.replace(status=start.status) if start.status in STATUSES else revised
         if "grade" not in stored.extra and ours.extra.get("grade") in [*GRADES]:
             ours = ours.without("grade")  # `quest ls` adds it, and it is no part of the quest.

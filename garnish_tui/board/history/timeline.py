@@ -79,13 +79,13 @@ def timeline_at(board: Board, path: Path) -> Timeline:
     entries: list[Entry] = []
     last = present = None
     for revision in reversed(list(history.newest_first())):
-        when, quest = parse_time(revision.at), revision.quest
+        when, quest = parse_time(revision.at), board.visible(revision.quest)
         before, last = (quest, None) if revision.deleted else (last, quest)
         entries.append(Entry(revision.number, when, revision.author, revision.note, before, last))
     outside = Entry(None, None, "", "", last, None)
     try:
         when = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        if (present := read(path)) != last:
+        if (present := board.visible(read(path))) != last:
             # This is the number that it gets once it is kept.
             entries.append(replace(outside, number=history.next_number(), when=when, after=present))
     except (FileNotFoundError, QuestNotFound):

@@ -14,7 +14,7 @@ from garnish_tui.cli.options import Command, Group, current_board, quest_argumen
 from garnish_tui.cli.sources import read_text
 from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
-from quests_store.questions import is_question, reply_to
+from quests_store.questions import is_question, is_unsent, reply_to
 from quests_store.timestamps import parse_time
 
 if TYPE_CHECKING:
@@ -184,6 +184,7 @@ def _as_text(comment: Comment, located: "Located | None") -> str:
     facts = (
         comment.id,
         comment.status,
+        "unsent" if is_unsent(comment) else "",
         "question" if is_question(comment) else "",
         f"reply to {parent}" if (parent := reply_to(comment)) else "",
         str(located or code or comment.anchor),

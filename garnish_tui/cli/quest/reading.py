@@ -158,6 +158,8 @@ def _notes(overview: Overview, row: Row) -> Iterator[str]:
     yield from (f"#{label}" for label in row.labels)
     if row.open_comments:
         yield counted(row.open_comments, "open comment")
+    if row.unsent_comments:
+        yield counted(row.unsent_comments, "unsent comment")
 
 
 def _truncated(text: str, width: int) -> str:

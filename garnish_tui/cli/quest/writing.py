@@ -141,7 +141,7 @@ def _comments_left_out(board: Board, change: Change, revised: Quest) -> Iterator
     """Say what became of each stored comment that the file lacks."""
     assert change.before is not None
     name, dropped = change.quest.id, comments.missing(change.before, change.quest)
-    for comment in comments.missing(change.before, revised):
+    for comment in comments.missing(board.visible(change.before), revised):
         said = f"{comment.id} by {comment.author or 'someone'}, “{one_line(comment.body)}”"
         if comment not in dropped:
             way = f"`garnish quest comment delete {name} {comment.id}` removes it"

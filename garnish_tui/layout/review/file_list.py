@@ -11,6 +11,7 @@ from garnish_tui.layout.diffstat import STATUS_MARKS, line_counts, total_line
 from garnish_tui.layout.lines import Line, heading, spread, width_of
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 from garnish_tui.review.live import Entry
+from quests_store.questions import count_unsent
 
 _MARKS = {"": ("  ", ""), "read": ("✓ ", "good bold"), "changed": ("● ", "warn")}
 
@@ -35,7 +36,8 @@ def sections_of(entries: Sequence[Entry], first: FirstFiles | None) -> list[Sect
     sections = [
         (first.heading if first else "", leading),
         ("Other files" if leading else "", others),
-        ("Comments only", [entry for entry in entries if not entry.file]),
+        ("Comments only", [entry for entry in entries if not entry.file and entry.comments]),
+        ("No longer changed", [entry for entry in entries if not (entry.file or entry.comments)]),
     ]
     return [section for section in sections if section[1]]
 
@@ -102,8 +104,9 @@ def file_title(entry: Entry, position: int, count: int, width: int) -> str:
 def progress_line(entries: Sequence[Entry], *, roomy: bool) -> Line:
     files = [entry.file for entry in entries if entry.file]
     read = sum(entry.mark == "read" for entry in entries if entry.file)
-    waiting = sum(each.comment.status != "resolved" for e in entries for each in e.comments)
-    line: Line = [(f"✎ {waiting}  ", "note")] if waiting else []
+    waiting = [c.comment for e in entries for c in e.comments if c.comment.status != "resolved"]
+    unsent = count_unsent(waiting)
+    line = [*marks.comment_counts(len(waiting) - unsent, unsent), ("  ", "")] if waiting else []
     if unheld := sum(len(entry.unheld) for entry in entries):
         line.append((f"? {unheld} unheld  ", "warn"))
     if not files:

@@ -11,7 +11,7 @@ from garnish_tui.layout.review.rows import Fold
 from garnish_tui.review.code_comments import Located
 from garnish_tui.review.file_diff import SUBMODULE, FileDiff
 from garnish_tui.review.pointers import Pointer
-from quests_store.questions import reply_to
+from quests_store.questions import is_unsent, reply_to
 from quests_store.timestamps import parse_time
 
 _MODES = {
@@ -105,6 +105,7 @@ def comment_lines(
         [
             [(f"{mark} {comment.author or 'someone'}", f"{role} bold")],
             [("resolved", "faint")] if is_resolved else [],
+            [marks.UNSENT] if is_unsent(comment) and not is_resolved else [],
             [("outdated", f"{role} bold")] if located.outdated else [],
             [(place_name(located.first, located.last, removed=located.removed), "muted")],
             [(marks.local_time(written, now), "faint")] if written else [],

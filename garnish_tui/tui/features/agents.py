@@ -19,6 +19,7 @@ from garnish_tui.layout.lines import pad, width_of
 from garnish_tui.loop import briefing
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
+from garnish_tui.tui.features.comments import send_unsent
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
@@ -34,8 +35,9 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
     if not (workspace := await ensure_started(screen, view)):
         return
     folder, key = Path(workspace.folder), screen.keymap.first_key("agents.loop")
+    sent = await send_unsent(screen, view.key)
     await screen.runner.wait_for(services.loops.start_loop(view.key, folder))
-    screen.show_message(f"Started {command.name} in {abbreviate(folder)}. {key} stops it.")
+    screen.show_message(f"{sent}Started {command.name} in {abbreviate(folder)}. {key} stops it.")
 
 
 async def queue(screen: BoardScreen, focus: Focus) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from garnish_tui.base.text import counted
 from garnish_tui.board.edit import comments
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.form import Field, Form, Values
@@ -11,6 +12,7 @@ from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import write
 from quests_store.model import Comment, Quest
 from quests_store.places import OBJECTIVE, Place, comment_places, text_at
+from quests_store.questions import count_unsent
 
 
 class CommentForm(Form):
@@ -100,6 +102,16 @@ async def delete(screen: BoardScreen, focus: Focus) -> None:
         await write(
             screen, "deleted a comment", lambda: comments.delete(screen.board, key, comment.id)
         )
+
+
+async def send_unsent(screen: BoardScreen, key: str) -> str:
+    """Returns a sentence on what was sent, if anything."""
+    quest = await screen.runner.off_thread(lambda: screen.board.load(key))
+    if not (unsent := count_unsent(quest.comments)):
+        return ""
+    what = counted(unsent, "comment")
+    await write(screen, f"sent {what}", lambda: comments.send(screen.board, key))
+    return f"Sent {what}. "
 
 
 def show_resolved(screen: BoardScreen, focus: Focus) -> None:

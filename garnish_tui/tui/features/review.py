@@ -9,6 +9,7 @@ from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.attempts.diff import ChangedFile, final_change
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import counted
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.edit import comments
 from garnish_tui.board.workspaces import Workspace, read_workspace
@@ -26,6 +27,8 @@ from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Selection
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
+from garnish_tui.tui.features import agents
+from garnish_tui.tui.features.comments import send_unsent
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import undo_or_redo, write
@@ -57,17 +60,22 @@ async def open_review(
     if final:
         workspace = workspace._replace(folder=str(final.top), base=final.base)
     top = await screen.runner.off_thread(lambda: require_checkout(workspace))
-    counted = screen.services.diffstat.files(view) or ()
-    with closing(LiveReview(screen.board, view.key, counted)) as live:
+    likely = screen.services.diffstat.files(view) or ()
+    with closing(LiveReview(screen.board, view.key, likely)) as live:
         live.start()  # Git reads the change while the screen is being built.
         first = await screen.runner.off_thread(
-            lambda: _protected_files(view, workspace, top, counted)
+            lambda: _protected_files(view, workspace, top, likely)
         )
         reviewer, diff = _Reviewer(screen, view.key, live), DiffPane(screen.board.clock)
         dialog = ReviewScreen(view.quest.title, live, reviewer, diff, (path, line), first)
         sent = await screen.runner.ask(dialog)
     if sent:
         await reviewer.send_back(sent)
+    elif unsent := reviewer.unsent:
+        how = f"{screen.keymap.first_key('changes.review')} and then L "
+        screen.show_message(
+            f"{counted(unsent, 'unsent comment')}: {how}sends all to the agent.", "warn"
+        )
 
 
 def _protected_files(
@@ -114,7 +122,9 @@ class _Reviewer:
         first, last, removed = lines
 
         def post(body: str) -> Change:
-            return add_code_comment(board, key, path, first, last, body, removed=removed, diff=diff)
+            return add_code_comment(
+                board, key, path, first, last, body, removed=removed, diff=diff, unsent=True
+            )
 
         title = f"Comment on {place_name(first, last, removed=removed)} of {path}"
         outcome = await self._compose(title, "", "added a comment", post, on_top)
@@ -124,25 +134,26 @@ class _Reviewer:
 
     async def reply(self, located: Located, *, on_top: bool) -> str:
         def post(body: str) -> Change:
-            return comments.reply(self._board, self._key, located.comment.id, body)
+            return comments.reply(self._board, self._key, located.comment.id, body, unsent=True)
 
         title = f"Reply to {located.comment.author or 'the comment'}"
         return await self._compose(title, "", "added a reply", post, on_top)
 
     async def edit(self, located: Located, *, on_top: bool) -> str:
         def post(body: str) -> Change:
-            return comments.edit(self._board, self._key, located.comment.id, body)
+            return comments.edit(self._board, self._key, located.comment.id, body, unsent=True)
 
         body = located.comment.body
         return await self._compose("Edit the comment", body, "edited a comment", post, on_top)
 
     async def resolve(self, located: Located) -> str:
-        is_open, name = located.comment.status != "resolved", located.comment.id
-        verb, use_case = (
-            ("resolved", comments.resolve) if is_open else ("reopened", comments.reopen)
-        )
+        board, key, name = self._board, self._key, located.comment.id
+        if located.comment.status != "resolved":
+            return await self._write(
+                "resolved a comment", lambda: comments.resolve(board, key, name)
+            )
         return await self._write(
-            f"{verb} a comment", lambda: use_case(self._board, self._key, name)
+            "reopened a comment", lambda: comments.reopen(board, key, name, unsent=True)
         )
 
     async def delete(self, located: Located) -> str:
@@ -173,6 +184,16 @@ class _Reviewer:
         where = f" on {', '.join(sorted(others))}" if others else ""
         return f"{'Redone' if redo else 'Undone'}: {step.label}{where}."
 
+    @property
+    def unsent(self) -> int:
+        row = self._screen.services.catalog.overview.rows.get(self._key)
+        return row.unsent_comments if row and row.status != "done" else 0
+
+    def is_worked_on(self) -> bool:
+        overview = self._screen.services.catalog.overview
+        row, roster = overview.rows.get(self._key), overview.roster
+        return row is not None and any(map(roster.is_at_work, roster.on(row.key, row.id)))
+
     def why_not_send_back(self) -> str:
         if self._live.review and self._live.review.whole.is_final:
             return _ONLY_READ
@@ -181,15 +202,22 @@ class _Reviewer:
             return "The quest has moved on the board: close the review, and start its loop there."
         if not any(comment.status == "open" for comment in focus.view.quest.comments):
             return "There is no open comment to send back. m adds one."
-        return "" if self._is_looping else _LOOP.condition(focus)
+        return "" if self.unsent or self._is_looping else _LOOP.condition(focus)
 
     async def send_back(self, review: Review) -> None:
         screen, home = self._screen, self._board.home
         await screen.runner.off_thread(lambda: record.note_reviewed(home, self._key, review.whole))
-        if self._is_looping:
-            screen.show_message("The agent is at work, and gets the comments after this turn.")
-        elif looping := _LOOP.load_handler()(screen, screen.current_focus):
-            await looping
+        if self._is_looping or self.is_worked_on():
+            sent = await send_unsent(screen, self._key)
+            screen.show_message(f"{sent}The agent is at work, and gets them after this turn.")
+            return
+        try:
+            if reason := _LOOP.condition(screen.current_focus):
+                raise Refusal(reason)
+            await agents.loop(screen, screen.current_focus)
+        finally:
+            # They are sent even if no loop starts: the person may run an agent of their own.
+            await send_unsent(screen, self._key)
 
     @property
     def _is_looping(self) -> bool:
@@ -203,12 +231,16 @@ class _Reviewer:
 
         form = CodeCommentForm(title, [Field("body", value=body, multiline=True)], save, "post")
         form.set_class(on_top, "on-top")
-        return f"{label.capitalize()}." if await self._screen.runner.ask(form) else ""
+        return self._outcome(label) if await self._screen.runner.ask(form) else ""
 
     async def _write(self, label: str, use_case: Callable[[], Change]) -> str:
         await write(self._screen, label, use_case)
         await self._then_refresh()
-        return f"{label.capitalize()}."
+        return self._outcome(label)
+
+    def _outcome(self, label: str) -> str:
+        waiting = f" {counted(self.unsent, 'unsent comment')}: L sends all." if self.unsent else ""
+        return f"{label.capitalize()}.{waiting}"
 
     async def _then_refresh(self, work: Callable[[], object] = lambda: None) -> None:
         await self._screen.runner.off_thread(work)

@@ -16,7 +16,13 @@ _ROOMY_FROM = 120
 
 
 def header(
-    title: str, review: Review | None, entries: Sequence[Entry], width: int, *, only_new: bool
+    title: str,
+    review: Review | None,
+    entries: Sequence[Entry],
+    width: int,
+    *,
+    only_new: bool,
+    is_worked_on: bool,
 ) -> list[Chip]:
     right: list[Chip] = []
     if review and review.since:
@@ -25,9 +31,10 @@ def header(
             role, key = ("accent reverse bold", "") if is_shown else ("muted", _key("since"))
             right.append(([(f" {words} {len(diff.files):,} ", role)], key))
     right.append(([("  ", ""), *progress_line(entries, roomy=width >= _ROOMY_FROM)], ""))
-    left = clip(
-        [(" ❦ Review  ", "accent bold"), (title, "title bold")], width - chips_width(right) - 1
-    )
+    name = (" ❦ Review  ", "accent bold")
+    # It takes the place of the screen's name, for which 80 columns have no room as well.
+    lead = (" ● agent at work  ", "info bold") if is_worked_on else name
+    left = clip([lead, (title, "title bold")], width - chips_width(right) - 1)
     return apart([(left, "")], right, width)
 
 

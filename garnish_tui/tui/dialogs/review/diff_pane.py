@@ -94,6 +94,11 @@ class DiffPane(Pane):
             self._settled.clear()
             self.run_worker(self._catch_up())
 
+    def follow_rename(self, old: str, new: str) -> None:
+        self._remember_place()
+        if place := self._places.get(old):
+            self._places[new] = place
+
     def say(self, words: str, role: str = "muted") -> None:
         """Show words in place of a file."""
         self._remember_place()

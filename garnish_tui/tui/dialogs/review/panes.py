@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from itertools import chain
 
 from textual.containers import Horizontal
 
@@ -20,6 +21,13 @@ LIST_BESIDE_FROM = 110  # Columns of the terminal.
 SIDE_BY_SIDE_FROM = 120  # Columns of the diff.
 _CONTEXTS = (3, 10, 30, ALL_THE_WAY)
 _UNFOLDED_LINES = 20
+
+
+def _is_renamed(was: Entry, now: Entry) -> bool:
+    if not (was.file and now.file):
+        return False
+    is_moved_whole = now.file.status == "added" and now.file.new_blob == was.file.new_blob
+    return is_moved_whole or now.file.old_path == was.file.old_path
 
 
 class ReviewPanes(Horizontal):
@@ -99,15 +107,33 @@ class ReviewPanes(Horizontal):
             self._on_drawn()
             return
         self.only_new = self._live.keeps_baseline = self.only_new and review.since is not None
-        sections = file_list.sections_of(review.entries(self.only_new), self._first)
+        listed = review.entries(self.only_new)
+        here = self._follow_file(listed)
+        if here and here not in listed:
+            listed.append(here)
+        sections = file_list.sections_of(listed, self._first)
         self.entries = [entry for _, entries in sections for entry in entries]
-        self.files.update(file_list.file_list(sections, max(self._list_width - 4, 8)))
+        sheet = file_list.file_list(sections, max(self._list_width - 4, 8))
+        was_on = self.files.key
+        self.files.update(sheet, lambda path: here.path if here and path == was_on else path)
         self.files.caption("Files")
         goal = None
         if not self._has_begun.is_set():
             self._has_begun.set()
             goal = self._begin(*self._start)
         self._show_file(goal)
+
+    def _follow_file(self, listed: list[Entry]) -> Entry | None:
+        """What became of the file that is being read. It stays until the reader leaves it."""
+        if not self.entries:
+            return None
+        was = self.entries[self.files.cursor]
+        same = (entry for entry in listed if entry.path == was.path)
+        renamed = (entry for entry in listed if _is_renamed(was, entry))
+        now = next(chain(same, renamed), Entry(was.path, None, "", ()))
+        if now.path != was.path:
+            self.diff.follow_rename(was.path, now.path)
+        return now
 
     def _begin(self, path: str | None, line: int | None) -> Goal | None:
         unread = (entry.path for entry in self.entries if entry.file and entry.mark != "read")
@@ -218,6 +244,7 @@ class ReviewPanes(Horizontal):
             raise Refusal("This is the first review: there is none to compare with.")
         self.only_new = not self.only_new
         self._revealed.clear()
+        self.entries = []  # The other list need not have the file that is being read.
         self.relist()
         if self.entries and not self.entries[self.files.cursor].file:
             self.move_to_file(0)

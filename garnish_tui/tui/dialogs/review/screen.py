@@ -25,8 +25,10 @@ from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.dialogs.review.search import Search
 from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.widgets.pane import Bar, Pane
+from quests_store.questions import count_unsent
 
 _LONGEST_WAIT_SECONDS = 2
+_AGENT_SECONDS = 0.5  # How often the header looks for an agent at work.
 _NEEDS_NO_DIFF = ("close", "next_file", "previous_file", "help")
 _ONLY_BEFORE_DONE = ("comment", "select", "mark", "send_back")
 
@@ -75,6 +77,7 @@ class ReviewScreen(Dialog[Review]):
 
     def on_mount(self) -> None:
         self._live.on_change = lambda: self.post_message(self.Changed())
+        self.set_interval(_AGENT_SECONDS, self._draw_header)
 
     # Drawing.
 
@@ -87,15 +90,26 @@ class ReviewScreen(Dialog[Review]):
     def on_resize(self) -> None:
         self._panes.place_panes()
 
-    def _draw_bars(self) -> None:
-        panes, search, width = self._panes, self._search.input, self.app.size.width
-        if (counted := (panes.review, panes.only_new, width, len(panes.entries))) != self._counted:
+    def _draw_header(self) -> None:
+        panes, width = self._panes, self.app.size.width
+        is_worked_on = self._reviewer.is_worked_on()
+        counted = panes.review, panes.only_new, width, len(panes.entries), is_worked_on
+        if counted != self._counted:
             self._counted = counted
             self._header.show(
                 bars.header(
-                    self._title, panes.review, panes.entries, width, only_new=panes.only_new
+                    self._title,
+                    panes.review,
+                    panes.entries,
+                    width,
+                    only_new=panes.only_new,
+                    is_worked_on=is_worked_on,
                 )
             )
+
+    def _draw_bars(self) -> None:
+        panes, search, width = self._panes, self._search.input, self.app.size.width
+        self._draw_header()
         if search.is_open:
             self.bar.show([(search.bar_line(width), "")])
         elif panes.message:
@@ -119,7 +133,9 @@ class ReviewScreen(Dialog[Review]):
             names[0] = "open"
         source = self.diff.page and self.diff.page.source
         is_marked = (source and source.leftovers) or any(e.unheld for e in self._panes.entries)
+        on_code = self._panes.review.comments if self._panes.review else ()
         names = [
+            *(["send_back"] if count_unsent(each.comment for each in on_code) else []),
             *(["next_match"] if self._search.input.text else []),
             *(["next_pointer"] if is_marked else []),
             *names,
