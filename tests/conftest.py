@@ -52,6 +52,8 @@ def scratch_world(tmp_path, monkeypatch, search_path):
         "TMPDIR": str(tmp_path),
         # Many gates report back through a file outside. The sandbox fixture turns it on.
         "GARNISH_SANDBOX": "off",
+        # Even a test with a PATH of its own cannot reach the system's bus.
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={tmp_path}/no-bus",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(tmp_path),
     }
