@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garnish_tui.agents.sessions import KeptLoop, Session, Wait, own_sessions
+from garnish_tui.agents.transcript import transcript_file
 from garnish_tui.base import paths
 from garnish_tui.base.records import load
 
@@ -25,6 +26,7 @@ class PastLoop(NamedTuple):
     cost: float | None
     currency: str
     waits: tuple[Wait, ...]
+    has_transcript: bool
 
     @property
     def seconds(self) -> float:
@@ -62,14 +64,14 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
             if not kept.loop.stop and session.is_live(now):
                 running.add(kept.name)
     past = (
-        _told(key, kept, now if name in running else None)
+        _told(home, key, kept, now if name in running else None)
         for name, kept in loops.items()
         if kept.loop.since
     )
     return sorted(past, key=lambda loop: loop.began)
 
 
-def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
+def _told(home: Path, key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
     loop = kept.loop
     ended = max(running_at or kept.ended, loop.since)
     stop, summary = loop.stop, loop.summary or loop.trouble
@@ -90,4 +92,5 @@ def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
         cost=loop.cost,
         currency=loop.currency,
         waits=tuple(waits),
+        has_transcript=transcript_file(home, kept.session).exists(),
     )

@@ -17,6 +17,7 @@ _WORKING = {
     "quest": ("quest", "Draft, read, check and comment on quests."),
     "prove": ("prove", "Say what the change in this checkout proves. It needs no quest."),
     "work": ("work", "Put agents on the ready quests until none is left."),
+    "report": ("report", "Say what the agents did, what it cost, and what needs you."),
     "connect": ("connect", "Set this project up for a coding agent."),
     "import": ("importing", "Bring in quests from a tracker, or progress from OpsQuest."),
     "sync": ("sync", "Share the board with other machines through git."),

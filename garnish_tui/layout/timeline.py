@@ -1,12 +1,14 @@
-"""A quest's revisions, and the diff of one."""
+"""A quest's revisions and loops, and the diff of a revision."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
+from garnish_tui.agents.past_loops import PastLoop
 from garnish_tui.board.history.revision_diff import DiffLine
 from garnish_tui.board.history.timeline import Entry
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, hang, heading, pad, spread, width_of
+from garnish_tui.layout.loops import loop_line
 from garnish_tui.layout.sheet import LazySheet, Sheet, Stop
 
 _ROLES = {"+": "good", "-": "bad", " ": "muted", "…": "faint"}
@@ -14,18 +16,23 @@ _WIDEST_NAME = 16
 _SHOWN_CHARACTERS = 2000  # Per line, because an embedded image is one huge line.
 
 
-def revisions_sheet(entries: Sequence[Entry], width: int, now: datetime) -> Sheet:
-    """A line for each entry. The key of its stop is its position."""
-    names = min(max((width_of([_who(entry)]) for entry in entries), default=0), _WIDEST_NAME)
-    digits = len(str(max((entry.number or 0 for entry in entries), default=0)))
+def events_sheet(events: Sequence[Entry | PastLoop], width: int, now: datetime) -> Sheet:
+    """A line for each event. The key of its stop is its position."""
+    names = min(max((width_of([_who(event)]) for event in events), default=0), _WIDEST_NAME)
+    digits = len(str(max((e.number or 0 for e in events if isinstance(e, Entry)), default=0)))
 
     def draw(position: int) -> Line:
-        entry = entries[position]
-        prefix = [(f"{entry.number or '':>{digits}}  ", "accent"), *pad([_who(entry)], names)]
-        what = (f"  {entry.what}", "" if entry.after else "bad")
-        return spread([*prefix, what], [(marks.ago(entry.when, now), "muted")], width)
+        event = events[position]
+        if isinstance(event, Entry):
+            number, when = event.number, event.when
+            what = [(event.what, "" if event.after else "bad")]
+        else:
+            number, when = None, datetime.fromtimestamp(event.ended, now.tzinfo)
+            what = loop_line(event)
+        prefix = [(f"{number or '':>{digits}}  ", "accent"), *pad([_who(event)], names), ("  ", "")]
+        return spread([*prefix, *what], [(marks.ago(when, now), "muted")], width)
 
-    return LazySheet(len(entries), [Stop(n, n, n + 1) for n in range(len(entries))], draw)
+    return LazySheet(len(events), [Stop(n, n, n + 1) for n in range(len(events))], draw)
 
 
 def entry_sheet(entry: Entry, width: int, now: datetime) -> Sheet:
@@ -45,5 +52,7 @@ def diff_lines(diff: Sequence[DiffLine], width: int) -> list[Line]:
     return lines
 
 
-def _who(entry: Entry) -> tuple[str, str]:
-    return (entry.who, "info") if entry.who else ("outside", "warn")
+def _who(event: Entry | PastLoop) -> tuple[str, str]:
+    if isinstance(event, PastLoop):
+        return event.agent or "agent", "info"
+    return (event.who, "info") if event.who else ("outside", "warn")

@@ -24,7 +24,7 @@ def _grade_mark(grade: Grade) -> Span:
     return marks.margin(marks.bare(marks.GRADE[grade]))
 
 
-_MARKS: dict[Kind, Span] = {
+NEED_MARKS: dict[Kind, Span] = {
     "question": ("? ", "warn bold"),
     "blocked": ("▲ ", "warn"),
     "halted": ("↻ ", "bad"),
@@ -154,7 +154,7 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None
         shown = min(count, SHOWN_OF_A_KIND + spare)
         spare -= max(shown - SHOWN_OF_A_KIND, 0)
         for need in needs[start : start + shown]:
-            mark = _MARKS[need.kind]
+            mark = NEED_MARKS[need.kind]
             lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
             entry = TrackerEntry("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), entry)

@@ -31,6 +31,7 @@ class ActionRunner:
 
     def __init__(self, screen: Screen[None]) -> None:
         self._screen = screen
+        self.has_had_input = False
         self._ready_for_keys = asyncio.Event()
         self._ready_for_keys.set()
         self._awaited: set[object] = set()  # The tasks that the next key waits for.
@@ -65,6 +66,7 @@ class ActionRunner:
 
     def note_input(self) -> None:
         """The user has typed or clicked, and so gone on without any action that is at work."""
+        self.has_had_input = True
         self._is_late = False
         for task in self._awaited - self._asking:
             self._free_keys(task)

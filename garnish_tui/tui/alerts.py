@@ -1,6 +1,6 @@
 """Toasts and the bell, for when something starts to need the user."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
 from textual.screen import Screen
@@ -26,10 +26,12 @@ class Alerts:
         board: Board,
         bell: bool,
         in_view: Callable[[], Hashable],
+        show_report: Callable[[], Awaitable[None]],
     ) -> None:
         """``in_view`` gives the quest whose gates are on the screen."""
         self._screen, self._bell, self._in_view = screen, bell, in_view
         self._runner, self._notifier, self._news = runner, Notifier(board), News(board.home)
+        self._show_report = show_report
         self._known: set[tuple[str, str]] = set()
         self.is_board_read, self._mutes = False, 0
         self._has_room = True
@@ -69,9 +71,12 @@ class Alerts:
         """Sum up, once, what came while the board was closed, and note what it shows now."""
 
         async def tell() -> None:
-            if summary := await self._runner.off_thread(self._news.save):
+            unseen = await self._runner.off_thread(self._news.save)
+            if unseen.has_loops:
+                await self._show_report()
+            elif unseen.summary:
                 title = "Since the board was last open"
-                self._screen.notify(summary, title=title, timeout=30, markup=False)
+                self._screen.notify(unseen.summary, title=title, timeout=30, markup=False)
 
         if self.is_board_read and needs is not None and self._news.note(needs, overview):
             self._runner.background(tell())

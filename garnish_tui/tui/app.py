@@ -43,7 +43,7 @@ class GarnishApp(App[None], inherit_bindings=False):
         self._board = board
 
     def get_default_screen(self) -> Screen[None]:
-        self.board_screen = BoardScreen(self._board, self._preferences, _celebrate)
+        self.board_screen = BoardScreen(self._board, self._preferences, _celebrate, _show_report)
         return self.board_screen
 
     def on_mount(self) -> None:
@@ -69,6 +69,12 @@ class GarnishApp(App[None], inherit_bindings=False):
                 await self.board_screen.runner.wait_until_ready_for_keys()
                 return
         await super().on_event(event)
+
+
+async def _show_report(screen: BoardScreen) -> None:
+    from garnish_tui.tui.features.report import show_unasked  # Most starts have no use for it.
+
+    await show_unasked(screen)
 
 
 def _celebrate(screen: BoardScreen, before: "Campaign", after: "Campaign") -> None:

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 from zlib import crc32
 
+from garnish_tui.agents.running_loops import is_driven
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import field, updating
@@ -26,21 +28,28 @@ _HEADINGS = {
 _MOST_TITLES = 3
 
 
+class Unseen(NamedTuple):
+    summary: str = ""
+    has_loops: bool = False  # Some that Garnish ran have ended.
+
+
 class News:
     """Keeps a record of what the board has shown, to compare with when it next opens."""
 
     def __init__(self, home: Path) -> None:
         self._home, self._lock, self._is_told = home, Lock(), False
         self._shown: dict[str, Need] | None = None  # By fingerprint.
+        self._last_end = 0.0  # Of a loop.
 
     def note(self, needs: Iterable[Need], overview: Overview) -> bool:
         """Take the needs of a board that is fully read. True if there is something to save."""
         before = self._shown
         self._shown = dict(filter(None, (_as_news(need, overview) for need in needs)))
-        return before is None or before.keys() != self._shown.keys()
+        end_before, self._last_end = self._last_end, _last_end(overview)
+        return before is None or before.keys() != self._shown.keys() or end_before != self._last_end
 
-    def save(self) -> str:
-        """The first call returns the summary, if there is news. Any thread may call this."""
+    def save(self) -> Unseen:
+        """Only the first call returns any news. Any thread may call this."""
         with self._lock, suppress(*EXPECTED):
             shown, is_told, self._is_told = self._shown or {}, self._is_told, True
             if self._home.is_dir():
@@ -48,8 +57,19 @@ class News:
                     # A board that opens for the first time has nothing to compare with.
                     known = set(map(str, field(record, "shown", list(shown))))
                     record["shown"] = list(shown)
-                return "" if is_told else _summary([shown[n] for n in shown if n not in known])
-        return ""
+                    seen_end = field(record, "last_end", 0.0)
+                    record["last_end"] = self._last_end
+                if not is_told:
+                    summary = _summary([shown[n] for n in shown if n not in known])
+                    return Unseen(summary, has_loops=self._last_end > seen_end)
+        return Unseen()
+
+
+def _last_end(overview: Overview) -> float:
+    """The person was there for a loop that their own agent's hooks ran."""
+    roster = overview.roster
+    driven = (each for each in roster.sessions if is_driven(each) and each.kept_loop)
+    return max((each.seen for each in driven if not roster.is_live(each)), default=0.0)
 
 
 def _as_news(need: Need, overview: Overview) -> tuple[str, Need] | None:

@@ -1,7 +1,7 @@
 """The board's screen: three panes between a header and a footer. It draws and takes keys."""
 
 import asyncio
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Awaitable, Callable, Container, Hashable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +51,11 @@ class BoardScreen(Screen[None]):
             return isinstance(message, type(self))
 
     def __init__(
-        self, board: Board, preferences: Preferences, on_pack_progress: OnPackProgress
+        self,
+        board: Board,
+        preferences: Preferences,
+        on_pack_progress: OnPackProgress,
+        show_report: Callable[["BoardScreen"], Awaitable[None]],
     ) -> None:
         super().__init__()
         self._is_redraw_due = False
@@ -70,7 +74,14 @@ class BoardScreen(Screen[None]):
         self.packs = PacksTab(self.keymap)
         self._tabs: tuple[Tab, ...] = self.quests, self.packs
         self.needs = services.catalog.latest.needs
-        self.alerts = Alerts(self, self.runner, board, preferences.config.bell, self._quest_in_view)
+        self.alerts = Alerts(
+            self,
+            self.runner,
+            board,
+            preferences.config.bell,
+            self._quest_in_view,
+            partial(show_report, self),
+        )
         self.alerts.review(self.needs, self.quests.overview)
         self.list, self.detail = Pane("list", keeps_cursor=True), Pane("detail")
         self.tracker = TrackerPane(services)

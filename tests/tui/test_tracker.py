@@ -33,7 +33,7 @@ def needs_of(home):
 def opening(home):
     news = News(home)
     news.note(*needs_of(home))
-    return news.save()
+    return news.save().summary
 
 
 def test_needs_are_cut_only_once_they_fill_the_pane(home):

@@ -1,10 +1,14 @@
 """A quest's past: who changed it, when, and what they did."""
 
+import heapq
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from garnish_tui.agents.past_loops import PastLoop, loops_of
 from garnish_tui.base import paths
 from garnish_tui.base.errors import explain
 from garnish_tui.base.text import listed
@@ -58,10 +62,21 @@ class Timeline:
     path: Path
     entries: list[Entry]  # Newest first.
     present: Quest | None  # None if the file is gone or broken.
+    loops: list[PastLoop]  # Newest first.
+
+    @property
+    def events(self) -> list[Entry | PastLoop]:
+        """The entries, with each loop among them where it ended."""
+        kinds: tuple[Sequence[Entry | PastLoop], ...] = self.entries, self.loops
+        return [*heapq.merge(*kinds, key=_time_of, reverse=True)]
 
     @property
     def last_known(self) -> Quest | None:
         return next((entry.quest for entry in self.entries if entry.quest), None)
+
+    @property
+    def title(self) -> str:
+        return self.last_known.title if self.last_known else self.path.name
 
     @property
     def previous(self) -> Entry | None:
@@ -92,7 +107,8 @@ def timeline_at(board: Board, path: Path) -> Timeline:
         entries += [replace(outside, note="deleted outside Garnish")] if last else []
     except UnreadableQuest as error:
         entries.append(replace(outside, when=when, note=f"broken: {explain(error)}"))
-    return Timeline(path, entries[::-1], present)
+    loops = loops_of(board.home, path.stem, board.clock().timestamp())
+    return Timeline(path, entries[::-1], present, loops[::-1])
 
 
 def deleted(board: Board) -> dict[Path, Revision]:
@@ -101,6 +117,12 @@ def deleted(board: Board) -> dict[Path, Revision]:
     keys = {folder.name for folder in paths.history(board.home).glob("*")} - present
     found = filter(None, (_last_seen(board, key) for key in sorted(keys)))
     return dict(sorted(found, key=lambda pair: pair[1].at, reverse=True))
+
+
+def _time_of(event: Entry | PastLoop) -> float:
+    if isinstance(event, PastLoop):
+        return event.ended
+    return event.when.timestamp() if event.when else math.inf
 
 
 def _last_seen(board: Board, key: str) -> tuple[Path, Revision] | None:

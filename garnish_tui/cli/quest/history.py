@@ -1,7 +1,11 @@
 """Commands that show a quest's history and restore a revision."""
 
+from datetime import UTC, datetime
+
 import click
 
+from garnish_tui.agents.past_loops import PastLoop
+from garnish_tui.agents.sessions import Wait
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
 from garnish_tui.board.history import restore_revision
@@ -16,9 +20,9 @@ from quests_store.timestamps import timestamp
 @click.option("--revision", type=int, metavar="N", help="Show this revision's diff.")
 @output.width_option
 def history(name: str, revision: int | None, width: int) -> None:
-    """Show who changed a quest, when, and how."""
+    """Show who changed a quest, when and how, and the loops that it has had."""
     from garnish_tui.layout.plain import sheet_text
-    from garnish_tui.layout.timeline import entry_sheet, revisions_sheet
+    from garnish_tui.layout.timeline import entry_sheet, events_sheet
 
     board = current_board()
     past, now = timeline(board, name), board.clock()
@@ -27,9 +31,11 @@ def history(name: str, revision: int | None, width: int) -> None:
         raise Refusal(f"{name} has no revision {revision}: leave out --revision to list them")
     if not output.wants_text():
         quest_id = past.last_known.id if past.last_known else past.path.stem
-        output.print_json({"quest_id": quest_id, "revisions": [_record(e) for e in entries]})
+        loops = [*map(_loop_record, past.loops)] if revision is None else []
+        revisions = [*map(_record, entries)]
+        output.print_json({"quest_id": quest_id, "revisions": revisions, "loops": loops})
     elif revision is None:
-        output.print_text(sheet_text(revisions_sheet(entries, width, now), width))
+        output.print_text(sheet_text(events_sheet(past.events, width, now), width))
     else:
         output.print_text(sheet_text(entry_sheet(entries[0], width, now), width))
 
@@ -57,6 +63,30 @@ def restore(name: str, revision: int | None) -> None:
         {"quest_id": quest.id, "revision": number, "status": quest.status, "changed": changed},
         f"Restored {quest.id} to revision {number}." if changed else "Nothing changed.",
     )
+
+
+def _loop_record(loop: PastLoop) -> dict[str, object]:
+    return {
+        "session": loop.session,
+        "agent": loop.agent,
+        "began": moment(loop.began),
+        "ended": moment(loop.ended) if loop.stop else None,
+        "stop": loop.stop or None,
+        "summary": loop.summary,
+        "turns": loop.turns,
+        "seconds": round(loop.seconds, 1),
+        "cost": loop.cost,
+        "currency": loop.currency or None,
+        "waits": [*map(wait_record, loop.waits)],
+    }
+
+
+def moment(seconds: float) -> str:
+    return timestamp(datetime.fromtimestamp(seconds, UTC))
+
+
+def wait_record(wait: Wait) -> dict[str, object]:
+    return {"since": moment(wait.since), "until": moment(wait.until), "reason": wait.reason}
 
 
 def _record(entry: Entry) -> dict[str, object]:

@@ -1,19 +1,21 @@
-"""A quest's revisions, above the diff of the selected one."""
+"""A quest's revisions and loops, above the details of the selected one."""
 
 from collections.abc import Iterable
 from datetime import datetime
 
 from textual.widget import Widget
 
+from garnish_tui.agents.past_loops import PastLoop
 from garnish_tui.board.history.timeline import Entry, Timeline
-from garnish_tui.layout.timeline import entry_sheet, revisions_sheet
+from garnish_tui.layout.loops import loop_sheet
+from garnish_tui.layout.timeline import entry_sheet, events_sheet
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import CursorKeys, Dialog
 from garnish_tui.tui.widgets.pane import Pane
 
 
-class TimelineDialog(CursorKeys, Dialog[Entry]):
-    """Answers with the entry to restore."""
+class TimelineDialog(CursorKeys, Dialog[Entry | PastLoop]):
+    """Answers with the entry to restore, or the loop whose transcript to open."""
 
     ACTIONS = dialog_actions.TIMELINE
     DEFAULT_CSS = """
@@ -23,13 +25,14 @@ class TimelineDialog(CursorKeys, Dialog[Entry]):
     }
     """
 
-    def __init__(self, past: Timeline, now: datetime, start: Entry | None = None) -> None:
-        title = past.last_known.title if past.last_known else past.path.name
-        super().__init__(f"History of “{title}”", "large")
-        self._entries, self._now = past.entries, now
-        self._start = past.entries.index(start) if start else 0
+    def __init__(
+        self, past: Timeline, now: datetime, start: Entry | PastLoop | None = None
+    ) -> None:
+        super().__init__(f"History of “{past.title}”", "large")
+        self._events, self._now = past.events, now
+        self._start = self._events.index(start) if start else 0
         self._revisions, self._diff = Pane("revisions").add_class("active"), Pane("diff")
-        self._revisions.styles.height = len(past.entries)
+        self._revisions.styles.height = len(self._events)
 
     def contents(self) -> Iterable[Widget]:
         yield self._revisions
@@ -56,7 +59,9 @@ class TimelineDialog(CursorKeys, Dialog[Entry]):
         self._diff.scroll_pages(-1)
 
     def do_restore(self) -> None:
-        self.close(self._entries[self._revisions.cursor])
+        event = self._events[self._revisions.cursor]
+        if isinstance(event, Entry) or event.has_transcript:
+            self.close(event)
 
     def _move(self, steps: int) -> None:
         self._revisions.move(steps)
@@ -65,6 +70,12 @@ class TimelineDialog(CursorKeys, Dialog[Entry]):
     def _draw(self) -> None:
         pane = self._revisions
         position = pane.cursor if pane.stop else self._start
-        pane.update(revisions_sheet(self._entries, pane.text_width, self._now))
+        pane.update(events_sheet(self._events, pane.text_width, self._now))
         pane.select(position)
-        self._diff.show(entry_sheet(self._entries[position], self._diff.text_width, self._now))
+        event, hints = self._events[position], self.hints()
+        if isinstance(event, Entry):
+            self._diff.show(entry_sheet(event, self._diff.text_width, self._now))
+        else:
+            self._diff.show(loop_sheet(event, self._diff.text_width, self._now))
+            hints["enter"] = "transcript" if event.has_transcript else ""
+        self.bar.offer({key: words for key, words in hints.items() if words})

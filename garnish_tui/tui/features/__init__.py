@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         proof,
         quests,
         recheck,
+        report,
         revert,
         review,
         search,

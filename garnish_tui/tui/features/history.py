@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from garnish_tui.agents.past_loops import PastLoop
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.query import normalize
@@ -12,6 +13,7 @@ from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.dialogs.timeline import TimelineDialog
+from garnish_tui.tui.features import transcript
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import undo_or_redo, write
@@ -64,11 +66,13 @@ async def _reverse(screen: BoardScreen, *, redo: bool) -> None:
 
 async def _browse(screen: BoardScreen, path: Path) -> None:
     past = await screen.runner.off_thread(lambda: timeline.timeline_at(screen.board, path))
-    entry = None if past.present else past.previous
+    entry: Entry | PastLoop | None = None if past.present else past.previous
     while past.entries and (
         entry := await screen.runner.ask(TimelineDialog(past, screen.board.clock(), entry))
     ):
-        if entry.quest is None:
+        if isinstance(entry, PastLoop):
+            await transcript.show_past(screen, entry, past.title)
+        elif entry.quest is None:
             screen.runner.show_error("That is no revision: choose one with a number.")
         elif restore_revision.as_restored(entry.quest, past.last_known) == past.present:
             screen.notify("Restoring that would change nothing.")

@@ -1,9 +1,11 @@
 """Opening the transcript of a quest's loop."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from garnish_tui.agents.conversation import latest_loop
+from garnish_tui.agents.past_loops import PastLoop
 from garnish_tui.layout.tracker import TrackerEntry
 from garnish_tui.tui.dialogs.transcript import TranscriptView
 from garnish_tui.tui.focus import Focus
@@ -27,6 +29,14 @@ async def show(screen: BoardScreen, focus: Focus) -> None:
         chosen = (each for each in sessions if entry and each.id == entry.session)
         return latest_loop(home, chosen) or latest_loop(home, sessions)
 
-    draft = _DRAFTS.setdefault(screen, defaultdict(LineEditor))[row.key]
+    await _open(screen, row.key, row.title, latest)
+
+
+async def show_past(screen: BoardScreen, loop: PastLoop, title: str) -> None:
+    await _open(screen, loop.key, title, lambda: loop.session)
+
+
+async def _open(screen: BoardScreen, key: str, title: str, session: Callable[[], str]) -> None:
+    draft = _DRAFTS.setdefault(screen, defaultdict(LineEditor))[key]
     loop_key = screen.keymap.first_key("agents.loop")
-    await screen.runner.ask(TranscriptView(row.title, home, latest, draft, loop_key))
+    await screen.runner.ask(TranscriptView(title, screen.board.home, session, draft, loop_key))

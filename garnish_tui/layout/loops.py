@@ -1,0 +1,63 @@
+"""A past loop in words, for the report and for a quest's history."""
+
+from datetime import datetime
+
+from garnish_tui.agents.past_loops import PastLoop
+from garnish_tui.base.text import counted
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import Line, Span, heading, joined, wrap, wrap_facts
+from garnish_tui.layout.sheet import Sheet
+
+NO_COST = "cost n/a"
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_STOP_ROLES = {
+    "green": "good",
+    "asked": "warn",
+    "findings": "warn",
+    "pending": "info",
+    "idle": "muted",
+    "stopped": "muted",
+}
+
+
+def stop_word(loop: PastLoop) -> Span:
+    return (loop.stop, _STOP_ROLES.get(loop.stop, "bad")) if loop.stop else ("running", "info")
+
+
+def time_taken(seconds: float) -> str:
+    hours, minutes = divmod(int(seconds // 60), 60)
+    return f"{hours:,}h {minutes:02}m" if hours else marks.duration(seconds)
+
+
+def money(amount: float, currency: str) -> str:
+    """A small amount keeps a digit, so that it does not read as free."""
+    figure = f"{amount:,.2f}" if amount >= 0.01 or not amount else f"{amount:.6f}".rstrip("0")
+    sign = _SIGNS.get(currency.upper())
+    return f"{sign}{figure}" if sign else f"{figure} {currency}".strip()
+
+
+def loop_line(loop: PastLoop) -> Line:
+    return joined([[("↻ loop ", "note"), stop_word(loop)], *_figures(loop)])
+
+
+def loop_sheet(loop: PastLoop, width: int, now: datetime) -> Sheet:
+    def local(seconds: float) -> str:
+        return marks.local_time(datetime.fromtimestamp(seconds, now.tzinfo), now)
+
+    sheet = Sheet([heading("Loop", width, [(local(loop.began), "muted")])])
+    agent = [(loop.agent or "agent", "info")]
+    sheet.add(wrap_facts([agent, [stop_word(loop)], *_figures(loop)], width))
+    if loop.summary:
+        sheet.add(wrap([(loop.summary, "")], width))
+    for wait in loop.waits:
+        waited = f"Waited {time_taken(wait.until - wait.since)} from {local(wait.since)}: "
+        sheet.add(wrap([(waited, "warn"), (wait.reason, "muted")], width))
+    if not loop.has_transcript:
+        sheet.add(wrap([("No transcript of it is kept.", "faint")], width))
+    return sheet
+
+
+def _figures(loop: PastLoop) -> list[Line]:
+    cost = NO_COST if loop.cost is None else money(loop.cost, loop.currency)
+    texts = counted(loop.turns, "turn"), time_taken(loop.seconds), cost
+    return [[(text, "muted")] for text in texts]

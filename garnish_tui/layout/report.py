@@ -1,0 +1,175 @@
+"""The report: each quest on a line of figures, with what it needs beneath, and then the totals."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import groupby
+
+from garnish_tui.agents.sessions import Wait
+from garnish_tui.base.text import counted, one_line
+from garnish_tui.layout import marks
+from garnish_tui.layout.lines import (
+    Line,
+    Span,
+    clip,
+    heading,
+    joined,
+    spread,
+    width_of,
+    wrap,
+    wrap_facts,
+)
+from garnish_tui.layout.loops import NO_COST, money, stop_word, time_taken
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.layout.tracker import NEED_MARKS
+from garnish_tui.loop.report import Group, QuestAccount, Report, Usage
+from quests_store.grades import GRADES
+
+_HEADINGS: dict[Group, str] = {
+    "needs-you": "Needs you",
+    "at-work": "At work",
+    "waiting": "Waiting",
+    "done": "Done",
+}
+_MARKS: dict[Group, Span] = {
+    "at-work": ("⚔", "info"),
+    "waiting": ("◌", "muted"),
+    "done": ("●", "muted"),
+}
+_MARGIN = 3
+_LEAST_TITLE = 24  # With less room than this, the figures get a line of their own.
+_MOST_LINES = 3  # Of what is said beneath a quest.
+_MOST_WAITS = 5
+
+
+def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
+    """The key of a quest's stop is the quest's key."""
+    sheet = Sheet(wrap_facts(_headline(report, now), width))
+    figures = {quest.key: _figures(quest) for quest in report.quests}
+    total = [("", ""), *_amounts(report.usage)]
+    columns = [
+        max(width_of([cell]) for cell in cells)
+        for cells in zip(total, *figures.values(), strict=True)
+    ]
+    for group, members in groupby(report.quests, key=lambda quest: quest.group):
+        quests = [*members]
+        sheet.gap()
+        sheet.add([heading(_HEADINGS[group], width, [(f"{len(quests):,}", "muted")])])
+        for quest in quests:
+            name = [_mark(quest), (quest.title, "title")]
+            lines = _row(name, _aligned(figures[quest.key], columns), width)
+            sheet.add([*lines, *_beneath(quest, width)], quest.key)
+    if report.usage.loops:
+        sheet.gap()
+        sheet.add([heading("Total", width)])
+        name = [(" " * _MARGIN + counted(report.usage.loops, "loop"), "")]
+        sheet.add(_row(name, _aligned(total, columns), width))
+        sheet.add(_under([(_missing_costs(report.usage), "muted")], width))
+    if report.waits:
+        sheet.gap()
+        sheet.add([heading("Waits", width, [(time_taken(report.waited_seconds), "warn")])])
+        sheet.add(_waits(report.waits, width, now))
+    return sheet
+
+
+def _headline(report: Report, now: datetime) -> list[Line]:
+    since = marks.local_time(datetime.fromtimestamp(report.since, now.tzinfo), now)
+    grades = Counter(quest.grade for quest in report.quests if quest.last)
+    worked = f"{counted(grades.total(), 'quest')} worked" if grades else "No quest was worked"
+    facts: list[Line] = [[(worked, "bold"), (f" since {since}", "")]]
+    for grade, wording in GRADES.items():
+        if grades[grade]:
+            facts.append([(f"{grades[grade]:,} {wording.label}", marks.GRADE[grade][1])])
+    if report.usage.costs:
+        facts.append([_cost(report.usage)])
+    if report.still_ready:
+        facts.append([(f"{len(report.still_ready):,} ready, not taken", "muted")])
+    return facts
+
+
+def _mark(quest: QuestAccount) -> Span:
+    mark, role = NEED_MARKS[quest.need.kind] if quest.need else _MARKS[quest.group]
+    return mark.strip().ljust(_MARGIN), role
+
+
+def _figures(quest: QuestAccount) -> list[Span]:
+    if quest.last is None:
+        return [("not taken", "muted"), *[("", "")] * 3]
+    return [stop_word(quest.last), *_amounts(quest.usage)]
+
+
+def _amounts(usage: Usage) -> list[Span]:
+    turns = counted(usage.turns, "turn") + " " * (usage.turns == 1)  # So that the digits line up.
+    return [(turns, "muted"), (time_taken(usage.seconds), "muted"), _cost(usage)]
+
+
+def _cost(usage: Usage) -> Span:
+    if not usage.costs:
+        return NO_COST, "faint"
+    amounts = " + ".join(money(amount, currency) for currency, amount in usage.costs.items())
+    return ("≥ " if usage.loops_without_cost else "") + amounts, ""
+
+
+def _missing_costs(usage: Usage) -> str:
+    if not usage.loops_without_cost:
+        return ""
+    if not usage.costs:
+        return "No agent reported a cost."
+    return f"The agent reported no cost for {counted(usage.loops_without_cost, 'loop')}."
+
+
+def _aligned(cells: Sequence[Span], columns: Sequence[int]) -> Line:
+    """The stop is a word, and goes to the left of its column. The figures go to the right."""
+    (word, role), *figures = cells
+    line = [(word.ljust(columns[0]), role)]
+    for figure, column in zip(figures, columns[1:], strict=True):
+        line += [(" " * (column - width_of([figure]) + 2), ""), figure]
+    return line
+
+
+def _row(name: Line, figures: Line, width: int) -> list[Line]:
+    if width - width_of(figures) > _LEAST_TITLE:
+        return [spread(name, [(" ", ""), *figures], width)]
+    facts = ([(text.strip(), role)] for text, role in figures if text.strip())
+    return [clip(name, width), *_under(joined(facts), width)]
+
+
+def _beneath(quest: QuestAccount, width: int) -> list[Line]:
+    """Its grade, what it needs, and why it stopped. None repeats another."""
+    need, last = quest.need, quest.last
+    label = GRADES[quest.grade].label
+    said = need.reason.removeprefix(label).removeprefix(", ") if need else quest.note
+    if need and not said:
+        said = "review it, and turn it in"
+    why = last.summary if last and last.stop != "green" else ""
+    if (need and need.kind == "question") or quest.group == "done" or why in said:
+        why = ""
+    facts = [
+        [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))] if last else [],
+        [(one_line(said), "" if need else "muted")] if said else [],
+        [(one_line(why), "muted")] if why else [],
+    ]
+    name = [(f" {quest.id}", "faint")]
+    room = max(width - width_of(name), width // 2)
+    first, *rest = _under(joined(facts), room) or [[]]
+    if len(rest) >= _MOST_LINES:
+        rest[_MOST_LINES - 2 :] = [clip([*rest[_MOST_LINES - 2], (" …", "muted")], width)]
+    return [spread(first, clip(name, width - room), width), *rest]
+
+
+def _under(text: Line, width: int) -> list[Line]:
+    lines = wrap(text, width - _MARGIN)
+    return [[(" " * _MARGIN, ""), *line] for line in lines if line]
+
+
+def _waits(waits: Sequence[Wait], width: int, now: datetime) -> list[Line]:
+    """The longest ones, in the order in which they came."""
+    longest = sorted(waits, key=lambda wait: wait.since - wait.until)[:_MOST_WAITS]
+    lines = []
+    for wait in sorted(longest):
+        began = marks.local_time(datetime.fromtimestamp(wait.since, now.tzinfo), now)
+        words = [(f"{' ' * _MARGIN}{began}  ", "muted"), (wait.reason, "")]
+        lines.append(spread(words, [(time_taken(wait.until - wait.since), "muted")], width))
+    if rest := len(waits) - len(longest):
+        lines += _under([(f"and {counted(rest, 'shorter wait')}", "faint")], width)
+    return lines
