@@ -26,7 +26,7 @@ class PastLoop(NamedTuple):
     cost: float | None
     currency: str
     waits: tuple[Wait, ...]
-    has_transcript: bool
+    has_transcript: bool = False  # Only ``loops_of`` looks for it.
 
     @property
     def seconds(self) -> float:
@@ -39,7 +39,11 @@ class _Record(NamedTuple):
 
 def loops_of(home: Path, key: str, now: float) -> list[PastLoop]:
     """The oldest first."""
-    return _read(home, key, [each for each in own_sessions(home) if each.quest == key], now)
+    sessions = [each for each in own_sessions(home) if each.quest == key]
+    return [
+        loop._replace(has_transcript=transcript_file(home, loop.session).exists())
+        for loop in _read(home, key, sessions, now)
+    ]
 
 
 def all_loops(home: Path, now: float) -> list[PastLoop]:
@@ -64,14 +68,14 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
             if not kept.loop.stop and session.is_live(now):
                 running.add(kept.name)
     past = (
-        _told(home, key, kept, now if name in running else None)
+        _told(key, kept, now if name in running else None)
         for name, kept in loops.items()
         if kept.loop.since
     )
     return sorted(past, key=lambda loop: loop.began)
 
 
-def _told(home: Path, key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
+def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
     loop = kept.loop
     ended = max(running_at or kept.ended, loop.since)
     stop, summary = loop.stop, loop.summary or loop.trouble
@@ -92,5 +96,4 @@ def _told(home: Path, key: str, kept: KeptLoop, running_at: float | None) -> Pas
         cost=loop.cost,
         currency=loop.currency,
         waits=tuple(waits),
-        has_transcript=transcript_file(home, kept.session).exists(),
     )

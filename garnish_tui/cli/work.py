@@ -1,17 +1,14 @@
 """``garnish work``: put agents on the ready quests until none is left."""
 
-from collections import Counter
-
 import click
 
-from garnish_tui.base.text import counted, one_line
+from garnish_tui.base.text import one_line
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.changes import trust_option
 from garnish_tui.cli.quest.gates import ask_for_trust
 from garnish_tui.cli.quest.loop import acp_option, agent_option, chosen_agent
 from garnish_tui.cli.terminal import Interruption
-from quests_store.grades import GRADES
 
 
 @click.command("work", cls=Command)
@@ -29,7 +26,9 @@ def command(
     the agent, as for `quest loop`.
     """
     from garnish_tui.board.catalog import listing
+    from garnish_tui.cli.report import print_report
     from garnish_tui.loop import ready
+    from garnish_tui.loop.report import read_report
     from garnish_tui.loop.terminal_queue import TerminalQueue
     from garnish_tui.process.job import Job
 
@@ -45,31 +44,18 @@ def command(
         on_news=lambda row, news: output.note(one_line(f"… {row.title}: {news}")),
         on_warning=output.warn,
     )
+    began = board.clock().timestamp()
     with Interruption(queue.job.cancel) as interruption:
         outcomes = queue.run(jobs or board.config.jobs, trusts_setup=trust)
     taken = {outcome.quest_id for outcome in outcomes}
-    left = [
-        (row, position.reason or "it is still ready")
-        for row, position in ready.survey(listing.overview(board))
-        if row.id not in taken
-    ]
     if output.wants_text():
-        grades = Counter(outcome.grade for outcome in outcomes)
-        lesser = [g for g in GRADES if grades[g] and g not in ("proven", "unproven")]
-        rest = "".join(f", {grades[grade]} {GRADES[grade].label}" for grade in lesser)
-        lines = [
-            f"{grades['proven']} of {counted(len(outcomes), 'quest')} proven{rest}."
-            if outcomes
-            else "No quest was taken.",
-            *(
-                f"{'✓' if each.stop == 'green' else '✗'} {each.quest_id}  {each.title}  "
-                + (each.summary if each.stop == "green" else f"{each.stop}: {each.summary}")
-                for each in outcomes
-            ),
-            *(f"· {row.id}  {row.title}  not taken: {why}" for row, why in left),
-        ]
-        output.print_text("\n".join(map(one_line, lines)))
+        print_report(board, read_report(board, began, taken=taken), output.text_width())
     else:
+        left = [
+            (row, position.reason or "it is still ready")
+            for row, position in ready.survey(listing.overview(board))
+            if row.id not in taken
+        ]
         output.print_json(
             {
                 "quests": [outcome._asdict() for outcome in outcomes],

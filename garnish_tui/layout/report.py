@@ -1,7 +1,7 @@
 """The report: each quest on a line of figures, with what it needs beneath, and then the totals."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
@@ -51,6 +51,7 @@ def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
         max(width_of([cell]) for cell in cells)
         for cells in zip(total, *figures.values(), strict=True)
     ]
+    id_width = max((width_of([(quest.id, "")]) for quest in report.quests), default=0)
     for group, members in groupby(report.quests, key=lambda quest: quest.group):
         quests = [*members]
         sheet.gap()
@@ -58,7 +59,7 @@ def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
         for quest in quests:
             name = [_mark(quest), (quest.title, "title")]
             lines = _row(name, _aligned(figures[quest.key], columns), width)
-            sheet.add([*lines, *_beneath(quest, width)], quest.key)
+            sheet.add([*lines, *_beneath(quest, id_width, width)], quest.key)
     if report.usage.loops:
         sheet.gap()
         sheet.add([heading("Total", width)])
@@ -134,27 +135,36 @@ def _row(name: Line, figures: Line, width: int) -> list[Line]:
     return [clip(name, width), *_under(joined(facts), width)]
 
 
-def _beneath(quest: QuestAccount, width: int) -> list[Line]:
+def _beneath(quest: QuestAccount, id_width: int, width: int) -> list[Line]:
+    """The ids have a column of their own, if there is room for one."""
+    room = width - id_width - _MARGIN
+    has_id = room > _LEAST_TITLE
+    room = room if has_id else width
+    first, *rest = _under(joined(_facts(quest)), room) or [[]]
+    if len(rest) >= _MOST_LINES:
+        rest[_MOST_LINES - 2 :] = [clip([*rest[_MOST_LINES - 2], (" …", "muted")], room)]
+    return [spread(first, [(quest.id, "faint")], width) if has_id else first, *rest]
+
+
+def _facts(quest: QuestAccount) -> Iterator[Line]:
     """Its grade, what it needs, and why it stopped. None repeats another."""
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
-    said = need.reason.removeprefix(label).removeprefix(", ") if need else quest.note
-    if need and not said:
+    why = last.summary if last and last.stop not in ("green", "asked") else ""
+    if last:
+        yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
+    if need is None:
+        said = quest.note
+    elif need.kind == quest.grade:
         said = "review it, and turn it in"
-    why = last.summary if last and last.stop != "green" else ""
-    if (need and need.kind == "question") or quest.group == "done" or why in said:
-        why = ""
-    facts = [
-        [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))] if last else [],
-        [(one_line(said), "" if need else "muted")] if said else [],
-        [(one_line(why), "muted")] if why else [],
-    ]
-    name = [(f" {quest.id}", "faint")]
-    room = max(width - width_of(name), width // 2)
-    first, *rest = _under(joined(facts), room) or [[]]
-    if len(rest) >= _MOST_LINES:
-        rest[_MOST_LINES - 2 :] = [clip([*rest[_MOST_LINES - 2], (" …", "muted")], width)]
-    return [spread(first, clip(name, width - room), width), *rest]
+    elif need.kind in ("halted", "parked") and why:
+        said = "comment to have it tried again"
+    else:
+        said = need.reason.removeprefix(f"{label}, ")
+    if said:
+        yield [(one_line(said), "" if need else "muted")]
+    if why not in said and quest.group != "done":
+        yield [(one_line(why), "muted")]
 
 
 def _under(text: Line, width: int) -> list[Line]:

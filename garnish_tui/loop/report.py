@@ -10,7 +10,7 @@ from garnish_tui.agents.sessions import Wait
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
-from garnish_tui.board.catalog.needs_you import Kind, Need, NeedsYou
+from garnish_tui.board.catalog.needs_you import Need, NeedsYou
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.loop import ready
@@ -23,7 +23,6 @@ GROUPS: tuple[Group, ...] = get_args(Group)
 
 _NIGHT_SECONDS = 18 * 3600  # From the afternoon's end to the late morning.
 _BREAK_SECONDS = 3600  # Loops that follow each other within this are one run of work.
-_KEPT_FROM_STARTING: tuple[Kind, ...] = ("setup",)
 
 
 class Usage(NamedTuple):
@@ -64,18 +63,19 @@ def read_report(
     board: Board,
     since: float | None = None,
     *,
-    only: Collection[str] | None = None,
+    taken: Collection[str] | None = None,
     overview: Overview | None = None,
 ) -> Report:
     """It has the loops that ran after ``since``, each whole. It may run git.
 
-    ``only`` has the ids of the quests whose loops count.
+    A run of the queue names the ids that it has ``taken``. Only their loops count then, and every
+    other active quest is listed with its reason.
     """
     now = board.clock().timestamp()
     overview = overview or listing.overview(board)
     loops = all_loops(board.home, now)
     since = last_night(loops, now) if since is None else since
-    keys = None if only is None else set(overview.rows.with_ids(set(only)))
+    keys = None if taken is None else set(overview.rows.with_ids(taken))
     loops = [each for each in loops if each.ended >= since and (keys is None or each.key in keys)]
     by_quest: dict[str, list[PastLoop]] = {}
     for loop in loops:
@@ -84,13 +84,13 @@ def read_report(
     needs: dict[str, Need] = {}
     for need in NeedsYou().needs(overview):
         needs.setdefault(need.key, need)
-    reasons, still_ready = {}, []
-    for row, reason in ready.survey(board, overview):
-        reasons[row.key] = reason or "it is ready for an agent"
-        is_skipped = row.key in needs and needs[row.key].kind in _KEPT_FROM_STARTING
-        if is_skipped or overview.is_blocked(row):
+    reasons: dict[str, str] = {}
+    still_ready = []
+    for row, position in ready.survey(overview):
+        reasons[row.key] = position.reason or "it is still ready"
+        if taken is not None or position.state == "skipped" or overview.is_blocked(row):
             by_quest.setdefault(row.key, [])
-        elif not reason and row.key not in by_quest:
+        elif position.state == "ready" and row.key not in by_quest:
             still_ready.append(row.id)
 
     urgent_first = dict.fromkeys([*filter(by_quest.__contains__, needs), *by_quest])

@@ -162,5 +162,7 @@ def test_an_answer_resumes_its_quest_while_another_runs(home, repo, board):
         finally:
             work.terminate()
         lines = work.communicate(timeout=30)[0].splitlines()
-    assert (work.returncode, lines[0]) == (143, "1 of 2 quests proven.")
-    assert lines[2] == "✗ long  Quest long  stopped: stopped on request"
+    assert work.returncode == 143
+    assert lines[0].startswith("2 quests worked") and lines[0].endswith("1 proven · 1 unproven")
+    assert any("Quest long" in line and "stopped" in line for line in lines)
+    assert any("stopped on request" in line for line in lines)

@@ -166,6 +166,11 @@ def test_a_night_that_was_killed_and_begun_again(home, repo, tmp_path):
     text = garnish("work", "--", "sh", "-c", "echo two > app.txt", terminal=True).out
     assert "1 quest worked" in text and "1 proven" in text and "1 loop " in text
     quest = reported()["q1"]
-    assert [quest[key] for key in ("grade", "stop", "turns", "cost")] == ["proven", "green", 1, None]
+    assert [quest[key] for key in ("grade", "stop", "turns", "cost")] == [
+        "proven",
+        "green",
+        1,
+        None,
+    ]
     stored = json.loads(paths.loops(home, "q1").read_text())
     assert (stored["version"], len(stored["loops"])) == (1, 2)
