@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.sources import read_text
 from garnish_tui.base.text import counted, listed, one_line
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Group, current_board
-from garnish_tui.cli.sources import read_text
 from garnish_tui.importers.trackers.backlog import read_backlog
 from garnish_tui.importers.trackers.beads import read_beads
 from garnish_tui.importers.trackers.github import read_github

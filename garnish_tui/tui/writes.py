@@ -30,6 +30,17 @@ async def write_all(
     return changes
 
 
+async def write_many(
+    screen: BoardScreen, label: str, use_case: Callable[[], list[Change]]
+) -> list[Change]:
+    """One use case that changes several quests, as one undo step."""
+    with screen.alerts.muted():
+        changes = await screen.runner.off_thread(use_case)
+        screen.services.undo_stack.record(label, changes)
+        await refresh_quests(screen, {change.key for change in changes})
+    return changes
+
+
 async def undo_or_redo(screen: BoardScreen, *, redo: bool) -> Step:
     """A refusal may leave some quests changed, so after one all quests are compared."""
     stack, changed = screen.services.undo_stack, None

@@ -1,7 +1,7 @@
 """What a new quest starts with: gates made from typed commands, or placeholders."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import count
 
 from garnish_tui.base.errors import Refusal
@@ -34,11 +34,26 @@ def gates_from(typed: Iterable[str]) -> list[Gate]:
             parse_check(check)
         except BadCheck as error:
             raise Refusal(str(error)) from None
-        stem = _name_of(check)
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        name = next(name for name in names if name not in gates)
+        name = _unused(_name_of(check), gates)
         gates[name] = Gate(name=name, type="auto", check=check)
     return [*gates.values()]
+
+
+def with_gates(quest: Quest, gates: Iterable[Gate]) -> Quest:
+    """They come before the quest's own. A check that it has already is not repeated."""
+    names = {gate.name for gate in quest.gates}
+    checks = {gate.check for gate in quest.gates}
+    added = []
+    for gate in gates:
+        if gate.check not in checks:
+            added.append(gate.replace(name=_unused(gate.name, names)))
+            names.add(added[-1].name)
+    return quest.replace(gates=(*added, *quest.gates))
+
+
+def _unused(stem: str, taken: Container[str]) -> str:
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def _name_of(check: str) -> str:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garnish_tui.base.sources import read_text
 from garnish_tui.base.text import inert, one_line
 from garnish_tui.board.edit import comments
 from garnish_tui.board.ids import whole_comment_id
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, Group, current_board, quest_argument, quest_folder
-from garnish_tui.cli.sources import read_text
 from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
 from quests_store.questions import is_question, is_unsent, reply_to

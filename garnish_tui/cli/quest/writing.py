@@ -1,24 +1,25 @@
 """Commands that write a quest's content."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
 from garnish_tui.base import desktop
-from garnish_tui.base.text import one_line
+from garnish_tui.base.sources import read_text
+from garnish_tui.base.text import listed, one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import elements, external_editor, lifecycle, new_quest, revise
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
-from garnish_tui.cli.sources import read_text
 from garnish_tui.cli.terminal import require_terminal
+from garnish_tui.git.checkouts import checkout_of
 from quests_store import comments
 from quests_store.codec import loads
 from quests_store.folder import Change
 from quests_store.model import KINDS, Quest
-from quests_store.triage import kind_of
+from quests_store.triage import dependencies_of, kind_of
 
 
 @click.command(cls=Command)
@@ -40,7 +41,7 @@ def new(
 ) -> None:
     """Draft a quest in the current project."""
     board = current_board()
-    if checks and source is not None:
+    if checks and source is not None and not split:
         raise click.UsageError("--gate does not go with --from: put the gates in the file")
     if split and source is None:
         raise click.UsageError("--split needs a plan: add --from FILE")
@@ -57,7 +58,10 @@ def new(
         from garnish_tui.importers.markdown.plans import draft_from
 
         text = read_text(source)
-        changes, warnings = draft_from(board, text, source, title, summary, kind=kind, split=split)
+        gates = new_quest.gates_from(checks or _project_gates(board)) if split else []
+        changes, warnings = draft_from(
+            board, text, source, title, summary, kind=kind, split=split, gates=gates
+        )
         for warning in (*warnings, *(w for c in changes for w in _warnings(board, c.quest))):
             output.warn(warning)
         if split:
@@ -76,11 +80,26 @@ def _drafted(change: Change) -> dict[str, str]:
     return facts | ({"project": quest.project} if quest.project else {})
 
 
+def _project_gates(board: Board) -> Sequence[str]:
+    from garnish_tui.attempts.recognise import recognise
+
+    return recognise(top).gates if (top := checkout_of(board.cwd)) else ()
+
+
 def _report_parts(changes: list[Change]) -> None:
+    numbers = {each.quest.id: str(number) for number, each in enumerate(changes, 1)}
+
+    def line(quest: Quest) -> str:
+        blockers = [numbers.get(name, name) for name in dependencies_of(quest)]
+        after = f"after {', '.join(blockers)}" if blockers else "first"
+        return f"  {numbers[quest.id]:>2}. {quest.id} ({after})  {quest.title}"
+
+    checks = [{gate.check for gate in each.quest.gates if gate.check} for each in changes]
+    shared = sorted(set.intersection(*checks))
     output.report(
         {"quests": [_drafted(each) for each in changes]},
-        f"Drafted {len(changes)} quests. Each waits for the one before it.",
-        *(f"  {each.quest.id}  {each.quest.title}" for each in changes),
+        f"Drafted {len(changes)} quests{f', each gated by {listed(shared)}' if shared else ''}.",
+        *(line(each.quest) for each in changes),
     )
 
 

@@ -25,6 +25,12 @@ _METADATA = (
     *("architecture", "author", "branch", "created", "date", "feature branch", "files"),
     *("input", "owner", "prerequisites", "spec", "status", "tech stack", "version"),
 )
+# A sentence that only says what a task waits for.
+_ORDER_NOTE = re.compile(
+    r"(?:depends on\b|blocked by\b|dependencies:|no dependencies\b|after (?:tasks? )?[\d, ]+"
+    r"(?=and\b|\.?$))(?:[^.]|\.\d)*\.?",
+    re.IGNORECASE,
+)
 _LABEL = re.compile(r"(?P<bold>\*\*|__)?(?P<name>\w[\w ]{0,30}?)(?:\*\*|__)?:(?:\*\*|__)?(?:\s+|$)")
 
 
@@ -115,6 +121,8 @@ def _fields(node: Node) -> list[tuple[re.Match[str] | None, str]]:
 
 def _is_prose(node: Node) -> bool:
     if node.type != "paragraph" or is_pictures(spans_of(node)):
+        return False
+    if _ORDER_NOTE.fullmatch(words(spans_of(node))):
         return False
     (label, text), *others = _fields(node)
     if not label:

@@ -12,8 +12,11 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import lifecycle
+from garnish_tui.board.edit.new_quest import with_gates
+from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.importers.markdown import front_matter, outline
 from garnish_tui.importers.markdown.blocks import BlockReader, with_ids
+from garnish_tui.importers.markdown.order import read_order
 from garnish_tui.importers.markdown.outline import heading_name as heading_name
 from garnish_tui.importers.markdown.outline import is_pictures
 from garnish_tui.importers.markdown.plain_text import LISTS, Document, address, spans_of, words
@@ -23,7 +26,7 @@ from garnish_tui.importers.tracker_formats import refuse_export
 from quests_store import codec
 from quests_store.errors import QuestError
 from quests_store.folder import Change
-from quests_store.model import Block, Quest, Related
+from quests_store.model import Block, Gate, Quest, Related
 from quests_store.triage import dependencies_of, with_key
 from quests_store.turn_in import TURN_IN_KEYS
 
@@ -40,6 +43,7 @@ _RECEIPT = re.compile(r"> (?:Proven\.|Nothing broke:|Accepted:|Unproven\.|Checke
 class Plan(NamedTuple):
     quest: Quest
     warnings: list[str]
+    waits: Sequence[int] = ()  # The positions of the parts that this one depends on.
 
 
 def draft_from(
@@ -51,9 +55,11 @@ def draft_from(
     *,
     kind: str | None = None,
     split: bool = False,
+    gates: Sequence[Gate] = (),
 ) -> tuple[list[Change], list[str]]:
-    """Draft one quest, or with ``split`` one for each task section, waiting for the one before.
+    """Draft one quest, or with ``split`` one for each task section, in the plan's order.
 
+    Each gets ``gates`` besides its own, unless the file names another project than this one.
     ``source`` is the file's name. Anyone may have written it, so no command is trusted.
     """
     try:
@@ -63,12 +69,33 @@ def draft_from(
     # Refuse now, because a refusal at a later section would leave half of the drafts.
     if split and any(gate.checked for plan in plans for gate in plan.quest.gates):
         board.person_only("tick or untick a toggle")
-    changes: list[Change] = []
-    for quest, _ in plans:
-        if changes:
-            quest = with_key(quest, "depends_on", [*dependencies_of(quest), changes[-1].quest.id])
-        changes.append(lifecycle.draft(board, quest, kind=kind, trust_commands=False))
+    here = current_project(board)
+    drafts: dict[int, Change] = {}
+    for position in _blockers_first(plans):
+        quest, _, waits = plans[position]
+        if waits:
+            blockers = [drafts[each].quest.id for each in waits]
+            quest = with_key(quest, "depends_on", [*dependencies_of(quest), *blockers])
+        if gates and quest.project in ("", here):
+            quest = with_gates(quest, gates)
+        drafts[position] = lifecycle.draft(board, quest, kind=kind, trust_commands=False)
+    changes = [drafts[position] for position in range(len(plans))]
     return changes, [warning for plan in plans for warning in plan.warnings]
+
+
+def _blockers_first(plans: Sequence[Plan]) -> list[int]:
+    """The plan's own order where it can be kept, since ids follow it and the list follows ids."""
+    ordered: dict[int, None] = {}
+
+    def place(position: int) -> None:
+        if position not in ordered:
+            for blocker in plans[position].waits:
+                place(blocker)
+            ordered[position] = None
+
+    for position in range(len(plans)):
+        place(position)
+    return [*ordered]
 
 
 def _read(text: str, path: PurePath, title: str, summary: str, split: bool) -> list[Plan]:
@@ -80,7 +107,7 @@ def _read(text: str, path: PurePath, title: str, summary: str, split: bool) -> l
     suffix = path.suffix.lower()
     if suffix in (".json", ".html") or (suffix != ".md" and text.lstrip().startswith("{")):
         if split:
-            raise Refusal("--split needs a plan in Markdown, and this is JSON")
+            raise Refusal("only a plan in Markdown can be split, and this is JSON")
         return [Plan(_from_json(text, title, summary), [])]
     reader = PlanReader(text, title, summary, "" if str(path) == "-" else outline.name_of(path))
     return reader.parts() if split else [reader.whole()]
@@ -148,22 +175,25 @@ class PlanReader:
     def parts(self) -> list[Plan]:
         """Each part repeats the plan's introduction, because it may go to another agent."""
         if not (sections := self._sections):
-            raise Refusal("it has fewer than two task sections: leave out --split")
+            raise Refusal("it has fewer than two task sections, so it cannot be split")
         if len(sections) > MAX_SECTIONS:
             raise Refusal(f"it has over {MAX_SECTIONS} task sections: divide it into smaller files")
         shared = [node for node in sections[0].before if not has_tasks(node)]
         while shared and shared[-1].type in ("heading", "hr"):
             shared.pop()
         introduction = BlockReader(self._document).blocks(shared)
+        order = read_order(self._document, sections)
         plans = []
-        for number, (title, before, nodes) in enumerate(sections, 1):
+        for number, (title, before, nodes, _) in enumerate(sections, 1):
             place = f"Part {number} of {len(sections)} of “{self._quest.title}”."
             lead = Block(type="text", text=f"{place} {self._objective}".strip())
             nodes = list(nodes)
             summary = outline.take_objective(self._document, nodes) or _unnumbered(title)
             quest = self._quest.replace(title=title or place, summary=summary or place)
             opening = [lead] if number == 1 else [lead, *introduction]
-            plans.append(self._plan(quest, [*before, *nodes], opening))
+            plan = self._plan(quest, [*before, *nodes], opening)
+            plans.append(plan._replace(waits=order.waits[number - 1]))
+        plans[0].warnings.extend(order.warnings)
         return plans
 
     def _plan(self, quest: Quest, nodes: list[Node], opening: Sequence[Block] = ()) -> Plan:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
+from itertools import takewhile
 from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -16,6 +17,18 @@ class Section(NamedTuple):
     title: str
     before: list[Node]  # What lies between the previous section and this one.
     nodes: list[Node]
+    opener: Node  # Its heading, or its task item.
+
+    @property
+    def own_nodes(self) -> list[Node]:
+        """Without what the plan goes on to say after it, under a heading that is not the task's."""
+        level = self.opener.tag if self.opener.type == "heading" else "h6"
+        return [*takewhile(lambda node: node.type != "heading" or node.tag > level, self.nodes)]
+
+    @property
+    def is_parallel(self) -> bool:
+        """Spec-kit marks the tasks that can be done at the same time as their neighbours."""
+        return "[P]" in self.title or "(P)" in self.title
 
 
 def task_sections(document: Document, nodes: Sequence[Node]) -> list[Section]:
@@ -41,6 +54,7 @@ def task_sections(document: Document, nodes: Sequence[Node]) -> list[Section]:
                         document.text([nodes[start]]).replace("\n", " "),
                         list(nodes[ends[number] : start]),
                         list(nodes[start + 1 : ends[number + 1]]),
+                        nodes[start],
                     )
                     for number, start in enumerate(chosen)
                 ]
@@ -68,7 +82,7 @@ def _heading_spans(nodes: Sequence[Node]) -> dict[int, int]:
 
 
 def _by_numbered_tasks(document: Document, nodes: Sequence[Node]) -> list[Section]:
-    """A task `2.` or `Task 2` starts a section, and `2.1` belongs to it."""
+    """A task `2.`, `Task 2` or `T002` starts a section, and `2.1` belongs to it."""
     opening: list[Node] = []
     sections: list[Section] = []
     for node in nodes:
@@ -77,8 +91,8 @@ def _by_numbered_tasks(document: Document, nodes: Sequence[Node]) -> list[Sectio
             continue
         part = None
         for item in node.children:
-            if re.match(r"\d+[.)]\s|Task \d+\b(?!\.\d)", name := task_name(document, item)):
-                sections.append(Section(name, [] if sections else opening, []))
+            if re.match(r"\d+[.)]\s|(?:Task |T)\d+\b(?!\.\d)", name := task_name(document, item)):
+                sections.append(Section(name, [] if sections else opening, [], item))
                 part = None
             if part is None:
                 part = copy(node)
