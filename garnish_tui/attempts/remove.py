@@ -7,6 +7,7 @@ from pathlib import Path
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.attempts import keep_work, kept_files, locks, setup
 from garnish_tui.attempts.index_copy import index_cache
+from garnish_tui.attempts.move import complete_move
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
@@ -15,7 +16,7 @@ from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, Journal, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import release
-from garnish_tui.board.workspaces import Workspace
+from garnish_tui.board.workspaces import Footing, Workspace
 from garnish_tui.gates.tree_hash import hash_cache
 from garnish_tui.git.history import is_merged, resolve
 from garnish_tui.git.own_repository import delete_checkout
@@ -39,6 +40,9 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
         if not workspace.is_started:
             raise Refusal(f"{name} has no workspace of its own: it was not started")
         refuse_while_agent_works(board, key)
+        if attempt.move.head and workspace.top:
+            attempt = complete_move(board, attempt, job)
+            workspace = attempt.workspace
         kept = Workspace()
         if workspace.worktree:
             saved = ""
@@ -50,6 +54,8 @@ def abandon(board: Board, name: str, job: Job | None = None) -> tuple[str, list[
                 saved = snapshot.tree
             warnings += _delete_files(board, attempt, saved)
             kept = Workspace(branch=workspace.branch, common=workspace.common)
+            if workspace.parents:
+                kept = kept._replace(abandoned_on=Footing(workspace.base, workspace.parents))
         _drop_turned_in_ref(attempt)
         attempt.afresh(kept, pushed=landing.pushed)
     if landing.pull_request:

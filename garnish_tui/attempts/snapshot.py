@@ -14,7 +14,14 @@ from garnish_tui.board.exchange import bring_back, exchange
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.git.checkouts import common_folder
 from garnish_tui.git.folders import loan_of, persons_repository, shared_folder
-from garnish_tui.git.history import NOBODY, is_ancestor, make_commit, resolve, tree_of
+from garnish_tui.git.history import (
+    NOBODY,
+    is_ancestor,
+    make_commit,
+    merge_commits,
+    resolve,
+    tree_of,
+)
 from garnish_tui.git.run import git, git_line
 from quests_store.files import make_private
 
@@ -97,11 +104,21 @@ def _current_base(top: Path, workspace: Workspace, parents: Sequence[str]) -> st
     shared = git_line(top, "merge-base", tip, *parents) if tip else ""
     if shared in ("", workspace.base):
         return workspace.base
+    if workspace.parents:
+        return _with_target(persons_repository(top), workspace.base, shared)
     # The work may have started ahead of the target, on a branch with earlier commits.
     started_later = is_ancestor(top, shared, workspace.base)
     return (
         workspace.base if started_later and is_ancestor(top, workspace.base, parents[0]) else shared
     )
+
+
+def _with_target(repository: Path, base: str, merged_in: str) -> str:
+    """The blockers' work stays out of the change, also once the target has been merged in."""
+    if is_ancestor(repository, merged_in, base):
+        return base
+    tree = merge_commits(repository, base, merged_in).tree
+    return make_commit(repository, tree, [base, merged_in], "Base", NOBODY)
 
 
 class _Stage:

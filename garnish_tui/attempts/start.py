@@ -10,8 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from garnish_tui.attempts import locks, setup
+from garnish_tui.attempts.footing import Waits, wanted_footing
 from garnish_tui.attempts.included import INCLUDE_FILE
 from garnish_tui.attempts.make_workspace import make_workspace
+from garnish_tui.attempts.move import follow_in_turn
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base import paths
@@ -19,10 +21,11 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.ports import free_port
 from garnish_tui.base.text import counted, listed
-from garnish_tui.board import dependencies, workspaces
+from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
+from garnish_tui.board.stack import read_dependencies
 from garnish_tui.board.trust import assume_approval
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
@@ -35,7 +38,6 @@ from garnish_tui.git.worktrees import list_worktrees
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 from quests_store.timestamps import candidates
-from quests_store.triage import dependencies_of
 
 _LONGEST_NAME = 40
 
@@ -68,23 +70,34 @@ def start(
     assume_approval(board.home, key, quest)
     job.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
-        attempt = reconnect(read_attempt(board.home, key), board.cwd)
-        workspace = attempt.workspace
-        if workspace.state == "removing":
-            raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
-        if here and workspace.worktree:
-            where = abbreviate(workspace.worktree)
-            raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
-        if text := _mended_project_file(board, workspace):
-            mended = attempt._replace(workspace=workspace._replace(project_file=text))
-            return _finish(board, quest, mended, [], job)
-        if workspace.state == "ready" and workspace.top:
-            require_checkout(workspace)
-            Path(workspace.folder).mkdir(parents=True, exist_ok=True)
-            return Started(workspace, [])
-        if workspace.worktree:
-            return _finish(board, quest, attempt, [], job)
-        return _start_afresh(board, quest, attempt, here, job, place)
+        workspace, warnings = _start(board, key, quest, here, job, place)
+        try:
+            workspace = follow_in_turn(board, key, job).workspace
+        except Waits as reason:
+            warnings.append(str(reason))
+        return Started(workspace, warnings)
+
+
+def _start(
+    board: Board, key: str, quest: Quest, here: bool, job: Job, place: Place | None
+) -> Started:
+    attempt = reconnect(read_attempt(board.home, key), board.cwd)
+    workspace = attempt.workspace
+    if workspace.state == "removing":
+        raise Refusal(f"its workspace was being removed: run `garnish quest abandon {key}`")
+    if here and workspace.worktree:
+        where = abbreviate(workspace.worktree)
+        raise Refusal(f"{quest.id} has a workspace in {where}: abandon that first")
+    if text := _mended_project_file(board, workspace):
+        mended = attempt._replace(workspace=workspace._replace(project_file=text))
+        return _finish(board, quest, mended, [], job)
+    if workspace.state == "ready" and workspace.top:
+        require_checkout(workspace)
+        Path(workspace.folder).mkdir(parents=True, exist_ok=True)
+        return Started(workspace, [])
+    if workspace.worktree:
+        return _finish(board, quest, attempt, [], job)
+    return _start_afresh(board, quest, attempt, here, job, place)
 
 
 def _mended_project_file(board: Board, workspace: Workspace) -> str:
@@ -119,7 +132,6 @@ def _start_afresh(
         project_file=text,
         common=str(Path(common).resolve()),
     )
-    warnings = _blockers(board, quest)
     if has_files := git_line(source, "rev-parse", "--is-inside-work-tree") == "true":
         judged_folder.learn_project(board, key, folder)
     if here:
@@ -129,9 +141,10 @@ def _start_afresh(
         workspace = workspace._replace(folder=str(folder), base=head, branch=branch)
         with locks.turn(board.home, "ports", "", job.cancel):
             attempt = earlier.afresh(workspace._replace(port=_own_port(board)))
-        return Started(_mark_ready(quest, attempt), warnings)
+        return Started(_mark_ready(quest, attempt), _lacking(board, quest, attempt.workspace))
     tip = _tip_of(source, workspace.target)
     setup.require_trust(board.home, Path(workspace.common), project.commands)
+    warnings = []
     if has_files and (lacking := _uncommitted(source)):
         warnings.append(f"the workspace will lack your uncommitted work in {listed(lacking)}")
     warnings += _lag(source, workspace.target)
@@ -139,7 +152,7 @@ def _start_afresh(
         workspace = _planned(board, quest, workspace, earlier.workspace, folder, tip)
         is_resumed = workspace.branch == earlier.workspace.branch
         attempt = earlier.afresh(workspace, pushed=earlier.landing.pushed if is_resumed else "")
-    return _finish(board, quest, attempt, warnings, job)
+    return _finish(board, quest, attempt, _lacking(board, quest, workspace) + warnings, job)
 
 
 def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:
@@ -174,7 +187,7 @@ def _planned(
     """With a path and a branch that nothing else has, or the branch that was abandoned."""
     source, others = Path(workspace.source), _all_workspaces(board)
     can_resume = not earlier.is_started and earlier.common == workspace.common
-    if can_resume and earlier.branch in _branches(source, "refs/heads"):
+    if is_resumed := can_resume and earlier.branch in _branches(source, "refs/heads"):
         branch = earlier.branch
         tip = git_line(source, "merge-base", tip, f"refs/heads/{branch}") or tip
     else:
@@ -184,7 +197,7 @@ def _planned(
     used |= {str(each.path) for each in list_worktrees(source)}
     places = map(parent.joinpath, candidates(_stem(quest)))
     path = next(p for p in places if not (os.path.lexists(p) or str(p) in used))
-    return workspace._replace(
+    workspace = workspace._replace(
         state="creating",
         folder=str(path / folder.relative_to(source)),
         worktree=str(path),
@@ -192,6 +205,8 @@ def _planned(
         base=tip,
         port=_own_port(board),
     )
+    footing = earlier.abandoned_on if is_resumed else wanted_footing(board, quest, workspace)
+    return workspace._replace(**footing._asdict()) if footing and footing.parents else workspace
 
 
 def free_branch(board: Board, quest: Quest, source: Path, common: str) -> str:
@@ -235,9 +250,10 @@ def _own_port(board: Board) -> int:
     return free_port({workspace.port for workspace in _all_workspaces(board)})
 
 
-def _blockers(board: Board, quest: Quest) -> list[str]:
-    waits = (dependencies.look_up(board.folder, other) for other in dependencies_of(quest))
-    names = [other.id for other in waits if other.blocks]
+def _lacking(board: Board, quest: Quest, workspace: Workspace) -> list[str]:
+    held = {parent.key for parent in workspace.parents}
+    waits = read_dependencies(board, quest, workspace._replace(state="creating"))
+    names = [other.id for other in waits if other.blocks and other.key not in held]
     return [f"it waits for {listed(names)}, whose work it will lack"] if names else []
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 from garnish_tui.base import records
 from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import (
+    Footing,
     Workspace,
     change_workspace,
     following_home,
@@ -75,6 +76,22 @@ class Challenge(NamedTuple):
     files: Sequence[ChallengeFile] = ()
 
 
+class Move(NamedTuple):
+    """A move onto a new base that is under way, with all that the next run needs to complete it."""
+
+    footing: Footing = Footing()
+    head: str = ""  # The commit that the branch is to have.
+    staged: str = ""  # The tree that the index is to have.
+    before: str = ""  # The commit of the workspace's snapshot.
+    after: str = ""  # The tree that its files are to have.
+    conflicts: Sequence[str] = ()
+    ticks: Sequence[str] = ()  # The gates whose ticks will still hold.
+
+
+class _Moving(NamedTuple):
+    move: Move = Move()
+
+
 class _Evidence(NamedTuple):
     ticks: Mapping[str, str] = {}
     proof: Proof = Proof()
@@ -90,6 +107,8 @@ class Attempt(NamedTuple):
     landing: Landing = Landing()
     is_merged: bool = False  # What was turned in has reached the target since, without Garnish.
     challenge: Challenge = Challenge()
+    move: Move = Move()
+    is_behind: bool = False  # Its base holds a blocker that has changed, landed or gone since.
 
     @property
     def project(self) -> "ProjectFile":
@@ -132,11 +151,33 @@ class Attempt(NamedTuple):
     def with_challenge(self, change: Callable[[Challenge], Challenge]) -> Self:
         return self._with_evidence(lambda old: old._replace(challenge=change(old.challenge)))
 
+    def with_move(self, move: Move) -> Self:
+        records.edit(self._path, _Moving, lambda _: _Moving(move))
+        return self._replace(move=move)
+
+    def moved(self, conflicts: Mapping[str, str], ticks: Mapping[str, str]) -> "Attempt":
+        """The end of its move, in one write. The proof is stale, even if no file has changed."""
+        with records.updating(self._path) as record:
+            evidence = records.decode(_Evidence, record)
+            changes = {
+                **self.move.footing._asdict(),
+                "state": "ready",
+                "setup_output": "",
+                "conflicts": conflicts,
+                "has_moved": True,
+                "obstacle": "",
+                "move": Move(),
+                "ticks": {**evidence.ticks, **ticks},
+                "proof": evidence.proof._replace(digest=""),
+            }
+            record |= records.encode(changes)
+        return read_attempt(self.home, self.key)
+
     def afresh(self, workspace: Workspace, *, pushed: str = "") -> "Attempt":
         """A new attempt in this one's place, with none of its ticks, proof or landing."""
         landing = Landing(pushed=pushed)
         with records.updating(self._path) as record:
-            for part in (workspace, landing, _Evidence()):
+            for part in (workspace, landing, _Evidence(), _Moving()):
                 record |= records.encode(part)
         return Attempt(self.home, self.key, workspace, landing=landing)
 
@@ -153,10 +194,26 @@ class Attempt(NamedTuple):
 
 
 def read_attempt(home: Path, key: str) -> Attempt:
+    attempt = _read(home, key)
+    return attempt._replace(is_behind=_is_behind(attempt))
+
+
+def _is_behind(attempt: Attempt, above: tuple[str, ...] = ()) -> bool:
+    if attempt.move.head or attempt.key in above:
+        return True
+    for parent in attempt.workspace.parents:
+        blocker = _read(attempt.home, parent.key)
+        is_same = blocker.proof.tree == parent.tree and blocker.proof.digest
+        if not is_same or _is_behind(blocker, (*above, attempt.key)):
+            return True
+    return False
+
+
+def _read(home: Path, key: str) -> Attempt:
     record = records.read_record(workspace_path(home, key))
     workspace = following_home(home, records.decode(Workspace, record))
-    evidence = records.decode(_Evidence, record)._asdict()
-    return Attempt(home, key, workspace, landing=records.decode(Landing, record), **evidence)
+    parts = records.decode(_Evidence, record)._asdict() | records.decode(_Moving, record)._asdict()
+    return Attempt(home, key, workspace, landing=records.decode(Landing, record), **parts)
 
 
 def current_attempt(home: Path, key: str) -> Attempt:

@@ -24,6 +24,7 @@ class Standing(NamedTuple):
     proof: Proof | None = None  # Only one that counts for the code and the quest as they are.
     needs_proof: bool = False  # Work in place can be turned in on its gates alone.
     drift: Finding | None = None  # Unless it was accepted. It counts with or without a proof.
+    is_behind: bool = False  # No proof counts until it has moved onto its blockers' latest work.
 
     @property
     def without_toggles(self) -> "Standing":
@@ -54,7 +55,8 @@ class Standing(NamedTuple):
         """All that stands in the way of turning the quest in, as an override records it."""
         gates = [gate.describe() for gate in self.unmet]
         findings = [f"{finding.kind} was not accepted" for finding in self.open_findings]
-        return [*gates, *findings, *(["no proof"] if self.lacks_proof else [])]
+        lack = "no proof on its blockers' latest work" if self.is_behind else "no proof"
+        return [*gates, *findings, *([lack] if self.lacks_proof else [])]
 
     @property
     def is_met(self) -> bool:
@@ -117,9 +119,11 @@ def judge(
     if code is None or drift not in proof.open_findings:
         drift = None
     proof_state = _proof_state(proof, claim, code)
+    if attempt.is_behind and proof_state != "none":
+        proof_state = "stale"
     # In place, a clean checkout may lack what the gates need, so a failure there decides nothing.
     if proof_state in ("none", "stale") or (proof_state == "failed" and not needs_proof):
-        return Standing(states, proof_state, None, needs_proof, drift)
+        return Standing(states, proof_state, None, needs_proof, drift, attempt.is_behind)
     states = [_in_proof(state, proof) for state in states]
     return Standing(states, proof_state, proof, needs_proof, drift)
 

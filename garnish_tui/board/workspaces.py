@@ -1,6 +1,6 @@
 """Where a quest is worked. It is one part of the record of an attempt, and does not sync."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -25,6 +25,13 @@ class Parent(NamedTuple):
     tree: str = ""  # The blocker's files then. While they are the same, it has not changed.
 
 
+class Footing(NamedTuple):
+    """A base, and the blockers that went into it."""
+
+    base: str = ""
+    parents: Sequence[Parent] = ()
+
+
 class Workspace(NamedTuple):
     """Attaching or looping records a folder and a base. ``quest start`` records the rest."""
 
@@ -41,6 +48,9 @@ class Workspace(NamedTuple):
     setup_output: str = ""  # Of a set-up that failed.
     included: Sequence[str] = ()  # Copies of ignored files. They are never part of the change.
     parents: Sequence[Parent] = ()  # Only its own blockers. The base holds theirs too.
+    conflicts: Mapping[str, str] = {}  # The digest of each file that a move left in conflict.
+    has_moved: bool = False  # It got a new base, and may need its agent for that.
+    abandoned_on: Footing = Footing()  # Of a branch that holds its blockers' work.
 
     @property
     def is_started(self) -> bool:
@@ -50,6 +60,11 @@ class Workspace(NamedTuple):
     def lands(self) -> bool:
         """Whether the work is on a branch of its own, from which it can be landed."""
         return self.is_started and self.branch != self.target
+
+    @property
+    def destination(self) -> tuple[str, str]:
+        """The repository and the branch that the change is meant for."""
+        return self.common, self.target
 
     @property
     def top(self) -> Path | None:

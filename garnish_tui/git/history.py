@@ -67,6 +67,30 @@ def apply_difference(
     return merge_commits(repository, ours, theirs, store)
 
 
+def replay(repository: Path, base: str, head: str, onto: str) -> str:
+    """Copy the commits since ``base``, up to the first that is a merge or conflicts.
+
+    Returns the last copy. Each keeps its author, its committer and their dates.
+    """
+    facts = {
+        f"GIT_{role}_{fact}": f"%{role[0].lower()}{letter}"
+        for role in ("AUTHOR", "COMMITTER")
+        for fact, letter in {"NAME": "n", "EMAIL": "e", "DATE": "I"}.items()
+    }
+    layout = "--format=" + "%x00".join(["%H", "%P", *facts.values(), "%B", ""])
+    options = ("--reverse", "--first-parent", "--no-commit-header", layout)
+    listing = git(repository, "rev-list", *options, f"{base}..{head}", "--")
+    last, copy = base, onto
+    for entry in listing.decode(errors="replace").split("\0\n")[:-1]:
+        commit, parents, *values, message = entry.split("\0")
+        moved = apply_difference(repository, base, commit, onto)
+        if parents != last or not moved.is_clean:
+            break
+        identity = dict(zip(facts, values, strict=True))
+        last, copy = commit, make_commit(repository, moved.tree, [copy], message, identity)
+    return copy
+
+
 def is_merged(repository: Path, commit: str, target: str) -> bool:
     """Whether the target holds the commit's work. A squash counts, so content decides."""
     if is_ancestor(repository, commit, target):

@@ -48,6 +48,7 @@ class ConflictWatch:
             key: attempt.workspace
             for key, attempt in overview.attempts.items()
             if attempt.is_unlanded and attempt.workspace.state == "ready"
+            if not attempt.workspace.parents  # It meets the target once its blockers have landed.
         }
         for key, workspace in waiting.items():
             code = overview.code.get(key)

@@ -19,7 +19,7 @@ from garnish_tui.git.history import tree_of
 from garnish_tui.git.run import git
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt as receipts
-from garnish_tui.proof.prove import prove_attempt
+from garnish_tui.proof.prove import onto_its_base, prove_attempt
 from quests_store.folder import Change
 from quests_store.model import Gate, Quest, Receipt
 from quests_store.timestamps import timestamp
@@ -78,7 +78,7 @@ def _run_what_is_due(
     board: Board, quest: Quest, key: str, job: Job, force: bool
 ) -> tuple[Attempt, Code]:
     """Whoever overrides does not wait for a verdict, so then nothing stale and slow runs."""
-    attempt = read_attempt(board.home, key)
+    attempt = read_attempt(board.home, key) if force else onto_its_base(board, key, job)
     has_proof = _has_exact_proof(quest, attempt)
     if not has_proof and attempt.workspace.is_started and not force:
         attempt = attempt._replace(proof=prove_attempt(board, quest, attempt, job).proof)

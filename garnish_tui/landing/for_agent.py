@@ -40,6 +40,8 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
         if git_line(context.folder, "status", "--porcelain"):
             raise Refusal("no pull request yet: commit the work, and Garnish opens one")
         return
+    if workspace.parents or attempt.move.head:
+        raise Refusal("no pull request yet, since it builds on work that has not landed")
     remote = Remote(repository, workspace.target, workspace.branch, context.job.cancel)
     if tip != attempt.landing.pushed:
         _push(board, attempt, remote, tip, context.job)

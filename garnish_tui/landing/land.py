@@ -5,6 +5,8 @@ from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from garnish_tui.attempts import locks, remove
+from garnish_tui.attempts.footing import refuse_before_blockers
+from garnish_tui.attempts.move import follow_in_turn, refuse_conflicts
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base.errors import Refusal
@@ -20,6 +22,7 @@ from garnish_tui.landing.merge import (
     Merge,
     merge_with_target,
     noting_refusal,
+    own_change,
     require_as_shown,
     require_landable,
 )
@@ -33,9 +36,12 @@ from quests_store.triage import dependencies_of
 TRIES = 3  # While the target keeps moving.
 
 
-def preview(board: Board, name: str) -> Merge:
+def preview(board: Board, name: str, *, after_blockers: bool = False) -> Merge:
     """What landing would do now. Raises ``Obstacle`` for a conflict."""
-    return merge_with_target(board.load(name), read_attempt(board.home, board.key(name)))
+    quest, attempt = board.load(name), read_attempt(board.home, board.key(name))
+    if not after_blockers:
+        refuse_before_blockers(board, quest, attempt.workspace)
+    return (own_change if attempt.workspace.parents else merge_with_target)(quest, attempt)
 
 
 def blockers_first(board: Board, names: Iterable[str]) -> list[str]:
@@ -78,6 +84,9 @@ def land(
                 return complete_landing(board, quest, attempt, job)
             remove.refuse_while_agent_works(board, key)
             require_checkout(attempt.workspace)
+            refuse_before_blockers(board, quest, attempt.workspace)
+            attempt = follow_in_turn(board, key, job)
+            refuse_conflicts(attempt)
             join_passing(board, quest, attempt, job)
             message = landing_message(quest, attempt.workspace.repository, message)
             if attempt.project.land == "pr":

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from garnish_tui.attempts import keep_work
 from garnish_tui.attempts.diff import Diff, diff_trees
+from garnish_tui.attempts.move import has_conflict_markers
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import listed
@@ -63,6 +63,8 @@ def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     validate(quest)
     require_landable(quest, attempt)
     workspace = attempt.workspace
+    if workspace.parents:  # A blocker was reopened and proven since the landing began.
+        raise Refusal(f"{quest.id} builds on work that has not landed: land that first")
     snapshot = take_snapshot(attempt.home, workspace)
     repository, goal = snapshot.repository, workspace.target
     if not (tip := tip or resolve(repository, f"refs/heads/{goal}")):
@@ -85,6 +87,14 @@ def merge_with_target(quest: Quest, attempt: Attempt, tip: str = "") -> Merge:
     return merge
 
 
+def own_change(quest: Quest, attempt: Attempt) -> Merge:
+    """What a stacked quest would add, once its blockers have landed as its base has them."""
+    require_landable(quest, attempt)
+    snapshot = take_snapshot(attempt.home, attempt.workspace)
+    diff = diff_trees(snapshot.repository, snapshot.base, snapshot.tree)
+    return Merge(attempt, attempt.project.land, snapshot, snapshot.base, diff)
+
+
 def _merge_base(snapshot: Snapshot, tip: str) -> str:
     """The change's base. A later commit only if it is merged in already, as from a remote."""
     shared = git_line(snapshot.repository, "merge-base", tip, *snapshot.parents)
@@ -93,11 +103,14 @@ def _merge_base(snapshot: Snapshot, tip: str) -> str:
 
 
 def require_as_shown(merge: Merge, shown: Merge | None) -> None:
-    """With an earlier base, the same files are a larger change."""
+    """With an earlier base, the same files are a larger change. A move may leave it the same."""
     if shown is None:
         return
     then, now = shown.snapshot, merge.snapshot
-    if then.tree != now.tree or not is_ancestor(now.repository, then.base, now.base):
+    if then.tree == now.tree and is_ancestor(now.repository, then.base, now.base):
+        return
+    moved = apply_difference(now.repository, then.base, then.tree, now.base)
+    if not (shown.attempt.workspace.parents and moved.is_clean and moved.tree == now.tree):
         raise Refusal("the change has moved on since it was shown: look at it again")
 
 
@@ -139,11 +152,7 @@ def _refuse_partial_work(workspace: Workspace, snapshot: Snapshot) -> None:
     if branch_of(top) == workspace.target:
         way_out = f"switch it back to {workspace.branch}"
         raise Refusal(f"the workspace is on {workspace.target} itself: {way_out}")
-    if marked := [path for path in snapshot.unmerged if _has_conflict_markers(top / path)]:
+    if marked := [path for path in snapshot.unmerged if has_conflict_markers(top / path)]:
         raise Refusal(f"the workspace has an unresolved conflict in {listed(marked)}")
     if inner := keep_work.submodules_with_work(top, workspace.base):
         raise Refusal(f"the work in {listed(inner)} cannot land: commit and push it there first")
-
-
-def _has_conflict_markers(path: Path) -> bool:
-    return path.is_file() and b"\n<<<<<<< " in b"\n" + path.read_bytes()

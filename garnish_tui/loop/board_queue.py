@@ -130,7 +130,9 @@ class BoardQueue:
             return []
         from garnish_tui.loop.ready import ready_rows
 
-        rows = ready_rows(listing.overview(self._board))
+        overview = listing.overview(self._board)
+        rows = ready_rows(overview)
+        self._scheduler.notice_blockers(overview, rows)
         return [row for row in rows if self.takes_ready or row.key in answered]
 
     def _answered(self) -> set[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from garnish_tui.agents import briefs
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import Session, change_session, read_session
-from garnish_tui.base.text import inert
+from garnish_tui.base.text import inert, listed
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
@@ -108,7 +108,9 @@ def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
     quest = as_sent(seen.quest)
     code = _code_now(board, seen.key, [c for c in quest.comments if c.status == "open"])
-    blockers = [f"{d.id} ({d.title or 'missing'})" for d in seen.dependencies if d.blocks]
+    held = {parent.key for parent in seen.workspace.parents}
+    lacking = (d for d in seen.dependencies if not (d.is_finished or d.key in held))
+    blockers = [f"{d.id} ({d.title or 'missing'})" for d in lacking]
     about = _about_workspace(seen.attempt, seen.quest.gates)
     return briefs.working(quest, states, most, about, code, blockers)
 
@@ -128,6 +130,20 @@ def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
         f"not. A person lands the change. If you need a port, use {workspace.port}.",
         briefs.about_proof(attempt.project.protect),
     ]
+    if workspace.parents:
+        lines.append(
+            f"This quest builds on {listed([parent.key for parent in workspace.parents], 20)}. "
+            f"That work is proven, has not landed, and is in your base {workspace.base[:12]}. Its "
+            "tests are old tests for you. If it changes, Garnish moves your work onto it between "
+            "two turns, so do not merge or rebase."
+        )
+    if workspace.conflicts:
+        lines.append(
+            "Garnish has moved your work onto its blockers' latest, and the two conflict in "
+            f"{listed([*workspace.conflicts], 20)}. First put that right, keeping what both meant. "
+            "A file without conflict markers is binary, or one side deleted it: compare it with "
+            f"the base, {workspace.base[:12]}."
+        )
     if workspace.worktree and any(map(needs_own_pull_request, gates)):
         lines.append(
             "You cannot push, so do not run `git push` or `gh pr create`. Commit, and at the next "

@@ -4,6 +4,7 @@
 board's first paint waits for this module, so what takes a quest is imported late.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.attempts import locks
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Busy, Pool
 from garnish_tui.process.job import Job
@@ -36,11 +38,22 @@ class Scheduler:
     on_warning: Callable[[Row, str], None]
     on_take: Callable[[Row], None] = lambda row: None
     on_room: Callable[[], None] = lambda: None  # A quest has left its hands.
+    on_caught_up: Callable[[Row], None] = lambda row: None  # It moved, and needed no agent.
     trusts_setup: bool = False
     # When each quest that was taken had last changed. One that cannot even start stays ready, so
     # only a change earns another try.
     tried: dict[str, float] = field(default_factory=dict)
     _tasks: dict[str, Future[None]] = field(default_factory=dict, init=False)
+    _stacks: dict[str, list[str]] = field(default_factory=dict, init=False)
+
+    def notice_blockers(self, overview: Overview, ready: Iterable[Row]) -> None:
+        """A blocker that has changed or landed earns another try too."""
+        for row in ready:
+            stacked = (each.key for each in overview.dependencies(row) if each.is_stacked)
+            trees = [overview.attempts[key].proof.tree for key in stacked]
+            if row.key in self.tried and self._stacks.get(row.key, trees) != trees:
+                self.tried[row.key] = -math.inf
+            self._stacks[row.key] = trees
 
     def in_hand(self) -> set[str]:
         """The keys of the quests that it works on. A fault in that work is raised here."""
@@ -79,13 +92,20 @@ class Scheduler:
 
     def _take(self, row: Row, job: Job) -> None:
         from garnish_tui.loop.ready import ready_quests
+        from garnish_tui.loop.stacked import catch_up
 
         try:
             with locks.try_turn(self.board.home, "work", row.key) as is_ours:
                 # Another queue may have taken it, or even finished it.
                 if is_ours and row.key in ready_quests(self.board):
                     self.on_take(row)
-                    self._loop_in_turn(row, self._start(row, job).folder, job)
+                    folder = self._start(row, job).folder
+                    if catch_up(self.board, row.key, job) and row.key not in ready_quests(
+                        self.board
+                    ):
+                        self.on_caught_up(row)
+                    else:
+                        self._loop_in_turn(row, folder, job)
         except EXPECTED as error:
             self.on_refusal(row, error)
 

@@ -19,7 +19,7 @@ from garnish_tui.loop.decide import STOPPED, Decision, Stop
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
 from garnish_tui.process.job import Job
-from quests_store.grades import Grade
+from quests_store.grades import GRADES, Grade
 
 _POLL_SECONDS = 2.0
 
@@ -56,6 +56,7 @@ class TerminalQueue:
                 on_warning=lambda row, warning: self.on_warning(f"{row.id}: {warning}"),
                 on_take=self._taken,
                 on_room=has_room.set,
+                on_caught_up=self._caught_up,
                 trusts_setup=trusts_setup,
             )
             while not self.job.cancel.is_set():
@@ -63,6 +64,7 @@ class TerminalQueue:
                 in_hand = scheduler.in_hand()
                 overview = listing.overview(self.board)
                 rows = ready.ready_rows(overview)
+                scheduler.notice_blockers(overview, rows)
                 ours = in_hand | {row.key for row in rows if scheduler.is_untried(row)}
                 scheduler.fill(rows, jobs)
                 # What else a quest needs is only known once its agent has finished.
@@ -89,6 +91,11 @@ class TerminalQueue:
             on_turn=lambda decision: self.on_news(row, f"sent back: {decision.summary}"),
         )
         self._ended(row, end, views.view(self.board, row.key).standing.without_toggles.grade)
+
+    def _caught_up(self, row: Row) -> None:
+        grade = views.view(self.board, row.key).standing.without_toggles.grade
+        summary = f"{GRADES[grade].label}: moved onto its blockers' latest work"
+        self._ended(row, Decision("findings" if grade == "unproven" else "green", summary), grade)
 
     def _refused(self, row: Row, error: Exception) -> None:
         end = STOPPED if self.job.cancel.is_set() else Decision("refused", explain(error))

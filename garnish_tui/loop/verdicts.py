@@ -14,6 +14,7 @@ from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
 from garnish_tui.git.checkouts import checkout_of
 from garnish_tui.landing.for_agent import propose
+from garnish_tui.loop.stacked import after_turn
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
 
@@ -24,6 +25,7 @@ def check_and_prove(
     board: Board, attempt: Attempt, folder: Path | None, job: Job, keep_waiting: Callable[[], bool]
 ) -> Standing:
     """The standing of the auto gates. ``keep_waiting`` is asked while only CI is left."""
+    attempt = after_turn(board, attempt, job)
     folder = (folder or folder_or_here(board, attempt.key)).resolve()
     checked = _check(board, attempt.key, folder, job)
     while _waits_for_ci(checked) and keep_waiting():

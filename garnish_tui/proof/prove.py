@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from garnish_tui.attempts.footing import Waits
+from garnish_tui.attempts.move import follow, refuse_conflicts, settle_conflicts
 from garnish_tui.attempts.snapshot import Snapshot, take_snapshot
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import Attempt, read_attempt
@@ -27,8 +29,24 @@ _SNAPSHOT_TRIES = 3
 
 
 def prove(board: Board, name: str, job: Job | None = None) -> Proved:
-    attempt = read_attempt(board.home, board.key(name))
-    return prove_attempt(board, board.load(name), attempt, job or Job())
+    """An agent's files do not move under it, so it proves against the base that it has."""
+    key, job = board.key(name), job or Job()
+    attempt = read_attempt(board.home, key) if board.caller else onto_its_base(board, key, job)
+    return prove_attempt(board, board.load(key), attempt, job)
+
+
+def onto_its_base(board: Board, key: str, job: Job) -> Attempt:
+    """Refuses if no proof of it could count. A conflict is refused once, when it arises."""
+    before = settle_conflicts(read_attempt(board.home, key))
+    try:
+        attempt = follow(board, key, job)
+    except Waits:
+        if before.is_behind:
+            raise
+        return before
+    if attempt.workspace.base != before.workspace.base:
+        refuse_conflicts(attempt)
+    return attempt
 
 
 def prove_attempt(board: Board, quest: Quest, attempt: Attempt, job: Job) -> Proved:

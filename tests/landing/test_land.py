@@ -187,11 +187,10 @@ def test_a_landing_is_set_up_anew_at_a_new_path_and_leaves_no_checkout(home, rep
 
 
 @pytest.mark.parametrize("by_hand", [False, True])
-def test_done_without_landing_says_so_and_its_dependants_wait(home, repo, by_hand):
+def test_an_override_without_landing_says_so_and_its_dependants_wait(home, repo, by_hand):
     commit(folder := started(home), FIX)
     write(home, "q2", depends_on=["q1"])
-    succeeds("quest", "prove", "q1")
-    assert "not on main yet" in garnish("quest", "done", "q1").err
+    assert "not on main yet" in garnish("quest", "done", "q1", "--force").err
     assert (repo / "app.txt").read_text() == "one\n" and garnish("quest", "next").code == 1
     assert "not landed" in garnish("quest", "ls", "--text").out
     assert succeeds("quest", "view", "q2")["runtime"]["blocked_by"] == ["q1"]

@@ -121,7 +121,7 @@ def test_five_quests_unattended(home, repo, board, tmp_path):
         priority = "high" if name == "urgent" else "low"
         gates = [auto("unit", "cmd:sh check.sh")]
         write(home, name, title=name, project="shop", gates=gates, priority=priority)
-    write(home, "waits", project="shop", gates=GATE, depends_on=["plain"])
+    write(home, "waits", project="shop", gates=GATE, depends_on=["cheat"])
     notify_into(home, log := tmp_path / "log")
 
     def work():

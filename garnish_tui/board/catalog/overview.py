@@ -19,6 +19,7 @@ from garnish_tui.board.catalog.summaries import Summaries
 from garnish_tui.board.catalog.views import QuestView, assemble
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.judge import Standing, judge
+from garnish_tui.board.stack import is_firm, may_stack
 from garnish_tui.board.trust import trust_path
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import NOT_READ_YET, GateState
@@ -94,15 +95,17 @@ class Overview:
         return self.standing(row).gates
 
     def dependencies(self, row: Row) -> list[Dependency]:
-        found = ((name, self.rows.named(name)) for name in row.depends_on)
-        return [
-            Dependency(
-                name, row.key, row.title, row.status, self.is_unlanded(row), row.is_cancelled
-            )
-            if row
-            else Dependency(name)
-            for name, row in found
-        ]
+        return [self._dependency(row, name) for name in row.depends_on]
+
+    def _dependency(self, dependant: Row, name: str) -> Dependency:
+        if (row := self.rows.named(name)) is None:
+            return Dependency(name)
+        is_unlanded = self.is_unlanded(row)
+        found = Dependency(name, row.key, row.title, row.status, is_unlanded, row.is_cancelled)
+        theirs, ours = self.attempt(row), self.attempt(dependant).workspace
+        if not may_stack(found, theirs, ours, self._code_for(dependant, dependant.status)):
+            return found
+        return found._replace(is_stacked=is_firm(found, theirs, self.standing(row)))
 
     def attempt(self, row: Row) -> Attempt:
         return self.attempts.get(row.key, _NO_ATTEMPT)

@@ -9,6 +9,7 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.stack import must_catch_up
 from quests_store.folder import QuestFolder, read
 from quests_store.history import History
 from quests_store.model import Quest
@@ -59,6 +60,8 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
         return Position("waiting", waits)
     if row.question:
         return Position("parked", "its question has no answer yet")
+    if position := _in_stack(overview, row):
+        return position
     last = roster.last_loop(row.key, row.id)
     stop = last.loop.stop if last and last.loop else ""
     ended = last.seen if last else 0.0
@@ -72,6 +75,16 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
         reason = f"its last loop ended ({stop}), and no one has commented or changed it since"
         return Position("parked", reason)
     return READY
+
+
+def _in_stack(overview: Overview, row: Row) -> Position | None:
+    """A blocker that is proven while its agent works on is likely to change again."""
+    roster, blockers = overview.roster, overview.dependencies(row)
+    stacked = [each for each in blockers if each.is_stacked]
+    if busy := [d.id for d in stacked if any(map(roster.is_at_work, roster.on(d.key, d.id)))]:
+        return Position("waiting", f"it waits for the agent on {listed(busy)}")
+    attempt = overview.attempt(row)
+    return READY if must_catch_up(attempt, blockers, overview.standing(row)) else None
 
 
 def _dead_end(overview: Overview, row: Row) -> str:

@@ -11,10 +11,11 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.board.approval import approval_of, drift_diff
 from garnish_tui.board.attempt import Attempt, current_attempt
 from garnish_tui.board.board import Board
-from garnish_tui.board.dependencies import Dependency, look_up
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.judge import ProofState, Standing, judge
 from garnish_tui.board.proof_record import GateStory, claim_of
 from garnish_tui.board.receipt import receipt_digest, receipt_of
+from garnish_tui.board.stack import read_dependencies
 from garnish_tui.board.trust import Trust, trust_in
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.freshness import Code, code_in, describe_folder
@@ -31,7 +32,6 @@ from quests_store.model import Gate, Quest, Receipt
 from quests_store.questions import in_threads, is_by_agent, is_question, reply_to
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
-from quests_store.triage import dependencies_of
 from quests_store.turn_in_words import TurnIn
 
 _NO_ATTEMPT, _NO_TRUST = Attempt(), Trust()
@@ -174,7 +174,7 @@ def view(board: Board, name: str) -> QuestView:
     attempt = current_attempt(board.home, path.stem)
     code = None if quest.status == "done" else _code(board, quest, attempt, latest)
     trust, roster = trust_in(board.home, path.stem), read_roster(board.home)
-    waits = [look_up(board.folder, other) for other in dependencies_of(quest)]
+    waits = read_dependencies(board, quest, attempt.workspace, code)
     return assemble(path, quest, latest, code, trust, roster, waits, attempt)
 
 

@@ -64,7 +64,7 @@ def done(name: str, force: bool) -> None:
     if (attempt := current_attempt(board.home, board.key(name))).is_unlanded:
         target = attempt.workspace.target
         way_out = f"`garnish quest land {quest.id}` merges it"
-        output.warn(f"its change is not on {target} yet, so its dependants wait: {way_out}")
+        output.warn(f"its change is not on {target} yet, so its dependants cannot land: {way_out}")
     override = quest.to_dict().get("override")
     recorded = TurnIn.of(quest)
     is_graded = recorded.verdict in GRADES

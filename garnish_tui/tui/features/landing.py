@@ -174,7 +174,7 @@ def _previewed(board: Board, view: QuestView) -> _Order:
     if not view.workspace.lands or view.attempt.landing.journal.commit:
         return _Order(view)
     try:
-        merge = landing.preview(board, view.key)
+        merge = landing.preview(board, view.key, after_blockers=True)
     except EXPECTED as error:
         return _Order(view, fault=error)
     return _Order(view, shown=merge, message=view.attempt.landing.refused.message)

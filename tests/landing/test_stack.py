@@ -1,0 +1,249 @@
+"""Quests that build on blockers which have not landed."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from garnish_tui.attempts import move
+from garnish_tui.board.attempt import read_attempt
+from garnish_tui.board.board import Board
+from garnish_tui.landing.land import land, preview
+from garnish_tui.process.job import Job
+from tests.support.changes import commit, edit, started
+from tests.support.cli import garnish, refused, spawn, succeeds
+from tests.support.world import auto, git, toggle, wait_for, write
+
+pytestmark = [pytest.mark.usefixtures("person"), pytest.mark.slow]
+
+LINES = "".join(f"line {number}\n" for number in range(9))
+
+
+def begun(home, name, *blockers, toggles=()):
+    gates = [auto("tests", f"cmd:test -e {name}.txt"), *map(toggle, toggles)]
+    return started(home, name, title=name, depends_on=[*blockers], gates=gates)
+
+
+def proven(home, name, *blockers, files=None, toggles=()):
+    """Its work is left uncommitted."""
+    folder = begun(home, name, *blockers, toggles=toggles)
+    edit(folder, {f"{name}.txt": LINES} | (files or {}))
+    prove(name)
+    return folder
+
+
+def prove(name):
+    assert succeeds("quest", "prove", name)["proven"]
+
+
+def changed(name):
+    return [file["path"] for file in succeeds("quest", "diff", name)["files"]]
+
+
+def runtime(name):
+    return succeeds("quest", "view", name)["runtime"]
+
+
+def landed(repo, count):
+    """The subject and the files of each of the last commits, oldest first."""
+    commits = git(repo, "rev-list", "--reverse", f"-{count}", "main").split()
+    return [git(repo, "show", "--format=%s", "--name-only", each).split() for each in commits]
+
+
+def test_a_chain_lands_as_one_commit_each_and_never_out_of_turn(home, repo):
+    proven(home, "a")
+    b = proven(home, "b", "a", files={"a.txt": LINES.replace("line 1", "b")}, toggles=["seen"])
+    c = proven(home, "c", "b", files={"a.txt": LINES.replace("line 1", "c")})
+    assert (b / "a.txt").exists() and (c / "b.txt").exists()
+    assert changed("c") == ["a.txt", "c.txt"] and "blocked_by" not in runtime("c")
+    assert "builds on b" in garnish("quest", "brief", "c").out
+    succeeds("quest", "gate-toggle", "b", "seen")
+    before = commit(repo, {"theirs.txt": "x"})
+    assert "b builds on a, which has not landed" in refused("quest", "land", "b", "--force")
+    assert git(repo, "rev-parse", "main") == before
+
+    succeeds("quest", "land", "c", "a", "b")
+    assert landed(repo, 3) == [["a", "a.txt"], ["b", "a.txt", "b.txt"], ["c", "a.txt", "c.txt"]]
+    assert succeeds("quest", "verify", "b")
+    assert "done work depends on b (c)" in refused("quest", "revert", "b")
+    succeeds("quest", "revert", "c")
+    succeeds("quest", "revert", "b")
+    assert runtime("c")["blocked_by"] == ["b"]
+    assert "c builds on b" in refused("quest", "land", "c", "--force")
+    prove("b")
+    prove("c")
+    assert changed("c") == ["a.txt", "c.txt"]
+
+
+def test_a_diamond_follows_its_root_with_commits_edits_and_the_index(home, repo):
+    commit(repo, {".gitignore": "*.gen\n", ".garnish.yml": "land: merge\n"})
+    a = proven(home, "a", files={"old/gone.txt": "x", "turns": "x"})
+    b = begun(home, "b", "a")
+    commit(b, {"b.txt": "one\n"}, "First of b")
+    edit(b, {"b.txt": "two\n", "forced.gen": "x", "private.gen": "x", "loose.txt": "x"})
+    git(b, "add", "--force", "forced.gen")
+    prove("b")
+    proven(home, "c", "a", files={"a.txt": LINES.replace("line 1", "c")})
+    d = proven(home, "d", "b", "c")
+    assert changed("d") == ["d.txt"]
+    status = git(b, "status", "--porcelain")
+
+    edit(a, {"a.txt": LINES + "more\n", "old/gone.txt": None, "turns": None, "turns/in.txt": "x"})
+    prove("a")
+    assert [runtime(name)["proof"] for name in "bcd"] == ["stale"] * 3
+    assert "waits for b, which is not proven" in refused("quest", "prove", "d")
+    for name in "bcd":
+        prove(name)
+    assert (d / "a.txt").read_text() == LINES.replace("line 1", "c") + "more\n"
+    assert (d / "turns/in.txt").exists() and not (d / "old").exists()
+    assert git(b, "status", "--porcelain") == status and (b / "private.gen").exists()
+    assert git(b, "log", "-2", "--format=%an %s").splitlines() == ["Tester First of b", "Garnish a"]
+    assert changed("b") == ["b.txt", "forced.gen", "loose.txt"]
+
+    board = Board(home)
+    shown = {name: preview(board, name, after_blockers=True) for name in "abcd"}
+    for name in "abcd":
+        land(board, name, shown=shown[name])
+    assert "Garnish" not in git(repo, "log", "--format=%an")
+    assert "First of b" in git(repo, "log", "--format=%s")
+
+
+def test_a_conflict_with_the_blockers_new_work_stops_the_landing_until_it_is_resolved(home, repo):
+    a = proven(home, "a", files={"both.txt": "a\n"})
+    b = proven(home, "b", "a", files={"a.txt": "b\n", "both.txt": "b\n"})
+    edit(a, {"a.txt": "a\n", "both.txt": None})
+    succeeds("quest", "land", "a")
+    for _ in range(2):
+        assert "in a.txt, both.txt" in refused("quest", "land", "b", "--force")
+    assert "a.txt, both.txt" in garnish("quest", "brief", "b").out
+    assert "<<<<<<<" in (b / "a.txt").read_text() and (b / "both.txt").read_text() == "b\n"
+    edit(b, {"a.txt": "a and b\n"})
+    prove("b")
+    succeeds("quest", "land", "b")
+    assert landed(repo, 1) == [["b", "a.txt", "b.txt", "both.txt"]]
+
+
+def test_it_waits_for_blockers_that_conflict_or_are_abandoned(home, repo):
+    proven(home, "a", files={"app.txt": "a\n"})
+    proven(home, "b", files={"app.txt": "b\n"})
+    write(home, "c", project="shop", depends_on=["a", "b"], gates=[auto("t", "cmd:true")])
+    assert "b, which conflicts with a in app.txt" in refused("quest", "start", "c", "--trust")
+    assert not read_attempt(home, "c").workspace.is_started
+
+    proven(home, "d", "a")
+    succeeds("quest", "abandon", "d")
+    succeeds("quest", "start", "d")
+    assert changed("d") == ["d.txt"]
+    succeeds("quest", "abandon", "a")
+    assert runtime("d")["blocked_by"] == ["a"]
+    assert "a, which was abandoned" in refused("quest", "prove", "d")
+    assert "builds on a" in refused("quest", "land", "d", "--force")
+    Board(home).change("d", lambda quest: quest.replace(depends_on=[]))
+    succeeds("quest", "land", "d", "--force")
+    assert landed(repo, 1) == [["d", "d.txt"]]
+
+
+def test_only_a_machine_proven_change_for_the_same_target_is_built_on(home, repo):
+    edit(started(home, "a", gates=[toggle("seen")]), {"a.txt": ""})
+    garnish("quest", "prove", "a")
+    git(repo, "switch", "-qc", "other")
+    proven(home, "b")
+    git(repo, "switch", "-q", "main")
+    edit(proven(home, "c"), {"later.txt": ""})
+    folder = begun(home, "d", "a", "b", "c")
+    assert runtime("d")["blocked_by"] == ["a", "b", "c"]
+    assert sorted(path.name for path in folder.iterdir()) == [".git", "app.txt"]
+
+
+def test_merging_the_target_keeps_the_blocker_out_of_the_change(home, repo):
+    proven(home, "a")
+    garnish("quest", "done", "a")
+    commit(b := begun(home, "b", "a"), {"b.txt": ""})
+    commit(repo, {"theirs.txt": "x"})
+    assert changed("b") == ["b.txt"]
+    git(b, "merge", "-q", "--no-edit", "main")
+    assert changed("b") == ["b.txt"]
+    succeeds("quest", "land", "a", "b")
+    assert landed(repo, 1) == [["b", "b.txt"]]
+
+
+@pytest.mark.parametrize("step", ["_write_files", "exchange", "_set_up_again"])
+def test_a_move_that_was_killed_is_completed_with_what_was_edited_since(
+    home, repo, monkeypatch, step
+):
+    commit(repo, {".garnish.yml": "setup: cat a.txt > built.gen || true\n", ".gitignore": "*.gen"})
+    a = proven(home, "a")
+    b = proven(home, "b", "a")
+    edit(a, {"a.txt": LINES + "more\n"})
+    prove("a")
+
+    def killed(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(move, step, killed)
+        move.follow(Board(home), "b", Job())
+    edit(b, {"a.txt": "since\n" + Path(b, "a.txt").read_text()})
+    assert runtime("b")["proof"] == "stale"
+    prove("b")
+    assert (b / "a.txt").read_text() == (b / "built.gen").read_text() == f"since\n{LINES}more\n"
+    assert changed("b") == ["a.txt", "b.txt"]
+
+
+def test_an_ignored_file_is_never_replaced(home, repo):
+    commit(repo, {".gitignore": "*.env\n"})
+    a = proven(home, "a")
+    b = proven(home, "b", "a", files={"my.env": "mine"})
+    edit(a, {"my.env": "theirs"})
+    git(a, "add", "--force", "my.env")
+    garnish("quest", "prove", "a")
+    succeeds("quest", "land", "a", "--force")
+    assert "would replace my.env" in refused("quest", "prove", "b")
+    assert (b / "my.env").read_text() == "mine"
+
+
+AGENT = """
+brief=$(cat); name=$(basename "$PWD"); echo "$name" >> "$0"
+case "$brief" in *"conflict in a.txt"*) echo resolved > a.txt; exit ;; esac
+echo "$name" > "$name.txt"
+if [ "$name" = c ]; then echo "c's" > a.txt; fi
+"""
+
+
+def test_the_queue_works_a_stack_and_asks_the_agent_only_about_a_conflict(home, repo, tmp_path):
+    for name, blockers in {"a": [], "b": ["a"], "c": ["b"]}.items():
+        gates = [auto("tests", f"cmd:test -e {name}.txt")]
+        write(home, name, title=name, project="shop", depends_on=blockers, gates=gates)
+
+    def turns():
+        (log := tmp_path / "turns").write_text("")
+        result = garnish("work", "--", "sh", "-c", AGENT, log)
+        assert [runtime(name).get("proof") for name in "bc"] == ["proven"] * 2, result
+        return log.read_text().split()
+
+    assert turns() == ["a", "b", "c"]
+    edit(Path(runtime("a")["folder"]), {"a.txt": "new\n"})
+    prove("a")
+    assert turns() == ["c"]
+    succeeds("quest", "land", "a")
+    assert turns() == []
+    assert read_attempt(home, "b").workspace.base == git(repo, "rev-parse", "main")
+    succeeds("quest", "land", "c", "b")
+    assert (repo / "a.txt").read_text() == "resolved\n"
+
+
+def test_no_file_moves_under_an_agent_until_its_turn_is_over(home, repo, tmp_path):
+    a = proven(home, "a")
+    b = begun(home, "b", "a")
+    os.mkfifo(go := tmp_path / "go")
+    with spawn("quest", "loop", "b", "--", "sh", "-c", 'touch b.txt; cat "$0"', go) as loop:
+        try:
+            wait_for((b / "b.txt").exists)
+            edit(a, {"new.txt": ""})
+            prove("a")
+            assert "once its agent's turn is over" in refused("quest", "prove", "b")
+            assert not (b / "new.txt").exists()
+        finally:
+            go.write_text("")
+        assert loop.wait() == 0
+    assert (b / "new.txt").exists() and runtime("b")["proof"] == "proven"
