@@ -137,7 +137,7 @@ def test_five_quests_unattended(home, repo, board, tmp_path):
         ("plain", "green", True),
     ]
     assert result.code == 1
-    assert result.json["not_taken"] == [{"quest_id": "waits", "reason": "it waits for plain"}]
+    assert result.json["not_taken"] == [{"quest_id": "waits", "reason": "it waits for cheat"}]
     told = [line.split(": ")[1] for line in log.read_text().splitlines()]
     assert [told.count(name) for name in ("urgent", "ask", "cheat", "crash", "plain")] == [1] * 5
     assert work()[1] == []
