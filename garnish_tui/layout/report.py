@@ -150,21 +150,22 @@ def _facts(quest: QuestAccount) -> Iterator[Line]:
     """Its grade, what it needs, and why it stopped. None repeats another."""
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
-    why = last.summary if last and last.stop not in ("green", "asked") else ""
+    aside = last.summary if last and last.stop not in ("green", "asked") else ""
     if last:
         yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if need is None:
         said = quest.note
     elif need.kind == quest.grade:
         said = "review it, and turn it in"
-    elif need.kind in ("halted", "parked") and why:
-        said = "comment to have it tried again"
+    elif need.kind in ("halted", "parked") and aside:
+        said = aside
+        aside = "comment to have it tried again"
     else:
         said = need.reason.removeprefix(f"{label}, ")
     if said:
         yield [(one_line(said), "" if need else "muted")]
-    if why not in said and quest.group != "done":
-        yield [(one_line(why), "muted")]
+    if aside not in said and quest.group != "done":
+        yield [(one_line(aside), "muted")]
 
 
 def _under(text: Line, width: int) -> list[Line]:

@@ -10,6 +10,7 @@ from garnish_tui.agents.sessions import Wait
 from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
+from garnish_tui.board.catalog.live import Latest
 from garnish_tui.board.catalog.needs_you import Need, NeedsYou
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
@@ -64,15 +65,15 @@ def read_report(
     since: float | None = None,
     *,
     taken: Collection[str] | None = None,
-    overview: Overview | None = None,
+    latest: Latest | None = None,
 ) -> Report:
-    """It has the loops that ran after ``since``, each whole. It may run git.
+    """It has the loops that ran after ``since``, each whole. Without ``latest`` it may run git.
 
     A run of the queue names the ids that it has ``taken``. Only their loops count then, and every
     other active quest is listed with its reason.
     """
     now = board.clock().timestamp()
-    overview = overview or listing.overview(board)
+    overview, all_needs = latest or (listing.overview(board), None)
     loops = all_loops(board.home, now)
     since = last_night(loops, now) if since is None else since
     keys = None if taken is None else set(overview.rows.with_ids(taken))
@@ -82,7 +83,7 @@ def read_report(
         by_quest.setdefault(loop.key, []).append(loop)
 
     needs: dict[str, Need] = {}
-    for need in NeedsYou().needs(overview):
+    for need in NeedsYou().needs(overview) if all_needs is None else all_needs:
         needs.setdefault(need.key, need)
     reasons: dict[str, str] = {}
     still_ready = []

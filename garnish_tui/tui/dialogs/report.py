@@ -9,7 +9,7 @@ from garnish_tui.layout.report import report_sheet
 from garnish_tui.loop.report import Report
 from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.reader import Reader
-from garnish_tui.tui.widgets.pane import Pane
+from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
 
 _SURPRISE_SECONDS = 0.5  # A key this soon after it opened unasked was meant for the board.
 
@@ -44,6 +44,15 @@ class ReportDialog(Reader[Hashable]):
     def on_pane_clicked(self, click: Pane.Clicked) -> None:
         if self.pane.select(click.key) and click.double:
             self.do_choose()
+
+    def do_first(self) -> None:
+        super().do_first()
+        self.pane.scroll_lines(-ALL_THE_WAY)
+
+    def do_last(self) -> None:
+        """The totals come after the last quest."""
+        super().do_last()
+        self.pane.scroll_lines(ALL_THE_WAY)
 
     def do_choose(self) -> None:
         self.close(self.pane.key)

@@ -44,8 +44,8 @@ async def show_unasked(screen: BoardScreen) -> None:
 
 
 async def _read(screen: BoardScreen) -> Report:
-    overview = screen.quests.overview if screen.alerts.is_board_read else None
-    return await asyncio.to_thread(read_report, screen.board, overview=overview)
+    latest = screen.services.catalog.latest if screen.alerts.is_board_read else None
+    return await asyncio.to_thread(read_report, screen.board, latest=latest)
 
 
 async def _browse(screen: BoardScreen, dialog: ReportDialog) -> None:
