@@ -15,7 +15,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from garnish_tui import demo
 from garnish_tui.agents.mailbox import Mailbox, Request
-from garnish_tui.agents.sessions import Loop, Session, change_session
+from garnish_tui.agents.sessions import Loop, Session, Wait, change_session
 from garnish_tui.agents.transcript import Transcript
 from garnish_tui.attempts.start import start
 from garnish_tui.board.board import Board
@@ -67,6 +67,15 @@ def ask_permission(board, name, folder):
     mailbox.open_request(Request("r1", asked, f"command: {asked}"))
 
 
+def work_all_night(board, name, folder):
+    evening = NOW.timestamp() - 15 * 3600
+    limit = Wait(evening + 1500, evening + 4380, "Rate limit reached")
+    stuck = Loop(evening, 3, stop="stuck", summary="the same failure 3 times running")
+    loop = stuck._replace(cost=1.24, currency="USD", waits=(limit,))
+    session = Session("s1", "opencode", "stopped", seen=evening + 5000, quest=name, loop=loop)
+    change_session(board.home, "s1", lambda _: session)
+
+
 SCENES = {
     "caught": Scene("", "M  tests/test_coupons.py", work=cheat_and_prove),
     "board-dark": Scene("ljj", "✗  coupon-tests"),
@@ -78,6 +87,7 @@ SCENES = {
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "transcript": Scene("A", "Tab chooses", work=ask_permission),
+    "report": Scene("N", "Rate limit reached", work=work_all_night),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }

@@ -122,7 +122,9 @@ COMMENT_FORM = (
 TIMELINE = (
     *_moves("choose"),
     *_pages("scroll"),
-    DialogAction("restore", "enter", "Restore the selected revision", "restore"),
+    DialogAction(
+        "restore", "enter", "Restore the revision, or open the loop's transcript", "restore"
+    ),
     _close("q H"),
 )
 OUTPUT = (
