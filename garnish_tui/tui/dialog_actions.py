@@ -218,7 +218,7 @@ DIALOGS: dict[str, DialogActions] = {
     "A gate's output": OUTPUT,
     "The review": REVIEW,
     "An agent's transcript": TRANSCRIPT,
-    "A pack's map": CHOOSER,
+    "The report, and a pack's map": CHOOSER,
     "A completed level": ANNOUNCEMENT,
     "The mission console": CONSOLE,
 }
