@@ -67,12 +67,14 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
             loops[kept.name] = kept
             if not kept.loop.stop and session.is_live(now):
                 running.add(kept.name)
-    past = (
-        _told(key, kept, now if name in running else None)
-        for name, kept in loops.items()
-        if kept.loop.since
-    )
-    return sorted(past, key=lambda loop: loop.began)
+    past = []
+    spent: dict[str, float] = {}  # A loop that begins again in a session carries its cost along.
+    for name, kept in sorted(loops.items(), key=lambda item: item[1].loop.since):
+        if kept.loop.since:
+            told = _told(key, kept, now if name in running else None)
+            past.append(told._replace(cost=told.cost and told.cost - spent.get(told.session, 0)))
+            spent[told.session] = told.cost or 0
+    return past
 
 
 def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
@@ -95,5 +97,5 @@ def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
         turns=turns,
         cost=loop.cost,
         currency=loop.currency,
-        waits=tuple(waits),
+        waits=tuple(wait for wait in waits if wait.since >= loop.since),
     )

@@ -21,6 +21,7 @@ Presence = State | Literal["silent", "dead"]
 # After this long without an event, a session counts as silent.
 _SILENT_AFTER_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
 _FORGOTTEN_SECONDS = 7 * 86400
+_ABSURD_COST = 1e9
 _SUFFIXES = ".json .json.lock .log .feedback.md .transcript .mailbox .mailbox.lock"
 
 
@@ -31,6 +32,11 @@ class Wait(NamedTuple):
     until: float = 0.0  # When it ended, or is to end.
     reason: str = ""  # The agent's own words.
 
+    def describe(self) -> str:
+        is_long = self.until - self.since > 20 * 3600
+        until = time.strftime("%b %d %H:%M" if is_long else "%H:%M:%S", time.localtime(self.until))
+        return f"waits until {until}: {self.reason}"
+
 
 class Loop(NamedTuple):
     """Where a session stands in the gate loop. Times are in seconds since the epoch."""
@@ -38,7 +44,7 @@ class Loop(NamedTuple):
     since: float = 0.0
     iterations: int = 0
     last_verdict: str = ""  # green, findings, fail, pending or misconfigured.
-    phase: str = ""  # waiting, checking or paused.
+    phase: str = ""  # waiting, checking, paused or limited.
     stop: str = ""  # Why it ended, once it has.
     summary: str = ""  # The same in a line, for the person.
     failure: str = ""  # A digest of the last failure.
@@ -53,6 +59,21 @@ class Loop(NamedTuple):
         """The wait that it is in."""
         is_waiting = self.waits and not self.stop and now < self.waits[-1].until
         return self.waits[-1] if is_waiting else None
+
+    def seconds_at_work(self, now: float) -> float:
+        waits = (wait for wait in self.waits if wait.since >= self.since)
+        return now - self.since - sum(min(wait.until, now) - wait.since for wait in waits)
+
+    def with_spending_of(self, other: "Loop | None") -> "Loop":
+        """Cost and waits only ever grow, whatever happens to the counters."""
+        other = other or self
+        return self._replace(cost=other.cost, currency=other.currency, waits=other.waits)
+
+    def charged(self, amount: float, currency: str) -> "Loop":
+        """An amount in a second currency cannot be added."""
+        if not 0 <= amount < _ABSURD_COST or self.currency not in ("", currency):
+            return self
+        return self._replace(cost=round((self.cost or 0.0) + amount, 9), currency=currency)
 
 
 class KeptLoop(NamedTuple):
@@ -84,6 +105,7 @@ class Session(NamedTuple):
     # The quest file's stamp when they were given, so that a hook can skip an unchanged file.
     quest_stamp: int = 0
     conversation: str = ""  # An ACP agent's own id for it, with which a later loop resumes.
+    conversation_cost: float = 0.0  # The last total that the agent gave for it.
     blocked_subagent: str = ""  # While it is blocked: the subagent that asked, if one did.
     foreign: bool = False  # Questmaster's, and not ours to change.
 
@@ -133,6 +155,11 @@ def change_session(home: Path, session_id: str, change: Callable[[Session], Sess
         return session
 
     return edit(session_file(home, session_id), Session, changed, durable=False)
+
+
+def change_loop(home: Path, session_id: str, change: Callable[[Loop], Loop]) -> None:
+    """Nothing changes if the session was detached meanwhile."""
+    change_session(home, session_id, lambda s: s._replace(loop=s.loop and change(s.loop)))
 
 
 def own_sessions(home: Path) -> list[Session]:

@@ -20,6 +20,8 @@ Kind = Literal[
     "message",
     "thought",
     "output",  # What a headless agent printed.
+    "stderr",  # What an ACP agent printed outside the protocol.
+    "notice",  # What Garnish does about the agent's trouble.
     "tool",
     "plan",
     "permission",
@@ -28,7 +30,7 @@ Kind = Literal[
 ]
 MOST_BYTES = 1024 * 1024
 _MOST_CHARACTERS = 32 * 1024
-_STREAMED = ("message", "thought", "output")
+_STREAMED = ("message", "thought", "output", "stderr")
 
 
 class Entry(NamedTuple):

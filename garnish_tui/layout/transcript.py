@@ -19,6 +19,8 @@ _STYLES: dict[str, tuple[Span, str]] = {
     "prompt": (("│ ", "note"), "muted"),
     "person": (("│ ", "accent"), "title"),
     "thought": (("", ""), "faint italic"),
+    "stderr": (("! ", "faint"), "muted"),
+    "notice": (("▲ ", "warn"), "warn"),
     "plan": (("  ", ""), "muted"),
     "request": (("│ ", "warn"), ""),
 }
@@ -101,7 +103,7 @@ class TranscriptLayout:
         for part in _parts(text):
             if (wrapped := self._earlier_parts.get((kind, part))) is None:
                 # Only output loses its escapes. In a request they could hide what is asked.
-                shown = without_escapes(part) if kind == "output" else part
+                shown = without_escapes(part) if kind in ("output", "stderr") else part
                 wrapped = hang([margin], [(shown, role)], self._width, under=[margin])
             self._parts[kind, part] = wrapped
             lines += wrapped
@@ -135,6 +137,8 @@ def state_of(conversation: Conversation) -> str:
         return "no loop is running"
     if conversation.request:
         return "waits for you"
+    if session.loop and session.loop.phase == "limited":
+        return "waits at a limit"
     return "checking" if session.loop and session.loop.phase == "checking" else "working"
 
 

@@ -77,6 +77,7 @@ def challenge(
     command: AgentCommand,
     job: Job,
     echo: Callable[[bytes], None] = lambda chunk: None,
+    payer: str = "",
 ) -> Outcome:
     """One round. If it finds a failing test, the quest gets a new proof, which has the finding."""
     board.person_only("start a challenger")
@@ -98,7 +99,9 @@ def challenge(
         if red := [case.name for case in known.values() if case.outcome in ("failed", "unloaded")]:
             raise Refusal(f"the change fails {listed(red)} already: make its gates pass first")
         try:
-            written = _let_it_write(board, attempt, quest, subject, command, brief, job, echo)
+            written = _let_it_write(
+                board, attempt, quest, subject, command, brief, job, echo, payer
+            )
         except AgentFailed as failure:
             return Outcome("failed", f"the challenger failed, which changes no grade: {failure}")
         found = [*challenge_tests.failing_files(trial, known, written)]
@@ -122,13 +125,15 @@ def require_change(quest: Quest, workspace: Workspace) -> None:
         raise Refusal(f"{quest.id} has no change to challenge: it must be active, and started")
 
 
-def challenge_if_due(board: Board, key: str, command: AgentCommand, job: Job) -> Outcome | None:
+def challenge_if_due(
+    board: Board, key: str, command: AgentCommand, job: Job, payer: str
+) -> Outcome | None:
     """For a loop whose change was just proved. The same code is not challenged twice."""
     attempt = read_attempt(board.home, key)
     if attempt.challenge.rounds >= MOST_ROUNDS or attempt.challenge.tree == attempt.proof.tree:
         return None
     try:
-        return challenge(board, key, command, job)
+        return challenge(board, key, command, job, payer=payer)
     except EXPECTED as error:
         job.raise_if_cancelled()
         return Outcome("failed", f"no challenge, which changes no grade: {explain(error)}")
@@ -169,6 +174,7 @@ def _let_it_write(
     brief: str,
     job: Job,
     echo: Callable[[bytes], None],
+    payer: str,
 ) -> dict[str, str]:
     """The text of each protected or Rust file that it added or edited, by path."""
     home = board.home
@@ -185,6 +191,7 @@ def _let_it_write(
             Transcript(home, session_id),
             echo,
             has_board=False,
+            payer=payer,
         )
         _take_turn(board, attempt.workspace, launch, brief, job)
         covers = subject.protection(quest.gates).covers

@@ -34,6 +34,7 @@ class Decision(NamedTuple):
     stop: Stop | None  # None sends the agent back.
     summary: str  # One line, for the person.
     feedback: str = ""  # For an agent that is sent back.
+    trouble: str = ""  # For ``Loop.trouble``.
 
 
 STOPPED = Decision("stopped", "stopped on request")
@@ -104,7 +105,7 @@ def overdue(
     if blocked_since and 0 < limits.blocked_timeout <= now - blocked_since:
         waited = _span(limits.blocked_timeout)
         return Decision("blocked", f"the agent has waited {waited} for an answer")
-    if 0 < limits.max_time <= now - loop.since:
+    if 0 < limits.max_time <= loop.seconds_at_work(now):
         return Decision("budget", f"out of time after {_span(limits.max_time)}")
     return None
 
@@ -156,7 +157,7 @@ def _untold_unheld(loop: Loop, standing: Standing) -> Sequence[Unheld]:
 def _has_room(loop: Loop, limits: LoopLimits, now: float) -> bool:
     """Whether there are turns and time to write a test, and then to mend what it finds."""
     lacks_turns = 0 < limits.max_iters < loop.iterations + 2
-    return not (lacks_turns or 0 < limits.max_time < 2 * (now - loop.since))
+    return not (lacks_turns or 0 < limits.max_time < 2 * loop.seconds_at_work(now))
 
 
 def _errors(standing: Standing) -> list[str]:

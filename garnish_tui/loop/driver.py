@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ from garnish_tui.agents.roster import read_roster
 from garnish_tui.agents.sessions import (
     Loop,
     Session,
+    Wait,
+    change_loop,
     change_session,
     forget_old_sessions,
     read_session,
@@ -30,13 +32,17 @@ from garnish_tui.board.exchange import exchange
 from garnish_tui.board.verdicts.judged_folder import folder_for, note_work
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.loop import attachment, briefing, turn
-from garnish_tui.loop.agent import Agent, AgentFailed, Launch
+from garnish_tui.loop.agent import Agent, AgentFailed, AgentHung, Launch
 from garnish_tui.loop.confine import agent_for, confined
 from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, overdue
+from garnish_tui.loop.trouble import Trouble, wait_until
 from garnish_tui.process.job import Job
 
 # After these a message from the person cannot earn the agent another turn.
 _FINAL_STOPS: tuple[Stop, ...] = ("stopped", "idle", "failed", "budget", "blocked")
+_MOST_WAITS = 100  # In a row. That is a day, where no reset is named.
+_IDLE_POLL_SECONDS = 5
+_FULL_AGAIN = "a new conversation was full at once: shorten the plan, or choose a larger model"
 
 
 def run_loop(
@@ -50,8 +56,12 @@ def run_loop(
     folder: Path | None = None,
     on_output: Callable[[bytes], None] = lambda chunk: None,
     on_turn: Callable[[Decision], None] = lambda decision: None,
+    on_notice: Callable[[str], None] = lambda notice: None,
 ) -> Decision:
-    """``on_turn`` hears every decision that sends the agent back; the last one is returned."""
+    """``on_turn`` hears every decision that sends the agent back; the last one is returned.
+
+    ``on_notice`` hears of each wait at a limit, and of a conversation that is replaced.
+    """
     board.person_only("start a loop")
     key = board.key(name)
     if not command.argv:
@@ -66,10 +76,18 @@ def run_loop(
     end = STOPPED
     try:
         with confined(board, workspace, launch) as inside, closing(agent_for(inside)) as agent:
-            end = _Driver(board, key, inside, agent, limits, mailbox, loop_job).run(on_turn)
+            driver = _Driver(board, key, inside, agent, limits, mailbox, loop_job, on_notice)
+            end = driver.run(on_turn)
         return end
     finally:
-        turn.note(board, launch.session_id, stop=end.stop or "", summary=end.summary, phase="")
+        turn.note(
+            board,
+            launch.session_id,
+            stop=end.stop or "",
+            summary=end.summary,
+            phase="",
+            trouble=end.trouble,
+        )
         change_session(board.home, launch.session_id, lambda s: s.doing("stopped")._replace(pid=0))
         launch.transcript.add("end", end.summary, status=end.stop or "")
 
@@ -150,6 +168,7 @@ class _Driver:
     limits: LoopLimits
     mailbox: Mailbox
     job: Job
+    on_notice: Callable[[str], None]
     _limit_reached: Decision | None = None
 
     @property
@@ -164,7 +183,7 @@ class _Driver:
         decision = None
         while True:
             is_optional = decision is not None and decision.summary.startswith(ASKS_FOR_TEST)
-            decision = self._take_turn(prompt)
+            decision = self._see_turn_through(prompt)
             if is_optional and decision and decision.stop in ("failed", "budget", "blocked"):
                 decision = self._unless_still_proven(decision)
             # An unheard message may change the work, so judging it now would waste a turn.
@@ -183,35 +202,96 @@ class _Driver:
             elif decision:
                 on_turn(decision)
                 self.launch.transcript.add("prompt", decision.feedback)
-            for message in messages:
-                self.launch.transcript.add("person", message)
-            parts = (
-                "" if self.agent.remembers else briefing.working_brief(self.board, self.key),
-                decision.feedback if decision else "",
-                *map(feedback.for_message, messages),
-            )
-            prompt = "\n\n".join(filter(None, parts)) + "\n"
+            told = decision.feedback if decision else ""
+            prompt = self._prompt(told, messages, with_brief=not self.agent.remembers)
+
+    def _prompt(self, text: str, messages: Sequence[str], *, with_brief: bool) -> str:
+        for message in messages:
+            self.launch.transcript.add("person", message)
+        brief = briefing.working_brief(self.board, self.key) if with_brief else ""
+        parts = (brief, text, *map(feedback.for_message, messages))
+        return "\n\n".join(filter(None, parts)).removesuffix("\n") + "\n"
 
     def _unless_still_proven(self, end: Decision) -> Decision:
         """A turn that only advice asked for may fail without taking the proof away."""
         judged = turn.judge_turn(self.board, self._id, self.limits, self.job, self.launch.folder)
         return judged if judged.stop == "green" else end
 
-    def _take_turn(self, prompt: str) -> Decision | None:
-        """None if the agent ended its turn in good order, or the person interrupted it."""
+    def _see_turn_through(self, prompt: str) -> Decision | None:
+        """None if the agent ended its turn in good order, or the person interrupted it.
+
+        After a limit, and once after a full conversation, the prompt is sent again.
+        """
+        has_brief = not self.agent.remembers
+        was_replaced = False
+        waits = 0
+        while isinstance(end := self._take_turn(prompt), AgentFailed):
+            trouble = end.trouble
+            if trouble.kind == "limit" and waits < _MOST_WAITS:
+                self._wait(trouble, waits)
+                waits += 1
+                if reason := turn.why_idle(self.board, self.key):
+                    return Decision("idle", reason)
+            elif trouble.kind == "full" and not was_replaced:
+                self._announce(f"the conversation is full, so a new one begins: {trouble.words}")
+                was_replaced = True
+            else:
+                is_full = trouble.kind == "full"
+                summary = f"{end}; {_FULL_AGAIN}" if is_full else str(end)
+                return Decision("failed", summary, trouble=summary)
+            if self.job.cancel.is_set():
+                return STOPPED
+            lacks_brief = not (has_brief or self.agent.remembers)
+            prompt = self._prompt(prompt, self.mailbox.take_messages(), with_brief=lacks_brief)
+            has_brief = has_brief or lacks_brief
+        return end
+
+    def _take_turn(self, prompt: str) -> Decision | AgentFailed | None:
         if self.job.cancel.is_set():
             return STOPPED
         self._claim()
         this_turn = self.job.child(until=self._watch)
-        failed = None
+        failure = None
         try:
             self.agent.take_turn(prompt, this_turn)
-        except AgentFailed as failure:
-            if not this_turn.cancel.is_set():
-                failed = Decision("failed", str(failure))
-        self.agent.publish()
+        except AgentFailed as error:
+            failure = error
+        was_cut_short = this_turn.cancel.is_set()
         self._claim()
-        return STOPPED if self.job.cancel.is_set() else self._limit_reached or failed
+        if self.job.cancel.is_set():
+            return STOPPED
+        if (late := self._limit_reached) and isinstance(failure, AgentHung):
+            summary = f"{late.summary}: {failure}"
+            is_dead = late.stop == "budget" and not failure.has_ever_answered
+            return late._replace(summary=summary, trouble=summary if is_dead else "")
+        return late if was_cut_short else failure
+
+    def _wait(self, trouble: Trouble, earlier_waits: int) -> None:
+        home = self.board.home
+        since = time.time()
+        wait = Wait(since, wait_until(trouble, earlier_waits, since), trouble.words)
+        change_loop(home, self._id, lambda x: x._replace(waits=(*x.waits, wait), phase="limited"))
+        change_session(home, self._id, lambda s: s.doing("working", wait.describe()))
+        self._announce(wait.describe())
+
+        def is_called_off() -> bool:
+            mail = self.mailbox.read()
+            return mail.try_now >= since or mail.interrupt or bool(self._overdue())
+
+        called_off = self.job.child(until=is_called_off).cancel
+        # The time of day decides, since timers stand still while the machine sleeps.
+        while (left := wait.until - time.time()) > 0 and not turn.why_idle(self.board, self.key):
+            if called_off.wait(min(left, _IDLE_POLL_SECONDS)):
+                break
+        ended = wait._replace(until=time.time())
+        change_loop(
+            home, self._id, lambda x: x._replace(waits=(*x.waits[:-1], ended), phase="waiting")
+        )
+        change_session(home, self._id, lambda s: s.doing("working", ""))
+
+    def _announce(self, notice: str) -> None:
+        self.launch.transcript.add("notice", notice)
+        self.on_notice(notice)
 
     def _watch(self) -> bool:
         """Show what the agent is doing, and say whether its turn must end."""

@@ -1,6 +1,8 @@
 """A headless agent: a fresh process for every turn."""
 
 import codecs
+import errno
+import os
 import re
 import tempfile
 from contextlib import ExitStack
@@ -8,6 +10,7 @@ from contextlib import ExitStack
 from garnish_tui.agents.sessions import change_session, session_file
 from garnish_tui.base.text import without_escapes
 from garnish_tui.loop.agent import Launch
+from garnish_tui.loop.headless_stream import Stream
 from garnish_tui.process.command import ending
 from garnish_tui.process.job import Job, Unfinished
 from garnish_tui.process.output import Output
@@ -22,10 +25,13 @@ class _Relayed(Output):
         super().__init__(0, LOG_BYTES)
         self._launch = launch
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self.stream = Stream()  # That of this turn.
 
     def feed(self, chunk: bytes) -> None:
         super().feed(chunk)
-        self._launch.transcript.add("output", self._decoder.decode(chunk))
+        text = self._decoder.decode(chunk)
+        self.stream.feed(text)
+        self._launch.transcript.add("output", text)
         self._launch.echo(chunk)
 
 
@@ -36,21 +42,36 @@ class HeadlessAgent:
         self._launch = launch
         self._output = _Relayed(launch)
         self._published = 0  # The size of the output at that time.
+        self._charged: float | None = None  # For this turn.
         self._daemons = ExitStack()
 
     def take_turn(self, prompt: str, job: Job) -> None:
+        stream = self._output.stream = Stream()
+        self._charged = None
         earlier = self._output.size
+        program = self._launch.command.argv[0]
         try:
             code = self._run(prompt, job)
         except Unfinished as error:
-            raise self._launch.failure(str(error), "") from None
-        if code:
-            said = self._output.last_line() if self._output.size > earlier else ""
-            failure = f"{self._launch.command.argv[0]} failed ({ending(code)})"
-            output = self._output.text() if said else ""
-            raise self._launch.failure(f"{failure}: {said}" if said else failure, output)
+            if os.strerror(errno.E2BIG) not in str(error):
+                raise self._launch.failure(str(error)) from None
+            raise self._launch.failure(
+                f"the brief has {len(prompt):,} characters, too many for an argument of {program}: "
+                f"leave out {PLACEHOLDER}, so that it goes to stdin, or shorten the plan"
+            ) from None
+        finally:
+            stream.feed("\n")
+            self.publish()
+        if code or stream.has_failed:
+            output = self._output.text() if self._output.size > earlier else ""
+            what = f"{program} failed ({ending(code)})"
+            raise self._launch.failure(what, stream.last_words, output)
 
     def publish(self) -> None:
+        dollars = self._output.stream.dollars
+        if dollars is not None and dollars != self._charged:
+            self._launch.charge(dollars - (self._charged or 0.0), "USD")
+            self._charged = dollars
         if (size := self._output.size) == self._published:
             return
         home, session_id = self._launch.home, self._launch.session_id

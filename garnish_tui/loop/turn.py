@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from garnish_tui.agents.commands import AgentCommand
-from garnish_tui.agents.sessions import Loop, Session, change_session, read_session
+from garnish_tui.agents.sessions import Loop, Session, change_loop, change_session, read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.base.errors import EXPECTED, explain
@@ -42,16 +42,15 @@ def begin(board: Board, session_id: str) -> Session:
         told = last.told_findings if last and last.stop == "findings" else ""
         if last and UNHELD in last.told_findings:
             told = told or UNHELD
-        return session._replace(loop=Loop(since=time.time(), phase="waiting", told_findings=told))
+        loop = Loop(since=time.time(), phase="waiting", told_findings=told)
+        return session._replace(loop=loop.with_spending_of(last))
 
     return change_session(board.home, session_id, afresh)
 
 
 def note(board: Board, session_id: str, **changes: Any) -> None:
     """Change the session's loop, unless it was detached meanwhile."""
-    change_session(
-        board.home, session_id, lambda s: s._replace(loop=s.loop and s.loop._replace(**changes))
-    )
+    change_loop(board.home, session_id, lambda loop: loop._replace(**changes))
 
 
 def why_idle(board: Board, name: str) -> str:
@@ -98,7 +97,7 @@ def judge_turn(
             decision = STOPPED
     loop = loop._replace(stop=decision.stop or "", phase="" if decision.stop else "waiting")
     loop = loop._replace(summary=decision.summary if decision.stop else "")
-    note(board, session_id, **loop._asdict())
+    change_loop(board.home, session_id, loop.with_spending_of)
     return decision
 
 
@@ -136,7 +135,7 @@ def _judged(
     if challenger and standing.is_met and standing.proof:
         from garnish_tui.loop.challenge import challenge_if_due
 
-        outcome = challenge_if_due(board, key, challenger, job)
+        outcome = challenge_if_due(board, key, challenger, job, payer=session.id)
     if outcome and outcome.result == "challenged":
         standing = check_and_prove(board, read_attempt(board.home, key), folder, job, keep_waiting)
         # These tests are news, even if the worker has heard of an earlier round's.

@@ -93,6 +93,12 @@ def _take_turn(steps):
             return {"result": {"stopReason": "end_turn", "usage": argument}}
         elif verb == "error":
             return {"error": {"code": 401, "message": argument}}
+        elif verb == "answer":
+            return argument
+        elif verb == "update":
+            _update(argument.pop("sessionUpdate"), **argument)
+        elif verb == "print":
+            print(argument, end="", flush=True)
         elif verb == "exit":
             sys.exit(argument)
     usage = {"totalTokens": 1500, "inputTokens": 1200, "outputTokens": 300}

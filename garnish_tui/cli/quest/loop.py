@@ -101,6 +101,11 @@ def command(
             echo.flush()
             output.note(one_line(f"↻ Sent back: {decision.summary}"))
 
+    def notice(text: str) -> None:
+        if not quiet:
+            echo.flush()
+            output.note(one_line(f"▲ {text[0].upper()}{text[1:]}"))
+
     with Interruption(job.cancel) as interruption:
         if command is None:
             if output.wants_text():
@@ -119,6 +124,7 @@ def command(
                 folder=cwd or folder_or_here(board, key),
                 on_output=(lambda chunk: None) if quiet else echo.feed,
                 on_turn=sent_back,
+                on_notice=notice,
             )
     echo.flush()
     output.report(

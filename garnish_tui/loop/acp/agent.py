@@ -2,53 +2,29 @@
 
 import asyncio
 import logging
-import os
 import socket
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
-from threading import Thread
 from typing import Any, cast
 
 from acp import RequestError, connect_to_agent, schema
 from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
-from garnish_tui.agents.sessions import change_session, own_sessions, read_session
+from garnish_tui.agents.sessions import Session, change_session, own_sessions, read_session
 from garnish_tui.base.own_command import own_command
 from garnish_tui.loop.acp.client import Client
 from garnish_tui.loop.acp.permissions import SERVER_NAME
-from garnish_tui.loop.agent import AgentFailed, Launch
-from garnish_tui.process.command import DRAIN_SECONDS, read_chunk
+from garnish_tui.loop.acp.streams import LONGEST_MESSAGE_MIB, Messages, Stderr
+from garnish_tui.loop.agent import AgentFailed, AgentHung, Launch
 from garnish_tui.process.job import POLL_SECONDS, Job, Unfinished
-from garnish_tui.process.output import Output
 
 PROTOCOL_VERSION = 1
 _CANCEL_SECONDS = 5
-_KEPT_BYTES = 4096
+_START_MINUTES = 3
 
 # The SDK logs a traceback for each message that it does not know, which would go to the terminal.
 logging.getLogger("acp").addHandler(logging.NullHandler())
-
-
-class _ErrorPipe:
-    """The end of its stderr. A thread drains it, since no event loop runs between two turns."""
-
-    def __init__(self) -> None:
-        reading, writing = os.pipe()
-        self.write_end = os.fdopen(writing, "wb")  # Close it once the agent has its own copy.
-        self.said = Output(0, _KEPT_BYTES)
-        self._reader = Thread(target=self._drain, args=[reading], name="agent stderr", daemon=True)
-        self._reader.start()
-
-    def last_line(self) -> str:
-        """Call it once the agent has ended. The wait is bounded, as a daemon may hold the pipe."""
-        self._reader.join(DRAIN_SECONDS)
-        return self.said.last_line()
-
-    def _drain(self, reading: int) -> None:
-        while read_chunk(reading, self.said):
-            pass
-        os.close(reading)
 
 
 class AcpAgent:
@@ -59,25 +35,34 @@ class AcpAgent:
         self._events = asyncio.new_event_loop()
         self._process = ExitStack()
         self._connection: ClientSideConnection | None = None
-        self._stderr: _ErrorPipe | None = None
+        self._stderr: Stderr | None = None
+        self._messages: Messages | None = None
         self._conversation = self._published = ""
         self.remembers = False
 
     def take_turn(self, prompt: str, job: Job) -> None:
-        self._client.permissions.is_cancelled = False
+        self._client.begin_turn()
         try:
-            self._events.run_until_complete(self._unless_cancelled(self._turn(prompt), job))
-        except Unfinished as error:
-            raise self._launch.failure(str(error), "") from None
-        except RequestError as error:
-            details = f" ({error.data})" if error.data else ""
-            raise self._failure(f"answered with an error: {error}{details}") from None
-        except ValidationError:
-            raise self._failure("gave an answer that is not ACP") from None
-        except ConnectionError:
-            raise self._failure(f"ended before its turn did{self._last_words()}") from None
+            self._events.run_until_complete(self._converse(prompt, job))
+        except AgentFailed as failure:
+            if failure.trouble.kind != "full":
+                raise
+            self._drop_conversation()
+            if not self._client.has_worked:
+                raise
+            # Its work is judged as that of any turn, so that the limits of the loop still hold.
+            notice = f"the conversation is full, so this turn ends: {failure.trouble.words}"
+            self._launch.transcript.add("notice", notice)
+        finally:
+            self.publish()
+            if self._stderr:
+                self._stderr.end_turn()
 
     def publish(self) -> None:
+        if self._stderr and (printed := self._stderr.take_unshown()):
+            self._launch.transcript.add("stderr", printed.decode(errors="replace"))
+            if not self._client.has_ever_answered:  # It may be asking for a login.
+                self._launch.echo(printed)
         if (activity := self._client.activity) != self._published:
             self._published = activity
             change_session(
@@ -92,7 +77,32 @@ class AcpAgent:
         finally:
             self._events.close()
 
-    async def _unless_cancelled(self, turn: Coroutine[Any, Any, None], job: Job) -> None:
+    async def _converse(self, prompt: str, job: Job) -> None:
+        try:
+            has_ended = await self._unless_cancelled(self._turn(prompt), job)
+        except Unfinished as error:
+            raise self._launch.failure(str(error)) from None
+        except RequestError as error:
+            if not self.remembers:  # It has no conversation in which to try again.
+                await self._disconnect()
+            raise self._failure("answered with an error", _words_of(error)) from None
+        except ValidationError:
+            raise self._failure("gave an answer that is not ACP") from None
+        except TimeoutError:
+            raise await self._ended(f"did not start within {_START_MINUTES} min") from None
+        except ConnectionError:
+            if self._messages and self._messages.is_flooded:
+                raise await self._ended(
+                    f"printed over {LONGEST_MESSAGE_MIB} MiB with no line end, which is not ACP"
+                ) from None
+            raise await self._ended("ended before its turn did") from None
+        if not has_ended:
+            raise AgentHung(await self._ended("gave no answer"), self._client.has_ever_answered)
+        if job.cancel.is_set() and not self._client.has_ever_answered:
+            raise AgentHung(self._with_stderr("gave no answer"), has_ever_answered=False)
+
+    async def _unless_cancelled(self, turn: Coroutine[Any, Any, None], job: Job) -> bool:
+        """False if the agent is still starting, or does not heed the cancel."""
         task = asyncio.ensure_future(turn)
         while not (task.done() or job.cancel.is_set()):
             await asyncio.wait([task], timeout=POLL_SECONDS)
@@ -102,39 +112,48 @@ class AcpAgent:
             await asyncio.wait([task], timeout=_CANCEL_SECONDS)
             notice.cancel()
         if task.done():
-            return task.result()
-        # It is still starting, or does not heed the cancel. A later turn starts it again.
+            task.result()
+            return True
         task.cancel()
         await asyncio.wait([task])
-        return await self._disconnect()
+        return False
 
     async def _cancel(self, connection: ClientSideConnection) -> None:
         with suppress(ConnectionError):
             await connection.cancel(self._conversation)
 
     async def _turn(self, prompt: str) -> None:
-        connection = self._connection or await self._connect()
+        connection = self._connection or await asyncio.wait_for(
+            self._connect(), _START_MINUTES * 60
+        )
         self.remembers = True
         text = schema.TextContentBlock(type="text", text=prompt.encode(errors="replace").decode())
         end = await connection.prompt(self._conversation, [text])
-        # Only now, since some agents cannot load a conversation that has had no turn.
-        change_session(
-            self._launch.home,
-            self._launch.session_id,
-            lambda session: session._replace(conversation=self._conversation),
-        )
+        self._keep_conversation()  # Only now: some agents cannot load one that has had no turn.
         self._client.end_turn()
-        if end.stop_reason == "refusal":
-            raise self._failure("refused to go on")
+        if self._client.has_broken_down:
+            raise self._failure("failed", " ".join(self._client.last_message.split()))
+        match end.stop_reason:
+            case "refusal":
+                self._forget_conversations()  # It would refuse again for what stands in them.
+                raise self._failure("refused to go on")
+            case "max_tokens":
+                raise self._failure("stopped", "out of tokens (max_tokens)")
+            case "max_turn_requests":
+                notice = "the agent made as many requests as it may in one turn"
+                self._launch.transcript.add("notice", notice)
 
     async def _connect(self) -> ClientSideConnection:
         launch, (ours, theirs) = self._launch, socket.socketpair()
         self._process.enter_context(ours)
-        self._stderr = _ErrorPipe()
+        self._stderr = Stderr()
         with theirs, self._stderr.write_end as errors:
             files = [theirs.fileno(), theirs.fileno(), errors.fileno()]
             self._process.enter_context(launch.program(launch.command.argv).start(files))
-        reader, self._writer = await asyncio.open_connection(sock=ours)
+        self._messages = reader = Messages(self._stderr)
+        protocol = asyncio.StreamReaderProtocol(reader)
+        transport, _ = await self._events.create_connection(lambda: protocol, sock=ours)
+        self._writer = asyncio.StreamWriter(transport, protocol, reader, self._events)
         self._connection = connection = connect_to_agent(
             cast(Any, self._client), self._writer, reader, observers=[self._client.note_tokens]
         )
@@ -145,23 +164,17 @@ class AcpAgent:
         if not (can_load and await self._resume(connection)):
             created = await connection.new_session(str(launch.folder), mcp_servers=self._servers())
             self._conversation = created.session_id
+            self._client.conversation_cost = 0.0
         return connection
 
     async def _resume(self, connection: ClientSideConnection) -> bool:
         """Go on with this agent's last conversation about the same quest in the same folder."""
-        home, folder = self._launch.home, str(self._launch.folder)
-        ours = read_session(home, self._launch.session_id)
-        earlier = [
-            session
-            for session in own_sessions(home)
-            if ours
-            and session.conversation
-            and (session.quest, session.agent, session.cwd) == (ours.quest, ours.agent, folder)
-            and (session.state == "stopped" or session.id == ours.id)
-        ]
-        if not earlier:
+        if not (earlier := self._earlier_sessions()):
             return False
-        self._conversation = max(earlier, key=lambda session: session.seen).conversation
+        last = max(earlier, key=lambda session: session.seen)
+        self._conversation = last.conversation
+        self._client.conversation_cost = last.conversation_cost
+        folder = str(self._launch.folder)
         self._client.is_replaying = True
         try:
             await connection.load_session(folder, self._conversation, mcp_servers=self._servers())
@@ -169,7 +182,36 @@ class AcpAgent:
             return False
         finally:
             self._client.is_replaying = False
+        self._keep_conversation()
         return True
+
+    def _earlier_sessions(self) -> list[Session]:
+        home, folder = self._launch.home, str(self._launch.folder)
+        ours = read_session(home, self._launch.session_id)
+        return [
+            session
+            for session in own_sessions(home)
+            if ours
+            and session.conversation
+            and (session.quest, session.agent, session.cwd) == (ours.quest, ours.agent, folder)
+            and (session.state == "stopped" or session.id == ours.id)
+        ]
+
+    def _keep_conversation(self) -> None:
+        cost = self._client.conversation_cost
+        change_session(
+            self._launch.home,
+            self._launch.session_id,
+            lambda s: s._replace(conversation=self._conversation, conversation_cost=cost),
+        )
+
+    def _forget_conversations(self) -> None:
+        for session in self._earlier_sessions():
+            change_session(self._launch.home, session.id, lambda s: s._replace(conversation=""))
+
+    def _drop_conversation(self) -> None:
+        self._forget_conversations()
+        self._events.run_until_complete(self._disconnect())
 
     def _servers(self) -> list[Any]:
         if not self._launch.has_board:
@@ -189,10 +231,22 @@ class AcpAgent:
                 await asyncio.sleep(0)  # The transport closes its socket in a callback.
         self._connection, self.remembers = None, False
 
-    def _last_words(self) -> str:
-        said = self._stderr and self._stderr.last_line()
-        return f": {said}" if said else ""
+    async def _ended(self, what: str) -> AgentFailed:
+        """End the agent, and quote its stderr. A later turn starts it again."""
+        await self._disconnect()
+        if self._stderr:
+            self._stderr.read_to_the_end()
+        return self._with_stderr(what)
 
-    def _failure(self, what: str) -> AgentFailed:
-        errors = self._stderr.said.text() if self._stderr else ""
-        return self._launch.failure(f"{self._launch.command.name} {what}", errors)
+    def _with_stderr(self, what: str) -> AgentFailed:
+        return self._failure(what, self._stderr.last_words() if self._stderr else "")
+
+    def _failure(self, what: str, said: str = "") -> AgentFailed:
+        errors = self._stderr.text() if self._stderr else ""
+        return self._launch.failure(f"{self._launch.command.name} {what}", said, errors)
+
+
+def _words_of(error: RequestError) -> str:
+    details = f" ({error.data})" if error.data else ""
+    status = f" (status {error.code})" if error.code in range(400, 600) else ""
+    return " ".join(f"{error}{status}{details}".split())

@@ -5,10 +5,12 @@ from typing import Any
 from acp import schema
 from acp.connection import StreamEvent
 
+from garnish_tui.agents.sessions import change_session
 from garnish_tui.loop.acp.permissions import Permissions
 from garnish_tui.loop.agent import Launch
 
 _PLAN_MARKS = {"pending": "[ ]", "in_progress": "[-]", "completed": "[x]"}
+_ANSWERS = (schema.AgentMessageChunk, schema.AgentThoughtChunk, schema.ToolCallStart)
 
 
 class Client:
@@ -19,13 +21,27 @@ class Client:
         self._calls: dict[str, dict[str, Any]] = {}
         self.is_replaying = False  # Updates that come while a session loads are its history.
         self.activity = self._tokens = ""
+        self.conversation_cost = 0.0
+        self.has_ever_answered = False
+        self.begin_turn()
+
+    def begin_turn(self) -> None:
+        self.permissions.is_cancelled = False
+        self.has_worked = False  # Whether it has called a tool.
+        self.has_broken_down = False
+        self.last_message = ""
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
+        if isinstance(update, schema.UsageUpdate) and update.cost:
+            self._note_cost(update.cost)
         if self.is_replaying:
             return
         transcript = self._launch.transcript
+        if isinstance(update, _ANSWERS):
+            self.has_ever_answered = True
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                self.last_message = text
                 transcript.add("message", text)
                 self._launch.echo(text.encode(errors="replace"))
             case schema.AgentThoughtChunk(content=schema.TextContentBlock(text=text)):
@@ -35,6 +51,9 @@ class Client:
             case schema.AgentPlanUpdate(entries=steps):
                 lines = (f"{_PLAN_MARKS[step.status]} {step.content}" for step in steps)
                 transcript.add("plan", "\n".join(lines), "plan")
+            case schema.SessionInfoUpdate(field_meta={"codex": {"threadStatus": {"type": status}}}):
+                # Only this tells Codex's fatal error from an answer: it is text, with `end_turn`.
+                self.has_broken_down = status == "systemError"
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 spent = f", {cost.amount:.2f} {cost.currency}" if cost else ""
                 transcript.add("usage", f"{used:,} of {size:,} tokens of context{spent}", "context")
@@ -71,7 +90,18 @@ class Client:
             self._launch.transcript.add("usage", self._tokens)
         self._tokens = ""
 
+    def _note_cost(self, cost: schema.Cost) -> None:
+        """It is the conversation's total, which some agents count anew in each process."""
+        total = cost.amount
+        if not self.is_replaying:
+            added = total - self.conversation_cost
+            self._launch.charge(added if added >= 0 else total, cost.currency)
+        self.conversation_cost = total
+        home, session_id = self._launch.home, self._launch.session_id
+        change_session(home, session_id, lambda s: s._replace(conversation_cost=total))
+
     def _note_call(self, call: Any) -> None:
+        self.has_worked = True
         name = call.tool_call_id
         if call.title and name not in self._calls:
             self._launch.echo(f"\n• {call.title}\n".encode(errors="replace"))
