@@ -87,7 +87,7 @@ SCENES = {
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "transcript": Scene("A", "Tab chooses", work=ask_permission),
-    "report": Scene("N", "Rate limit reached", work=work_all_night),
+    "report": Scene("$", "Rate limit reached", work=work_all_night),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),
     "console": Scene("\nhint\nls\n", "ticket-hall", pack_quest="lost-office"),
 }

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from garnish_tui.agents.sessions import KeptLoop, Session, Wait, own_sessions
+from garnish_tui.agents.sessions import KILLED, KeptLoop, Session, Wait, own_sessions
 from garnish_tui.agents.transcript import transcript_file
 from garnish_tui.base import paths
 from garnish_tui.base.records import load
-
-KILLED = "killed"  # The stop of a loop whose process went without a word.
 
 
 class PastLoop(NamedTuple):
@@ -63,8 +61,11 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
     loops = dict(load(paths.loops(home, key), _Record).loops)
     running = set()
     for session in sessions:
-        if (kept := session.kept_loop) and not loops.get(kept.name, KeptLoop()).loop.stop:
-            loops[kept.name] = kept
+        if (kept := session.kept_loop) is None:
+            continue
+        stored = loops.get(kept.name, KeptLoop())
+        if not stored.loop.stop:
+            loops[kept.name] = kept._replace(began=stored.began)
             if not kept.loop.stop and session.is_live(now):
                 running.add(kept.name)
     past = []
@@ -80,9 +81,10 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
 def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
     loop = kept.loop
     ended = max(running_at or kept.ended, loop.since)
-    stop, summary = loop.stop, loop.summary or loop.trouble
-    if not stop and running_at is None:
-        stop, summary = KILLED, "its process ended before the loop did"
+    stop = loop.stop or ("" if running_at else KILLED)
+    summary = loop.summary or loop.trouble
+    if stop == KILLED:
+        summary = "its process ended before the loop did"
     # A wait may have been cut short, and a question ends a turn that is never judged.
     waits = (wait._replace(until=max(min(wait.until, ended), wait.since)) for wait in loop.waits)
     turns = loop.iterations + (stop == "asked")
@@ -90,7 +92,7 @@ def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
         key=key,
         session=kept.session,
         agent=kept.agent,
-        began=loop.since,
+        began=min(kept.began or loop.since, loop.since),
         ended=ended,
         stop=stop,
         summary=summary,

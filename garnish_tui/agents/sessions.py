@@ -17,6 +17,7 @@ from garnish_tui.base.records import decode, edit, encode, field, load, updating
 
 State = Literal["working", "blocked", "waiting", "stopped"]
 Presence = State | Literal["silent", "dead"]
+KILLED = "killed"  # The stop in the history of a loop whose process went without a word.
 
 # After this long without an event, a session counts as silent.
 _SILENT_AFTER_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
@@ -83,6 +84,7 @@ class KeptLoop(NamedTuple):
     agent: str = ""
     ended: float = 0.0  # Its last sign of life, if it has no stop.
     loop: Loop = Loop()
+    began: float = 0.0  # Only if the work began before the loop did.
 
     @property
     def name(self) -> str:
@@ -191,24 +193,28 @@ def session_file(home: Path, session_id: str, suffix: str = ".json") -> Path:
 
 def _keep_loops(home: Path, before: Session, after: Session) -> None:
     """Write a loop down as it begins, ends and leaves its session. Most events do none of these."""
-    old, new = before.kept_loop, after.kept_loop
+    old, new, now = before.kept_loop, after.kept_loop, time.time()
     is_same = bool(old and new and old.name == new.name)
-    if old and not is_same:
-        if not old.loop.stop and before.is_live(time.time()):
-            stop = "stopped" if after.quest == before.quest else "idle"
-            old = old._replace(loop=old.loop._replace(stop=stop))
-        _keep(home, before.quest, old, unless_ended=True)
-    if new and (not is_same or (new.loop.stop and after.loop != before.loop)):
-        ended = time.time() if new.loop.stop and is_same else new.ended
-        _keep(home, after.quest, new._replace(ended=ended))
+    is_resumed = after.pid != before.pid and not before.is_live(now)  # Its process was killed.
+    if old and (is_resumed or not is_same):
+        stop = "stopped" if after.quest == before.quest else "idle"
+        stop = old.loop.stop or (stop if before.is_live(now) else KILLED)
+        _keep(home, before.quest, old._replace(loop=old.loop._replace(stop=stop)), is_guess=True)
+    if new and not is_same:
+        # Hooks begin a loop only when the agent's first turn is over.
+        began = before.since if before.state == "working" and not before.loop else 0.0
+        _keep(home, after.quest, new._replace(began=began))
+    elif new and new.loop.stop and after.loop != before.loop:
+        _keep(home, after.quest, new._replace(ended=now))
 
 
-def _keep(home: Path, key: str, kept: KeptLoop, *, unless_ended: bool = False) -> None:
+def _keep(home: Path, key: str, kept: KeptLoop, *, is_guess: bool = False) -> None:
+    """A guess at how the loop ended never replaces what is known."""
     with updating(paths.loops(home, key)) as record:
         loops = record["loops"] = field(record, "loops", {})
         stored = decode(KeptLoop, field(loops, kept.name, {}))
-        if not (unless_ended and stored.loop.stop):
-            loops[kept.name] = encode(kept)
+        if not (is_guess and stored.loop.stop):
+            loops[kept.name] = encode(kept._replace(began=kept.began or stored.began))
 
 
 def _is_running(pid: int) -> bool:

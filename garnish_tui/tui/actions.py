@@ -225,7 +225,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                _has_running_loop),
         Action("agents.queue", lambda: features.agents.queue, "Q", ANYWHERE,
                "Switch the queue, which gives ready quests to your agent"),
-        Action("agents.report", lambda: features.report.show, "N", ANYWHERE,
+        Action("agents.report", lambda: features.report.show, "$", ANYWHERE,
                "Show the night's report: what agents did, and its cost"),
         Action("agents.copy_brief", lambda: features.agents.copy_brief, "Y", QUEST,
                "Copy the brief for an agent", on.quest),

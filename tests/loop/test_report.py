@@ -13,6 +13,7 @@ from garnish_tui.layout.loops import money
 from garnish_tui.layout.report import report_sheet
 from garnish_tui.loop.report import merged, read_report
 from garnish_tui.sync.id_collisions import rename_local_quest
+from tests.support.claude import hook
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.past_loops import looped
 from tests.support.world import auto, put, send_signal, wait_for, write
@@ -62,6 +63,24 @@ def test_a_session_keeps_each_of_its_loops_and_most_events_write_none(home):
     assert [loop.stop for loop in history(home)] == ["stopped", ""]
     change_session(home, "s1", lambda session: session.attached_to(""))
     assert [loop.stop for loop in history(home)] == ["stopped", "idle"]
+
+
+def test_a_resumed_session_does_not_lengthen_the_loop_that_died_in_it(home):
+    looped(home, "q1", "", hours_ago=9, session="s1")
+    change_session(home, "s1", lambda session: session.doing("waiting")._replace(pid=os.getpid()))
+    change_session(home, "s1", lambda session: session._replace(loop=None))
+    assert [(loop.stop, round(loop.seconds)) for loop in history(home)] == [("killed", 600)]
+
+
+def test_a_loop_of_hooks_counts_from_the_prompt(home, repo):
+    write(home, project="shop", gates=[auto("unit", "cmd:true")])
+    hook("UserPromptSubmit", prompt="Go")
+    (session,) = (path.stem for path in paths.sessions(home).glob("*.json"))
+    change_session(home, session, lambda s: s.attached_to("q1")._replace(since=s.since - 300))
+    hook("Stop")
+    hook("UserPromptSubmit", prompt="Thanks")
+    (loop,) = history(home)
+    assert (loop.stop, loop.turns) == ("green", 1) and loop.summary and loop.seconds >= 300
 
 
 def test_a_cost_is_never_made_up_nor_added_across_currencies(home):

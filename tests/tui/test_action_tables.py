@@ -4,6 +4,7 @@ from importlib import import_module
 import pytest
 
 from garnish_tui import tui
+from garnish_tui.tui import conditions
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialog_actions import DIALOGS
 from garnish_tui.tui.dialogs.dialog import Dialog
@@ -25,6 +26,15 @@ def dialog_classes():
 def test_every_board_action_has_a_handler_of_its_own():
     handlers = {action.load_handler() for action in ACTIONS.values()}
     assert len(handlers) == len(ACTIONS) and all(map(callable, handlers))
+
+
+def test_no_key_of_the_board_hides_another():
+    hidden = set()
+    for action in ACTIONS.values():
+        keys = {(pane, key) for pane in action.panes for key in action.keys.split()}
+        assert not keys & hidden, action.id
+        if action.condition is conditions.always:
+            hidden |= keys
 
 
 def test_every_row_of_a_dialog_has_a_method_and_every_method_a_row():

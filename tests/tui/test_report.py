@@ -28,7 +28,7 @@ async def test_it_opens_once_and_enter_goes_to_what_is_needed(home):
         await user.until(lambda: user.board.alerts.is_board_read)
         await user.idle()
         assert not isinstance(user.app.screen, ReportDialog)
-        await user.press("N", "j", "enter")
+        await user.press("$", "j", "enter")
         assert user.board.list.key == "a"
 
 
@@ -51,7 +51,7 @@ async def test_it_stays_away_from_someone_who_is_typing(home, monkeypatch):
             held.undo()
             await user.until(lambda: user.board.alerts.is_board_read)
             user.board.alerts.tell_news(user.board.needs, user.board.quests.overview)
-            await user.sees("N shows the report")
+            await user.sees("$ shows the report")
             assert user.board.is_current and user.board.search.input.is_open
 
 
