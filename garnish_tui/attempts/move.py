@@ -194,6 +194,8 @@ def _differences(repository: Path, old: str, new: str) -> list[ChangedFile]:
 
 def _write_files(top: Path, old: str, new: str, files: list[ChangedFile]) -> None:
     """Only these are touched, so what the set-up made or edited stays."""
+    options = (f"--source={new}", "--staged", "--worktree", "--pathspec-file-nul")
+    command = ("--literal-pathspecs", "restore", *options, "--pathspec-from-file=-")
     with TemporaryDirectory(prefix="garnish-index-") as scratch:
         index = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         git(top, "read-tree", old, environment=index)
@@ -201,15 +203,7 @@ def _write_files(top: Path, old: str, new: str, files: list[ChangedFile]) -> Non
         for is_deletion in (True, False):
             names = [f.path for f in files if (f.status == "deleted") == is_deletion]
             if feed := b"".join(os.fsencode(name) + b"\0" for name in names):
-                command = ("rm", "-qf") if is_deletion else ("checkout", "-q", new)
-                git(
-                    top,
-                    *("--literal-pathspecs", *command),
-                    *("--pathspec-from-file=-", "--pathspec-file-nul"),
-                    feed=feed,
-                    environment=index,
-                    seconds=CHECKOUT_SECONDS,
-                )
+                git(top, *command, feed=feed, environment=index, seconds=CHECKOUT_SECONDS)
 
 
 def _set_up_again(board: Board, attempt: Attempt, arrived: list[ChangedFile], job: Job) -> None:

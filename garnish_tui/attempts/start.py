@@ -25,7 +25,7 @@ from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.project_file import parse_project_file
-from garnish_tui.board.stack import read_dependencies
+from garnish_tui.board.stack import lacking_blockers
 from garnish_tui.board.trust import assume_approval
 from garnish_tui.board.verdicts import judged_folder
 from garnish_tui.board.verdicts.freshness import code_in
@@ -63,13 +63,14 @@ def start(
     place: Place | None = None,
 ) -> Started:
     """Safe to repeat. Raises ``UntrustedSetup`` before it makes anything."""
-    key, quest, job = board.key(name), board.load(name), job or Job()
-    if quest.status != "active":
-        state = "a draft: a person must approve it first" if quest.status == "wip" else "done"
-        raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
-    assume_approval(board.home, key, quest)
+    key, job = board.key(name), job or Job()
     job.begin("starting", board.clock())
     with locks.turn(board.home, "quest", key, job.cancel):
+        quest = board.load(key)  # It may have landed during the wait.
+        if quest.status != "active":
+            state = "a draft: a person must approve it first" if quest.status == "wip" else "done"
+            raise Refusal(f"only an active quest can be started, and {quest.id} is {state}")
+        assume_approval(board.home, key, quest)
         workspace, warnings = _start(board, key, quest, here, job, place)
         try:
             workspace = follow_in_turn(board, key, job).workspace
@@ -251,9 +252,7 @@ def _own_port(board: Board) -> int:
 
 
 def _lacking(board: Board, quest: Quest, workspace: Workspace) -> list[str]:
-    held = {parent.key for parent in workspace.parents}
-    waits = read_dependencies(board, quest, workspace._replace(state="creating"))
-    names = [other.id for other in waits if other.blocks and other.key not in held]
+    names = lacking_blockers(board, quest, workspace)
     return [f"it waits for {listed(names)}, whose work it will lack"] if names else []
 
 

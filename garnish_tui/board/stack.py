@@ -62,6 +62,16 @@ def read_dependencies(
     return [each._replace(is_stacked=_is_stacked(board, each, workspace, code)) for each in found]
 
 
+def lacking_blockers(board: Board, quest: Quest, workspace: Workspace) -> list[str]:
+    """The ids of those whose work the workspace neither has nor will get."""
+    held = {parent.key for parent in workspace.parents}
+    return [
+        other.id
+        for other in read_dependencies(board, quest, workspace)
+        if other.key not in held and (other.blocks if workspace.worktree else not other.is_finished)
+    ]
+
+
 def _is_stacked(board: Board, blocker: Dependency, ours: Workspace, code: Code | None) -> bool:
     if not blocker.key or blocker.is_finished:
         return False

@@ -29,7 +29,7 @@ from garnish_tui.process.job import Job
 from garnish_tui.proof import challenge_tests
 from garnish_tui.proof.checkout import clean_checkout
 from garnish_tui.proof.examine import Subject
-from garnish_tui.proof.prove import prove
+from garnish_tui.proof.prove import prove_attempt
 from garnish_tui.proof.steps.challenged import finding_for
 from quests_store.model import Quest
 
@@ -114,7 +114,7 @@ def challenge(
     )
     if not found:
         return Outcome("nothing", "the challenger showed no failing test, which changes no grade")
-    prove(board, key, job)
+    prove_attempt(board, quest, read_attempt(board.home, key), job)
     paths = tuple(file.path for file in found)
     tests = counted(sum(len(file.tests) for file in found), "test")
     return Outcome("challenged", f"the challenger wrote {tests} that the change fails", paths)

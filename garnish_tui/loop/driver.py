@@ -35,6 +35,7 @@ from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, AgentHung, Launch
 from garnish_tui.loop.confine import agent_for, confined
 from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, overdue
+from garnish_tui.loop.stacked import before_loop
 from garnish_tui.loop.trouble import Trouble, wait_until
 from garnish_tui.process.job import Job
 
@@ -66,7 +67,8 @@ def run_loop(
     key = board.key(name)
     if not command.argv:
         raise Refusal("no agent command was given")
-    workspace = check_ready(board, key)
+    check_ready(board, key)
+    workspace = before_loop(board, key, job).workspace
     folder = folder or folder_for(board, key)
     with attachment.claiming(board.home):
         make_way(board, key, force)

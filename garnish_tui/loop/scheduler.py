@@ -18,6 +18,7 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.dependencies import look_up
 from garnish_tui.board.verdicts.pool import Busy, Pool
 from garnish_tui.process.job import Job
 
@@ -100,14 +101,14 @@ class Scheduler:
                 if is_ours and row.key in ready_quests(self.board):
                     self.on_take(row)
                     folder = self._start(row, job).folder
-                    if catch_up(self.board, row.key, job) and row.key not in ready_quests(
-                        self.board
-                    ):
+                    is_proved = catch_up(self.board, row.key, job)
+                    if is_proved and row.key not in ready_quests(self.board):
                         self.on_caught_up(row)
                     else:
                         self._loop_in_turn(row, folder, job)
         except EXPECTED as error:
-            self.on_refusal(row, error)
+            if not look_up(self.board.folder, row.key).is_finished:  # As when a stack lands.
+                self.on_refusal(row, error)
 
     def _start(self, row: Row, job: Job) -> "Workspace":
         from garnish_tui.attempts.setup import UntrustedSetup, grant_trust

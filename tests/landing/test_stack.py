@@ -5,14 +5,18 @@ from pathlib import Path
 
 import pytest
 
+from garnish_tui.agents.caller import Caller
 from garnish_tui.attempts import move
+from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.gates.check import CheckContext
+from garnish_tui.landing.for_agent import propose
 from garnish_tui.landing.land import land, preview
 from garnish_tui.process.job import Job
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
-from tests.support.world import auto, git, toggle, wait_for, write
+from tests.support.world import auto, git, make_repo, toggle, wait_for, write
 
 pytestmark = [pytest.mark.usefixtures("person"), pytest.mark.slow]
 
@@ -247,3 +251,31 @@ def test_no_file_moves_under_an_agent_until_its_turn_is_over(home, repo, tmp_pat
             go.write_text("")
         assert loop.wait() == 0
     assert (b / "new.txt").exists() and runtime("b")["proof"] == "proven"
+
+
+def test_a_move_keeps_a_sparse_checkout_sparse_and_takes_a_submodule_along(home, repo, tmp_path):
+    make_repo(library := tmp_path / "library")
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    commit(repo, {"far/kept.txt": "x", "far/changed.txt": "x", "far/gone.txt": "x"})
+    git(repo, "sparse-checkout", "set", "lib")
+    proven(home, "a")
+    b = proven(home, "b", "a")
+    git(repo, "sparse-checkout", "disable")
+    newer = commit(repo / "lib", {"app.txt": "newer\n"})
+    git(repo, "add", "lib")
+    commit(repo, {"far/changed.txt": "y", "far/gone.txt": None})
+    succeeds("quest", "land", "a")
+    prove("b")
+    assert changed("b") == ["b.txt"] and not (b / "far/kept.txt").exists()
+    assert git(b / "lib", "rev-parse", "HEAD") == newer
+    assert git(b, "status", "--porcelain") == "?? b.txt"
+
+
+def test_a_stacked_quest_is_not_pushed(home, repo):
+    commit(repo, {".garnish.yml": "land: pr\n"})
+    proven(home, "a")
+    commit(b := begun(home, "b", "a"), {"b.txt": ""})
+    assert "builds on a" in refused("quest", "land", "b", "--force")
+    changed("b")
+    with pytest.raises(Refusal, match="builds on work that has not landed"):
+        propose(Board(home, caller=Caller("s1")), "b", CheckContext(b, Job()))

@@ -13,15 +13,15 @@ from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import listed, one_line
-from garnish_tui.board.dependencies import look_up
 from garnish_tui.board.ids import whole_quest_id
+from garnish_tui.board.stack import lacking_blockers
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
+from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.cli import completion, output
 from garnish_tui.cli.echo import Echo
 from garnish_tui.cli.options import Command, current_board
 from garnish_tui.cli.quest.gates import ask_for_trust, cwd_option
 from garnish_tui.cli.terminal import Interruption
-from quests_store.triage import dependencies_of
 
 if TYPE_CHECKING:
     from garnish_tui.board.board import Board
@@ -89,8 +89,7 @@ def command(
     quest_id = board.load(key).id
     command = None if in_tmux else chosen_agent(board, argv, acp, agent)
     ask_for_trust(board, key, lambda gate: gate.type == "auto", granted=trust)
-    waits = (look_up(board.folder, other) for other in dependencies_of(board.load(key)))
-    if blockers := [other.id for other in waits if other.blocks]:
+    if blockers := lacking_blockers(board, board.load(key), read_workspace(board.home, key)):
         output.warn(f"{quest_id} is blocked: it waits for {listed(blockers)}")
 
     job = Job()

@@ -38,6 +38,7 @@ from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
 from quests_store.folder import Change
 
+_POLL_SECONDS = 0.1
 _KINDS: Mapping[type, RefusalKind] = {Unproven: "unproven", NeedsTerminal: "passphrase"}
 
 
@@ -231,6 +232,9 @@ async def _tell(screen: BoardScreen, view: QuestView, outcome: _Outcome) -> None
 async def _finish_as_job(screen: BoardScreen, order: _Order, refused: set[str]) -> _Outcome:
     view, board = order.view, screen.board
     work = partial(_finish, board, order, refused)
+    # Once its blocker has landed, the queue may be moving it and proving it again.
+    while view.workspace.parents and view.key in screen.services.pool.running:
+        await asyncio.sleep(_POLL_SECONDS)
     try:
         return await run_job(screen, view.key, work, frees_keys=view.workspace.lands)
     except Busy as busy:
