@@ -114,7 +114,7 @@ def challenge(
     )
     if not found:
         return Outcome("nothing", "the challenger showed no failing test, which changes no grade")
-    prove_attempt(board, quest, read_attempt(board.home, key), job)
+    prove_attempt(board, board.load(key), read_attempt(board.home, key), job)
     paths = tuple(file.path for file in found)
     tests = counted(sum(len(file.tests) for file in found), "test")
     return Outcome("challenged", f"the challenger wrote {tests} that the change fails", paths)

@@ -94,7 +94,7 @@ def run_loop(
         launch.transcript.add("end", end.summary, status=end.stop or "")
 
 
-def check_ready(board: Board, key: str) -> Workspace:
+def check_ready(board: Board, key: str) -> None:
     """Refuse before an agent spends a turn on a quest that could never go green."""
     seen = check_gates(board, key)
     workspace = seen.workspace
@@ -104,7 +104,6 @@ def check_ready(board: Board, key: str) -> Workspace:
         way_out = f"run `garnish quest start {seen.quest.id}`"
         raise Refusal(f"cannot start a loop, since {trouble}: {way_out}")
     exchange(board.home, workspace)
-    return workspace
 
 
 def check_gates(board: Board, key: str) -> views.QuestView:

@@ -257,7 +257,7 @@ def test_a_move_keeps_a_sparse_checkout_sparse_and_takes_a_submodule_along(home,
     make_repo(library := tmp_path / "library")
     git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
     commit(repo, {"far/kept.txt": "x", "far/changed.txt": "x", "far/gone.txt": "x"})
-    git(repo, "sparse-checkout", "set", "lib")
+    git(repo, "sparse-checkout", "set", "--no-cone", "/*", "!/far/")
     proven(home, "a")
     b = proven(home, "b", "a")
     git(repo, "sparse-checkout", "disable")
