@@ -37,6 +37,13 @@ def as_sent(quest: Quest) -> Quest:
     return quest if len(sent) == len(quest.comments) else quest.replace(comments=sent)
 
 
+def is_news_to_agents(before: Quest, after: Quest) -> bool:
+    """Whether a change is more than the writing, rewording or deleting of unsent comments."""
+    held = {comment.id for comment in after.comments if is_unsent(comment)}
+    others = [comment for comment in before.comments if comment.id not in held]
+    return as_sent(before.replace(comments=others)) != as_sent(after)
+
+
 def gist(question: Comment) -> str:
     """Its start, on one line."""
     words = " ".join(question.body.split())

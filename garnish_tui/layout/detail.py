@@ -177,10 +177,13 @@ class _Detail:
     def dependencies(self) -> None:
         waits = self.view.dependencies
         if waits:
-            self._section("Blocked by" if any(other.blocks for other in waits) else "Depends on")
+            title = "Builds on" if any(other.is_stacked for other in waits) else "Depends on"
+            self._section("Blocked by" if any(other.blocks for other in waits) else title)
         for other in waits:
             mark = (" ⊘  ", "warn") if other.blocks else (" ✓  ", "good")
+            mark = (f" {marks.CONNECTOR} ", "info") if other.is_stacked else mark
             status = marks.STATUS.get(other.status, ("missing", "warn"))
+            status = ("proven, not landed", "info") if other.is_stacked else status
             status = ("↧ not landed", "warn") if other.is_unlanded else status
             status = ("cancelled", "warn") if other.is_cancelled else status
             line = spread([mark, (other.title or other.id, "")], [status], self.width)

@@ -27,10 +27,19 @@ def group_name(order: str, shared: Any) -> str:
 
 
 def row_lines(
-    overview: Overview, row: Row, width: int, now: datetime, *, running: bool, marked: bool
+    overview: Overview,
+    row: Row,
+    width: int,
+    now: datetime,
+    *,
+    running: bool,
+    marked: bool,
+    is_under: bool = False,
 ) -> list[Line]:
     standing, roster = overview.standing(row), overview.roster
-    blocked = overview.is_blocked(row)
+    dependencies = overview.dependencies(row) if row.status != "done" else []
+    blocked = any(other.blocks for other in dependencies)
+    footing = marks.footing(dependencies, lambda other: other.title or other.id)
     agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
     flags = joined([agents, _flag(overview, row, standing, now, running), priority], (" ", ""))
@@ -40,8 +49,14 @@ def row_lines(
     branch = [("↳", "info")] if overview.attempt(row).workspace.is_started else []
     branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch
     facts = joined([branch, facts], ("  ", ""))
-    about = [[("⊘ blocked", "warn")] if blocked else [], marks.labels(row.labels)]
+    about = [
+        [("⊘ " if blocked else "", "warn"), footing] if footing else [],
+        marks.labels(row.labels),
+    ]
     name = joined(about, (" ", "")) or [("cannot be read" if row.broken else row.id, "faint")]
+    if is_under:
+        title.insert(0, (marks.CONNECTOR, "faint"))
+        name.insert(0, (" " * len(marks.CONNECTOR), ""))
     return [spread(title, flags, width), spread(name, facts, width)]
 
 

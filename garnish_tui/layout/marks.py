@@ -1,8 +1,10 @@
 """Status symbols and short labels. Each symbol has its own shape, so colour is never needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from garnish_tui.base.text import listed
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.judge import ProofState
 from garnish_tui.board.verdicts.gate_state import GateState, State
 from garnish_tui.layout.lines import Line, Span, joined
@@ -36,6 +38,7 @@ PROOF: dict[ProofState, Span] = {
     "stale": GATE["stale"],
 }
 PRIORITY: dict[str, Span] = {"high": ("↑", "bad"), "medium": ("→", "warn"), "low": ("↓", "faint")}
+CONNECTOR = "└ "  # Before a dependant that is listed under its blocker.
 UNSENT: Span = ("unsent", "warn bold")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _METER_CELLS = 6
@@ -78,6 +81,14 @@ def gate_progress(gate_states: Sequence[GateState]) -> Line:
 
 def labels(names: Sequence[str]) -> Line:
     return [(" ".join(f"#{name}" for name in names), "info")] if names else []
+
+
+def footing(dependencies: Sequence[Dependency], name: Callable[[Dependency], str]) -> Span | None:
+    """What a quest waits for or, if for nothing, what it builds on."""
+    if blockers := [name(other) for other in dependencies if other.blocks]:
+        return f"blocked by {listed(blockers)}", "warn"
+    parents = [name(other) for other in dependencies if other.is_stacked]
+    return (f"on {listed(parents)}", "info") if parents else None
 
 
 def comment_counts(sent: int, unsent: int) -> Line:

@@ -27,6 +27,7 @@ def _grade_mark(grade: Grade) -> Span:
 NEED_MARKS: dict[Kind, Span] = {
     "question": ("? ", "warn bold"),
     "blocked": ("▲ ", "warn"),
+    "unsent": ("✎ ", "warn"),
     "halted": ("↻ ", "bad"),
     "skipped": ("⊘ ", "warn"),
     "parked": ("■ ", "warn"),

@@ -6,6 +6,7 @@ from garnish_tui.importers.markdown.plans import PlanReader
 from quests_store import Store
 from quests_store.triage import dependencies_of
 from tests.support.cli import garnish, succeeds
+from tests.support.world import auto, toggle, write
 
 PHASES = """\
 ## Phase 1: Setup
@@ -134,3 +135,21 @@ def test_the_drafts_get_the_projects_gate_and_their_blockers(home, repo):
     assert first.summary == "Task 1"
     assert checks(split(home, plan(), "--gate", "true")[0]) == ["cmd:true"]
     assert checks(split(home, f"---\nproject: other\n---\n{plan()}")[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "project_file", "reason"),
+    [
+        ({}, "", ""),
+        ({"gates": [toggle("seen")]}, "", "no auto gate"),
+        ({"gates": [auto("odd", "nonsense")]}, "", "gates[0].check"),
+        ({"project": "elsewhere"}, "", "where is the project"),
+        ({}, "setup: make deps", "set-up is not trusted"),
+    ],
+)
+def test_approving_says_when_no_agent_could_work_it(home, repo, changes, project_file, reason):
+    (repo / ".garnish.yml").write_text(project_file)
+    write(home, **{"status": "wip", "gates": [auto("tests", "cmd:true")], **changes})
+    approved = garnish("quest", "approve", "q1")
+    assert approved.json["status"] == "active"
+    assert reason in approved.err and ("no agent can work it" in approved.err) == bool(reason)

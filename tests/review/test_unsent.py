@@ -1,17 +1,22 @@
 """Comments that a person has yet to send reach no agent."""
 
 import json
+from time import time
 
 import pytest
 
 from garnish_tui.agents.caller import Caller
+from garnish_tui.agents.sessions import Loop, Session, change_session
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog.listing import overview
+from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.board.edit import comments
 from garnish_tui.loop import attachment, briefing
+from garnish_tui.loop.ready import ready_quests
 from quests_store.questions import count_unsent, open_questions
 from tests.support.cli import garnish, refused, succeeds
-from tests.support.world import auto, comment, write
+from tests.support.world import auto, comment, toggle, write
 
 HELD = "Zebra"
 
@@ -69,3 +74,27 @@ def test_an_unsent_reply_is_no_answer_yet(board, home):
     asked = comments.ask(Board(home, caller=Caller("s1")), "q1", "Which?").quest.comments[0]
     assert open_questions(comments.reply(board, "q1", asked.id, "This", unsent=True).quest)
     assert not open_questions(comments.send(board, "q1").quest)
+
+
+@pytest.mark.parametrize("stop", ["green", "stuck"])
+def test_the_queue_waits_for_them_and_the_person_is_reminded(board, home, stop):
+    gate = toggle("seen", checked=True) if stop == "green" else auto("tests", "cmd:false")
+    write(home, gates=[gate])
+    sent = comments.add(board, "q1", "quest", "Heard already").quest.comments[0]
+    ended = Session("loop-1", state="stopped", quest="q1", seen=time(), loop=Loop(1.0, stop=stop))
+    change_session(home, ended.id, lambda _: ended)
+
+    def write_until_it_counts(body):
+        """A file's time is coarser than the clock."""
+        while board.folder.find("q1").stat().st_mtime <= ended.seen:
+            draft = comments.add(board, "q1", "quest", body, unsent=True).quest.comments[-1]
+            comments.delete(board, "q1", draft.id)
+
+    write_until_it_counts("On second thoughts")
+    assert not ready_quests(board)
+    comments.add(board, "q1", "quest", HELD, unsent=True)
+    comments.edit(board, "q1", sent.id, "Reworded", unsent=True)
+    assert not ready_quests(board)
+    assert [need.reason for need in NeedsYou().needs(overview(board))] == ["2 unsent comments"]
+    comments.send(board, "q1")
+    assert ready_quests(board) == ["q1"]

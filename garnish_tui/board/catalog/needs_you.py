@@ -18,6 +18,7 @@ from quests_store.model import STATUSES
 Kind = Literal[
     "question",
     "blocked",
+    "unsent",
     "conflict",
     "regressed",
     "drift",
@@ -61,7 +62,7 @@ class Need(NamedTuple):
     @property
     def is_news(self) -> bool:
         """The person brings the others about, and a quest passes through them on its way."""
-        return self.kind not in ("unlanded", "parked")
+        return self.kind not in ("unlanded", "parked", "unsent")
 
 
 class NeedsYou:
@@ -214,8 +215,11 @@ def _blocked(overview: Overview, session: Session) -> Need:
 def _need(overview: Overview, row: Row) -> Need | None:
     if row.problem:
         return Need("broken", row.key, row.title, "cannot be read" if row.broken else "is invalid")
+    unsent = [counted(row.unsent_comments, "unsent comment")] if row.unsent_comments else []
     if row.question and row.status != "done":
-        return Need("question", row.key, row.title, f"asks: {row.question}")
+        return Need("question", row.key, row.title, "; ".join([*unsent, f"asks: {row.question}"]))
+    if unsent and row.status != "done":
+        return Need("unsent", row.key, row.title, unsent[0])
     if row.conflicts:
         return Need(
             "conflict", row.key, row.title, f"{counted(row.conflicts, 'conflict')} to settle"

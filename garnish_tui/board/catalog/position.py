@@ -1,7 +1,7 @@
 """Where an active quest stands. The queue and "Needs you" both go by this, so none is lost."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from garnish_tui.agents.sessions import Session
@@ -13,6 +13,7 @@ from garnish_tui.board.stack import must_catch_up
 from quests_store.folder import QuestFolder, read
 from quests_store.history import History
 from quests_store.model import Quest
+from quests_store.questions import as_sent, is_news_to_agents
 
 
 class Position(NamedTuple):
@@ -132,16 +133,23 @@ def _has_new_comment(overview: Overview, row: Row, since: float) -> bool:
 
 
 def _open_remarks(quest: Quest) -> set[tuple[str, str]]:
-    return {(c.id, c.body) for c in quest.comments if c.status == "open" and _is_person(c.author)}
+    sent = as_sent(quest).comments
+    return {(c.id, c.body) for c in sent if c.status == "open" and _is_person(c.author)}
 
 
 def _has_person_changed(overview: Overview, row: Row, since: float) -> bool:
     if row.changed <= since:
         return False
     history = _history(overview, row)
-    newer = list(takewhile(lambda r: history.recorded_at(r.number) > since, history.newest_first()))
-    # An edit of the file by hand leaves no revision.
-    return not newer or any(_is_person(revision.author) for revision in newer)
+    has_revision = False
+    for revision, previous in pairwise(chain(history.newest_first(), [None])):
+        if revision is None or history.recorded_at(revision.number) <= since:
+            break
+        has_revision = True
+        before = previous.quest if previous else Quest()
+        if _is_person(revision.author) and is_news_to_agents(before, revision.quest):
+            return True
+    return not has_revision  # An edit of the file by hand leaves none.
 
 
 def _history(overview: Overview, row: Row) -> History:

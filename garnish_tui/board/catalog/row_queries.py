@@ -1,5 +1,6 @@
 """The rows of all quests, and the questions about them that SQLite answers."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -27,8 +28,8 @@ ORDERS = {
 _MOVES = """
 CREATE TABLE IF NOT EXISTS moves AS SELECT 0 AS total;
 CREATE TRIGGER IF NOT EXISTS count_moves BEFORE INSERT ON files WHEN NOT EXISTS (
-    SELECT 1 FROM files WHERE key = NEW.key AND (status, broken, project, id, rank)
-    IS (NEW.status, NEW.broken, NEW.project, NEW.id, NEW.rank)
+    SELECT 1 FROM files WHERE key = NEW.key AND (status, broken, project, id, rank, depends_on)
+    IS (NEW.status, NEW.broken, NEW.project, NEW.id, NEW.rank, NEW.depends_on)
 ) BEGIN UPDATE moves SET total = total + 1; END;
 """
 QUESTS = Kind(
@@ -40,6 +41,8 @@ QUESTS = Kind(
     CREATE INDEX IF NOT EXISTS by_project
         ON files (status, broken DESC, project = '', project, id, key, rank, changed);
     CREATE INDEX IF NOT EXISTS by_id ON files (id, status, key, project);
+    CREATE INDEX IF NOT EXISTS dependants
+        ON files (status, key, depends_on) WHERE depends_on NOT NULL;
     CREATE INDEX IF NOT EXISTS short_texts ON files (serial, key, title, name, facets);
     CREATE INDEX IF NOT EXISTS by_snapshot ON files (snapshot, broken, changed, key);
     """,
@@ -56,6 +59,31 @@ class Listing(NamedTuple):
 
     keys: Sequence[str]
     groups: Sequence[tuple[Any, int]]  # What each run of keys has in common, and its length.
+    under: Mapping[str, str] = {}  # The blocker under which each dependant is listed.
+
+    def stacked(self, blockers: Mapping[str, Sequence[str]]) -> "Listing":
+        """Each dependant moves under the last of its ``blockers`` in its group."""
+        keys: list[str] = []
+        under: dict[str, str] = {}
+        rest = iter(self.keys)
+        for _, size in self.groups:
+            places = {key: place for place, key in enumerate(islice(rest, size))}
+            below: dict[str, list[str]] = {}
+            for key in filter(blockers.__contains__, places):
+                if found := [other for other in blockers[key] if other in places]:
+                    under[key] = max(found, key=places.__getitem__)
+                    below.setdefault(under[key], []).append(key)
+            # Those in a cycle hang from nothing, and so come last.
+            pending = [
+                *filterfalse(under.__contains__, places),
+                *filter(under.__contains__, places),
+            ]
+            pending.reverse()
+            while pending:
+                if places.pop(key := pending.pop(), None) is not None:
+                    keys.append(key)
+                    pending += reversed(below.get(key, ()))
+        return Listing(keys, self.groups, under)
 
     def narrowed(self, to: Container[str], *, negated: bool = False) -> "Listing":
         keys: list[str] = []
@@ -64,7 +92,10 @@ class Listing(NamedTuple):
             if found := [*keep(to.__contains__, islice(rest, size))]:
                 keys += found
                 groups.append((group, len(found)))
-        return Listing(keys, groups)
+        shown = {*keys} if self.under else ()
+        return Listing(
+            keys, groups, {k: above for k, above in self.under.items() if above in shown}
+        )
 
 
 class Rows(Summaries[Row]):
@@ -95,8 +126,23 @@ class Rows(Summaries[Row]):
             clause = f"status = {TEXT} ORDER BY broken DESC, {sorting}, key"
             found = self._index.select(f"iif(broken, NULL, {group})", clause, status)
             groups = [(name, len([*run])) for name, run in groupby(found.values())]
-            known = self._listings[status, order] = group, Listing([*found], groups)
+            listing = Listing([*found], groups)
+            if order == "id" and status != "done" and (blockers := self._blockers(status)):
+                listing = listing.stacked(blockers)
+            known = self._listings[status, order] = group, listing
         return known[1]
+
+    def _blockers(self, status: str) -> dict[str, list[str]]:
+        """The keys of the quests that each dependant of this status names."""
+        packed = self._index.select(
+            "depends_on", f"status = {TEXT} AND depends_on NOT NULL", status
+        )
+        named = {key: json.loads(names) for key, names in packed.items()}
+        wanted = as_list({name for names in named.values() for name in names})
+        keys = {
+            name: key for key, name in self._index.select("id", f"id {IN_LIST}", wanted).items()
+        }
+        return {key: [keys.get(name, name) for name in names] for key, names in named.items()}
 
     @cached_property
     def counts(self) -> Mapping[str, int]:

@@ -64,6 +64,7 @@ COLUMNS = {
     "name": "TEXT",  # The title and the id.
     "facets": "TEXT",
     "words": "TEXT",
+    "depends_on": "TEXT",  # A JSON list, or null for none.
 }
 # A quest that no one has given a priority goes before one that someone has called low.
 BY_RANK = ("high", "medium", "", "low")
@@ -115,7 +116,8 @@ def _row(path: Path, quest: Quest, changed: float) -> Row:
 def _columns(row: Row, words: str) -> Sequence[Any]:
     order = row.status, row.broken, row.project, row.id, BY_RANK.index(row.priority), row.changed
     title = normalize(row.title)
-    return *order, None, title, f"{title} {normalize(row.id)}", _facets(row), words
+    blockers = json.dumps(row.depends_on) if row.depends_on else None
+    return *order, None, title, f"{title} {normalize(row.id)}", _facets(row), words, blockers
 
 
 def _facets(row: Row) -> str:

@@ -105,14 +105,19 @@ def open_page(name: str, browser: bool) -> None:
 
 
 def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str]:
+    from garnish_tui.layout.marks import CONNECTOR
+
     rows = sorted(rows, key=lambda r: (not r.project, r.project))
+    shown = {row.key for row in rows}
     for position, (project, members) in enumerate(groupby(rows, lambda row: row.project)):
         if position:
             yield ""
         yield _truncated(project or "Unsorted", width)
         for row in members:
-            yield _truncated(f"  {_MARKS[row.status]} {row.title}", width)
-            yield _truncated(f"    {' · '.join(_details(overview, row))}", width)
+            is_under = overview.rows.listing(row.status).under.get(row.key) in shown
+            lead = f"  {CONNECTOR * is_under}{_MARKS[row.status]} "
+            yield _truncated(f"{lead}{row.title}", width)
+            yield _truncated(f"{' ' * len(lead)}{' · '.join(_details(overview, row))}", width)
 
 
 def _compact_line(overview: Overview, row: Row) -> str:
@@ -149,10 +154,13 @@ def _grade(overview: Overview, row: Row) -> Iterator[str]:
 
 
 def _notes(overview: Overview, row: Row) -> Iterator[str]:
+    from garnish_tui.layout import marks
+
     if overview.is_unlanded(row):
         yield "not landed"
-    if overview.is_blocked(row):
-        yield "blocked"
+    dependencies = overview.dependencies(row) if row.status != "done" else []
+    if footing := marks.footing(dependencies, lambda other: other.id):
+        yield footing[0]
     if row.priority:
         yield f"{row.priority} priority"
     yield from (f"#{label}" for label in row.labels)

@@ -23,11 +23,15 @@ from quests_store.turn_in_words import TurnIn
 @quest_argument
 def approve(name: str) -> None:
     """Make a quest active, and trust its commands."""
+    from garnish_tui.loop.unworkable import why_unworkable
+
     board = current_board()
     seen = views.view(board, name)
     quest = lifecycle.approve(board, name, seen.quest).quest
     if warning := new_quest.placeholder_warning(quest):
         output.warn(f"{warning}: fill them in with `garnish quest edit {quest.id}`")
+    if reason := why_unworkable(board, seen.key):
+        output.warn(f"no agent can work it: {reason}")
     if output.wants_text():
         output.note(new_quest.kind_words(seen.quest))
     commands = [gate for gate in seen.quest.gates if gate.check and needs_trust(gate.check)]

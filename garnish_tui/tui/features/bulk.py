@@ -8,6 +8,7 @@ from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.edit.new_quest import kind_words, placeholder_warning
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
 from garnish_tui.layout.lines import Line
+from garnish_tui.loop.unworkable import why_unworkable
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features.triage import describe_targets
 from garnish_tui.tui.focus import Focus
@@ -36,6 +37,14 @@ async def approve(screen: BoardScreen, focus: Focus) -> None:
     await write_all(screen, f"approved {describe_targets(focus)}", writes)
     if unwritten := [f"“{v.quest.title}”" for v in quest_views if placeholder_warning(v.quest)]:
         screen.show_message(f"Approved, but placeholders remain in {listed(unwritten)}.", "warn")
+        return
+    reasons = await screen.runner.off_thread(
+        lambda: [*filter(None, (why_unworkable(board, view.key) for view in quest_views))]
+    )
+    if reasons:
+        screen.show_message(
+            f"Approved, but no agent can work {len(reasons)}: {reasons[0]}.", "warn"
+        )
 
 
 async def withdraw(screen: BoardScreen, focus: Focus) -> None:

@@ -75,7 +75,9 @@ def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
     )
     if not (entry.section == "needs" and row and (view := screen.quests.view)):
         return
-    if row.question and (asked := open_questions(view.quest)):
+    if row.unsent_comments and not row.question and view.workspace.is_started:
+        screen.perform(ACTIONS["changes.review"])
+    elif row.question and (asked := open_questions(view.quest)):
         screen.go_to(entry.key, Place("comments", view.quest.comments.index(asked[0])))
     elif row.conflicts:
         noted = (n for n, comment in enumerate(view.quest.comments) if is_open_conflict(comment))

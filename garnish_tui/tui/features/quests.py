@@ -6,6 +6,7 @@ from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import external_editor, lifecycle
 from garnish_tui.board.edit.new_quest import kind_words, placeholder_warning
 from garnish_tui.layout.gates import command_paragraphs, drift_lines
+from garnish_tui.loop.unworkable import why_unworkable
 from garnish_tui.tui.dialogs.reader import Confirm
 from garnish_tui.tui.features import bulk
 from garnish_tui.tui.features.terminal import with_terminal
@@ -43,6 +44,8 @@ async def approve_quest(screen: BoardScreen, view: QuestView) -> None:
         screen.go_to(view.key)
     if warning := placeholder_warning(view.quest):
         screen.show_message(f"Approved, but {warning}.", "warn")
+    elif reason := await screen.runner.off_thread(lambda: why_unworkable(screen.board, view.key)):
+        screen.show_message(f"Approved, but no agent can work it: {reason}.", "warn")
     elif kind := kind_of(view.quest):
         screen.show_message(f"Approved as {kind}: “{view.quest.title}”.")
 

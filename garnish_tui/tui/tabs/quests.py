@@ -79,18 +79,27 @@ class QuestsTab:
 
     def _list(self, tab: str, width: int) -> Sheet:
         overview = self.overview
+        found = self.found(tab)
 
         @lru_cache(maxsize=256)
         def lines(key: str, spinner: str) -> list[Line]:
             if (row := overview.rows.get(key)) is None:
                 return [[], []]  # It was just deleted, and the next overview leaves it out.
             now, marked = self.board.clock(), key in self.marked
-            return row_lines(overview, row, width, now, running=bool(spinner), marked=marked)
+            return row_lines(
+                overview,
+                row,
+                width,
+                now,
+                running=bool(spinner),
+                marked=marked,
+                is_under=key in found.under,
+            )
 
         def draw(key: str) -> list[Line]:
             return lines(key, marks.spinner(self.board.clock()) if key in self.pool.running else "")
 
-        if (found := self.found(tab)).keys:
+        if found.keys:
             groups = ((group_name(self.order, shared), size) for shared, size in found.groups)
             sheet = GroupedList(found.keys, groups, partial(group_heading, width=width), draw)
             return with_highlights(sheet, self._words)
