@@ -172,7 +172,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
                lambda focus: not focus.running),
         Action("quests.new", lambda: features.new_quest.new, "n", ANYWHERE, "New quest", hint="new",
                hinted=lambda focus: focus.pane == "list" and not _is_mission(focus)),
-        Action("quests.from_plan", lambda: features.new_quest.from_plan, "N", ANYWHERE,
+        Action("quests.from_plan", lambda: features.new_quest.from_plan, "ctrl+n", ANYWHERE,
                "New quests from a plan in Markdown"),
         Action("quests.edit", lambda: features.quests.edit, "E", QUEST,
                "Edit the whole quest in $EDITOR", on.file),

@@ -21,7 +21,7 @@ def test_the_list_follows_a_new_dependency(board):
         write(board.home, key)
     catalog = Catalog(board)
     assert catalog.read_all().rows.listing("active").keys == [*"abc"]
-    write(board.home, "a", depends_on=["b"])
+    board.change("a", lambda quest: quest.replace(depends_on=["b"]))
     assert catalog.read_all().rows.listing("active").keys == [*"bac"]
     lines = garnish("quest", "ls", "--text").out.splitlines()
     assert [line.strip()[0] for line in lines[1::2]] == [*"◆└◆"]

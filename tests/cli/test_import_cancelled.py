@@ -3,7 +3,7 @@
 import json
 
 from garnish_tui.board.board import Board
-from tests.support.cli import succeeds
+from tests.support.cli import garnish, succeeds
 
 
 def test_a_cancelled_task_frees_no_dependant_even_if_it_is_stored_as_done(home, repo, person):
@@ -18,6 +18,6 @@ def test_a_cancelled_task_frees_no_dependant_even_if_it_is_stored_as_done(home, 
     assert board.load(cancelled).status == "wip"
     board.change(cancelled, lambda quest: quest.replace(status="done"))
     assert succeeds("quest", "view", dependant)["runtime"]["blocked_by"] == [cancelled]
-    succeeds("quest", "approve", cancelled)
+    assert garnish("quest", "approve", cancelled).code == 0
     succeeds("quest", "done", cancelled)
     assert "blocked_by" not in succeeds("quest", "view", dependant)["runtime"]

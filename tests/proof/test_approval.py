@@ -46,7 +46,7 @@ def in_place(home):
 def test_a_change_from_outside_stops_a_turn_in_until_it_is_approved(home, in_place, change):
     outside(home, **change)
     assert "plan-changed" in refusal()
-    succeeds("quest", "approve", "q1")
+    assert garnish("quest", "approve", "q1").code == 0
     assert succeeds("quest", "done", "q1")["status"] == "done"
 
 

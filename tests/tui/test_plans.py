@@ -13,7 +13,7 @@ async def test_a_plan_is_split_approved_and_taken_back_on_the_board(home, repo):
         return [(q.status, q.gates[0].check) for q in Store(home).list()]
 
     async with using(home, (80, 24)) as user:
-        await user.press("N", *"plan", "enter")
+        await user.press("ctrl+n", *"plan", "enter")
         await user.sees("there is no file")
         await user.press(*".md", "enter")
         await user.sees("Drafted and marked 2 quests")

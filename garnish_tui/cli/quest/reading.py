@@ -123,7 +123,7 @@ def _list_lines(overview: Overview, rows: list[Row], width: int) -> Iterator[str
 def _compact_line(overview: Overview, row: Row) -> str:
     """Nothing is cut to a width, because an agent needs whole ids and gate names."""
     project = row.project and f"project {row.project}"
-    about = [_status(row), *_grade(overview, row), project, *_notes(overview, row)]
+    about = [_status(row), *_grade(overview, row), project, *_notes(overview, row, compact=True)]
     gates = ", ".join(f"{each.gate.name}={each.state}" for each in overview.gate_states(row))
     parts = (row.id, row.title, ", ".join(filter(None, about)), gates or "no gates")
     return " | ".join(map(one_line, parts))
@@ -153,13 +153,15 @@ def _grade(overview: Overview, row: Row) -> Iterator[str]:
         yield f"{GRADES[standing.grade].mark} {GRADES[standing.grade].label}"
 
 
-def _notes(overview: Overview, row: Row) -> Iterator[str]:
+def _notes(overview: Overview, row: Row, *, compact: bool = False) -> Iterator[str]:
     from garnish_tui.layout import marks
 
     if overview.is_unlanded(row):
         yield "not landed"
     dependencies = overview.dependencies(row) if row.status != "done" else []
-    if footing := marks.footing(dependencies, lambda other: other.id):
+    if compact and any(other.blocks for other in dependencies):
+        yield "blocked"  # Programs look for this word.
+    elif footing := marks.footing(dependencies, lambda other: other.id):
         yield footing[0]
     if row.priority:
         yield f"{row.priority} priority"
