@@ -5,9 +5,11 @@ from contextlib import suppress
 from garnish_tui.attempts import locks
 from garnish_tui.attempts.footing import Waits
 from garnish_tui.attempts.move import follow, follow_in_turn, open_conflicts, settle_conflicts
+from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import Proof
+from garnish_tui.board.stack import lacking_blockers
 from garnish_tui.process.job import Job
 
 
@@ -17,9 +19,12 @@ def catch_up(board: Board, key: str, job: Job) -> bool:
 
     with locks.turn(board.home, "quest", key, job.cancel):
         attempt = follow_in_turn(board, key, job)
+        quest = board.load(key)
+        if names := lacking_blockers(board, quest, attempt.workspace):  # It was ready a moment ago.
+            raise Waits(f"it waits for {listed(names)}")
         if not attempt.workspace.has_moved or open_conflicts(attempt):
             return False
-        proof = prove_attempt(board, board.load(key), attempt, job).proof
+        proof = prove_attempt(board, quest, attempt, job).proof
         if not proof.gates_pass or _doubts(proof) - _doubts(attempt.proof):
             return False
         attempt.with_workspace(has_moved=False)

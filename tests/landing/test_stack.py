@@ -13,6 +13,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.landing.for_agent import propose
 from garnish_tui.landing.land import land, preview
+from garnish_tui.loop.ready import ready_quests
 from garnish_tui.process.job import Job
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
@@ -276,6 +277,8 @@ def test_a_stacked_quest_is_not_pushed(home, repo):
     proven(home, "a")
     commit(b := begun(home, "b", "a"), {"b.txt": ""})
     assert "builds on a" in refused("quest", "land", "b", "--force")
+    write(home, "c", project="shop", depends_on=["a"], gates=[auto("ci", "github:checks")])
+    assert "c" not in ready_quests(Board(home))
     changed("b")
     with pytest.raises(Refusal, match="builds on work that has not landed"):
         propose(Board(home, caller=Caller("s1")), "b", CheckContext(b, Job()))

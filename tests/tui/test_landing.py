@@ -9,6 +9,7 @@ from garnish_tui.landing import land as landing
 from garnish_tui.tui import action_runner
 from quests_store import Store
 from tests.support.changes import commit, edit, started
+from tests.support.cli import succeeds
 from tests.support.driver import using
 from tests.support.world import name_the_person
 
@@ -110,6 +111,22 @@ async def test_marked_quests_land_blockers_first_and_past_a_refusal(home, repo):
     assert sorted(path.name for path in repo.glob("q?.txt")) == ["q1.txt", "q3.txt"]
     assert git_line(repo, "log", "-2", "--format=%s").splitlines() == ["Quest q1", "Quest q3"]
     assert Board(home).load("q2").status == "active"
+
+
+@pytest.mark.slow
+async def test_a_marked_stack_lands_as_one_commit_each(home, repo):
+    for key, blockers in {"q2": [], "q1": ["q2"]}.items():
+        edit(
+            started(home, key, f"cmd:grep -q {key} new.txt", depends_on=blockers), {"new.txt": key}
+        )
+        succeeds("quest", "prove", key)
+    async with using(home) as user:
+        await user.sees("d land")
+        await user.press("V", "d")
+        await user.sees("Land 2 quests")
+        await user.press("y")
+        await user.sees("Finished 2 of 2")
+    assert [git_line(repo, "show", f"main~{back}:new.txt") for back in (1, 0)] == ["q2", "q1"]
 
 
 @pytest.mark.slow

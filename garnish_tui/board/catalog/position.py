@@ -10,6 +10,7 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.stack import must_catch_up
+from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from quests_store.folder import QuestFolder, read
 from quests_store.history import History
 from quests_store.model import Quest
@@ -84,6 +85,9 @@ def _in_stack(overview: Overview, row: Row) -> Position | None:
     stacked = [each for each in blockers if each.is_stacked]
     if busy := [d.id for d in stacked if any(map(roster.is_at_work, roster.on(d.key, d.id)))]:
         return Position("waiting", f"it waits for the agent on {listed(busy)}")
+    if stacked and any(map(needs_own_pull_request, row.gates)):
+        names = listed([each.id for each in stacked])
+        return Position("waiting", f"it needs a pull request, so it waits for {names} to land")
     attempt = overview.attempt(row)
     return READY if must_catch_up(attempt, blockers, overview.standing(row)) else None
 

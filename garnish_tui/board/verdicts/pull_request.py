@@ -12,6 +12,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.gates.check import BadCheck, CheckContext, WhichPull
 from garnish_tui.gates.github import GitHubCheck, MergedVerdict
+from garnish_tui.gates.outline import GateOutline
 from garnish_tui.gates.parse import parse_check
 from garnish_tui.gates.tree_hash import Tree, commit_digest
 from garnish_tui.git.checkouts import branch_of, commit_label
@@ -53,7 +54,7 @@ def _start_of_branch(folder: Path) -> str:
     return git_line(folder, "log", "--walk-reflogs", "-1", "-E", made, "--format=%H", ref, "--")
 
 
-def needs_own_pull_request(gate: Gate) -> bool:
+def needs_own_pull_request(gate: Gate | GateOutline) -> bool:
     try:
         check = parse_check(gate.check) if gate.type == "auto" and "github:" in gate.check else None
     except BadCheck:
