@@ -16,6 +16,7 @@ from tests.support import loopback_only
 from tests.support.changes import started
 from tests.support.cli import garnish, spawn, succeeds
 from tests.support.real_acp_agents import Codex, Gemini, OpenCode
+from tests.support.world import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -142,3 +143,21 @@ def test_without_the_sandbox(agent, board, home, repo, tmp_path, monkeypatch, re
         end, asked = loop(home, "--agent", agent.name, "--max-iters", "1", answer="refuse")
         assert (end["stop"], (folder / "app.txt").read_text()) == ("budget", "five\n"), end
         assert ["-five\n+two" in each.detail for each in asked] == [True], asked
+
+
+def test_codex_waits_out_a_limit_that_it_gives_as_an_answer(
+    home, repo, tmp_path, monkeypatch, request
+):
+    agent = Codex()
+    if not runs_here(agent, request, tmp_path):
+        return
+    folder = started(home, check=CHECK, summary="The app says two.")
+    with agent.Model() as model:
+        agent.set_up(model, monkeypatch)
+        model.will(429, agent.write(folder / "app.txt", "two\n"), "Error: 429 Too Many Requests")
+        with spawn("quest", "loop", "q1", "--agent", "codex") as child:
+            wait_for(lambda: any(each.loop and each.loop.waits for each in own_sessions(home)))
+            Mailbox(home, own_sessions(home)[0].id).try_now()
+            end = json.loads(child.communicate(timeout=120)[0])
+    (session,) = own_sessions(home)
+    assert (end["stop"], session.loop.iterations, len(session.loop.waits)) == ("green", 1, 1)

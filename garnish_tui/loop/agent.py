@@ -20,6 +20,7 @@ class AgentFailed(Exception):
     """The agent could not start, or did not end its turn in good order."""
 
     trouble = Trouble()
+    has_worked = False  # It is known to have used a tool in this turn.
 
 
 class AgentHung(AgentFailed):

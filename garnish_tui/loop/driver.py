@@ -36,7 +36,7 @@ from garnish_tui.loop.agent import Agent, AgentFailed, AgentHung, Launch
 from garnish_tui.loop.confine import agent_for, confined
 from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, overdue
 from garnish_tui.loop.stacked import before_loop
-from garnish_tui.loop.trouble import Trouble, wait_until
+from garnish_tui.loop.trouble import Trouble, next_wait
 from garnish_tui.process.job import Job
 
 # After these a message from the person cannot earn the agent another turn.
@@ -225,12 +225,13 @@ class _Driver:
         """
         has_brief = not self.agent.remembers
         was_replaced = False
-        waits = 0
+        waits: list[Wait] = []  # Those in a row, with no work between them.
         while isinstance(end := self._take_turn(prompt), AgentFailed):
             trouble = end.trouble
-            if trouble.kind == "limit" and waits < _MOST_WAITS:
-                self._wait(trouble, waits)
-                waits += 1
+            if end.has_worked:
+                waits.clear()
+            if trouble.kind == "limit" and len(waits) < _MOST_WAITS:
+                waits.append(self._wait(trouble, waits))
                 if reason := turn.why_idle(self.board, self.key):
                     return Decision("idle", reason)
             elif trouble.kind == "full" and not was_replaced:
@@ -267,17 +268,17 @@ class _Driver:
             return late._replace(summary=summary, trouble=summary if is_dead else "")
         return late if was_cut_short else failure
 
-    def _wait(self, trouble: Trouble, earlier_waits: int) -> None:
+    def _wait(self, trouble: Trouble, earlier: Sequence[Wait]) -> Wait:
         home = self.board.home
-        since = time.time()
-        wait = Wait(since, wait_until(trouble, earlier_waits, since), trouble.words)
+        now = time.time()
+        wait = next_wait(trouble, earlier, now)
         change_loop(home, self._id, lambda x: x._replace(waits=(*x.waits, wait), phase="limited"))
         change_session(home, self._id, lambda s: s.doing("working", wait.describe()))
         self._announce(wait.describe())
 
         def is_called_off() -> bool:
             mail = self.mailbox.read()
-            return mail.try_now >= since or mail.interrupt or bool(self._overdue())
+            return mail.try_now >= now or mail.interrupt or bool(self._overdue())
 
         called_off = self.job.child(until=is_called_off).cancel
         # The time of day decides, since timers stand still while the machine sleeps.
@@ -289,6 +290,7 @@ class _Driver:
             home, self._id, lambda x: x._replace(waits=(*x.waits[:-1], ended), phase="waiting")
         )
         change_session(home, self._id, lambda s: s.doing("working", ""))
+        return ended
 
     def _announce(self, notice: str) -> None:
         self.launch.transcript.add("notice", notice)

@@ -64,7 +64,7 @@ class HeadlessAgent:
             self.publish()
         if code or stream.has_failed:
             output = self._output.text() if self._output.size > earlier else ""
-            what = f"{program} failed ({ending(code)})"
+            what = f"{program} failed ({ending(code)})" if code else f"{program} failed"
             raise self._launch.failure(what, stream.last_words, output)
 
     def publish(self) -> None:

@@ -75,4 +75,8 @@ class Stream:
 
 
 def _as_text(error: Any) -> str:
+    match error:
+        case {"data": {"message": said, "statusCode": code, "responseHeaders": {**headers}}}:
+            pause = f", retry-after: {headers['retry-after']}" if "retry-after" in headers else ""
+            return f"{said} (status {code}{pause})"
     return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)

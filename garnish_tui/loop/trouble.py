@@ -1,11 +1,13 @@
 """What the last words of an agent that failed mean, and how long to wait. It is pure."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
+from garnish_tui.agents.sessions import Wait
 from garnish_tui.base.text import without_escapes
 
 # A limit passes by itself, a full conversation is cured by a new one, and the rest need a person.
@@ -14,6 +16,7 @@ Kind = Literal["limit", "full", "other"]
 _FIRST_WAIT_SECONDS = 10
 _LONGEST_WAIT_SECONDS = 15 * 60
 _LEAST_WAIT_SECONDS = 0.25
+_LONGEST_REFUSAL_SECONDS = 5 * 60
 _FURTHEST_RESET = timedelta(days=32)
 _JUST_PASSED = timedelta(hours=1)
 _LAST_REMARKS = 3
@@ -107,11 +110,15 @@ def diagnose(said: str, now: datetime) -> Trouble:
     return Trouble("other", _shortened(remarks[-1]))
 
 
-def wait_until(trouble: Trouble, earlier_waits: int, now: float) -> float:
-    """The least wait doubles too, or an agent that always says "in 0s" would never get a rest."""
+def next_wait(trouble: Trouble, earlier: Sequence[Wait], now: float) -> Wait:
+    """A try that was refused again is part of it, since agents retry for minutes on their own.
+
+    The least wait doubles too, or an agent that always says "in 0s" would never get a rest.
+    """
     first = _LEAST_WAIT_SECONDS if trouble.reset else _FIRST_WAIT_SECONDS
-    pause = min(first * 2.0 ** min(earlier_waits, 20), _LONGEST_WAIT_SECONDS)
-    return max(trouble.reset, now + pause)
+    pause = min(first * 2.0 ** len(earlier), _LONGEST_WAIT_SECONDS)
+    since = max(earlier[-1].until, now - _LONGEST_REFUSAL_SECONDS) if earlier else now
+    return Wait(since, max(trouble.reset, now + pause), trouble.words)
 
 
 def same_trouble(one: str, other: str) -> bool:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from garnish_tui.agents.sessions import own_sessions
 from tests.support import acp_agent
 from tests.support.changes import edit, started
 from tests.support.cli import garnish, succeeds
@@ -107,6 +108,7 @@ def test_the_loop_gives_the_worker_the_tests_of_two_rounds(folder, home):
     second = NEW_FILE.replace("half(7), 3", "half(-3), -1")
     script = writing({"next": NEW_FILE, "last": second}, "")
     script[-1] += "test -f test_more.py && mv last test_sign.py || mv next test_more.py"
+    script[-1] += """; echo '{"type": "result", "total_cost_usd": 0.25}'"""
     (home / "config.yml").write_text(json.dumps({"challenger": script}))
     worker = """p=$(cat)
         case $p in *'half(7), 3'*) sed -i.bak 's|(n + 1)|n|' calc.py;; esac
@@ -116,6 +118,7 @@ def test_the_loop_gives_the_worker_the_tests_of_two_rounds(folder, home):
     assert end["stop"] == "green" and "3 turns" in end["summary"]
     assert [(folder / f"test_{n}.py").read_text() for n in ("more", "sign")] == [NEW_FILE, second]
     assert "has had its 2 rounds" in challenge({}).err
+    assert [each.loop.cost for each in own_sessions(home) if each.loop] == [0.5]
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from garnish_tui.agents.sessions import Loop, Wait
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.loop.decide import overdue
 from garnish_tui.loop.headless_stream import Stream
-from garnish_tui.loop.trouble import Trouble, diagnose, same_trouble, wait_until
+from garnish_tui.loop.trouble import Trouble, diagnose, next_wait, same_trouble
 
 NOW = datetime(2026, 12, 30, 13, 0, tzinfo=UTC)
 EPOCH = int(NOW.timestamp())
@@ -25,6 +25,9 @@ LIMITS = {
     "Selected model is at capacity. Please try a different model.": None,
     "Internal error ({'codexErrorInfo': 'usageLimitExceeded'})": None,
     "quota_exhausted": None,
+    "Internal error: Overloaded ({'service': 'session', 'errorName': 'APIError'})": None,
+    "Internal error: This request would exceed your account's rate limit.": None,
+    '429: {"message":"Slow down."}': None,
     "rate limit, retry after 30s": 30,
     "HTTP 429\nRetry-After: 120": 120,
     "Rate limit reached for o4-mini. Please try again in 7m12s. Visit /account/billing.": 432,
@@ -88,10 +91,20 @@ def test_the_words_are_those_of_the_last_error():
 
 
 def test_waits_double_unless_a_reset_is_named():
-    waits = [wait_until(Trouble("limit"), count, 0) for count in (0, 1, 2, 6, 7, 5000)]
-    assert waits == [10, 20, 40, 640, 900, 900]
-    assert wait_until(Trouble("limit", reset=9000), 30, 100) == 9000
-    assert [wait_until(Trouble("limit", reset=100), n, 100) for n in (0, 30)] == [100.25, 1000]
+    def until(count, reset=0):
+        return next_wait(Trouble("limit", reset=reset), [Wait()] * count, 100).until
+
+    assert [until(count) - 100 for count in (0, 1, 2, 6, 7, 99)] == [10, 20, 40, 640, 900, 900]
+    assert [until(30, reset=9000), until(0, reset=100), until(30, reset=100)] == [
+        9000,
+        100.25,
+        1000,
+    ]
+
+
+def test_a_try_that_is_refused_again_is_part_of_the_wait():
+    starts = [next_wait(Trouble("limit"), [Wait(0, 50)], now).since for now in (125, 1000)]
+    assert starts == [50, 700] and next_wait(Trouble("limit"), [], 125).since == 125
 
 
 def test_a_wait_does_not_count_towards_the_time_limit():
@@ -145,10 +158,12 @@ def test_a_stream_is_limited_only_by_its_own_error():
 
     result = {"type": "result", "subtype": "success", "is_error": True, "result": "No."}
     work = {"type": "user", "content": "Error: 429 Too Many Requests"}
-    error = {"type": "error", "error": {"data": {"message": "No.", "statusCode": 429}}}
+    data = {"message": "No.", "statusCode": 429, "responseHeaders": {"retry-after": "30"}}
+    error = {"type": "error", "error": {"data": data}}
     assert meaning(event("rejected"), result) == ("limit", EPOCH + 60)
     assert meaning(event("allowed"), work, result) == meaning(work, "Killed") == ("other", 0)
-    assert meaning(error) == ("limit", 0)
+    assert meaning(error) == ("limit", EPOCH + 30)
+    assert streamed(error).last_words == "No. (status 429, retry-after: 30)"
     assert meaning(error, {"type": "step_finish"}, "Killed") == ("other", 0)
     assert streamed(result).has_failed and not streamed(error).has_failed
 

@@ -60,7 +60,8 @@ def test_a_limit_costs_no_turn_and_the_prompt_is_sent_again(home, tmp_path):
 
 
 def test_a_wait_ends_on_request(home, repo, tmp_path):
-    turns = [[limited("Try again in 5 hours.")]] * 3
+    limit = limited("Try again in 5 hours.")
+    turns = [[limit], [limit], [TOOL, limit]]
     with running(home, repo, scripted(tmp_path, *turns)) as (job, mailbox):
         wait_for(lambda: "Try again in 5 hours." in latest(home).activity)
         assert is_waiting(home).until - is_waiting(home).since == pytest.approx(5 * 3600, abs=60)
@@ -71,7 +72,8 @@ def test_a_wait_ends_on_request(home, repo, tmp_path):
         mailbox.ask_to_stop()
         assert job.result().stop == "stopped"
     assert acp_agent.prompts(tmp_path)[2].endswith("Go on.\n")
-    assert all(wait.until <= time.time() for wait in state(home).waits)
+    first, second, third = state(home).waits
+    assert first.until == second.since and second.until < third.since < third.until <= time.time()
 
 
 def test_a_headless_agent_waits_and_keeps_its_cost_through_a_restart(home, repo, tmp_path):

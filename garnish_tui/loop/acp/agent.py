@@ -45,10 +45,11 @@ class AcpAgent:
         try:
             self._events.run_until_complete(self._converse(prompt, job))
         except AgentFailed as failure:
+            failure.has_worked = self._client.has_worked
             if failure.trouble.kind != "full":
                 raise
             self._drop_conversation()
-            if not self._client.has_worked:
+            if not failure.has_worked:
                 raise
             # Its work is judged as that of any turn, so that the limits of the loop still hold.
             notice = f"the conversation is full, so this turn ends: {failure.trouble.words}"
