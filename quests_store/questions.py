@@ -71,8 +71,8 @@ def in_thread_order(comments: Iterable[Comment]) -> list[Comment]:
 
 
 def open_threads(quest: Quest) -> list[list[Comment]]:
-    """The whole of each thread that has an open comment."""
-    return [t for t in in_threads(quest.comments) if any(c.status == "open" for c in t)]
+    """The whole of each thread that has an open comment, as far as it was sent."""
+    return [t for t in in_threads(as_sent(quest).comments) if any(c.status == "open" for c in t)]
 
 
 def open_questions(quest: Quest) -> list[Comment]:

@@ -48,15 +48,15 @@ def row_lines(
     facts = joined([comments, marks.gate_progress(standing.gates)], ("  ", ""))
     branch = [("↳", "info")] if overview.attempt(row).workspace.is_started else []
     branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch
-    facts = joined([branch, facts], ("  ", ""))
+    # At 80 columns there is no room for both, and unsent comments imply a workspace.
+    facts = joined([[] if row.unsent_comments else branch, facts], ("  ", ""))
     about = [
-        [("⊘ " if blocked else "", "warn"), footing] if footing else [],
+        [("⊘ " if blocked else "  " * is_under, "warn"), footing] if footing else [],
         marks.labels(row.labels),
     ]
     name = joined(about, (" ", "")) or [("cannot be read" if row.broken else row.id, "faint")]
     if is_under:
         title.insert(0, (marks.CONNECTOR, "faint"))
-        name.insert(0, (" " * len(marks.CONNECTOR), ""))
     return [spread(title, flags, width), spread(name, facts, width)]
 
 

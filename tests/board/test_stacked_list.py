@@ -10,10 +10,10 @@ from tests.support.world import write
 
 def test_a_stack_stays_in_its_group_and_a_cycle_loses_no_quest():
     listing = Listing([*"abcdefxyz"], [("shop", 6), ("blog", 3)])
-    blockers = {"a": ["e"], "c": ["b"], "d": ["gone"], "f": ["b", "c"], "x": ["y"], "y": ["x"]}
+    blockers = {"a": ["e"], "c": ["b"], "d": ["gone"], "f": ["c", "d"], "x": ["y"], "y": ["x"]}
     stacked = listing.stacked(blockers | {"z": ["a"]})
-    assert "".join(stacked.keys) == "bcfdeazxy"
-    assert stacked.narrowed({*"afc"}).under.keys() & {*"afc"} == {"f"}
+    assert "".join(stacked.keys) == "bcdfeazxy"
+    assert stacked.narrowed({*"acdf"}).under == {"f": "d"}
 
 
 def test_the_list_follows_a_new_dependency(board):

@@ -67,22 +67,23 @@ class Listing(NamedTuple):
         under: dict[str, str] = {}
         rest = iter(self.keys)
         for _, size in self.groups:
-            places = {key: place for place, key in enumerate(islice(rest, size))}
-            below: dict[str, list[str]] = {}
-            for key in filter(blockers.__contains__, places):
-                if found := [other for other in blockers[key] if other in places]:
-                    under[key] = max(found, key=places.__getitem__)
-                    below.setdefault(under[key], []).append(key)
-            # Those in a cycle hang from nothing, and so come last.
-            pending = [
-                *filterfalse(under.__contains__, places),
-                *filter(under.__contains__, places),
-            ]
-            pending.reverse()
+            group = dict.fromkeys(islice(rest, size))
+            waiting: dict[str, set[str]] = {}
+            dependants: dict[str, list[str]] = {}
+            for key in filter(blockers.__contains__, group):
+                for blocker in group.keys() & blockers[key]:
+                    waiting.setdefault(key, set()).add(blocker)
+                    dependants.setdefault(blocker, []).append(key)
+            pending = [*filterfalse(waiting.__contains__, reversed(group))]
             while pending:
-                if places.pop(key := pending.pop(), None) is not None:
-                    keys.append(key)
-                    pending += reversed(below.get(key, ()))
+                key = pending.pop()
+                keys.append(key)
+                for dependant in reversed(dependants.get(key, ())):
+                    waiting[dependant].remove(key)
+                    if not waiting[dependant]:
+                        under[dependant] = key
+                        pending.append(dependant)
+            keys += filter(waiting.__getitem__, waiting)  # They wait for a cycle.
         return Listing(keys, self.groups, under)
 
     def narrowed(self, to: Container[str], *, negated: bool = False) -> "Listing":
@@ -92,9 +93,9 @@ class Listing(NamedTuple):
             if found := [*keep(to.__contains__, islice(rest, size))]:
                 keys += found
                 groups.append((group, len(found)))
-        shown = {*keys} if self.under else ()
+        shown = {*keys} if self.under else set()
         return Listing(
-            keys, groups, {k: above for k, above in self.under.items() if above in shown}
+            keys, groups, {k: above for k, above in self.under.items() if shown >= {k, above}}
         )
 
 

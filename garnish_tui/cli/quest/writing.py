@@ -11,6 +11,7 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.board.dependencies import unknown_dependencies
 from garnish_tui.board.edit import elements, external_editor, lifecycle, new_quest, revise
+from garnish_tui.board.workspaces import PROJECT_FILE
 from garnish_tui.cli import output
 from garnish_tui.cli.options import Command, current_board, quest_argument
 from garnish_tui.cli.terminal import require_terminal
@@ -83,7 +84,12 @@ def _drafted(change: Change) -> dict[str, str]:
 def _project_gates(board: Board) -> Sequence[str]:
     from garnish_tui.attempts.recognise import recognise
 
-    return recognise(top).gates if (top := checkout_of(board.cwd)) else ()
+    if not (top := checkout_of(board.cwd)):
+        return ()
+    found = recognise(top)
+    if found.setup and not (top / PROJECT_FILE).exists():
+        output.warn(f"a new workspace may need `setup: {found.setup}` in {PROJECT_FILE}")
+    return found.gates
 
 
 def _report_parts(changes: list[Change]) -> None:

@@ -17,6 +17,7 @@ _LEADING = re.compile(rf"(?:(?:{_NOUN})[ -]?#?{_SPANS}\+?(?:,? and |, | ?[&+/] ?
 _FILLER = re.compile(r"\b(?:and|both|is|are|done|complete[ds]?|lands?|landed|merged|only)\b|[\W\d]")
 _BEFORE_TITLE = r"(?:^|\b(?:and|on|of|the|both) |[,+&])\W*"
 _ASIDE = re.compile(r"\([^()]*\)")
+_LONGEST_RANGE = 200
 _NOUNS = {"t": "task", "us": "story", "stories": "story"}
 
 Name = tuple[str, str]  # A noun, which may be empty, and a number.
@@ -123,7 +124,7 @@ def _names_in(text: str) -> Iterator[Name]:
 def _spelled_out(match: re.Match[str]) -> Iterator[Name]:
     noun = _noun(match)
     for first, last in re.findall(_SPAN, match["spans"]):
-        if first.isdigit() and last.isdigit():
+        if first.isdigit() and last.isdigit() and 0 < int(last) - int(first) <= _LONGEST_RANGE:
             yield from ((noun, str(number)) for number in range(int(first), int(last) + 1))
         else:
             yield from ((noun, _plain(number)) for number in (first, last) if number)

@@ -209,7 +209,9 @@ class _Reviewer:
         await screen.runner.off_thread(lambda: record.note_reviewed(home, self._key, review.whole))
         if self._is_looping or self.is_worked_on():
             sent = await send_unsent(screen, self._key)
-            screen.show_message(f"{sent}The agent is at work, and gets them after this turn.")
+            screen.show_message(
+                f"{sent}The agent is at work, and gets the comments after this turn."
+            )
             return
         try:
             if reason := _LOOP.condition(screen.current_focus):
