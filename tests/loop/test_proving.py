@@ -40,7 +40,7 @@ def test_an_agent_that_puts_it_right_is_proven(board):
     edit(folder, {"check.sh": "true\n"})
     assert judge(board).stop is None
     edit(folder, {"check.sh": "grep -q two app.txt\n", "app.txt": "two\n"})
-    assert judge(board) == ("green", "proven: every auto gate passes after 2 turns", "")
+    assert judge(board)[:3] == ("green", "proven: every auto gate passes after 2 turns", "")
 
 
 def test_findings_in_the_last_turn_are_not_green(board):
