@@ -1,5 +1,6 @@
 """Every agent session that we know of: our own, and Questmaster's."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ from garnish_tui.agents.sessions import Presence, Session, own_sessions
 # How long an inactive session stays listed.
 _SHOWN_SECONDS = 3600
 _SHOWN_ON_QUEST_SECONDS = 86400
+# Paths, and words with a digit in them. A bare code, such as 401, tells two troubles apart.
+_PARTICULARS = r"\S*/\S*|(?<![\w.:-])(?!\d{3}\b(?![.:-]\d))[\w.:-]*\d[\w.:-]*"
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,17 @@ class Roster:
 
     def was_cut_short(self, session: Session) -> bool:
         """Whether its loop ended for a cause that says nothing of the quest."""
-        loop = session.loop
-        return bool(loop and not loop.stop) and is_driven(session) and not self.is_live(session)
+        if not ((loop := session.loop) and is_driven(session)):
+            return False
+        was_killed = not (loop.stop or self.is_live(session))
+        return was_killed or loop.is_cut_short or self.has_shared_trouble(session)
+
+    def has_shared_trouble(self, session: Session) -> bool:
+        """Whether the agent failed in the same way on another quest of the same night."""
+        if not (session.night and session.loop and (trouble := session.loop.trouble)):
+            return False
+        others = (s for s in self.sessions if s.night == session.night and s.quest != session.quest)
+        return any(other.loop and same_trouble(trouble, other.loop.trouble) for other in others)
 
     def in_sight(self, now: float) -> list[Session]:
         """The sessions to list, live ones first.
@@ -61,6 +73,15 @@ class Roster:
             if session.quest:
                 by_quest.setdefault(session.quest, []).append(session)
         return by_quest
+
+
+def same_trouble(one: str, other: str) -> bool:
+    """Whether two values of ``Loop.trouble`` differ only in their ids, times and paths."""
+    return bool(one and other) and _gist(one) == _gist(other)
+
+
+def _gist(words: str) -> list[str]:
+    return re.findall(r"\w+", re.sub(_PARTICULARS, " ", words.lower()))
 
 
 def read_roster(home: Path) -> Roster:

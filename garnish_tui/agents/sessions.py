@@ -3,6 +3,7 @@
 A session holds only its latest loop, and is forgotten in time. So each loop is copied to its quest.
 """
 
+import fcntl
 import json
 import os
 import re
@@ -23,7 +24,7 @@ KILLED = "killed"  # The stop in the history of a loop whose process went withou
 _SILENT_AFTER_SECONDS = {"working": 30 * 60, "blocked": 12 * 3600, "waiting": 12 * 3600}
 _FORGOTTEN_SECONDS = 7 * 86400
 _ABSURD_COST = 1e9
-_SUFFIXES = ".json .json.lock .log .feedback.md .transcript .mailbox .mailbox.lock"
+_SUFFIXES = ".json .json.lock .log .feedback.md .transcript .mailbox .mailbox.lock .alive"
 
 
 class Wait(NamedTuple):
@@ -55,6 +56,7 @@ class Loop(NamedTuple):
     currency: str = ""
     waits: tuple[Wait, ...] = ()
     trouble: str = ""  # The agent's own words, if it failed for a cause that is not the quest's.
+    is_cut_short: bool = False  # It ended only because its queue did.
 
     def waiting(self, now: float) -> Wait | None:
         """The wait that it is in."""
@@ -101,6 +103,8 @@ class Session(NamedTuple):
     cwd: str = ""
     quest: str = ""  # The key of the quest that it is attached to.
     pid: int = 0  # The agent's process, where that is known.
+    lock: str = ""  # A file that is locked while any of it runs. Unlike a pid, it is never reused.
+    night: float = 0.0  # When the queue that started it began.
     loop: Loop | None = None
     briefed: bool = False
     told: tuple[str, ...] = ()  # Digests of the comments that it has been given.
@@ -115,7 +119,8 @@ class Session(NamedTuple):
         if self.state == "stopped":
             return "stopped"
         if self.pid:
-            return self.state if _is_running(self.pid) else "dead"
+            is_running = _is_locked(self.lock) if self.lock else _is_running(self.pid)
+            return self.state if is_running else "dead"
         return self.state if now - self.seen < _SILENT_AFTER_SECONDS[self.state] else "silent"
 
     def is_live(self, now: float) -> bool:
@@ -215,6 +220,15 @@ def _keep(home: Path, key: str, kept: KeptLoop, *, is_guess: bool = False) -> No
         stored = decode(KeptLoop, field(loops, kept.name, {}))
         if not (is_guess and stored.loop.stop):
             loops[kept.name] = encode(kept._replace(began=kept.began or stored.began))
+
+
+def _is_locked(path: str) -> bool:
+    try:
+        with Path(path).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except (OSError, ValueError) as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _is_running(pid: int) -> bool:

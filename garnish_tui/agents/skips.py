@@ -13,7 +13,8 @@ class Skip(NamedTuple):
     reason: str = ""
     changed: float = 0.0  # When the quest had last changed. The skip holds only for that version.
     at: float = 0.0
-    was_tried: bool = False  # Only another start can tell whether the cause is gone.
+    # If only another start can tell whether the cause is gone: a digest of what this one went by.
+    tried_in: str = ""
 
 
 class _Record(NamedTuple):

@@ -79,6 +79,23 @@ def start(
         return Started(workspace, warnings)
 
 
+def check_start(board: Board, key: str) -> str:
+    """Raises what a start would be refused with, and makes nothing. Returns the project file."""
+    workspace = workspaces.read_workspace(board.home, key)
+    if workspace.state == "ready":
+        text = _mended_project_file(board, workspace)
+    elif workspace.worktree:
+        text = workspaces.read_project_file(Path(workspace.source))
+        text = text if workspace.state == "failed" else workspace.project_file
+    else:
+        workspace, _ = _origin(_persons_folder(board, key, board.load(key), here=False), None)
+        text = workspace.project_file
+        if workspace.common:
+            _tip_of(Path(workspace.source), workspace.target)
+    setup.require_trust(board.home, Path(workspace.common), parse_project_file(text).commands)
+    return text
+
+
 def _start(
     board: Board, key: str, quest: Quest, here: bool, job: Job, place: Place | None
 ) -> Started:
@@ -118,27 +135,18 @@ def _start_afresh(
 ) -> Started:
     key = earlier.key
     folder = place.folder if place else _persons_folder(board, key, quest, here)
-    source = checkouts.checkout_of(folder) or folder
-    if loan_of(source):
-        raise Refusal(f"{abbreviate(source)} is Garnish's own: run this in your checkout")
-    if not (common := git_line(source, "rev-parse", "--path-format=absolute", "--git-common-dir")):
-        return _in_place(board, key, folder, f"{abbreviate(folder)} is not in git")
-    if not git_line(source, "rev-list", "-1", "--all"):
-        return _in_place(board, key, folder, "the repository has no commit yet")
-    text = workspaces.read_project_file(source)
-    project, branch = parse_project_file(text), git_line(source, "branch", "--show-current")
-    workspace = Workspace(
-        target=place.target if place else project.target or branch,
-        source=str(source),
-        project_file=text,
-        common=str(Path(common).resolve()),
-    )
+    workspace, why_in_place = _origin(folder, place)
+    if why_in_place:
+        return _in_place(board, key, folder, why_in_place)
+    source = Path(workspace.source)
+    project = parse_project_file(workspace.project_file)
     if has_files := git_line(source, "rev-parse", "--is-inside-work-tree") == "true":
         judged_folder.learn_project(board, key, folder)
     if here:
         if not has_files or not (head := resolve(source, "HEAD")):
             raise Refusal("--here needs a checkout with a commit")
         setup.require_trust(board.home, Path(workspace.common), [project.sandbox.line])
+        branch = git_line(source, "branch", "--show-current")
         workspace = workspace._replace(folder=str(folder), base=head, branch=branch)
         with locks.turn(board.home, "ports", "", job.cancel):
             attempt = earlier.afresh(workspace._replace(port=_own_port(board)))
@@ -154,6 +162,26 @@ def _start_afresh(
         is_resumed = workspace.branch == earlier.workspace.branch
         attempt = earlier.afresh(workspace, pushed=earlier.landing.pushed if is_resumed else "")
     return _finish(board, quest, attempt, _lacking(board, quest, workspace) + warnings, job)
+
+
+def _origin(folder: Path, place: Place | None) -> tuple[Workspace, str]:
+    """What a workspace takes from the person's checkout, or else why there can be none."""
+    source = checkouts.checkout_of(folder) or folder
+    if loan_of(source):
+        raise Refusal(f"{abbreviate(source)} is Garnish's own: run this in your checkout")
+    if not (common := git_line(source, "rev-parse", "--path-format=absolute", "--git-common-dir")):
+        return Workspace(), f"{abbreviate(folder)} is not in git"
+    if not git_line(source, "rev-list", "-1", "--all"):
+        return Workspace(), "the repository has no commit yet"
+    text = workspaces.read_project_file(source)
+    target = parse_project_file(text).target or git_line(source, "branch", "--show-current")
+    workspace = Workspace(
+        target=place.target if place else target,
+        source=str(source),
+        project_file=text,
+        common=str(Path(common).resolve()),
+    )
+    return workspace, ""
 
 
 def _persons_folder(board: Board, key: str, quest: Quest, here: bool) -> Path:

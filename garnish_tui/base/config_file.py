@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base import paths, yaml
+from garnish_tui.base.budgets import parse_amount, parse_time_of_day
 from garnish_tui.base.config_values import SECTIONS, BadConfig
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
@@ -106,6 +107,8 @@ class _Written(Strict):
     permissions: Annotated[Literal["ask", "edits", "all"], AnyCase] | None = None
     sandbox: Annotated[bool, BeforeValidator(_switch)] | None = None
     jobs: Positive | None = None
+    max_cost: Annotated[float, BeforeValidator(lambda v: parse_amount(str(v)))] | None = None
+    until: Annotated[str, BeforeValidator(lambda v: parse_time_of_day(str(v)))] | None = None
     keys: dict[str, Annotated[list[Word], BeforeValidator(_keys)]] | None = None
     timeouts: _Timeouts | None = None
     loop: _Loop | None = None

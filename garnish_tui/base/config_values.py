@@ -37,6 +37,8 @@ class Config(NamedTuple):
     permissions: str = "edits"
     sandbox: bool = True
     jobs: int = 2
+    max_cost: float = 0.0  # For one run of a queue. 0 is no limit.
+    until: str = ""  # As HH:MM.
     keys: Mapping[str, Sequence[str]] = {}  # As written: the board judges and normalises them.
     timeouts: Timeouts = Timeouts()
     loop: LoopLimits = LoopLimits()

@@ -6,6 +6,7 @@ from garnish_tui.agents.sessions import Loop, Presence, Session
 from garnish_tui.base.text import one_line
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, joined, spread
+from garnish_tui.loop.night import Halt
 
 _MARKS: dict[Presence, Span] = {
     "working": ("⚔", "info"),
@@ -59,6 +60,13 @@ def loop_paragraph(session: Session, quest: str) -> Line:
     agent = [(one_line(session.agent), "muted")] if session.agent else []
     waits = [("waits for you", "warn")] if is_blocked else []
     return [(f"{mark} ", role), *joined([[(one_line(quest), "title")], agent, waits])]
+
+
+def halt_line(halt: Halt) -> Line:
+    """Short enough for the header."""
+    if halt.cause == "limit":
+        return [(f"◌ limit until {datetime.fromtimestamp(halt.until):%H:%M}", "warn")]
+    return [("✗ queue stopped", "bad")] if halt.cause == "trouble" else [("■ budget spent", "warn")]
 
 
 def _loop_label(loop: Loop, live: bool) -> Line:

@@ -7,12 +7,14 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from garnish_tui.agents.sessions import Session
+from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
-from garnish_tui.layout.sessions import ended_line, session_lines
+from garnish_tui.layout.sessions import ended_line, halt_line, session_lines
 from garnish_tui.layout.sheet import Sheet
+from garnish_tui.loop.night import Halt
 from garnish_tui.process.job import Job
 from garnish_tui.sync.background import SyncStatus
 from quests_store.grades import Grade
@@ -54,6 +56,7 @@ _SYNC_STATES: dict[str, Span] = {
     "failed": ("✗ sync failed", "bad"),
 }
 _PROBLEM_LINES = 5
+_HALT_LINES = 10
 
 
 class TrackerEntry(NamedTuple):
@@ -73,8 +76,13 @@ def tracker_sheet(
     width: int,
     now: datetime,
     height: int,
+    halt: Halt | None = None,
 ) -> Sheet:
     sheet = Sheet()
+    if halt:
+        sheet.add([heading("Queue", width), halt_line(halt)])
+        sheet.add(_beneath(halt.reason, width, _HALT_LINES))
+        sheet.gap()
     if needs is None:
         sheet.add([heading("Needs you", width), [("Reading the quests…", "faint")]])
     else:
@@ -157,11 +165,20 @@ def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None
         for need in needs[start : start + shown]:
             mark = NEED_MARKS[need.kind]
             lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
+            if need.kind == "skipped":  # No other pane says why.
+                lines[1:] = _beneath(need.reason, width, _PROBLEM_LINES)
             entry = TrackerEntry("needs", need.key, need.gate, need.session)
             sheet.add((clip(line, width) for line in lines), entry)
         start, more = start + count, more + count - shown
     if more:
         sheet.add([[(f"  and {more:,} more", "faint")]])
+
+
+def _beneath(text: str, width: int, most: int) -> list[Line]:
+    lines = [[("  ", ""), *line] for line in wrap([(one_line(text), "muted")], width - 2)]
+    if len(lines) > most:
+        lines[most - 1 :] = [clip([*lines[most - 1], (" …", "muted")], width)]
+    return lines
 
 
 def _activity(job: Job | None, width: int, now: datetime) -> Line:

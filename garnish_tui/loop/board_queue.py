@@ -10,14 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from garnish_tui.agents import running_loops as loops
+from garnish_tui.agents.commands import configured_agent
 from garnish_tui.base.background import Worker, failures
-from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.live import LiveCatalog
+from garnish_tui.board.catalog.position import position_of
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Pool
+from garnish_tui.loop.night import Halt, Night
+from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
 from garnish_tui.process.job import Job
 from quests_store.questions import open_questions
@@ -43,8 +47,7 @@ class BoardQueue:
     def __init__(
         self, board: Board, pool: Pool, catalog: LiveCatalog, on_change: Callable[[], None]
     ) -> None:
-        self.takes_ready = False
-        self.skipped: dict[str, str] = {}  # Why each ready quest was passed over, by key.
+        self.halt: Halt | None = None  # It stays until the queue goes on, or is switched.
         self._board = board
         self._pool = pool
         self._catalog = catalog
@@ -54,11 +57,18 @@ class BoardQueue:
         self._scheduler = Scheduler(
             board,
             pool,
+            lambda: configured_agent(board.config),
             self._loop,
-            on_refusal=self._refused,
-            on_warning=lambda row, warning: self._tell(f"{row.title}: {warning}", "warn"),
+            on_skip=self._skipped,
+            on_warning=lambda warning: self._tell(warning[0].upper() + warning[1:], "warn"),
             on_room=self.wake,
+            shares_jobs=True,
         )
+
+    @property
+    def night(self) -> Night | None:
+        """None while the queue is off."""
+        return self._scheduler.night
 
     @property
     def failures(self) -> list[str]:
@@ -81,10 +91,9 @@ class BoardQueue:
         self._scheduler.join()
         loops.stop_all(self._board.home)
 
-    def take_ready(self, is_on: bool) -> None:
-        self.takes_ready = is_on
-        self.skipped = {}
-        self._scheduler.tried = {}
+    def switch(self, night: Night | None) -> None:
+        self._scheduler.switch(night)
+        self.halt = None
         self.wake()
 
     def take_news(self) -> list[News]:
@@ -94,46 +103,53 @@ class BoardQueue:
         """The future ends once the loop runs, or with the reason why it was refused."""
         return self._pool.start(key, partial(self._detach, key, folder))
 
-    def _detach(self, key: str, folder: Path, job: Job) -> None:
+    def _detach(self, key: str, folder: Path, job: Job, night: Night | None = None) -> None:
         from garnish_tui.loop.detached import start_detached
 
         job.begin("starting", self._board.clock())
-        start_detached(self._board, key, folder, job, partial(self._ended, key))
+        start_detached(self._board, key, folder, job, partial(self._ended, key), night)
 
     def _ended(self, key: str, end: "Decision") -> None:
         row = self._catalog.overview.rows.get(key)
-        if row and end.stop == "failed":  # If its process died, nothing else records that.
-            self._scheduler.tried[key] = row.changed
         role: Role = "good" if end.stop == "green" else "bad" if end.stop == "failed" else "warn"
         self._tell(f"{row.title if row else key}: {end.summary}", role)
         self.wake()
 
     def _round(self) -> float:
-        if self._worker.stopping.wait(_SETTLE_SECONDS):
-            return 0
-        wanted = self._wanted()
-        if gone := self.skipped.keys() - {row.key for row in wanted}:
-            for key in gone:
-                self.skipped.pop(key, None)
-            self._on_change()
-        if wanted:
-            running = {each.quest for each in loops.running_loops(self._board.home)}
+        if self._worker.stopping.wait(_SETTLE_SECONDS) or self._board.caller:
+            return _ROUND_SECONDS
+        night, answered = self.night, self._answered()
+        if night or answered:
+            from garnish_tui.loop.ready import ready_rows
+
+            overview = listing.overview(self._board)
+            rows = [row for row in ready_rows(overview) if night or row.key in answered]
             # An answered quest does not wait for room while the queue is off.
-            jobs = self._board.config.jobs if self.takes_ready else math.inf
-            self._scheduler.fill(self._allowed(wanted), jobs, running)
+            jobs = self._board.config.jobs if night else math.inf
+            self._scheduler.fill(night, overview, rows, jobs)
+        if not night:
+            self._scheduler.look_at_skips(self._skipped_rows(answered))
+        elif night is self.night:
+            self._note_halt(self._scheduler.halt)
         return _ROUND_SECONDS
 
-    def _wanted(self) -> list[Row]:
-        """The quests to start, most urgent first."""
-        answered = self._answered()
-        if self._board.caller or not (self.takes_ready or answered):
-            return []
-        from garnish_tui.loop.ready import ready_rows
+    def _note_halt(self, halt: Halt | None) -> None:
+        if halt and halt.cause != "limit":
+            self._scheduler.switch(None)
+            role: Role = "bad" if halt.cause == "trouble" else "warn"
+            self._tell(f"The queue has stopped: {halt.reason}", role)
+            notifier = Notifier(self._board)
+            notifier.note_halt(halt)
+            notifier.send_in_background()
+        if halt != self.halt:
+            self.halt = halt
+            self._on_change()
 
-        overview = listing.overview(self._board)
-        rows = ready_rows(overview)
-        self._scheduler.notice_blockers(overview, rows)
-        return [row for row in rows if self.takes_ready or row.key in answered]
+    def _skipped_rows(self, answered: set[str]) -> Iterator[Row]:
+        overview = self._catalog.overview
+        for row in overview.each(overview.skips.keys() - answered):
+            if row.status == "active" and position_of(overview, row).state == "skipped":
+                yield row
 
     def _answered(self) -> set[str]:
         """The quests whose last loop stopped to ask, and that have no open question now."""
@@ -148,38 +164,14 @@ class BoardQueue:
                         answered.add(key)
         return answered
 
-    def _allowed(self, rows: list[Row]) -> Iterator[Row]:
-        """Trust and the settings can change while a quest does not, so each round asks again."""
-        from garnish_tui.agents.commands import configured_agent
-        from garnish_tui.board.verdicts.run_gates import untrusted
-
-        for row in rows:
-            try:
-                if not configured_agent(self._board.config):
-                    raise Refusal("no agent is set")
-                if untrusted(self._board, row.key):
-                    raise Refusal("its commands are not trusted")
-            except EXPECTED as error:
-                self._refused(row, error)
-            else:
-                yield row
-
-    def _loop(self, row: Row, folder: Path, job: Job) -> None:
-        self._detach(row.key, folder, job)
-        self.skipped.pop(row.key, None)
+    def _loop(self, row: Row, folder: Path, job: Job, night: Night | None) -> None:
+        self._detach(row.key, folder, job, night)
         self._tell(f"Started an agent on {row.title}.", "good")
         self._catalog.nudge()
 
-    def _refused(self, row: Row, error: Exception) -> None:
-        from garnish_tui.attempts.setup import UntrustedSetup
-
-        reason = explain(error)
-        if isinstance(error, UntrustedSetup):
-            reason = "its project's set-up commands are not trusted"
-        if self.skipped.get(row.key) != reason:
-            self.skipped[row.key] = reason
-            self._tell(f"Skipped {row.title}: {reason}.", "bad")
-            self._catalog.nudge()
+    def _skipped(self, row: Row, reason: str) -> None:
+        self._tell(f"Skipped {row.title}: {reason}.", "bad")
+        self._catalog.nudge()
 
     def _tell(self, text: str, role: Role) -> None:
         self._news.append(News(one_line(text), role))

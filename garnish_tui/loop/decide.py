@@ -35,6 +35,7 @@ class Decision(NamedTuple):
     summary: str  # One line, for the person.
     feedback: str = ""  # For an agent that is sent back.
     trouble: str = ""  # For ``Loop.trouble``.
+    is_cut_short: bool = False
 
 
 STOPPED = Decision("stopped", "stopped on request")

@@ -17,13 +17,19 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.own_command import own_command
 from garnish_tui.board.board import Board
 from garnish_tui.loop.decide import Decision
+from garnish_tui.loop.night import Night
 from garnish_tui.process.job import POLL_SECONDS, Job
 
 _TAIL_BYTES = 16 * 1024
 
 
 def start_detached(
-    board: Board, key: str, folder: Path, job: Job, on_end: Callable[[Decision], None]
+    board: Board,
+    key: str,
+    folder: Path,
+    job: Job,
+    on_end: Callable[[Decision], None],
+    night: Night | None = None,
 ) -> None:
     """Returns once the loop has a session, and raises ``Refusal`` if it ends without one.
 
@@ -36,9 +42,10 @@ def start_detached(
     result = tempfile.TemporaryFile()  # noqa: SIM115
     errors = tempfile.TemporaryFile()  # noqa: SIM115
     garnish = [*own_command(), f"--home={board.home.absolute()}"]
+    options = [f"--cwd={folder}", *(["--night", *map(str, night)] if night else [])]
     # It is no `Command`, since a supervisor would end it together with this process.
     process = subprocess.Popen(
-        [*garnish, "quest", "loop", "--json", "--quiet", f"--cwd={folder}", "--", key],
+        [*garnish, "quest", "loop", "--json", "--quiet", *options, "--", key],
         stdin=subprocess.DEVNULL,
         stdout=result,
         stderr=errors,

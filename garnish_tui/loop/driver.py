@@ -3,8 +3,8 @@
 import math
 import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,9 @@ from garnish_tui.agents.sessions import (
     change_loop,
     change_session,
     forget_old_sessions,
+    own_sessions,
     read_session,
+    session_file,
 )
 from garnish_tui.agents.transcript import Transcript
 from garnish_tui.base.config_values import LoopLimits
@@ -35,14 +37,18 @@ from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.loop.agent import Agent, AgentFailed, AgentHung, Launch
 from garnish_tui.loop.confine import agent_for, confined
 from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, overdue
+from garnish_tui.loop.night import Night
 from garnish_tui.loop.stacked import before_loop
 from garnish_tui.loop.trouble import Trouble, next_wait
+from garnish_tui.process.command import holding
 from garnish_tui.process.job import Job
+from quests_store.files import make_private
 
 # After these a message from the person cannot earn the agent another turn.
 _FINAL_STOPS: tuple[Stop, ...] = ("stopped", "idle", "failed", "budget", "blocked")
 _MOST_WAITS = 100  # In a row. That is a day, where no reset is named.
 _IDLE_POLL_SECONDS = 5
+_COUNT_SECONDS = 1  # Adding up a queue's cost reads every session.
 _FULL_AGAIN = "a new conversation was full at once: shorten the plan, or choose a larger model"
 
 
@@ -55,13 +61,15 @@ def run_loop(
     *,
     force: bool = False,
     folder: Path | None = None,
+    night: Night | None = None,
     on_output: Callable[[bytes], None] = lambda chunk: None,
     on_turn: Callable[[Decision], None] = lambda decision: None,
     on_notice: Callable[[str], None] = lambda notice: None,
 ) -> Decision:
     """``on_turn`` hears every decision that sends the agent back; the last one is returned.
 
-    ``on_notice`` hears of each wait at a limit, and of a conversation that is replaced.
+    ``on_notice`` hears of each wait at a limit, and of a conversation that is replaced. A queue
+    gives its ``night``, whose budget the loop keeps to.
     """
     board.person_only("start a loop")
     key = board.key(name)
@@ -69,29 +77,35 @@ def run_loop(
         raise Refusal("no agent command was given")
     check_ready(board, key)
     workspace = before_loop(board, key, job).workspace
-    folder = folder or folder_for(board, key)
-    with attachment.claiming(board.home):
-        make_way(board, key, force)
-        launch = _open_session(board, key, workspace, command, folder, on_output)
-    mailbox = Mailbox(board.home, launch.session_id)
-    loop_job = job.child(until=lambda: mailbox.read().stop)
-    end = STOPPED
-    try:
-        with confined(board, workspace, launch) as inside, closing(agent_for(inside)) as agent:
-            driver = _Driver(board, key, inside, agent, limits, mailbox, loop_job, on_notice)
-            end = driver.run(on_turn)
-        return end
-    finally:
-        turn.note(
-            board,
-            launch.session_id,
-            stop=end.stop or "",
-            summary=end.summary,
-            phase="",
-            trouble=end.trouble,
-        )
-        change_session(board.home, launch.session_id, lambda s: s.doing("stopped")._replace(pid=0))
-        launch.transcript.add("end", end.summary, status=end.stop or "")
+    folder = (folder or folder_for(board, key)).resolve()
+    with ExitStack() as stack:
+        with attachment.claiming(board.home):
+            make_way(board, key, force)
+            session_id = stack.enter_context(_new_session(board.home, folder, night))
+            launch = _open_session(board, key, workspace, command, session_id, folder, on_output)
+        mailbox = Mailbox(board.home, session_id)
+        loop_job = job.child(until=lambda: mailbox.read().stop or _is_late(night))
+        end = STOPPED
+        try:
+            with confined(board, workspace, launch) as inside, closing(agent_for(inside)) as agent:
+                driver = _Driver(
+                    board, key, inside, agent, limits, mailbox, loop_job, on_notice, night
+                )
+                end = driver.run(on_turn)
+        finally:
+            if night and end.stop == "stopped" and not mailbox.read().stop:
+                end = _cut_short(night.out_of_time(time.time()))
+            _close_session(board, launch, end)
+    return end
+
+
+def _is_late(night: Night | None) -> bool:
+    return bool(night and night.out_of_time(time.time()))
+
+
+def _cut_short(spent: str) -> Decision:
+    """The end of a loop whose queue has ended, at its budget or else by a signal."""
+    return (Decision("budget", spent) if spent else STOPPED)._replace(is_cut_short=True)
 
 
 def check_ready(board: Board, key: str) -> None:
@@ -132,20 +146,49 @@ def make_way(board: Board, key: str, force: bool, session_id: str = "") -> None:
             Mailbox(board.home, other.id).ask_to_stop()
 
 
+@contextmanager
+def _new_session(home: Path, folder: Path, night: Night | None) -> Iterator[str]:
+    """From its first record on, anyone can tell if it has been killed."""
+    session_id = f"loop-{os.urandom(4).hex()}"
+    lock = session_file(home, session_id, ".alive").absolute()
+    make_private(lock.parent)
+    with holding(lock):
+        change_session(
+            home,
+            session_id,
+            lambda s: s._replace(
+                cwd=str(folder), pid=os.getpid(), lock=str(lock), night=night.began if night else 0
+            ),
+        )
+        yield session_id
+
+
+def _close_session(board: Board, launch: Launch, end: Decision) -> None:
+    turn.note(
+        board,
+        launch.session_id,
+        stop=end.stop or "",
+        summary=end.summary,
+        phase="",
+        trouble=end.trouble,
+        is_cut_short=end.is_cut_short,
+    )
+    change_session(board.home, launch.session_id, lambda s: s.doing("stopped")._replace(pid=0))
+    launch.transcript.add("end", end.summary, status=end.stop or "")
+
+
 def _open_session(
     board: Board,
     key: str,
     workspace: Workspace,
     command: AgentCommand,
+    session_id: str,
     folder: Path,
     echo: Callable[[bytes], None],
 ) -> Launch:
     home = board.home
-    folder = folder.resolve()
-    session_id = f"loop-{os.urandom(4).hex()}"
     forget_old_sessions(home)
     attachment.attach(board, key, session_id, command.name)
-    change_session(home, session_id, lambda s: s._replace(cwd=str(folder), pid=os.getpid()))
     note_work(board, key, folder, exactly=True)
     turn.begin(board, session_id)
     variables = {
@@ -170,7 +213,9 @@ class _Driver:
     mailbox: Mailbox
     job: Job
     on_notice: Callable[[str], None]
+    night: Night | None
     _limit_reached: Decision | None = None
+    _next_count: float = 0.0
 
     @property
     def _id(self) -> str:
@@ -251,6 +296,8 @@ class _Driver:
     def _take_turn(self, prompt: str) -> Decision | AgentFailed | None:
         if self.job.cancel.is_set():
             return STOPPED
+        if spent := self._out_of_money():
+            return spent
         self._claim()
         this_turn = self.job.child(until=self._watch)
         failure = None
@@ -308,9 +355,19 @@ class _Driver:
             self.board.home, self._id, lambda s: s.doing("working")._replace(pid=os.getpid())
         )
 
+    def _out_of_money(self) -> Decision | None:
+        """Gates cost nothing, so only a turn or a wait is ended for this."""
+        if not (self.night and self.night.max_cost):
+            return None
+        self._next_count = time.monotonic() + _COUNT_SECONDS
+        spent = self.night.out_of_money(own_sessions(self.board.home))
+        return _cut_short(spent) if spent else None
+
     def _overdue(self) -> Decision | None:
         session = read_session(self.board.home, self._id) or Session(self._id)
         if not session.quest:
             return Decision("idle", "the session was detached")
+        if time.monotonic() >= self._next_count and (spent := self._out_of_money()):
+            return spent
         blocked_since = session.since if session.state == "blocked" else 0.0
         return overdue(session.loop or Loop(math.inf), self.limits, time.time(), blocked_since)

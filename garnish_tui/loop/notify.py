@@ -11,6 +11,7 @@ from garnish_tui.base.records import field, updating
 from garnish_tui.base.text import one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.needs_you import Need
+from garnish_tui.loop.night import Halt
 from garnish_tui.process.job import Cancel, Job
 
 _PLACEHOLDER = "{text}"
@@ -37,6 +38,12 @@ class Notifier:
             fresh = [] if quiet else [need for name, need in current.items() if name not in known]
             gone = known - self._known
             self._pending.append((fresh, lambda name: name not in gone))
+
+    def note_halt(self, halt: Halt) -> None:
+        """Only the agent's trouble needs the person. A budget ends the queue as they asked."""
+        if halt.cause == "trouble":
+            need = Need("halted", "", "The queue has stopped", halt.reason)
+            self._pending.append(([need], lambda name: name != _name(need)))
 
     def send(self, on_failure: Callable[[Exception], None]) -> None:
         """Run the command for what the reviews found."""

@@ -4,28 +4,41 @@
 board's first paint waits for this module, so what takes a quest is imported late.
 """
 
-import math
-from collections.abc import Callable, Collection, Iterable
+import shutil
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from garnish_tui.agents.commands import AgentCommand
+from garnish_tui.agents.mailbox import Mailbox
+from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.running_loops import running_loops
+from garnish_tui.agents.skips import Skip, note_skips, read_skips
 from garnish_tui.attempts import locks
-from garnish_tui.base.errors import EXPECTED
+from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
-from garnish_tui.board.dependencies import look_up
 from garnish_tui.board.verdicts.pool import Busy, Pool
+from garnish_tui.loop.night import Halt, Night
 from garnish_tui.process.job import Job
 
-if TYPE_CHECKING:
-    from garnish_tui.board.workspaces import Workspace
-
 _FOLDER_POLL_SECONDS = 0.5
+_VETTING_SECONDS = 0.5  # In one round, unless there is room for a quest.
+_VET_AGAIN_SECONDS = 4.0  # With many skips it is longer, to keep to one a second.
+_MOST_TRIES = 2  # At a quest that stays ready though nothing about it changes.
+
+
+class _Vetted(NamedTuple):
+    changed: float  # As in its row.
+    at: float
+    refusal: str
 
 
 @dataclass
@@ -34,27 +47,33 @@ class Scheduler:
 
     board: Board
     pool: Pool
-    run_loop: Callable[[Row, Path, Job], None]  # It may leave the loop running when it returns.
-    on_refusal: Callable[[Row, Exception], None]
-    on_warning: Callable[[Row, str], None]
+    agent: Callable[[], AgentCommand | None]
+    # It may leave the loop running when it returns.
+    run_loop: Callable[[Row, Path, Job, Night | None], None]
+    on_skip: Callable[[Row, str], None]
+    on_warning: Callable[[str], None]
     on_take: Callable[[Row], None] = lambda row: None
     on_room: Callable[[], None] = lambda: None  # A quest has left its hands.
     on_caught_up: Callable[[Row], None] = lambda row: None  # It moved, and needed no agent.
     trusts_setup: bool = False
-    # When each quest that was taken had last changed. One that cannot even start stays ready, so
-    # only a change earns another try.
-    tried: dict[str, float] = field(default_factory=dict)
+    shares_jobs: bool = False  # Whether the work of other processes counts against its jobs.
+    night: Night | None = field(default=None, init=False)  # None while the queue is off.
+    halt: Halt | None = field(default=None, init=False)
     _tasks: dict[str, Future[None]] = field(default_factory=dict, init=False)
-    _stacks: dict[str, list[str]] = field(default_factory=dict, init=False)
+    _vetted: dict[str, _Vetted] = field(default_factory=dict, init=False)
+    _tries: Counter[str] = field(default_factory=Counter, init=False)
+    _has_warned_of_cost: bool = field(default=False, init=False)
 
-    def notice_blockers(self, overview: Overview, ready: Iterable[Row]) -> None:
-        """A blocker that has changed or landed earns another try too."""
-        for row in ready:
-            stacked = (each.key for each in overview.dependencies(row) if each.is_stacked)
-            trees = [overview.attempts[key].proof.tree for key in stacked]
-            if row.key in self.tried and self._stacks.get(row.key, trees) != trees:
-                self.tried[row.key] = -math.inf
-            self._stacks[row.key] = trees
+    def switch(self, night: Night | None) -> None:
+        """A new night tries everything again: what was skipped, and loops that wait at a limit."""
+        self._vetted = {}
+        self._tries = Counter()
+        self._has_warned_of_cost = False
+        self.halt = None
+        self.night = night
+        for session in running_loops(self.board.home) if night else ():
+            if session.loop and session.loop.waiting(time.time()):
+                Mailbox(self.board.home, session.id).try_now()
 
     def in_hand(self) -> set[str]:
         """The keys of the quests that it works on. A fault in that work is raised here."""
@@ -62,28 +81,45 @@ class Scheduler:
             self._tasks.pop(key).result()
         return set(self._tasks)
 
-    def is_untried(self, row: Row) -> bool:
-        return self.tried.get(row.key) != row.changed
+    def fill(
+        self, night: Night | None, overview: Overview, ready: list[Row], jobs: float
+    ) -> set[str]:
+        """Take quests in order until it has ``jobs``. Returns those that it took or means to."""
+        in_hand = self.in_hand()
+        roster = read_roster(self.board.home)
+        self._review_night(roster)
+        if self.halt and self.halt.cause != "limit":
+            return set()
+        running = running_loops(self.board.home) if self.shares_jobs else []
+        busy = in_hand | {session.quest for session in running}
+        rows = [row for row in ready if row.key not in busy]
+        rows.sort(key=lambda row: _is_trouble_again(roster, row))
+        wanted = {row.key for row in rows}
+        deadline = time.monotonic() + _VETTING_SECONDS
+        for row in rows:
+            has_room = len(busy) < jobs and not self.halt
+            if self.pool.is_closed or (not has_room and time.monotonic() > deadline):
+                break
+            if self._is_skipped(row, takes=True):
+                wanted.remove(row.key)
+            elif has_room and locks.is_taken(self.board.home, "work", row.key):
+                wanted.remove(row.key)
+                busy |= {row.key} if self.shares_jobs else set()
+            elif has_room and self._submit(row, night):
+                busy.add(row.key)
+        self._forget_skips(overview)
+        return wanted
 
-    def fill(self, ready: Iterable[Row], jobs: float, elsewhere: Collection[str] = ()) -> None:
-        """Take quests in order, until it has ``jobs`` with those that are worked ``elsewhere``."""
-        busy = {*self.in_hand(), *elsewhere}
-        for row in ready:
-            if len(busy) >= jobs:
+    def look_at_skips(self, skipped: Iterable[Row]) -> None:
+        """Take no quest, but take away the skips whose cause is gone."""
+        deadline = time.monotonic() + _VETTING_SECONDS
+        for row in skipped:
+            if time.monotonic() > deadline:
                 return
-            if row.key in busy or not self.is_untried(row):
-                continue
-            try:
-                task = self.pool.start(row.key, partial(self._take, row))
-            except Busy:
-                continue
-            self._tasks[row.key] = task
-            self.tried[row.key] = row.changed
-            busy.add(row.key)
-            task.add_done_callback(lambda _: self.on_room())
+            self._is_skipped(row, takes=False)
 
     def cancel(self) -> None:
-        for key in self._tasks:
+        for key in [*self._tasks]:
             self.pool.cancel(key)
 
     def join(self) -> None:
@@ -91,47 +127,165 @@ class Scheduler:
         wait(self._tasks.values())
         self.in_hand()
 
-    def _take(self, row: Row, job: Job) -> None:
-        from garnish_tui.loop.ready import ready_quests
-        from garnish_tui.loop.stacked import catch_up
+    def _review_night(self, roster: Roster) -> None:
+        if not (night := self.night):
+            return
+        self.halt = self._halt_in(roster)
+        if night.out_of_time(time.time()):
+            self.cancel()  # A loop would end by itself, but a set-up would not.
+        if not self._has_warned_of_cost and (warning := night.warning(roster.sessions)):
+            self._has_warned_of_cost = True
+            self.on_warning(warning)
 
+    def _halt_in(self, roster: Roster) -> Halt | None:
+        night, agent = self.night, self.agent()
+        return night.halt(roster, agent.name if agent else "", time.time()) if night else None
+
+    def _forget_skips(self, overview: Overview) -> None:
+        active = set(overview.rows.listing("active", "priority").keys)
+        note_skips(self.board.home, dict.fromkeys(overview.skips.keys() - active))
+
+    def _is_skipped(self, row: Row, *, takes: bool) -> bool:
+        """Keeps the record of its skip true. That makes no workspace and runs no set-up."""
+        skips = read_skips(self.board.home)
+        skip = skips.get(row.key)
+        known = self._vetted.get(row.key)
+        if known and known.changed == row.changed:
+            is_recent = time.time() - known.at < max(_VET_AGAIN_SECONDS, len(skips))
+            if is_recent or not (known.refusal or skip):
+                return bool(known.refusal)
         try:
-            with locks.try_turn(self.board.home, "work", row.key) as is_ours:
-                # Another queue may have taken it, or even finished it.
-                if is_ours and row.key in ready_quests(self.board):
-                    self.on_take(row)
-                    folder = self._start(row, job).folder
-                    is_proved = catch_up(self.board, row.key, job)
-                    if is_proved and row.key not in ready_quests(self.board):
-                        self.on_caught_up(row)
-                    else:
-                        self._loop_in_turn(row, folder, job)
+            circumstances = self._vet(row, takes=takes)
         except EXPECTED as error:
-            if not look_up(self.board.folder, row.key).is_finished:  # As when a stack lands.
-                self.on_refusal(row, error)
+            self._skip(row, _reason(error), is_news=takes)
+            return True
+        has_failed_so = skip and (skip.changed, skip.tried_in) == (row.changed, circumstances)
+        if skip and has_failed_so and not (self.night and skip.at < self.night.began):
+            self._vetted[row.key] = _Vetted(row.changed, time.time(), skip.reason)
+            return True
+        self._vetted[row.key] = _Vetted(row.changed, time.time(), "")
+        if skip:
+            note_skips(self.board.home, {row.key: None})
+        return False
 
-    def _start(self, row: Row, job: Job) -> "Workspace":
+    def _vet(self, row: Row, *, takes: bool = True) -> str:
+        """Raises what a start would be refused with. Returns a digest of what a start goes by."""
         from garnish_tui.attempts.setup import UntrustedSetup, grant_trust
-        from garnish_tui.attempts.start import start
+        from garnish_tui.attempts.start import check_start
         from garnish_tui.loop.driver import check_gates
 
-        check_gates(self.board, row.key)  # So that no workspace is made in vain.
+        if takes:
+            _check_agent(self.agent())
+        seen = check_gates(self.board, row.key)
         try:
-            started = start(self.board, row.key, job=job)
+            project_file = check_start(self.board, row.key)
         except UntrustedSetup as untrusted:
             if not self.trusts_setup:
                 raise
             grant_trust(self.board, untrusted)
-            started = start(self.board, row.key, job=job)
-        for warning in started.warnings:
-            self.on_warning(row, warning)
-        return started.workspace
+            project_file = check_start(self.board, row.key)
+        blockers = (read_attempt(self.board.home, d.key) for d in seen.dependencies if d.is_stacked)
+        trees = [blocker.proof.tree for blocker in blockers]
+        return locks.short_hash((seen.workspace.state, project_file, trees))
 
-    def _loop_in_turn(self, row: Row, folder: str, job: Job) -> None:
+    def _skip(self, row: Row, reason: str, tried_in: str = "", *, is_news: bool = True) -> None:
+        known = self._vetted.get(row.key)
+        self._vetted[row.key] = _Vetted(row.changed, time.time(), reason)
+        skip = Skip(reason, row.changed, time.time(), tried_in)
+        stored = read_skips(self.board.home).get(row.key, Skip())
+        is_new = not (known and known.refusal == reason)
+        if is_new or tried_in or stored._replace(at=skip.at) != skip:
+            note_skips(self.board.home, {row.key: skip})
+        if is_news and is_new:
+            self.on_skip(row, reason)
+
+    def _submit(self, row: Row, night: Night | None) -> bool:
+        take = partial(self._take, row, night)
+        try:
+            task = self._tasks[row.key] = self.pool.start(row.key, take)
+        except Busy:
+            return False
+        task.add_done_callback(lambda _: self.on_room())
+        return True
+
+    def _take(self, row: Row, night: Night | None, job: Job) -> None:
+        with locks.try_turn(self.board.home, "work", row.key) as is_ours:
+            try:
+                # Another queue may have taken it, or even finished it.
+                if is_ours and self._may_go_on(row, night) and self._is_ready(row):
+                    self._work(row, night, job)
+            except EXPECTED as error:
+                # It is no fault of the quest's if it was called off, or someone else got there.
+                is_called_off = job.cancel.is_set() and self._is_ending(night)
+                if not is_called_off and self._is_ready(row):
+                    self._note_failure(row, error)
+
+    def _work(self, row: Row, night: Night | None, job: Job) -> None:
+        from garnish_tui.attempts.start import start
+        from garnish_tui.loop.stacked import catch_up
+
+        self._vet(row)
+        self.on_take(row)
+        workspace, warnings = start(self.board, row.key, job=job)
+        for warning in warnings:
+            self.on_warning(f"{row.title}: {warning}")
+        if not self._may_go_on(row, night):
+            return
+        version = locks.short_hash((row.key, row.changed, workspace.base, workspace.parents))
+        self._tries[version] += 1
+        if self._tries[version] > _MOST_TRIES:
+            raise Refusal("two tries left it unfinished, as when its loop is killed")
+        if catch_up(self.board, row.key, job) and not self._is_ready(row):
+            self.on_caught_up(row)
+        else:
+            self._loop_in_turn(row, night, workspace.folder, job)
+
+    def _is_ready(self, row: Row) -> bool:
+        from garnish_tui.loop.ready import ready_quests
+
+        return row.key in ready_quests(self.board)
+
+    def _is_ending(self, night: Night | None) -> bool:
+        """Otherwise a job that is cancelled was cancelled by the person, and must not come back."""
+        return self.pool.is_closed or bool(night and night.out_of_time(time.time()))
+
+    def _note_failure(self, row: Row, error: Exception) -> None:
+        try:
+            circumstances = self._vet(row, takes=False)
+        except EXPECTED:
+            circumstances = ""  # Vetting will tell when the cause is gone.
+        self._skip(row, _reason(error), circumstances)
+
+    def _may_go_on(self, row: Row, night: Night | None) -> bool:
+        """Much can happen during a set-up. ``night`` is the one that took the quest."""
+        roster = read_roster(self.board.home)
+        is_worked = any(map(roster.is_live, roster.on(row.key, row.id)))
+        return night is self.night and not (is_worked or self._halt_in(roster))
+
+    def _loop_in_turn(self, row: Row, night: Night | None, folder: str, job: Job) -> None:
         """Quests that are worked in place can share a folder, and must take turns in it."""
         home = self.board.home
         with locks.turn(home, "work-in", folder, job.cancel):
             while any(each.cwd == folder and each.quest != row.key for each in running_loops(home)):
                 job.cancel.wait(_FOLDER_POLL_SECONDS)
                 job.raise_if_cancelled()
-            self.run_loop(row, Path(folder), job)
+            if self._may_go_on(row, night):
+                self.run_loop(row, Path(folder), job, night)
+
+
+def _check_agent(agent: AgentCommand | None) -> None:
+    if agent is None:
+        raise Refusal("no agent is set")
+    program = agent.argv[0]
+    is_in_workspace = "/" in program and not Path(program).is_absolute()
+    if not (is_in_workspace or shutil.which(program)):
+        raise Refusal(f"the agent's program {program} is not installed, or not on the PATH")
+
+
+def _is_trouble_again(roster: Roster, row: Row) -> bool:
+    """Such quests go last. Two that always fail their agent would else stop every queue."""
+    return sum(bool(s.loop and s.loop.trouble) for s in roster.on(row.key, row.id)) > 1
+
+
+def _reason(error: Exception) -> str:
+    return explain(error).removeprefix("cannot start a loop: ")

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
 from garnish_tui.agents.commands import AgentCommand
+from garnish_tui.agents.skips import read_skips
 from garnish_tui.base.errors import explain
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.catalog.needs_you import NeedsYou
+from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.loop import driver, ready, turn
-from garnish_tui.loop.decide import STOPPED, Decision, Stop
+from garnish_tui.loop.decide import Decision, Stop
+from garnish_tui.loop.night import Halt, Night
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
 from garnish_tui.process.job import Job
@@ -37,13 +40,16 @@ class Outcome(NamedTuple):
 class TerminalQueue:
     board: Board
     command: AgentCommand
+    night: Night
     job: Job
-    on_news: Callable[[Row, str], None]
+    on_news: Callable[[str], None]
     on_warning: Callable[[str], None]
-    _outcomes: dict[str, Outcome] = field(default_factory=dict, init=False)
+    halt: Halt | None = field(default=None, init=False)
+    # In the order in which the quests were first ready.
+    _outcomes: dict[str, Outcome | None] = field(default_factory=dict, init=False)
 
     def run(self, jobs: int, *, trusts_setup: bool) -> list[Outcome]:
-        """Until nothing is ready and nothing runs. Each quest has its last outcome."""
+        """Until nothing runs, and nothing is left to take. Each quest has its last outcome."""
         self.board.person_only("work through the queue")
         notifier = Notifier(self.board)
         has_room = Event()
@@ -51,36 +57,49 @@ class TerminalQueue:
             scheduler = Scheduler(
                 self.board,
                 pool,
+                lambda: self.command,
                 self._loop,
-                on_refusal=self._refused,
-                on_warning=lambda row, warning: self.on_warning(f"{row.id}: {warning}"),
+                on_skip=lambda row, why: self._ended(row, Decision("refused", why), "unproven"),
+                on_warning=self.on_warning,
                 on_take=self._taken,
                 on_room=has_room.set,
                 on_caught_up=self._caught_up,
                 trusts_setup=trusts_setup,
             )
+            scheduler.switch(self.night)
             while not self.job.cancel.is_set():
                 has_room.clear()
-                in_hand = scheduler.in_hand()
+                ours = scheduler.in_hand()
                 overview = listing.overview(self.board)
-                rows = ready.ready_rows(overview)
-                scheduler.notice_blockers(overview, rows)
-                ours = in_hand | {row.key for row in rows if scheduler.is_untried(row)}
-                scheduler.fill(rows, jobs)
-                # What else a quest needs is only known once its agent has finished.
-                needs = NeedsYou().needs(overview)
-                notifier.review(n for n in needs if n.key not in ours or n.kind == "blocked")
-                notifier.send(lambda error: self.on_warning(explain(error)))
+                rows = [row for row in ready.ready_rows(overview) if row.key not in ours]
+                for row in rows:
+                    self._outcomes.setdefault(row.key)
+                ours |= scheduler.fill(self.night, overview, rows, jobs)
+                self._note_halt(scheduler.halt, notifier)
+                self._notify(notifier, overview, ours)
                 if not ours:
                     break
                 has_room.wait(_POLL_SECONDS)
             scheduler.join()
-        return [self._outcomes[key] for key in scheduler.tried if key in self._outcomes]
+        return [*filter(None, self._outcomes.values())]
+
+    def _note_halt(self, halt: Halt | None, notifier: Notifier) -> None:
+        if halt and halt.cause != (self.halt and self.halt.cause):
+            self.on_news(f"No new quest is taken: {halt.reason}")
+            notifier.note_halt(halt)
+        self.halt = halt
+
+    def _notify(self, notifier: Notifier, overview: Overview, ours: set[str]) -> None:
+        needs = NeedsYou().needs(replace(overview, skips=read_skips(self.board.home)))
+        # What else a quest needs is only known once its agent has finished.
+        notifier.review(need for need in needs if need.key not in ours or need.kind == "blocked")
+        notifier.send(lambda error: self.on_warning(explain(error)))
 
     def _taken(self, row: Row) -> None:
-        self.on_news(row, "resumed" if row.key in self._outcomes else "started")
+        earlier = self._outcomes.get(row.key)
+        self._tell(row, "resumed" if earlier and earlier.stop != "refused" else "started")
 
-    def _loop(self, row: Row, folder: Path, job: Job) -> None:
+    def _loop(self, row: Row, folder: Path, job: Job, night: Night | None) -> None:
         end = driver.run_loop(
             self.board,
             row.key,
@@ -88,7 +107,9 @@ class TerminalQueue:
             turn.limits_for(self.board),
             job,
             folder=folder,
-            on_turn=lambda decision: self.on_news(row, f"sent back: {decision.summary}"),
+            night=night,
+            on_turn=lambda decision: self._tell(row, f"sent back: {decision.summary}"),
+            on_notice=lambda notice: self._tell(row, notice),
         )
         self._ended(row, end, views.view(self.board, row.key).standing.without_toggles.grade)
 
@@ -97,11 +118,10 @@ class TerminalQueue:
         summary = f"{GRADES[grade].label}: moved onto its blockers' latest work"
         self._ended(row, Decision("findings" if grade == "unproven" else "green", summary), grade)
 
-    def _refused(self, row: Row, error: Exception) -> None:
-        end = STOPPED if self.job.cancel.is_set() else Decision("refused", explain(error))
-        self._ended(row, end, "unproven")
-
     def _ended(self, row: Row, end: Decision, grade: Grade) -> None:
         proven = grade != "unproven"
         self._outcomes[row.key] = Outcome(row.id, row.title, end.stop, proven, end.summary, grade)
-        self.on_news(row, f"{end.stop}: {end.summary}")
+        self._tell(row, f"{end.stop}: {end.summary}")
+
+    def _tell(self, row: Row, news: str) -> None:
+        self.on_news(f"{row.title}: {news}")

@@ -86,8 +86,6 @@ _AT_CLOCK = _pattern(rf"""
     (?P<hour>\d\d?)(?=:|\ ?[ap]m)(?::(?P<minute>\d\d))?(?::\d\d)?\ ?(?P<half>[ap]m)?
     \ ?\(?(?P<zone>UTC|\w+/[\w/+-]+)?
 """)
-# Paths, and words with a digit in them. A bare code, such as 401, tells two troubles apart.
-_PARTICULARS = re.compile(r"\S*/\S*|(?<![\w.:-])(?!\d{3}\b(?![.:-]\d))[\w.:-]*\d[\w.:-]*")
 
 
 class Trouble(NamedTuple):
@@ -119,15 +117,6 @@ def next_wait(trouble: Trouble, earlier: Sequence[Wait], now: float) -> Wait:
     pause = min(first * 2.0 ** len(earlier), _LONGEST_WAIT_SECONDS)
     since = max(earlier[-1].until, now - _LONGEST_REFUSAL_SECONDS) if earlier else now
     return Wait(since, max(trouble.reset, now + pause), trouble.words)
-
-
-def same_trouble(one: str, other: str) -> bool:
-    """Whether two values of ``Loop.trouble`` differ only in their ids, times and paths."""
-    return bool(one and other) and _gist(one) == _gist(other)
-
-
-def _gist(words: str) -> list[str]:
-    return re.findall(r"\w+", _PARTICULARS.sub(" ", words.lower()))
 
 
 def _shortened(words: str) -> str:

@@ -1,6 +1,7 @@
 """The one way to start a program: a gate, a set-up, an agent or a helper."""
 
 import atexit
+import fcntl
 import os
 import selectors
 import socket
@@ -9,6 +10,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +27,8 @@ from garnish_tui.process.sandbox import Policy
 DRAIN_SECONDS = 1.0  # The longest that output is read for after its program has ended.
 _FLOOD_SECONDS = 0.004
 _MOST_IDLE = 4
+
+_held: ContextVar[Sequence[int]] = ContextVar("held", default=())
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Command:
         except OSError as error:
             raise Unfinished(f"cannot start {self.argv[0]}: {explain(error)}") from None
         try:
-            chosen.start(self.argv, self.folder, environment, files, grants)
+            chosen.start(self.argv, self.folder, environment, [*files, *_held.get()], grants)
             yield chosen
         finally:
             if chosen.is_usable and len(_idle) < _MOST_IDLE:
@@ -112,6 +116,18 @@ class Command:
             if daemons is not None and program.is_busy:
                 daemons.push(ours.pop_all())
         return code
+
+
+@contextmanager
+def holding(path: Path) -> Iterator[None]:
+    """Lock a file. If we are killed, it stays locked until the block's commands are gone too."""
+    with path.open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        token = _held.set([lock.fileno()])
+        try:
+            yield
+        finally:
+            _held.reset(token)
 
 
 def ending(code: int) -> str:

@@ -48,7 +48,7 @@ def send(connection: socket.socket, *message: object, files: Sequence[int] = ())
 def receive(connection: socket.socket) -> tuple[tuple, list[int]]:  # type: ignore[type-arg]
     """A message and the files sent with it. Raises EOFError once the other side is gone."""
     try:
-        header, files, _, _ = socket.recv_fds(connection, _HEADER_BYTES, 3)
+        header, files, _, _ = socket.recv_fds(connection, _HEADER_BYTES, 4)
         size, body = int.from_bytes(header), b""
         while len(body) < size and (chunk := connection.recv(size - len(body))):
             body += chunk
@@ -116,11 +116,20 @@ def serve(connection: socket.socket, adopts: bool) -> None:
     while True:
         _wait(connection, signals)
         if _is_readable(connection):
-            _run(connection, signals, AdoptedTree() if adopts else ListedTree())
+            order, files = receive(connection)
+            _run(connection, signals, AdoptedTree() if adopts else ListedTree(), order, files)
+            for lock in files[3:]:  # It is held for as long as the command runs.
+                os.close(lock)
 
 
-def _run(connection: socket.socket, signals: int, tree: AdoptedTree | ListedTree) -> None:
-    (argv, folder, environment, grants), files = receive(connection)
+def _run(
+    connection: socket.socket,
+    signals: int,
+    tree: AdoptedTree | ListedTree,
+    order: tuple,  # type: ignore[type-arg]
+    files: list[int],
+) -> None:
+    argv, folder, environment, grants = order
     try:
         child = subprocess.Popen(
             argv,
@@ -143,7 +152,7 @@ def _run(connection: socket.socket, signals: int, tree: AdoptedTree | ListedTree
         send(connection, f"{os.fsdecode(argv[0])!r}: {error}")
         return
     finally:
-        for file in files:
+        for file in files[:3]:
             os.close(file)
     try:
         send(connection, "")

@@ -371,7 +371,7 @@ class BoardScreen(Screen[None]):
         width = self.app.size.width
         asides = header_footer.asides(self.quests.overview.unread, len(self.current_focus.marked))
         loops = self.services.loops
-        asides += header_footer.queue_switch(loops.takes_ready, len(loops.skipped))
+        asides += header_footer.queue_switch(bool(loops.night), loops.halt, self.needs or ())
         if not self.tracker.display:
             asides += header_footer.tracker_summary(self.services.sync.status, self.needs)
         self._header.show(header_footer.header(self.tab_labels, self.tab, asides, width))

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from garnish_tui.agents.roster import same_trouble
 from garnish_tui.agents.sessions import Loop, Wait
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.loop.decide import overdue
 from garnish_tui.loop.headless_stream import Stream
-from garnish_tui.loop.trouble import Trouble, diagnose, next_wait, same_trouble
+from garnish_tui.loop.trouble import Trouble, diagnose, next_wait
 
 NOW = datetime(2026, 12, 30, 13, 0, tzinfo=UTC)
 EPOCH = int(NOW.timestamp())

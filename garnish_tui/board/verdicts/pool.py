@@ -36,6 +36,10 @@ class Pool:
     def running(self) -> dict[str, Job]:
         return dict(self._running)
 
+    @property
+    def is_closed(self) -> bool:
+        return self._closed.is_set()
+
     def start(self, key: str, task: Callable[[Job], T]) -> Future[T]:
         def work() -> T:
             try:

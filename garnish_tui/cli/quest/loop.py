@@ -55,6 +55,7 @@ agent_option = click.option("--agent", metavar="NAME", help="A preset, or one of
 @click.option("--force", is_flag=True, help="Take over from a loop that is already running.")
 @click.option("--trust", is_flag=True, help="Trust the quest's commands as they are now.")
 @click.option("--quiet", is_flag=True, help="Print only the result. The transcript has the rest.")
+@click.option("--night", type=float, nargs=3, hidden=True)  # From the board's queue.
 @cwd_option
 def command(
     name: str,
@@ -64,6 +65,7 @@ def command(
     force: bool,
     trust: bool,
     quiet: bool,
+    night: tuple[float, float, float] | None,
     cwd: Path | None,
     **given: Any,
 ) -> None:
@@ -76,6 +78,7 @@ def command(
     With a Questmaster session, watches that session and types to it through tmux. 0 lifts a limit.
     """
     from garnish_tui.loop import driver, tmux_driver, turn
+    from garnish_tui.loop.night import Night
     from garnish_tui.process.job import Job
 
     board = current_board()
@@ -121,6 +124,7 @@ def command(
                 job,
                 force=force,
                 folder=cwd or folder_or_here(board, key),
+                night=Night(*night) if night else None,
                 on_output=(lambda chunk: None) if quiet else echo.feed,
                 on_turn=sent_back,
                 on_notice=notice,

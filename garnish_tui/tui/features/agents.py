@@ -17,6 +17,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.layout.lines import pad, width_of
 from garnish_tui.loop import briefing
+from garnish_tui.loop.night import Night
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.comments import send_unsent
@@ -42,15 +43,17 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
 
 async def queue(screen: BoardScreen, focus: Focus) -> None:
     loops = screen.services.loops
-    if loops.takes_ready:
-        loops.take_ready(False)
+    if loops.night:
+        loops.switch(None)
         screen.show_message("The queue is off. Agents that are at work go on.", "muted")
         return
     screen.board.person_only("start a loop")
     if command := await chosen_agent(screen):
-        loops.take_ready(True)
-        jobs = screen.board.config.jobs
-        screen.show_message(f"The queue is on: {command.name} takes ready quests, {jobs} at once.")
+        config = screen.board.config
+        night = Night.beginning(config.until, config.max_cost)
+        await screen.runner.off_thread(lambda: loops.switch(night))
+        news = f"The queue is on: {command.name} takes ready quests, {config.jobs} at once."
+        screen.show_message(f"{news} It stops {bounds}." if (bounds := night.describe()) else news)
 
 
 async def chosen_agent(screen: BoardScreen) -> AgentCommand | None:

@@ -3,8 +3,11 @@
 from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.layout.lines import Line, width_of
+from garnish_tui.layout.sessions import halt_line
 from garnish_tui.layout.tracker import sync_status_line
+from garnish_tui.loop.night import Halt
 from garnish_tui.sync.background import SyncStatus
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, hint
@@ -33,9 +36,14 @@ def asides(unread: int, marked: int) -> list[Chip]:
     return [*chips, ([(f"◉ {marked:,} marked  ", "accent")], "finding.clear")] if marked else chips
 
 
-def queue_switch(is_on: bool, skipped: int) -> list[Chip]:
+def queue_switch(is_on: bool, halt: Halt | None, needs: Sequence[Need]) -> list[Chip]:
+    if halt:
+        return [([*halt_line(halt), ("  ", "")], "move.tracker")]
+    if not is_on:
+        return []
+    skipped = sum(need.kind == "skipped" for need in needs)
     note = f"· {skipped:,} skipped " if skipped else ""
-    return [([("▶ queue on ", "good"), (note, "warn"), (" ", "")], "agents.queue")] if is_on else []
+    return [([("▶ queue on ", "good"), (note, "warn"), (" ", "")], "agents.queue")]
 
 
 def tracker_summary(status: SyncStatus | None, needs: Sized | None) -> list[Chip]:

@@ -21,7 +21,8 @@ class TrackerPane(Pane):
     def draw(self, latest: Latest, campaign: "Campaign | None", now: datetime) -> None:
         pool, sync, width = self._services.pool, self._services.sync.status, self.text_width
         watched = list(self._services.watches.running)
-        sheet = tracker_sheet(*latest, pool.running, watched, width, now, self.size.height)
+        halt = self._services.loops.halt
+        sheet = tracker_sheet(*latest, pool.running, watched, width, now, self.size.height, halt)
         if sync:
             add_sync_status(sheet, sync, width, now)
         if campaign and (self.shows_packs or campaign.is_begun):
