@@ -66,7 +66,7 @@ def _read(home: Path, key: str, sessions: Iterable[Session], now: float) -> list
         stored = loops.get(kept.name, KeptLoop())
         if not stored.loop.stop:
             loops[kept.name] = kept._replace(began=stored.began)
-            if not kept.loop.stop and session.is_live(now):
+            if not kept.loop.stop and session.is_live(now) and not session.is_dying():
                 running.add(kept.name)
     past = []
     spent: dict[str, float] = {}  # A loop that begins again in a session carries its cost along.

@@ -126,6 +126,10 @@ class Session(NamedTuple):
     def is_live(self, now: float) -> bool:
         return self.presence(now) in _SILENT_AFTER_SECONDS
 
+    def is_dying(self) -> bool:
+        """Whether its loop was killed. It stays live for the moment until its agent is gone too."""
+        return bool(self.lock and self.pid) and not _is_running(self.pid)
+
     def doing(self, state: State, activity: str | None = None) -> "Session":
         """A copy of the session, updated for an event that has just happened."""
         now = time.time()

@@ -77,7 +77,9 @@ class TerminalQueue:
                 ours |= scheduler.fill(self.night, overview, rows, jobs)
                 self._note_halt(scheduler.halt, notifier)
                 self._notify(notifier, overview, ours)
-                if not ours:
+                # The quest of a loop that has just been killed is about to be ready.
+                live = filter(overview.roster.is_live, overview.roster.sessions)
+                if not (ours or any(session.is_dying() for session in live)):
                     break
                 has_room.wait(_POLL_SECONDS)
             scheduler.join()

@@ -18,7 +18,7 @@ from garnish_tui.loop.terminal_queue import TerminalQueue
 from garnish_tui.process.job import Job
 from tests.support.cli import garnish, spawn
 from tests.support.driver import using
-from tests.support.world import auto, git, is_alive, put, send_signal, wait_for, write
+from tests.support.world import auto, git, put, send_signal, wait_for, write
 
 GATE = [auto("unit", "cmd:grep -q two app.txt")]
 FIX = "echo two > app.txt"
@@ -153,9 +153,8 @@ def test_only_a_stop_on_purpose_parks_a_quest(home, repo, board, tmp_path):
     with spawn("work", "--", "sh", "-c", stubborn) as work:
         wait_for(pid.exists)
         work.kill()
-        wait_for(lambda: not running_loops(home))
-        assert not is_alive(int(pid.read_text()))
-    assert stops(garnish("work", "--", "sh", "-c", FIX)) == {"b": "green"}
+    alone = f"kill -0 $(cat {pid}) || {FIX}; exit $(grep -c one app.txt)"
+    assert stops(garnish("work", "--", "sh", "-c", alone)) == {"b": "green"}
 
 
 @pytest.mark.slow

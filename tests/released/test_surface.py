@@ -73,6 +73,8 @@ def commands():
     for context in contexts():
         yield context.command_path
         for parameter in context.command.params:
+            if getattr(parameter, "hidden", False):  # Only Garnish itself passes it.
+                continue
             names = parameter.opts if isinstance(parameter, click.Option) else [parameter.name]
             required = " (required)" * parameter.required
             if parameter.name not in ("home", "text", "json") or not context.parent:
