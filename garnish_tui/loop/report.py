@@ -88,7 +88,7 @@ def read_report(
     reasons: dict[str, str] = {}
     still_ready = []
     for row, position in ready.survey(overview):
-        reasons[row.key] = position.reason or "it is still ready"
+        reasons[row.key] = position.reason or "ready for an agent"
         if taken is not None or position.state == "skipped" or overview.is_blocked(row):
             by_quest.setdefault(row.key, [])
         elif position.state == "ready" and row.key not in by_quest:
@@ -160,13 +160,19 @@ def _account(
     if need:
         group, note = "needs-you", ""
     elif last and not last.stop:
-        group, note = "at-work", ""
+        group, note = "at-work", _present_wait(overview, row, last.ended)
     elif row.status == "active":
         group, note = "waiting", reason
     else:
         group, note = "done", "cancelled" if row.is_cancelled else "turned in"
     grade = _grade(board, overview, row)
     return QuestAccount(key, row.id, row.title, group, grade, need, note, last, usage)
+
+
+def _present_wait(overview: Overview, row: Row, now: float) -> str:
+    session = overview.roster.last_loop(row.key, row.id)
+    wait = session.loop.waiting(now) if session and session.loop else None
+    return wait.describe() if wait else ""
 
 
 def _grade(board: Board, overview: Overview, row: Row) -> Grade:

@@ -113,6 +113,24 @@ def test_a_wait_ends_with_its_loop(home):
     assert succeeds("report")["total"]["waited_seconds"] == pytest.approx(300, abs=5)
 
 
+def test_a_loop_that_waits_says_until_when(home):
+    put(home)
+    now = time.time()
+    session = looped(home, "q1", "", waits=(Wait(now - 60, now + 600, "quota"),))
+    change_session(home, session, lambda stored: stored.doing("working"))
+    quest = reported()["q1"]
+    assert (quest["state"], quest["stop"]) == ("at-work", None)
+    assert quest["reason"].startswith("waits until") and quest["reason"].endswith("quota")
+
+
+def test_a_skipped_quest_is_listed_with_its_cause(home, repo):
+    write(home, project="shop")
+    text = garnish("work", "--", "true", terminal=True).out
+    assert "NEEDS YOU" in text and "no auto gate" in " ".join(text.split())
+    quest = reported()["q1"]
+    assert [quest[key] for key in ("need", "stop", "turns", "cost")] == ["skipped", None, 0, None]
+
+
 def test_the_default_is_the_latest_night_and_all_of_it(home):
     looped(home, "thursday", "green", hours_ago=85)
     looped(home, "friday-early", "green", hours_ago=64)
