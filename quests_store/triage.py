@@ -21,6 +21,8 @@ _SPELLINGS = {
 
 # As in "fix(parser)!: ..." or "[docs] ...".
 _PREFIX = r"(?:(?P<type>\w+)(?:\([^)]*\))?(?P<breaks>!)?:|\[(?P<tag>\w+)\])"
+# As in "Task 3: ..." or "2. ...", which say nothing of the kind.
+_NUMBERING = r"(?i)^(?:(?:task|step|phase|part) \d[\d.]* ?[:)\-–—]?|\d+[.)]) "
 # With a capital, these may as well name a part of the product.
 _CONVENTIONAL_ONLY = {"build": "chore", "style": "refactor"}
 
@@ -122,7 +124,7 @@ def kind_named(word: str) -> str:
 
 def suggest_kind(title: str) -> str:
     """The kind that a title or a commit's subject suggests, or "" when in doubt."""
-    title = " ".join(title.split()).removesuffix(".")
+    title = re.sub(_NUMBERING, "", " ".join(title.split())).removesuffix(".")
     if len(title) > _LONGEST_TITLE:
         return ""
     if prefix := re.match(_PREFIX, title):

@@ -95,7 +95,8 @@ def _mark(quest: QuestAccount) -> Span:
 
 def _figures(quest: QuestAccount) -> list[Span]:
     if quest.last is None:
-        return [("not taken", "muted"), *[("", "")] * 3]
+        word = "not taken" if quest.grade == "unproven" else "no new turn"
+        return [(word, "muted"), *[("", "")] * 3]
     return [stop_word(quest.last), *_amounts(quest.usage)]
 
 
@@ -151,7 +152,7 @@ def _facts(quest: QuestAccount) -> Iterator[Line]:
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
     aside = last.summary if last and last.stop not in ("green", "asked") else ""
-    if last:
+    if last or quest.grade != "unproven":
         yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if need is None:
         said = quest.note

@@ -78,3 +78,8 @@ def test_a_new_kind_replaces_the_refactor_mark_and_may_not_contradict_it():
 )
 def test_labels_suggest_a_kind(title, labels, kind):
     assert kind_of(with_suggested_kind(Quest(title=title).replace(labels=labels))) == kind
+
+
+def test_a_plans_numbering_does_not_hide_the_kind():
+    titles = ("Task 3: Update the README", "Step 2.1 - Fix the total", "4. Add a cart", "Task 5")
+    assert [suggest_kind(title) for title in titles] == ["docs", "fix", "feature", ""]
