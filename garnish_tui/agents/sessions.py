@@ -34,9 +34,15 @@ class Wait(NamedTuple):
     until: float = 0.0  # When it ended, or is to end.
     reason: str = ""  # The agent's own words.
 
+    @property
+    def is_long(self) -> bool:
+        """Whether a time of day is not enough to say when it ends."""
+        return self.until - self.since > 20 * 3600
+
     def describe(self) -> str:
-        is_long = self.until - self.since > 20 * 3600
-        until = time.strftime("%b %d %H:%M" if is_long else "%H:%M:%S", time.localtime(self.until))
+        until = time.strftime(
+            "%b %d %H:%M" if self.is_long else "%H:%M:%S", time.localtime(self.until)
+        )
         return f"waits until {until}: {self.reason}"
 
 

@@ -65,7 +65,9 @@ def loop_paragraph(session: Session, quest: str) -> Line:
 def halt_line(halt: Halt) -> Line:
     """Short enough for the header."""
     if halt.cause == "limit":
-        return [(f"◌ limit until {datetime.fromtimestamp(halt.until):%H:%M}", "warn")]
+        until = datetime.fromtimestamp(halt.wait.until)
+        day = f"{until:%b %d} " if halt.wait.is_long else ""
+        return [(f"◌ limit until {day}{until:%H:%M}", "warn")]
     return [("✗ queue stopped", "bad")] if halt.cause == "trouble" else [("■ budget spent", "warn")]
 
 

@@ -83,8 +83,8 @@ class BoardQueue:
     def close(self) -> None:
         """Start nothing more. A loop that has no session yet is cancelled."""
         self._worker.stop()
+        self._scheduler.close()
         self._worker.join()
-        self._scheduler.cancel()
 
     def stop_all(self) -> None:
         self.close()

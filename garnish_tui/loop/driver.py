@@ -40,6 +40,7 @@ from garnish_tui.loop.decide import ASKS_FOR_TEST, STOPPED, Decision, Stop, over
 from garnish_tui.loop.night import Night
 from garnish_tui.loop.stacked import before_loop
 from garnish_tui.loop.trouble import Trouble, next_wait
+from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.command import holding
 from garnish_tui.process.job import Job
 from quests_store.files import make_private
@@ -78,7 +79,7 @@ def run_loop(
     check_ready(board, key)
     workspace = before_loop(board, key, job).workspace
     folder = (folder or folder_for(board, key)).resolve()
-    with ExitStack() as stack:
+    with staying_awake(), ExitStack() as stack:
         with attachment.claiming(board.home):
             make_way(board, key, force)
             session_id = stack.enter_context(_new_session(board.home, folder, night))

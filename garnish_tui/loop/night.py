@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, Self
 
 from garnish_tui.agents.roster import Roster
-from garnish_tui.agents.sessions import Loop, Session
+from garnish_tui.agents.sessions import Loop, Session, Wait
 from garnish_tui.base.budgets import next_time
 
 
@@ -17,7 +17,7 @@ class Halt(NamedTuple):
 
     cause: Literal["limit", "budget", "trouble"]
     reason: str
-    until: float = 0.0  # When the limit is next tried.
+    wait: Wait = Wait()  # At a limit.
 
 
 class Night(NamedTuple):
@@ -47,7 +47,7 @@ class Night(NamedTuple):
         for session in self._own(roster.sessions):
             if session.loop and roster.has_shared_trouble(session):
                 words = session.loop.trouble
-                return Halt("trouble", f"{session.agent} failed alike on two quests: {words}")
+                return Halt("trouble", f"the agent failed alike on two quests: {words}")
         loops = (
             s.loop for s in roster.sessions if s.loop and s.agent == agent and roster.is_live(s)
         )
@@ -55,7 +55,7 @@ class Night(NamedTuple):
         # A wait from before the night is no reason not to try.
         if newer := [wait for wait in waits if wait.since >= self.began]:
             wait = max(newer, key=lambda wait: wait.until)
-            return Halt("limit", f"{agent} {wait.describe()}", wait.until)
+            return Halt("limit", f"{agent} {wait.describe()}", wait)
         return None
 
     def out_of_time(self, now: float) -> str:

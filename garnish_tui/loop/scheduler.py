@@ -27,6 +27,7 @@ from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Busy, Pool
 from garnish_tui.loop.night import Halt, Night
+from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.job import Job
 
 _FOLDER_POLL_SECONDS = 0.5
@@ -36,9 +37,9 @@ _MOST_TRIES = 2  # At a quest that stays ready though nothing about it changes.
 
 
 class _Vetted(NamedTuple):
-    changed: float  # As in its row.
-    at: float
-    refusal: str
+    changed: float = 0.0  # As in its row.
+    at: float = 0.0
+    refusal: str = ""
 
 
 @dataclass
@@ -63,6 +64,7 @@ class Scheduler:
     _vetted: dict[str, _Vetted] = field(default_factory=dict, init=False)
     _tries: Counter[str] = field(default_factory=Counter, init=False)
     _has_warned_of_cost: bool = field(default=False, init=False)
+    _is_closed: bool = field(default=False, init=False)
 
     def switch(self, night: Night | None) -> None:
         """A new night tries everything again: what was skipped, and loops that wait at a limit."""
@@ -98,7 +100,7 @@ class Scheduler:
         deadline = time.monotonic() + _VETTING_SECONDS
         for row in rows:
             has_room = len(busy) < jobs and not self.halt
-            if self.pool.is_closed or (not has_room and time.monotonic() > deadline):
+            if self._is_ending(night) or (not has_room and time.monotonic() > deadline):
                 break
             if self._is_skipped(row, takes=True):
                 wanted.remove(row.key)
@@ -113,12 +115,17 @@ class Scheduler:
     def look_at_skips(self, skipped: Iterable[Row]) -> None:
         """Take no quest, but take away the skips whose cause is gone."""
         deadline = time.monotonic() + _VETTING_SECONDS
-        for row in skipped:
+        for row in sorted(skipped, key=lambda row: self._vetted.get(row.key, _Vetted()).at):
             if time.monotonic() > deadline:
                 return
             self._is_skipped(row, takes=False)
 
-    def cancel(self) -> None:
+    def close(self) -> None:
+        """Take nothing more, and call off what it has in hand."""
+        self._is_closed = True
+        self._cancel()
+
+    def _cancel(self) -> None:
         for key in [*self._tasks]:
             self.pool.cancel(key)
 
@@ -132,7 +139,7 @@ class Scheduler:
             return
         self.halt = self._halt_in(roster)
         if night.out_of_time(time.time()):
-            self.cancel()  # A loop would end by itself, but a set-up would not.
+            self._cancel()  # A loop would end by itself, but a set-up would not.
         if not self._has_warned_of_cost and (warning := night.warning(roster.sessions)):
             self._has_warned_of_cost = True
             self.on_warning(warning)
@@ -215,9 +222,8 @@ class Scheduler:
                 if is_ours and self._may_go_on(row, night) and self._is_ready(row):
                     self._work(row, night, job)
             except EXPECTED as error:
-                # It is no fault of the quest's if it was called off, or someone else got there.
-                is_called_off = job.cancel.is_set() and self._is_ending(night)
-                if not is_called_off and self._is_ready(row):
+                # It is no fault of the quest's if the queue ended, or someone else got there.
+                if not self._is_ending(night) and self._is_ready(row):
                     self._note_failure(row, error)
 
     def _work(self, row: Row, night: Night | None, job: Job) -> None:
@@ -226,7 +232,8 @@ class Scheduler:
 
         self._vet(row)
         self.on_take(row)
-        workspace, warnings = start(self.board, row.key, job=job)
+        with staying_awake():
+            workspace, warnings = start(self.board, row.key, job=job)
         for warning in warnings:
             self.on_warning(f"{row.title}: {warning}")
         if not self._may_go_on(row, night):
@@ -246,8 +253,8 @@ class Scheduler:
         return row.key in ready_quests(self.board)
 
     def _is_ending(self, night: Night | None) -> bool:
-        """Otherwise a job that is cancelled was cancelled by the person, and must not come back."""
-        return self.pool.is_closed or bool(night and night.out_of_time(time.time()))
+        is_closed = self._is_closed or self.pool.is_closed
+        return is_closed or bool(night and night.out_of_time(time.time()))
 
     def _note_failure(self, row: Row, error: Exception) -> None:
         try:
@@ -260,7 +267,8 @@ class Scheduler:
         """Much can happen during a set-up. ``night`` is the one that took the quest."""
         roster = read_roster(self.board.home)
         is_worked = any(map(roster.is_live, roster.on(row.key, row.id)))
-        return night is self.night and not (is_worked or self._halt_in(roster))
+        is_over = night is not self.night or self._is_ending(night)
+        return not (is_over or is_worked or self._halt_in(roster))
 
     def _loop_in_turn(self, row: Row, night: Night | None, folder: str, job: Job) -> None:
         """Quests that are worked in place can share a folder, and must take turns in it."""

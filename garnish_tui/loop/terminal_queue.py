@@ -21,6 +21,7 @@ from garnish_tui.loop.decide import Decision, Stop
 from garnish_tui.loop.night import Halt, Night
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
+from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.job import Job
 from quests_store.grades import GRADES, Grade
 
@@ -53,7 +54,7 @@ class TerminalQueue:
         self.board.person_only("work through the queue")
         notifier = Notifier(self.board)
         has_room = Event()
-        with closing(Pool(size=jobs, parent=self.job)) as pool:
+        with staying_awake(), closing(Pool(size=jobs, parent=self.job)) as pool:
             scheduler = Scheduler(
                 self.board,
                 pool,

@@ -33,6 +33,9 @@ def test_no_active_quest_falls_out_of_both_the_queue_and_the_needs(board):
         state = "stopped" if stop or dice.random() < 0.3 else "working"
         session = Session(f"loop-{key}", state=state, quest=key, pid=os.getpid())
         session = session._replace(seen=dice.choice([1.0, 1e11]), loop=Loop(1.0, stop=stop))
+        night, trouble = dice.choice([0, 1.0]), "no login" * (stop == "failed")
+        ending = session.loop._replace(trouble=trouble, is_cut_short=dice.random() < 0.2)
+        session = session._replace(night=night, loop=ending)
         change_session(board.home, session.id, lambda _: session)
 
     def skip(key):

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -15,10 +16,11 @@ from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.loop.night import Night
 from garnish_tui.loop.ready import ready_quests
 from garnish_tui.loop.terminal_queue import TerminalQueue
+from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.job import Job
 from tests.support.cli import garnish, spawn
 from tests.support.driver import using
-from tests.support.world import auto, git, put, send_signal, wait_for, write
+from tests.support.world import auto, git, is_alive, program, put, send_signal, wait_for, write
 
 GATE = [auto("unit", "cmd:grep -q two app.txt")]
 FIX = "echo two > app.txt"
@@ -92,6 +94,18 @@ def test_a_process_that_got_a_dead_loops_id_is_not_that_loop(home, board):
     change_session(home, dead.id, lambda _: dead._replace(lock=str(home / "alive")))
     assert read_roster(home).presence == {"loop-1": "dead"}
     assert ready_quests(board) == ["q1"]
+
+
+@pytest.mark.slow
+def test_a_loop_that_was_killed_before_its_proof_is_taken_up_again(home, repo, board):
+    quests(home, "q1")
+    (Path(garnish("quest", "start", "q1").json["folder"]) / "app.txt").write_text("two\n")
+    killed = Session("loop-1", state="working", quest="q1", seen=1.0, loop=Loop(1.0))
+    change_session(home, killed.id, lambda _: killed)
+    assert garnish("quest", "check", "q1").code == 0
+    assert ready_quests(board) == ["q1"]
+    assert garnish("quest", "prove", "q1").code == 0
+    assert ready_quests(board) == []
 
 
 @pytest.mark.slow
@@ -191,6 +205,31 @@ def test_a_skipped_quest_costs_no_set_up_and_says_why(home, repo, board, tmp_pat
     result = garnish("work", "--trust", "--", "sh", "-c", FIX)
     assert [key for key, stop in stops(result).items() if stop == "green"] == ["a", "theirs"]
     assert {key for key, why in needs(board).items() if "skipped" in why} == {"gateless", "lost"}
+
+
+@pytest.mark.slow
+def test_the_machine_stays_awake_for_as_long_as_a_loop_lives(home, repo, tmp_path, monkeypatch):
+    quests(home, "a")
+    pid = tmp_path / "keeper"
+    stand_in = f'while [ "$1" != "${{1#-}}" ]; do shift; done; echo $$ > {pid}; exec "$@"'
+    for name in ("systemd-inhibit", "caffeinate"):
+        program(monkeypatch, tmp_path / "bin", name, f"#!/bin/sh\n{stand_in}\n")
+    with spawn("quest", "loop", "a", "--", "sleep", "60") as loop:
+        try:
+            keeper = int(wait_for(lambda: pid.exists() and pid.read_text()))
+            wait_for(lambda: running_loops(home))
+            assert is_alive(keeper)
+        finally:
+            loop.kill()
+    wait_for(lambda: not is_alive(keeper))
+
+
+def test_a_machine_with_no_way_to_stay_awake_says_nothing(tmp_path, monkeypatch, capfd):
+    for path in (os.environ["PATH"], str(tmp_path)):  # The fenced programs refuse.
+        monkeypatch.setenv("PATH", path)
+        with staying_awake():
+            pass
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.fixture

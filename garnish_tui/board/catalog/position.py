@@ -115,9 +115,11 @@ def _all_blockers(overview: Overview, row: Row) -> Iterator[str]:
 
 def _is_unfinished(overview: Overview, row: Row, last: Session) -> bool:
     """Whether its loop was cut short, and no one has finished the work since."""
-    return overview.roster.was_cut_short(last) and not (
-        _awaits_review(overview, row) and has_passed_since(overview, row, last.seen)
-    )
+    if not overview.roster.was_cut_short(last):
+        return False
+    # Passing gates are not enough, since it may have been killed on the way to its proof.
+    is_met = overview.standing(row).without_toggles.is_met
+    return not (is_met and has_passed_since(overview, row, last.seen))
 
 
 def _awaits_review(overview: Overview, row: Row) -> bool:
