@@ -52,6 +52,8 @@ def refuse_before_blockers(board: Board, quest: Quest, workspace: Workspace) -> 
         if blocker.is_finished or not blocker.key:
             return False
         theirs = read_attempt(board.home, blocker.key).workspace
+        if not theirs.is_started:  # An abandoned change is still on its branch.
+            return blocker.key in held or bool(theirs.branch and theirs.common == workspace.common)
         has_change = theirs.worktree and theirs.destination == workspace.destination
         return blocker.key in held or bool(has_change)
 
@@ -86,7 +88,7 @@ def _base_with(board: Board, workspace: Workspace, blockers: list[Attempt]) -> s
     repository, base = workspace.repository, _tip(workspace)
     identity = _dated_like(repository, base)
     below: list[str] = []
-    for attempt in _with_all_below(board, blockers):
+    for attempt in with_all_below(board, blockers):
         quest, proof = board.load(attempt.key), attempt.proof
         if attempt.workspace.worktree == workspace.worktree:
             raise Waits("it waits for a blocker that still holds its work: prove that one again")
@@ -106,14 +108,15 @@ def _base_with(board: Board, workspace: Workspace, blockers: list[Attempt]) -> s
     return base
 
 
-def _with_all_below(board: Board, blockers: list[Attempt]) -> list[Attempt]:
+def with_all_below(board: Board, blockers: list[Attempt]) -> list[Attempt]:
     """Each comes once, after those that it builds on. A proven one is not behind, so this ends."""
     ordered: dict[str, Attempt] = {}
 
     def add(attempt: Attempt) -> None:
         if attempt.key not in ordered:
             for parent in attempt.workspace.parents:
-                add(read_attempt(board.home, parent.key))
+                if (below := read_attempt(board.home, parent.key)).proof.commit:  # Else it landed.
+                    add(below)
             ordered[attempt.key] = attempt
 
     for blocker in blockers:

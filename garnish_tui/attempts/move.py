@@ -6,25 +6,25 @@ was killed is completed by the next.
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.attempts import keep_work, locks, made_by_setup
 from garnish_tui.attempts.diff import ChangedFile, diff_trees
-from garnish_tui.attempts.footing import Waits, wanted_footing
+from garnish_tui.attempts.footing import Waits, wanted_footing, with_all_below
 from garnish_tui.attempts.make_workspace import make_workspace
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import Refusal, explain
 from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt, Move, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import bring_back, exchange
+from garnish_tui.board.stack import blocker_keys
 from garnish_tui.board.verdicts.freshness import code_in
-from garnish_tui.board.workspaces import Footing, Workspace
+from garnish_tui.board.workspaces import Footing, Workspace, read_workspace
 from garnish_tui.git.folders import git_folder
-from garnish_tui.git.history import NOBODY, apply_difference, make_commit, replay
+from garnish_tui.git.history import NOBODY, apply_difference, make_commit, replay, tree_of
 from garnish_tui.git.lending import hold
 from garnish_tui.git.run import git, git_line
 from garnish_tui.git.worktrees import CHECKOUT_SECONDS, unfinished_operation
@@ -59,7 +59,7 @@ def follow_in_turn(board: Board, key: str, job: Job, *, between_turns: bool = Fa
     if footing := wanted_footing(board, board.load(key), workspace):
         _refuse_mid_turn(board, key, between_turns)
         job.begin("moving onto its blockers", board.clock())
-        move = _plan(attempt, footing)
+        move = _plan(attempt, footing)._replace(dropped=_dropped(board, attempt, footing))
         if not (move.conflicts and between_turns):
             attempt = complete_move(board, attempt.with_move(move), job)
     return attempt
@@ -101,6 +101,15 @@ def _refuse_mid_turn(board: Board, key: str, between_turns: bool) -> None:
     is_judged = all(each.loop and each.loop.phase == "checking" for each in at_work)
     if (at_work or board.caller) and not (between_turns and is_judged):
         raise Waits("its blockers have moved on, and it follows once its agent's turn is over")
+
+
+def _dropped(board: Board, attempt: Attempt, footing: Footing) -> list[str]:
+    """Those that were taken out of ``depends_on``, now or before an earlier move."""
+    workspace = attempt.workspace
+    below = with_all_below(board, [read_attempt(board.home, each.key) for each in footing.parents])
+    blockers = {*blocker_keys(board, board.load(attempt.key)), *(each.key for each in below)}
+    held = (parent.key for parent in workspace.parents if not parent.has_landed)
+    return sorted({*workspace.dropped, *held} - blockers)
 
 
 def _plan(attempt: Attempt, footing: Footing) -> Move:
@@ -185,7 +194,9 @@ def complete_move(board: Board, attempt: Attempt, job: Job) -> Attempt:
     ticks: Mapping[str, str] = {}
     if merged.tree == move.after:
         ticks = dict.fromkeys(move.ticks, code_in(board.home, Path(workspace.folder)).digest)
-    return attempt.moved(conflicts, ticks)
+    is_same_base = tree_of(repository, attempt.proof.base) == tree_of(repository, workspace.base)
+    is_same = is_same_base and merged.tree == attempt.proof.tree
+    return attempt.moved(conflicts, ticks, keeps_proof=is_same and not attempt.proof.merged_with)
 
 
 def _differences(repository: Path, old: str, new: str) -> list[ChangedFile]:
@@ -207,12 +218,23 @@ def _write_files(top: Path, old: str, new: str, files: list[ChangedFile]) -> Non
 
 
 def _set_up_again(board: Board, attempt: Attempt, arrived: list[ChangedFile], job: Job) -> None:
-    """The blockers may need other packages. If the set-up fails, the gates will say so."""
+    """The blockers may need other packages."""
     top = Path(attempt.workspace.worktree)
     for file in arrived:
         inner = top / file.path
         if file.old_mode == file.new_mode == _SUBMODULE and (inner / ".git").is_dir():
             (git_folder(inner) / "index").unlink(missing_ok=True)  # It is then checked out anew.
-    with suppress(Refusal):
+    try_set_up(board, attempt, job)
+
+
+def try_set_up(board: Board, attempt: Attempt, job: Job) -> Attempt:
+    """A failure is shown, and leaves it ready: the cure may be a move, or its agent's work."""
+    output = ""
+    try:
         make_workspace(board, attempt, job)
+    except Refusal as error:
+        stored = read_workspace(board.home, attempt.key)
+        output = stored.setup_output if stored.state == "failed" else explain(error)
+    attempt = attempt.with_workspace(state="ready", setup_output=output)
     job.raise_if_cancelled()
+    return attempt

@@ -13,7 +13,7 @@ from garnish_tui.attempts import locks, setup
 from garnish_tui.attempts.footing import Waits, wanted_footing
 from garnish_tui.attempts.included import INCLUDE_FILE
 from garnish_tui.attempts.make_workspace import make_workspace
-from garnish_tui.attempts.move import follow_in_turn
+from garnish_tui.attempts.move import follow_in_turn, try_set_up
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base import paths
@@ -73,10 +73,13 @@ def start(
         assume_approval(board.home, key, quest)
         workspace, warnings = _start(board, key, quest, here, job, place)
         try:
-            workspace = follow_in_turn(board, key, job).workspace
+            attempt = follow_in_turn(board, key, job)
+            if workspace.setup_output and attempt.workspace.base == workspace.base:
+                attempt = try_set_up(board, attempt, job)
+            workspace = attempt.workspace
         except Waits as reason:
             warnings.append(str(reason))
-        return Started(workspace, warnings)
+        return Started(workspace, [*warnings, *workspace.troubles])
 
 
 def check_start(board: Board, key: str) -> str:

@@ -4,7 +4,7 @@ A command reads it once and passes it down. Each ``with_`` method stores one par
 of the file that they share, and returns the attempt as it then is.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
@@ -86,6 +86,7 @@ class Move(NamedTuple):
     after: str = ""  # The tree that its files are to have.
     conflicts: Sequence[str] = ()
     ticks: Sequence[str] = ()  # The gates whose ticks will still hold.
+    dropped: Sequence[str] = ()  # See ``Workspace.dropped``.
 
 
 class _Moving(NamedTuple):
@@ -108,7 +109,7 @@ class Attempt(NamedTuple):
     is_merged: bool = False  # What was turned in has reached the target since, without Garnish.
     challenge: Challenge = Challenge()
     move: Move = Move()
-    is_behind: bool = False  # Its base holds a blocker that has changed, landed or gone since.
+    is_behind: bool = False  # Its base holds a blocker that has changed or gone since.
 
     @property
     def project(self) -> "ProjectFile":
@@ -125,6 +126,11 @@ class Attempt(NamedTuple):
     @property
     def is_unlanded(self) -> bool:
         return self.workspace.lands and not self.is_merged
+
+    def depending_on(self, keys: Iterable[str]) -> Self:
+        """It is also behind if its base holds the work of a quest that is not among these."""
+        held = {parent.key for parent in self.workspace.parents if not parent.has_landed}
+        return self._replace(is_behind=True) if held and held - set(keys) else self
 
     def has_reached_target(self) -> bool:
         """Whether a landing got that far, so that only completing it is left."""
@@ -155,20 +161,22 @@ class Attempt(NamedTuple):
         records.edit(self._path, _Moving, lambda _: _Moving(move))
         return self._replace(move=move)
 
-    def moved(self, conflicts: Mapping[str, str], ticks: Mapping[str, str]) -> "Attempt":
-        """The end of its move, in one write. The proof is stale, even if no file has changed."""
+    def moved(
+        self, conflicts: Mapping[str, str], ticks: Mapping[str, str], *, keeps_proof: bool
+    ) -> "Attempt":
+        """The end of its move, in one write."""
         with records.updating(self._path) as record:
             evidence = records.decode(_Evidence, record)
             changes = {
                 **self.move.footing._asdict(),
                 "state": "ready",
-                "setup_output": "",
+                "dropped": self.move.dropped,
                 "conflicts": conflicts,
                 "has_moved": True,
                 "obstacle": "",
                 "move": Move(),
                 "ticks": {**evidence.ticks, **ticks},
-                "proof": evidence.proof._replace(digest=""),
+                "proof": evidence.proof if keeps_proof else evidence.proof._replace(digest=""),
             }
             record |= records.encode(changes)
         return read_attempt(self.home, self.key)
@@ -203,6 +211,8 @@ def _is_behind(attempt: Attempt, above: tuple[str, ...] = ()) -> bool:
         return True
     for parent in attempt.workspace.parents:
         blocker = _read(attempt.home, parent.key)
+        if parent.has_landed and not blocker.workspace.branch:  # A revert gives it a branch again.
+            continue
         is_same = blocker.proof.tree == parent.tree and blocker.proof.digest
         if not is_same or _is_behind(blocker, (*above, attempt.key)):
             return True

@@ -1,6 +1,6 @@
 """Which of a quest's blockers it can build on before they land."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from garnish_tui.base.errors import EXPECTED
@@ -34,9 +34,16 @@ def may_stack(blocker: Dependency, theirs: Attempt, ours: Workspace, code: Code 
     return is_there and bool(code.branch in ("", workspace.target) or theirs.project.target)
 
 
-def is_firm(blocker: Dependency, attempt: Attempt, standing: Standing) -> bool:
-    """Whether machines have proven a change of its own. Toggles do not count."""
-    proof = attempt.proof
+def is_firm(
+    blocker: Dependency, attempt: Attempt, standing: Standing, below: Iterable[Dependency]
+) -> bool:
+    """Whether machines have proven a change of its own. Toggles do not count.
+
+    ``below`` are its own blockers. Whatever it lacks of their work, a dependant would lack too.
+    """
+    proof, held = attempt.proof, {parent.key for parent in attempt.workspace.parents}
+    if not all(other.is_finished or other.key in held for other in below):
+        return False
     if not proof.gates or any(finding.kind == "no-change" for finding in proof.findings):
         return False
     if blocker.is_unlanded:
@@ -62,6 +69,10 @@ def read_dependencies(
     return [each._replace(is_stacked=_is_stacked(board, each, workspace, code)) for each in found]
 
 
+def blocker_keys(board: Board, quest: Quest) -> Iterator[str]:
+    return (look_up(board.folder, name).key for name in dependencies_of(quest))
+
+
 def lacking_blockers(board: Board, quest: Quest, workspace: Workspace) -> list[str]:
     """The ids of those whose work the workspace neither has nor will get."""
     held = {parent.key for parent in workspace.parents}
@@ -80,10 +91,12 @@ def _is_stacked(board: Board, blocker: Dependency, ours: Workspace, code: Code |
         if not may_stack(blocker, attempt, ours, code):
             return False
         quest = board.load(blocker.key)
+        below = [look_up(board.folder, name) for name in dependencies_of(quest)]
+        attempt = attempt.depending_on(other.key for other in below)
         runs = run_log.latest(board.home, quest.id)
         theirs = code_in(board.home, Path(attempt.workspace.folder))
         drift = drift_in(board.home, blocker.key, quest)
     except EXPECTED:
         return False
     standing = judge(quest.gates, claim_of(quest), attempt, runs, theirs, drift)
-    return is_firm(blocker, attempt, standing)
+    return is_firm(blocker, attempt, standing, below)

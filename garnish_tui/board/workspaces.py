@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from garnish_tui.base import paths, records
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import EXPECTED, Refusal
+from garnish_tui.base.text import listed
 from garnish_tui.git.checkouts import checkout_of, is_checkout
 from garnish_tui.git.folders import checkout_or_common, side_folder
 from quests_store.text_files import read_text
@@ -18,11 +19,12 @@ State = Literal["", "creating", "setting-up", "failed", "ready", "removing"]
 
 
 class Parent(NamedTuple):
-    """A blocker whose change has not landed, and is part of a workspace's base."""
+    """A blocker whose change became part of a workspace's base before it landed."""
 
     key: str = ""
     commit: str = ""  # The one that was proved.
     tree: str = ""  # The blocker's files then. While they are the same, it has not changed.
+    has_landed: bool = False  # With those very files, so that only the target has moved on.
 
 
 class Footing(NamedTuple):
@@ -50,6 +52,7 @@ class Workspace(NamedTuple):
     parents: Sequence[Parent] = ()  # Only its own blockers. The base holds theirs too.
     conflicts: Mapping[str, str] = {}  # The digest of each file that a move left in conflict.
     has_moved: bool = False  # It got a new base, and may need its agent for that.
+    dropped: Sequence[str] = ()  # Former blockers, whose unlanded work a move took out of its base.
     abandoned_on: Footing = Footing()  # Of a branch that holds its blockers' work.
 
     @property
@@ -80,6 +83,15 @@ class Workspace(NamedTuple):
     def repository(self) -> Path:
         """Where git runs with the person's branches and settings."""
         return checkout_or_common(Path(self.source), Path(self.common))
+
+    @property
+    def troubles(self) -> list[str]:
+        """What its moves have left that may turn a gate red."""
+        cause = self.setup_output.strip().rpartition("\n")[2]
+        said = [f"after its move, {cause}"] if cause and self.state == "ready" else []
+        if self.dropped:
+            said.append(f"it no longer depends on {listed(self.dropped)}, and has lost that work")
+        return said
 
     def ref(self, name: str) -> str:
         """One of its own in the person's repository. With no name, the start of them all."""
@@ -115,6 +127,22 @@ def change_workspace(home: Path, key: str, **changes: Any) -> Workspace:
         return following_home(home, stored)._replace(**changes)
 
     return records.edit(workspace_path(home, key), Workspace, change)
+
+
+def note_landing(home: Path, key: str, tree: str) -> None:
+    """Tell the workspaces that build on this quest with which files it has landed."""
+
+    def told(stored: Workspace) -> Workspace:
+        parents = [
+            parent._replace(has_landed=parent.tree == tree) if parent.key == key else parent
+            for parent in stored.parents
+        ]
+        return stored._replace(parents=parents)
+
+    for other in keys_with_workspace(home):
+        with suppress(*EXPECTED):  # Its proof is then stale, which is no reason to stop a landing.
+            if any(parent.key == key for parent in read_workspace(home, other).parents):
+                records.edit(workspace_path(home, other), Workspace, told)
 
 
 def read_project_file(checkout: Path) -> str:

@@ -100,4 +100,8 @@ def _has_exact_proof(quest: Quest, attempt: Attempt) -> bool:
     if not tree_of(persons_repository(top), proof.commit):  # ``git gc`` has taken it.
         return False
     standing = judge(quest.gates, claim_of(quest), attempt, {}, code_in(attempt.home, top), None)
-    return standing.proof is not None and take_snapshot(attempt.home, workspace).tree == proof.tree
+    if standing.proof is None:
+        return False
+    now = take_snapshot(attempt.home, workspace)
+    # A proof outlasts a move that changes no file, but a receipt must name the base of today.
+    return now.tree == proof.tree and (proof.base == now.base or not workspace.worktree)

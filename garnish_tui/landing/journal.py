@@ -12,6 +12,7 @@ from garnish_tui.board.judge import Standing
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.run_log import Run
+from garnish_tui.board.workspaces import note_landing
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.landing.done import as_done
 from garnish_tui.landing.merge import Merge
@@ -71,6 +72,7 @@ def complete_landing(board: Board, quest: Quest, attempt: Attempt, job: Job) -> 
     quest = board.change(key, close, note=f"landed on {target}").quest
     pull_request = attempt.landing.pull_request
     attempt = attempt.with_landing(turned_in=journal.commit, pull_request="")
+    note_landing(board.home, key, journal.tree)
     warnings = remove.remove_landed(board, attempt, job)
     pass_on_target(board.home, attempt.workspace.common)
     return Landed(quest, journal.commit, target, warnings, pull_request)

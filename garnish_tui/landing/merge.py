@@ -92,7 +92,8 @@ def own_change(quest: Quest, attempt: Attempt) -> Merge:
     require_landable(quest, attempt)
     snapshot = take_snapshot(attempt.home, attempt.workspace)
     diff = diff_trees(snapshot.repository, snapshot.base, snapshot.tree)
-    return Merge(attempt, attempt.project.land, snapshot, snapshot.base, diff)
+    tip = resolve(snapshot.repository, f"refs/heads/{attempt.workspace.target}")
+    return Merge(attempt, attempt.project.land, snapshot, tip, diff)
 
 
 def _merge_base(snapshot: Snapshot, tip: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import listed
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import Standing, Unproven, judge
 from garnish_tui.board.proof_record import claim_of
@@ -51,6 +52,8 @@ def prove_merge(board: Board, quest: Quest, merge: Merge, force: bool, job: Job)
     if standing.is_met or force:
         return standing
     when = f"once merged with {workspace.target}"
+    if workspace.dropped:
+        when += f", without the work of {listed(workspace.dropped)}"
     if standing.unmet and merge.snapshot.base != merge.tip:
         unmet = ", ".join(gate.describe() for gate in standing.unmet)
         note_obstacle(attempt, merge.tip, f"{unmet} {when}")

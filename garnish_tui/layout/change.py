@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from garnish_tui.base.text import without_escapes
+from garnish_tui.base.text import listed, without_escapes
 from garnish_tui.board.catalog.needs_you import refusal_of
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.workspaces import Workspace
@@ -88,6 +88,10 @@ def _state_lines(view: QuestView, width: int) -> list[Line]:
         return (
             note("⚠", "its workspace is gone: start it again", "warn") if view.code.folder else []
         )
+    if workspace.conflicts and not view.standing.proof:
+        return note("≠", f"its move left a conflict in {listed([*workspace.conflicts])}", "bad")
+    if workspace.troubles and not view.standing.without_toggles.is_proven:
+        return note("⚠", "; ".join(workspace.troubles), "warn")
     if landing.obstacle:
         return note("≠", f"cannot land: {landing.obstacle}", "bad")
     if refusal_of(view):

@@ -130,13 +130,15 @@ def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
         f"not. A person lands the change. If you need a port, use {workspace.port}.",
         briefs.about_proof(attempt.project.protect),
     ]
-    if workspace.parents:
+    if unlanded := [parent.key for parent in workspace.parents if not parent.has_landed]:
         lines.append(
-            f"This quest builds on {listed([parent.key for parent in workspace.parents], 20)}. "
+            f"This quest builds on {listed(unlanded, 20)}. "
             f"That work is proven, has not landed, and is in your base {workspace.base[:12]}. Its "
             "tests are old tests for you. If it changes, Garnish moves your work onto it between "
             "two turns, so do not merge or rebase."
         )
+    if workspace.troubles:
+        lines.append(f"If a gate fails, know this of the quest: {'; '.join(workspace.troubles)}.")
     if workspace.conflicts:
         lines.append(
             "Garnish has moved your work onto its blockers' latest, and the two conflict in "

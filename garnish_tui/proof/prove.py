@@ -10,6 +10,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.proof_record import Acceptance, Finding, Proof
+from garnish_tui.board.stack import blocker_keys
 from garnish_tui.board.trust import drift_in
 from garnish_tui.board.verdicts import run_gates, run_log
 from garnish_tui.board.verdicts.freshness import code_in
@@ -41,7 +42,7 @@ def onto_its_base(board: Board, key: str, job: Job) -> Attempt:
     try:
         attempt = follow(board, key, job)
     except Waits:
-        if before.is_behind:
+        if before.depending_on(blocker_keys(board, board.load(key))).is_behind:
             raise
         return before
     if attempt.workspace.base != before.workspace.base:

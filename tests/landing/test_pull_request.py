@@ -290,3 +290,22 @@ def test_lfs_files_are_uploaded_with_the_branch(home, repo, github):
     edit(started(home), {**FIX, ".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "large"})
     succeeds("quest", "land", "q1", "--force")
     assert [path.read_text() for path in github.remote.glob("lfs/objects/*/*/*")] == ["large"]
+
+
+def test_a_stack_gets_one_pull_request_after_the_other(home, repo, github):
+    edit(started(home), FIX)
+    succeeds("quest", "prove", "q1")
+    edit(started(home, "q2", "cmd:test -e more", depends_on=["q1"]), {"more": ""})
+    succeeds("quest", "prove", "q2")
+    succeeds("quest", "land", "q1")
+    assert "builds on q1" in refused("quest", "land", "q2")
+    merged = github.squash(github.pulls[0])
+    succeeds("quest", "land", "q1")
+    assert succeeds("quest", "view", "q2")["runtime"]["proof"] == "proven"
+    pushed = succeeds("quest", "land", "q2")["commit"]
+    assert git(
+        github.remote, "log", "--format=%an", "--name-only", f"{merged}..{pushed}"
+    ).split() == [
+        "Tester",
+        "more",
+    ]

@@ -7,14 +7,18 @@ import pytest
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.attempts import move
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import listing
+from garnish_tui.board.receipt import receipt_of
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.landing.for_agent import propose
 from garnish_tui.landing.land import land, preview
 from garnish_tui.loop.ready import ready_quests
 from garnish_tui.process.job import Job
+from garnish_tui.review.record import fingerprint, mark_read, read_review, since_review
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.world import auto, git, make_repo, toggle, wait_for, write
@@ -282,3 +286,113 @@ def test_a_stacked_quest_is_not_pushed(home, repo):
     changed("b")
     with pytest.raises(Refusal, match="builds on work that has not landed"):
         propose(Board(home, caller=Caller("s1")), "b", CheckContext(b, Job()))
+
+
+def grades(home, names):
+    """As the board has them, which the command must agree with."""
+    overview = listing.overview(Board(home))
+    states = [overview.standing(overview.rows[name]).proof_state for name in names]
+    assert states == [runtime(name)["proof"] for name in names]
+    return states
+
+
+def test_grades_hold_while_a_stack_lands_one_by_one_and_go_with_a_revert(home, repo):
+    proven(home, "a")
+    proven(home, "b", "a")
+    proven(home, "c", "b")
+    succeeds("quest", "land", "a")
+    assert grades(home, "bc") == ["proven"] * 2
+    assert preview(Board(home), "b").tip == git(repo, "rev-parse", "main")
+    assert "builds on" not in garnish("quest", "brief", "b").out
+    assert (begun(home, "d", "b") / "a.txt").exists()
+    succeeds("quest", "start", "b")
+    assert read_attempt(home, "b").workspace.base == git(repo, "rev-parse", "main")
+    assert grades(home, "bc") == ["proven"] * 2
+    assert garnish("quest", "done", "b").code == 0
+    assert receipt_of(Board(home).load("b")).base == git(repo, "rev-parse", "main")
+    succeeds("quest", "land", "b")
+    assert grades(home, "c") == ["proven"]
+
+    succeeds("quest", "revert", "b")
+    assert grades(home, "c") == ["stale"]
+    succeeds("quest", "abandon", "b")
+    assert "c builds on b" in refused("quest", "land", "c", "--force")
+
+
+def test_a_grade_goes_when_the_blocker_lands_with_other_files(home, repo):
+    a = proven(home, "a")
+    proven(home, "b", "a")
+    edit(a, {"later.txt": ""})
+    succeeds("quest", "land", "a")
+    assert grades(home, "b") == ["stale"]
+    succeeds("quest", "start", "b")
+    assert grades(home, "b") == ["stale"]
+    succeeds("quest", "revert", "a")
+    succeeds("quest", "abandon", "a")
+    assert "b builds on a" in refused("quest", "land", "b", "--force")
+
+
+def test_nothing_builds_on_a_quest_whose_own_blocker_was_reverted(home, repo):
+    proven(home, "a")
+    succeeds("quest", "land", "a")
+    proven(home, "b", "a")
+    write(home, "c", project="shop", depends_on=["b"], gates=[auto("t", "cmd:true")])
+    assert "c" in ready_quests(Board(home))
+    succeeds("quest", "revert", "a")
+    assert "c" not in ready_quests(Board(home)) and runtime("c")["blocked_by"] == ["b"]
+
+
+def test_taking_away_a_dependency_outdates_the_proof_and_says_what_is_lost(home, repo):
+    proven(home, "a")
+    b = started(home, "b", "cmd:test -e a.txt -a -e b.txt", depends_on=["a"])
+    edit(b, {"b.txt": ""})
+    prove("b")
+    Board(home).change("b", lambda quest: quest.replace(depends_on=[]))
+    assert grades(home, "b") == ["stale"]
+    assert "without the work of a" in refused("quest", "land", "b")
+    lost = "no longer depends on a"
+    assert lost in garnish("quest", "prove", "b").err
+    assert lost in garnish("quest", "brief", "b").out
+    Board(home).change("b", lambda quest: quest.replace(depends_on=["a"]))
+    prove("b")
+    assert lost not in garnish("quest", "brief", "b").out
+
+
+def test_a_set_up_that_fails_after_a_move_is_shown_until_it_passes(home, repo):
+    commit(repo, {".garnish.yml": "setup: '! { test -e new.txt && test -e odd.txt; }'\n"})
+    a = proven(home, "a")
+    b = proven(home, "b", "a", files={"odd.txt": ""})
+    edit(a, {"new.txt": ""})
+    prove("a")
+    failed = "after its move, the set-up failed"
+    for _ in range(2):
+        assert failed in garnish("quest", "start", "b").err
+    assert failed in garnish("quest", "brief", "b").out
+    edit(b, {"odd.txt": None})
+    succeeds("quest", "start", "b")
+    assert failed not in garnish("quest", "brief", "b").out
+
+
+def test_acceptances_and_review_marks_hold_for_the_files_that_a_move_left_alone(home, repo):
+    a = proven(home, "a")
+    b = started(home, "b", "cmd:test -e b.txt", depends_on=["a"], scope=["b.txt"])
+    edit(b, {"b.txt": "", "a.txt": "b\n" + LINES})
+    write(home, "c", project="shop", depends_on=["b"], gates=[auto("t", "cmd:true")])
+    assert not garnish("quest", "prove", "b").json["proven"]
+    assert runtime("c")["blocked_by"] == ["b"]
+    succeeds("quest", "accept", "b", "out-of-scope", "--why", "It has to.")
+    assert "blocked_by" not in runtime("c")
+    diff = read_change(Board(home), "b")
+    for file in diff.files:
+        mark_read(home, "b", diff, file, is_read=True)
+
+    def after_move(files):
+        edit(a, files)
+        prove("a")
+        is_proven = garnish("quest", "prove", "b").json["proven"]
+        now, review = read_change(Board(home), "b"), read_review(home, "b")
+        assert since_review(now, review.reviewed).files == []
+        return is_proven, [f.path for f in now.files if review.read[f.path] == fingerprint(f)]
+
+    assert after_move({"new.txt": ""}) == (True, ["a.txt", "b.txt"])
+    assert after_move({"a.txt": LINES + "more\n"}) == (False, ["b.txt"])

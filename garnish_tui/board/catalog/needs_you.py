@@ -232,6 +232,8 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("drift", row.key, row.title, f"{parts} changed since approval")
     if attempt.workspace.state == "failed":
         return Need("setup", row.key, row.title, "its set-up failed")
+    if attempt.workspace.setup_output and not standing.without_toggles.is_proven:
+        return Need("setup", row.key, row.title, "its set-up failed after a move")
     if obstacle := attempt.landing.obstacle:
         return Need("obstacle", row.key, row.title, one_line(obstacle).removeprefix("it "))
     if refusal := _open_refusal(attempt, row.status, standing, overview.code.get(row.key)):

@@ -89,7 +89,9 @@ class Overview:
     def standing(self, row: Row) -> Standing:
         code = self._code_for(row, row.status)
         drift = drift_finding(self._approved(row), row.terms)
-        return judge(row.gates, row.claim, self.attempt(row), self.runs(row.id), code, drift)
+        blockers = map(self._look_up, row.depends_on)
+        attempt = self.attempt(row).depending_on(blocker.key for blocker in blockers)
+        return judge(row.gates, row.claim, attempt, self.runs(row.id), code, drift)
 
     def gate_states(self, row: Row) -> list[GateState]:
         return self.standing(row).gates
@@ -97,15 +99,21 @@ class Overview:
     def dependencies(self, row: Row) -> list[Dependency]:
         return [self._dependency(row, name) for name in row.depends_on]
 
-    def _dependency(self, dependant: Row, name: str) -> Dependency:
+    def _look_up(self, name: str) -> Dependency:
         if (row := self.rows.named(name)) is None:
             return Dependency(name)
         is_unlanded = self.is_unlanded(row)
-        found = Dependency(name, row.key, row.title, row.status, is_unlanded, row.is_cancelled)
+        return Dependency(name, row.key, row.title, row.status, is_unlanded, row.is_cancelled)
+
+    def _dependency(self, dependant: Row, name: str) -> Dependency:
+        if not (found := self._look_up(name)).key:
+            return found
+        row = self.rows[found.key]
         theirs, ours = self.attempt(row), self.attempt(dependant).workspace
         if not may_stack(found, theirs, ours, self._code_for(dependant, dependant.status)):
             return found
-        return found._replace(is_stacked=is_firm(found, theirs, self.standing(row)))
+        below = map(self._look_up, row.depends_on)
+        return found._replace(is_stacked=is_firm(found, theirs, self.standing(row), below))
 
     def attempt(self, row: Row) -> Attempt:
         return self.attempts.get(row.key, _NO_ATTEMPT)

@@ -196,6 +196,7 @@ def assemble(
     attempt: Attempt = _NO_ATTEMPT,
 ) -> QuestView:
     drift = trust.drift(quest) if quest.status == "active" else None
+    attempt = attempt.depending_on(blocker.key for blocker in dependencies)
     if attempt.proof.commit and quest.status == "active":
         attempt = attempt._replace(proof=attempt.proof.with_drift(drift))
     return QuestView(

@@ -21,12 +21,16 @@ if TYPE_CHECKING:
 @trust_option
 def prove(name: str, trust: bool) -> None:
     """Run the gates in a clean checkout, against the base. Exits with 1 unless it is proven."""
+    from garnish_tui.board.workspaces import read_workspace
     from garnish_tui.proof.prove import prove as prove_quest
 
     board = current_board()
     check_own_quest(board.key(name))
     ask_for_trust(board, name, lambda gate: True, granted=trust)
     proved = run_job(board, lambda job: prove_quest(board, name, job), trust=trust)
+    if not proved.proof.gates_pass:
+        for trouble in read_workspace(board.home, board.key(name)).troubles:
+            output.warn(trouble)
     report_proof(board.load(name).id, proved)
 
 
