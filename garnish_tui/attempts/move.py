@@ -24,7 +24,7 @@ from garnish_tui.board.stack import blocker_keys
 from garnish_tui.board.verdicts.freshness import code_in
 from garnish_tui.board.workspaces import Footing, Workspace, read_workspace
 from garnish_tui.git.folders import git_folder
-from garnish_tui.git.history import NOBODY, apply_difference, make_commit, replay, tree_of
+from garnish_tui.git.history import NOBODY, apply_difference, make_commit, replay, resolve, tree_of
 from garnish_tui.git.lending import hold
 from garnish_tui.git.run import git, git_line
 from garnish_tui.git.worktrees import CHECKOUT_SECONDS, unfinished_operation
@@ -183,6 +183,10 @@ def complete_move(board: Board, attempt: Attempt, job: Job) -> Attempt:
     merged = apply_difference(repository, move.before, now.tree, move.after)
     files = _differences(repository, now.tree, merged.tree)
     _write_files(top, now.tree, merged.tree, files)
+    if set(move.dropped) - set(attempt.workspace.dropped):
+        for name in move.conflicts:
+            if not resolve(repository, f"{move.footing.base}:{name}"):
+                _mark_as_conflict(top / name)
     git(top, "reset", "--quiet", "--mixed", "--no-recurse-submodules", move.head, "--")
     git(top, "read-tree", "--reset", move.staged)
     workspace = attempt.workspace._replace(base=move.footing.base, parents=move.footing.parents)
@@ -197,6 +201,16 @@ def complete_move(board: Board, attempt: Attempt, job: Job) -> Attempt:
     is_same_base = tree_of(repository, attempt.proof.base) == tree_of(repository, workspace.base)
     is_same = is_same_base and merged.tree == attempt.proof.tree
     return attempt.moved(conflicts, ticks, keeps_proof=is_same and not attempt.proof.merged_with)
+
+
+def _mark_as_conflict(path: Path) -> None:
+    """Git keeps an edited file that the other side lacks, and so a former blocker's code in it."""
+    if path.is_symlink() or not path.is_file() or has_conflict_markers(path):
+        return
+    if b"\0" not in (text := path.read_bytes()):
+        start = b"<<<<<<< a former blocker's file, with this quest's edits\n"
+        end = b"=======\n>>>>>>> the base, which has no such file\n"
+        path.write_bytes(start + text.removesuffix(b"\n") + b"\n" + end)
 
 
 def _differences(repository: Path, old: str, new: str) -> list[ChangedFile]:

@@ -358,6 +358,19 @@ def test_taking_away_a_dependency_outdates_the_proof_and_says_what_is_lost(home,
     assert lost not in garnish("quest", "brief", "b").out
 
 
+def test_a_former_blockers_file_that_was_edited_does_not_land_unseen(home, repo):
+    proven(home, "a")
+    b = proven(home, "b", "a", files={"a.txt": LINES + "b\n"})
+    Board(home).change("b", lambda quest: quest.replace(depends_on=[]))
+    assert "in a.txt" in refused("quest", "prove", "b")
+    findings = garnish("quest", "prove", "b").json["findings"]
+    assert [finding["kind"] for finding in findings] == ["conflict-markers"]
+    assert "in a.txt" in refused("quest", "land", "b", "--force")
+    assert LINES + "b\n" in (b / "a.txt").read_text()
+    edit(b, {"a.txt": "b\n"})
+    succeeds("quest", "land", "b")
+
+
 def test_a_set_up_that_fails_after_a_move_is_shown_until_it_passes(home, repo):
     commit(repo, {".garnish.yml": "setup: '! { test -e new.txt && test -e odd.txt; }'\n"})
     a = proven(home, "a")
