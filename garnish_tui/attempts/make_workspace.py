@@ -40,8 +40,7 @@ def make_workspace(board: Board, attempt: Attempt, job: Job) -> list[str]:
     )
     if not common.is_dir():
         raise Refusal(f"its repository {abbreviate(source)} is gone: run `garnish doctor`")
-    if workspace.state == "failed" and source.is_dir():  # The person may have mended the set-up.
-        workspace = workspace._replace(project_file=read_project_file(source))
+    workspace = workspace._replace(project_file=next_project_file(workspace))
     project = parse_project_file(workspace.project_file)
     setup.require_trust(board.home, common, project.commands)
     if not is_checkout(path):
@@ -54,10 +53,18 @@ def make_workspace(board: Board, attempt: Attempt, job: Job) -> list[str]:
     try:
         return _set_up(board, key, workspace, project.setup, job)
     except EXPECTED as error:
+        job.raise_if_cancelled()  # It has not failed, and the next start completes it.
         said = error.output.rstrip() if isinstance(error, setup.SetupFailed) else ""
         change_workspace(board.home, key, state="failed", setup_output=f"{said}\n{explain(error)}")
         way_out = f"mend {PROJECT_FILE} or the cause, and start again"
         raise Refusal(f"{explain(error)}; {way_out}") from None
+
+
+def next_project_file(workspace: Workspace) -> str:
+    """After a set-up that failed or was cut off, the person may have mended theirs."""
+    source = Path(workspace.source)
+    is_unfinished = workspace.state in ("failed", "setting-up") and source.is_dir()
+    return read_project_file(source) if is_unfinished else workspace.project_file
 
 
 def _add(board: Board, workspace: Workspace, job: Job) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from garnish_tui.attempts import locks, setup
 from garnish_tui.attempts.footing import Waits, wanted_footing
 from garnish_tui.attempts.included import INCLUDE_FILE
-from garnish_tui.attempts.make_workspace import make_workspace
+from garnish_tui.attempts.make_workspace import make_workspace, next_project_file
 from garnish_tui.attempts.move import follow_in_turn, try_set_up
 from garnish_tui.attempts.reconnect import reconnect
 from garnish_tui.attempts.snapshot import require_checkout
@@ -88,8 +88,7 @@ def check_start(board: Board, key: str) -> str:
     if workspace.state == "ready":
         text = _mended_project_file(board, workspace)
     elif workspace.worktree:
-        text = workspaces.read_project_file(Path(workspace.source))
-        text = text if workspace.state == "failed" else workspace.project_file
+        text = next_project_file(workspace)
     else:
         workspace, _ = _origin(_persons_folder(board, key, board.load(key), here=False), None)
         text = workspace.project_file

@@ -208,6 +208,21 @@ def test_a_skipped_quest_costs_no_set_up_and_says_why(home, repo, board, tmp_pat
 
 
 @pytest.mark.slow
+def test_a_set_up_that_the_queue_cut_off_has_not_failed(home, repo, board, tmp_path):
+    quests(home, "a")
+    (repo / ".garnish.yml").write_text(f"setup: touch {tmp_path}/begun; sleep 60\n")
+    with spawn("work", "--trust", "--", "true") as work:
+        wait_for((tmp_path / "begun").exists)
+        work.terminate()
+        work.communicate(timeout=30)
+    assert (ready_quests(board), needs(board)) == (["a"], {})
+    (repo / ".garnish.yml").write_text(f"setup: echo >> {tmp_path}/tries; exit 1\n")
+    assert stops(garnish("work", "--trust", "--", "true")) == {"a": "refused"}
+    assert needs(board) == {"a": "its set-up failed"}
+    assert (tmp_path / "tries").read_text() == "\n"
+
+
+@pytest.mark.slow
 def test_the_machine_stays_awake_for_as_long_as_a_loop_lives(home, repo, tmp_path, monkeypatch):
     quests(home, "a")
     pid = tmp_path / "keeper"
