@@ -23,6 +23,11 @@ class Dependency(NamedTuple):
     is_stacked: bool = False  # It is proven and has not landed, so work starts from its change.
 
     @property
+    def name(self) -> str:
+        """What a person knows it by."""
+        return self.title or self.id
+
+    @property
     def blocks(self) -> bool:
         """Whether the dependant cannot be worked yet."""
         return not (self.is_finished or self.is_stacked)

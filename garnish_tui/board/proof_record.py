@@ -72,6 +72,10 @@ class Proof(NamedTuple):
         """What the files suggest, if the quest has no kind and its change touches no source."""
         return next((each.offered_kind for each in self.open_findings if each.offered_kind), "")
 
+    @property
+    def only_lacks_kind(self) -> bool:
+        return bool(self.offered_kind) and len(self.open_findings) == 1
+
     def with_drift(self, drift: Finding | None) -> "Proof":
         """Approval can come and go with no new run, so its finding is never taken from a record."""
         others = [finding for finding in self.findings if finding.kind != PLAN_CHANGED]

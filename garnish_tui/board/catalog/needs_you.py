@@ -125,6 +125,14 @@ class NeedsYou:
         self._is_outdated |= after != before
 
 
+def need_of(overview: Overview, row: Row) -> Need | None:
+    """The first of the needs that the tracker lists for this quest."""
+    roster = overview.roster
+    waiting = (each for each in roster.on(row.key, row.id) if roster.presence[each.id] == "blocked")
+    needs = [_need_of(overview, row), *(_blocked(overview, session) for session in waiting)]
+    return min(filter(None, needs), key=lambda need: _URGENCY[need.kind], default=None)
+
+
 def refusal_of(view: QuestView) -> str:
     return _open_refusal(view.attempt, view.quest.status, view.standing, view.code)
 
@@ -162,7 +170,7 @@ def _need_of(overview: Overview, row: Row) -> Need | None:
     may_be_skipped = row.key in overview.skips and not (need and need.kind == "setup")
     if row.status != "active" or (need and not may_be_skipped):
         return need
-    state, reason = position_of(overview, row)
+    state, reason, _ = position_of(overview, row)
     if state == "skipped":
         return Need("skipped", row.key, row.title, f"skipped: {one_line(reason)}")
     if state == "parked" and not need:
@@ -248,7 +256,7 @@ def _need(overview: Overview, row: Row) -> Need | None:
 def _need_of_standing(row: Row, standing: Standing) -> Need | None:
     if (proof := standing.proof) and standing.proof_state == "findings":
         reason = f"not proven: {counted(len(proof.open_findings), 'finding')}"
-        if proof.offered_kind and len(proof.open_findings) == 1:
+        if proof.only_lacks_kind:
             reason = "set its kind: no source changed"
         return Need("findings", row.key, row.title, reason)
     if failing := standing.failing:

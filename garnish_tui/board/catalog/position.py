@@ -1,6 +1,6 @@
 """Where an active quest stands. The queue and "Needs you" both go by this, so none is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
@@ -9,6 +9,7 @@ from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
+from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.stack import must_catch_up
 from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from quests_store.folder import QuestFolder, read
@@ -25,6 +26,7 @@ class Position(NamedTuple):
 
     state: Literal["ready", "worked", "waiting", "parked", "skipped"]
     reason: str = ""
+    waits_for: Sequence[Dependency] = ()  # Of one that is `waiting`.
 
 
 READY = Position("ready")
@@ -55,11 +57,11 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
         return Position("parked", row.problem)
     if any(map(roster.is_live, roster.on(row.key, row.id))):
         return Position("worked", "an agent is on it")
-    if blockers := [other.id for other in overview.dependencies(row) if other.blocks]:
-        waits = f"it waits for {listed(blockers)}"
+    if blockers := [other for other in overview.dependencies(row) if other.blocks]:
+        waits = f"it waits for {_named(blockers)}"
         if dead_end := _dead_end(overview, row):
             return Position("parked", f"{waits}, but {dead_end}")
-        return Position("waiting", waits)
+        return Position("waiting", waits, blockers)
     if row.question:
         return Position("parked", "its question has no answer yet")
     if position := _in_stack(overview, row):
@@ -83,13 +85,17 @@ def _in_stack(overview: Overview, row: Row) -> Position | None:
     """A blocker that is proven while its agent works on is likely to change again."""
     roster, blockers = overview.roster, overview.dependencies(row)
     stacked = [each for each in blockers if each.is_stacked]
-    if busy := [d.id for d in stacked if any(map(roster.is_at_work, roster.on(d.key, d.id)))]:
-        return Position("waiting", f"it waits for the agent on {listed(busy)}")
+    if busy := [d for d in stacked if any(map(roster.is_at_work, roster.on(d.key, d.id)))]:
+        return Position("waiting", f"it waits for the agent on {_named(busy)}", busy)
     if stacked and any(map(needs_own_pull_request, row.gates)):
-        names = listed([each.id for each in stacked])
-        return Position("waiting", f"it needs a pull request, so it waits for {names} to land")
+        reason = f"it needs a pull request, so it waits for {_named(stacked)} to land"
+        return Position("waiting", reason, stacked)
     attempt = overview.attempt(row)
     return READY if must_catch_up(attempt, blockers, overview.standing(row)) else None
+
+
+def _named(blockers: Sequence[Dependency]) -> str:
+    return listed([other.id for other in blockers])
 
 
 def _dead_end(overview: Overview, row: Row) -> str:

@@ -19,6 +19,7 @@ from garnish_tui.layout.detail import detail_sheet, notice
 from garnish_tui.layout.grouped_list import GroupedList
 from garnish_tui.layout.lines import Line
 from garnish_tui.layout.listing import group_heading, group_name, row_lines
+from garnish_tui.layout.next_step import NO_STEP, NextStep, next_step
 from garnish_tui.layout.sheet import Sheet, with_highlights
 from garnish_tui.review.live_diffstat import LiveDiffstat
 from garnish_tui.tui.focus import Focus
@@ -49,6 +50,7 @@ class QuestsTab:
     marked: set[str] = field(default_factory=set)
     row: Row | None = None
     view: QuestView | None = None
+    step: NextStep = NO_STEP  # Of the open quest.
     last_found: Found | None = None
     _unreadable: str = ""
     _listed: tuple[object, Sheet] | None = None
@@ -118,6 +120,7 @@ class QuestsTab:
         previous = self.view
         self.row = self.overview.rows.get(key) if isinstance(key, str) else None
         self.view = None
+        self.step = next_step(self.overview, self.row) if self.row else NO_STEP
         try:
             self.view = self.overview.view(self.row) if self.row else None
         except EXPECTED as error:
