@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -152,3 +153,25 @@ def test_tab_completes_in_a_real_shell(home, tmp_path, shell):
             terminal.send(f"garnish {typed}\t\x01printf '%s\\n' >{words} ", ENTER)
             terminal.until(lambda words=words: words.exists() and words.read_text())
             assert words.read_text().splitlines()[-1].rstrip("/") == word
+
+
+def test_bytes_that_are_not_utf8_are_no_keys(home):
+    put(home, title="Ship coupons")
+    with Terminal() as terminal:
+        terminal.sees("Ship coupons")
+        far_right, like_a_letter = "\x1b[MC\udc8eq", "\x1b[M é"
+        terminal.send(far_right, "/", "co", like_a_letter, "\udcff", "up", "\udce9", "ons é")
+        terminal.sees("/coupons é")
+
+
+def test_a_crash_while_reading_keys_is_a_failure(home):
+    put(home, title="Ship coupons")
+    script = (
+        "from garnish_tui.tui import launch; launch.InputDecoder.decode = None\n"
+        "from garnish_tui.cli.root import garnish; garnish(['board'])"
+    )
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        terminal.sees("Ship coupons")
+        terminal.send("j")
+        assert terminal.exit_code() == 1
+        assert b"TypeError" in terminal.output and terminal.is_cooked

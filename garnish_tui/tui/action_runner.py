@@ -93,7 +93,8 @@ class ActionRunner:
         dialog.before_closing = self._ready_for_keys.clear
         if self._is_late:  # The user may be about to go on, and that key must not be a yes.
             dialog.deaf_until = time.monotonic() + _SURPRISE_SECONDS
-        self._screen.app.clear_notifications()  # Toasts would cover the dialog.
+        if self.has_had_input:  # Otherwise nobody may have read them yet.
+            self._screen.app.clear_notifications()  # Toasts would cover the dialog.
         await self._screen.app.push_screen(dialog)
         self._ready_for_keys.set()
         self._questions[task] = dialog.answer

@@ -13,7 +13,7 @@ from garnish_tui.loop.notify import Notifier
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.news import News
 
-_MOST_TOASTS = 3  # More than these are summed up in one.
+_MOST_NAMED = 2  # A toast only counts the needs after these.
 
 
 class Alerts:
@@ -95,10 +95,12 @@ class Alerts:
         news = [n for n in self._unshown if (n.kind, n.key) != ("failing", self._in_view())]
         news = news if self._has_room else []  # The tracker fills the screen, and lists them.
         self._unshown = []
-        messages = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news]
-        for message in messages if len(news) <= _MOST_TOASTS else [f"{len(news):,} new things"]:
+        lines = [f"{one_line(need.title)}\n{one_line(need.reason)}" for need in news[:_MOST_NAMED]]
+        if len(news) > _MOST_NAMED:
+            lines.append(f"and {len(news) - _MOST_NAMED:,} more")
+        if lines:
             self._screen.notify(
-                message, title="Needs you", severity="warning", timeout=6, markup=False
+                "\n".join(lines), title="Needs you", severity="warning", timeout=6, markup=False
             )
 
 

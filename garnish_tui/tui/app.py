@@ -5,8 +5,10 @@ import os
 import signal
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
+from rich.console import RenderableType
 from textual import events
 from textual.app import App
+from textual.notifications import Notify
 from textual.screen import Screen
 
 from garnish_tui.board.board import Board
@@ -17,6 +19,9 @@ from garnish_tui.tui.screen import BoardScreen
 
 if TYPE_CHECKING:
     from garnish_tui.learn.play.campaign_state import Campaign
+
+_MOST_ERRORS = 3  # In one toast.
+_BETWEEN_ERRORS = "\n\n"
 
 
 @runtime_checkable
@@ -56,8 +61,26 @@ class GarnishApp(App[None], inherit_bindings=False):
     def on_app_focus(self) -> None:
         self.board_screen.services.catalog.nudge()
 
+    def panic(self, *renderables: RenderableType) -> None:
+        self._return_code = 1  # Textual leaves it at 0 when one of its own threads fails.
+        super().panic(*renderables)
+
+    def on_notify(self, event: Notify) -> None:
+        """A toast takes the place of the one before. Errors share a toast of their own."""
+        new = event.notification
+        is_error = new.severity == "error"
+        for old in [*self._notifications]:
+            if (old.severity == "error") != is_error:
+                continue
+            self._unnotify(old, refresh=False)
+            if is_error:
+                earlier = [e for e in old.message.split(_BETWEEN_ERRORS) if e not in new.message]
+                new.message = _BETWEEN_ERRORS.join([*earlier, new.message][-_MOST_ERRORS:])
+
     async def on_event(self, event: events.Event) -> None:
         """Handle keys strictly in order. With Textual's bindings, one could overtake another."""
+        if isinstance(event, events.Key) and event.character == "\N{REPLACEMENT CHARACTER}":
+            return  # It stands for a byte that is not UTF-8.
         if (
             isinstance(event, events.Key | events.Paste | events.MouseDown)
             and not event.is_forwarded

@@ -58,7 +58,7 @@ class Terminal:
         return self._screen.buffer[y][x]
 
     def send(self, *keys):
-        os.write(self._fd, "".join(keys).encode())
+        os.write(self._fd, "".join(keys).encode(errors="surrogateescape"))
 
     def resize(self, width, height):
         self._screen.resize(height, width)

@@ -73,6 +73,17 @@ async def test_a_toast_never_covers_the_comment_being_typed(home):
         assert "Old news" not in user.screen
 
 
+async def test_toasts_take_turns_and_none_hides_an_error(home):
+    async with using(home, (80, 24)) as user:
+        for problem in "Disk full", "No remote", "Disk full":
+            user.board.runner.show_error(problem)
+        for trifle in "First trifle", "Second trifle":
+            user.app.notify(trifle, timeout=600)
+        await user.sees("Second trifle", "No remote", "Disk full")
+        await user.stops_seeing("First trifle")
+        assert len(user.app.screen.query("Toast")) == 2 and user.screen.count("Disk full") == 1
+
+
 async def test_a_failure_in_plain_sight_gets_no_toast(home, repo):
     write(home, gates=[auto("bad", "cmd:false")], project="shop")
     async with using(home) as user:
