@@ -3,26 +3,26 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.sessions import read_session
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig, Config
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.board import dependencies, ids, permissions, trust
 from garnish_tui.board.approval import approval_of
 from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.files import locked
 from quests_store.folder import Change, Edit, QuestFolder, read
-from quests_store.model import Quest
-from quests_store.questions import as_sent
+from quests_store.model import Comment, Quest
+from quests_store.questions import as_sent, is_by_agent
 from quests_store.rules import validate
-from quests_store.store import default_author
 
 SYNC_AUTHOR = "sync"
 
@@ -59,13 +59,21 @@ class Board:
 
     @property
     def author(self) -> str:
-        """A person is $QUESTMASTER_AUTHOR, else the setting, else $GIT_AUTHOR_NAME or $USER."""
+        """A person is $QUESTMASTER_AUTHOR, else the setting, else whom git or the system names."""
         if self.caller is None:
             named = os.environ.get("QUESTMASTER_AUTHOR", "").strip()
-            return named or self.config.author or default_author() or "someone"
+            return named or self.config.author or self._unchosen_name
         session = read_session(self.home, self.caller.session) if self.caller.session else None
         agent = (session and session.agent) or self.caller.agent
         return f"{agent} (agent)" if agent else "agent"
+
+    @cached_property
+    def _unchosen_name(self) -> str:
+        """A name that agents or the sync write under would pass the person off as them."""
+        for name in map(str.strip, _system_names(self.cwd)):
+            if name not in ("", SYNC_AUTHOR) and not is_by_agent(Comment(author=name)):
+                return name
+        return "someone"
 
     def person_only(self, action: str) -> None:
         """Refuse an agent. A change to a quest needs no such call: it is judged when written."""
@@ -196,3 +204,12 @@ class Board:
             own = new if written is None else new & {check.strip() for check in written}
             trust.trust_commands(self.home, change.key, own)
         return change
+
+
+def _system_names(folder: Path) -> Iterator[str]:
+    from garnish_tui.git.run import try_git  # Only a person's first write has a use for it.
+
+    yield os.environ.get("GIT_AUTHOR_NAME", "")
+    with suppress(*EXPECTED):  # The board works without git.
+        yield try_git(folder, "config", "user.name").stdout.decode(errors="replace")
+    yield os.environ.get("USER", "")

@@ -49,7 +49,7 @@ def test_the_agents_branches_and_settings_change_neither_diff_nor_landing(home, 
     collect_garbage(folder)
     assert changed() == ["app.txt"] and git(folder, "rev-parse", "main") == before
     succeeds("quest", "land", "q1")
-    assert git(repo, "log", "-1", "--format=%an %P") == f"Tester {before}"
+    assert git(repo, "log", "-1", "--format=%an %P") == f"tester {before}"
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
 
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,22 @@ def test_who_the_author_is(home, monkeypatch):
     assert Board(home).author == "configured"
     monkeypatch.setenv("QUESTMASTER_AUTHOR", "named")
     assert Board(home).author == "named"
+
+
+@pytest.mark.parametrize(
+    ("in_git", "author"),
+    [("Zoë Li", "Zoë Li"), ("", "tester"), ("Bot (agent)", "tester"), ("sync", "tester")],
+)
+def test_the_author_falls_back_to_a_persons_name_in_git(home, in_git, author):
+    (Path.home() / ".gitconfig").write_text(f"[user]\nname = {in_git}\n", encoding="utf-8")
+    assert Board(home).author == author
+
+
+def test_the_author_needs_no_git_and_is_never_an_agent(home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert Board(home).author == "tester"
+    monkeypatch.setenv("USER", "agent")
+    assert Board(home).author == "someone"
 
 
 def test_the_gate_time_out_applies(home, repo):

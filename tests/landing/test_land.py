@@ -28,7 +28,7 @@ def test_it_lands_as_one_commit_by_the_person_and_cleans_up(home, repo):
     before = commit(repo, {"theirs.txt": "x"})
     assert succeeds("quest", "land", "q1") == {"quest_id": "q1", "commit": tip(repo)}
     facts = git(repo, "log", "-1", "--format=%P|%an|%s|%(trailers:key=Quest,valueonly)")
-    assert facts == f"{before}|Tester|Count to two|q1"
+    assert facts == f"{before}|tester|Count to two|q1"
     assert git(repo, "log", "-1", "--format=%b") == "Quest: q1"
     assert (repo / "new.txt").exists() and git(repo, "status", "--porcelain") == ""
     assert (status(), folder.exists(), git(repo, "branch", "--list", "quest/*")) == (

@@ -70,7 +70,7 @@ def test_from_opening_to_turning_in(home, repo, github):
     for words in ("Reach the goal.", "[x] `tests`: pass", "[x] `read`", "[ ] `ci`: due"):
         assert words in pull["body"]
     facts = git(github.remote, "log", "-1", "--format=%H|%an|%P", pull["headRefName"])
-    assert facts == f"{answer['commit']}|Tester|{before}"
+    assert facts == f"{answer['commit']}|tester|{before}"
     assert git(folder, "status", "--porcelain") == "" and git(repo, "rev-parse", "main") == before
     assert "stays active until" in garnish("quest", "land", "q1", "--text").out
     merge = github.squash(pull)
@@ -306,6 +306,6 @@ def test_a_stack_gets_one_pull_request_after_the_other(home, repo, github):
     assert git(
         github.remote, "log", "--format=%an", "--name-only", f"{merged}..{pushed}"
     ).split() == [
-        "Tester",
+        "tester",
         "more",
     ]

@@ -106,7 +106,7 @@ def test_a_diamond_follows_its_root_with_commits_edits_and_the_index(home, repo)
     assert (d / "a.txt").read_text() == LINES.replace("line 1", "c") + "more\n"
     assert (d / "turns/in.txt").exists() and not (d / "old").exists()
     assert git(b, "status", "--porcelain") == status and (b / "private.gen").exists()
-    assert git(b, "log", "-2", "--format=%an %s").splitlines() == ["Tester First of b", "Garnish a"]
+    assert git(b, "log", "-2", "--format=%an %s").splitlines() == ["tester First of b", "Garnish a"]
     assert changed("b") == ["b.txt", "forced.gen", "loose.txt"]
 
     board = Board(home)

@@ -92,7 +92,7 @@ def test_a_challenger_that_fails_changes_nothing(folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("is_ruled_wrong", [True, False])
 def test_it_lands_with_the_tests_unless_a_person_rules_them_wrong(folder, repo, is_ruled_wrong):
-    git(repo, "config", "user.name", "Tester")
+    git(repo, "config", "user.name", "tester")
     git(repo, "config", "user.email", "tester@example.com")
     assert challenge({"test_more.py": NEW_FILE}).code == 1
     assert "challenged" in garnish("quest", "land", "q1").err

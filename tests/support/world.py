@@ -43,7 +43,7 @@ def comment(id, anchor=None, body="A remark.", **fields):
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"]
+    identity = ["-c", "user.name=tester", "-c", "user.email=tester@example.com"]
     done = subprocess.run(
         ["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True
     )
@@ -52,7 +52,7 @@ def git(folder, *arguments):
 
 def name_the_person(folder):
     """Garnish commits as the person, so git must know one. It goes in the scratch HOME."""
-    git(folder, "config", "--global", "user.name", "Tester")
+    git(folder, "config", "--global", "user.name", "tester")
     git(folder, "config", "--global", "user.email", "tester@example.com")
 
 
