@@ -83,7 +83,7 @@ async def test_a_quest_is_drafted_approved_withdrawn_and_deleted(home):
         await user.sees("Active 0")
         await user.press("shift+tab", "x", "y")
         await user.sees("Drafts 0")
-        await user.press("u")
+        await user.press("u", "y")
         await user.sees("Drafts 1", "It is shipped.")
 
 

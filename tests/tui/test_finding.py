@@ -84,7 +84,7 @@ async def test_marked_quests_change_labels_as_one_step(stocked):
         await user.press("#", "ctrl+u", *"new, #next", "enter")
         await user.sees("Changed the labels of 2 quests")
         assert stored(stocked, "labels")[:2] == [["ui", "new", "next"], ["new", "next"]]
-        await user.press("u")
+        await user.press("u", "y")
         await user.sees("Undone")
         assert stored(stocked, "labels")[:2] == [["ui", "old"], ["old"]]
 
@@ -98,7 +98,7 @@ async def test_marked_quests_change_status_as_one_step_with_the_usual_questions(
         await user.press("ctrl+o")
         await user.sees("Done 3")
         assert [bool(each) for each in stored(stocked, "override")] == [False, False, False, True]
-        await user.press("u")
+        await user.press("u", "y")
         await user.sees("Active 3")
         await user.press("shift+tab", "V", "a")
         await user.sees("cmd:make")

@@ -34,3 +34,20 @@ async def test_find_and_restore_a_deleted_quest(home):
         await user.press("enter", "y")
         await user.sees("Restored revision 2")
     assert [path.stem for path in board.folder.files()] == ["q1"]
+
+
+async def test_undo_on_another_quest_names_it_and_asks(home):
+    board = Board(home)
+    write(home, "q1", title="Paint the door")
+    write(home, "q2", title="Mend the roof")
+    async with using(board, (80, 24)) as user:
+        user.board.go_to("q2")
+        await user.press("m", *"Slates", "ctrl+s")
+        user.board.go_to("q1")
+        await user.press("u")
+        await user.sees("Undo on another quest?", "You added a comment.", "Mend the roof")
+        await user.press("escape")
+        assert board.load("q2").comments
+        await user.press("u", "y")
+        await user.sees("Undone")
+        assert not board.load("q2").comments and user.board.list.key == "q2"

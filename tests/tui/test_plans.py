@@ -21,5 +21,5 @@ async def test_a_plan_is_split_approved_and_taken_back_on_the_board(home, repo):
         await user.sees("make test")
         await user.press("y")
         await user.until(lambda: stored() == [("active", "cmd:make test")] * 2)
-        await user.press("u", "u")
+        await user.press("u", "y", "u", "y")
         await user.until(lambda: not stored())

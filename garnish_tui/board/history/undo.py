@@ -34,6 +34,11 @@ class UndoStack:
             self._done.append(Step(label, real))
             self._undone.clear()
 
+    def upcoming(self, *, redo: bool) -> Step | None:
+        """The step that would be reversed next."""
+        steps = self._undone if redo else self._done
+        return steps[-1] if steps else None
+
     def undo(self) -> Step:
         return self._reverse(self._done, self._undone, "undo")
 

@@ -8,6 +8,7 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.catalog.query import normalize
 from garnish_tui.board.history import restore_revision, revision_diff, timeline
 from garnish_tui.board.history.timeline import Entry, Timeline
+from garnish_tui.board.history.undo import Step
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui.dialogs.picker import SHOWN_OPTIONS, Option, Picker
@@ -58,10 +59,26 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
 
 
 async def _reverse(screen: BoardScreen, *, redo: bool) -> None:
+    upcoming = screen.services.undo_stack.upcoming(redo=redo)
+    if upcoming and any(change.key != screen.list.key for change in upcoming.changes):
+        verb = "redo" if redo else "undo"
+        if not await screen.runner.ask(_naming(upcoming, verb)):
+            return
     step = await undo_or_redo(screen, redo=redo)
     if screen.list.key != step.changes[0].key:
         screen.go_to(step.changes[0].key)
     screen.show_message(f"{'Redone' if redo else 'Undone'}: {step.label}.")
+
+
+def _naming(step: Step, verb: str) -> Confirm:
+    """What is out of sight is not changed unasked."""
+    titles = {change.key: change.quest.title for change in step.changes}
+    where = "another quest" if len(titles) == 1 else f"{len(titles):,} quests"
+    lines: list[Line] = [
+        [(f"You {step.label}.", "")],
+        [(listed([*titles.values()], 6), "bold")],
+    ]
+    return Confirm(f"{verb.capitalize()} on {where}?", lines, verb)
 
 
 async def _browse(screen: BoardScreen, path: Path) -> None:
@@ -90,7 +107,7 @@ def _effects(past: Timeline, old: Quest) -> list[Line]:
         changes = revision_diff.describe_changes(past.present, quest)
         lines.append([(f"As if you had {listed(changes, 6)}.", "")])
     if quest.status != old.status:
-        lines.append([("It was done then. It comes back active, to be turned in again.", "warn")])
+        lines.append([("It was done then. It comes back active.", "warn")])
     return [*lines, [("Later revisions stay in the history.", "muted")]]
 
 

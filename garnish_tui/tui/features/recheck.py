@@ -19,7 +19,7 @@ async def recheck(screen: BoardScreen, focus: Focus) -> None:
         await refresh_quests(screen, None)
         message = report.describe()
         if paragraphs := report_paragraphs(report, screen.quests.overview):
-            title = f"Recheck: {message.removesuffix('.')}"
+            title = f"Checked again: {message.removesuffix('.')}"
             screen.reports["quests.recheck"] = Reader(title, partial(paragraph_sheet, paragraphs))
             message += f" {screen.keymap.first_key('quests.recheck')} shows why."
         screen.show_message(message, "warn" if report.regressed or report.errors else "good")
