@@ -127,11 +127,12 @@ class CodeNow(NamedTuple):
 
 
 def quest_stamp(home: Path, key: str) -> int:
-    """A number that changes whenever the quest's file or workspace does. 0 if there is no file."""
+    """A number that changes with the quest's file, workspace or discards. 0 with no file."""
     workspace = file_stamp(paths.workspaces(home) / f"{key}.json")
+    discards = file_stamp(paths.discard_list(home, key))
     for suffix in (".json", ".html"):
         if stamp := file_stamp(paths.quests(home) / f"{key}{suffix}"):
-            return zlib.crc32(repr((stamp, workspace)).encode()) + 1
+            return zlib.crc32(repr((stamp, workspace, discards)).encode()) + 1
     return 0
 
 

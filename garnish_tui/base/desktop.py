@@ -11,6 +11,16 @@ from pathlib import Path
 from garnish_tui.base.errors import Refusal
 
 _AT_ONCE_SECONDS = 2  # A launcher such as `code` needs over a second to hand the file on.
+# How editors are told a line. Any other is given only the file, since it might create "+12".
+_AT_A_LINE = {
+    ("+{line}", "{path}"): (
+        "vi vim nvim gvim mvim view vis nano pico emacs emacsclient micro kak joe jed mg ne "
+        "mcedit gedit bbedit editor sensible-editor"
+    ),
+    ("--goto", "{path}:{line}"): "code code-insiders codium cursor windsurf",
+    ("{path}:{line}",): "hx helix subl sublime_text zed zeditor",
+    ("--line", "{line}", "{path}"): "idea pycharm webstorm goland clion rustrover kate mate xed",
+}
 
 
 class EditorDidNotWait(Refusal):
@@ -31,17 +41,29 @@ def run_editor(path: Path) -> None:
     """Blocks until the editor ends. The terminal must be free."""
     editor = _program("VISUAL", "EDITOR", otherwise="vi")
     before, started = _content(path), time.monotonic()
-    try:
-        code = subprocess.run([*editor, str(path)], check=False).returncode
-    except OSError as error:
-        raise Refusal(f"cannot start {editor[0]} ({error.strerror}): set $EDITOR") from None
-    if code:
+    if code := _edit(editor, [str(path)]):
         raise Refusal(f"{editor[0]} exited with {code}, so nothing was saved")
     if time.monotonic() - started < _AT_ONCE_SECONDS and _content(path) == before:
         raise EditorDidNotWait(
             f"{editor[0]} returned at once: if it opens a window, make it wait, "
             f"as in EDITOR='code --wait'; the file is kept in {path}"
         )
+
+
+def run_editor_at(path: Path, line: int) -> None:
+    """For a file that is saved in place, so an editor with a window of its own need not wait."""
+    editor = _program("VISUAL", "EDITOR", otherwise="vi")
+    name = Path(editor[0]).stem
+    form = next((form for form, names in _AT_A_LINE.items() if name in names.split()), ["{path}"])
+    if code := _edit(editor, [word.format(path=path.absolute(), line=line) for word in form]):
+        raise Refusal(f"{editor[0]} exited with {code}")
+
+
+def _edit(editor: list[str], arguments: list[str]) -> int:
+    try:
+        return subprocess.run([*editor, *arguments], check=False).returncode
+    except OSError as error:
+        raise Refusal(f"cannot start {editor[0]} ({error.strerror}): set $EDITOR") from None
 
 
 def _content(path: Path) -> bytes | None:

@@ -41,6 +41,15 @@ def reviews(home: Path, key: str) -> Path:
     return home / "reviews" / key
 
 
+def discards(home: Path, key: str) -> Path:
+    """Copies of what a person took out of a quest's change. They outlive its workspace."""
+    return home / "discards" / key
+
+
+def discard_list(home: Path, key: str) -> Path:
+    return discards(home, key) / "discards.json"
+
+
 def setup_trust(home: Path) -> Path:
     return trust(home) / "projects" / "commands.json"
 

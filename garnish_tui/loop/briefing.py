@@ -18,6 +18,7 @@ from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.git.checkouts import checkout_of
 from garnish_tui.git.history import is_ancestor
+from garnish_tui.review import discard
 from garnish_tui.review.code_comments import locate_now
 from quests_store.errors import QuestNotFound
 from quests_store.model import Comment, Gate, Quest
@@ -33,7 +34,7 @@ def authoring_brief() -> str:
 
 
 def news(board: Board, session_id: str, most: int | None = None) -> str:
-    """The brief, once; after that, a new workspace, and others' new, edited or reopened comments.
+    """The brief, once; after that, a new workspace, discards, and others' new or changed comments.
 
     The plan is shortened to fit ``most`` characters. Comments and rules are always whole.
     """
@@ -58,11 +59,12 @@ def news(board: Board, session_id: str, most: int | None = None) -> str:
         attempt = seen.attempt if seen else current_attempt(board.home, session.quest)
         is_ready = attempt.workspace.state == "ready"
         about = _about_workspace(attempt, quest.gates) if is_ready else ""
-        told = (*_open_comments(quest), *([_digest(about)] if about else []))
+        notes = [*filter(None, (about, discard.for_agent(board.home, session.quest)))]
+        told = (*_open_comments(quest), *map(_digest, notes))
         if seen:
             text = _brief(board, seen, most)
         else:
-            parts = [inert(about)] if about and _digest(about) not in session.told else []
+            parts = [inert(note) for note in notes if _digest(note) not in session.told]
             if new := _unheard(board, session, quest):
                 code = _code_now(board, session.quest, new)
                 parts.append(briefs.new_comments(as_sent(quest), {c.id for c in new}, code))
@@ -111,7 +113,11 @@ def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     held = {parent.key for parent in seen.workspace.parents}
     lacking = (d for d in seen.dependencies if not (d.is_finished or d.key in held))
     blockers = [f"{d.id} ({d.title or 'missing'})" for d in lacking]
-    about = _about_workspace(seen.attempt, seen.quest.gates)
+    notes = (
+        _about_workspace(seen.attempt, seen.quest.gates),
+        discard.for_agent(board.home, seen.key),
+    )
+    about = "\n".join(filter(None, notes))
     return briefs.working(quest, states, most, about, code, blockers)
 
 

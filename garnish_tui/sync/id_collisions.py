@@ -64,6 +64,7 @@ def rename_local_quest(board: Board, path: Path) -> str:
             (trust.trust_path, key),
             (workspace_path, key),
             (paths.reviews, key),
+            (paths.discards, key),
             (paths.loops, key),
             (run_log.sidecar, old_id),
         ):

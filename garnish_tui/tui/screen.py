@@ -98,6 +98,9 @@ class BoardScreen(Screen[None]):
         self.reports: dict[str, Dialog[Any]] = {}
         # The titles of the quests that are being turned in, by a future of whether all were.
         self.landings: dict[asyncio.Future[bool], list[str]] = {}
+        # A screen that covers the board and runs its actions shows what the board would.
+        self.on_said: Callable[[str, str], None] = lambda message, role: None
+        self.on_redrawn: Callable[[], None] = lambda: None
         self._deferred_work = DeferredWork(services, self.runner)
 
     def compose(self) -> ComposeResult:
@@ -157,6 +160,7 @@ class BoardScreen(Screen[None]):
     def show_message(self, message: str, role: str = "good") -> None:
         """Show a message in the footer until the next key."""
         self._message = [(message, role)]
+        self.on_said(message, role)
         self._draw_header_and_footer()
 
     def activate(self, pane: Pane) -> None:
@@ -251,6 +255,7 @@ class BoardScreen(Screen[None]):
         self._draw_failures()
         self._draw_tracker()
         self.open_selected()  # Last, since it draws the footer for whichever pane is active.
+        self.on_redrawn()
         if before and after and before is not after:
             self._on_pack_progress(self, before, after)
 
@@ -269,8 +274,8 @@ class BoardScreen(Screen[None]):
             await self.search.paste(event.text)
             self._draw_header_and_footer()
 
-    def perform(self, action: Action) -> None:
-        focus = self.current_focus
+    def perform(self, action: Action, focus: Focus | None = None) -> None:
+        focus = focus or self.current_focus
         if reason := action.condition(focus):
             self.show_message(reason, "warn")
         elif report := self.reports.pop(action.id, None):
