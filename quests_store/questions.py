@@ -75,6 +75,22 @@ def open_threads(quest: Quest) -> list[list[Comment]]:
     return [t for t in in_threads(as_sent(quest).comments) if any(c.status == "open" for c in t)]
 
 
+def answered(quest: Quest) -> set[str]:
+    """The ids of the questions that a person has replied to, and of all up to that answer."""
+    ids: set[str] = set()
+    for thread in in_threads(as_sent(quest).comments):
+        answers = (n for n, comment in enumerate(thread) if n and not is_by_agent(comment))
+        if is_question(thread[0]) and (position := next(answers, 0)):
+            ids.update(comment.id for comment in thread[: position + 1])
+    return ids
+
+
+def open_comments(quest: Quest) -> list[Comment]:
+    """Those that still ask something of someone, which an answered question does not."""
+    settled = answered(quest)
+    return [each for each in quest.comments if each.status == "open" and each.id not in settled]
+
+
 def open_questions(quest: Quest) -> list[Comment]:
     """The questions that are not resolved and that no person has replied to, oldest first."""
     return [

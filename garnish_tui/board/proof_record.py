@@ -69,12 +69,9 @@ class Proof(NamedTuple):
 
     @property
     def offered_kind(self) -> str:
-        """What the files suggest, if the quest has no kind and its change touches no source."""
-        return next((each.offered_kind for each in self.open_findings if each.offered_kind), "")
-
-    @property
-    def only_lacks_kind(self) -> bool:
-        return bool(self.offered_kind) and len(self.open_findings) == 1
+        """What the files suggest, if that kind would leave no finding open."""
+        offers = [each.offered_kind for each in self.open_findings]
+        return offers[0] if offers and all(offers) else ""
 
     def with_drift(self, drift: Finding | None) -> "Proof":
         """Approval can come and go with no new run, so its finding is never taken from a record."""

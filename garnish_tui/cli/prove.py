@@ -57,7 +57,7 @@ def command(
     _ask_for_trust(board, branch, granted=trust)
     proved = run_job(board, lambda job: prove_branch(board, branch, kind or "", job))
     suggested = "" if kind else branch.suggested_kind()
-    notes = [*layout.notes(branch, proved.proof, suggested)]
+    notes = [*layout.notes(branch, proved.proof, kind or "", suggested)]
     if markdown:
         output.print_text(layout.markdown(branch, proved, kind or "", notes))
     else:

@@ -1,12 +1,21 @@
 """The blocks of a quest's plan."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from garnish_tui.layout.code import code_lines
-from garnish_tui.layout.lines import Line, hang, wrap
+from garnish_tui.layout.inline_code import with_code
+from garnish_tui.layout.lines import Line, clip, hang, width_of, wrap
+from quests_store.bullets import bullets
 from quests_store.model import Block
 
 _HEADING_ROLES = {1: "accent bold underline", 2: "accent bold", 3: "bold", 4: "bold italic"}
+
+
+class ItemPart(NamedTuple):
+    lines: list[Line]
+    quotation: str  # What a comment on it starts with. Empty for the item's own text.
+    indent: int  # Of its comments.
 
 
 def block_lines(block: Block, width: int, colours: bool = True) -> list[Line]:
@@ -26,20 +35,30 @@ def block_lines(block: Block, width: int, colours: bool = True) -> list[Line]:
     return hang([("▏", "faint")], [(block.type, "muted"), (f"  {words}", "")], width)
 
 
-def item_lines(block: Block, item: int, width: int) -> list[Line]:
+def item_parts(block: Block, item: int, width: int) -> list[ItemPart]:
+    """The item's own text, and then each bullet that is nested in it."""
     digits = len(str(len(block.items)))
     marker = f"{item + 1:>{digits}}. " if block.ordered else "• "
     return _item(marker, block.items[item], width)
 
 
 @lru_cache(maxsize=4096)
-def _item(marker: str, text: str, width: int) -> list[Line]:
-    return hang([(marker, "accent")], [(text, "")], width)
+def _item(marker: str, text: str, width: int) -> list[ItemPart]:
+    own, *nested = bullets(text)
+    parts = [ItemPart(hang([(marker, "accent")], with_code(own.text), width), "", 3)]
+    for bullet in nested:
+        mark = f"{bullet.marker} " if bullet.marker[0].isdigit() else "◦ "
+        prefix = clip(
+            [(" " * min(len(marker) + bullet.indent, width // 3) + mark, "accent")], width - 2
+        )
+        lines = hang(prefix, with_code(bullet.text), width)
+        parts.append(ItemPart(lines, bullet.quotation, min(width_of(prefix), width // 3)))
+    return parts
 
 
 @lru_cache(maxsize=2048)
 def _paragraph(text: str, role: str, width: int) -> list[Line]:
-    return wrap([(text.strip("\n"), role)], width)
+    return wrap(with_code(text.strip("\n"), role), width)
 
 
 def _rich(block: Block, width: int) -> list[Line]:

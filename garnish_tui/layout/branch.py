@@ -26,17 +26,20 @@ def verdict(proof: Proof) -> str:
     return f"{grade.mark} {grade.label.capitalize()}: {_why(proof)}."
 
 
-def notes(branch: Branch, proof: Proof, suggested_kind: str) -> Iterator[str]:
+def notes(branch: Branch, proof: Proof, kind: str, suggested_kind: str) -> Iterator[str]:
     """Garnish's own words only, so that they can stand in Markdown as they are."""
     kinds = {finding.kind for finding in proof.findings}
     if "no-change" in kinds:
         yield "To prove the last commit, add `--base HEAD~1`."
-    if "nothing-turned-green" in kinds and suggested_kind:
+    would_kind_settle = kinds == {"nothing-turned-green"} and not kind
+    if would_kind_settle and suggested_kind:
         option = f"`--kind {suggested_kind}`"
         yield f"Its commits suggest that it changes no behaviour. If that is so, add {option}."
-    elif "nothing-turned-green" in kinds:
+    elif would_kind_settle:
         option = "`--kind refactor`, `docs`, `tests` or `chore`"
         yield f"Add a test that fails without the change. If it changes no behaviour, add {option}."
+    elif "nothing-turned-green" in kinds:
+        yield "Add a test that fails without the change."
     if "project-file-changed" in kinds:
         yield f"The change's `{PROJECT_FILE}` played no part: only the base's is read."
     if branch.skipped:

@@ -1,4 +1,4 @@
-"""A quest's change in the detail pane: its branch, its base, its state and its files."""
+"""A quest's change in the detail pane: its branch, its state and its files."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,7 +10,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import file_line, total_line
-from garnish_tui.layout.lines import Line, clip, hang, heading, indented, spread, wrap_facts
+from garnish_tui.layout.lines import Line, clip, hang, heading, spread
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.process.job import Job
 
@@ -55,11 +55,9 @@ def add_change(
 
 
 def _branch_lines(workspace: Workspace, width: int) -> list[Line]:
-    branch = [(workspace.branch if workspace.is_started else "in place", "info")]
+    branch = [(workspace.branch if workspace.is_started else "in place", "muted")]
     target = [(f" → {workspace.target}", "muted")] if workspace.lands else []
-    facts = [[*branch, *target], [(f"base {workspace.base[:7]}", "muted")]]
-    port = [(f"port {workspace.port}", "faint")] if workspace.port else []
-    return indented(wrap_facts([*facts, port], width - 4), (" ↳  ", "info"))
+    return hang([(" ↳  ", "muted")], [*branch, *target], width)
 
 
 def _stage_lines(job: Job, width: int, now: datetime) -> list[Line]:

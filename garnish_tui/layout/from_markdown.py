@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from garnish_tui.layout.blocks import block_lines
+from garnish_tui.layout.inline_code import code_spans
 from garnish_tui.layout.lines import Line, Span, plain, wrap
 from quests_store.model import Block
 
@@ -64,7 +65,7 @@ def _within(node: SyntaxTreeNode, marker: str, under: str, width: int) -> list[L
 def _spans(parent: SyntaxTreeNode, role: str) -> Iterator[Span]:
     for node in parent.children:
         if node.type == "code_inline":
-            yield node.content, f"{role} warn"
+            yield from code_spans(node.content, role)
         elif node.type.endswith("break"):
             yield "\n" if node.type == "hardbreak" else " ", role
         elif node.children:

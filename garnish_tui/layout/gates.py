@@ -8,6 +8,7 @@ from garnish_tui.base.text import listed
 from garnish_tui.board.verdicts.freshness import Code
 from garnish_tui.board.verdicts.gate_state import GateState
 from garnish_tui.layout import marks
+from garnish_tui.layout.inline_code import with_code
 from garnish_tui.layout.lines import Line, Span, clip, hang, joined, pad, spread, width_of
 from garnish_tui.process.job import Job
 from quests_store.model import Gate
@@ -29,7 +30,7 @@ def gate_lines(
     mark, aside, remark = _state(gate_state, job, now)
     aside = aside if trusted else [("untrusted", "warn")]
     aside = joined([[("before PR", "muted")] if gate.before else [], aside])
-    name: Line = [(gate.name, "" if gate.type == "toggle" else "bold")]
+    name: Line = with_code(gate.name, "" if gate.type == "toggle" else "bold")
     check: Line = [(gate.check.removeprefix("cmd:").strip(), "muted")] if gate.check else []
     room = width - 4 - width_of(aside) - 1
     column = pad(name, max(name_width, width_of(name)) + 2)
@@ -84,9 +85,9 @@ def _state(gate_state: GateState, job: Job | None, now: datetime) -> tuple[Span,
 def folder_line(code: Code, width: int, is_started: bool) -> Line:
     """Where the gates are judged. A long path loses its start, which says least."""
     branch = f" on {code.branch}" if code.branch and not is_started else ""
-    folder, room = abbreviate(code.folder), max(width - len(branch) - 7, 12)
+    folder, room = abbreviate(code.folder), max(width - len(branch) - 3, 12)
     folder = folder if len(folder) <= room else f"…{folder[1 - room :]}"
-    return clip([(f"    in {folder}{branch}", "faint")], width)
+    return clip([(f"in {folder}{branch}", "faint")], width)
 
 
 def command_paragraphs(intro: str, gates: Iterable[Gate]) -> list[Line]:

@@ -12,6 +12,7 @@ Line = list[Span]
 
 _WORD = re.compile(r"\n| +|[^ \n]+")
 _PLAIN = re.compile(r"[!-~]++(?: [!-~]++)*+")
+_IN_A_WORD = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 _NEVER_FIRST = frozenset("、。，．）」』】！？：；ー…")
 
 
@@ -88,11 +89,12 @@ def _wrap_plain(text: str, role: str, width: int) -> list[Line] | None:
     return [*lines, [(text[start:], role)]]
 
 
-def _wrap_any(spans: Iterable[Span], width: int) -> list[Line]:
+def _wrap_any(spans: Line, width: int) -> list[Line]:
     lines: list[Line] = [[]]
     used, gap = 0, ("", "")
-    for text, role in spans:
-        for piece in _pieces(inert(text), width):
+    for (text, role), tail in zip(spans, _tails(spans), strict=True):
+        pieces = [*_pieces(inert(text), width)]
+        for count, piece in enumerate(pieces, 1):
             if piece == "\n":
                 lines.append([])
                 used, gap = 0, ("", "")
@@ -105,13 +107,23 @@ def _wrap_any(spans: Iterable[Span], width: int) -> list[Line]:
                     head = next(_pieces(piece, room))
                     lines[-1] += gap, (head, role)
                     piece, size, used = piece[len(head) :], size - cell_len(head), width
-                if used + len(gap[0]) + size > width:
+                attached = tail if count == len(pieces) and gap[0] and size + tail <= room else 0
+                if used + len(gap[0]) + size + attached > width:
                     lines += [[]] if used else []
                     used, gap = 0, ("", "")
                 _extend(lines[-1], *gap)
                 _extend(lines[-1], piece, role)
                 used, gap = used + len(gap[0]) + size, ("", "")
     return lines
+
+
+def _tails(spans: Line) -> list[int]:
+    """For each span, how far its last word runs on in the next ones, as in "`code`,"."""
+    tails = [0]
+    for text, _ in reversed(spans[1:]):
+        size = len(text) - len(text.lstrip(_IN_A_WORD))
+        tails.append(size + tails[-1] if size == len(text) else size)
+    return tails[::-1] if spans else []
 
 
 def hang(prefix: Line, spans: Iterable[Span], width: int, under: Line | None = None) -> list[Line]:

@@ -62,7 +62,7 @@ def next_step(overview: Overview, row: Row) -> NextStep:
 
 def _for_need(overview: Overview, row: Row, need: Need) -> NextStep:
     standing = overview.standing(row)
-    if need.kind == "findings" and standing.proof and standing.proof.only_lacks_kind:
+    if need.kind == "findings" and standing.proof and standing.proof.offered_kind:
         return NextStep("set its kind", "triage.kind")
     if need.kind in _FOR_NEED:
         return _FOR_NEED[need.kind]

@@ -9,6 +9,7 @@ from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import grade_of
 from garnish_tui.board.proof_record import Acceptance, Finding, claim_of
 from garnish_tui.layout import marks
+from garnish_tui.layout.inline_code import with_code
 from garnish_tui.layout.lines import Line, Span, clip, hang, heading, joined
 from garnish_tui.layout.sheet import Sheet
 from quests_store.grades import GRADES
@@ -18,9 +19,10 @@ SHOWN_TESTS = 3
 _INDENT: Line = [("    ", "")]
 _TITLES = {
     "no-change": "Nothing changed",
-    "nothing-turned-green": "Nothing turned green",
+    "nothing-turned-green": "Nothing was red before",
     "old-tests-fail": "The old tests do not pass",
     "fewer-tests": "Fewer tests pass",
+    "fitted-to-tests": "The code is fitted to the tests",
     "challenged": "A challenger's test fails",
     "weak-tests": "The tests notice no fault",
     "stray-files": "Stray files",
@@ -49,7 +51,7 @@ def add_proof(sheet: Sheet, view: QuestView, width: int, now: datetime) -> None:
     for finding in (*proof.open_findings, *(each for each, _ in proof.accepted_findings)):
         lines = finding_lines(finding, proof.accepted.get(finding.id), width)
         if state == "stale":
-            lines = [[(text, "muted") for text, _ in line] for line in lines]
+            lines = [[(text, f"{role} muted") for text, role in line] for line in lines]
         sheet.add(lines, FindingStop(finding.id))
 
 
@@ -72,25 +74,28 @@ def _verdict(view: QuestView) -> str:
             return f"Gates pass, and no source changed. Set its kind: {proof.offered_kind}?"
         case "findings":
             return f"Gates pass, but not proven: {counted(len(proof.open_findings), 'finding')}."
-    where = f"on a clean copy{merged}, against {proof.base[:7]}"
+    where = f"on a clean copy{merged}"
     if (grade := grade_of(proof)) == "accepted":
         findings = counted(len(proof.findings), "accepted finding")
         return f"Rests on {findings}. Gates pass {where}."
     return f"{GRADES[grade].label.capitalize()} {where}."
 
 
+def title_of(finding: Finding) -> str:
+    return _TITLES.get(finding.kind, finding.kind)
+
+
 def finding_lines(finding: Finding, accepted: Acceptance | None, width: int) -> list[Line]:
     mark, role = marks.GRADE["accepted" if accepted else "unproven"]
-    title = _TITLES.get(finding.kind, finding.kind)
-    lines = noted((mark, "muted" if accepted else role), title, width)
-    lines += hang(_INDENT, [(finding.summary, "muted" if accepted else "")], width)
+    lines = noted((mark, "muted" if accepted else role), title_of(finding), width)
+    lines += hang(_INDENT, with_code(finding.summary, "muted" if accepted else ""), width)
     unnamed = [test for test in finding.tests if test not in finding.summary]
     lines += _names(unnamed[:SHOWN_TESTS], width)
     if paths := [path for path in finding.paths if path not in finding.summary]:
         lines += hang(_INDENT, [("see ", "muted"), (listed(paths), "info")], width)
     if accepted:
         who = [(f"accepted by {accepted.by or 'someone'}", "note")]
-        lines += hang(_INDENT, joined([who, [(accepted.why, "")]], (": ", "note")), width)
+        lines += hang(_INDENT, joined([who, with_code(accepted.why)], (": ", "note")), width)
     return lines
 
 

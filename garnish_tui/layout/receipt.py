@@ -28,7 +28,7 @@ def add_receipt(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     if receipt:
         lines += indented(wrap_facts(_facts(receipt, now), width - 4))
         if not is_verified and how != "outdated":
-            advice = f"Not verified on this machine: run quest verify {view.quest.id}"
+            advice = f"Not checked on this machine: run quest verify {view.quest.id}"
             lines += hang(_INDENT, [(advice, "warn")], width)
         lines += _results(receipt, width)
     sheet.add(lines)
@@ -45,15 +45,15 @@ def add_recheck(sheet: Sheet, view: QuestView, width: int, now: datetime) -> Non
     for fact in recheck.history() if recheck.failing else ():
         lines += hang(_INDENT, [(fact, "muted")], width)
     sheet.gap()
-    sheet.add([heading("Recheck", width, [(when, "muted")]), *lines])
+    sheet.add([heading("Checked again", width, [(when, "muted")]), *lines])
 
 
 def _verdict(quest: Quest, is_verified: bool) -> str:
     match turned_in_how(quest), quest.extra.get("override"):
         case "unproven", {"by": str(person), "gates": list(gates)}:
-            return f"{person} turned this in unproven: {', '.join(map(str, gates))}."
+            return f"{person} marked this done, unproven: {', '.join(map(str, gates))}."
         case "unproven", _:
-            return "Turned in unproven."
+            return "Marked done, unproven."
         case "outdated", _:
             return TurnIn.of(quest).outdated_words
         case "proven", _:
@@ -75,7 +75,7 @@ def _facts(receipt: Receipt, now: datetime) -> list[Line]:
         receipt.base and f"base {receipt.base[:7]}",
         receipt.sandbox and f"sandbox {receipt.sandbox}",
     )
-    return [[(fact, "muted")] for fact in facts if fact]
+    return [[(fact, "faint")] for fact in facts if fact]
 
 
 def _results(receipt: Receipt, width: int) -> list[Line]:

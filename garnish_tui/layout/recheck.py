@@ -17,7 +17,7 @@ def report_paragraphs(report: Report, overview: Overview) -> list[Line]:
         lines.append([_INDENT, (one_line(record.headline), "bad")])
         lines += ([_INDENT, (one_line(f"{r.gate}: {r.verdict.summary}"), "")] for r in failures)
         lines += ([_INDENT, (one_line(line), "muted")] for line in record.history())
-    lines += _by_reason(marks.GATE["error"], "Could not recheck", report.errors, overview)
+    lines += _by_reason(marks.GATE["error"], "Could not check again", report.errors, overview)
     lines += _by_reason(marks.GATE["unrun"], "Skipped", report.skipped, overview)
     return lines[1:]
 

@@ -1,6 +1,6 @@
 """A sheet is the content of a pane: lines, and the ranges of them (stops) that a cursor selects."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from garnish_tui.layout.lines import Line, hang, highlighted, wrap
@@ -15,6 +15,10 @@ class Stop(NamedTuple):
 
 
 class Sheet:
+    title = ""  # What its pane is called once the first line has scrolled away.
+    # By a stop's key, the id of the action that a click on the box at its start performs.
+    boxes: Mapping[Hashable, str] = {}
+
     def __init__(self, lines: Iterable[Line] = ()) -> None:
         self._lines: list[Line] = list(lines)
         self._stops: list[Stop] = []
@@ -57,6 +61,8 @@ class LazySheet(Sheet):
 class _Highlighted(Sheet):
     def __init__(self, sheet: Sheet, words: Sequence[str]) -> None:
         self._sheet, self._words, self.stops = sheet, words, sheet.stops
+        self.title = sheet.title
+        self.boxes = sheet.boxes
 
     def __len__(self) -> int:
         return len(self._sheet)

@@ -8,6 +8,7 @@ from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.dependencies import Dependency
 from garnish_tui.board.proof_record import Finding
+from garnish_tui.layout.detail import NestedBullet
 from garnish_tui.layout.proof import FindingStop
 from quests_store.places import OBJECTIVE, Place, element_at
 
@@ -31,7 +32,8 @@ class Focus:
 
     @property
     def place(self) -> Place:
-        return self.stop if isinstance(self.stop, Place) else OBJECTIVE
+        stop = self.stop.place if isinstance(self.stop, NestedBullet) else self.stop
+        return stop if isinstance(stop, Place) else OBJECTIVE
 
     @property
     def element(self) -> object:

@@ -25,6 +25,8 @@ _COLOURS = {
         "info": "#7fb4f4",
         "note": "#cba3f0",
         "string": "#dcb48c",
+        "code": "#2b2f38",
+        "ticks": "#2b2f38",
         "added": "#182b22",
         "added_word": "#27583a",
         "removed": "#321d22",
@@ -47,6 +49,8 @@ _COLOURS = {
         "info": "#1f62b8",
         "note": "#7c3fb5",
         "string": "#85501c",
+        "code": "#ece8dd",
+        "ticks": "#ece8dd",
         "added": "#e6f5e1",
         "added_word": "#b2e3aa",
         "removed": "#fdeae7",
@@ -54,8 +58,8 @@ _COLOURS = {
     },
 }
 _TERMINAL_STYLES = {
-    **dict.fromkeys(("background", "text", "title", "surface", "inactive"), "none"),
-    **dict.fromkeys(("muted", "faint", "rule"), "dim"),
+    **dict.fromkeys(("background", "text", "title", "surface", "inactive", "code"), "none"),
+    **dict.fromkeys(("muted", "faint", "rule", "ticks"), "dim"),
     "selected": "bold",
     "accent": "cyan",
     "good": "green",
@@ -70,7 +74,7 @@ _TERMINAL_STYLES = {
     "removed_word": "reverse",
 }
 _BACKGROUNDS = (
-    *("background", "surface", "selected", "inactive"),
+    *("background", "surface", "selected", "inactive", "code", "ticks"),
     *("added", "added_word", "removed", "removed_word"),
 )
 

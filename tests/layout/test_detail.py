@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.catalog.views import assemble
 from garnish_tui.board.trust import Trust
 from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Verdict
 from garnish_tui.layout.detail import detail_sheet
 from garnish_tui.layout.lines import plain, width_of
+from garnish_tui.layout.next_step import NextStep
 from tests.layout.texts import anything, shown
 from tests.support.world import auto, comment, quest, toggle
 
@@ -37,7 +39,7 @@ def detail_with_everywhere(text, width):
         body=[
             {"type": "heading", "level": 2, "text": text},
             {"type": "text", "text": text},
-            {"type": "list", "ordered": True, "items": [text]},
+            {"type": "list", "ordered": True, "items": [text, f"`{text}`\n   12. {text}"]},
             {"type": "code", "lang": "python", "text": text},
             {"type": "code", "lang": text, "text": "x"},
             {"type": "rich", "format": "table", "content": table, "fallback": text},
@@ -94,3 +96,81 @@ def test_times_are_local(monkeypatch, zone, written, local):
     monkeypatch.setenv("TZ", zone)
     time.tzset()
     assert f"✎ reviewer · {local}" in shown(detail(comments=[comment("c1", created_at=written)]))
+
+
+def led(need, words="", action="", runs=None, **fields):
+    """The lines between the facts and the gates, for a person who has changed their keys."""
+    view = assemble(Path("q1.html"), quest(**fields), runs or {}, None, Trust())
+    step = NextStep(words, action, need and Need(need[0], "q1", "", need[1]))
+    keys = {"changes.review": "F5", "quests.turn_in": "d", "agents.loop": "L", "comments.add": "m"}
+    sheet = detail_sheet(view, 60, NOW, step=step, key_of=lambda name: keys.get(name, ""))
+    lines = shown([sheet.line(number) for number in range(len(sheet))])
+    end = next(n for n, line in enumerate(lines) if line.startswith("DEFINITION"))
+    return [line.strip() for line in lines[lines.index("") : end] if line]
+
+
+def test_it_leads_with_the_need_and_the_persons_keys():
+    same = {"title": "Round down", "summary": "round down."}
+    proven = led(("proven", "proven"), action="changes.review", **same)
+    assert proven == ["✓✓ Proven", "F5 reviews · d marks it done"]
+    skipped = led(("skipped", "skipped: no folder: set one"), action="agents.loop", **same)
+    assert skipped == ["▸  Skipped", "no folder: set one", "L tries again"]
+    assert led(None, "waits for Tax", title="Round down", summary="To the cent.") == [
+        "Waits for Tax",
+        "To the cent.",
+    ]
+
+
+def test_a_failing_gate_leads_and_an_action_without_a_key_is_not_offered():
+    runs = {"t": Run("t", "cmd:x", Verdict("fail", "2 != 3"), "2026-06-15T14:00:00Z")}
+    lines = led(("failing", ""), "", "agents.loop", runs, gates=[auto("t", "cmd:x")])
+    assert lines[:3] == ["✗  t fails", "2 != 3", "L hands it to an agent"]
+
+
+def test_a_question_leads_once_until_it_is_answered():
+    asked = comment("c1", body="Which way?", author="agent") | {"question": True}
+    lines = led(None, summary="To the cent.", comments=[asked])
+    assert lines[1:] == ["│ Which way?", "m answers", "To the cent."]
+    answer = comment("c2", body="Down.") | {"reply_to": "c1"}
+    lines = led(None, summary="To the cent.", comments=[asked, answer])
+    assert lines[0] == "To the cent." and lines[1].endswith("· answered")
+
+
+def test_inline_code_is_marked_and_all_else_stays_text():
+    text = "Call `f(*a)`, not [b]**g**[/b] or ``a ` b``; 5` tall"
+    item = {"type": "list", "items": [f"x\n• {text}"]}
+    body = [{"type": "text", "text": text}, item]
+    lines = detail(80, summary=text, body=body, comments=[comment("c1", body=text)])
+    assert sum(line.endswith(text) for line in shown(lines)) == 4
+    code = [words for line in lines for words, role in line if "code" in role.split()]
+    assert code == ["f(*a)", "a ` b"] * 4
+
+
+def test_a_line_does_not_break_between_code_and_its_punctuation():
+    body = [{"type": "text", "text": "Then call (`total`), twice"}]
+    assert shown(detail(19, body=body))[-2:] == ["Then call", "(`total`), twice"]
+
+
+def test_nested_bullets_hang_and_hold_their_comments():
+    item = "Cart\n• sums\n  • test it\n• rounds to the nearest cent\n  • test it\n```\n- no\n```"
+    on_item = {"kind": "block", "id": "b", "item": 0}
+    remarks = [
+        comment("c1", on_item, body="> sums › test it\n\nHow?"),
+        comment("c2", on_item, body="> gone\n\nWhy?"),
+    ]
+    lines = shown(detail(24, body=[{"type": "list", "id": "b", "items": [item]}], comments=remarks))
+    assert [line for line in lines[lines.index("• Cart") :] if "✎" not in line] == [
+        "• Cart",
+        "   │ > gone",
+        "   │",
+        "   │ Why?",
+        "  ◦ sums",
+        "    ◦ test it",
+        "      │ How?",
+        "  ◦ rounds to the",
+        "    nearest cent",
+        "    ◦ test it",
+        "      ```",
+        "      - no",
+        "      ```",
+    ]

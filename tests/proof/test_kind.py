@@ -1,6 +1,7 @@
 """A quest's kind: where it comes from, who may set it, and what it asks of a proof."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,8 @@ from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.catalog import views
 from garnish_tui.board.edit import elements
 from garnish_tui.board.permissions import PersonOnly, check_change
+from garnish_tui.board.proof_record import Acceptance, Finding, Proof
+from garnish_tui.layout.branch import notes
 from garnish_tui.loop import attachment, briefing, turn
 from garnish_tui.process.job import Job
 from garnish_tui.proof.prove import prove
@@ -120,3 +123,19 @@ async def test_the_forms_suggest_and_set_it(board):
         await user.press("e", "shift+tab", "right", "enter")
         await user.sees("Edited the quest")
     assert "kind" not in board.load(path.stem).extra
+
+
+def test_no_kind_is_offered_against_a_label_or_beside_another_finding(board):
+    assert proved(board, DOCS, labels=["bug"]).offered_kind == ""
+    offer = Finding("a", "nothing-turned-green", offered_kind="tests")
+    cheat = Proof(findings=[offer, Finding("b", "fewer-tests")])
+    assert cheat.offered_kind == ""
+    assert cheat._replace(accepted={"b": Acceptance("Obsolete.")}).offered_kind == "tests"
+
+
+def test_a_branch_is_offered_a_kind_only_where_that_would_settle_it():
+    def offers(kind, *found):
+        proof = Proof(findings=[Finding(each, each) for each in ("nothing-turned-green", *found)])
+        return "--kind" in " ".join(notes(SimpleNamespace(skipped=()), proof, kind, "tests"))
+
+    assert [offers(""), offers("fix"), offers("", "fewer-tests")] == [True, False, False]

@@ -134,7 +134,7 @@ async def test_turning_in_unproven_takes_a_recorded_override(home):
         await user.sees("refused: review is not ticked")
         assert Store(home).load("q1").status == "active"
         await user.press("d", "ctrl+o", "tab")
-        await user.sees("tester turned this in unproven")
+        await user.sees("tester marked this done, unproven")
 
 
 async def test_gates_that_changed_after_approval_are_flagged_until_approved_again(home):

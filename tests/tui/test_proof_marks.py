@@ -97,7 +97,7 @@ def test_a_receipt_from_elsewhere_is_a_claim(home):
 def test_a_forced_turn_in_is_unproven(home):
     started(home, "q1", CHECK)
     assert garnish("quest", "done", "q1", "--force").code == 0
-    assert marks(home)[0] == "!" and "turned this in unproven" in detail(home)
+    assert marks(home)[0] == "!" and "marked this done, unproven" in detail(home)
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ from garnish_tui.board.verdicts.judged_folder import FolderFinder
 from garnish_tui.board.verdicts.projects import Entry, entry_for
 from garnish_tui.board.workspaces import keys_with_workspace
 
-CACHE_VERSION = 17
+CACHE_VERSION = 18
 
 _NO_ATTEMPT = Attempt()
 

@@ -256,7 +256,7 @@ def _need(overview: Overview, row: Row) -> Need | None:
 def _need_of_standing(row: Row, standing: Standing) -> Need | None:
     if (proof := standing.proof) and standing.proof_state == "findings":
         reason = f"not proven: {counted(len(proof.open_findings), 'finding')}"
-        if proof.only_lacks_kind:
+        if proof.offered_kind:
             reason = "set its kind: no source changed"
         return Need("findings", row.key, row.title, reason)
     if failing := standing.failing:

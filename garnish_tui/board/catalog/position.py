@@ -72,7 +72,7 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
     if stop == "asked" or (last and _is_unfinished(overview, row, last)):
         return READY
     if _awaits_review(overview, row):
-        if row.open_comments and _has_new_comment(overview, row, ended):
+        if _has_new_comment(overview, row, ended):
             return READY
         return Position("parked", "its gates pass, and it awaits your review")
     if stop and not _has_person_changed(overview, row, ended):

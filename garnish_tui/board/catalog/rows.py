@@ -16,7 +16,7 @@ from garnish_tui.board.receipt import receipt_digest, receipt_of, turned_in_how
 from garnish_tui.gates.outline import GateOutline
 from quests_store.folder import read
 from quests_store.model import STATUSES, Quest
-from quests_store.questions import as_sent, count_unsent, gist, open_questions
+from quests_store.questions import as_sent, count_unsent, gist, open_comments, open_questions
 from quests_store.rules import problems
 from quests_store.triage import dependencies_of, labels_of, priority_of
 from quests_store.turn_in_words import Verdict
@@ -100,7 +100,7 @@ def _row(path: Path, quest: Quest, changed: float) -> Row:
         packed_gates=json.dumps(
             [(g.name, g.type, g.check, g.before, g.checked) for g in quest.gates]
         ),
-        open_comments=sum(comment.status == "open" for comment in as_sent(quest).comments),
+        open_comments=len(open_comments(as_sent(quest))),
         unsent_comments=count_unsent(quest.comments),
         problem="; ".join(problems(quest)),
         terms=approval_of(quest).digests,

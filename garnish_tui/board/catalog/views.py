@@ -29,7 +29,7 @@ from garnish_tui.gates.parse import parse_check
 from quests_store.folder import read
 from quests_store.grades import Grade
 from quests_store.model import Gate, Quest, Receipt
-from quests_store.questions import in_threads, is_by_agent, is_question, reply_to
+from quests_store.questions import in_threads, is_by_agent, is_question, open_comments, reply_to
 from quests_store.rules import problems
 from quests_store.timestamps import timestamp
 from quests_store.turn_in_words import TurnIn
@@ -111,7 +111,7 @@ class QuestView:
 
     @property
     def open_comments(self) -> int:
-        return sum(comment.status == "open" for comment in self.quest.comments)
+        return len(open_comments(self.quest))
 
     def runtime(self, now: datetime) -> dict[str, object]:
         """What was observed, as JSON: Questmaster's keys, and ours."""

@@ -28,6 +28,7 @@ from quests_store.places import (
     repointed,
     with_element,
 )
+from quests_store.questions import open_comments
 from quests_store.rules import validate
 from quests_store.triage import claims_behaviour, kind_of, with_kind
 
@@ -124,8 +125,9 @@ def move(board: Board, name: str, seen: Quest, place: Place, step: int) -> Edite
 def open_comments_lost(quest: Quest, place: Place) -> int:
     """How many open comments would lose their element if this one were removed."""
     gone = _extent(quest, place)
+    waiting = open_comments(quest)
     return sum(
-        comment.status != "resolved" and at is not None and gone in (at, at._replace(item=None))
+        comment in waiting and at is not None and gone in (at, at._replace(item=None))
         for comment, at in zip(quest.comments, comment_places(quest), strict=True)
     )
 

@@ -7,7 +7,7 @@ from garnish_tui.board.proof_record import Finding
 from garnish_tui.gates.runners.known import PROTECTED, is_test_file
 from garnish_tui.proof.bench import Bench
 from garnish_tui.proof.change import Change, FourRuns, finding
-from quests_store.triage import claims_behaviour, kind_of
+from quests_store.triage import claims_behaviour, kind_of, with_suggested_kind
 
 _TESTS = "test/ tests/ spec/ e2e/ testdata/ __tests__/ __mocks__/ __snapshots__/ *.snap conftest.py"
 _DOCS = """*.md *.mdx *.rst *.adoc /docs/ /doc/ /man/ /README* /CHANGE*[GS] /CHANGE*.txt /AUTHORS*
@@ -23,7 +23,10 @@ def examine(change: Change, bench: Bench) -> Iterator[Finding]:
     if not any(gate.turned_green for gate in change.runs):
         about = change.versions(change.paths)
         found = finding("nothing-turned-green", _why(change.runs), change.paths, about=about)
-        yield found._replace(offered_kind="" if kind_of(quest) else _kind_by_files(change))
+        # A label or a title that speaks of a fix counts against an offer, as a kind does.
+        meant = with_suggested_kind(quest)
+        is_known = kind_of(meant) and claims_behaviour(meant)
+        yield found._replace(offered_kind="" if is_known else _kind_by_files(change))
 
 
 def _kind_by_files(change: Change) -> str:

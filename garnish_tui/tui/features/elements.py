@@ -13,6 +13,7 @@ from garnish_tui.board.edit.elements import Addition, Edited
 from garnish_tui.board.verdicts import dry_run, judged_folder, run_gates
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.gates.verdict import Verdict
+from garnish_tui.layout.detail import NestedBullet
 from garnish_tui.layout.gates import command_paragraphs
 from garnish_tui.process.job import Cancel, Job
 from garnish_tui.tui.dialogs.elements import changed_attributes, fields_for, item_field
@@ -88,6 +89,7 @@ async def add(screen: BoardScreen, focus: Focus) -> None:
 
 async def remove(screen: BoardScreen, focus: Focus) -> None:
     key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
+    _refuse_nested(screen, focus)
     kind = _kind_at(quest, place)
     if lost := elements.open_comments_lost(quest, place):
         fate = f"Its {counted(lost, 'open comment')} will move to the quest, with a quotation."
@@ -109,6 +111,7 @@ async def move_up(screen: BoardScreen, focus: Focus) -> None:
 
 async def _move(screen: BoardScreen, focus: Focus, step: int) -> None:
     key, quest, place = focus.quest_view.key, focus.quest_view.quest, focus.place
+    _refuse_nested(screen, focus)
     kind = _kind_at(quest, place)
     if place.item is not None and not 0 <= place.item + step < len(
         quest.body[place.position].items
@@ -119,6 +122,13 @@ async def _move(screen: BoardScreen, focus: Focus, step: int) -> None:
     )
     if moved.before == moved.after:
         screen.show_message(f"It is {'last' if step > 0 else 'first'} already.", "muted")
+
+
+def _refuse_nested(screen: BoardScreen, focus: Focus) -> None:
+    """The key would act on the whole item, which is more than the cursor shows."""
+    if isinstance(focus.stop, NestedBullet):
+        way_out = f"change it with {screen.keymap.first_key('elements.edit')}"
+        raise Refusal(f"a nested bullet is part of its item's text: {way_out}")
 
 
 async def _write(

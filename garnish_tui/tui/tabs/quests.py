@@ -144,6 +144,8 @@ class QuestsTab:
                 changed_files=self.diffstat.files(self.view),
                 show_resolved=self.show_resolved,
                 colour_code=self.colour_code,
+                step=self.step,
+                key_of=self.keymap.first_key,
             )
             return with_highlights(sheet, self._words)
         if self.row:

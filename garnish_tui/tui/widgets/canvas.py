@@ -12,6 +12,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from garnish_tui.layout.inline_code import TICKS
 from garnish_tui.layout.lines import Line, Span, pad
 from garnish_tui.tui.themes import style_of
 
@@ -135,6 +136,8 @@ def _strip(
 ) -> Strip:
     room = width - len(before[0] + after[0])
     spans, style = (before, *pad(line, max(room, 0)), after), _styles(backdrop, palette)
+    if palette.theme != "terminal":  # Without a background, only its backticks tell code apart.
+        spans = tuple((" " * len(t), r) if r.startswith(TICKS) else (t, r) for t, r in spans)
     segments = [*left, *[Segment(text, style(role)) for text, role in spans if text], *right]
     sides = sum(side.cell_length for side in left + right)
     return Strip(segments, width + sides if room >= 0 else None)

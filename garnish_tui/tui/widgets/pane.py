@@ -17,6 +17,7 @@ Follow = Callable[[Hashable], Hashable]
 
 ALL_THE_WAY = 10**9  # Steps or lines enough to reach either end.
 _GUTTERS = 2  # The cursor's bar on the left, the scroll thumb on the right.
+_BOX_END = len("▌[ ] ")
 _MARGIN = 2
 _WHEEL = 3
 
@@ -41,6 +42,7 @@ class Pane(Canvas):
         self.cursor = 0
         self._keeps_cursor = keeps_cursor
         self._caption, self._height = "", 0
+        self._on_border = ""
 
     @property
     def text_width(self) -> int:
@@ -55,13 +57,18 @@ class Pane(Canvas):
         return self.stop.key if self.stop else None
 
     def caption(self, text: str) -> None:
-        if text != self._caption:
-            self._caption = text
+        self._caption = text
+        self._draw_caption()
+
+    def _draw_caption(self) -> None:
+        text = (self.top and self.sheet.title) or self._caption
+        if text != self._on_border:
+            self._on_border = text
             self.border_title = Content(one_line(text))
 
     def show(self, sheet: Sheet) -> None:
         self.sheet, self.top, self.cursor = sheet, 0, 0
-        self.repaint()
+        self.scroll_lines(0)
 
     def update(self, sheet: Sheet, follow: Follow = lambda key: key) -> None:
         """Show a newer sheet of the same thing. Cursor and scroll stay on their elements."""
@@ -89,6 +96,11 @@ class Pane(Canvas):
             self._reveal()
         return found is not None
 
+    def show_stop(self, key: Hashable) -> None:
+        """Scroll to it, and leave the cursor where it is."""
+        if (found := self.sheet.position_of(key)) is not None:
+            self._reveal(self.sheet.stops[found])
+
     def move(self, steps: int) -> None:
         """Step the cursor, but first scroll through an element that is taller than the pane."""
         stop, stops = self.stop, self.sheet.stops
@@ -106,6 +118,7 @@ class Pane(Canvas):
 
     def scroll_lines(self, lines: int) -> None:
         self.top = max(0, min(self.top + lines, len(self.sheet) - max(self.size.height, 1)))
+        self._draw_caption()
         self.repaint()
 
     def scroll_pages(self, pages: int) -> None:
@@ -136,9 +149,14 @@ class Pane(Canvas):
         offset = event.get_content_offset(self)
         line = self.top + offset.y if offset else -1
         number = self._stop_number_at(line)
-        hit = number >= 0 and line < self.sheet.stops[number].end
-        key = self.sheet.stops[number].key if hit else None
-        self.post_message(self.Clicked(self, key, event.chain > 1))
+        stop = self.sheet.stops[number] if number >= 0 else None
+        if not (offset and stop and line < stop.end):
+            self.post_message(self.Clicked(self, None, event.chain > 1))
+        elif not (stop.key in self.sheet.boxes and line == stop.start and offset.x < _BOX_END):
+            self.post_message(self.Clicked(self, stop.key, event.chain > 1))
+        elif event.chain == 1:  # The second half of a double click must not take the tick back.
+            self.post_message(self.Clicked(self, stop.key, double=False))
+            self.post_message(Bar.Clicked(self.sheet.boxes[stop.key]))
 
     def on_mouse_scroll_down(self) -> None:
         self.scroll_lines(_WHEEL)
@@ -149,8 +167,8 @@ class Pane(Canvas):
     def _stop_number_at(self, line: int) -> int:
         return bisect_right(self.sheet.stops, line, key=lambda stop: stop.start) - 1
 
-    def _reveal(self) -> None:
-        if (stop := self.stop) and (height := self.size.height):
+    def _reveal(self, stop: Stop | None = None) -> None:
+        if (stop := stop or self.stop) and (height := self.size.height):
             margin = min(_MARGIN, max(0, (height - (stop.end - stop.start)) // 2))
             self.top = min(max(self.top, stop.end + margin - height), stop.start - margin)
         self.scroll_lines(0)
