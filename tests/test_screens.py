@@ -83,7 +83,7 @@ SCENES = {
     "composer": Scene("ljjmWhy?", "Why?"),
     "gate": Scene("ljje", "Passes when"),
     "override": Scene("d", "^o override"),
-    "help": Scene("?", "Command palette"),
+    "help": Scene("?", "From a goal to landed code"),
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "transcript": Scene("A", "Tab chooses", work=ask_permission),

@@ -9,7 +9,7 @@ from textual.keys import Keys
 from garnish_tui.base.spelling import suggest
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui import conditions as on
-from garnish_tui.tui.actions import ACTIONS, Action
+from garnish_tui.tui.actions import ACTIONS, DETAIL, Action
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keyboard_layouts import by_position
 
@@ -40,6 +40,12 @@ _NAMED = {key.value for key in Keys if re.fullmatch(r"[a-z0-9+]+", key.value)} -
 _SENT_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace", "ctrl+[": "escape"}
 # These hold on only one kind of element, so a later action can use the same key on the others.
 _ON_ONE_KIND = (on.toggle, on.auto_gate, on.comment, on.link, on.dependency)
+
+# The footer has room for few. After the next step and the keys of the element, these come first.
+_FIRST_IN_FOOTER = (
+    *("gates.cancel", "finding.clear", "quests.approve", "agents.transcript", "changes.review"),
+    *("proof.accept", "quests.turn_in", "agents.loop", "agents.queue"),
+)
 
 KeyProblem = tuple[tuple[str | int, ...], str]  # Where under ``keys``, and what is wrong there.
 
@@ -104,6 +110,8 @@ class Keymap:
                     self._bound.setdefault((pane, key), []).append(action)
                 if action.hint and self.keys[action.id]:
                     self._with_hints.setdefault(pane, []).append(action)
+        for actions in self._with_hints.values():
+            actions.sort(key=_footer_rank)
 
     def action_for(self, key: str, focus: Focus) -> Action | None:
         """The key's first action that can run. If none can, its first, to tell the user why."""
@@ -116,9 +124,15 @@ class Keymap:
         return shown(next(iter(self.keys[action_id]), ""))
 
     def hinted(self, focus: Focus) -> list[Action]:
-        """The actions that the footer shows here, most specific first."""
+        """The actions that the footer shows here, the most useful first."""
         offered = self._with_hints.get(focus.pane, [])
-        return [each for each in offered if not each.condition(focus) and each.hinted(focus)]
+        return [each for each in offered if self.reaches(each, focus) and each.hinted(focus)]
+
+    def reaches(self, action: Action, focus: Focus) -> bool:
+        """Whether the action's first key would run it here, and not another that shares the key."""
+        keys = self.keys[action.id]
+        can_run = bool(keys) and not action.condition(focus)
+        return can_run and self.action_for(keys[0], focus) is action
 
     def _assign(self) -> Iterator[KeyProblem]:
         for name, written in self._overrides.items():
@@ -142,6 +156,13 @@ class Keymap:
                     theirs.remove(key)
                     if other.id in self._overrides:
                         yield (name,), f"{key} is also given to {other.id}, in the same pane"
+
+
+def _footer_rank(action: Action) -> int:
+    if action.panes == DETAIL:
+        return -1
+    first = _FIRST_IN_FOOTER
+    return first.index(action.id) if action.id in first else len(first)
 
 
 def _conflicting_actions(action: Action) -> Iterator[Action]:

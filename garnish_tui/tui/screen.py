@@ -17,6 +17,7 @@ from garnish_tui.board.catalog.query import Query
 from garnish_tui.board.catalog.search import Found
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import Line
+from garnish_tui.layout.next_step import NextStep, next_step
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
@@ -374,7 +375,8 @@ class BoardScreen(Screen[None]):
 
     def _draw_header_and_footer(self) -> None:
         width = self.app.size.width
-        asides = header_footer.asides(self.quests.overview.unread, len(self.current_focus.marked))
+        focus = self.current_focus
+        asides = header_footer.asides(self.quests.overview.unread, len(focus.marked))
         loops = self.services.loops
         asides += header_footer.queue_switch(bool(loops.night), loops.halt, self.needs or ())
         if not self.tracker.display:
@@ -385,6 +387,5 @@ class BoardScreen(Screen[None]):
         if search.is_open:
             self._footer.show([(self.search.line(width), "")])
         else:
-            self._footer.show(
-                header_footer.footer(self.keymap, self.current_focus, self._message, width)
-            )
+            step = next_step(self.quests.overview, focus.row) if focus.row else NextStep()
+            self._footer.show(header_footer.footer(self.keymap, focus, step, self._message, width))

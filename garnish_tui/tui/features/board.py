@@ -20,8 +20,25 @@ from garnish_tui.tui.screen import BoardScreen
 from garnish_tui.tui.writes import refresh_quests
 from quests_store.grades import GRADES
 
-_FIRST_IN_HELP = ("Board", "Moving")
+# Each stage of the job: its name, its words, and the actions whose keys go into those.
+_JOB = (
+    ("Draft", "{} writes a quest: a goal, and gates that say when it is met.", "quests.new"),
+    ("Approve", "{} makes it active, and lets its commands run.", "quests.approve"),
+    (
+        "Work",
+        "{} gives it to your agent, and {} every ready quest. {} checks its gates.",
+        "agents.loop agents.queue gates.check",
+    ),
+    (
+        "Review",
+        "{} shows the change. {} proves it: red before, green now.",
+        "changes.review proof.prove",
+    ),
+    ("Land", "{} merges the change, or marks the quest done. Only you can.", "quests.turn_in"),
+)
+_FIRST_IN_HELP = ("Moving", "Quests", "Agents", "Changes", "Gates", "Proof")
 _LEGEND = [
+    *((marks.GRADE[grade], f"{each.label}: {each.meaning}") for grade, each in GRADES.items()),
     (marks.GATE["pass"], "passed on the code as it is now"),
     (marks.GATE["fail"], "failed"),
     (marks.GATE["error"], "could not be read or run"),
@@ -29,9 +46,8 @@ _LEGEND = [
     (marks.GATE["pending"], "waiting, as for CI"),
     (marks.GATE["unrun"], "not run yet"),
     (marks.GATE["ticked"], "ticked by a person"),
-    *((marks.GRADE[grade], f"{each.label}: {each.meaning}") for grade, each in GRADES.items()),
-    ((" ✓~", "warn"), "its gates hold, but its proof is stale"),
-    (marks.turned_in("proven", False), "done, with a receipt that is not verified here"),
+    ((" ✓~", "warn"), "its gates pass, but its proof is stale"),
+    (marks.turned_in("proven", False), "done, but not proven on this machine"),
     ((" ☐ ", "good"), "only its toggles are left"),
     ((" ± ", "warn"), "changed since it was approved"),
     ((" ≠ ", "bad"), "in conflict: with its target, or after a sync"),
@@ -79,12 +95,21 @@ class Finishing(Confirm):
 
 
 async def help(screen: BoardScreen, focus: Focus) -> None:
-    await screen.runner.ask(Reader("Keys", lambda width: _help(screen.keymap, focus, width)))
+    await screen.runner.ask(Reader("Help", lambda width: _help(screen.keymap, focus, width)))
 
 
 def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
-    """Every key, with those of other panes dimmed."""
-    sheet, column = Sheet(), 16 if width > 48 else 14
+    """The job and the marks, then every key, with those of other panes dimmed."""
+    sheet = Sheet()
+    sheet.add([heading("From a goal to landed code", width)])
+    for stage, sentence, actions in _JOB:
+        line = _with_keys(sentence, [keymap.first_key(name) for name in actions.split()])
+        sheet.add(hang(pad([(stage, "bold")], 9), line, width))
+    sheet.gap()
+    sheet.add([heading("Marks", width)])
+    for mark, meaning in _LEGEND:
+        sheet.add(hang(pad([mark], 9), [(meaning, "")], width))
+    column = 16 if width > 48 else 14
     for title in dict.fromkeys([*_FIRST_IN_HELP, *GROUPS]):
         sheet.gap()
         sheet.add([heading(title, width)])
@@ -95,11 +120,16 @@ def _help(keymap: Keymap, focus: Focus, width: int) -> Sheet:
             words = [(action.help, "" if here else "muted"), (where, "faint")]
             prefix = pad([(keys, "accent bold" if here else "muted")], column)
             sheet.add(hang(prefix, words, width))
-    sheet.gap()
-    sheet.add([heading("Marks", width)])
-    for mark, meaning in _LEGEND:
-        sheet.add(hang(pad([mark], column), [(meaning, "")], width))
     return sheet
+
+
+def _with_keys(sentence: str, keys: list[str]) -> Line:
+    """An action that has no key is run from the palette."""
+    first, *rest = sentence.split("{}")
+    line: Line = [(first, "")]
+    for key, words in zip(keys, rest, strict=True):
+        line += (key or "(palette)", "accent bold"), (words, "")
+    return line
 
 
 async def palette(screen: BoardScreen, focus: Focus) -> None:

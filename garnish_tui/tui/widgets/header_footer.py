@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.layout.lines import Line, width_of
+from garnish_tui.layout.next_step import NextStep
 from garnish_tui.layout.sessions import halt_line
 from garnish_tui.layout.tracker import sync_status_line
 from garnish_tui.loop.night import Halt
 from garnish_tui.sync.background import SyncStatus
+from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keymap import Keymap, hint
 from garnish_tui.tui.widgets.pane import Chip
@@ -53,7 +55,7 @@ def tracker_summary(status: SyncStatus | None, needs: Sized | None) -> list[Chip
     return [*chips, ([(f"▲ {len(needs):,} for you ", "warn")], "move.tracker")] if needs else chips
 
 
-def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip]:
+def footer(keymap: Keymap, focus: Focus, step: NextStep, message: Line, width: int) -> list[Chip]:
     fixed = [("finding.search", "search"), ("board.help", "help")][width < 100 :]
     right: list[Chip] = [
         (hint(keymap.first_key(name), word), name) for name, word in fixed if keymap.keys[name]
@@ -62,12 +64,28 @@ def footer(keymap: Keymap, focus: Focus, message: Line, width: int) -> list[Chip
         left: list[Chip] = [([(" ", ""), *message], "")]
         return apart(left, right if chips_width(left + right) <= width else [], width)
     left, room = [], width - chips_width(right)
+    lines = _next_step_hint(keymap, focus, step)
     for action in keymap.hinted(focus):
-        line = hint(keymap.first_key(action.id), action.label(focus))
+        lines.setdefault(action.id, hint(keymap.first_key(action.id), action.label(focus)))
+    for name, line in lines.items():
         if (size := width_of(line)) <= room:
-            left.append((line, action.id))
+            left.append((line, name))
             room -= size
     return [*left, ([(" " * room, "")], ""), *right]
+
+
+def _next_step_hint(keymap: Keymap, focus: Focus, step: NextStep) -> dict[str, Line]:
+    """By the id of the action to take. It is empty if no key here leads to the step."""
+    if not step.action or focus.marked or focus.running:
+        return {}
+    action = ACTIONS[step.action]
+    # Where nothing needs the person, the step's words tell a state and not a deed.
+    words = step.words if step.need else action.label(focus)
+    if focus.pane not in action.panes:  # It is done on an element, such as a toggle.
+        action, words = ACTIONS["move.into_detail"], f"open to {step.words}"
+    if not words or not keymap.reaches(action, focus):
+        return {}
+    return {action.id: [(f" {keymap.first_key(action.id)}", "accent bold"), (f" {words} ", "bold")]}
 
 
 def _tab(tab: TabLabel, current: bool, padding: str) -> Line:
