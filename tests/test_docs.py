@@ -16,6 +16,13 @@ def test_the_references_are_current():
         assert path.read_text() == text, "run `make docs`"
 
 
+def test_the_manual_stays_short():
+    patterns = ["getting-started.md", "guide/**/*.md", "learning/**/*.md"]
+    manual = [page for pattern in patterns for page in (ROOT / "docs").glob(pattern)]
+    words = sum(len(page.read_text().split()) for page in manual)
+    assert 0 < words <= 10_000, "move what is for look-up to docs/reference, or drop it"
+
+
 def links(text):
     """The target of each link and image. The parser leaves out examples inside code."""
     for block in MarkdownIt("js-default").parse(text):

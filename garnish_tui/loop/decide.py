@@ -13,7 +13,7 @@ from garnish_tui.board.proof_record import Finding, Unheld
 from garnish_tui.board.verdicts.gate_state import GateState
 from quests_store.grades import GRADES
 
-# docs/guide/loop.md has the cause of each. Only the queue says `refused`: no loop could begin.
+# docs/reference/agents.md has the cause of each.
 Stop = Literal[
     "green",
     "findings",
