@@ -72,7 +72,7 @@ def detail_sheet(
     key_of: KeyOf = lambda action: "",
 ) -> Sheet:
     detail = _Detail(view, width, now, show_resolved)
-    detail.objective(step, key_of)
+    detail.objective(step, key_of, job)
     detail.agents()
     detail.gates(job)
     add_proof(detail.sheet, view, width, now)
@@ -152,11 +152,14 @@ class _Detail:
             else:
                 self.hidden += len(thread)
 
-    def objective(self, step: NextStep = NO_STEP, key_of: KeyOf = lambda action: "") -> None:
+    def objective(
+        self, step: NextStep = NO_STEP, key_of: KeyOf = lambda action: "", job: Job | None = None
+    ) -> None:
         quest, width = self.quest, self.width
         status = [marks.STATUS.get(quest.status, (f"? {quest.status}", "warn"))]
         first, *rest = wrap(with_code(quest.title, "title bold"), width - width_of(status) - 2)
-        facts = wrap_facts([_standing(self.view), *_facts(quest)], width)
+        is_led_by_grade = step.need and step.need.kind in GRADES
+        facts = wrap_facts([[] if is_led_by_grade else _standing(self.view), *_facts(quest)], width)
         lines = [spread(first, status, width), *rest, *facts]
         is_repeated = _words(quest.summary) == _words(quest.title)
         objective = [] if is_repeated else wrap(with_code(quest.summary), width)
@@ -167,7 +170,8 @@ class _Detail:
                 self.sheet.gap()
                 self.sheet.add(objective, BELOW_QUESTION)
         else:
-            for paragraph in filter(None, (lead_lines(self.view, step, key_of, width), objective)):
+            lead = lead_lines(self.view, step, key_of, width, is_running=job is not None)
+            for paragraph in filter(None, (lead, objective)):
                 lines += [], *paragraph
             self.sheet.add(lines, OBJECTIVE)
         self._comments_on(OBJECTIVE, indent=0)
@@ -324,11 +328,11 @@ class _Detail:
         byline = joined(
             [
                 [(f"{indent}{mark} {comment.author or 'someone'}", role)],
+                [("waits for an answer", role)] if is_waiting else [],
                 [marks.UNSENT] if is_unsent(comment) and not resolved else [],
                 [(marks.local_time(written, self.now) if written else comment.created_at, "faint")],
                 [("resolved", "faint")] if resolved else [],
                 [("answered", "faint")] if is_answered and not (resolved or is_reply) else [],
-                [("waits for an answer", role)] if is_waiting else [],
             ]
         )
         bar = [(f"{indent}│ ", role)]

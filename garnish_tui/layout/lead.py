@@ -39,8 +39,11 @@ _VERBS = {
 }
 
 
-def lead_lines(view: QuestView, step: NextStep, key_of: KeyOf, width: int) -> list[Line]:
-    keys = [*filter(None, (key_hint(key_of(name), verb) for name, verb in _actions(view, step)))]
+def lead_lines(
+    view: QuestView, step: NextStep, key_of: KeyOf, width: int, *, is_running: bool
+) -> list[Line]:
+    actions = [("gates.cancel", "cancels what runs")] if is_running else _actions(view, step)
+    keys = [*filter(None, (key_hint(key_of(name), verb) for name, verb in actions))]
     if step.need is None:
         is_said_by_key = keys and step.action in ("elements.add", "gates.toggle")
         words = [] if is_said_by_key or not step.words else [(_capital(step.words), "muted")]
@@ -103,7 +106,7 @@ def _actions(view: QuestView, step: NextStep) -> list[tuple[str, str]]:
         case "failing":
             names.append("gates.check")
         case "findings" if step.action == "changes.review":
-            names.append("proof.accept")
+            names += "agents.loop", "proof.accept"
         case _ if step.action == "changes.review":
             names.append("quests.turn_in")
     return [(name, verbs[name]) for name in names if name in verbs]

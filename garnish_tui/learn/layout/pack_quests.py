@@ -46,6 +46,9 @@ def pack_quest_row(view: PackQuestView, width: int, *, is_next: bool) -> list[Li
 
 def pack_quest_sheet(campaign: Campaign, view: PackQuestView, width: int, hint_key: str) -> Sheet:
     sheet, quest = Sheet(), view.quest
+    sheet.title = quest.title
+    toggles = (n for n, check in enumerate(view.checks) if check.gate.type == "toggle")
+    sheet.boxes = {Part("check", position): "packs.confirm" for position in toggles}
     sheet.add(_head(campaign, view, width), Part("head"))
     if view.obstacle and view.standing != "done":
         sheet.add([[], *hang([("▲ ", "warn")], [(view.obstacle, "warn")], width)])
