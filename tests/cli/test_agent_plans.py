@@ -72,8 +72,8 @@ def test_steps_keep_their_place():
         ("# T\n\nNote: it is slow.", "T", "Note: it is slow."),
         ("## Why\n\nIt is slow.\n\n## What\n\nA cache.", "Add export", "It is slow."),
         ("## Fix it\n\nIt is slow.\n\n## Steps", "Fix it", "It is slow."),
-        (SECTIONS, "Add export", "These are done: Read; Write."),
-        (NUMBERED + "\n## Coverage\n\nAll:", "Add export", "These are done: Read; Write."),
+        (SECTIONS, "Add export", "Carry out the plan: Read; Write."),
+        (NUMBERED + "\n## Coverage\n\nAll:", "Add export", "Carry out the plan: Read; Write."),
     ],
 )
 def test_title_and_objective(home, tmp_path, text, title, objective):

@@ -16,7 +16,7 @@ from garnish_tui.importers.markdown.plain_text import (
     words,
 )
 from garnish_tui.importers.markdown.tasks import Checklist, is_task
-from quests_store.model import Block
+from quests_store.model import Block, Related
 
 CAPTION = "Caption: "
 DIAGRAM = "Diagram"
@@ -32,8 +32,12 @@ def table_block(rows: Sequence[Sequence[str]]) -> Block:
 
 
 def with_ids(blocks: Iterable[Block]) -> list[Block]:
-    """A comment can be anchored only to a block that has an id."""
+    """A comment can be anchored only to an element that has an id."""
     return [block.replace(id=f"b{number}") for number, block in enumerate(blocks, 1)]
+
+
+def links_with_ids(links: Iterable[Related]) -> tuple[Related, ...]:
+    return tuple(link.replace(id=f"link-{number}") for number, link in enumerate(links, 1))
 
 
 class BlockReader:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from garnish_tui.importers.markdown.plain_text import Document, spans_of, words
+from garnish_tui.importers.markdown.plain_text import Document, is_bold, spans_of, words
 from garnish_tui.importers.markdown.tasks import has_tasks
 
 NUMBERING = re.compile(
@@ -18,12 +18,27 @@ NUMBERING = re.compile(
 
 _GOALS = ("goal", "objective", "purpose")
 _OVERVIEWS = (*_GOALS, "goals", "overview", "summary", "introduction", "why")
-_SECTIONS = (*_OVERVIEWS, "context", "background", "problem", "approach", "steps")
+DESCRIPTIONS = (*_OVERVIEWS, "description", "context", "background", "problem")
+_SECTIONS = (*DESCRIPTIONS, "approach", "steps")
 _KINDS_OF_FILE = ("implementation plan", "plan", "tasks", "task list", "todo", "spec", "proposal")
 _KINDS_OF_FOLDER = ("..", "docs", "downloads", "plans", "specs", "tmp")
 _METADATA = (
-    *("architecture", "author", "branch", "created", "date", "feature branch", "files"),
-    *("input", "owner", "prerequisites", "spec", "status", "tech stack", "version"),
+    *("architecture", "author", "branch", "checkpoint", "created", "date", "feature branch"),
+    *("files", "independent test", "input", "note", "organization", "owner", "prerequisites"),
+    *("priority", "spec", "status", "tech stack", "tests", "version"),
+)
+# What templates say to their readers, and what stands where an author wrote nothing.
+_BOILERPLATE = re.compile(
+    r"this (?:implementation )?(?:plan|task list|document) (?:breaks|converts|outlines|lists)\b"
+    r"[^.]*\b(?:tasks|steps)\b"
+    r"|convert the (?:feature )?design into a series of"
+    r"|a (?:clear and )?(?:clear|concise) description of"
+    r"|(?:please |briefly )+(?:describe|fill (?:in|out)|provide a (?:\w+ )?(?:description|summary))"
+    r"|(?:thanks|thank you) for (?:taking the time|reporting|contributing|opening|filing)"
+    r"|steps to reproduce\b"
+    r"|\W*+(?:no response|no description(?: provided)?|n/a|none|tbd|todo|description)\W*$|\s*$"
+    r"|(?:\[[^\]]*\]|<[^>]*>|\{\{[^}]*\}\})$",
+    re.IGNORECASE,
 )
 # A sentence that only says what a task waits for.
 _ORDER_NOTE = re.compile(
@@ -87,20 +102,49 @@ def _objectives(
 ) -> Iterator[tuple[Node, str, bool]]:
     """Yield candidates, best first: the paragraph, its objective, and whether that is all of it."""
     # What follows the first task is about that task.
-    before_tasks = list(
-        takewhile(lambda node: not (has_tasks(node) or NUMBERING.match(heading_name(node))), nodes)
-    )
+    before_tasks = list(takewhile(lambda node: not _starts_tasks(node), nodes))
     leads = list(filter(_is_prose, opening[: len(before_tasks)]))
     has_plain_lead = bool(leads) and not _LABEL.match(_lines(leads[0])[0])
     for node in before_tasks:
         fields = _fields(node)
         for label, text in fields:
-            is_goal = label and label["name"].lower() in _GOALS and text.strip()
+            is_goal = label and label["name"].lower() in _GOALS and not _BOILERPLATE.match(text)
             if label and is_goal and (label["bold"] or not has_plain_lead):
                 yield node, words(document.spans(text.strip())), len(fields) == 1
     overviews = [text for heading, text in pairwise(nodes) if heading_name(heading) in _OVERVIEWS]
     for node in filter(_is_prose, [*leads, *overviews, *before_tasks]):
         yield node, document.text([node]), True
+
+
+def take_description(document: Document, nodes: list[Node]) -> str:
+    """The first paragraph that is its author's own. It is removed if nothing leads up to it."""
+    for position, node in enumerate(nodes):
+        if node.type != "paragraph":
+            continue
+        first, *rest = _lines(node)
+        # The form of an issue often asks in a bold line, and has the answer on the next.
+        opening = document.spans(first.strip())
+        if is_bold(opening) and (rest or not words(opening).endswith((".", "!"))):
+            if not _BOILERPLATE.match(answer := _said(document.spans("\n".join(rest)))):
+                return answer
+        elif _is_prose(node):
+            if all(earlier.type == "html_block" for earlier in nodes[:position]):
+                del nodes[position]
+            return _said(spans_of(node))
+    return ""
+
+
+def _starts_tasks(node: Node) -> bool:
+    is_bold_line = node.type == "paragraph" and is_bold(spans_of(node))
+    name = words(spans_of(node)) if is_bold_line else heading_name(node)
+    return has_tasks(node) or bool(NUMBERING.match(name))
+
+
+def _said(spans: Sequence[Node]) -> str:
+    """The words without the hints that a template hides in comments."""
+    return words(
+        [s for s in spans if not (s.type == "html_inline" and s.content.startswith("<!--"))]
+    ).strip()
 
 
 def _lines(paragraph: Node) -> list[str]:
@@ -120,21 +164,22 @@ def _fields(node: Node) -> list[tuple[re.Match[str] | None, str]]:
 
 
 def _is_prose(node: Node) -> bool:
-    if node.type != "paragraph" or is_pictures(spans_of(node)):
+    if node.type != "paragraph" or _is_pictures(spans_of(node)):
         return False
-    if _ORDER_NOTE.fullmatch(words(spans_of(node))):
+    said = _said(spans_of(node))
+    if _ORDER_NOTE.fullmatch(said) or _BOILERPLATE.match(said):
         return False
     (label, text), *others = _fields(node)
     if not label:
         return True
     is_metadata = label["bold"] and (label["name"].lower() in _METADATA or not text.strip())
-    return not (others or is_metadata)
+    return not (others or is_metadata or (text and _BOILERPLATE.match(text)))
 
 
-def is_pictures(spans: list[Node]) -> bool:
+def _is_pictures(spans: list[Node]) -> bool:
     return all(
         span.type == "image"
-        or (span.type == "link" and span.children and is_pictures(span.children))
+        or (span.type == "link" and span.children and _is_pictures(span.children))
         or not words([span]).strip()
         for span in spans
     )

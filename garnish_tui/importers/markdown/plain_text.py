@@ -111,6 +111,11 @@ def spans_of(node: Node) -> list[Node]:
     return [span for span in node.children[0].children if span.type != "text" or span.content]
 
 
+def is_bold(spans: Sequence[Node]) -> bool:
+    """Whether all of it is, as in a line that stands in for a heading."""
+    return [span.type for span in spans if span.content.strip(": ") or span.children] == ["strong"]
+
+
 def marker(item: Node) -> str:
     return f"{item.info}. " if item.info else "• "
 

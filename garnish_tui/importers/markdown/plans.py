@@ -15,10 +15,10 @@ from garnish_tui.board.edit import lifecycle
 from garnish_tui.board.edit.new_quest import with_gates
 from garnish_tui.board.verdicts.projects import current_project
 from garnish_tui.importers.markdown import front_matter, outline
-from garnish_tui.importers.markdown.blocks import BlockReader, with_ids
+from garnish_tui.importers.markdown.blocks import BlockReader, links_with_ids, with_ids
+from garnish_tui.importers.markdown.criteria import criteria_sections
 from garnish_tui.importers.markdown.order import read_order
-from garnish_tui.importers.markdown.outline import heading_name as heading_name
-from garnish_tui.importers.markdown.outline import is_pictures
+from garnish_tui.importers.markdown.outline import heading_name
 from garnish_tui.importers.markdown.plain_text import LISTS, Document, address, spans_of, words
 from garnish_tui.importers.markdown.sections import task_sections
 from garnish_tui.importers.markdown.tasks import Checklist, has_tasks, is_task_list
@@ -30,7 +30,6 @@ from quests_store.model import Block, Gate, Quest, Related
 from quests_store.triage import dependencies_of, with_key
 from quests_store.turn_in import TURN_IN_KEYS
 
-GATE_HEADINGS = ("definition of done", "acceptance criteria")
 LINK_HEADINGS = ("links", "related", "references")
 
 MAX_SECTIONS = 100
@@ -133,8 +132,8 @@ class PlanReader:
         summary = summary or fields.text("summary", "objective", "description")
         title = title or fields.text("title")
         _drop_receipt(document, nodes)
-        links = tuple(_take_links(nodes))
-        gate_lists = drop_gate_headings(nodes)
+        links = links_with_ids(_take_links(nodes))
+        gate_lists = _drop_gate_headings(nodes)
         telling_name = "" if outline.is_vague(name) else name
         if heading := outline.title_heading(nodes):
             written = document.text([heading])
@@ -151,7 +150,7 @@ class PlanReader:
         topics = "; ".join(_unnumbered(section.title) for section in self._sections)
         title = title or _shortened(self._objective) or telling_name or _shortened(topics) or name
         tasks = topics and shorten(
-            f"These are done: {topics}.", _OBJECTIVE_CHARACTERS, placeholder=" …"
+            f"Carry out the plan: {topics}.", _OBJECTIVE_CHARACTERS, placeholder=" …"
         )
         quest = Quest(
             title=title,
@@ -187,11 +186,14 @@ class PlanReader:
         for number, (title, before, nodes, _) in enumerate(sections, 1):
             place = f"Part {number} of {len(sections)} of “{self._quest.title}”."
             lead = Block(type="text", text=f"{place} {self._objective}".strip())
-            nodes = list(nodes)
-            summary = outline.take_objective(self._document, nodes) or _unnumbered(title)
+            rest = list(nodes)
+            summary = outline.take_objective(self._document, rest)
+            if not summary or summary.endswith(":"):  # That only leads up to a list.
+                summary = _unnumbered(title)
+                rest = nodes
             quest = self._quest.replace(title=title or place, summary=summary or place)
             opening = [lead] if number == 1 else [lead, *introduction]
-            plan = self._plan(quest, [*before, *nodes], opening)
+            plan = self._plan(quest, [*before, *rest], opening)
             plans.append(plan._replace(waits=order.waits[number - 1]))
         plans[0].warnings.extend(order.warnings)
         return plans
@@ -223,26 +225,16 @@ def _drop_receipt(document: Document, nodes: list[Node]) -> None:
             nodes.remove(quote)
 
 
-def take_summary(document: Document, nodes: list[Node]) -> str:
-    """Return the first paragraph of text, and remove it unless it follows a heading."""
-    for position, node in enumerate(nodes):
-        if node.type == "paragraph" and not is_pictures(spans_of(node)):
-            if all(earlier.type != "heading" for earlier in nodes[:position]):
-                del nodes[position]
-            return document.text([node])
-    return ""
-
-
-def drop_gate_headings(nodes: list[Node]) -> set[Node]:
+def _drop_gate_headings(nodes: list[Node]) -> set[Node]:
     """Remove headings such as "Definition of done", because gates are shown under their own.
 
     Returns the lists that were under them.
     """
     lists = set()
-    for heading, following in list(pairwise(nodes)):
-        if heading_name(heading) in GATE_HEADINGS and is_task_list(following):
+    for heading, *under in criteria_sections(nodes):
+        if under and is_task_list(under[0]):
             nodes.remove(heading)
-            lists.add(following)
+            lists.add(under[0])
     return lists
 
 

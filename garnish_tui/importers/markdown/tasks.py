@@ -28,6 +28,13 @@ def is_task(item: Node) -> bool:
     return bool(first and first.type == "paragraph" and _BOX.match(first.children[0].content))
 
 
+def give_box(item: Node) -> None:
+    if item.children and item.children[0].type == "paragraph" and not is_task(item):
+        line = item.children[0].children[0].token
+        assert line
+        line.content = f"[ ] {line.content}"
+
+
 def is_task_list(node: Node) -> bool:
     return node.type in LISTS and all(map(is_task, node.children))
 

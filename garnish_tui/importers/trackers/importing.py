@@ -10,6 +10,7 @@ from garnish_tui.base.errors import EXPECTED
 from garnish_tui.base.records import read_record, updating
 from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts.projects import current_project
+from garnish_tui.importers.markdown.blocks import links_with_ids
 from garnish_tui.importers.tracker_formats import TRACKERS
 from garnish_tui.importers.trackers.imported_ids import ImportedIds
 from garnish_tui.importers.trackers.model import Export, Place, Progress
@@ -69,7 +70,7 @@ def import_tasks(board: Board, export: Export, *, dry_run: bool, progress: Progr
             if name not in needs and name not in stored
         )
         quest = with_key(task.quest, "depends_on", needs[quest_id]).replace(
-            id=quest_id, project=home_project, related=[*links, *task.quest.related]
+            id=quest_id, project=home_project, related=links_with_ids([*links, *task.quest.related])
         )
         try:
             if not dry_run:

@@ -1,13 +1,14 @@
 """The parts of a quest that every tracker's task has: text, priority, comments and origin."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from garnish_tui.importers.markdown import plans
+from garnish_tui.importers.markdown import outline
 from garnish_tui.importers.markdown.blocks import BlockReader, with_ids
+from garnish_tui.importers.markdown.criteria import criteria_sections
 from garnish_tui.importers.markdown.front_matter import FrontMatter
 from garnish_tui.importers.markdown.plain_text import Document
 from garnish_tui.importers.markdown.tasks import Checklist
@@ -35,13 +36,16 @@ class Remark(NamedTuple):
 def described(title: str, markdown: str, *, gates_anywhere: bool = False) -> Quest:
     """Task items become toggles and never commands, since anyone may have written them."""
     document, checklist = Document(markdown), Checklist(criteria=True)
+    criteria = {node: each[0] for each in criteria_sections(document.nodes) for node in each}
     summary = ""
     body: list[Block] = []
-    for name, nodes in _sections(document.nodes):
-        if name in ("", "description") and not summary:
-            nodes = nodes[1:] if name else nodes
-            summary = plans.take_summary(document, nodes)
-        holds_gates = name.startswith(plans.GATE_HEADINGS)
+    for name, nodes in _sections(document.nodes, criteria):
+        holds_gates = bool(nodes) and nodes[0] in criteria
+        if not (summary or holds_gates) and name in ("", *outline.DESCRIPTIONS):
+            rest = nodes[1:] if name else nodes
+            summary = outline.take_description(document, rest)
+            # A heading is left out if its first paragraph has become the objective.
+            nodes = rest if name == "description" or len(rest) < len(nodes) - 1 else nodes
         reader = BlockReader(document, checklist if holds_gates or gates_anywhere else None)
         blocks = reader.blocks(nodes)
         body += [] if holds_gates and len(blocks) == 1 else blocks
@@ -49,11 +53,14 @@ def described(title: str, markdown: str, *, gates_anywhere: bool = False) -> Que
     return Quest(title=title, summary=summary or title, gates=gates, body=tuple(body))
 
 
-def _sections(nodes: list[Node]) -> list[tuple[str, list[Node]]]:
+def _sections(nodes: list[Node], criteria: Mapping[Node, Node]) -> list[tuple[str, list[Node]]]:
+    """Cut at main headings, and around criteria. ``criteria`` gives such a node's label."""
     sections: list[tuple[str, list[Node]]] = [("", [])]
+    label = None
     for node in nodes:
-        if node.type == "heading" and node.tag == "h2":
-            sections.append((plans.heading_name(node), []))
+        if criteria.get(node) is not label or (node.tag == "h2" and not label):
+            label = criteria.get(node)
+            sections.append((outline.heading_name(node), []))
         sections[-1][1].append(node)
     return sections
 
