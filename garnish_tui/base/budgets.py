@@ -9,7 +9,7 @@ _NAMED_TIMES = {"midnight": "0:00", "24:00": "0:00", "noon": "12:00"}
 
 def parse_amount(text: str) -> float:
     """0 stands for no limit. It cannot be written, since it would read as "spend nothing"."""
-    tidy = text.strip().lower()
+    tidy = _tidy(text)
     if tidy in _NO_LIMIT:
         return 0.0
     found = re.fullmatch(r"[$€£]? ?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+) ?(?:[$€£]|usd|eur)?", tidy)
@@ -20,7 +20,7 @@ def parse_amount(text: str) -> float:
 
 def parse_time_of_day(text: str) -> str:
     """As HH:MM. Empty stands for no limit."""
-    tidy = text.strip().lower()
+    tidy = _tidy(text)
     if tidy in _NO_LIMIT:
         return ""
     tidy = _NAMED_TIMES.get(tidy, tidy)
@@ -30,6 +30,11 @@ def parse_time_of_day(text: str) -> str:
     if re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", tidy):
         return tidy.zfill(5)
     raise ValueError(f"{text!r:.60} is not a time of day such as 07:30 or 7:30am, or `none`")
+
+
+def _tidy(text: str) -> str:
+    """Clocks and spreadsheets put a no-break space before "AM" or "€"."""
+    return " ".join(text.lower().split())
 
 
 def next_time(time_of_day: str, now: float) -> float:

@@ -14,14 +14,18 @@ from ruamel.yaml.error import YAMLError
 
 from garnish_tui.base import paths, yaml
 from garnish_tui.base.budgets import parse_amount, parse_time_of_day
+from garnish_tui.base.config_sandbox import Sandbox
 from garnish_tui.base.config_values import SECTIONS, BadConfig
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import AnyCase, Positive, Problem, Strict, Text, Whole, problems
+from garnish_tui.base.text import plain_spaces
 from quests_store.files import bounded, locked, write_atomically
 from quests_store.text_files import decode_text, encode_like
 
 VERSION = 1
+_ON = ("on", "true", "yes", "1")
+_OFF = ("off", "false", "no", "0")
 
 
 def _seconds(value: Any) -> float:
@@ -40,7 +44,14 @@ def _trimmed(value: Any) -> Any:
 
 
 def _command(value: Any) -> Any:
-    return shlex.split(value) if isinstance(value, str) else value
+    return shlex.split(plain_spaces(value)) if isinstance(value, str) else value
+
+
+def _challenger(value: Any) -> Any:
+    """A switch is no program's name."""
+    if (word := str(value).strip().lower()) in _ON:
+        raise ValueError("must name an agent or a command, or be off")
+    return [] if word in (*_OFF, "none") else value
 
 
 def _digits(value: Any) -> Any:
@@ -49,9 +60,9 @@ def _digits(value: Any) -> Any:
 
 def _switch(value: Any) -> bool:
     word = str(value).strip().lower()
-    if word not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+    if word not in (*_ON, *_OFF):
         raise ValueError("must be on or off; what to allow belongs in a project's .garnish.yml")
-    return word in ("on", "true", "yes", "1")
+    return word in _ON
 
 
 def _keys(value: Any) -> Any:
@@ -63,7 +74,6 @@ def _keys(value: Any) -> Any:
 Duration = Annotated[float, BeforeValidator(_seconds)]
 Word = Annotated[Text, BeforeValidator(_digits)]
 Words = Annotated[list[Word], BeforeValidator(_command)]
-Names = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 # These say what may be written. What is left out takes its default from ``Config``.
@@ -82,16 +92,10 @@ class _Sync(Strict):
     every: Duration | None = None
 
 
-class _Allowed(Strict):
-    write: Names | None = None
-    read: Names | None = None
-    env: Names | None = None
-
-
 class _Agent(Strict):
     command: Annotated[Words, Field(min_length=1)]
     acp: bool = False
-    sandbox: _Allowed | None = None
+    sandbox: Sandbox | None = None
 
 
 class _Written(Strict):
@@ -103,7 +107,7 @@ class _Written(Strict):
     agent: Words | None = None
     agents: dict[str, _Agent] | None = None
     default_agent: Annotated[Word, BeforeValidator(_trimmed)] | None = None
-    challenger: Words | None = None
+    challenger: Annotated[Words, BeforeValidator(_challenger)] | None = None
     permissions: Annotated[Literal["ask", "edits", "all"], AnyCase] | None = None
     sandbox: Annotated[bool, BeforeValidator(_switch)] | None = None
     jobs: Positive | None = None

@@ -1,6 +1,5 @@
 """``.garnish.yml``: how a project's workspaces are set up and its changes landed."""
 
-import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,6 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ValidationError
 
 from garnish_tui.base import yaml
+from garnish_tui.base.config_sandbox import Allowed as Allowed
+from garnish_tui.base.config_sandbox import Names, Sandbox
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.schema import AnyCase, Problem, Strict, Text, problems
 from garnish_tui.base.text import plain_spaces
@@ -20,10 +21,6 @@ def _word(value: Any) -> Any:
     return str(value).lower() if type(value) in (int, bool) else value
 
 
-def _one_or_many(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 def _script(value: Any) -> Any:
     """A list of commands runs in order, and stops at the first that fails."""
     is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
@@ -31,21 +28,6 @@ def _script(value: Any) -> Any:
 
 
 Script = Annotated[Text, BeforeValidator(_script)]
-Names = Annotated[list[Text], BeforeValidator(_one_or_many)]
-
-
-class Allowed(Strict):
-    """What the sandbox allows in this project, besides what it always does."""
-
-    write: Names = []  # noqa: RUF012 - pydantic copies it.
-    read: Names = []  # noqa: RUF012
-    env: Names = []  # noqa: RUF012
-
-    @property
-    def line(self) -> str:
-        """As a person is shown it, and trusts it. Empty if it allows nothing."""
-        parts = [f"{key}: {json.dumps(names, ensure_ascii=False)}" for key, names in self if names]
-        return f"sandbox: {{{', '.join(parts)}}}" if parts else ""
 
 
 class ProjectFile(Strict):
@@ -55,7 +37,7 @@ class ProjectFile(Strict):
     land: Annotated[Literal["squash", "merge", "pr"], AnyCase] = "squash"
     protect: Names = []  # noqa: RUF012 - pydantic copies it.
     gates: Names = []  # noqa: RUF012
-    sandbox: Allowed = Allowed()
+    sandbox: Sandbox = Allowed()
 
     @property
     def commands(self) -> list[str]:

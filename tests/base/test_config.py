@@ -7,7 +7,9 @@ import pytest
 from garnish_tui.base.config import read_config
 from garnish_tui.base.config_file import save_setting
 from garnish_tui.base.config_values import BadConfig, Config
+from garnish_tui.base.errors import Refusal
 from garnish_tui.board.board import Board
+from garnish_tui.board.project_file import parse_project_file
 from quests_store.files import write_atomically
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.world import auto, write
@@ -26,6 +28,46 @@ def test_durations(home, written, seconds):
     config = read_config(home)
     assert (config.timeouts.gate, config.loop.max_time) == (seconds, seconds)
     assert config.loop.max_iters == 6
+
+
+@pytest.mark.parametrize(
+    ("content", "meant"),
+    [
+        ("challenger: off", {"challenger": []}),
+        ("challenger: None", {"challenger": []}),
+        ("challenger: other\xa0--strict", {"challenger": ["other", "--strict"]}),
+        ("until: 7:30\u202fPM\nmax_cost: 2.50\xa0€", {"until": "19:30", "max_cost": 2.5}),
+    ],
+)
+def test_settings_as_people_type_and_paste_them(home, content, meant):
+    configure(home, content)
+    assert read_config(home) == Config(**meant)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "problem"),
+    [
+        ("off", "top of config.yml"),
+        ("{write: '~/a, ~/b'}", "several paths"),
+        ("{read: ~/a /b}", "several paths"),
+        ("{write: [$HOME/.cache]}", "not expanded"),
+        ("{read: ['~/.keys/*']}", "not expanded"),
+        ("{env: 'ONE, TWO'}", "name alone"),
+        ("{env: [$ONE]}", "name alone"),
+        ("{env: [ONE=hush]}", "name alone"),
+    ],
+)
+def test_a_sandbox_that_would_allow_something_else_is_refused(home, allowed, problem):
+    configure(home, f"agents:\n  mine:\n    command: x\n    sandbox: {allowed}")
+    for read in (lambda: read_config(home), lambda: parse_project_file(f"sandbox: {allowed}")):
+        with pytest.raises(Refusal, match=problem) as caught:
+            read()
+        assert "hush" not in str(caught.value)
+
+
+def test_a_sandbox_takes_paths_with_spaces_and_patterns_of_variables():
+    allowed = parse_project_file("sandbox: {write: ~/Library/App Support, env: AWS_*}").sandbox
+    assert (allowed.write, allowed.env) == (["~/Library/App Support"], ["AWS_*"])
 
 
 @pytest.mark.parametrize("content", ["", "# nothing\n", "version: 1\nkeys:\n  # a: b\nloop:\n"])
@@ -48,6 +90,7 @@ def test_an_empty_file_or_section_gives_the_defaults(home, content):
         ("bell: true\n\ttheme: dark", ":2: indent with spaces"),
         ("author:\xa0x\nbell: true", ":2: a no-break space"),
         ("- a", ":1: must be a mapping"),
+        ("challenger: on", ":1: challenger: must name an agent"),
         (b"bell: true\nauthor: Ren\xe9", ":2: is not UTF-8"),
     ],
 )
