@@ -21,8 +21,11 @@ _SPELLINGS = {
 
 # As in "fix(parser)!: ..." or "[docs] ...".
 _PREFIX = r"(?:(?P<type>\w+)(?:\([^)]*\))?(?P<breaks>!)?:|\[(?P<tag>\w+)\])"
-# As in "Task 3: ..." or "2. ...", which say nothing of the kind.
-_NUMBERING = r"(?i)^(?:(?:task|step|phase|part) \d[\d.]* ?[:)\-–—]?|\d+[.)]) "
+# As in "Task 3: ...", "2. ..." or "T002 [P] ...", but not in "Step 2 of the wizard hangs".
+_NUMBERING = (
+    r"^(?:(?i:task|step|phase|part|chunk|stage|milestone) \d+(?:\.\d+)*(?: ?[:.)\-–—] | (?=[A-Z]))"
+    r"|\d+[.)] |T\d{3}:? )(?:\[(?:P|US\d+)\] |\(P\) )*"
+)
 # With a capital, these may as well name a part of the product.
 _CONVENTIONAL_ONLY = {"build": "chore", "style": "refactor"}
 
@@ -122,9 +125,14 @@ def kind_named(word: str) -> str:
     return next((kind for kind, words in _SPELLINGS.items() if word in words.split()), "")
 
 
+def unnumbered(title: str) -> str:
+    """On one line, and without the number that it had in a plan."""
+    return re.sub(_NUMBERING, "", " ".join(title.split()))
+
+
 def suggest_kind(title: str) -> str:
     """The kind that a title or a commit's subject suggests, or "" when in doubt."""
-    title = re.sub(_NUMBERING, "", " ".join(title.split())).removesuffix(".")
+    title = unnumbered(title).removesuffix(".")
     if len(title) > _LONGEST_TITLE:
         return ""
     if prefix := re.match(_PREFIX, title):

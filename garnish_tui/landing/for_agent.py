@@ -5,7 +5,7 @@ from pathlib import Path
 
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.base.errors import Refusal
-from garnish_tui.base.text import listed, one_line
+from garnish_tui.base.text import listed
 from garnish_tui.board.attempt import Attempt, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import exchange
@@ -20,6 +20,7 @@ from garnish_tui.gates.run_gh import Gh, NoPullRequest, text_at
 from garnish_tui.git.history import is_ancestor, is_merged, resolve
 from garnish_tui.git.remote import Remote
 from garnish_tui.git.run import git_line
+from garnish_tui.landing.message import plain_subject
 from garnish_tui.process.job import Job
 from quests_store.model import Quest
 
@@ -60,7 +61,7 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
     _require_gates_before(attempt, quest)
     from garnish_tui.landing.pull_request_text import pull_request_body  # Few checks need it.
 
-    url = gh.create(workspace.target, one_line(quest.title), pull_request_body(quest, _NOTE))
+    url = gh.create(workspace.target, plain_subject(quest), pull_request_body(quest, _NOTE))
     if attempt.project.land == "pr":
         attempt.with_landing(pull_request=url)
 

@@ -8,7 +8,7 @@ from garnish_tui.base.errors import Refusal
 from garnish_tui.base.text import one_line
 from garnish_tui.git.run import git, git_line
 from quests_store.model import Quest
-from quests_store.triage import kind_of, suggest_kind
+from quests_store.triage import kind_of, suggest_kind, unnumbered
 
 _RECENT = 30  # How many commits show a repository's habit.
 _WIDTH = 72
@@ -18,10 +18,15 @@ _CONVENTIONAL = re.compile(
 _TYPE_OF_KIND = {"feature": "feat", "tests": "test"}  # The other kinds are types as they stand.
 
 
+def plain_subject(quest: Quest) -> str:
+    """A plan's numbering means nothing in a repository's history."""
+    return unnumbered(one_line(quest.title))
+
+
 def default_message(quest: Quest, repository: Path) -> str:
     """In the manner of the recent commits. An objective that only repeats the title is left out."""
-    subject = one_line(quest.title)
-    body = "" if quest.summary.strip() == subject else quest.summary.strip()
+    subject = plain_subject(quest)
+    body = "" if unnumbered(quest.summary) == subject else quest.summary.strip()
     options = (f"-{_RECENT}", "--no-merges", "--no-show-signature", "--format=%s")
     recent = git_line(repository, "log", *options).splitlines()
     starts = [found["start"] for found in map(_CONVENTIONAL.match, recent) if found]

@@ -29,7 +29,7 @@ from garnish_tui.git.history import (
 from garnish_tui.git.run import git, git_line
 from garnish_tui.landing import target
 from garnish_tui.landing.commit import commit_as_person, sign_commit
-from garnish_tui.landing.message import default_message
+from garnish_tui.landing.message import default_message, plain_subject
 from garnish_tui.process.job import Job
 from quests_store.model import Quest, Receipt
 from quests_store.turn_in import without_turn_in
@@ -180,7 +180,7 @@ def _move_target(board: Board, key: str, quest: Quest, message: str, job: Job) -
 
 def _default_message(quest: Quest, top: Path, landed: str) -> str:
     subject = default_message(quest, top).partition("\n")[0]
-    is_conventional = subject != one_line(quest.title)
+    is_conventional = subject != plain_subject(quest)
     subject = f"revert: {subject}" if is_conventional else f'Revert "{subject}"'
     return f"{subject}\n\nThis reverts commit {landed}."
 

@@ -78,6 +78,16 @@ def test_the_default_message_follows_conventional_commits(repo):
     assert subject("Stop on request", kind="feature") == "feat: stop on request"
 
 
+@pytest.mark.parametrize(
+    "number", ["Task 6: ", "6. ", "Phase 2.1 - ", "Step 3 ", "T006 [P] [US1] "]
+)
+def test_the_default_message_leaves_out_a_plans_numbering(repo, number):
+    part = quest("q1", title=f"{number}Add a cart", summary="Add a cart")
+    assert default_message(part, repo) == "Add a cart\n\nQuest: q1\n"
+    for title in ("Step 2 of the wizard hangs", "2.1 release notes", "404 page"):
+        assert default_message(part.replace(title=title), repo).startswith(f"{title}\n")
+
+
 def test_a_passphrase_is_asked_for_on_a_terminal_only(home, repo, tmp_path):
     key = tmp_path / "key"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "made-up", "-f", key], check=True)
