@@ -35,6 +35,10 @@ _VETTING_SECONDS = 0.5  # In one round, unless there is room for a quest.
 _VET_AGAIN_SECONDS = 4.0  # With many skips it is longer, to keep to one a second.
 _MOST_TRIES = 2  # At a quest that stays ready though nothing about it changes.
 
+_SkipChanges = dict[
+    str, Skip | None
+]  # A round gathers them, since each write is of the whole file.
+
 
 class _Vetted(NamedTuple):
     changed: float = 0.0  # As in its row.
@@ -98,27 +102,32 @@ class Scheduler:
         rows.sort(key=lambda row: _is_trouble_again(roster, row))
         wanted = {row.key for row in rows}
         deadline = time.monotonic() + _VETTING_SECONDS
+        skips: _SkipChanges = {}
         for row in rows:
             has_room = len(busy) < jobs and not self.halt
             if self._is_ending(night) or (not has_room and time.monotonic() > deadline):
                 break
-            if self._is_skipped(row, takes=True):
+            if self._is_skipped(row, skips, takes=True):
                 wanted.remove(row.key)
             elif has_room and locks.is_taken(self.board.home, "work", row.key):
                 wanted.remove(row.key)
                 busy |= {row.key} if self.shares_jobs else set()
-            elif has_room and self._submit(row, night):
-                busy.add(row.key)
-        self._forget_skips(overview)
+            elif has_room:
+                self._store(skips)  # Its start may fail, and that skip must come last.
+                busy |= {row.key} if self._submit(row, night) else set()
+        active = set(overview.rows.listing("active", "priority").keys)
+        self._store(skips | dict.fromkeys(overview.skips.keys() - active))
         return wanted
 
     def look_at_skips(self, skipped: Iterable[Row]) -> None:
         """Take no quest, but take away the skips whose cause is gone."""
         deadline = time.monotonic() + _VETTING_SECONDS
+        skips: _SkipChanges = {}
         for row in sorted(skipped, key=lambda row: self._vetted.get(row.key, _Vetted()).at):
             if time.monotonic() > deadline:
-                return
-            self._is_skipped(row, takes=False)
+                break
+            self._is_skipped(row, skips, takes=False)
+        self._store(skips)
 
     def close(self) -> None:
         """Take nothing more, and call off what it has in hand."""
@@ -148,12 +157,12 @@ class Scheduler:
         night, agent = self.night, self.agent()
         return night.halt(roster, agent.name if agent else "", time.time()) if night else None
 
-    def _forget_skips(self, overview: Overview) -> None:
-        active = set(overview.rows.listing("active", "priority").keys)
-        note_skips(self.board.home, dict.fromkeys(overview.skips.keys() - active))
+    def _store(self, changes: _SkipChanges) -> None:
+        note_skips(self.board.home, changes)
+        changes.clear()
 
-    def _is_skipped(self, row: Row, *, takes: bool) -> bool:
-        """Keeps the record of its skip true. That makes no workspace and runs no set-up."""
+    def _is_skipped(self, row: Row, changes: _SkipChanges, *, takes: bool) -> bool:
+        """Adds to ``changes`` what its skip needs. That makes no workspace and runs no set-up."""
         skips = read_skips(self.board.home)
         skip = skips.get(row.key)
         known = self._vetted.get(row.key)
@@ -164,7 +173,7 @@ class Scheduler:
         try:
             circumstances = self._vet(row, takes=takes)
         except EXPECTED as error:
-            self._skip(row, _reason(error), is_news=takes)
+            changes |= self._skip(row, _reason(error), is_news=takes)
             return True
         has_failed_so = skip and (skip.changed, skip.tried_in) == (row.changed, circumstances)
         if skip and has_failed_so and not (self.night and skip.at < self.night.began):
@@ -172,7 +181,7 @@ class Scheduler:
             return True
         self._vetted[row.key] = _Vetted(row.changed, time.time(), "")
         if skip:
-            note_skips(self.board.home, {row.key: None})
+            changes[row.key] = None
         return False
 
     def _vet(self, row: Row, *, takes: bool = True) -> str:
@@ -195,16 +204,18 @@ class Scheduler:
         trees = [blocker.proof.tree for blocker in blockers]
         return locks.short_hash((seen.workspace.state, project_file, trees))
 
-    def _skip(self, row: Row, reason: str, tried_in: str = "", *, is_news: bool = True) -> None:
+    def _skip(
+        self, row: Row, reason: str, tried_in: str = "", *, is_news: bool = True
+    ) -> _SkipChanges:
         known = self._vetted.get(row.key)
         self._vetted[row.key] = _Vetted(row.changed, time.time(), reason)
         skip = Skip(reason, row.changed, time.time(), tried_in)
         stored = read_skips(self.board.home).get(row.key, Skip())
         is_new = not (known and known.refusal == reason)
-        if is_new or tried_in or stored._replace(at=skip.at) != skip:
-            note_skips(self.board.home, {row.key: skip})
         if is_news and is_new:
             self.on_skip(row, reason)
+        is_changed = is_new or tried_in or stored._replace(at=skip.at) != skip
+        return {row.key: skip} if is_changed else {}
 
     def _submit(self, row: Row, night: Night | None) -> bool:
         take = partial(self._take, row, night)
@@ -261,7 +272,7 @@ class Scheduler:
             circumstances = self._vet(row, takes=False)
         except EXPECTED:
             circumstances = ""  # Vetting will tell when the cause is gone.
-        self._skip(row, _reason(error), circumstances)
+        self._store(self._skip(row, _reason(error), circumstances))
 
     def _may_go_on(self, row: Row, night: Night | None) -> bool:
         """Much can happen during a set-up. ``night`` is the one that took the quest."""

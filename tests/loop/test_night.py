@@ -11,6 +11,7 @@ from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.running_loops import ask_to_stop, running_loops, stop_all
 from garnish_tui.agents.sessions import Loop, Session, Wait, change_session, own_sessions
+from garnish_tui.agents.skips import note_skips, read_skips
 from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.loop.night import Night
@@ -205,6 +206,20 @@ def test_a_skipped_quest_costs_no_set_up_and_says_why(home, repo, board, tmp_pat
     result = garnish("work", "--trust", "--", "sh", "-c", FIX)
     assert [key for key, stop in stops(result).items() if stop == "green"] == ["a", "theirs"]
     assert {key for key, why in needs(board).items() if "skipped" in why} == {"gateless", "lost"}
+
+
+def test_the_skips_of_one_round_are_one_write(home, repo, monkeypatch):
+    for key in "abc":
+        write(home, key, project="shop")
+    written = []
+
+    def note(home, changes):
+        written.extend([sorted(changes)] if changes else [])
+        note_skips(home, changes)
+
+    monkeypatch.setattr("garnish_tui.loop.scheduler.note_skips", note)
+    assert stops(garnish("work", "--", "true")) == dict.fromkeys("abc", "refused")
+    assert written == [sorted(read_skips(home))] == [["a", "b", "c"]]
 
 
 @pytest.mark.slow
