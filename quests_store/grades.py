@@ -17,7 +17,7 @@ class Wording(NamedTuple):
 
 
 GRADES: dict[Grade, Wording] = {
-    "proven": Wording("✓✓", "proven", "is proven", "something turned green, and nothing broke"),
+    "proven": Wording("✓✓", "proven", "is proven", "red before, green now, and nothing broke"),
     "nothing-broke": Wording(
         "✓=",
         "nothing broke",

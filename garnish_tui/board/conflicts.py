@@ -23,7 +23,7 @@ def with_conflicts_noted(
 def _describe(conflict: Conflict) -> str:
     if isinstance(conflict, UnprovenGates):
         return (
-            "this quest at once. It was turned in, and is active again because nobody proved "
+            "this quest at once. It was done, and is active again because nobody proved "
             f"these gates as they are now: {', '.join(conflict.gates)}."
         )
     if conflict.dropped is None:

@@ -20,7 +20,7 @@ class Recheck(NamedTuple):
     @property
     def headline(self) -> str:
         if not self.failing:
-            return f"holds on {self.target} at {self.commit[:7]}"
+            return f"passes on {self.target} at {self.commit[:7]}"
         if self.is_hollow:
             return f"what {listed(self.failing)} proved is gone from {self.target}"
         verb = "fails" if len(self.failing) == 1 else "fail"
@@ -29,12 +29,12 @@ class Recheck(NamedTuple):
     def history(self) -> list[str]:
         """Lines that name the commits among which a regression came in."""
         if not self.held:
-            return ["There is no record of a commit on which it held."]
+            return ["There is no record of a commit on which it passed."]
         if self.held == self.commit:
-            return [f"It held on this same commit, {self.held[:7]}: look outside the code."]
+            return [f"It passed on this same commit, {self.held[:7]}: look outside the code."]
         more = self.since_count - len(self.since)
         return [
-            f"{counted(self.since_count, 'commit')} since it last held, at {self.held[:7]}:",
+            f"{counted(self.since_count, 'commit')} since it last passed, at {self.held[:7]}:",
             *self.since,
             *([f"and {more} more"] if more > 0 else []),
         ]

@@ -21,7 +21,7 @@ _OVERRIDE = "An override is recorded in the quest."
 OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
     [("Its gates pass, but nothing shows yet that the change is why.", "")],
     [],
-    [("It was worked in place, so it can be turned in without a proof.", "muted")],
+    [("It was worked in place, so it can be marked done without a proof.", "muted")],
 ]
 
 
@@ -41,13 +41,13 @@ def landing_paragraphs(view: QuestView, merge: Merge, message: str, accept_key: 
     steps = [f"Merge it with {target} at {merge.tip[:7]}, and prove that in a clean checkout."]
     if merge.method == "pr" and pull_request:
         steps.append(f"Push any new work to {pull_request}.")
-        steps.append("If that pull request is merged, turn the quest in.")
+        steps.append("If that pull request is merged, mark the quest done.")
     elif merge.method == "pr":
         steps.append("Push the branch and open a pull request. Once that is merged, land again.")
     else:
         commit = "one commit" if merge.method == "squash" else "a merge commit"
         removal = " and remove its workspace" if workspace.worktree else ""
-        steps += [f"If it is proven, add {commit} to {target}.", f"Turn the quest in{removal}."]
+        steps += [f"If it is proven, add {commit} to {target}.", f"Mark the quest done{removal}."]
     lines += [[], *([(f" {n}. ", "muted"), (step, "")] for n, step in enumerate(steps, 1))]
     return lines
 
@@ -77,7 +77,7 @@ def marked_paragraphs(quests: Sequence[tuple[QuestView, Merge | None]]) -> list[
 
 def turned_in_words(view: QuestView) -> str:
     remark = f" It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
-    return f"Turned in “{view.quest.title}”.{remark}"
+    return f"Marked “{view.quest.title}” done.{remark}"
 
 
 def _trouble_paragraphs(view: QuestView, accept_key: str) -> list[Line]:

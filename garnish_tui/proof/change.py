@@ -62,7 +62,7 @@ class FourRuns(NamedTuple):
     def story(self) -> str:
         now = self.change.counts
         if self.turned_by_tests_alone:
-            return "red before, but the changed tests alone turn it green"
+            return "red before, but the changed tests alone make it green"
         if not self.turned_green:
             lead = "green before" if self.new_tests.passed else "could not run before"
             return f"{lead}, green now" + (f": {counted(now.passed, 'test')}" if now else "")
@@ -80,11 +80,11 @@ class FourRuns(NamedTuple):
             turned = {*self.turned}
             passed = {*self.base.named("passed"), *self.new_tests.named("passed")}
             held = passed.intersection(self.change.named("passed")) - turned
-            return f": {counted(len(turned), 'test')} turned, {len(held):,} held"
+            return f": {counted(len(turned), 'test')}; {len(held):,} stayed green"
         if not before.exact or before.total != now.total:  # The runs were not of the same tests.
             return ""
         kept = min(before.passed, now.passed)
-        return f": {counted(now.passed - kept, 'test')} turned, {kept:,} held"
+        return f": {counted(now.passed - kept, 'test')}; {kept:,} stayed green"
 
 
 class Change(NamedTuple):

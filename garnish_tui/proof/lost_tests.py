@@ -16,7 +16,7 @@ from garnish_tui.proof.protected import Protection
 from quests_store.grades import TURNED_GREEN
 from quests_store.model import Receipt
 
-_TESTS_GONE = "it passes without the quest's code: the tests that the quest turned green are gone"
+_TESTS_GONE = "it passes without the quest's code: the tests that proved the quest are gone"
 _CHANGE_GONE = "it passes, but the quest's whole change was taken out"
 
 
@@ -40,7 +40,7 @@ def lost_tests(
         without = with_entries(
             top, tip, without, _earlier([f for f in files if f.path in conflicts])
         )
-    stage = f"rechecking the tests of {suite.quest.id}"
+    stage = f"checking the tests of {suite.quest.id}"
     if tree_of(top, without) == tree_of(top, tip):
         # Its code is gone already. Its own tests tell whether other code does that job now.
         restored = with_entries(top, tip, tip, _earlier(edited))

@@ -52,7 +52,7 @@ class Report:
     def describe(self) -> str:
         counts = {"regressed": self.regressed, "skipped": self.skipped, "not run": self.errors}
         rest = (f"{len(quests)} {word}" for word, quests in counts.items() if quests)
-        return ", ".join([f"{counted(len(self.held), 'done quest')} held", *rest]) + "."
+        return ", ".join([f"{counted(len(self.held), 'done quest')} passed", *rest]) + "."
 
     def to_json(self) -> dict[str, object]:
         details = {
@@ -130,7 +130,7 @@ def _plan(board: Board, finder: FolderFinder, key: str, trusting: bool) -> tuple
     unmet = {g.check for g in receipt.gates if g.status != "pass"} if receipt else set()
     gates = [g for g in quest.gates if judges_files(g) and g.check not in unmet]
     if not gates or (receipt is None and quest.extra.get("override")):
-        raise Refusal("no gate of it held on the code")
+        raise Refusal("no gate of it passed on the code")
     if current_attempt(board.home, key).is_unlanded and not _last_held(board, key, receipt):
         raise Refusal("it is not landed")
     folder = receipt_code.own_folder(board, finder, quest, receipt)
@@ -175,7 +175,7 @@ def _find_failures(
         for gate in suite.gates:
             commands.setdefault((suite.subfolder, gate.check.strip()), suite._replace(gates=[gate]))
     origin = Origin(tip.top, project, base=tip.commit, source=tip.top)
-    stage = f"rechecking {quests[0].target} at {tip.commit[:7]}"
+    stage = f"checking {quests[0].target} at {tip.commit[:7]}"
     with Bench(board, origin, tip.commit, job) as bench:
         runs = bench.run(tip.commit, *commands.values(), stage=stage)
         known = dict(zip(commands, runs, strict=True))

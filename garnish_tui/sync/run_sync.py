@@ -197,7 +197,7 @@ def warnings(outcome: Outcome) -> Iterator[str]:
         if keys := sorted(key for key, accident in outcome.repaired.items() if accident == kind):
             yield words.format(listed(keys))
     for key in sorted(outcome.reopened):
-        yield f"{key} was turned in, and is active again: it has a gate that nobody proved"
+        yield f"{key} was done, and is active again: it has a gate that nobody proved"
     for old, new in outcome.renamed.items():
         yield f"two quests had the id {old}: yours is now {new}"
     for key in sorted(outcome.conflicts - outcome.reopened):

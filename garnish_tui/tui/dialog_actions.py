@@ -61,7 +61,7 @@ DECISION = (
 )
 PROOF_OFFER = (
     *CONFIRM[:1],
-    DialogAction("override", "o", "Turn it in without a proof, which is recorded", "without"),
+    DialogAction("override", "o", "Mark it done without a proof, which is recorded", "without"),
     *CONFIRM[1:],
 )
 QUITTING = (
@@ -205,8 +205,8 @@ CONSOLE = (
 DIALOGS: dict[str, DialogActions] = {
     "Help and evidence": READER,
     "Questions": CONFIRM,
-    "Landing and turning in": DECISION,
-    "Turning in without a proof": PROOF_OFFER,
+    "Landing and marking done": DECISION,
+    "Marking done without a proof": PROOF_OFFER,
     "Quitting while agents work": QUITTING,
     "Quitting while quests land": FINISHING,
     "Pickers and the palette": PICKER,

@@ -139,7 +139,7 @@ def test_rusts_inner_tests_prove_a_fix_in_the_sandbox(home, repo, person, sandbo
     edit(started(home, check="cmd:cargo test"), {"src/lib.rs": tested.replace("a - b", "a + b")})
     proof = garnish("quest", "prove", "q1").json
     assert proof["proven"], proof
-    assert proof["results"][0]["story"] == "red before, green now: 1 test turned, 1 held"
+    assert proof["results"][0]["story"] == "red before, green now: 1 test; 1 stayed green"
 
 
 @pytest.mark.parametrize("by_file", [True, False])

@@ -40,7 +40,7 @@ def test_an_honest_fix_is_proven_until_the_change_moves_on(home, repo, check):
     edit(folder := started(home, check=check), {"calc.py": FIXED, "test_calc.py": NEW_TEST})
     before = git(folder, "status", "--porcelain"), git(repo, "show-ref", "--heads", "--tags")
     proof = prove()
-    assert proof["results"][0]["story"] == "red before, green now: 2 tests turned, 1 held"
+    assert proof["results"][0]["story"] == "red before, green now: 2 tests; 1 stayed green"
     assert (
         proof["proven"]
         and (git(folder, "status", "--porcelain"), git(repo, "show-ref", "--heads", "--tags"))

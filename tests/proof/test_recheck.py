@@ -40,7 +40,7 @@ def test_a_regression_names_the_commits_since_it_last_held(home, repo):
     assert recheck()["held"] == ["q1"]
     commit(repo, {"app.txt": "four\n"}, "Break it again")
     assert subjects() == subjects() == ["Break it again"]
-    assert "1 commit since it last held" in garnish("quest", "recheck", "--text").out
+    assert "1 commit since it last passed" in garnish("quest", "recheck", "--text").out
     assert [file.read_bytes() for file in stored] == before
 
 
@@ -91,7 +91,7 @@ def test_unlanded_work_is_no_regression_here_or_elsewhere(home, repo, tmp_path, 
 def test_an_overridden_gate_cannot_regress(home, repo):
     write(home, project="shop", gates=[auto("tests", GATE)])
     garnish("quest", "done", "q1", "--force")
-    assert recheck()["skipped"] == {"q1": "no gate of it held on the code"}
+    assert recheck()["skipped"] == {"q1": "no gate of it passed on the code"}
 
 
 def test_a_set_up_needs_trust_and_its_failure_is_no_regression(home, repo):

@@ -113,7 +113,7 @@ def doubled(repo, tmp_path):
 def test_crossed_runs_keep_to_the_changed_tests_and_a_landing_reuses_them(home, doubled):
     edit(started(home, check=PYTEST), {"calc.py": FIXED, "test_half.py": HALF + MORE})
     proof = prove()
-    assert proof["results"][0]["story"] == "red before, green now: 1 test turned, 3 held"
+    assert proof["results"][0]["story"] == "red before, green now: 1 test; 3 stayed green"
     assert proof["proven"] and doubled() == 2
     landing = garnish("quest", "land", "q1", "--text")
     assert landing.code == 0 and landing.err.count(" of 4") == 1
@@ -145,5 +145,5 @@ def test_a_file_that_cannot_load_turns_only_its_new_tests(home, doubled):
     tests = "from calc import third\n" + HALF + "def test_third(): assert third\n"
     edit(started(home, check=PYTEST), {"calc.py": BUGGY + "third = 1\n", "test_half.py": tests})
     assert prove()["results"][0]["story"] == (
-        "red before, green now: 1 test turned, 3 held (1 test file could not load on the old code)"
+        "red before, green now: 1 test; 3 stayed green (1 test file could not load on the old code)"
     )

@@ -105,7 +105,7 @@ def test_a_tick_an_acceptance_and_an_agents_edits(home):
 def test_a_regression(home):
     recheck = trust_in(home, LANDED).recheck_of(receipt_of(Board(home).load(LANDED)))
     assert recheck.headline == "tests fails on main"
-    assert recheck.history() == ["1 commit since it last held, at e83561e:", "e10ee73 Break it"]
+    assert recheck.history() == ["1 commit since it last passed, at e83561e:", "e10ee73 Break it"]
 
 
 async def test_the_board_knows_what_it_has_told_the_person(home):

@@ -79,10 +79,10 @@ async def test_turning_in_a_quest_started_here_proves_it(home, change, is_forced
         if change is CHEAT:
             await user.sees("Refused, d shows why", "✗ refused")
             await user.press("d")
-            await user.sees("Turn it in anyway?", "press O on the board")
+            await user.sees("Go on anyway?", "press O on the board")
             assert Board(home).load("q1").status == "active"
             await user.press("ctrl+o")
-        await user.sees("Turned in")
+        await user.sees("Marked “")
     assert ("override" in Board(home).load("q1").to_dict()) == is_forced
 
 
@@ -118,7 +118,7 @@ async def test_landing_names_the_pull_request_that_exists(home, repo):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "answer", "outcome"),
-    [(FIX, "y", "Turned in"), (CHEAT, "o", "Turned in"), (CHEAT, "y", "Not proven")],
+    [(FIX, "y", "Marked “"), (CHEAT, "o", "Marked “"), (CHEAT, "y", "Not proven")],
 )
 async def test_a_quest_worked_in_place_is_offered_a_proof(home, repo, change, answer, outcome):
     write(home, project="shop", gates=[auto("unit", CHECK)])
@@ -132,4 +132,4 @@ async def test_a_quest_worked_in_place_is_offered_a_proof(home, repo, change, an
         await user.press(answer)
         await user.sees(outcome)
     quest = Board(home).load("q1")
-    assert (quest.status == "done") == (outcome == "Turned in") and "override" not in quest.extra
+    assert (quest.status == "done") == (outcome == "Marked “") and "override" not in quest.extra

@@ -75,7 +75,7 @@ def typed_kind(typed: str) -> str:
 
 def kind_words(quest: Quest) -> str:
     """Its kind and what follows from that, for the person who approves it."""
-    due = "a gate must turn green" if claims_behaviour(quest) else "no gate need turn green"
+    due = "a gate must be red before" if claims_behaviour(quest) else "no gate need be red before"
     return f"Kind: {kind_of(quest) or 'none'}, so {due}."
 
 

@@ -12,7 +12,7 @@ from quests_store.places import Place, comment_places, element_at, text_at
 
 _CONTEXT = 2
 _QUOTED_CHARACTERS = 32
-_BECOMING = {"active": "approved", "done": "turned in", "wip": "withdrew"}
+_BECOMING = {"active": "approved", "done": "marked done", "wip": "withdrew"}
 _FIELDS = {"title": "the title", "summary": "the objective", "project": "the project"}
 _SECTIONS = {"gates": "the gates", "related": "the links", "body": "the plan", "comments": ""}
 
@@ -53,7 +53,9 @@ def _status(old: Quest, new: Quest) -> Iterator[str]:
         yield "reopened"
     elif old.status != new.status:
         unproven = new.status == "done" and new.extra.get("override")
-        yield "turned in unproven" if unproven else _BECOMING.get(new.status, "changed the status")
+        yield (
+            "marked done unproven" if unproven else _BECOMING.get(new.status, "changed the status")
+        )
 
 
 def _triage(old: Quest, new: Quest) -> Iterator[str]:

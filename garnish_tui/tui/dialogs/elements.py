@@ -23,11 +23,11 @@ def fields_for(element: object, item: int | None = None) -> list[Field]:
                 kind_field(kind_of(element)),
             ]
         case Gate(check=check):
-            when = "before PR" if element.before else "before turning in"
+            when = "before PR" if element.before else "before landing"
             return [
                 Field("name", "Name", element.name),
                 Field("check", "Check (empty for a toggle)", check, multiline="\n" in check),
-                Field("before", "Due", when, choices=("before turning in", "before PR")),
+                Field("before", "Due", when, choices=("before landing", "before PR")),
             ]
         case Related():
             return [
@@ -65,7 +65,7 @@ def _block_fields(block: Block, item: int | None) -> list[Field]:
 
 
 def kind_field(kind: str = "") -> Field:
-    label = "Kind: a fix, a feature or none must turn a gate green"
+    label = "Kind: a fix, a feature or none needs a gate that is red before"
     return Field("kind", label, kind, choices=("", *KINDS))
 
 

@@ -117,7 +117,7 @@ async def _ask_to_turn_in(screen: BoardScreen, view: QuestView) -> _Order | None
     if is_known_unproven(view):
         lines = layout.unproven_paragraphs(view, screen.keymap.first_key("proof.accept"))
         offers = {"yes": "check again", "override": "override"}
-        answer = await screen.runner.ask(Decision("Not proven. Turn it in anyway?", lines, offers))
+        answer = await screen.runner.ask(Decision("Not proven. Go on anyway?", lines, offers))
         if answer != "yes":
             return _Order(view, force=True) if answer else None
     if view.untrusted:  # Should the person decline, its gates cannot run, and the refusal says so.
@@ -138,7 +138,7 @@ def _lacks_optional_proof(view: QuestView) -> bool:
 
 async def _offer_proof(screen: BoardScreen, view: QuestView) -> bool:
     """Whether to go on and turn the quest in."""
-    offer = ProofOffer("Prove it first?", layout.OPTIONAL_PROOF_PARAGRAPHS, "prove and turn in")
+    offer = ProofOffer("Prove it first?", layout.OPTIONAL_PROOF_PARAGRAPHS, "prove and mark done")
     if not await screen.runner.ask(offer):
         return False
     if offer.is_overridden:
@@ -161,7 +161,7 @@ async def _ask_about_marked(screen: BoardScreen, keys: list[str]) -> list[_Order
     lands = any(view.workspace.lands for view in due)
     if not (lands or unproven):
         return orders
-    verb = "land" if lands else "turn in"
+    verb = "land" if lands else "mark done"
     offers = {"yes": f"{verb} what is proven"} | ({"override": "override"} if unproven else {})
     lines = layout.marked_paragraphs([(order.view, order.shown) for order in orders])
     title = f"{verb.capitalize()} {counted(len(orders), 'quest')}, in this order?"
@@ -205,7 +205,7 @@ async def _carry_out(screen: BoardScreen, orders: Sequence[_Order]) -> None:
     finally:
         changes = [each for each in outcomes.values() if isinstance(each, Change)]
         what = counted(len(changes), "quest") if len(orders) > 1 else f"“{view.quest.title}”"
-        screen.services.undo_stack.record(f"turned in {what}", changes)
+        screen.services.undo_stack.record(f"marked {what} done", changes)
         del screen.landings[has_all]
         has_all.set_result(not (refused or left))
     if len(orders) > 1:

@@ -31,7 +31,7 @@ SHOWN = {
     "tour-comment": ["New list", "Added the list", "Added a comment"],
     "tour-delete": ["Delete this quest?", "Deleted"],
     "tour-undo": ["Undone"],
-    "tour-turn-in": ["Not proven", "1 pass", "Ticked", "Turned in"],
+    "tour-turn-in": ["Not proven", "1 pass", "Ticked", "Marked “"],
     "tour-start": ["Approve “Tour change”?", "Approved", "Started on quest/", "1 pass"],
     "tour-work": ["A  hi.txt", "2 pass", "Proven"],
     "tour-review": ["x read", "Why hello?", "hi.txt:1"],
