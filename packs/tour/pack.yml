@@ -15,7 +15,7 @@ levels:
     order: 1
   - id: tour-finish
     title: See it through
-    description: Recover from a mistake, and turn in work that is proven.
+    description: Recover from a mistake, and finish work that is proven.
     order: 2
   - id: tour-change
     title: Own the change

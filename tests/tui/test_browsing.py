@@ -119,7 +119,7 @@ async def test_help_and_the_palette_come_from_the_actions(home):
     put(home, status="wip")
     async with using(home) as user:
         await user.press("?")
-        await user.sees("Run the auto gates")
+        await user.sees("a makes it active", "Enter the quest")
         await user.press("escape", "ctrl+p", *"approve", "enter")
         await user.sees("Active 1")
     assert Store(home).load("q1").status == "active"

@@ -97,7 +97,7 @@ async def test_a_new_user_is_shown_the_keys_for_the_next_step(home):
     async with using(home, (80, 24)) as user:
         await user.sees("tab next tab")
         await user.press("?")
-        await user.sees("Quit", "Enter the quest")
+        await user.sees("n writes a quest", "L gives it to your agent", "q quits")
         await user.press("escape", "n", *"First", "enter")
         await user.sees("Drafted")
         await user.press("j")

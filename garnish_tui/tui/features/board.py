@@ -26,7 +26,7 @@ _JOB = (
     ("Approve", "{} makes it active, and lets its commands run.", "quests.approve"),
     (
         "Work",
-        "{} gives it to your agent, and {} every ready quest. {} checks its gates.",
+        "{} gives it to your agent, and {} all that are ready. {} checks it.",
         "agents.loop agents.queue gates.check",
     ),
     (
@@ -35,6 +35,7 @@ _JOB = (
         "changes.review proof.prove",
     ),
     ("Land", "{} merges the change, or marks the quest done. Only you can.", "quests.turn_in"),
+    ("Keys", "They are all below. {} finds one by name, and {} quits.", "board.palette board.quit"),
 )
 _FIRST_IN_HELP = ("Moving", "Quests", "Agents", "Changes", "Gates", "Proof")
 _LEGEND = [
