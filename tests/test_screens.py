@@ -86,6 +86,7 @@ SCENES = {
     "help": Scene("?", "From a goal to landed code"),
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
+    "discard": Scene("fJJD", "A copy is kept", work=fix_and_comment),
     "transcript": Scene("A", "Tab chooses", work=ask_permission),
     "report": Scene("$", "Rate limit reached", work=work_all_night),
     "packs": Scene("", "DONE WHEN", pack_quest="lost-office"),

@@ -1,4 +1,4 @@
-"""What the person is told before a quest is landed or turned in."""
+"""What the person is told before a quest is landed or marked done."""
 
 from collections.abc import Sequence
 
@@ -25,13 +25,15 @@ OPTIONAL_PROOF_PARAGRAPHS: list[Line] = [
 ]
 
 
-def landing_paragraphs(view: QuestView, merge: Merge, message: str, accept_key: str) -> list[Line]:
+def landing_paragraphs(
+    view: QuestView, merge: Merge, message: str, accept_key: str, unread: Sequence[str] = ()
+) -> list[Line]:
     workspace, files = merge.attempt.workspace, merge.diff.files
     pull_request = merge.attempt.landing.pull_request
     target = workspace.target
     route = [(f" ↳  {workspace.branch}", "info"), (f" → {target}", "muted")]
     # What stands in the way comes first, since a small terminal has to scroll to the rest.
-    lines = _trouble_paragraphs(view, accept_key)
+    lines = _unread_paragraphs(unread) + _trouble_paragraphs(view, accept_key)
     lines += [[]] if lines else []
     lines.append(spread(route, total_line(files), _FILE_WIDTH))
     lines += ([(" ", ""), *file_line(file, _FILE_WIDTH - 1)] for file in files[:SHOWN_FILES])
@@ -62,15 +64,19 @@ def unproven_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
     return [*_trouble_paragraphs(view, accept_key), [], [(_OVERRIDE, "muted")]]
 
 
-def marked_paragraphs(quests: Sequence[tuple[QuestView, Merge | None]]) -> list[Line]:
+def marked_paragraphs(
+    quests: Sequence[tuple[QuestView, Merge | None, Sequence[str]]],
+) -> list[Line]:
+    """Each quest comes with its unread files."""
     lines: list[Line] = []
-    for number, (view, merge) in enumerate(quests, 1):
+    for number, (view, merge, unread) in enumerate(quests, 1):
         title = [(f" {number}. ", "muted"), (view.quest.title, "bold")]
         lines.append(spread(title, total_line(merge.diff.files) if merge else [], _FILE_WIDTH))
         troubles = [view.attempt.landing.obstacle]
         if is_known_unproven(view):
             troubles += view.standing.shortfalls
         lines += ([("    ", ""), (trouble, "warn")] for trouble in troubles if trouble)
+        lines += _unread_paragraphs(unread)
     note = "One that is refused goes to “Needs you”, and stops only those that wait for it."
     return [*lines, [], [(note, "muted")]]
 
@@ -78,6 +84,11 @@ def marked_paragraphs(quests: Sequence[tuple[QuestView, Merge | None]]) -> list[
 def turned_in_words(view: QuestView) -> str:
     remark = f" It has {counted(view.open_comments, 'open comment')}." if view.open_comments else ""
     return f"Marked “{view.quest.title}” done.{remark}"
+
+
+def _unread_paragraphs(paths: Sequence[str]) -> list[Line]:
+    words = f"{counted(len(paths), 'unread file')}: {listed(paths)}"
+    return [[(" ●  ", "warn"), (words, "warn")]] if paths else []
 
 
 def _trouble_paragraphs(view: QuestView, accept_key: str) -> list[Line]:
@@ -105,7 +116,7 @@ def finding_paragraphs(findings: Sequence[Finding], accept_key: str) -> list[Lin
     """Open findings, and how to accept them. The key is empty if the person has none for it."""
     mark = marks.margin(marks.PROOF["findings"])
     lines: list[Line] = [[mark, (finding.summary, "warn")] for finding in findings]
-    how = f"press {accept_key} on the board" if accept_key else "run `garnish quest accept`"
+    how = f"close this and press {accept_key}" if accept_key else "run `garnish quest accept`"
     which = "it" if len(findings) == 1 else "each"
     return [*lines, [], [(f"If that is intended, {how} to accept {which} with a reason.", "")]]
 

@@ -90,7 +90,7 @@ def discard(board: Board, key: str, file: ChangedFile, edits: Sequence[Edit] = (
         if edits:
             content = read_file_diff(diff, file, opened=True)
             after = {file.path: _without(diff, content, edits, before[file.path])}
-            quoted = [*_quote(content, edits)][:_QUOTED_LINES]
+            quoted = [*quote(content, edits)][:_QUOTED_LINES]
         elif file.status != "added":
             after[file.old_path] = _base_version(diff, file, before[file.path])
         made = Discard(
@@ -126,7 +126,7 @@ def for_agent(home: Path, key: str) -> str:
     lines = [
         line
         for each in discards_of(home, key)[-_MOST_TOLD:]
-        for line in (one_line(f"- {each.what}"), *(f"    {quote}" for quote in each.quoted))
+        for line in (one_line(f"- {each.what}"), *(f"    {text}" for text in each.quoted))
     ]
     intro = (
         "The person discarded these parts of the change in their review. Do not put them back, "
@@ -241,9 +241,10 @@ def _checked_out(diff: Diff, name: str, blob: str) -> bytes:
     return diff.git("cat-file", "--filters", f"--path={name}", blob)
 
 
-def _quote(content: FileDiff, edits: Sequence[Edit]) -> Iterator[str]:
+def quote(content: FileDiff, edits: Sequence[Edit]) -> Iterator[str]:
+    """The changed lines, each after its sign."""
     for edit in edits:
-        for sign, lines, numbers in (("+", content.new, edit.new), ("-", content.old, edit.old)):
+        for sign, lines, numbers in (("-", content.old, edit.old), ("+", content.new, edit.new)):
             for number in numbers:
                 text = lines[number - 1][:_QUOTED_CHARACTERS].rstrip()
                 yield sign + text.encode(errors="replace").decode()

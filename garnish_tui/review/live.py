@@ -81,6 +81,7 @@ class LiveReview:
         self._board, self._key, self._counted = board, key, counted
         self._worker = Worker("reading the change", self._poll)
         self._lock = Lock()
+        self._reading = Lock()  # Otherwise an older reading could replace a newer one.
         self._reviewed: Reviewed | None = None
         self._comments: Sequence[Comment] = ()
         self._proof = Proof()
@@ -122,14 +123,21 @@ class LiveReview:
             self._reviewed, self._comments = reviewed, quest.comments
         self.on_change()
 
+    def reread(self) -> Diff:
+        """Read the files too."""
+        with self._reading:
+            diff = read_change(self._board, self._key, self._counted)
+            self._counted = diff.files
+            self.refresh(diff)
+        return diff
+
     def _poll(self) -> float:
         if self.review and self.review.whole.is_final:
             self.refresh()
             return POLL_SECONDS
         started = monotonic()
-        diff = read_change(self._board, self._key, self._counted)
-        self._counted, cost = diff.files, monotonic() - started
-        self.refresh(diff)
+        diff = self.reread()
+        cost = monotonic() - started
         self._follow_proof(diff)
         return min(max(POLL_SECONDS, cost / POLL_SHARE), 10)
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from garnish_tui.attempts.diff import ChangedFile, Diff, diff_trees
+from garnish_tui.attempts.snapshot import Snapshot
 from garnish_tui.base import paths
 from garnish_tui.base.records import edit, load
 from garnish_tui.git.history import NOBODY, make_commit
@@ -41,6 +42,13 @@ def fingerprint(file: ChangedFile) -> str:
 
 def read_review(home: Path, key: str) -> ReviewRecord:
     return load(_path(home, key), ReviewRecord)
+
+
+def unread_paths(home: Path, key: str, snapshot: Snapshot) -> list[str]:
+    """The files of the change that are not marked as read in the version that they have now."""
+    marks = read_review(home, key).read
+    files = diff_trees(snapshot.repository, snapshot.base, snapshot.tree).files
+    return [file.path for file in files if marks.get(file.path) != fingerprint(file)]
 
 
 def mark_read(home: Path, key: str, diff: Diff, file: ChangedFile, *, is_read: bool) -> None:

@@ -64,6 +64,11 @@ PROOF_OFFER = (
     DialogAction("override", "o", "Mark it done without a proof, which is recorded", "without"),
     *CONFIRM[1:],
 )
+DISCARD = (
+    CONFIRM[0]._replace(help="Discard it", hint="discard"),
+    DialogAction("whole_file", "f", "Discard all of the file's change", "whole file"),
+    *CONFIRM[1:],
+)
 QUITTING = (
     DialogAction("no", "l enter", "Leave the agents to finish, and quit", "leave them and quit"),
     DialogAction("yes", "s", "Stop the agents, and quit", "stop them and quit"),
@@ -142,8 +147,8 @@ REVIEW = (
     *_pages(),
     DialogAction("next_hunk", "]", "Next hunk, going on to the next file", "hunk"),
     DialogAction("previous_hunk", "[", "Previous hunk"),
-    DialogAction("next_pointer", "p", "Next unheld line, debug print, TODO or stub", "marked line"),
-    DialogAction("previous_pointer", "P", "Previous such line"),
+    DialogAction("next_pointer", "p", "Next untested line, debug print or TODO", "marked line"),
+    DialogAction("previous_pointer", "b", "Previous such line"),
     DialogAction("next_file", "J }", "Next file", "file"),
     DialogAction("previous_file", "K {", "Previous file"),
     DialogAction("switch_pane", "tab shift+tab", "To the list of files, and back", "files"),
@@ -166,11 +171,19 @@ REVIEW = (
     DialogAction("next_comment", "c", "Next comment", "next"),
     DialogAction("previous_comment", "C", "Previous comment"),
     DialogAction("resolve", "R", "Resolve or reopen the comment", "resolve"),
-    DialogAction("edit", "e", "Edit the comment", "edit"),
-    DialogAction("delete", "D", "Delete the comment", "delete"),
+    DialogAction("edit", "e E", "Open your editor at the line, or edit the comment", "edit"),
+    DialogAction("discard", "D", "Discard the hunk or the file, or delete the comment", "discard"),
+    DialogAction("restore", "X", "Put back something that was discarded"),
     DialogAction("undo", "u", "Undo your last change to a quest"),
     DialogAction("redo", "U ctrl+r", "Redo what you undid"),
     DialogAction("send_back", "L", "Send all comments, and loop the agent", "send back"),
+    DialogAction(
+        "quest", "o", "To the objective, gates and plan, where you tick; and back", "quest"
+    ),
+    DialogAction("prove", "P", "Prove the change", "prove"),
+    DialogAction("accept", "O", "Accept a finding, with a reason", "accept"),
+    DialogAction("land", "d", "Land the quest, or mark it done", "land"),
+    DialogAction("next_quest", "t", "Go to the next quest that needs you", "next quest"),
     DialogAction("help", "?", "Show these keys", "help"),
     _close("q")._replace(help="Drop the range or the search, or else close"),
 )
@@ -217,6 +230,7 @@ DIALOGS: dict[str, DialogActions] = {
     "A quest's history": TIMELINE,
     "A gate's output": OUTPUT,
     "The review": REVIEW,
+    "Discarding in the review": DISCARD,
     "An agent's transcript": TRANSCRIPT,
     "The report, and a pack's map": CHOOSER,
     "A completed level": ANNOUNCEMENT,

@@ -101,3 +101,18 @@ def test_keeping_words_whole_adds_no_row_and_loses_nothing(text, width):
     rows = [plain(row) for row in folded([(text, "")], width)]
     assert ("".join(rows), len(rows)) == (text, -(-len(text) // width))
     assert max(map(len, rows)) <= width
+
+
+def test_side_by_side_is_chosen_only_where_no_line_would_wrap():
+    def is_split(line, width):
+        return page_of([line, "a\n"], [line, "b\n"], width, None).side_by_side
+
+    assert is_split("x" * 53 + "\n", 120) and not is_split("x" * 54 + "\n", 120)
+    assert not is_split("\t" * 13 + "xx\n", 120) and not is_split("x\n", 80)
+    assert page_of(["x" * 99 + "\n"], ["b\n"], 120, True).side_by_side
+
+
+def test_a_wrapped_line_keeps_its_indent():
+    rows = folded([("  ", ""), ("  call(first, second)", "info")], 16)
+    assert [plain(row) for row in rows] == ["    call(first, ", "    second)"]
+    assert [plain(row) for row in folded([(" " * 9 + "abc", "")], 8)] == [" " * 8, "     abc"]

@@ -8,13 +8,13 @@ from garnish_tui.tui import conditions
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialog_actions import DIALOGS
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.dialogs.review.comments_and_marks import CommentsAndMarks
+from garnish_tui.tui.dialogs.review.edits import Edits
 from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.dialogs.review.search import Search
 
-PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, CommentsAndMarks)}
+PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, Edits)}
 
 
 def dialog_classes():

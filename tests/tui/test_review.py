@@ -229,9 +229,11 @@ async def test_opening_at_a_file_or_a_line(home, work):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [(160, 48), (80, 24), (30, 8)])
-async def test_random_keys_while_files_come_and_go(home, work, size):
+async def test_random_keys_while_files_come_and_go(home, work, size, monkeypatch):
+    monkeypatch.setenv("VISUAL", "true")
+    leaving = ("close", "send_back", "land", "prove", "next_quest")
     chance = random.Random(size[0])
-    keys = [each.keys.split()[0] for each in REVIEW if each.name not in ("close", "send_back")]
+    keys = [each.keys.split()[0] for each in REVIEW if each.name not in leaving]
     texts = [None, "", "\0", EDITED, LINES[:200], "one\n", "日本" * 200]
     async with using(home, size) as user:
         await user.press("f")
@@ -271,7 +273,7 @@ async def test_p_goes_to_unheld_lines_while_they_are_as_proved_and_to_leftovers(
     async with using(home, size) as user:
         await user.sees("f review")
         await user.press("f")
-        await user.sees("? 1 unheld")
+        await user.sees("? 1 untested")
         await user.press("p")
         await is_on(user, "50?  line 50")
         await user.sees("No test fails without it.")
@@ -280,9 +282,9 @@ async def test_p_goes_to_unheld_lines_while_they_are_as_proved_and_to_leftovers(
         await user.press("p")
         await is_on(user, "2•+ b = 2")
         await user.sees("A new TODO.")
-        await user.press("P")
+        await user.press("b")
         await is_on(user, "line 50")
         edit(work, {"long.txt": f"first\n{EDITED}", "z.py": None})
-        await user.until(lambda: "unheld" not in user.screen and "No test" not in user.screen)
+        await user.until(lambda: "untested" not in user.screen and "No test" not in user.screen)
         await user.press("p")
         await user.sees("No line is marked")

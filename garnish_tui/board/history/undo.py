@@ -1,8 +1,8 @@
 """Taking back one's own changes, and only those."""
 
 from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.board import trust
@@ -19,6 +19,8 @@ KEPT_STEPS = 100
 class Step:
     label: str
     changes: tuple[Change, ...]
+    # For a step that changed a quest's code and not the quest: what reverses it, and the opposite.
+    on_code: tuple[Callable[[], object], Callable[[], object]] | None = None
 
 
 class UndoStack:
@@ -34,6 +36,14 @@ class UndoStack:
             self._done.append(Step(label, real))
             self._undone.clear()
 
+    def record_on_code(
+        self, label: str, key: str, undo: Callable[[], object], redo: Callable[[], object]
+    ) -> None:
+        quest = self._board.load(key)
+        unchanged = Change(self._board.folder.find(key), quest, quest)
+        self._done.append(Step(label, (unchanged,), (undo, redo)))
+        self._undone.clear()
+
     def upcoming(self, *, redo: bool) -> Step | None:
         """The step that would be reversed next."""
         steps = self._undone if redo else self._done
@@ -48,6 +58,11 @@ class UndoStack:
     def _reverse(self, source: deque[Step], destination: deque[Step], verb: str) -> Step:
         if not source:
             raise Refusal(f"there is nothing to {verb}")
+        if on_code := source[-1].on_code:
+            step = source.pop()
+            on_code[0]()
+            destination.append(replace(step, on_code=on_code[::-1]))
+            return step
         step, reversals, refusals = source[-1], [], []
         for change in reversed(step.changes):
             try:

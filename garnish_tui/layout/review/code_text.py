@@ -11,7 +11,7 @@ from garnish_tui.layout.lines import Line, plain
 
 Stretch = tuple[int, int]  # Of characters: the first, and the one after the last.
 
-_TAB = 4
+TAB = 4
 _TOKEN = re.compile(r"\w+| +|.", re.DOTALL)
 _WORD_START = re.compile(r"\b\w+$")
 _LONGEST_KEPT_WHOLE = 20
@@ -73,7 +73,7 @@ def visible(line: Line) -> Line:
         for piece in _pieces(text):
             if piece == "\t":
                 lead = "→" if "_word" in role else " "  # Or a change to spaces would not show.
-                result.append((lead.ljust(_TAB - column % _TAB), role))
+                result.append((lead.ljust(TAB - column % TAB), role))
             elif piece.isprintable():
                 result.append((piece, role))
             else:
@@ -94,8 +94,31 @@ def _name(character: str) -> str:
     return f"<0x{code - 0xDC00:02X}>" if 0xDC80 <= code <= 0xDCFF else f"<U+{code:04X}>"
 
 
-def folded(line: Line, width: int) -> list[Line]:
-    """Cut a visible line into rows. Unlike wrapping, this keeps every space."""
+def folded(line: Line, width: int, shade: str = "") -> list[Line]:
+    """Cut a visible line into rows. Unlike wrapping, this keeps every space.
+
+    Each row has the line's indent, as far as that leaves half of the width.
+    """
+    text = plain(line)
+    indent = min(len(text) - len(text.lstrip(" →")), width // 2)
+    if not indent:
+        return _rows(line, width)
+    head, rest = _split(line, indent)
+    first, *others = _rows(rest, width - indent)
+    return [head + first, *([(" " * indent, shade), *row] for row in others)]
+
+
+def _split(line: Line, at: int) -> tuple[Line, Line]:
+    head: Line = []
+    rest: Line = []
+    for text, role in line:
+        head += [(text[:at], role)] if at else []
+        rest += [(text[at:], role)] if text[at:] else []
+        at = max(at - len(text), 0)
+    return head, rest
+
+
+def _rows(line: Line, width: int) -> list[Line]:
     rows: list[Line] = [[]]
     widths = _row_widths(plain(line), width)
     room = next(widths, width)

@@ -108,7 +108,7 @@ def progress_line(entries: Sequence[Entry], *, roomy: bool) -> Line:
     unsent = count_unsent(waiting)
     line = [*marks.comment_counts(len(waiting) - unsent, unsent), ("  ", "")] if waiting else []
     if unheld := sum(len(entry.unheld) for entry in entries):
-        line.append((f"? {unheld} unheld  ", "warn"))
+        line.append((f"? {unheld} untested  ", "warn"))
     if not files:
         return line
     if roomy:

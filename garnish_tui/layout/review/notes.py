@@ -8,8 +8,10 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, clip, hang, joined, pad, spread, wrap
 from garnish_tui.layout.review.code_text import visible
 from garnish_tui.layout.review.rows import Fold
+from garnish_tui.layout.sheet import Sheet
+from garnish_tui.review import discard
 from garnish_tui.review.code_comments import Located
-from garnish_tui.review.file_diff import SUBMODULE, FileDiff
+from garnish_tui.review.file_diff import SUBMODULE, Edit, FileDiff
 from garnish_tui.review.pointers import Pointer
 from quests_store.questions import is_unsent, reply_to
 from quests_store.timestamps import parse_time
@@ -83,6 +85,20 @@ def pointer_lines(pointers: Sequence[Pointer], indent: int, width: int) -> list[
         role = POINTER_MARKS[pointer.kind][1]
         lines += hang([(f"{' ' * indent}╰─ ", role)], visible([(pointer.words, role)]), width)
     return lines
+
+
+def discard_sheet(content: FileDiff, edits: Sequence[Edit], width: int) -> Sheet:
+    """Without ``edits``, it is about the whole file."""
+    what = discard.describe(content.file, edits)
+    sheet = Sheet([[], *wrap(visible([(f"This takes out {what}.", "")]), width), []])
+    quoted = [*discard.quote(content, edits or content.edits)]
+    for line in quoted[:_QUOTED_LINES]:
+        sheet.add([clip(visible([(line, "good" if line[0] == "+" else "bad")]), width)])
+    if len(quoted) > _QUOTED_LINES:
+        sheet.add([[(f"and {len(quoted) - _QUOTED_LINES:,} more", "faint")]])
+    sheet.gap()
+    sheet.add(wrap([("A copy is kept: u undoes this, and X puts it back later.", "muted")], width))
+    return sheet
 
 
 def place_name(first: int, last: int, *, removed: bool) -> str:

@@ -10,9 +10,11 @@ from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from garnish_tui.layout.lines import Line, pad, wrap
 from garnish_tui.layout.review import notes
-from garnish_tui.layout.review.code_text import changed_words, folded, marked, visible
+from garnish_tui.layout.review.code_text import TAB, changed_words, folded, marked, visible
 from garnish_tui.layout.review.rows import Fold, Row, rows_of
 from garnish_tui.layout.review.syntax import Syntax
 from garnish_tui.layout.sheet import Sheet, Stop
@@ -26,6 +28,7 @@ SUMMARY = "summary"  # The stop of a file that is not shown.
 
 _NO_NEWLINE = " ⊘ no newline at the end"
 _AROUND_COMMENTS = 2
+_SIDE_BY_SIDE_FROM = 100  # Columns.
 _MOST_MATCHES = 200  # In one line.
 _PREPARED_LINES, _MOST_PREPARED_STEPS = 25, 40
 
@@ -37,7 +40,7 @@ class CommentStop:
 
 class Shape(NamedTuple):
     width: int
-    side_by_side: bool = False
+    side_by_side: bool | None = False  # None: if no line has to be wrapped for it.
     context: int = 3
     revealed: tuple[range, ...] = ()
     # The old side is an earlier review, so comments on the base's lines have no place in it.
@@ -84,9 +87,10 @@ class Page(Sheet):
         self._row_lines = lru_cache(maxsize=512)(self._draw_row)
         content = source.content if source else None
         sizes = (len(content.old), len(content.new)) if content else (0, 0)
-        self.side_by_side = shape.side_by_side and all(sizes)
         self._sides = [side for side in (OLD, NEW) if sizes[side]]
         self._digits = max(len(str(max(sizes))), 3)
+        is_wanted = self._fits_in_half(shape) if shape.side_by_side is None else shape.side_by_side
+        self.side_by_side = is_wanted and all(sizes)
         columns = 1 if self.side_by_side else max(len(self._sides), 1)
         self._gutter = columns * (self._digits + 1) + 2
         self._width = shape.width
@@ -177,6 +181,18 @@ class Page(Sheet):
 
     # Laying out.
 
+    def _fits_in_half(self, shape: Shape) -> bool:
+        """It goes by the hunks as they are first shown, so that unfolding keeps the layout."""
+        if not self.source or shape.width < _SIDE_BY_SIDE_FROM:
+            return False
+        room, around = (shape.width - 1) // 2 - self._digits - 3, Shape(0).context
+        return all(
+            cell_len(line.rstrip("\r\n").expandtabs(TAB)) <= room
+            for edit in self.source.content.edits
+            for lines, numbers in zip(self.source.lines, (edit.old, edit.new), strict=True)
+            for line in lines[max(numbers.start - 1 - around, 0) : numbers.stop - 1 + around]
+        )
+
     def _lay_out(
         self, comments: Sequence[Located], shape: Shape, sizes: tuple[int, int], now: datetime
     ) -> None:
@@ -238,15 +254,15 @@ class Page(Sheet):
         if not (number and self.source):
             return 1
         line = self.source.lines[side][number - 1]
-        if line.isascii() and line[-1] == "\n" and line[:-1].isprintable():
-            return max(-((1 - len(line)) // self._room), 1)
+        is_plain = line.isascii() and line[-1] == "\n" and line[:-1].isprintable()
+        if is_plain and len(line) - 1 <= self._room:
+            return 1
         return len(self._fold(side, number, [(self.source.text(side, number), "")]))
 
     def _fold(self, side: int, number: int, spans: Line, shade: str = "") -> list[Line]:
         is_ended = not self.source or self.source.lines[side][number - 1].endswith("\n")
-        return folded(
-            visible(spans) + ([] if is_ended else [(_NO_NEWLINE, f"muted {shade}")]), self._room
-        )
+        ending = [] if is_ended else [(_NO_NEWLINE, f"muted {shade}")]
+        return folded(visible(spans) + ending, self._room, shade)
 
     # Drawing.
 

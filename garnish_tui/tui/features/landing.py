@@ -1,4 +1,4 @@
-"""Landing quests and turning them in. All is asked first, and a refusal goes to "Needs you"."""
+"""Landing quests and marking them done. All is asked first, and a refusal goes to "Needs you"."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -26,6 +26,7 @@ from garnish_tui.landing.merge import Merge, Obstacle
 from garnish_tui.landing.message import default_message
 from garnish_tui.layout import landing as layout
 from garnish_tui.process.job import Job
+from garnish_tui.review.record import unread_paths
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.dialogs.reader import Decision, ProofOffer
@@ -61,15 +62,15 @@ async def turn_in(screen: BoardScreen, focus: Focus) -> None:
     elif focus.running:
         raise Busy("its gates are already running")
     else:
-        view = focus.quest_view
-        ask = _ask_to_land if view.workspace.lands else _ask_to_turn_in
-        order = await ask(screen, view)
+        ask = _ask_to_land if focus.quest_view.workspace.lands else _ask_to_turn_in
+        order = await ask(screen, focus)
         orders = [order] if order else []
     if orders:
         await _carry_out(screen, orders)
 
 
-async def _ask_to_land(screen: BoardScreen, view: QuestView) -> _Order | None:
+async def _ask_to_land(screen: BoardScreen, focus: Focus) -> _Order | None:
+    view = focus.quest_view
     if not await _is_trusted(screen, view):
         return None
     if view.attempt.landing.journal.commit:  # One that was cut off only needs completing.
@@ -81,7 +82,7 @@ async def _ask_to_land(screen: BoardScreen, view: QuestView) -> _Order | None:
         lines = layout.obstacle_paragraphs(obstacle.reason)
         question = Decision("It cannot land. Hand it to the agent?", lines, {"yes": "hand over"})
         if await screen.runner.ask(question):
-            screen.call_later(screen.perform, ACTIONS["agents.loop"])
+            screen.call_later(screen.perform, ACTIONS["agents.loop"], focus)
         return None
     message = view.attempt.landing.refused.message
     default = await screen.runner.off_thread(
@@ -91,17 +92,22 @@ async def _ask_to_land(screen: BoardScreen, view: QuestView) -> _Order | None:
     offers |= {"override": "override"} if is_known_unproven(view) else {}
     offers |= {"hand_over": "to agent"} if view.attempt.landing.obstacle else {}
     accept_key = screen.keymap.first_key("proof.accept")
+    unread = await screen.runner.off_thread(lambda: _unread(screen.board, view, merge))
     while True:
-        lines = layout.landing_paragraphs(view, merge, message or default, accept_key)
+        lines = layout.landing_paragraphs(view, merge, message or default, accept_key, unread)
         answer = await screen.runner.ask(Decision(f"Land “{view.quest.title}”?", lines, offers))
         if answer != "edit":
             break
         message = await _edited(screen, message or default) or message
     if answer == "hand_over":
-        screen.call_later(screen.perform, ACTIONS["agents.loop"])
+        screen.call_later(screen.perform, ACTIONS["agents.loop"], focus)
     elif answer:
         return _Order(view, answer == "override", merge, message)
     return None
+
+
+def _unread(board: Board, view: QuestView, merge: Merge | None) -> list[str]:
+    return unread_paths(board.home, view.key, merge.snapshot) if merge else []
 
 
 async def _edited(screen: BoardScreen, message: str) -> str | None:
@@ -113,7 +119,8 @@ async def _edited(screen: BoardScreen, message: str) -> str | None:
     return form.values["message"].strip() if await screen.runner.ask(form) else None
 
 
-async def _ask_to_turn_in(screen: BoardScreen, view: QuestView) -> _Order | None:
+async def _ask_to_turn_in(screen: BoardScreen, focus: Focus) -> _Order | None:
+    view = focus.quest_view
     if is_known_unproven(view):
         lines = layout.unproven_paragraphs(view, screen.keymap.first_key("proof.accept"))
         offers = {"yes": "check again", "override": "override"}
@@ -163,8 +170,12 @@ async def _ask_about_marked(screen: BoardScreen, keys: list[str]) -> list[_Order
         return orders
     verb = "land" if lands else "mark done"
     offers = {"yes": f"{verb} what is proven"} | ({"override": "override"} if unproven else {})
-    lines = layout.marked_paragraphs([(order.view, order.shown) for order in orders])
-    title = f"{verb.capitalize()} {counted(len(orders), 'quest')}, in this order?"
+    quests = await screen.runner.off_thread(
+        lambda: [(each.view, each.shown, _unread(board, each.view, each.shown)) for each in orders]
+    )
+    lines = layout.marked_paragraphs(quests)
+    what = counted(len(orders), "quest")
+    title = f"Land {what}, in this order?" if lands else f"Mark {what} done, in this order?"
     if not (answer := await screen.runner.ask(Decision(title, lines, offers))):
         return []
     forced = unproven if answer == "override" else []

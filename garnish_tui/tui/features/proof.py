@@ -1,6 +1,5 @@
 """Proving a quest, and looking at or accepting what the proof found."""
 
-from garnish_tui.attempts.diff import read_change
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.catalog.views import QuestView
@@ -8,7 +7,6 @@ from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.layout.landing import verdict_words
 from garnish_tui.proof import prove as proving
-from garnish_tui.review.finding_place import place_of
 from garnish_tui.tui.dialogs.form import Field, Form, Values
 from garnish_tui.tui.features.gates import ready_to_run
 from garnish_tui.tui.features.jobs import run_job, trusts_project
@@ -40,20 +38,10 @@ async def prove_quest(
 
 
 async def show_finding(screen: BoardScreen, focus: Focus) -> None:
-    from garnish_tui.tui.features.review import open_review
+    from garnish_tui.tui.features.review import open_review, place_of_finding
 
-    view, finding = focus.quest_view, focus.finding
-    assert finding is not None
-    if not finding.paths:
-        screen.show_message("This finding is not about a file.", "muted")
-        return
-    # An edit to what judges the code is the likeliest cause.
-    protected = view.attempt.proof.protected
-    ordered = finding._replace(paths=sorted(finding.paths, key=lambda path: path not in protected))
-    path, line = await screen.runner.off_thread(
-        lambda: place_of(ordered, read_change(screen.board, view.key))
-    )
-    await open_review(screen, view, path, line)
+    if place := await place_of_finding(screen, focus):
+        await open_review(screen, focus.quest_view, *place)
 
 
 async def accept(screen: BoardScreen, focus: Focus) -> None:

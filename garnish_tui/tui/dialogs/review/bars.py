@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from garnish_tui.layout.lines import clip, hang
+from garnish_tui.layout.lines import Line, clip, hang, width_of
 from garnish_tui.layout.review.file_list import progress_line
+from garnish_tui.layout.review.next_key import Offer
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.review.live import Entry, Review
 from garnish_tui.tui.dialog_actions import REVIEW
@@ -22,7 +23,7 @@ def header(
     width: int,
     *,
     only_new: bool,
-    is_worked_on: bool,
+    activity: str,
 ) -> list[Chip]:
     right: list[Chip] = []
     if review and review.since:
@@ -33,20 +34,32 @@ def header(
     right.append(([("  ", ""), *progress_line(entries, roomy=width >= _ROOMY_FROM)], ""))
     name = (" ❦ Review  ", "accent bold")
     # It takes the place of the screen's name, for which 80 columns have no room as well.
-    lead = (" ● agent at work  ", "info bold") if is_worked_on else name
+    lead = (f" ● {activity}  ", "info bold") if activity else name
     left = clip([lead, (title, "title bold")], width - chips_width(right) - 1)
     return apart([(left, "")], right, width)
 
 
-def hints(names: Iterable[str], width: int) -> list[Chip]:
-    """As many of these actions as fit, and then help and close."""
-    left, right = (
-        [(hint(_key(name), _ACTIONS[name].hint), _key(name)) for name in group]
-        for group in (dict.fromkeys(names), ("help", "close"))
-    )
+def chips(offers: Iterable[Offer | str]) -> list[Chip]:
+    """One for each action, with the first label that it is given."""
+    labels: dict[str, str] = {}
+    for name, label in (Offer(each) if isinstance(each, str) else each for each in offers):
+        labels.setdefault(name, label or _ACTIONS[name].hint)
+    return [(hint(_key(name), label), _key(name)) for name, label in labels.items()]
+
+
+def hints(offered: Sequence[Chip], width: int) -> list[Chip]:
+    """As many of these as fit, and then help and close."""
+    left, right = [*offered], chips(("help", "close"))
     while left and chips_width(left + right) > width:
         left.pop()
     return apart(left, right, width)
+
+
+def message(line: Line, step: Offer | None, width: int) -> list[Chip]:
+    """The next step stays in view, if there is room."""
+    left, right = [(" ", ""), *line], chips([step] if step else [])
+    has_room = width_of(left) + chips_width(right) < width
+    return apart([(left, "")], right, width) if has_room else [(left, "")]
 
 
 def help_sheet(width: int) -> Sheet:

@@ -134,6 +134,16 @@ class DiffPane(Pane):
         numbers = [row[side] for row in rows if row[side]]
         return Selection(numbers[0], numbers[-1], side == OLD) if numbers else None
 
+    def selected_edits(self) -> list[Edit]:
+        """The hunks that the cursor or the range touches."""
+        if not (self.page and self.page.source and self.page.stops):
+            return []
+        keys = (self.page.stops[index].key for index in self.selected_stops())
+        rows = [key for key in keys if isinstance(key, Row) and key.is_changed]
+        olds, news = {row.old for row in rows}, {row.new for row in rows}
+        edits = self.page.source.content.edits
+        return [e for e in edits if olds.intersection(e.old) or news.intersection(e.new)]
+
     # Loading.
 
     def _show_if_ready(self, wanted: Request) -> bool:

@@ -26,7 +26,9 @@ class Moves(CursorKeys):
             self._panes.reshape()
 
     def _turn_page(self, pages: int) -> None:
-        if self._diff.display:
+        if self._panes.active is self._panes.quest:
+            self._panes.quest.scroll_pages(pages)
+        elif self._diff.display:
             self._diff.scroll_pages(pages)
         else:
             self._move(pages * self._files.size.height)
@@ -94,7 +96,7 @@ class Moves(CursorKeys):
         paths = await asyncio.to_thread(set, paths_with_leftovers(diff))
         paths |= {entry.path for entry in self._panes.entries if entry.unheld}
         if not self.jump_to_file(paths, Page.pointer_stops, step):
-            self._panes.say("No line is marked as unheld, or as a debug print, a TODO or a stub.")
+            self._panes.say("No line is marked as untested, or as a debug print, a TODO or a stub.")
 
     def jump_in_file(self, find: Callable[[Page], list[int]], step: int) -> bool:
         self._panes.activate(self._diff)

@@ -1,10 +1,10 @@
-"""The review's two panes: how they are arranged, and which file they show in what shape."""
+"""The review's panes: how they are arranged, and which file they show in what shape."""
 
 import asyncio
 from collections.abc import Callable
 from itertools import chain
 
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 
 from garnish_tui.base.errors import Refusal
 from garnish_tui.layout.lines import Line
@@ -15,10 +15,10 @@ from garnish_tui.layout.review.rows import Fold
 from garnish_tui.review.live import Entry, LiveReview, Review
 from garnish_tui.tui.dialogs.review.diff_pane import DiffPane, Goal
 from garnish_tui.tui.dialogs.review.pages import Request
+from garnish_tui.tui.dialogs.review.quest_pane import QuestPane
 from garnish_tui.tui.widgets.pane import ALL_THE_WAY, Pane
 
 LIST_BESIDE_FROM = 110  # Columns of the terminal.
-SIDE_BY_SIDE_FROM = 120  # Columns of the diff.
 _CONTEXTS = (3, 10, 30, ALL_THE_WAY)
 _UNFOLDED_LINES = 20
 
@@ -37,13 +37,16 @@ class ReviewPanes(Horizontal):
         self,
         live: LiveReview,
         diff: DiffPane,
+        quest: QuestPane,
         start: tuple[str | None, int | None],
         first: FirstFiles | None,
         on_drawn: Callable[[], None],
     ) -> None:
         """``start`` is the path and the line to open at."""
         self.files, self.diff = Pane("review-files", keeps_cursor=True), diff
-        super().__init__(self.files, diff, id="review-panes")
+        self.quest = quest
+        self._column = Vertical(self.files, quest)
+        super().__init__(self._column, diff, id="review-panes")
         self.active: Pane = diff
         self.review: Review | None = None
         self.entries: list[Entry] = []
@@ -51,7 +54,7 @@ class ReviewPanes(Horizontal):
         self.message: Line = []  # For the bottom line, until the next key.
         self._live, self._start, self._first, self._on_drawn = live, start, first, on_drawn
         self._hides_list, self._context_lines = False, _CONTEXTS[0]
-        self._side_by_side: bool | None = None  # None leaves it to the width.
+        self._side_by_side: bool | None = None  # None leaves it to each page.
         self._revealed: dict[str, tuple[range, ...]] = {}
         self._opened: set[str] = set()
         self._has_begun, self._is_moving = asyncio.Event(), True
@@ -76,7 +79,7 @@ class ReviewPanes(Horizontal):
     @property
     def _list_width(self) -> int:
         width = self.app.size.width
-        return min(max(width // 5, 28), 44) if self._list_is_beside else width
+        return min(max(width * 3 // 10, 32), 64) if self._list_is_beside else width
 
     @property
     def _diff_width(self) -> int:
@@ -84,11 +87,19 @@ class ReviewPanes(Horizontal):
         return max(self.app.size.width - self._list_width * self._list_is_beside - 4, 16)
 
     def place_panes(self) -> None:
-        self.files.styles.width = self._list_width
-        for pane in (self.files, self.diff):
+        self._column.styles.width = self._list_width
+        self._column.display = self._list_is_beside or self.active is not self.diff
+        self._share_column()
+        for pane in (self.files, self.quest, self.diff):
             pane.display = self._list_is_beside or pane is self.active
             pane.set_class(pane is self.active, "active")
             pane.repaint()
+
+    def _share_column(self) -> None:
+        """The quest gets the room that the list of files does not need, and half at least."""
+        rows = min(max(len(self.files.sheet), 1) + 2, (self.app.size.height - 2) // 2)
+        self.files.styles.height = rows if self._list_is_beside else "1fr"
+        self.quest.styles.height = "1fr"
 
     def activate(self, pane: Pane) -> None:
         if not pane.display:  # A pane cannot scroll to its cursor until it has a size.
@@ -117,6 +128,7 @@ class ReviewPanes(Horizontal):
         was_on = self.files.key
         self.files.update(sheet, lambda path: here.path if here and path == was_on else path)
         self.files.caption("Files")
+        self._share_column()
         goal = None
         if not self._has_begun.is_set():
             self._has_begun.set()
@@ -162,9 +174,8 @@ class ReviewPanes(Horizontal):
 
     def _request(self, review: Review, position: int) -> Request:
         entry, width = self.entries[position], self._diff_width
-        is_wide = width >= SIDE_BY_SIDE_FROM if self._side_by_side is None else self._side_by_side
         revealed = self._revealed.get(entry.path, ())
-        shape = Shape(width, is_wide, self._context_lines, revealed, self.only_new)
+        shape = Shape(width, self._side_by_side, self._context_lines, revealed, self.only_new)
         return Request(review, entry, shape, entry.path in self._opened)
 
     def _show_file(self, goal: Goal | None = None) -> None:
@@ -201,6 +212,16 @@ class ReviewPanes(Horizontal):
         elif self.entries:
             self.say(f"This is the {'first' if position < 0 else 'last'} file.")
 
+    def go_to(self, path: str, line: int | None) -> None:
+        self.activate(self.diff)
+        self.reshape(self._begin(path, line))
+
+    def do_quest(self) -> None:
+        self.activate(self.diff if self.active is self.quest else self.quest)
+        if self.active is self.quest and not self.quest.cursor:
+            self.quest.draw()
+            self.quest.go_to_unticked()
+
     def unfold(self, fold: Fold) -> None:
         if (page := self.diff.page) and page.source:
             lines = fold.old
@@ -230,8 +251,8 @@ class ReviewPanes(Horizontal):
         self.say("Showing whole files." if is_whole else f"{self._context_lines} lines of context.")
 
     def do_side_by_side(self) -> None:
-        if self.diff.shown:
-            self._side_by_side = not self.diff.shown.shape.side_by_side
+        if self.diff.page:
+            self._side_by_side = not (self.diff.page.side_by_side or self._side_by_side)
             self.reshape()
 
     def do_hide_list(self) -> None:

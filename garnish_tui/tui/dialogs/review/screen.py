@@ -10,7 +10,9 @@ from textual.message import Message
 from textual.widget import Widget
 
 from garnish_tui.base.errors import EXPECTED, Refusal, explain
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.layout.review.file_list import FirstFiles
+from garnish_tui.layout.review.next_key import Offer
 from garnish_tui.layout.review.page import SUMMARY, CommentStop
 from garnish_tui.layout.review.rows import Fold
 from garnish_tui.review.live import LiveReview, Review
@@ -18,23 +20,24 @@ from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.dialogs.review import bars
-from garnish_tui.tui.dialogs.review.comments_and_marks import CommentsAndMarks, Reviewer
 from garnish_tui.tui.dialogs.review.diff_pane import DiffPane
+from garnish_tui.tui.dialogs.review.edits import Edits, Reviewer
 from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
+from garnish_tui.tui.dialogs.review.quest_pane import QuestPane
 from garnish_tui.tui.dialogs.review.search import Search
 from garnish_tui.tui.keyboard_layouts import by_position
 from garnish_tui.tui.widgets.pane import Bar, Pane
 from quests_store.questions import count_unsent
 
 _LONGEST_WAIT_SECONDS = 2
-_AGENT_SECONDS = 0.5  # How often the header looks for an agent at work.
-_NEEDS_NO_DIFF = ("close", "next_file", "previous_file", "help")
-_ONLY_BEFORE_DONE = ("comment", "select", "mark", "send_back")
+_AGENT_SECONDS = 0.5  # How often the header looks for an agent or a job at work.
+_NEEDS_NO_DIFF = ("close", "next_file", "previous_file", "help", "quest", "next_quest")
+_ONLY_BEFORE_DONE = ("comment", "select", "mark", "send_back", "discard", "edit")
 
 
-class ReviewScreen(Dialog[Review]):
-    """Answers with the review as it was shown, if that is to be sent back to the agent."""
+class ReviewScreen(Dialog[Review | Need]):
+    """Answers with the review as it was shown, to send that back, or with the need to go on to."""
 
     ACTIONS = dialog_actions.REVIEW
     BLANK = True  # Its widgets cover it, so Textual need not draw it.
@@ -58,16 +61,18 @@ class ReviewScreen(Dialog[Review]):
         live: LiveReview,
         reviewer: Reviewer,
         diff: DiffPane,
+        quest: QuestPane,
         start: tuple[str | None, int | None] = (None, None),
         first: FirstFiles | None = None,
     ) -> None:
         super().__init__("")
         self._title, self._live, self._reviewer = title, live, reviewer
-        self.diff, self._header = diff, Bar("review-header")
-        self._panes = panes = ReviewPanes(live, diff, start, first, self._draw_bars)
+        self.diff, self.quest = diff, quest
+        self._header = Bar("review-header")
+        self._panes = panes = ReviewPanes(live, diff, quest, start, first, self._draw_bars)
         self._moves = Moves(panes)
         self._search = Search(panes, self._moves)
-        self._comments = CommentsAndMarks(panes, self._moves, reviewer)
+        self._edits = Edits(panes, self._moves, reviewer)
         self._counted: object = None  # What the header was last made from.
 
     def contents(self) -> Iterable[Widget]:
@@ -77,7 +82,14 @@ class ReviewScreen(Dialog[Review]):
 
     def on_mount(self) -> None:
         self._live.on_change = lambda: self.post_message(self.Changed())
-        self.set_interval(_AGENT_SECONDS, self._draw_header)
+        self.quest.board_screen.on_said = self._panes.say
+        self.quest.board_screen.on_redrawn = self._draw_quest
+        self.set_interval(_AGENT_SECONDS, self._follow_work)
+
+    def close(self, answer: Review | Need | None) -> None:
+        self.quest.board_screen.on_said = lambda message, role: None
+        self.quest.board_screen.on_redrawn = lambda: None
+        super().close(answer)
 
     # Drawing.
 
@@ -86,14 +98,27 @@ class ReviewScreen(Dialog[Review]):
 
     def on_pane_resized(self) -> None:
         self._panes.draw()
+        self.call_after_refresh(self._draw_quest)  # The diff is painted first.
+
+    def _draw_quest(self) -> None:
+        if not self.answer.done():
+            self.quest.draw()
+            self._draw_bars()
+
+    def _follow_work(self) -> None:
+        if self.quest.job:
+            self._draw_quest()
+        self._draw_header()
 
     def on_resize(self) -> None:
         self._panes.place_panes()
 
     def _draw_header(self) -> None:
         panes, width = self._panes, self.app.size.width
-        is_worked_on = self._reviewer.is_worked_on()
-        counted = panes.review, panes.only_new, width, len(panes.entries), is_worked_on
+        activity = "agent at work" if self._reviewer.is_worked_on() else ""
+        if (job := self.quest.job) and not activity:
+            activity = job.stage or "checking"
+        counted = panes.review, panes.only_new, width, len(panes.entries), activity
         if counted != self._counted:
             self._counted = counted
             self._header.show(
@@ -103,7 +128,7 @@ class ReviewScreen(Dialog[Review]):
                     panes.entries,
                     width,
                     only_new=panes.only_new,
-                    is_worked_on=is_worked_on,
+                    activity=activity,
                 )
             )
 
@@ -113,43 +138,61 @@ class ReviewScreen(Dialog[Review]):
         if search.is_open:
             self.bar.show([(search.bar_line(width), "")])
         elif panes.message:
-            self.bar.show([([(" ", ""), *panes.message], "")])
+            self.bar.show(bars.message(panes.message, self._next_step(), width))
         elif panes.review and (failure := self._live.failure):
             self.bar.show([([(f" This may be out of date: {failure}", "bad")], "")])
         else:
-            self.bar.show(bars.hints(self._hinted(), width))
+            own = self.quest.hints() if panes.active is self.quest else []
+            self.bar.show(bars.hints(own + bars.chips(self._hinted()), width))
 
-    def _hinted(self) -> list[str]:
+    def _next_step(self) -> Offer | None:
+        review = self._panes.review
+        if review and review.whole.is_final:
+            return Offer("next_quest")
+        if review and count_unsent(each.comment for each in review.comments):
+            return Offer("send_back")
+        return Offer("next_quest") if self._reviewer.is_worked_on() else self.quest.next_step
+
+    def _hinted(self) -> list[Offer | str]:
         """The actions that the bottom line offers here, most specific first."""
-        key, since = self.diff.key, self._panes.review and self._panes.review.since
-        names = ["comment", "mark", "next_hunk", "switch_pane", "send_back"]
-        if self._panes.active is self._panes.files:
-            names = ["open", "mark", "send_back"]
+        panes, key, review = self._panes, self.diff.key, self._panes.review
+        step = [*filter(None, [self._next_step()])]
+        if panes.active is self.quest:
+            onward = [each for each in step if each.action not in ("quest", "accept")]
+            shows = [Offer("open", "show")] if self.quest.current_focus.finding else []
+            return [*shows, *onward, Offer("quest", "diff"), "next_quest"]
+        here: list[Offer | str] = ["comment", "mark", "discard", "edit"]
+        if panes.active is panes.files:
+            here = ["open", "mark", "discard"]
         elif self.diff.range_start is not None:
-            return ["comment"]
+            return ["comment", "discard"]
         elif isinstance(key, CommentStop):
-            names = ["resolve", "edit", "delete", "next_comment", "send_back"]
+            here = ["resolve", "edit", Offer("discard", "delete"), "next_comment"]
         elif isinstance(key, Fold) or key == SUMMARY:
-            names[0] = "open"
+            here[0] = "open"
         source = self.diff.page and self.diff.page.source
-        is_marked = (source and source.leftovers) or any(e.unheld for e in self._panes.entries)
-        on_code = self._panes.review.comments if self._panes.review else ()
-        names = [
-            *(["send_back"] if count_unsent(each.comment for each in on_code) else []),
+        is_marked = (source and source.leftovers) or any(e.unheld for e in panes.entries)
+        offers = [
             *(["next_match"] if self._search.input.text else []),
+            *step,
             *(["next_pointer"] if is_marked else []),
-            *names,
-            *(["since"] if since and since.files else []),
+            *here[:2],
+            "quest",
+            *here[2:],
+            *("next_hunk", "switch_pane", "next_quest"),
+            *(["since"] if review and review.since and review.since.files else []),
             *("next_file", "select", "search", "more_context", "side_by_side"),
         ]
-        is_final = self._panes.review and self._panes.review.whole.is_final
-        return [name for name in names if not (is_final and name in _ONLY_BEFORE_DONE)]
+        is_final = review and review.whole.is_final
+        return [each for each in offers if not (is_final and each in _ONLY_BEFORE_DONE)]
 
     # Keys and the mouse.
 
     async def apply_key(self, key: str) -> bool:
         panes = self._panes
         name = next((a.name for a in self.ACTIONS if by_position(key) in a.keys.split()), "")
+        is_for_quest = panes.active is self.quest and name != "quest"
+        on_board = self.quest.action_for(key) if is_for_quest else None
         browses = panes.active is panes.files and name in ("down", "up")
         if name != "close" and not self._live.failure:
             with suppress(TimeoutError):
@@ -160,6 +203,8 @@ class ReviewScreen(Dialog[Review]):
         try:
             if self._search.input.is_open:
                 await self._search.process_key(key)
+            elif on_board:
+                self.quest.perform(on_board.id)
             elif name:
                 await self._perform(f"do_{name}")
         except EXPECTED as error:
@@ -169,7 +214,7 @@ class ReviewScreen(Dialog[Review]):
         return True
 
     async def _perform(self, method: str) -> None:
-        parts = self, self._panes, self._moves, self._search, self._comments
+        parts = self, self._panes, self._moves, self._search, self._edits
         part = next(part for part in parts if hasattr(part, method))
         if isawaitable(result := getattr(part, method)()):
             await result
@@ -184,6 +229,8 @@ class ReviewScreen(Dialog[Review]):
         panes.message, self._search.input.is_open = [], False
         if click.pane is panes.files and panes.files.select(click.key):
             panes.move_to_file(panes.files.cursor)
+        if click.pane is self.quest:
+            self.quest.select(click.key)
         panes.activate(click.pane)
         opens = isinstance(click.key, Fold) or click.key == SUMMARY
         if click.key is not None and (click.double or opens):
@@ -194,20 +241,42 @@ class ReviewScreen(Dialog[Review]):
 
     def do_open(self) -> None:
         key = self.diff.key
-        if self._panes.active is self._panes.files:
+        if self._panes.active is self.quest:
+            self._reviewer.start(self._show_finding())
+        elif self._panes.active is self._panes.files:
             self._moves.do_right()
         elif isinstance(key, CommentStop):
-            self._comments.do_edit()
+            self._edits.do_edit()
         elif isinstance(key, Fold):
             self._panes.unfold(key)
         elif key == SUMMARY:
             self._panes.open_withheld()
         else:
-            self._comments.do_comment()
+            self._edits.do_comment()
+
+    async def _show_finding(self) -> None:
+        if self.quest.current_focus.finding and (place := await self._reviewer.place_of_finding()):
+            self._panes.go_to(*place)
+
+    def do_prove(self) -> None:
+        self.quest.perform("proof.prove")
+
+    def do_accept(self) -> None:
+        self.quest.perform("proof.accept")
+
+    def do_land(self) -> None:
+        self.quest.perform("quests.turn_in")
+
+    def do_next_quest(self) -> None:
+        if (need := self._reviewer.next_need()) is None:
+            raise Refusal("No other quest needs you.")
+        self.close(need)
 
     def do_close(self) -> None:
-        if self.diff.range_start is not None:
-            self._comments.do_select()
+        if self._panes.active is self.quest:
+            self._panes.do_quest()
+        elif self.diff.range_start is not None:
+            self._edits.do_select()
         elif self._search.input.text:
             self._search.clear()
         else:

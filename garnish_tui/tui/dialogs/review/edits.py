@@ -1,11 +1,14 @@
-"""The review's keys that comment on the code under the cursor, and mark files as read."""
+"""The review's keys that act on the code under the cursor: comment, mark, edit and discard."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.layout.review.page import CommentStop
 from garnish_tui.review.code_comments import Located
+from garnish_tui.review.discard import has_hunks
+from garnish_tui.review.file_diff import Edit, FileDiff
 from garnish_tui.review.live import Review
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.review.diff_pane import Selection
@@ -25,12 +28,17 @@ class Reviewer(Protocol):
     async def resolve(self, located: Located) -> str: ...
     async def delete(self, located: Located) -> str: ...
     async def mark(self, review: Review, path: str, *, is_read: bool) -> str: ...
+    async def discard(self, review: Review, content: FileDiff, edits: Sequence[Edit]) -> str: ...
+    async def restore(self) -> str: ...
+    async def open_editor(self, review: Review, path: str, line: int) -> str: ...
+    async def place_of_finding(self) -> tuple[str, int | None] | None: ...
     async def undo(self, *, redo: bool) -> str: ...
+    def next_need(self) -> Need | None: ...
     def is_worked_on(self) -> bool: ...
     def why_not_send_back(self) -> str: ...
 
 
-class CommentsAndMarks:
+class Edits:
     def __init__(self, panes: ReviewPanes, moves: Moves, reviewer: Reviewer) -> None:
         self._panes, self._diff, self._moves, self._reviewer = panes, panes.diff, moves, reviewer
 
@@ -46,6 +54,8 @@ class CommentsAndMarks:
     def _shown(self) -> Request:
         if self._diff.shown is None or self._diff.shown.entry.path != self._panes.files.key:
             raise Refusal("No file is shown yet.")
+        if self._panes.active is self._panes.quest:
+            raise Refusal("That key is for the code: o goes back to it.")
         return self._diff.shown
 
     def do_mark(self) -> None:
@@ -95,14 +105,41 @@ class CommentsAndMarks:
             raise Refusal("Move to a comment first. c goes to the next one.")
         return page.comments[key]
 
+    @property
+    def _is_on_comment(self) -> bool:
+        return self._panes.active is self._diff and isinstance(self._diff.key, CommentStop)
+
     def do_edit(self) -> None:
-        self._perform(self._reviewer.edit(self._comment(), on_top=self._is_low))
+        if self._is_on_comment:
+            self._perform(self._reviewer.edit(self._comment(), on_top=self._is_low))
+            return
+        request, page = self._shown(), self._diff.page
+        line = page.near(self._diff.cursor) if page and page.stops else 1
+        last = len(page.source.content.new) if page and page.source else 1
+        line = max(min(line, last), 1)
+        self._perform(self._reviewer.open_editor(request.review, request.entry.path, line))
 
     def do_resolve(self) -> None:
         self._perform(self._reviewer.resolve(self._comment()))
 
-    def do_delete(self) -> None:
-        self._perform(self._reviewer.delete(self._comment()))
+    def do_discard(self) -> None:
+        if self._is_on_comment and self._diff.range_start is None:
+            self._perform(self._reviewer.delete(self._comment()))
+            return
+        request, source = self._shown(), self._diff.page and self._diff.page.source
+        if self._panes.only_new:
+            raise Refusal("Discarding goes back to the base, so show the whole change first: i.")
+        if not source:
+            raise Refusal("This file has no change to discard.")
+        in_part = self._panes.active is self._diff and has_hunks(source.content)
+        edits = self._diff.selected_edits() if in_part else []
+        if in_part and not edits:
+            raise Refusal("Move to a changed line, or to the list of files for the whole file.")
+        self._diff.range_start = None
+        self._perform(self._reviewer.discard(request.review, source.content, edits))
+
+    def do_restore(self) -> None:
+        self._perform(self._reviewer.restore())
 
     def do_undo(self) -> None:
         self._perform(self._reviewer.undo(redo=False))
