@@ -94,7 +94,7 @@ async def test_marked_quests_change_status_as_one_step_with_the_usual_questions(
     put(stocked, "d", gates=[toggle("review")])
     async with using(stocked) as user:
         await user.press("V", "d")
-        await user.sees("Mark done 3 quests", "review is not ticked")
+        await user.sees("Mark 3 quests done", "review is not ticked")
         await user.press("ctrl+o")
         await user.sees("Done 3")
         assert [bool(each) for each in stored(stocked, "override")] == [False, False, False, True]

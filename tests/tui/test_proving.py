@@ -54,7 +54,7 @@ async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home)
     async with using(home) as user:
         await user.sees("O accept")
         await user.press("d")
-        await user.sees("Land “Quest q1”?", "press O on the board to accept each")
+        await user.sees("Land “Quest q1”?", "close this and press O to accept each")
         await user.press("y")
         await user.sees("Refused, d shows why")
         await user.press("O", "enter")
@@ -79,7 +79,7 @@ async def test_turning_in_a_quest_started_here_proves_it(home, change, is_forced
         if change is CHEAT:
             await user.sees("Refused, d shows why", "✗ refused")
             await user.press("d")
-            await user.sees("Go on anyway?", "press O on the board")
+            await user.sees("Go on anyway?", "close this and press O")
             assert Board(home).load("q1").status == "active"
             await user.press("ctrl+o")
         await user.sees("Marked “")

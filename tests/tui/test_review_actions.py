@@ -8,7 +8,7 @@ from tests.support.driver import using
 from tests.support.world import auto, git
 from tests.tui.test_review import EDITED, LINES, is_on
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 
 async def test_discarding_undoing_and_putting_back_after_the_board_has_closed(
