@@ -85,9 +85,10 @@ def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
     summary = loop.summary or loop.trouble
     if stop == KILLED:
         summary = "its process ended before the loop did"
-    # A wait may have been cut short, and a question ends a turn that is never judged.
+    # A wait may have been cut short.
     waits = (wait._replace(until=max(min(wait.until, ended), wait.since)) for wait in loop.waits)
-    turns = loop.iterations + (stop == "asked")
+    # The loop counts verdicts. A turn has none if it ends in a question, or waits for others.
+    turns = loop.iterations + (stop == "asked" or "pending" in (stop, loop.last_verdict))
     return PastLoop(
         key=key,
         session=kept.session,

@@ -14,6 +14,7 @@ from garnish_tui.base import paths
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.linked_worktree import convert
+from garnish_tui.board.proof_record import Size
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.git.run import git
@@ -95,6 +96,10 @@ def changed_files(board: Board, key: str, workspace: Workspace) -> list[ChangedF
         with suppress(*EXPECTED):
             return read_change(board, key).files
     return None
+
+
+def size_of(files: Sequence[ChangedFile]) -> Size:
+    return Size(sum(file.added for file in files), sum(file.removed for file in files))
 
 
 def diff_trees(

@@ -41,6 +41,10 @@ def reviews(home: Path, key: str) -> Path:
     return home / "reviews" / key
 
 
+def review_record(home: Path, key: str) -> Path:
+    return reviews(home, key) / "review.json"
+
+
 def discards(home: Path, key: str) -> Path:
     """Copies of what a person took out of a quest's change. They outlive its workspace."""
     return home / "discards" / key

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
-from garnish_tui.base import records
+from garnish_tui.base import paths, records
 from garnish_tui.board.proof_record import Proof
 from garnish_tui.board.workspaces import (
     Footing,
@@ -110,6 +110,7 @@ class Attempt(NamedTuple):
     challenge: Challenge = Challenge()
     move: Move = Move()
     is_behind: bool = False  # Its base holds a blocker that has changed or gone since.
+    is_reviewed: bool = False  # A person has been through every file as it was last proved.
 
     @property
     def project(self) -> "ProjectFile":
@@ -239,7 +240,14 @@ def current_attempt(home: Path, key: str) -> Attempt:
         target = f"refs/heads/{workspace.target}"
         if landing.turned_in and is_merged(Path(workspace.common), landing.turned_in, target):
             attempt = attempt._replace(is_merged=True)
-    return attempt._replace(landing=landing)
+    return attempt._replace(landing=landing, is_reviewed=_is_reviewed(attempt))
+
+
+def _is_reviewed(attempt: Attempt) -> bool:
+    if not attempt.proof.tree:
+        return False
+    review = records.read_record(paths.review_record(attempt.home, attempt.key))
+    return review.get("tree") == attempt.proof.tree
 
 
 def _is_past_obstacle(home: Path, top: Path, landing: Landing) -> bool:

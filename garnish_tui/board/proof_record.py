@@ -45,6 +45,13 @@ class GateStory(NamedTuple):
     flaky: Sequence[str] = ()
 
 
+class Size(NamedTuple):
+    """Of a change, in lines."""
+
+    added: int = 0
+    removed: int = 0
+
+
 class Proof(NamedTuple):
     base: str = ""
     commit: str = ""  # What the gates ran on.
@@ -58,6 +65,7 @@ class Proof(NamedTuple):
     unheld: Sequence[Unheld] = ()
     protected: Sequence[str] = ()  # The protected files that changed.
     accepted: Mapping[str, Acceptance] = {}  # By the id of a finding, also from earlier proofs.
+    size: Size = Size()  # Zeros in a proof that did not record it.
 
     @property
     def open_findings(self) -> list[Finding]:

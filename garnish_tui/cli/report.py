@@ -43,7 +43,8 @@ def command(since: float | None, width: int) -> None:
 
 
 def print_report(board: Board, report: Report, width: int) -> None:
-    output.print_text(sheet_text(report_sheet(report, width, board.clock()), width))
+    sheet = report_sheet(report, width, board.clock(), with_ids=True)
+    output.print_text(sheet_text(sheet, width))
 
 
 def _quest(quest: QuestAccount) -> dict[str, object]:

@@ -126,6 +126,17 @@ def _tails(spans: Line) -> list[int]:
     return tails[::-1] if spans else []
 
 
+def wrap_within(spans: Iterable[Span], width: int, most: int) -> list[Line]:
+    """At ``most`` so many lines. The last is filled, and ends in an ellipsis if text is left."""
+    spans = [(one_line(text), role) for text, role in spans]
+    if most == 1:
+        return [clip(spans, width)]
+    lines = wrap(spans, width)
+    if len(lines) > most:
+        lines[most - 1 :] = [clip([*lines[most - 1], (" ", ""), *lines[most], ("…", "")], width)]
+    return lines
+
+
 def hang(prefix: Line, spans: Iterable[Span], width: int, under: Line | None = None) -> list[Line]:
     """Wrapped text after a marker, with ``under`` or spaces beneath the marker."""
     indent = width_of(prefix)

@@ -6,11 +6,17 @@ from typing import Any
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import BY_RANK, Row
 from garnish_tui.board.judge import Standing
+from garnish_tui.board.proof_record import Size
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Line, joined, spread
+from garnish_tui.layout.diffstat import line_counts
+from garnish_tui.layout.lines import Line, joined, spread, width_of
+from garnish_tui.layout.next_step import NextStep, next_step
 from garnish_tui.layout.sessions import agent_mark
+from quests_store.grades import GRADES
 
 _BY_AGE = ("Last hour", "Last day", "Last week", "Earlier")
+_LEAST_CONTEXT = 14  # Cut shorter than this, a blocker's title says nothing.
+_GAP = ("  ", "")
 
 
 def group_heading(name: str, size: int, width: int) -> Line:
@@ -35,29 +41,72 @@ def row_lines(
     running: bool,
     marked: bool,
     is_under: bool = False,
+    size: Size | None = None,
 ) -> list[Line]:
+    """``size`` is that of the change as it is now, if that has been read."""
     standing, roster = overview.standing(row), overview.roster
-    dependencies = overview.dependencies(row) if row.status != "done" else []
-    blocked = any(other.blocks for other in dependencies)
-    footing = marks.footing(dependencies, lambda other: other.title or other.id)
+    step = next_step(overview, row)
     agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
     flags = joined([agents, _flag(overview, row, standing, now, running), priority], (" ", ""))
-    title = [("◉ " if marked else "", "accent"), (row.title, "muted" if blocked else "title")]
-    comments = marks.comment_counts(row.open_comments, row.unsent_comments)
-    facts = joined([comments, marks.gate_progress(standing.gates)], ("  ", ""))
-    branch = [("↳", "info")] if overview.attempt(row).workspace.is_started else []
-    branch = [("↧ not landed", "warn")] if overview.is_unlanded(row) else branch
-    # At 80 columns there is no room for both, and unsent comments imply a workspace.
-    facts = joined([[] if row.unsent_comments else branch, facts], ("  ", ""))
-    about = [
-        [("⊘ " if blocked else "  " * is_under, "warn"), footing] if footing else [],
-        marks.labels(row.labels),
+    title = [
+        (marks.CONNECTOR * is_under, "faint"),
+        ("◉ " if marked else "", "accent"),
+        (row.title, "muted" if step.is_wait else "title"),
     ]
-    name = joined(about, (" ", "")) or [("cannot be read" if row.broken else row.id, "faint")]
-    if is_under:
-        title.insert(0, (marks.CONNECTOR, "faint"))
-    return [spread(title, flags, width), spread(name, facts, width)]
+    margin = " " * len(marks.CONNECTOR) * is_under
+    size = size or (standing.proof.size if standing.proof else None)
+    facts = _facts(overview, row, standing, step, size, width - len(margin), is_under=is_under)
+    return [spread(title, flags, width), [(margin, ""), *facts]]
+
+
+def _facts(
+    overview: Overview,
+    row: Row,
+    standing: Standing,
+    step: NextStep,
+    size: Size | None,
+    width: int,
+    *,
+    is_under: bool,
+) -> Line:
+    """What happens next, and then as much as fits whole, the most telling first."""
+    grade = _grade(overview, row, standing)
+    lead = [(step.words, "accent" if step.need else "muted")] if step.words else grade
+    comments = marks.comment_counts(row.open_comments, row.unsent_comments)
+    room = width - width_of(lead)
+
+    def fitted(fact: Line, gap: int = len(_GAP[0])) -> Line:
+        nonlocal room
+        if not fact or width_of(fact) + gap > room:
+            return []
+        room -= width_of(fact) + gap
+        return fact
+
+    lines = fitted(line_counts(*size) if size and any(size) else [])
+    comments = fitted(comments)
+    grade = fitted(grade, 3) if step.words else []
+    gates = fitted(marks.gate_progress(standing.gates)) if step.words and standing.unmet else []
+    labels = fitted(marks.labels(row.labels), 3)
+    has_footing = step.words and not (step.is_wait or is_under) and room >= _LEAST_CONTEXT
+    footing = has_footing and marks.footing(overview.dependencies(row), lambda other: other.name)
+    words = joined([lead, grade, labels, [footing] if footing else []])
+    return spread(words, joined([comments, gates, lines], _GAP), width)
+
+
+def _grade(overview: Overview, row: Row, standing: Standing) -> Line:
+    """The mark beside the title, in words."""
+    if overview.is_unlanded(row):
+        return [("not landed", "warn")]
+    if row.is_cancelled:
+        return [("cancelled", "muted")]
+    if row.status != "done":
+        grade = standing.without_toggles.grade
+        return [] if grade == "unproven" else [(GRADES[grade].label, "muted")]
+    if row.turned_in not in GRADES:
+        return [(row.turned_in or "done", "muted")]
+    is_claim = row.turned_in != "unproven" and not overview.is_receipt_verified(row)
+    return [(GRADES[row.turned_in].label + " elsewhere" * is_claim, "muted")]
 
 
 def _flag(overview: Overview, row: Row, standing: Standing, now: datetime, running: bool) -> Line:

@@ -6,22 +6,15 @@ from garnish_tui.agents.past_loops import PastLoop
 from garnish_tui.base.text import counted
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, heading, joined, wrap, wrap_facts
+from garnish_tui.layout.sessions import outcome_word
 from garnish_tui.layout.sheet import Sheet
 
 NO_COST = "cost n/a"
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
-_STOP_ROLES = {
-    "green": "good",
-    "asked": "warn",
-    "findings": "warn",
-    "pending": "info",
-    "idle": "muted",
-    "stopped": "muted",
-}
 
 
 def stop_word(loop: PastLoop) -> Span:
-    return (loop.stop, _STOP_ROLES.get(loop.stop, "bad")) if loop.stop else ("running", "info")
+    return outcome_word(loop.stop) if loop.stop else ("running", "info")
 
 
 def time_taken(seconds: float) -> str:

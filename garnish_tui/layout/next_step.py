@@ -14,6 +14,11 @@ class NextStep(NamedTuple):
     action: str = ""  # The id of the action that does it, or follows it. Empty if there is none.
     need: Need | None = None  # Why it is the person's turn. None if it is not.
 
+    @property
+    def is_wait(self) -> bool:
+        """Whether another quest has to move first."""
+        return bool(self.words) and not self.action
+
 
 NO_STEP = NextStep()
 _LOOK = "move.into_detail"
@@ -76,4 +81,7 @@ def _for_need(overview: Overview, row: Row, need: Need) -> NextStep:
         return _TICK
     if not standing.gates:
         return _RETRY
-    return _REVIEW if overview.attempt(row).workspace.lands else _MARK_DONE
+    attempt = overview.attempt(row)
+    if not attempt.workspace.lands:
+        return _MARK_DONE
+    return _LAND if attempt.is_reviewed else _REVIEW

@@ -6,23 +6,26 @@ from datetime import datetime
 from itertools import groupby
 
 from garnish_tui.agents.sessions import Wait
-from garnish_tui.base.text import counted, one_line
+from garnish_tui.base.text import counted
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import (
     Line,
     Span,
     clip,
     heading,
+    indented,
     joined,
     spread,
     width_of,
     wrap,
     wrap_facts,
+    wrap_within,
 )
 from garnish_tui.layout.loops import NO_COST, money, stop_word, time_taken
+from garnish_tui.layout.next_step import NO_STEP, NextStep, next_step
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.layout.tracker import NEED_MARKS
-from garnish_tui.loop.report import Group, QuestAccount, Report, Usage
+from garnish_tui.loop.report import MARKED_DONE, Group, QuestAccount, Report, Usage
 from quests_store.grades import GRADES
 
 _HEADINGS: dict[Group, str] = {
@@ -42,8 +45,8 @@ _MOST_LINES = 3  # Of what is said beneath a quest.
 _MOST_WAITS = 5
 
 
-def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
-    """The key of a quest's stop is the quest's key."""
+def report_sheet(report: Report, width: int, now: datetime, *, with_ids: bool = False) -> Sheet:
+    """The key of a quest's stop is the quest's key. Ids are for someone who types commands."""
     sheet = Sheet(wrap_facts(_headline(report, now), width))
     figures = {quest.key: _figures(quest) for quest in report.quests}
     total = [("", ""), *_amounts(report.usage)]
@@ -52,6 +55,8 @@ def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
         for cells in zip(total, *figures.values(), strict=True)
     ]
     id_width = max((width_of([(quest.id, "")]) for quest in report.quests), default=0)
+    has_ids = with_ids and width - id_width - _MARGIN > _LEAST_TITLE
+    room = width - id_width - _MARGIN if has_ids else width
     for group, members in groupby(report.quests, key=lambda quest: quest.group):
         quests = [*members]
         sheet.gap()
@@ -59,7 +64,13 @@ def report_sheet(report: Report, width: int, now: datetime) -> Sheet:
         for quest in quests:
             name = [_mark(quest), (quest.title, "title")]
             lines = _row(name, _aligned(figures[quest.key], columns), width)
-            sheet.add([*lines, *_beneath(quest, id_width, width)], quest.key)
+            row = report.overview.rows.get(quest.key)
+            step = next_step(report.overview, row) if row else NO_STEP
+            facts = wrap_within(joined(_facts(quest, step)), room - _MARGIN, _MOST_LINES)
+            facts = indented(facts, (" " * _MARGIN, ""))
+            if has_ids:
+                facts[0] = spread(facts[0], [(quest.id, "faint")], width)
+            sheet.add([*lines, *facts], quest.key)
     if report.usage.loops:
         sheet.gap()
         sheet.add([heading("Total", width)])
@@ -136,37 +147,26 @@ def _row(name: Line, figures: Line, width: int) -> list[Line]:
     return [clip(name, width), *_under(joined(facts), width)]
 
 
-def _beneath(quest: QuestAccount, id_width: int, width: int) -> list[Line]:
-    """The ids have a column of their own, if there is room for one."""
-    room = width - id_width - _MARGIN
-    has_id = room > _LEAST_TITLE
-    room = room if has_id else width
-    first, *rest = _under(joined(_facts(quest)), room) or [[]]
-    if len(rest) >= _MOST_LINES:
-        rest[_MOST_LINES - 2 :] = [clip([*rest[_MOST_LINES - 2], (" …", "muted")], room)]
-    return [spread(first, [(quest.id, "faint")], width) if has_id else first, *rest]
-
-
-def _facts(quest: QuestAccount) -> Iterator[Line]:
-    """Its grade, what it needs, and why it stopped. None repeats another."""
+def _facts(quest: QuestAccount, step: NextStep) -> Iterator[Line]:
+    """What happens next, its grade, and why it stands there. None repeats another."""
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
     aside = last.summary if last and last.stop not in ("green", "asked") else ""
-    if last or quest.grade != "unproven":
-        yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if need is None:
-        said = quest.note
-    elif need.kind == quest.grade:
-        said = "review it, and turn it in"
+        said = "" if quest.note == MARKED_DONE else quest.note
+        said = step.words if quest.group == "waiting" else said
     elif need.kind in ("halted", "parked") and aside:
         said = aside
-        aside = "comment to have it tried again"
     else:
-        said = need.reason.removeprefix(f"{label}, ")
+        said = need.reason.removeprefix(label).removeprefix(", ")
+    if need:
+        yield [(step.words, "accent bold")] if step.need else []
+    if last or quest.grade != "unproven":
+        yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if said:
-        yield [(one_line(said), "" if need else "muted")]
+        yield [(said, "" if need else "muted")]
     if aside not in said and quest.group != "done":
-        yield [(one_line(aside), "muted")]
+        yield [(aside, "muted")]
 
 
 def _under(text: Line, width: int) -> list[Line]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from garnish_tui.agents.sessions import Loop, Presence, Session
 from garnish_tui.base.text import one_line
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Line, Span, clip, joined, spread
+from garnish_tui.layout.lines import Line, Span, clip, indented, joined, spread, wrap_within
 from garnish_tui.loop.night import Halt
 
 _MARKS: dict[Presence, Span] = {
@@ -16,7 +16,21 @@ _MARKS: dict[Presence, Span] = {
     "dead": ("†", "faint"),
     "stopped": ("■", "faint"),
 }
-_LOOP_ROLES = {"green": "good", "fail": "bad", "pending": "info", "stopped": "muted"}
+# How a turn or a loop ended. The records' words are for programs.
+_OUTCOMES: dict[str, Span] = {
+    "green": ("passed", "good"),
+    "asked": ("asked", "warn"),
+    "findings": ("findings", "warn"),
+    "pending": ("pending", "info"),
+    "idle": ("idle", "muted"),
+    "stopped": ("stopped", "muted"),
+    "budget": ("ran out", "bad"),
+    "misconfigured": ("gate error", "bad"),
+}
+
+
+def outcome_word(outcome: str) -> Span:
+    return _OUTCOMES.get(outcome, (outcome, "bad"))
 
 
 def agent_mark(presences: list[Presence]) -> Line:
@@ -36,21 +50,13 @@ def session_lines(
     name: Line = [(f"{mark} ", role), (session.agent or "agent", "bold" if live else "muted")]
     beneath: list[Line] = [
         [(session.activity, "muted" if live else "faint")] if session.activity else [],
-        [("⚑ ", "accent"), (quest, "")] if quest else [],
+        *(indented(wrap_within([(quest, "")], width - 4, 2), ("⚑ ", "accent")) if quest else []),
         _loop_label(session.loop, live) if session.loop else [],
     ]
     return [
         spread(name, [(f"{presence} {lasted}{past}".strip(), role)], width),
         *(clip([("  ", ""), *line], width) for line in beneath if line),
     ]
-
-
-def ended_line(quest: str, latest: Session, presence: Presence, count: int, width: int) -> Line:
-    """One line for all of a quest's sessions that have ended, with the outcome of the latest."""
-    mark, role = _MARKS[presence]
-    outcome = (latest.loop and latest.loop.stop) or presence
-    summary = f"{outcome} ({count:,})" if count > 1 else outcome
-    return spread([(f"{mark} ", role), (quest, "muted")], [(summary, role)], width)
 
 
 def loop_paragraph(session: Session, quest: str) -> Line:
@@ -76,7 +82,7 @@ def _loop_label(loop: Loop, live: bool) -> Line:
     return joined(
         [
             [(f"↻ loop {loop.iterations}" if loop.iterations else "↻ loop", "note")],
-            [(outcome, _LOOP_ROLES.get(outcome, "warn"))] if outcome else [],
+            [outcome_word(outcome)] if outcome else [],
             [(loop.phase, "muted")] if live and not loop.stop and loop.phase != "waiting" else [],
         ]
     )

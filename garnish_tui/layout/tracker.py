@@ -1,18 +1,25 @@
 """The tracker: what needs the user, what is running, and who is at work."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from garnish_tui.agents.sessions import Session
-from garnish_tui.base.text import one_line
 from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.layout import marks
-from garnish_tui.layout.lines import Line, Span, clip, heading, joined, spread, wrap
-from garnish_tui.layout.sessions import ended_line, halt_line, session_lines
+from garnish_tui.layout.lines import (
+    Line,
+    Span,
+    heading,
+    indented,
+    joined,
+    spread,
+    wrap,
+    wrap_within,
+)
+from garnish_tui.layout.sessions import halt_line, session_lines
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.loop.night import Halt
 from garnish_tui.process.job import Job
@@ -57,6 +64,8 @@ _SYNC_STATES: dict[str, Span] = {
 }
 _PROBLEM_LINES = 5
 _HALT_LINES = 10
+# The most lines for a need's title and for its reason. The first pair that fits the pane is used.
+_NEED_LINES = ((3, 4), (2, 2), (1, 2), (1, 1))
 
 
 class TrackerEntry(NamedTuple):
@@ -66,6 +75,9 @@ class TrackerEntry(NamedTuple):
     key: str
     gate: str = ""
     session: str = ""
+
+
+_Entry = tuple[list[Line], TrackerEntry]
 
 
 def tracker_sheet(
@@ -83,18 +95,21 @@ def tracker_sheet(
         sheet.add([heading("Queue", width), halt_line(halt)])
         sheet.add(_beneath(halt.reason, width, _HALT_LINES))
         sheet.gap()
+    live = {
+        "Running": [*_running(overview, running, watched, width, now)],
+        "Agents": [*_agents(overview, width, now)],
+    }
+    live = {title: entries for title, entries in live.items() if entries}
     if needs is None:
         sheet.add([heading("Needs you", width), [("Reading the quests…", "faint")]])
     else:
-        _needs(sheet, needs, width, height)
-    if running or watched:
+        below = sum(2 + _height(entries) for entries in live.values())
+        _needs(sheet, needs, width, height - len(sheet) - min(below, height // 2))
+    for title, entries in live.items():
         sheet.gap()
-        sheet.add([heading("Running", width)])
-    for key in dict.fromkeys([*watched, *running]):
-        title = overview.rows[key].title if key in overview.rows else key
-        lines = [_activity(running.get(key), width, now), clip([(f"  {title}", "muted")], width)]
-        sheet.add(lines, TrackerEntry("running", key))
-    _agents(sheet, overview, needs or (), width, now)
+        sheet.add([heading(title, width)])
+        for entry in entries:
+            sheet.add(*entry)
     return sheet
 
 
@@ -123,62 +138,76 @@ def sync_status_line(status: SyncStatus, *, in_words: bool = False) -> Line:
     return joined(news)
 
 
-def _agents(
-    sheet: Sheet, overview: Overview, needs: Sequence[Need], width: int, now: datetime
-) -> None:
-    """Sessions that have ended share one line a quest, or none if the quest is listed anyway."""
-    entries: list[tuple[list[Line], TrackerEntry]] = []
-    ended: dict[str, list[Session]] = {}
+def _running(
+    overview: Overview,
+    running: Mapping[str, Job],
+    watched: Sequence[str],
+    width: int,
+    now: datetime,
+) -> Iterator[_Entry]:
+    for key in dict.fromkeys([*watched, *running]):
+        title = overview.rows[key].title if key in overview.rows else key
+        lines = [_activity(running.get(key), width, now), *_beneath(title, width, 2)]
+        yield lines, TrackerEntry("running", key)
+
+
+def _agents(overview: Overview, width: int, now: datetime) -> Iterator[_Entry]:
+    """A session that has ended is in its quest's history, and in the report."""
     for session in overview.roster.in_sight(now.timestamp()):
-        row, presence = overview.rows.named(session.quest), overview.roster.presence[session.id]
-        if session.quest and presence in ("stopped", "dead"):
-            ended.setdefault(row.key if row else session.quest, []).append(session)
-            continue
-        lines = session_lines(session, presence, width, now, row.title if row else session.quest)
-        entries.append((lines, TrackerEntry("agents", row.key if row else "", session=session.id)))
-    listed = {need.key for need in needs} | {entry.key for _, entry in entries} if ended else set()
-    for key, sessions in ended.items():
-        if key not in listed:
-            row, latest = overview.rows.get(key), max(sessions, key=attrgetter("seen"))
-            presence, title = overview.roster.presence[latest.id], row.title if row else key
-            line = ended_line(title, latest, presence, len(sessions), width)
-            entries.append(([line], TrackerEntry("agents", key if row else "", session=latest.id)))
-    if entries:
-        sheet.gap()
-        sheet.add([heading("Agents", width)])
-    for lines, entry in entries:
-        sheet.add(lines, entry)
+        presence = overview.roster.presence[session.id]
+        if presence not in ("stopped", "dead"):
+            row = overview.rows.named(session.quest)
+            title = row.title if row else session.quest
+            entry = TrackerEntry("agents", row.key if row else "", session=session.id)
+            yield session_lines(session, presence, width, now, title), entry
 
 
 def _needs(sheet: Sheet, needs: Sequence[Need], width: int, height: int) -> None:
-    sheet.gap()
+    """Words are cut before a need is left out."""
     sheet.add([heading("Needs you", width, [(f"{len(needs):,}", "warn")] if needs else None)])
     if not needs:
         sheet.add([[("Nothing right now.", "faint")]])
-    counts = Counter(map(attrgetter("kind"), needs)).values()  # They are sorted by kind.
-    # A need takes two lines, and so do the heading and the count of the rest together.
-    spare = max(height // 2 - 1 - sum(min(count, SHOWN_OF_A_KIND) for count in counts), 0)
-    start = more = 0
-    for count in counts:
-        shown = min(count, SHOWN_OF_A_KIND + spare)
-        spare -= max(shown - SHOWN_OF_A_KIND, 0)
-        for need in needs[start : start + shown]:
-            mark = NEED_MARKS[need.kind]
-            lines = [[mark, (need.title, "")], [(" " * len(mark[0]) + need.reason, "muted")]]
-            if need.kind == "skipped":  # No other pane says why.
-                lines[1:] = _beneath(need.reason, width, _PROBLEM_LINES)
-            entry = TrackerEntry("needs", need.key, need.gate, need.session)
-            sheet.add((clip(line, width) for line in lines), entry)
-        start, more = start + count, more + count - shown
+    # A need takes two lines at least, and so do the heading and the count of the rest together.
+    shown = [*_first_of_each_kind(needs, height // 2 - 1)]
+    more = len(needs) - len(shown)
+    for most in _NEED_LINES[-1:] if more else _NEED_LINES:
+        entries = [_need(need, width, *most) for need in shown]
+        if _height(entries) < height:
+            break
+    for entry in entries:
+        sheet.add(*entry)
     if more:
         sheet.add([[(f"  and {more:,} more", "faint")]])
 
 
+def _first_of_each_kind(needs: Sequence[Need], room: int) -> Iterator[Need]:
+    counts = Counter(map(attrgetter("kind"), needs)).values()  # They are sorted by kind.
+    spare = max(room - sum(min(count, SHOWN_OF_A_KIND) for count in counts), 0)
+    start = 0
+    for count in counts:
+        shown = min(count, SHOWN_OF_A_KIND + spare)
+        spare -= max(shown - SHOWN_OF_A_KIND, 0)
+        yield from needs[start : start + shown]
+        start += count
+
+
+def _need(need: Need, width: int, title_lines: int, reason_lines: int) -> _Entry:
+    if need.kind == "skipped":  # No other pane says why.
+        reason_lines = _PROBLEM_LINES
+    mark = NEED_MARKS[need.kind]
+    room = width - len(mark[0])
+    title = wrap_within([(need.title, "")], room, title_lines)
+    reason = wrap_within([(need.reason, "muted")], room, reason_lines)
+    entry = TrackerEntry("needs", need.key, need.gate, need.session)
+    return indented([*title, *reason], mark), entry
+
+
+def _height(entries: Sequence[_Entry]) -> int:
+    return sum(len(lines) for lines, _ in entries)
+
+
 def _beneath(text: str, width: int, most: int) -> list[Line]:
-    lines = [[("  ", ""), *line] for line in wrap([(one_line(text), "muted")], width - 2)]
-    if len(lines) > most:
-        lines[most - 1 :] = [clip([*lines[most - 1], (" …", "muted")], width)]
-    return lines
+    return indented(wrap_within([(text, "muted")], width - 2, most), ("  ", ""))
 
 
 def _activity(job: Job | None, width: int, now: datetime) -> Line:

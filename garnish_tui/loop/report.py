@@ -21,6 +21,7 @@ from quests_store.turn_in_words import TurnIn
 # Where a quest stands now, in the order in which the report tells them.
 Group = Literal["needs-you", "at-work", "waiting", "done"]
 GROUPS: tuple[Group, ...] = get_args(Group)
+MARKED_DONE = "turned in"  # The note of a quest that ended well. It is part of the JSON.
 
 _NIGHT_SECONDS = 18 * 3600  # From the afternoon's end to the late morning.
 _BREAK_SECONDS = 3600  # Loops that follow each other within this are one run of work.
@@ -54,6 +55,7 @@ class Report(NamedTuple):
     usage: Usage
     waits: list[Wait]  # No two of them overlap.
     still_ready: list[str]  # The ids of the quests that could have been taken too.
+    overview: Overview  # Of the moment that it tells of.
 
     @property
     def waited_seconds(self) -> float:
@@ -101,7 +103,7 @@ def read_report(
     ]
     quests.sort(key=lambda quest: GROUPS.index(quest.group))
     waits = merged(wait for loop in loops for wait in loop.waits)
-    return Report(since, quests, usage_of(loops), [*waits], still_ready)
+    return Report(since, quests, usage_of(loops), [*waits], still_ready, overview)
 
 
 def last_night(loops: Sequence[PastLoop], now: float) -> float:
@@ -164,7 +166,7 @@ def _account(
     elif row.status == "active":
         group, note = "waiting", reason
     else:
-        group, note = "done", "cancelled" if row.is_cancelled else "turned in"
+        group, note = "done", "cancelled" if row.is_cancelled else MARKED_DONE
     grade = _grade(board, overview, row)
     return QuestAccount(key, row.id, row.title, group, grade, need, note, last, usage)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from garnish_tui.attempts.diff import diff_trees, size_of
 from garnish_tui.board.board import Board
 from garnish_tui.board.judge import grade_of
 from garnish_tui.board.project_file import parse_project_file
@@ -124,6 +125,8 @@ def prove_commit(
     states = [*states_of(gates, runs), *elsewhere]
     states.sort(key=lambda state: quest.gates.index(state.gate))
     stories = _stories(change, bench)
+    # The crossing counts every line of a renamed file, which the review does not.
+    diff = diff_trees(origin.repository, origin.base, subject.commit, counted=crossing.files)
     proof = Proof(
         base=origin.base,
         commit=subject.commit,
@@ -137,6 +140,7 @@ def prove_commit(
         findings=findings,
         unheld=held.unheld,
         protected=[file.path for file in crossing.protected],
+        size=size_of(diff.files),
     )
     return Proved(proof, states)
 

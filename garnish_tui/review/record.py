@@ -41,7 +41,7 @@ def fingerprint(file: ChangedFile) -> str:
 
 
 def read_review(home: Path, key: str) -> ReviewRecord:
-    return load(_path(home, key), ReviewRecord)
+    return load(paths.review_record(home, key), ReviewRecord)
 
 
 def unread_paths(home: Path, key: str, snapshot: Snapshot) -> list[str]:
@@ -59,7 +59,7 @@ def mark_read(home: Path, key: str, diff: Diff, file: ChangedFile, *, is_read: b
         marks[file.path] = fingerprint(file)
         return ReviewRecord(marks, *_with_file(diff, record.reviewed, file))
 
-    edit(_path(home, key), ReviewRecord, marked, durable=False)
+    edit(paths.review_record(home, key), ReviewRecord, marked, durable=False)
 
 
 def note_reviewed(home: Path, key: str, diff: Diff, file: ChangedFile | None = None) -> None:
@@ -70,7 +70,7 @@ def note_reviewed(home: Path, key: str, diff: Diff, file: ChangedFile | None = N
             return record._replace(base=diff.base, tree=diff.tree)
         return ReviewRecord(record.read, *_with_file(diff, record.reviewed, file))
 
-    edit(_path(home, key), ReviewRecord, noted, durable=False)
+    edit(paths.review_record(home, key), ReviewRecord, noted, durable=False)
 
 
 def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
@@ -79,10 +79,6 @@ def since_review(diff: Diff, reviewed: Reviewed | None) -> Diff | None:
         with suppress(GitFailed):  # Git may have pruned a version that was never committed.
             return diff_trees(diff.top, tree, diff.tree, diff.store, counted=diff.files)
     return None
-
-
-def _path(home: Path, key: str) -> Path:
-    return paths.reviews(home, key) / "review.json"
 
 
 def _on_current_base(diff: Diff, reviewed: Reviewed | None) -> str:

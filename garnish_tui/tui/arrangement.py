@@ -14,7 +14,7 @@ def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int
         shown = [listing, detail if active is listing else active]
     else:
         shown = [active]
-    sizes = {listing: max(30, min(46, width * 27 // 100)), tracker: max(28, width // 5)}
+    sizes = {listing: _list_width(width), tracker: _tracker_width(width)}
     for pane in (listing, detail, tracker):
         pane.display = pane in shown
         pane.set_class(pane is active, "active")
@@ -23,3 +23,14 @@ def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int
     if tracker not in shown:
         return width
     return {3: width - sizes[tracker], 2: sizes[listing], 1: 0}[len(shown)]
+
+
+def _list_width(screen: int) -> int:
+    """It gets two fifths of the columns beyond those that the panes need, up to a long title."""
+    if screen < THREE_PANES_FROM:
+        return 30 + max(screen - 80, 0) * 2 // 5
+    return min(32 + (screen - THREE_PANES_FROM) * 2 // 5, 72)
+
+
+def _tracker_width(screen: int) -> int:
+    return min(28 + (screen - THREE_PANES_FROM) * 3 // 10, 60)

@@ -68,7 +68,7 @@ def test_a_wait_that_cannot_end_needs_the_person(board):
     for key, blocker in {"a": "b", "b": "a", "c": "a", "d": "gone"}.items():
         put(board.home, key, depends_on=[blocker])
     assert {need.key: need.reason for need in NeedsYou().needs(listing.overview(board))} == {
-        "a": "waits for b, but that makes a cycle",
-        "b": "waits for a, but that makes a cycle",
-        "d": "waits for gone, but there is no quest gone",
+        "a": "waits for “Quest b”, but that makes a cycle",
+        "b": "waits for “Quest a”, but that makes a cycle",
+        "d": "waits for “gone”, but there is no quest gone",
     }

@@ -10,13 +10,14 @@ from garnish_tui.base import paths
 from garnish_tui.board.edit import lifecycle
 from garnish_tui.layout.lines import plain, width_of
 from garnish_tui.layout.loops import money
+from garnish_tui.layout.plain import sheet_text
 from garnish_tui.layout.report import report_sheet
 from garnish_tui.loop.report import merged, read_report
 from garnish_tui.sync.id_collisions import rename_local_quest
 from tests.support.claude import hook
 from tests.support.cli import garnish, refused, spawn, succeeds
 from tests.support.past_loops import looped
-from tests.support.world import auto, put, send_signal, wait_for, write
+from tests.support.world import auto, put, send_signal, toggle, wait_for, write
 
 GATE = [auto("unit", "cmd:grep -q two app.txt")]
 
@@ -100,6 +101,24 @@ def test_a_cost_is_never_made_up_nor_added_across_currencies(home):
     text = garnish("report", terminal=True).out
     assert "≥ €2.00 + $1.75" in text and "reported no cost for 2 loops" in text
     assert money(0.004, "USD") == "$0.004"
+
+
+@pytest.mark.parametrize("stop", ["pending", "budget"])
+def test_a_turn_that_got_no_verdict_is_counted(home, stop):
+    looped(home, "q1", stop, iterations=0, last_verdict="pending")
+    assert reported()["q1"]["turns"] == 1
+
+
+def test_the_report_has_the_boards_words_and_names_blockers_by_title(home, board):
+    put(home, "first", title="Lay the floor", gates=[toggle("seen", checked=True)])
+    put(home, "second", depends_on=["first"])
+    put(home, "over", status="done")
+    for key in "first", "over":
+        looped(home, key, "green")
+    text = sheet_text(report_sheet(read_report(board), 100, board.clock()), 100)
+    assert "waits for Lay the floor" in text and "mark done" in text and "passed" in text
+    assert not any(word in text for word in ("first", "green", "turned"))
+    assert "first" in garnish("report", terminal=True).out
 
 
 def test_waits_at_the_same_time_count_once():

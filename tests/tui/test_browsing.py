@@ -67,7 +67,7 @@ async def test_each_tab_remembers_its_selection(home):
         put(home, name)
     async with using(home) as user:
         await user.press("j", "tab")
-        await user.sees("Nothing has been turned in")
+        await user.sees("Nothing is done yet")
         await user.press("shift+tab")
         assert "Quest b" in user.cursor
 

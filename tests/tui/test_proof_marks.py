@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from garnish_tui.agents.caller import Caller
+from garnish_tui.attempts.diff import read_change
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing, views
 from garnish_tui.board.catalog.needs_you import NeedsYou
@@ -15,6 +16,7 @@ from garnish_tui.layout.listing import row_lines
 from garnish_tui.layout.output import evidence_lines
 from garnish_tui.layout.plain import quest_text
 from garnish_tui.proof.prove import accept, prove
+from garnish_tui.review.record import mark_read
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
@@ -57,6 +59,44 @@ def test_passing_proven_and_stale_are_told_apart(home):
     succeeds("quest", "check", "q1")
     assert marks(home) == ("✓~", ("passing", "gates pass, proof is stale"))
     assert "Stale" in detail(home) and "red before" not in detail(home)
+
+
+@pytest.mark.slow
+def test_a_row_says_the_size_of_a_proven_change_and_to_review_it_and_then_land(home, repo):
+    def facts(width=40):
+        overview = listing.overview(Board(home))
+        _, second = row_lines(
+            overview, overview.rows["q1"], width, NOW, running=False, marked=False
+        )
+        return " ".join(plain(second).split())
+
+    commit(repo, {"long.txt": "line\n" * 50})
+    edit(folder := started(home, "q1", CHECK), FIX)
+    (folder / "long.txt").rename(folder / "moved.txt")
+    prove(Board(home), "q1")
+    assert (facts(), facts(16)) == ("review · proven +1 −1", "review +1 −1")
+    diff = read_change(Board(home), "q1")
+    for file, step in zip(diff.files, ("review", "land"), strict=True):
+        mark_read(home, "q1", diff, file, is_read=True)
+        assert facts().startswith(step)
+    edit(folder, {"app.txt": "two\nmore\n"})
+    assert "+1" not in facts()
+    prove(Board(home), "q1")
+    assert facts() == "review · proven +2 −1"
+
+
+@pytest.mark.slow
+async def test_a_row_has_the_size_of_an_unproven_change_once_it_is_read(home):
+    folder = started(home, "q1", CHECK)
+    async with using(home, size=(160, 24)) as user:
+
+        def facts():
+            return plain(user.board.list.sheet.line(2))
+
+        for count in 1, 3:
+            edit(folder, {"app.txt": "two\n" * count})
+            user.board.services.catalog.nudge()
+            await user.until(lambda count=count: facts().endswith(f"+{count} −1"))
 
 
 def test_findings_need_the_person_until_accepted(home):

@@ -44,13 +44,23 @@ def test_needs_are_cut_only_once_they_fill_the_pane(home):
     assert len(cut) == 20 and "A draft" in cut[-3] and cut[-1].strip() == "and 2 more"
 
 
-def test_stopped_sessions_fold_into_their_quest(home):
+def test_a_need_is_wrapped_while_there_is_room_and_cut_before_another_is_lost(home):
+    title, reason = "Move the ledger to double entry accounts", "asks: " + "which one " * 30
+    needs = [Need("question", f"q{n}", title, reason) for n in range(4)]
+    roomy, tight = drawn(home, needs, 40), drawn(home, needs, 10)
+    assert roomy[1:3] == ["? Move the ledger to double", "  entry accounts"]
+    assert len(roomy) == 25 and roomy[-1].endswith("…") and max(map(len, roomy)) <= 30
+    assert len(tight) == 9 and tight[1] == "? Move the ledger to double e…"
+
+
+def test_only_live_sessions_are_listed_and_needs_leave_them_room(home):
     put(home)
-    for number in range(7):
-        ended(home, f"s{number}", "q1", "green" if number == 6 else "stuck")
-    *_, heading, line = drawn(home, [], 40)
-    assert "AGENTS" in heading and line.split() == ["■", "Quest", "q1", "green", "(7)"]
-    assert "AGENTS" not in "".join(drawn(home, [Need("proven", "q1", "Quest q1", "proven")], 40))
+    ended(home, "s1", "q1", "green")
+    assert "AGENTS" not in "".join(drawn(home, [], 40))
+    change_session(home, "s2", lambda s: s.attached_to("q1").doing("working"))
+    needs = [Need("proven", f"p{n}", f"Proven {n}", "proven") for n in range(30)]
+    lines = drawn(home, needs, 22)
+    assert len(lines) <= 22 and "AGENTS" in lines[-3] and lines[-1] == "  ⚑ Quest q1"
 
 
 def test_a_stuck_quest_stays_listed_until_a_later_check_passes(home, repo):

@@ -58,10 +58,10 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
     if any(map(roster.is_live, roster.on(row.key, row.id))):
         return Position("worked", "an agent is on it")
     if blockers := [other for other in overview.dependencies(row) if other.blocks]:
-        waits = f"it waits for {_named(blockers)}"
         if dead_end := _dead_end(overview, row):
-            return Position("parked", f"{waits}, but {dead_end}")
-        return Position("waiting", waits, blockers)
+            titles = listed([f"“{other.name}”" for other in blockers])
+            return Position("parked", f"it waits for {titles}, but {dead_end}")
+        return Position("waiting", f"it waits for {_named(blockers)}", blockers)
     if row.question:
         return Position("parked", "its question has no answer yet")
     if position := _in_stack(overview, row):
@@ -95,6 +95,7 @@ def _in_stack(overview: Overview, row: Row) -> Position | None:
 
 
 def _named(blockers: Sequence[Dependency]) -> str:
+    """By id, since programs read the reason for a wait. The screen goes by ``waits_for``."""
     return listed([other.id for other in blockers])
 
 
@@ -104,7 +105,7 @@ def _dead_end(overview: Overview, row: Row) -> str:
         if not other.key:
             return f"there is no quest {other.id}"
         if other.is_cancelled:
-            return f"{other.id} was cancelled"
+            return f"“{other.name}” was cancelled"
     return "that makes a cycle" if row.key in _all_blockers(overview, row) else ""
 
 

@@ -13,6 +13,7 @@ from garnish_tui.board.catalog.row_queries import Listing
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.search import Found, find
 from garnish_tui.board.catalog.views import QuestView
+from garnish_tui.board.proof_record import Size
 from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.layout import marks
 from garnish_tui.layout.detail import detail_sheet, notice
@@ -32,7 +33,7 @@ TITLES = {"wip": "Drafts", "active": "Active", "done": "Done"}
 _EMPTY = {
     "wip": "No drafts wait for review.",
     "active": "No quest is active. Approve a draft to start on it.",
-    "done": "Nothing has been turned in yet.",
+    "done": "Nothing is done yet.",
 }
 
 
@@ -84,7 +85,7 @@ class QuestsTab:
         found = self.found(tab)
 
         @lru_cache(maxsize=256)
-        def lines(key: str, spinner: str) -> list[Line]:
+        def lines(key: str, spinner: str, size: Size | None) -> list[Line]:
             if (row := overview.rows.get(key)) is None:
                 return [[], []]  # It was just deleted, and the next overview leaves it out.
             now, marked = self.board.clock(), key in self.marked
@@ -96,10 +97,12 @@ class QuestsTab:
                 running=bool(spinner),
                 marked=marked,
                 is_under=key in found.under,
+                size=size,
             )
 
         def draw(key: str) -> list[Line]:
-            return lines(key, marks.spinner(self.board.clock()) if key in self.pool.running else "")
+            spinner = marks.spinner(self.board.clock()) if key in self.pool.running else ""
+            return lines(key, spinner, self.diffstat.size(overview, key))
 
         if found.keys:
             groups = ((group_name(self.order, shared), size) for shared, size in found.groups)
@@ -180,7 +183,7 @@ class QuestsTab:
         new = self.keymap.first_key("quests.new")
         paragraphs = [
             "A quest is a goal with gates. Machines check the auto gates, you tick the rest, "
-            "and only you turn it in.",
+            "and only you land it or mark it done.",
             f"Press {new} to write one, take the tour on the Packs tab, or run `garnish demo` to "
             "look around a full board.",
             f"Quests are kept in {abbreviate(self.board.folder.path)}.",
