@@ -75,3 +75,14 @@ async def test_the_keyboard_reaches_the_last_outcome_on_a_small_screen(home):
         assert "Part 14 is in" not in user.screen
         await user.press(*["shift+down"] * 20)
         await user.sees("Part 14 is in")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(80, 24), (100, 30)])
+async def test_the_pairing_link_is_copied_and_stands_whole_on_a_line(home, size, monkeypatch):
+    monkeypatch.setenv("BROWSER", "no-such-browser")
+    async with playing(home, size) as user:
+        await user.press("ctrl+o")
+        await user.sees("is copied", "cannot start no-such-browser")
+        assert "/pair?token=" in user.app.clipboard
+        assert f"│ {user.app.clipboard} " in user.screen

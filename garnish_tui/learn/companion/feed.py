@@ -25,7 +25,7 @@ _ALWAYS = (
     *("outcomes", "satisfied_outcomes", "reward_available", "base_reward", "replaying", "state"),
 )
 _UNLESS_EMPTY = (
-    *("explanation", "xp_awarded", "first_completion"),
+    *("explanation", "xp_awarded", "first_completion", "lab_failed"),
     *("practiced_commands", "discovered_commands", "unlocked_achievements"),
 )
 

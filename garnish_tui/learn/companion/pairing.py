@@ -3,6 +3,8 @@
 import secrets
 import threading
 
+_TOKEN_BYTES = 15  # With more, the link would wrap in the board's console.
+
 
 class Pairing:
     def __init__(self) -> None:
@@ -13,7 +15,7 @@ class Pairing:
     def offer(self) -> str:
         """A fresh token, which replaces one that was never used."""
         with self._lock:
-            self._token = secrets.token_urlsafe(32)
+            self._token = secrets.token_urlsafe(_TOKEN_BYTES)
             return self._token
 
     def redeem(self, token: str) -> bool:

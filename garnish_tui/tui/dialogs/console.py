@@ -10,6 +10,7 @@ from textual import events
 from textual.containers import Container
 from textual.widget import Widget
 
+from garnish_tui.base import desktop
 from garnish_tui.base.errors import EXPECTED, explain
 from garnish_tui.base.text import one_line
 from garnish_tui.layout.lines import Line, wrap
@@ -42,7 +43,7 @@ class Console(Dialog[None]):
     """
 
     def __init__(self, play: Play, share: Callable[[], str]) -> None:
-        """``share`` starts the web companion and returns a message with its link."""
+        """``share`` returns a new link to the web companion."""
         super().__init__("")
         self._play, self._share, self._input = play, share, LineEditor()
         self._story, self._lab = Pane("story"), Pane("lab")
@@ -111,7 +112,14 @@ class Console(Dialog[None]):
         self._story.scroll_lines(-1)
 
     def do_open_web_page(self) -> None:
-        self._write([[(self._share(), "info")]])
+        """The link has a line to itself, for terminals that ignore a request to copy."""
+        try:
+            link = self._share()
+            self.app.copy_to_clipboard(link)
+            self._write([[("This link is copied, and works once:", "muted")], [(link, "info")]])
+            desktop.open_link(link)
+        except EXPECTED as error:
+            self._write([[(explain(error), "warn")]])
 
     def do_clear(self) -> None:
         self._scrollback.clear()

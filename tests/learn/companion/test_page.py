@@ -1,3 +1,4 @@
+import asyncio
 import socket
 from contextlib import suppress
 from threading import Event
@@ -5,8 +6,13 @@ from urllib.parse import quote
 
 import pytest
 
+from garnish_tui.learn.labs.attempt import environment_for
+from garnish_tui.learn.labs.environment import LabError
+from garnish_tui.learn.play.missions import choose
+from garnish_tui.learn.play.missions.session import Play
 from tests.learn.companion.snapshots import hinted, playing, won
-from tests.learn.companion.tab import open_tab
+from tests.support.mission import add_chores
+from tests.support.tab import open_tab
 from tests.support.world import wait_for
 
 pytestmark = pytest.mark.slow
@@ -76,6 +82,33 @@ def test_the_next_mission_keeps_nothing_of_the_last(companion, tab):
     everything = tab.value("document.body.textContent")
     for words in ("First Fix", "walks a whole tree", "stale copy", "wherever it was left"):
         assert words not in everything
+
+
+def test_a_lab_that_cannot_start_is_not_live(companion, tab, home, board):
+    add_chores(home)
+    troubles = []
+
+    def factory(mission, editor):
+        if troubles:
+            raise troubles.pop()
+        return environment_for(mission, editor)
+
+    session = Play(board, choose.find(board, "tidy-up"), None, factory)
+    session.listeners.append(companion.publish)
+    with asyncio.Runner() as runner:
+        try:
+            runner.run(session.start())
+            assert "Live" in tab.shows("Tidy [up]")
+            troubles.append(LabError("no room for a lab"))
+            with pytest.raises(LabError):
+                runner.run(session.enter("next"))
+            text = tab.shows("The lab did not start")
+            assert "Again" in text and "No lab" in text
+            assert "Live" not in text and "You left" not in text
+            runner.run(session.enter("restart"))
+            assert "did not start" not in tab.shows("Live")
+        finally:
+            runner.run(session.leave())
 
 
 def test_markup_in_every_text_stays_text(companion, tab):

@@ -71,7 +71,7 @@ def test_a_link_pairs_once(stranger):
     token = stranger.link.removeprefix("/pair?token=")
     assert name == "opsquest_companion"
     assert {each.lower() for each in attributes} == {"httponly", "samesite=strict", "path=/"}
-    assert len(value) == len(token) == 43
+    assert (len(value), len(token)) == (43, 20)
     assert value != token
     assert stranger.ask(stranger.link).status == 401
 

@@ -5,6 +5,7 @@ const LOST_AFTER_MS = 10000;
 
 const CONNECTION = {
   live: "Live",
+  idle: "No lab",
   reconnecting: "Reconnecting",
   lost: "No contact",
   ended: "Session ended",
@@ -93,7 +94,8 @@ function reward({ replaying, reward_available: available, base_reward: base }) {
 
 function drawEnding(mission) {
   const won = mission.state === "completed";
-  byId("left").hidden = mission.state !== "paused";
+  byId("left").hidden = mission.state !== "paused" || mission.lab_failed;
+  byId("failed").hidden = !mission.lab_failed;
   byId("win").hidden = !won;
   byId("reward").hidden = won;
   write(byId("reward"), reward(mission));
@@ -107,12 +109,14 @@ function drawEnding(mission) {
 // One sentence for screen readers.
 function news(type, mission) {
   if (mission.state === "completed") return `Mission complete. ${byId("awarded").textContent}.`;
+  if (mission.lab_failed) return "The lab did not start.";
   if (mission.state === "paused") return "You left the mission, and its lab is gone.";
   if (type === "hint_revealed") return `Hint: ${mission.revealed_hints.at(-1)}`;
   return `${mission.title}: ${byId("tally").textContent} outcomes met.`;
 }
 
 let chapter;
+let isPaused = false;
 
 function draw({ type, snapshot: mission }) {
   drawHeading(mission);
@@ -122,6 +126,8 @@ function draw({ type, snapshot: mission }) {
   fillOrHide("suggested", mission.suggested_commands);
   drawHints(mission);
   drawEnding(mission);
+  isPaused = mission.state === "paused";
+  drawBadge();
   write(byId("news"), news(type, mission));
   byId("waiting").hidden = true;
   byId("mission").hidden = false;
@@ -141,14 +147,19 @@ function draw({ type, snapshot: mission }) {
 let connection;
 let lostTimer;
 
+function drawBadge() {
+  const state = connection === "live" && isPaused ? "idle" : connection;
+  byId("connection").dataset.state = state;
+  write(byId("connection"), CONNECTION[state]);
+}
+
 function showConnection(state) {
   // Every failed retry reports again, and must not restart the wait.
   if (state === "reconnecting" && ["reconnecting", "lost"].includes(connection)) return;
   connection = state;
   clearTimeout(lostTimer);
   if (state === "reconnecting") lostTimer = setTimeout(() => showConnection("lost"), LOST_AFTER_MS);
-  byId("connection").dataset.state = state;
-  write(byId("connection"), CONNECTION[state]);
+  drawBadge();
   byId("lost").hidden = state !== "lost";
   byId("unpaired").hidden = state !== "unpaired";
   if (state === "lost" || state === "unpaired") scrollTo(0, 0);

@@ -1,7 +1,8 @@
 """A session of playing missions: one lab at a time, the player's controls, and the reward."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from garnish_tui.base.errors import Refusal
@@ -57,6 +58,7 @@ class Play:
         self.own_controls: dict[str, Callable[[], None]] = {}  # Those that the front end adds.
         self._board, self._editor, self._factory = board, editor, factory
         self._is_open = False
+        self._has_lab_failed = False
         self._unfinished = ""  # The lines of a command so far, each with its newline.
         self._previous = ""  # The last command that the lab was given.
 
@@ -85,11 +87,12 @@ class Play:
         return bool(earlier) and (not line.strip() or ends_inside_text(earlier + line))
 
     async def start(self, kind: str = "attempt_started") -> Turn:
-        await self._close()
-        self.award, self.met = None, [False] * len(self.briefing.mission.validation.all)
-        self.achievements, self.practised, self.discovered = [], [], []
-        self.attempt = Attempt(self.briefing.mission, self._editor, self._factory)
-        await self.attempt.open()
+        with self._changing_labs():
+            await self._close()
+            self.award, self.met = None, [False] * len(self.briefing.mission.validation.all)
+            self.achievements, self.practised, self.discovered = [], [], []
+            self.attempt = Attempt(self.briefing.mission, self._editor, self._factory)
+            await self.attempt.open()
         self.met, self._is_open = self.attempt.met, True
         self.publish(kind)
         return Turn(topic="briefing")
@@ -156,6 +159,7 @@ class Play:
             "practiced_commands": [*self.practised],
             "discovered_commands": [*self.discovered],
             "unlocked_achievements": [*self.achievements],
+            "lab_failed": self._has_lab_failed,
         }
         return {
             "mission_id": mission.id,
@@ -241,8 +245,20 @@ class Play:
             await self.attempt.lab.close()
             self.attempt = None
 
+    @contextmanager
+    def _changing_labs(self) -> Iterator[None]:
+        """If the change fails or is interrupted, the listeners learn that there is no lab."""
+        self._has_lab_failed = False
+        try:
+            yield
+        except BaseException:
+            self._has_lab_failed = True
+            self.publish("attempt_paused")
+            raise
+
     async def _switch(self, briefing: Briefing) -> Turn:
-        await self._close()
+        with self._changing_labs():
+            await self._close()
         self.briefing = briefing
         return await self.start()
 

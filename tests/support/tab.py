@@ -1,4 +1,4 @@
-"""A Chromium tab driven over the DevTools pipe, for a page that never finishes loading."""
+"""A Chromium tab driven over the DevTools pipe."""
 
 import json
 import os
@@ -46,11 +46,11 @@ class Tab:
     def visit(self, url):
         self.call("Page.navigate", url=url)
 
-    def resize(self, width, height=900, scheme="light"):
+    def resize(self, width, height=900, scheme="light", media="screen"):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
         preference = {"name": "prefers-color-scheme", "value": scheme}
-        self.call("Emulation.setEmulatedMedia", features=[preference])
+        self.call("Emulation.setEmulatedMedia", media=media, features=[preference])
 
     def value(self, expression):
         reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
