@@ -224,6 +224,9 @@ class Receipt(Element):
     commit: str = key("The commit that was judged. Empty for uncommitted code, and outside git.")
     tree: str = key("The git tree that was judged. Any commit with this tree has the code.")
     target: str = key("The branch that the change is meant for.")
+    landed: bool | None = key(
+        "Whether the target had the change. Absent if there was none to land, or in older receipts."
+    )
     folder: str = key("In a monorepo, the project's subfolder.")
     sandbox: str = key("on if the gates' commands ran in the sandbox, and off if any did not.")
     gates: tuple[ReceiptGate, ...] = key("Each gate's result.")

@@ -1,4 +1,4 @@
-"""How a quest was turned in, in the words that its page and its Markdown share."""
+"""How a quest came to be done, in the words that its page and its Markdown share."""
 
 from typing import Literal, NamedTuple, Self, TypeVar
 
@@ -68,15 +68,20 @@ class TurnIn(NamedTuple):
     def outdated_words(self) -> str:
         return f"Not proven: the receipt did not judge {', '.join(self.unjudged)}."
 
+    @property
+    def landed(self) -> bool | None:
+        """As it was when the receipt was made. None if that does not say."""
+        return self.receipt.landed if self.receipt else None
+
     def sentences(self) -> list[str]:
         if self.override is not None:
             unmet = "; ".join(self.override.gates) or "no reason was recorded"
             lines = [f"Unproven. Forced{_signature(self.override)}: {unmet}."]
         elif self.receipt is not None and self.unjudged:
-            lines = [f"{self.outdated_words} Turned in{_signature(self.receipt)}."]
+            lines = [f"{self.outdated_words} {_ending(self.receipt)}"]
         elif self.receipt is not None:
             how = self.grade_words if self.receipt.proven else "Checked in place, with no proof."
-            lines = [f"{how} Turned in{_signature(self.receipt)}."]
+            lines = [f"{how} {_ending(self.receipt)}"]
         else:
             return []
         code = _code(self.receipt) if self.receipt else ""
@@ -102,6 +107,13 @@ def result_words(result: ReceiptGate) -> str:
 
 def acceptance_words(finding: ReceiptFinding) -> str:
     return f"Accepted{_signature(finding)}: {finding.why}" if finding.why else "Not accepted."
+
+
+def _ending(receipt: Receipt) -> str:
+    if receipt.landed:
+        return f"Landed{_signature(receipt)}."
+    unlanded = ", before it had landed" if receipt.landed is False else ""
+    return f"Marked done{_signature(receipt)}{unlanded}."
 
 
 def _code(receipt: Receipt) -> str:

@@ -1,6 +1,8 @@
 """Turning a quest in. Whatever is stale or has not run is run first, the proof included."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from garnish_tui.attempts.locks import short_hash
 from garnish_tui.attempts.snapshot import take_snapshot
@@ -13,10 +15,11 @@ from garnish_tui.board.receipt import VERSION
 from garnish_tui.board.verdicts import run_log
 from garnish_tui.board.verdicts.confirm import confirm_verdicts
 from garnish_tui.board.verdicts.freshness import Code, code_in
+from garnish_tui.board.workspaces import Workspace
 from garnish_tui.gates.outline import judges_files
 from garnish_tui.git.folders import persons_repository
-from garnish_tui.git.history import tree_of
-from garnish_tui.git.run import git
+from garnish_tui.git.history import is_merged, tree_of
+from garnish_tui.git.run import GitFailed, git
 from garnish_tui.process.job import Job
 from garnish_tui.proof import receipt as receipts
 from garnish_tui.proof.prove import onto_its_base, prove_attempt
@@ -41,6 +44,7 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
     kept = attempt.proof.commit if is_proved else ""
     if workspace.top and workspace.lands and not is_proved:
         kept = take_snapshot(board.home, workspace).commit()
+    has_landed = _is_on_target(workspace, kept) if workspace.lands else None
 
     def close(stored: Quest) -> Quest:
         # Judged under the lock, in case a gate was added or unticked a moment ago.
@@ -54,6 +58,7 @@ def turn_in(board: Board, name: str, *, force: bool = False, job: Job | None = N
         else:
             receipt = receipts.checked_receipt(workspace, code, standing.gates)
             receipt = receipt.replace(**named_code)
+        receipt = receipt.replace(landed=has_landed)
         if kept and workspace.top:  # It keeps gc away. If it fails, nothing is turned in.
             ref = f"refs/garnish/{short_hash(key)}"
             git(persons_repository(workspace.top), "update-ref", ref, kept)
@@ -72,6 +77,14 @@ def as_done(board: Board, key: str, quest: Quest, unmet: Sequence[str], receipt:
     trust.note_receipt(board.home, key, receipt)
     quest = without_turn_in(quest, "done").replace(proof=receipt.to_dict())
     return quest.replace(override={**signed, "gates": list(unmet)}) if unmet else quest
+
+
+def _is_on_target(workspace: Workspace, commit: str) -> bool | None:
+    """None if git cannot tell."""
+    with suppress(GitFailed):
+        if commit:
+            return is_merged(Path(workspace.common), commit, f"refs/heads/{workspace.target}")
+    return None
 
 
 def _run_what_is_due(

@@ -61,11 +61,12 @@ def complete_landing(board: Board, quest: Quest, attempt: Attempt, job: Job) -> 
     latest = run_log.latest(board.home, quest.id)
     runs = (Run.from_record(gate, record) for gate, record in journal.runs.items())
     run_log.record(board.home, quest.id, *(run for run in runs if run != latest.get(run.gate)))
-    receipt = Receipt.from_dict(dict(journal.receipt))
+    receipt = Receipt.from_dict(dict(journal.receipt)).replace(landed=True)
 
     def close(stored: Quest) -> Quest:
         earlier = receipt_of(stored)  # A run that was killed may have come this far.
-        if earlier and (earlier.commit, earlier.gates) == (journal.commit, receipt.gates):
+        is_same = earlier and (earlier.commit, earlier.gates) == (journal.commit, receipt.gates)
+        if earlier and earlier.landed and is_same:
             return stored
         return as_done(board, key, stored, journal.unmet, receipt)
 

@@ -3,8 +3,8 @@
 import re
 
 from quests_store.model import Block
-from quests_store.page.markup import escape, is_inline_image, is_link, link, tag
-from quests_store.page.prose import prose
+from quests_store.page.markup import Undrawable, escape, is_inline_image, is_link, link, tag
+from quests_store.page.prose import code_block, passage, prose
 from quests_store.page.rich import framed, with_prose_cells
 from quests_store.page.threads import Threads
 from quests_store.places import Place
@@ -23,26 +23,21 @@ def render_block(block: Block, position: int, threads: Threads) -> str:
         case "text" if _RULE.fullmatch(block.text.strip()):
             markup = "<hr>"
         case "text":
-            markup = prose("p", "text", block.text)
+            markup = passage(block.text)
         case "list":
             name = "ol" if block.ordered else "ul"
             items = "".join(
-                f"<li>{prose('p', 'text', item)}{threads[Place('body', position, n)]}</li>"
+                f"<li>{passage(item)}{threads[Place('body', position, n)]}</li>"
                 for n, item in enumerate(block.items)
             )
             markup = f"<{name}>{items}</{name}>"
         case "code":
-            markup = _code(block.text, block.lang)
+            markup = code_block(block.text, block.lang)
         case "rich":
             markup = _rich(block, f"rich{position}")
         case _:
-            markup = _fallback(block.type, prose("p", "text", block.fallback or block.text))
+            markup = _fallback(block.type, passage(block.fallback or block.text))
     return markup + threads[Place("body", position)]
-
-
-def _code(text: str, language: str) -> str:
-    label = tag("span", "label", language)
-    return f'<div class="code">{label}<pre><code>{escape(text)}</code></pre></div>'
 
 
 def _fallback(kind: str, markup: str) -> str:
@@ -53,23 +48,28 @@ def _rich(block: Block, scope: str) -> str:
     content = block.content.strip()
     if block.format == "image" and is_link(content):
         return _fallback("image", link(block.fallback, content))
-    if not content or not (markup := _rich_content(block, scope)):
-        return _fallback(block.format, prose("p", "text", block.fallback))
+    try:
+        markup = content and _rich_content(block, scope)
+    except Undrawable as reason:
+        why = tag("p", "why dim", f"Not drawn: {reason}.")
+        return _fallback(block.format, passage(block.fallback) + why)
+    if not markup:
+        return _fallback(block.format, passage(block.fallback))
     return f"<figure>{markup}{prose('figcaption', 'dim', block.fallback)}</figure>"
 
 
 def _rich_content(block: Block, scope: str) -> str:
     content = block.content.strip()
     if block.format == "mermaid":  # Drawing it needs JavaScript, which pages never run.
-        return _code(content, "mermaid")
+        return code_block(content, "mermaid")
     if block.format != "image":
-        from quests_store.page.sanitise import sanitise  # Most quests never need nh3.
+        from quests_store.page.faithful import faithful  # Most quests never need nh3.
 
-        markup = sanitise(content, scope).strip()
+        markup = faithful(content, scope)
         if block.format == "table":
             markup = with_prose_cells(markup)
     elif is_inline_image(content):
         markup = f'<img src="{escape(content)}" alt="{escape(block.fallback)}">'
     else:
-        markup = ""
+        raise Undrawable("its picture is not in the quest")
     return markup and framed(markup)

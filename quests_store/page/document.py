@@ -7,16 +7,17 @@ from hashlib import sha256
 from pathlib import Path
 
 from quests_store.codec import embed
-from quests_store.model import STATUSES, Gate, Quest, ReceiptGate, Related
+from quests_store.model import Gate, Quest, ReceiptGate, Related
 from quests_store.page.blocks import render_block
 from quests_store.page.markup import escape, link, tag
-from quests_store.page.prose import prose
+from quests_store.page.prose import passage, prose
 from quests_store.page.threads import threads
 from quests_store.places import OBJECTIVE, Place
-from quests_store.triage import dependencies_of, labels_of, priority_of
+from quests_store.questions import open_comments
+from quests_store.triage import dependencies_of, kind_of, labels_of, priority_of
 from quests_store.turn_in_words import TurnIn, acceptance_words, result_words
 
-_STATUS_LABELS = dict(zip(STATUSES, ("○ Draft", "◆ Active", "● Done"), strict=True))
+_STATUS_LABELS = {"wip": "○ Draft", "active": "◆ Active"}
 _MARKS = {"pass": ("ticked", "passed"), "fail": ("failed", "failed"), "error": ("failed", "error")}
 
 
@@ -39,7 +40,7 @@ def render(quest: Quest) -> str:
             "</head>\n<body>\n<main>",
             f"<header>{_header(quest, turn_in)}{comments_at[OBJECTIVE]}</header>",
             _section("Definition of done", _card(gates), _gate_counts(quest.gates, turn_in)),
-            _section("Receipt", _card(_receipt(turn_in)), "as recorded at the turn-in"),
+            _section("Receipt", _card(_receipt(turn_in)), "as recorded, not checked again"),
             _section("Related", _card(links)),
             _section("Details", _lines(plan)),
             "</main>",
@@ -94,16 +95,28 @@ def _head(quest: Quest) -> str:
     )
 
 
+def _status(quest: Quest, turn_in: TurnIn) -> str:
+    """Only work that is both proven and landed gets the solid mark."""
+    if quest.status != "done":
+        style = "status active" if quest.status == "active" else "status"
+        return tag("b", style, _STATUS_LABELS.get(quest.status, ""))
+    if not turn_in.verdict:
+        return tag("b", "status", "Done, not checked") + tag("span", "dim", "no receipt")
+    if turn_in.verdict in ("proven", "nothing-broke"):
+        style = "status done" if turn_in.landed else "status active"
+    else:
+        style = "status" if turn_in.verdict == "checked" else "status unproven"
+    stage = "Landed" if turn_in.landed else "Done"
+    unlanded = tag("b", "status unproven", "↧ not landed" if turn_in.landed is False else "")
+    return tag("b", style, f"{turn_in.mark} {stage}, {turn_in.label}") + unlanded
+
+
 def _header(quest: Quest, turn_in: TurnIn) -> str:
-    label = _STATUS_LABELS.get(quest.status, "")
-    if turn_in.verdict:
-        label = f"{turn_in.mark} Done, {turn_in.label}"
-    is_doubted = turn_in.verdict in ("accepted", "unproven", "outdated")
-    status = tag("b", f"status {'unproven' if is_doubted else escape(quest.status)}", label)
-    waiting = sum(comment.status == "open" for comment in quest.comments)
+    waiting = len(open_comments(quest))
     facts = (
-        status,
+        _status(quest, turn_in),
         tag("b", "project", quest.project),
+        tag("span", "dim", kind_of(quest)),
         tag("span", "dim", f"{priority} priority" if (priority := priority_of(quest)) else ""),
         *(tag("span", "dim", f"#{label}") for label in labels_of(quest)),
         *(tag("span", "dim", f"after {other}") for other in dependencies_of(quest)),
@@ -111,7 +124,8 @@ def _header(quest: Quest, turn_in: TurnIn) -> str:
         tag("span", "dim", quest.date),
         tag("span", "waiting", f"✎ {waiting} open" if waiting else ""),
     )
-    title, summary = prose("h1", "title", quest.title), prose("p", "text summary", quest.summary)
+    title = prose("h1", "title", quest.title)
+    summary = passage(quest.summary, "text summary")
     return f'<div class="row">{"".join(facts)}</div>\n{title}\n{summary}'
 
 

@@ -9,6 +9,10 @@ _LINK = re.compile(r"(https?://|mailto:)[^\x00-\x1f]+", re.IGNORECASE | re.ASCII
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|avif|svg\+xml)[;,]", re.IGNORECASE | re.ASCII)
 
 
+class Undrawable(Exception):
+    """Why a rich block would not look as it was meant to."""
+
+
 def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 

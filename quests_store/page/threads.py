@@ -5,7 +5,7 @@ from collections import defaultdict
 from quests_store.comments import code_of, excerpt
 from quests_store.model import Comment, Quest
 from quests_store.page.markup import tag
-from quests_store.page.prose import prose
+from quests_store.page.prose import passage
 from quests_store.places import OBJECTIVE, Place, comment_places
 from quests_store.questions import in_threads, is_question
 from quests_store.timestamps import parse_time
@@ -48,7 +48,7 @@ def _comment(comment: Comment, replies: str = "", *, is_reply: bool = False) -> 
     if not is_reply and (code := code_of(comment)):
         byline += tag("code", "dim", str(code))
         quoted = tag("pre", "dim", "\n".join(excerpt(code, _QUOTED_LINES)))
-    body = prose("p", "text", comment.body)
+    body = passage(comment.body)
     return f'<aside><div class="row">{byline}</div>{quoted}{body}{replies}</aside>'
 
 

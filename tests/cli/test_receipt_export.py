@@ -30,7 +30,7 @@ def test_both_say_what_was_judged_and_what_was_accepted(exported):
     page, markdown = exported(proof=RECEIPT | {"findings": [FINDING | SIGNED]})
     for text in (page, markdown):
         assert "Accepted: a person accepted a finding" in text and "Proven" not in text
-        assert "Turned in by tester on 2026-06-01 09:00 UTC." in text
+        assert "Marked done by tester on 2026-06-01 09:00 UTC." in text
         assert f"commit {'b' * 12}, base {'a' * 12}" in text
         assert "pass · red before, green now" in text and "1 old test fails." in text
         assert "Accepted by tester on 2026-06-01 09:00 UTC: It was" in text

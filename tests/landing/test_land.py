@@ -193,6 +193,8 @@ def test_an_override_without_landing_says_so_and_its_dependants_wait(home, repo,
     assert "not on main yet" in garnish("quest", "done", "q1", "--force").err
     assert (repo / "app.txt").read_text() == "one\n" and garnish("quest", "next").code == 1
     assert "not landed" in garnish("quest", "ls", "--text").out
+    page = Path(garnish("quest", "open", "q1").out.strip())
+    assert "↧ not landed" in page.read_text()
     assert succeeds("quest", "view", "q2")["runtime"]["blocked_by"] == ["q1"]
     if by_hand:
         git(repo, "merge", "-q", "--squash", git(folder, "branch", "--show-current"))
@@ -200,6 +202,7 @@ def test_an_override_without_landing_says_so_and_its_dependants_wait(home, repo,
         assert succeeds("quest", "next")["quest_id"] == "q2"
     succeeds("quest", "land", "q1")
     assert succeeds("quest", "next")["quest_id"] == "q2" and not folder.exists()
+    assert "Landed, " in page.read_text() and "not landed" not in page.read_text()
     assert git(repo, "rev-list", "--count", "main") == "2"
 
 

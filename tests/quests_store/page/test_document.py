@@ -146,3 +146,60 @@ def test_code_is_marked_in_sentences_and_never_in_commands():
 def test_a_finding_names_its_files():
     proof = {"at": "2026-06-01T09:00:00Z", "findings": [{"kind": "k", "paths": ["a.py", "<b>"]}]}
     assert "a.py, &lt;b&gt;" in shown(quest(status="done", proof=proof))
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("<p>Drawn<script>draw()</script>", "&lt;script&gt;"),
+        ("<script>draw()</script><style>p{top:0}</style><p>Drawn", "&lt;script&gt;"),
+        ('<svg><use href="#a"/><text>Drawn</text></svg>', "&lt;use&gt;"),
+        ('<img src="https://example.com/a.png">Drawn', "src"),
+        ('<p style="color:red;mix-blend-mode:screen">Drawn', "mix-blend-mode"),
+        ('<p style="background:url(a.png)">Drawn', "background"),
+        ('<svg><text fill="var(--ink)">Drawn</text></svg>', "fill"),
+        ("<style>p::before{content:'7'}</style><p>Drawn", "::before"),
+        ("<style>@media print{p{top:0}}</style><p>Drawn", "@media"),
+        ('<p style="color:white">Drawn<p style="color:black">Drawn', "colour of its ground"),
+        ("<li><div><table><li>Drawn", "wrongly nested"),
+    ],
+)
+def test_what_cannot_be_drawn_whole_falls_back_and_says_why(content, reason):
+    page = rich(content)
+    assert "Stand-in" in page and "Drawn" not in page
+    assert reason in re.search("Not drawn: (.*?)</p>", page)[1]
+
+
+def test_what_does_not_show_is_dropped_without_a_fallback():
+    page = rich('<p class="done" id="a" data-n="1" style="cursor:help"><a href="b.md">Drawn</a>')
+    assert "Drawn" in page and "Not drawn" not in page and 'class="done"' not in page
+
+
+PROVEN = {
+    "at": "2026-06-01T09:00:00Z",
+    "proven": True,
+    "gates": [{"name": "t", "check": "cmd:true", "story": "red before, green now"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("keys", "marks"),
+    [
+        ({"proof": PROVEN | {"landed": True}}, [(" done", "✓✓ Landed, proven")]),
+        (
+            {"proof": PROVEN | {"landed": False}},
+            [(" active", "✓✓ Done, proven"), (" unproven", "↧ not landed")],
+        ),
+        ({"proof": PROVEN}, [(" active", "✓✓ Done, proven")]),
+        ({"proof": PROVEN | {"proven": False}}, [("", "✓ Done, checked")]),
+        (
+            {"proof": PROVEN | {"landed": True}, "override": {"by": "tester"}},
+            [(" unproven", "! Landed, unproven")],
+        ),
+        ({}, [("", "Done, not checked")]),
+    ],
+)
+def test_only_proven_and_landed_work_has_the_solid_mark(keys, marks):
+    page = shown(quest(status="done", kind="fix", gates=[auto("t", "cmd:true")], **keys))
+    assert re.findall('<b class="status(.*?)">(.*?)</b>', page) == marks
+    assert ">fix<" in page

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from quests_store.page import render
+from quests_store.page.sanitise import sanitise
 from tests.quests_store.examples import questmaster_reads
 from tests.support import browser
 from tests.support.world import auto, comment, quest
@@ -53,6 +54,12 @@ def unruly_quest(site):
         body=[block | filled for block in blocks],
         comments=[comment(text, body=text, author=text, created_at=text)],
     )
+
+
+@pytest.fixture(autouse=True)
+def nothing_falls_back(monkeypatch):
+    """Safety must not rest on the check that a drawing is whole."""
+    monkeypatch.setattr("quests_store.page.faithful.faithful", sanitise)
 
 
 def test_a_text_scan_finds_one_quest_block():
