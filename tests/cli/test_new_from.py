@@ -212,6 +212,7 @@ def test_markdown_reads_back_as_the_same_quest(home, content):
     before = put(home, "", **{"status": "wip"} | content)
     after = drafted_despite_warnings(home, garnish("quest", "view", before.id, "--markdown").out)
     after = after.replace(body=[block.without("id") for block in after.body])
+    after = after.replace(related=[link.replace(id="") for link in after.related])
     assert after.without("id", "date").to_dict() == before.without("id").to_dict()
 
 

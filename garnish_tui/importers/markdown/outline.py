@@ -67,7 +67,7 @@ def name_of(path: PurePath) -> str:
 
 def title_heading(nodes: Sequence[Node]) -> Node | None:
     """The first heading, unless it only opens the first section."""
-    headings = [node for node in nodes if heading_name(node)]
+    headings = [node for node in nodes if node.type == "heading" and words(spans_of(node)).strip()]
     if not headings:
         return None
     first, *later = headings
