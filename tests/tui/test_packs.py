@@ -77,7 +77,7 @@ async def test_a_hint_is_asked_for_and_recorded(home, pack):
         await find(user, "The notes quest")
         assert "Try touch" not in user.screen
         await user.press("H", "y")
-        await user.sees("Try touch.")
+        await user.sees("Try  touch .")
     assert record_progress.read_campaign(Board(home)).quest_view("notes").hints == ["Try `touch`."]
 
 
