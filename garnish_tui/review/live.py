@@ -132,7 +132,8 @@ class LiveReview:
         return diff
 
     def _poll(self) -> float:
-        if self.review and self.review.whole.is_final:
+        # Reading a workspace while a landing removes it would leave refs and folders behind.
+        if self.review and (self.review.whole.is_final or self._is_landing()):
             self.refresh()
             return POLL_SECONDS
         started = monotonic()
@@ -140,6 +141,9 @@ class LiveReview:
         cost = monotonic() - started
         self._follow_proof(diff)
         return min(max(POLL_SECONDS, cost / POLL_SHARE), 10)
+
+    def _is_landing(self) -> bool:
+        return bool(read_attempt(self._board.home, self._key).landing.journal.commit)
 
     def _follow_proof(self, diff: Diff) -> None:
         """It comes after the change is handed over, so that the first paint does not wait."""

@@ -64,7 +64,7 @@ async def test_proving_accepting_ticking_landing_and_going_on(home, repo, size):
         assert read_attempt(home, "q1").proof.accepted
         await user.press("o")
         await user.sees("wording")
-        await user.press("space")
+        await (user.press("space") if size[0] == 80 else user.click("[ ] wording"))
         await user.sees("Ticked wording", "d land")
         await user.press("escape", "d")
         await user.sees("1 unread file: app.txt")

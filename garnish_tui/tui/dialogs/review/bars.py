@@ -14,6 +14,11 @@ from garnish_tui.tui.widgets.pane import Chip
 
 _ACTIONS = {action.name: action for action in REVIEW}
 _ROOMY_FROM = 120
+# The help starts with these, and the ways to move come after.
+_THE_JOB = (
+    *("mark", "comment", "edit", "discard", "restore", "undo", "send_back"),
+    *("quest", "prove", "accept", "land", "next_quest"),
+)
 
 
 def header(
@@ -64,7 +69,7 @@ def message(line: Line, step: Offer | None, width: int) -> list[Chip]:
 
 def help_sheet(width: int) -> Sheet:
     sheet = Sheet()
-    for action in REVIEW:
+    for action in sorted(REVIEW, key=lambda action: action.name not in _THE_JOB):
         keys = " ".join(map(shown, action.keys.split()[:2]))
         sheet.add(hang([(f" {keys:<14}", "accent bold")], [(action.help, "")], width))
     return sheet

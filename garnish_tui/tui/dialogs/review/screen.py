@@ -172,8 +172,10 @@ class ReviewScreen(Dialog[Review | Need]):
             here[0] = "open"
         source = self.diff.page and self.diff.page.source
         is_marked = (source and source.leftovers) or any(e.unheld for e in panes.entries)
+        has_unread = any(entry.file and entry.mark != "read" for entry in panes.entries)
         offers = [
             *(["next_match"] if self._search.input.text else []),
+            *(["mark"] if has_unread else []),
             *step,
             *(["next_pointer"] if is_marked else []),
             *here[:2],
@@ -235,6 +237,11 @@ class ReviewScreen(Dialog[Review | Need]):
         opens = isinstance(click.key, Fold) or click.key == SUMMARY
         if click.key is not None and (click.double or opens):
             await self.process_key("enter")
+
+    async def on_bar_clicked(self, click: Bar.Clicked) -> None:
+        if click.name == "gates.toggle":  # A click on a box reports the board's action.
+            click.prevent_default()
+            self.quest.perform(click.name)
 
     def on_diff_pane_moved(self) -> None:
         self._panes.activate(self.diff)
