@@ -1,11 +1,13 @@
+import ast
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
-from garnish_tui import tui
+from garnish_tui import layout, tui
 from garnish_tui.tui import conditions
-from garnish_tui.tui.actions import ACTIONS
+from garnish_tui.tui.actions import ACTIONS, GROUPS
 from garnish_tui.tui.dialog_actions import DIALOGS
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.review.edits import Edits
@@ -13,6 +15,7 @@ from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.dialogs.review.search import Search
+from tests.support.words import retired_words
 
 PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, Edits)}
 
@@ -53,3 +56,26 @@ def test_every_dialog_with_a_table_is_in_the_key_reference():
 def test_no_key_of_a_dialog_hides_another(title):
     keys = [key for action in DIALOGS[title] for key in action.keys.split()]
     assert len(keys) == len(set(keys))
+
+
+def test_the_tables_use_no_retired_word():
+    rows = [*ACTIONS.values(), *(row for table in DIALOGS.values() for row in table)]
+    texts = [*GROUPS, *DIALOGS, *(text for row in rows for text in (row.help, row.hint))]
+    assert [text for text in texts if isinstance(text, str) and retired_words(text)] == []
+    assert retired_words("Turn it in, or run quest verify: 2 held") == ["Turn it in", "held"]
+
+
+def test_no_phrase_of_the_screen_has_a_retired_word():
+    """This reaches the messages that no scene shows. A single word is taken for a name."""
+    files = [file for package in (tui, layout) for file in Path(package.__path__[0]).rglob("*.py")]
+    found = []
+    for file in files:
+        source = file.read_text(encoding="utf-8")
+        if file.name == "to_markdown.py" or not retired_words(source):  # An export is no screen.
+            continue
+        nodes = [*ast.walk(ast.parse(source))]
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+        phrases = (text for text in texts if isinstance(text, str) and " " in text)
+        found += ((file.name, phrase) for phrase in phrases if retired_words(phrase))
+    assert found == []
