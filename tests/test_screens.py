@@ -26,6 +26,7 @@ from garnish_tui.proof.prove import prove
 from garnish_tui.review.code_comments import add_code_comment
 from quests_store import Store
 from tests.support.driver import using
+from tests.support.words import retired_words
 
 NOW = datetime(2026, 6, 15, 14, 30, tzinfo=UTC)
 SIZES = [(160, 48), (80, 24)]
@@ -147,6 +148,7 @@ async def test_screen(name, size, home, tmp_path_factory, monkeypatch, snapshot)
         for field in user.app.screen.query("Input, TextArea"):
             field.cursor_blink = False
         await user.pilot.pause()
+        assert retired_words(user.screen) == []
         picture = self_contained(user.app.export_screenshot(simplify=True))
 
     assert scratch.name not in picture

@@ -62,9 +62,21 @@ def _awaits_kind(focus: Focus) -> bool:
     return view.proof_state == "findings" and bool(view.attempt.proof.offered_kind)
 
 
+def _tick_word(focus: Focus) -> str:
+    states = focus.quest_view.gate_states
+    return "untick" if any(s.gate == focus.element and s.holds for s in states) else "tick"
+
+
 def _has_running_loop(focus: Focus) -> bool:
     sessions = focus.view.sessions if focus.view else ()
     return any(session.pid and session.loop and not session.loop.stop for session in sessions)
+
+
+def _may_finish(focus: Focus) -> bool:
+    """A quest with no change to land gets the hint only when that is its next step."""
+    if focus.marked:
+        return _is("active")(focus)
+    return _lands(focus) and not _has_running_loop(focus)
 
 
 def _is_being_written(focus: Focus) -> bool:
@@ -87,7 +99,7 @@ def _has_toggle(focus: Focus) -> bool:
 GROUPS: dict[str, tuple[Action, ...]] = {
     "Gates": (
         Action("gates.toggle", lambda: features.gates.toggle, "space x enter", DETAIL,
-               "Tick or untick the gate", on.toggle, "toggle"),
+               "Tick or untick the gate", on.toggle, _tick_word),
         Action("gates.output", lambda: features.gates.output, "enter", DETAIL,
                "Show the gate's evidence and output", on.auto_gate, "output"),
         Action("gates.cancel", lambda: features.gates.cancel, "C", QUEST,
@@ -163,7 +175,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("quests.turn_in", lambda: features.landing.turn_in, "d", QUEST,
                "Land the quest, or mark it done if it has no change", on.or_marked(on.finishable),
                lambda focus: "land" if _lands(focus) else "mark done",
-               lambda focus: _lands(focus) or (focus.marked and _is("active")(focus))),
+               _may_finish),
         Action("quests.withdraw", lambda: features.quests.withdraw, "w", QUEST,
                "Withdraw the quest to the drafts",
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),

@@ -38,7 +38,7 @@ async def loop(screen: BoardScreen, focus: Focus) -> None:
     folder, key = Path(workspace.folder), screen.keymap.first_key("agents.loop")
     sent = await send_unsent(screen, view.key)
     await screen.runner.wait_for(services.loops.start_loop(view.key, folder))
-    screen.show_message(f"{sent}Started {command.name} in {abbreviate(folder)}. {key} stops it.")
+    screen.show_message(f"{sent}Started {command.name}. {key} stops it.")
 
 
 async def queue(screen: BoardScreen, focus: Focus) -> None:

@@ -216,7 +216,7 @@ async def _carry_out(screen: BoardScreen, orders: Sequence[_Order]) -> None:
     finally:
         changes = [each for each in outcomes.values() if isinstance(each, Change)]
         what = counted(len(changes), "quest") if len(orders) > 1 else f"“{view.quest.title}”"
-        screen.services.undo_stack.record(f"marked {what} done", changes)
+        screen.services.undo_stack.record(f"finished {what}", changes)
         del screen.landings[has_all]
         has_all.set_result(not (refused or left))
     if len(orders) > 1:
