@@ -41,7 +41,7 @@ class GateStory(NamedTuple):
     check: str = ""
     status: str = ""  # Of the new code with the new protected files.
     summary: str = ""
-    story: str = ""  # Such as "red before, green now: 3 tests turned, 212 held".
+    story: str = ""  # Such as "red before, green now: 3 tests; 212 stayed green".
     flaky: Sequence[str] = ()
 
 

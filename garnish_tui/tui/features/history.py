@@ -74,10 +74,9 @@ def _naming(step: Step, verb: str) -> Confirm:
     """What is out of sight is not changed unasked."""
     titles = {change.key: change.quest.title for change in step.changes}
     where = "another quest" if len(titles) == 1 else f"{len(titles):,} quests"
-    lines: list[Line] = [
-        [(f"You {step.label}.", "")],
-        [(listed([*titles.values()], 6), "bold")],
-    ]
+    lines: list[Line] = [[(f"You {step.label}.", "")]]
+    if unnamed := [title for title in titles.values() if f"“{title}”" not in step.label]:
+        lines.append([(listed(unnamed, 6), "bold")])
     return Confirm(f"{verb.capitalize()} on {where}?", lines, verb)
 
 
