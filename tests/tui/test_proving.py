@@ -25,7 +25,7 @@ async def test_proving_ends_with_a_verdict(home):
         await user.sees("Not proven: “Quest q1” does not pass tests.", "✗ not proven · ")
         edit(folder, FIX)
         await user.press("P")
-        await user.sees("Proven: “Quest q1”, against", "✓✓ proven · ")
+        await user.sees("Proven: “Quest q1”, against", "✓✓ Proven on a clean copy")
 
 
 async def test_a_quest_without_a_base_cannot_be_proved(home):
