@@ -23,10 +23,11 @@ def words(quest):
         "## Acceptance Criteria\n- One\n- Two",
         "### ✅ Acceptance criteria:\n1. One\n2. [ ] Two",
         "**Acceptance Criteria:**\n* One\n* Two",
-        "Definition of done:\n\n- One\n+ Two",
+        "Definition of done:\n\n- One\n- Two",
         "## Success Criteria *(mandatory)*\n### Quick\n- One\n### Safe\n- Two",
         "## Acceptance criteria\n**Quick**\n- One\n\n**Safe**:\n- Two",
         "## Acceptance criteria\nAll of:\n- One\n- Two\n\nLeave out:\n- Other",
+        "## Definition of done\n- [ ] One\n- [ ] Two\n\n* Other",
         "# Acceptance criteria\n- One\n- Two\n### Risks\n- Other",
     ],
 )

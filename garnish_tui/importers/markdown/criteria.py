@@ -38,17 +38,13 @@ def _under(label: Node, later: Sequence[Node]) -> Iterator[Node]:
     return takewhile(lambda node: node.type in LISTS, later)
 
 
-def _lists_of_criteria(section: Sequence[Node]) -> Iterator[Node]:
+def _lists_of_criteria(section: Sequence[Node]) -> list[Node]:
     """The first list. A later one may be notes, unless both are named groups."""
-    leads = [(before, node) for before, node in pairwise(section) if node.type in LISTS]
-    is_criteria = False
-    for before, node in leads:
-        first = leads[0][0]
-        if before.type not in LISTS:
-            is_group = first is not section[0] and before.tag == first.tag and _is_name(before)
-            is_criteria = before is first or (is_group and _is_name(first))
-        if is_criteria:
-            yield node
+    leads = {node: before for before, node in pairwise(section) if node.type in LISTS}
+    first = next(iter(leads.values()), section[0])
+    if first is section[0] or not _is_name(first):
+        return [*leads][:1]
+    return [node for node, lead in leads.items() if lead.tag == first.tag and _is_name(lead)]
 
 
 def _is_name(node: Node) -> bool:
