@@ -11,7 +11,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig
 from garnish_tui.base.errors import EXPECTED, Fault, explain
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.records import VERSION, field, parse_record
+from garnish_tui.base.records import field, parse_record, version_of
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import views
 from garnish_tui.learn.doctor import learning_checks
@@ -89,7 +89,7 @@ def _records(board: Board) -> Iterator[Fault]:
         with suppress(FileNotFoundError):
             if (record := parse_record(path.read_bytes())) is None:
                 yield Fault(f"{abbreviate(path)} is damaged", "Delete it: Garnish ignores it.")
-            elif field(record, "version", 0) > VERSION:
+            elif field(record, "version", 0) > version_of(path):
                 problem = f"{abbreviate(path)} was written by a newer Garnish"
                 yield Fault(problem, "Upgrade Garnish.")
 

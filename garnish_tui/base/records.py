@@ -15,6 +15,9 @@ from garnish_tui.base.errors import Refusal
 from quests_store.files import locked, write_atomically
 
 VERSION = 1
+# By folder. Version 1 of a workspace's record is read as it is. In version 2 the workspace is a
+# repository of its own, and a program that took it for a linked worktree would land in there.
+_RAISED = {"workspaces": 2}
 _YEAR_9000 = 2.2e11
 
 Record = dict[str, Any]
@@ -62,13 +65,18 @@ def parse_record(content: bytes | str) -> Record | None:
     return record if isinstance(record, dict) else None
 
 
+def version_of(path: Path) -> int:
+    """The version that this record is written in, which is the newest that can be read."""
+    return _RAISED.get(path.parent.name, VERSION)
+
+
 def read_record(path: Path) -> Record:
     """A missing or damaged record is empty: nothing in one is a user's own writing."""
     try:
         record = parse_record(path.read_bytes()) or {}
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    if isinstance(version := record.get("version"), int) and version > VERSION:
+    if isinstance(version := record.get("version"), int) and version > version_of(path):
         raise Refusal(f"{path} was written by a newer Garnish: upgrade to use it")
     return record
 
@@ -79,7 +87,7 @@ def updating(path: Path, *, durable: bool = True) -> Iterator[Record]:
     with locked(path):
         record = read_record(path)
         yield record
-        content = json.dumps(record | {"version": VERSION}, indent=2).encode()
+        content = json.dumps(record | {"version": version_of(path)}, indent=2).encode()
         write_atomically(path, content, durable=durable)
 
 

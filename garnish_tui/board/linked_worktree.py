@@ -6,9 +6,18 @@ completed by the next.
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
-from garnish_tui.board.workspaces import Workspace, is_in_home, old_link
+from garnish_tui.base.errors import Refusal
+from garnish_tui.board.workspaces import (
+    Workspace,
+    change_workspace,
+    is_in_home,
+    keys_with_workspace,
+    old_link,
+    read_workspace,
+)
 from garnish_tui.git.folders import git_folder, note_loan, side_folder
 from garnish_tui.git.history import resolve
 from garnish_tui.git.lending import hold
@@ -33,6 +42,7 @@ def convert(home: Path, workspace: Workspace) -> None:
                 delete_checkout(top)  # Git never finished adding it.
                 delete_folder(entry)
                 return
+            _raise_version(home, workspace)
             _prepare(workspace, top, entry)
             (top / ".git").rename(old_link(top))
         if old_link(top).exists():
@@ -60,6 +70,14 @@ def forget_entry(workspace: Workspace) -> None:
                 git(common, "update-ref", workspace.ref("head"), entry.head)
             # With its folder gone, this drops only its own entry. ``prune`` would drop others.
             git(common, "worktree", "remove", "--force", "--force", workspace.worktree)
+
+
+def _raise_version(home: Path, workspace: Workspace) -> None:
+    """Any write of its record does that."""
+    for key in keys_with_workspace(home):
+        with suppress(Refusal):  # Another quest's record may be newer still.
+            if read_workspace(home, key).worktree == workspace.worktree:
+                change_workspace(home, key)
 
 
 def _entry_named_in(link: Path, common: Path) -> Path:

@@ -1,5 +1,6 @@
 """The same for a home with workspaces, proofs, receipts, questions and transcripts."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,17 @@ def test_a_workspace_and_its_proof(home):
     assert (finding.kind, list(finding.paths)) == ("out-of-scope", ["extra.txt"])
     files = succeeds("quest", "diff", STARTED)["files"]
     assert [file["path"] for file in files] == ["app.txt", "extra.txt"]
+
+
+def test_the_record_of_a_converted_workspace_is_version_2(home):
+    path = home / "workspaces" / f"{STARTED}.json"
+    before = read_attempt(home, STARTED)
+    succeeds("quest", "diff", STARTED)
+    assert (before.workspace.top / ".git").is_dir() and read_attempt(home, STARTED) == before
+    assert json.loads(path.read_text())["version"] == 2
+    assert "newer Garnish" not in garnish("doctor").out
+    path.write_text('{"version": 3}')
+    assert "newer Garnish" in garnish("quest", "diff", STARTED).err
 
 
 def test_comments_on_code_questions_and_replies(home):
