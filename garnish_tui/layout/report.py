@@ -161,7 +161,7 @@ def _facts(quest: QuestAccount, step: NextStep) -> Iterator[Line]:
         said = need.reason.removeprefix(label).removeprefix(", ")
     if need:
         yield [(step.words, "accent bold")] if step.need else []
-    if last or quest.grade != "unproven":
+    if quest.grade != "unproven" or (last and "not proven" not in said):
         yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if said:
         yield [(said, "" if need else "muted")]

@@ -48,6 +48,7 @@ class Overview:
     skips: Mapping[str, Skip] = field(default_factory=dict)  # By key.
     unread: int = 0
     from_memory: bool = False  # The cache has not been compared with the files yet.
+    _judged: dict[str, tuple[Row, Standing]] = field(default_factory=dict, init=False)  # By key.
 
     def each(self, keys: Iterable[str]) -> Iterator[Row]:
         """The rows of those that exist, ready for any number of questions."""
@@ -87,6 +88,15 @@ class Overview:
         return {gate: Run.from_record(gate, run) for gate, run in json.loads(packed).items()}
 
     def standing(self, row: Row) -> Standing:
+        """A quest's row, its need, its position and its dependants all ask, one after another."""
+        known = self._judged.get(row.key)
+        if known is None or known[0] != row:
+            if len(self._judged) >= _LOADED_TOGETHER:
+                self._judged.clear()
+            known = self._judged[row.key] = row, self._judge(row)
+        return known[1]
+
+    def _judge(self, row: Row) -> Standing:
         code = self._code_for(row, row.status)
         drift = drift_finding(self._approved(row), row.terms)
         blockers = map(self._look_up, row.depends_on)
