@@ -91,6 +91,7 @@ async def open_review(
         reviewer = _Reviewer(screen, view.key, live, quest)
         dialog = ReviewScreen(view.quest.title, live, reviewer, diff, quest, (path, line), first)
         answer = await screen.runner.ask(dialog)
+    await refresh_quests(screen, {view.key})  # Once it is all read, the next step is to land it.
     if isinstance(answer, Need):
         await _go_on_to(screen, answer)
     elif answer:
