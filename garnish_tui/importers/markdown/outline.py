@@ -37,7 +37,7 @@ _BOILERPLATE = re.compile(
     r"|(?:thanks|thank you) for (?:taking the time|reporting|contributing|opening|filing)"
     r"|steps to reproduce\b"
     r"|\W*+(?:no response|no description(?: provided)?|n/a|none|tbd|todo|description)\W*$|\s*$"
-    r"|(?:\[|<|\{\{ ?)[a-z]{4}[^\]>}]*[\]>}]+$",
+    r"|(?:\[|<|\{\{ ?)[a-z][a-z ]{3}[^\]>}]*[\]>}]+$",
     re.IGNORECASE,
 )
 # A sentence that only says what a task waits for.
