@@ -138,7 +138,7 @@ def test_a_receipt_that_names_no_code_is_refused(landed, home, keys, words):
 def test_the_ci_recipes_pass_a_true_receipt_and_fail_a_false_one(
     landed, home, repo, tmp_path, monkeypatch, number
 ):
-    section = (ROOT / "docs/guide/pull-requests.md").read_text().split("## In CI")[1]
+    section = (ROOT / "docs/guide/pull-requests.md").read_text().split("receipt in CI")[1]
     recipe = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)[number]
     git(tmp_path, "init", "-q", "--bare", "board.git")
     git(tmp_path, "clone", "-q", repo.as_uri(), "build")
