@@ -84,7 +84,7 @@ SCENES = {
     "composer": Scene("ljjmWhy?", "Why?"),
     "gate": Scene("ljje", "Passes when"),
     "override": Scene("d", "^o override"),
-    "help": Scene("?", "From a goal to landed code"),
+    "help": Scene("?", "n writes a quest"),
     "search": Scene("/coupon", "Quests /coupon"),
     "review": Scene("fJJ", "Is the rest of the coupon lost?", work=fix_and_comment),
     "discard": Scene("fJJD", "A copy is kept", work=fix_and_comment),
