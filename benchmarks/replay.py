@@ -103,12 +103,12 @@ def git_text(folder: Path, *arguments: str) -> str:
 
 def _garnish(folder: Path, *arguments: str) -> Any:
     """The real command, run in this process to save Python's start."""
-    printed = io.TextIOWrapper(output := io.BytesIO())
-    with chdir(folder), redirect_stdout(printed), redirect_stderr(io.StringIO()) as complaint:
+    output, complaint = io.BytesIO(), io.BytesIO()
+    stdout, stderr = (io.TextIOWrapper(each, write_through=True) for each in (output, complaint))
+    with chdir(folder), redirect_stdout(stdout), redirect_stderr(stderr):
         garnish(["quest", *arguments])
-        printed.flush()
     if not output.getvalue():
-        raise click.ClickException(f"quest {arguments[0]} failed: {complaint.getvalue()}")
+        raise click.ClickException(f"quest {arguments[0]} failed: {complaint.getvalue().decode()}")
     return json.loads(output.getvalue())
 
 
