@@ -164,7 +164,7 @@ def test_an_empty_run_passes_with_a_caution_and_a_failure_needs_none(judge):
 
 @pytest.mark.slow
 def test_cautions_reach_every_report_and_stop_nothing(home, repo):
-    put(home, status="active", project=repo.name, gates=[auto("t", "cmd:ls x | echo 1 failed")])
+    put(home, status="active", project=repo.name, gates=[auto("t", "cmd:false|echo 1 failed")])
 
     def garnish(*words):
         argv = [sys.executable, "-m", "garnish_tui", "quest", *words]
