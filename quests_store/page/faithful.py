@@ -80,11 +80,11 @@ def _with_styles_inlined(content: str) -> str:
         raise Undrawable("its style sheet is too large")
     # These would be lost with the head, or applied where they were not meant to be.
     outside = [name for name in ("<script>", "<link>", "media") if name in parts.seen]
-    if lost := outside or _beyond_inlining(parts.sheets):
-        raise Undrawable(f"this page leaves out its {lost[0]}")
     try:
+        if lost := outside or _beyond_inlining(parts.sheets):
+            raise Undrawable(f"this page leaves out its {lost[0]}")
         document: str = css_inline.inline(content, load_remote_stylesheets=False)
-    except ValueError:
+    except (ValueError, RecursionError):
         raise Undrawable("its style sheet cannot be read") from None
     return _ROOTS.sub(r"\1div", _HEAD.sub("", document, 1))
 
@@ -99,10 +99,7 @@ def _beyond_inlining(sheet: str) -> list[str]:
         elif rule.type == "error" or any(token.type == "{} block" for token in rule.content):
             found.append("style sheet")
         else:
-            try:
-                selector = tinycss2.serialize(rule.prelude)
-            except RecursionError:
-                return ["style sheet"]
+            selector = tinycss2.serialize(rule.prelude)
             found += (
                 name
                 for name in _PSEUDO_CLASS.findall(selector)

@@ -162,6 +162,8 @@ def test_a_finding_names_its_files():
         ("<style>@media print{p{top:0}}</style><p>Drawn", "@media"),
         ('<p style="color:white">Drawn<p style="color:black">Drawn', "colour of its ground"),
         ("<li><div><table><li>Drawn", "wrongly nested"),
+        pytest.param(f"<style>p{{top:{'9' * 5000}px}}</style>Drawn", "cannot be read", id="long"),
+        pytest.param(f"<style>{'(' * 3000}{')' * 3000}{{}}</style>Drawn", "style sheet", id="deep"),
     ],
 )
 def test_what_cannot_be_drawn_whole_falls_back_and_says_why(content, reason):
