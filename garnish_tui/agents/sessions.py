@@ -80,7 +80,7 @@ class Loop(NamedTuple):
 
     def charged(self, amount: float, currency: str) -> "Loop":
         """An amount in a second currency cannot be added."""
-        if not 0 <= amount < _ABSURD_COST or self.currency not in ("", currency):
+        if not is_cost(amount) or self.currency not in ("", currency):
             return self
         return self._replace(cost=round((self.cost or 0.0) + amount, 9), currency=currency)
 
@@ -156,6 +156,11 @@ class Session(NamedTuple):
         if key == self.quest:
             return self
         return self._replace(quest=key, loop=None, briefed=False, told=(), quest_stamp=0)
+
+
+def is_cost(amount: float) -> bool:
+    """Whether an agent's figure can be believed, which NaN cannot."""
+    return 0 <= amount < _ABSURD_COST
 
 
 def read_session(home: Path, session_id: str) -> Session | None:

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from typing import Any
 
+from garnish_tui.agents.sessions import is_cost
 from garnish_tui.base.records import Record, parse_record
 
 _LONGEST_LINE = 1024 * 1024
@@ -41,12 +42,12 @@ class Stream:
 
     def _note_cost(self, event: Record) -> None:
         match event:
-            case {"type": "result", "total_cost_usd": int(total) | float(total)}:
+            case {"type": "result", "total_cost_usd": int(total) | float(total)} if is_cost(total):
                 self.dollars = total
             case {"type": "step_finish", "part": {"cost": int(step) | float(step)}} | {
                 "type": "message_end",
                 "message": {"usage": {"cost": {"total": int(step) | float(step)}}},
-            }:
+            } if is_cost(step):
                 self.dollars = (self.dollars or 0.0) + step
 
     def _note_outcome(self, event: Record) -> None:

@@ -136,6 +136,12 @@ def streamed(*events):
     return stream
 
 
+@pytest.mark.parametrize("absurd", [float("nan"), 10**400, -1], ids=["nan", "huge", "negative"])
+def test_an_absurd_cost_does_not_spoil_the_others(absurd):
+    steps = ({"type": "step_finish", "part": {"cost": cost}} for cost in (0.25, absurd, 0.5))
+    assert streamed(*steps).dollars == 0.75
+
+
 def test_a_stream_gives_the_cost_that_it_reports():
     step = {"type": "step_finish", "part": {"cost": 0.25}}
     message = {"message": {"usage": {"cost": {"total": 0.5}}}}
