@@ -35,14 +35,17 @@ class Wait(NamedTuple):
     reason: str = ""  # The agent's own words.
 
     @property
+    def seconds(self) -> float:
+        return self.until - self.since
+
+    @property
     def is_long(self) -> bool:
         """Whether a time of day is not enough to say when it ends."""
-        return self.until - self.since > 20 * 3600
+        return self.seconds > 20 * 3600
 
     def describe(self) -> str:
-        until = time.strftime(
-            "%b %d %H:%M" if self.is_long else "%H:%M:%S", time.localtime(self.until)
-        )
+        form = "%b %d %H:%M" if self.is_long else "%H:%M:%S"
+        until = time.strftime(form, time.localtime(self.until))
         return f"waits until {until}: {self.reason}"
 
 

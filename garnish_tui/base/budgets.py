@@ -1,4 +1,4 @@
-"""An amount of money and a time of day, as people write them. Each raises ValueError with words."""
+"""An amount of money and a time of day, as people write them. A parser raises ValueError."""
 
 import re
 from datetime import date, datetime, time, timedelta
@@ -16,6 +16,11 @@ def parse_amount(text: str) -> float:
     if not (found and float(found[1])):
         raise ValueError(f"{text!r:.60} is not an amount above 0, such as 5 or $2.50, or `none`")
     return float(found[1])
+
+
+def format_amount(amount: float) -> str:
+    """A small amount keeps a digit, so that it does not read as free."""
+    return f"{amount:.6f}".rstrip("0") if 0 < round(amount, 6) < 0.01 else f"{amount:,.2f}"
 
 
 def parse_time_of_day(text: str) -> str:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from garnish_tui.agents.past_loops import PastLoop
+from garnish_tui.base.budgets import format_amount
 from garnish_tui.base.text import counted
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, Span, heading, joined, wrap, wrap_facts
@@ -22,9 +23,12 @@ def time_taken(seconds: float) -> str:
     return f"{hours:,}h {minutes:02}m" if hours else marks.duration(seconds)
 
 
+def local_moment(seconds: float, now: datetime) -> str:
+    return marks.local_time(datetime.fromtimestamp(seconds, now.tzinfo), now)
+
+
 def money(amount: float, currency: str) -> str:
-    """A small amount keeps a digit, so that it does not read as free."""
-    figure = f"{amount:,.2f}" if amount >= 0.01 or not amount else f"{amount:.6f}".rstrip("0")
+    figure = format_amount(amount)
     sign = _SIGNS.get(currency.upper())
     return f"{sign}{figure}" if sign else f"{figure} {currency}".strip()
 
@@ -34,16 +38,13 @@ def loop_line(loop: PastLoop) -> Line:
 
 
 def loop_sheet(loop: PastLoop, width: int, now: datetime) -> Sheet:
-    def local(seconds: float) -> str:
-        return marks.local_time(datetime.fromtimestamp(seconds, now.tzinfo), now)
-
-    sheet = Sheet([heading("Loop", width, [(local(loop.began), "muted")])])
+    sheet = Sheet([heading("Loop", width, [(local_moment(loop.began, now), "muted")])])
     agent = [(loop.agent or "agent", "info")]
     sheet.add(wrap_facts([agent, [stop_word(loop)], *_figures(loop)], width))
     if loop.summary:
         sheet.add(wrap([(loop.summary, "")], width))
     for wait in loop.waits:
-        waited = f"Waited {time_taken(wait.until - wait.since)} from {local(wait.since)}: "
+        waited = f"Waited {time_taken(wait.seconds)} from {local_moment(wait.since, now)}: "
         sheet.add(wrap([(waited, "warn"), (wait.reason, "muted")], width))
     if not loop.has_transcript:
         sheet.add(wrap([("No transcript of it is kept.", "faint")], width))

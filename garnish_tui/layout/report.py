@@ -21,7 +21,7 @@ from garnish_tui.layout.lines import (
     wrap_facts,
     wrap_within,
 )
-from garnish_tui.layout.loops import NO_COST, money, stop_word, time_taken
+from garnish_tui.layout.loops import NO_COST, local_moment, money, stop_word, time_taken
 from garnish_tui.layout.next_step import NO_STEP, NextStep, next_step
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.layout.tracker import NEED_MARKS
@@ -85,7 +85,7 @@ def report_sheet(report: Report, width: int, now: datetime, *, with_ids: bool = 
 
 
 def _headline(report: Report, now: datetime) -> list[Line]:
-    since = marks.local_time(datetime.fromtimestamp(report.since, now.tzinfo), now)
+    since = local_moment(report.since, now)
     grades = Counter(quest.grade for quest in report.quests if quest.last)
     worked = f"{counted(grades.total(), 'quest')} worked" if grades else "No quest was worked"
     facts: list[Line] = [[(worked, "bold"), (f" since {since}", "")]]
@@ -152,15 +152,16 @@ def _facts(quest: QuestAccount, step: NextStep) -> Iterator[Line]:
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
     aside = last.summary if last and last.stop not in ("green", "asked") else ""
-    if need is None:
+    if quest.group == "waiting":
+        said = step.words
+    elif need is None:
         said = "" if quest.note == MARKED_DONE else quest.note
-        said = step.words if quest.group == "waiting" else said
     elif need.kind in ("halted", "parked") and aside:
         said = aside
     else:
         said = need.reason.removeprefix(label).removeprefix(", ")
-    if need:
-        yield [(step.words, "accent bold")] if step.need else []
+    if need and step.need:
+        yield [(step.words, "accent bold")]
     if quest.grade != "unproven" or (last and "not proven" not in said):
         yield [(label, marks.GRADE[quest.grade][1].removesuffix(" bold"))]
     if said:
@@ -176,12 +177,12 @@ def _under(text: Line, width: int) -> list[Line]:
 
 def _waits(waits: Sequence[Wait], width: int, now: datetime) -> list[Line]:
     """The longest ones, in the order in which they came."""
-    longest = sorted(waits, key=lambda wait: wait.since - wait.until)[:_MOST_WAITS]
+    longest = sorted(waits, key=lambda wait: -wait.seconds)[:_MOST_WAITS]
     lines = []
     for wait in sorted(longest):
-        began = marks.local_time(datetime.fromtimestamp(wait.since, now.tzinfo), now)
+        began = local_moment(wait.since, now)
         words = [(f"{' ' * _MARGIN}{began}  ", "muted"), (wait.reason, "")]
-        lines.append(spread(words, [(time_taken(wait.until - wait.since), "muted")], width))
+        lines.append(spread(words, [(time_taken(wait.seconds), "muted")], width))
     if rest := len(waits) - len(longest):
         lines += _under([(f"and {counted(rest, 'shorter wait')}", "faint")], width)
     return lines

@@ -5,11 +5,12 @@ They go by the sessions alone, so a loop keeps to the budget even after its boar
 
 import time
 from collections.abc import Iterable
+from datetime import date
 from typing import Literal, NamedTuple, Self
 
 from garnish_tui.agents.roster import Roster
 from garnish_tui.agents.sessions import Loop, Session, Wait
-from garnish_tui.base.budgets import next_time
+from garnish_tui.base.budgets import format_amount, next_time
 
 
 class Halt(NamedTuple):
@@ -34,11 +35,10 @@ class Night(NamedTuple):
 
     def describe(self) -> str:
         """When it stops. Empty if it has no budget."""
-        day = (
-            "" if time.localtime(self.until)[:3] == time.localtime(self.began)[:3] else " tomorrow"
-        )
+        is_today = date.fromtimestamp(self.until) == date.fromtimestamp(self.began)
+        day = "" if is_today else " tomorrow"
         until = self.until and f"at {_clock(self.until)}{day}"
-        cost = self.max_cost and f"at a cost of {_amount(self.max_cost)}"
+        cost = self.max_cost and f"at a cost of {format_amount(self.max_cost)}"
         return " or ".join(bound for bound in (until, cost) if bound)
 
     def halt(self, roster: Roster, agent: str, now: float) -> Halt | None:
@@ -65,7 +65,7 @@ class Night(NamedTuple):
         loops = self._loops(sessions)
         if not 0 < self.max_cost <= _cost(loops):
             return ""
-        return f"{_in_words(loops)} is spent, and the most is {_amount(self.max_cost)}"
+        return f"{_in_words(loops)} is spent, and the most is {format_amount(self.max_cost)}"
 
     def warning(self, sessions: Iterable[Session]) -> str:
         """Once a turn has ended with no cost, the limit on it is known to have no effect."""
@@ -73,7 +73,8 @@ class Night(NamedTuple):
         has_worked = any(loop.iterations or loop.stop == "asked" for loop in loops)
         if not (self.max_cost and has_worked) or any(loop.cost is not None for loop in loops):
             return ""
-        return f"the agent reports no cost, so the queue cannot stop at {_amount(self.max_cost)}"
+        most = format_amount(self.max_cost)
+        return f"the agent reports no cost, so the queue cannot stop at {most}"
 
     def _own(self, sessions: Iterable[Session]) -> list[Session]:
         return [session for session in sessions if session.night == self.began]
@@ -92,8 +93,4 @@ def _cost(loops: Iterable[Loop]) -> float:
 
 def _in_words(loops: list[Loop]) -> str:
     currencies = "/".join(sorted({loop.currency for loop in loops if loop.currency}))
-    return f"{_amount(_cost(loops))} {currencies}".strip()
-
-
-def _amount(amount: float) -> str:
-    return f"{amount:.2g}" if 0 < amount < 0.01 else f"{amount:,.2f}"
+    return f"{format_amount(_cost(loops))} {currencies}".strip()

@@ -59,7 +59,7 @@ class Report(NamedTuple):
 
     @property
     def waited_seconds(self) -> float:
-        return sum(wait.until - wait.since for wait in self.waits)
+        return sum(wait.seconds for wait in self.waits)
 
 
 def read_report(

@@ -100,7 +100,7 @@ def test_a_cost_is_never_made_up_nor_added_across_currencies(home):
     assert (total["cost"], total["costs"]) == (None, {"EUR": 2, "USD": 1.75})
     text = garnish("report", terminal=True).out
     assert "≥ €2.00 + $1.75" in text and "reported no cost for 2 loops" in text
-    assert money(0.004, "USD") == "$0.004"
+    assert [money(x, "USD") for x in (0.004, 1e-5, 1e-8)] == ["$0.004", "$0.00001", "$0.00"]
 
 
 @pytest.mark.parametrize("stop", ["pending", "budget"])
