@@ -48,6 +48,9 @@ def waits(text):
         ("No dependencies.", []),
         ("Depends on task 1, but not on task 2.", [1]),
         ("Depends on task 1 (task 2 is optional) - parallel with task 2", [1, 2]),
+        ("Depends on nothing but task 1.", [1]),
+        ("**Blocked by:** None, except Task 2", [2]),
+        ("**Blocked by:** None, but easier once task 1 is in", [1, 2]),
         # None of these says all that the task needs.
         ("Depends on the new schema.", [2]),
         ("Write a parser with no dependencies.", [2]),

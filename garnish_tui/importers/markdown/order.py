@@ -39,6 +39,7 @@ _LEAD = re.compile(
 )
 _CLAUSE_END = re.compile(rf"{_BREAK}|\b(?:but|not|independent|parallel|alongside|blocks|which)\b")
 _NOTHING = re.compile(r"\W*(?:$|(?:none|nothing|n/a|no dependenc\w+)\b)")
+_NOTHING_BUT = re.compile(r"\W*(?:none|nothing)\W+(?:but|except|other than|besides|apart from) ")
 _EVERYTHING = re.compile(
     r"\b(?:all|every\w*|previous|preceding|above|desired)\b|\bstories\b(?! ?\d)"
 )
@@ -207,7 +208,11 @@ class _Statements:
 
     def _note_wait(self, subjects: set[int], value: str, *, is_field: bool, is_sure: bool) -> None:
         """``is_sure`` says that the words cannot be about anything but dependencies."""
-        if _NOTHING.match(value):
+        if only := _NOTHING_BUT.match(value):
+            value = value[only.end() :]
+            # A name that is only mentioned, as in "none, but it clashes with task 1", is unclear.
+            self.unclear |= set() if is_only_names(_clause(value)) else subjects
+        elif _NOTHING.match(value):
             self.stated |= subjects if is_sure and value.strip() else set()
             return
         found, unknown = self._names.find(_clause(value), is_field=is_field and is_sure)
