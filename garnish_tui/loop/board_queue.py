@@ -23,6 +23,7 @@ from garnish_tui.board.verdicts.pool import Pool
 from garnish_tui.loop.night import Halt, Night
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
+from garnish_tui.loop.vetting import Vetting
 from garnish_tui.process.job import Job
 from quests_store.questions import open_questions
 
@@ -57,9 +58,8 @@ class BoardQueue:
         self._scheduler = Scheduler(
             board,
             pool,
-            lambda: configured_agent(board.config),
+            Vetting(board, lambda: configured_agent(board.config), self._skipped),
             self._loop,
-            on_skip=self._skipped,
             on_warning=lambda warning: self._tell(warning[0].upper() + warning[1:], "warn"),
             on_room=self.wake,
             shares_jobs=True,
@@ -128,7 +128,7 @@ class BoardQueue:
             jobs = self._board.config.jobs if night else math.inf
             self._scheduler.fill(night, overview, rows, jobs)
         if not night:
-            self._scheduler.look_at_skips(self._skipped_rows(answered))
+            self._scheduler.vetting.look_again(self._skipped_rows(answered))
         elif night is self.night:
             self._note_halt(self._scheduler.halt)
         return _ROUND_SECONDS

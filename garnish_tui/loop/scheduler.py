@@ -4,46 +4,30 @@
 board's first paint waits for this module, so what takes a quest is imported late.
 """
 
-import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.agents.mailbox import Mailbox
 from garnish_tui.agents.roster import Roster, read_roster
 from garnish_tui.agents.running_loops import running_loops
-from garnish_tui.agents.skips import Skip, note_skips, read_skips
 from garnish_tui.attempts import locks
-from garnish_tui.base.errors import EXPECTED, Refusal, explain
-from garnish_tui.board.attempt import read_attempt
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog.overview import Overview
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.verdicts.pool import Busy, Pool
 from garnish_tui.loop.night import Halt, Night
+from garnish_tui.loop.vetting import ROUND_SECONDS, SkipChanges, Vetting
 from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.job import Job
 
 _FOLDER_POLL_SECONDS = 0.5
-_VETTING_SECONDS = 0.5  # In one round, unless there is room for a quest.
-_VET_AGAIN_SECONDS = 4.0  # With many skips it is longer, to keep to one a second.
 _MOST_TRIES = 2  # At a quest that stays ready though nothing about it changes.
-
-_SkipChanges = dict[
-    str, Skip | None
-]  # A round gathers them, since each write is of the whole file.
-
-
-class _Vetted(NamedTuple):
-    changed: float = 0.0  # As in its row.
-    at: float = 0.0
-    refusal: str = ""
 
 
 @dataclass
@@ -52,27 +36,24 @@ class Scheduler:
 
     board: Board
     pool: Pool
-    agent: Callable[[], AgentCommand | None]
+    vetting: Vetting
     # It may leave the loop running when it returns.
     run_loop: Callable[[Row, Path, Job, Night | None], None]
-    on_skip: Callable[[Row, str], None]
     on_warning: Callable[[str], None]
     on_take: Callable[[Row], None] = lambda row: None
     on_room: Callable[[], None] = lambda: None  # A quest has left its hands.
     on_caught_up: Callable[[Row], None] = lambda row: None  # It moved, and needed no agent.
-    trusts_setup: bool = False
     shares_jobs: bool = False  # Whether the work of other processes counts against its jobs.
     night: Night | None = field(default=None, init=False)  # None while the queue is off.
     halt: Halt | None = field(default=None, init=False)
     _tasks: dict[str, Future[None]] = field(default_factory=dict, init=False)
-    _vetted: dict[str, _Vetted] = field(default_factory=dict, init=False)
     _tries: Counter[str] = field(default_factory=Counter, init=False)
     _has_warned_of_cost: bool = field(default=False, init=False)
     _is_closed: bool = field(default=False, init=False)
 
     def switch(self, night: Night | None) -> None:
         """A new night tries everything again: what was skipped, and loops that wait at a limit."""
-        self._vetted = {}
+        self.vetting.start_over(night.began if night else 0.0)
         self._tries = Counter()
         self._has_warned_of_cost = False
         self.halt = None
@@ -101,33 +82,25 @@ class Scheduler:
         rows = [row for row in ready if row.key not in busy]
         rows.sort(key=lambda row: _is_trouble_again(roster, row))
         wanted = {row.key for row in rows}
-        deadline = time.monotonic() + _VETTING_SECONDS
-        skips: _SkipChanges = {}
+        deadline = time.monotonic() + ROUND_SECONDS
+        skips: SkipChanges = {}
         for row in rows:
             has_room = len(busy) < jobs and not self.halt
             if self._is_ending(night) or (not has_room and time.monotonic() > deadline):
                 break
-            if self._is_skipped(row, skips, takes=True):
+            if self.vetting.is_skipped(row, skips, takes=True):
                 wanted.remove(row.key)
             elif has_room and locks.is_taken(self.board.home, "work", row.key):
                 wanted.remove(row.key)
-                busy |= {row.key} if self.shares_jobs else set()
+                if self.shares_jobs:
+                    busy.add(row.key)
             elif has_room:
-                self._store(skips)  # Its start may fail, and that skip must come last.
-                busy |= {row.key} if self._submit(row, night) else set()
+                self.vetting.store(skips)  # Its start may fail, and that skip must come last.
+                if self._submit(row, night):
+                    busy.add(row.key)
         active = set(overview.rows.listing("active", "priority").keys)
-        self._store(skips | dict.fromkeys(overview.skips.keys() - active))
+        self.vetting.store(skips | dict.fromkeys(overview.skips.keys() - active))
         return wanted
-
-    def look_at_skips(self, skipped: Iterable[Row]) -> None:
-        """Take no quest, but take away the skips whose cause is gone."""
-        deadline = time.monotonic() + _VETTING_SECONDS
-        skips: _SkipChanges = {}
-        for row in sorted(skipped, key=lambda row: self._vetted.get(row.key, _Vetted()).at):
-            if time.monotonic() > deadline:
-                break
-            self._is_skipped(row, skips, takes=False)
-        self._store(skips)
 
     def close(self) -> None:
         """Take nothing more, and call off what it has in hand."""
@@ -154,68 +127,9 @@ class Scheduler:
             self.on_warning(warning)
 
     def _halt_in(self, roster: Roster) -> Halt | None:
-        night, agent = self.night, self.agent()
+        night = self.night
+        agent = self.vetting.agent()
         return night.halt(roster, agent.name if agent else "", time.time()) if night else None
-
-    def _store(self, changes: _SkipChanges) -> None:
-        note_skips(self.board.home, changes)
-        changes.clear()
-
-    def _is_skipped(self, row: Row, changes: _SkipChanges, *, takes: bool) -> bool:
-        """Adds to ``changes`` what its skip needs. That makes no workspace and runs no set-up."""
-        skips = read_skips(self.board.home)
-        skip = skips.get(row.key)
-        known = self._vetted.get(row.key)
-        if known and known.changed == row.changed:
-            is_recent = time.time() - known.at < max(_VET_AGAIN_SECONDS, len(skips))
-            if is_recent or not (known.refusal or skip):
-                return bool(known.refusal)
-        try:
-            circumstances = self._vet(row, takes=takes)
-        except EXPECTED as error:
-            changes |= self._skip(row, _reason(error), is_news=takes)
-            return True
-        has_failed_so = skip and (skip.changed, skip.tried_in) == (row.changed, circumstances)
-        if skip and has_failed_so and not (self.night and skip.at < self.night.began):
-            self._vetted[row.key] = _Vetted(row.changed, time.time(), skip.reason)
-            return True
-        self._vetted[row.key] = _Vetted(row.changed, time.time(), "")
-        if skip:
-            changes[row.key] = None
-        return False
-
-    def _vet(self, row: Row, *, takes: bool = True) -> str:
-        """Raises what a start would be refused with. Returns a digest of what a start goes by."""
-        from garnish_tui.attempts.setup import UntrustedSetup, grant_trust
-        from garnish_tui.attempts.start import check_start
-        from garnish_tui.loop.driver import check_gates
-
-        if takes:
-            _check_agent(self.agent())
-        seen = check_gates(self.board, row.key)
-        try:
-            project_file = check_start(self.board, row.key)
-        except UntrustedSetup as untrusted:
-            if not self.trusts_setup:
-                raise
-            grant_trust(self.board, untrusted)
-            project_file = check_start(self.board, row.key)
-        blockers = (read_attempt(self.board.home, d.key) for d in seen.dependencies if d.is_stacked)
-        trees = [blocker.proof.tree for blocker in blockers]
-        return locks.short_hash((seen.workspace.state, project_file, trees))
-
-    def _skip(
-        self, row: Row, reason: str, tried_in: str = "", *, is_news: bool = True
-    ) -> _SkipChanges:
-        known = self._vetted.get(row.key)
-        self._vetted[row.key] = _Vetted(row.changed, time.time(), reason)
-        skip = Skip(reason, row.changed, time.time(), tried_in)
-        stored = read_skips(self.board.home).get(row.key, Skip())
-        is_new = not (known and known.refusal == reason)
-        if is_news and is_new:
-            self.on_skip(row, reason)
-        is_changed = is_new or tried_in or stored._replace(at=skip.at) != skip
-        return {row.key: skip} if is_changed else {}
 
     def _submit(self, row: Row, night: Night | None) -> bool:
         take = partial(self._take, row, night)
@@ -235,13 +149,13 @@ class Scheduler:
             except EXPECTED as error:
                 # It is no fault of the quest's if the queue ended, or someone else got there.
                 if not self._is_ending(night) and self._is_ready(row):
-                    self._note_failure(row, error)
+                    self.vetting.note_failure(row, error)
 
     def _work(self, row: Row, night: Night | None, job: Job) -> None:
         from garnish_tui.attempts.start import start
         from garnish_tui.loop.stacked import catch_up
 
-        self._vet(row)
+        self.vetting.check(row)
         self.on_take(row)
         with staying_awake():
             workspace, warnings = start(self.board, row.key, job=job)
@@ -267,13 +181,6 @@ class Scheduler:
         is_closed = self._is_closed or self.pool.is_closed
         return is_closed or bool(night and night.out_of_time(time.time()))
 
-    def _note_failure(self, row: Row, error: Exception) -> None:
-        try:
-            circumstances = self._vet(row, takes=False)
-        except EXPECTED:
-            circumstances = ""  # Vetting will tell when the cause is gone.
-        self._store(self._skip(row, _reason(error), circumstances))
-
     def _may_go_on(self, row: Row, night: Night | None) -> bool:
         """Much can happen during a set-up. ``night`` is the one that took the quest."""
         roster = read_roster(self.board.home)
@@ -292,19 +199,6 @@ class Scheduler:
                 self.run_loop(row, Path(folder), job, night)
 
 
-def _check_agent(agent: AgentCommand | None) -> None:
-    if agent is None:
-        raise Refusal("no agent is set")
-    program = agent.argv[0]
-    is_in_workspace = "/" in program and not Path(program).is_absolute()
-    if not (is_in_workspace or shutil.which(program)):
-        raise Refusal(f"the agent's program {program} is not installed, or not on the PATH")
-
-
 def _is_trouble_again(roster: Roster, row: Row) -> bool:
     """Such quests go last. Two that always fail their agent would else stop every queue."""
     return sum(bool(s.loop and s.loop.trouble) for s in roster.on(row.key, row.id)) > 1
-
-
-def _reason(error: Exception) -> str:
-    return explain(error).removeprefix("cannot start a loop: ")

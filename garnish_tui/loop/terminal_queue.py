@@ -21,6 +21,7 @@ from garnish_tui.loop.decide import Decision, Stop
 from garnish_tui.loop.night import Halt, Night
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.scheduler import Scheduler
+from garnish_tui.loop.vetting import Vetting
 from garnish_tui.process.awake import staying_awake
 from garnish_tui.process.job import Job
 from quests_store.grades import GRADES, Grade
@@ -58,14 +59,12 @@ class TerminalQueue:
             scheduler = Scheduler(
                 self.board,
                 pool,
-                lambda: self.command,
+                Vetting(self.board, lambda: self.command, self._skipped, trusts_setup),
                 self._loop,
-                on_skip=lambda row, why: self._ended(row, Decision("refused", why), "unproven"),
                 on_warning=self.on_warning,
                 on_take=self._taken,
                 on_room=has_room.set,
                 on_caught_up=self._caught_up,
-                trusts_setup=trusts_setup,
             )
             scheduler.switch(self.night)
             while not self.job.cancel.is_set():
@@ -115,6 +114,9 @@ class TerminalQueue:
             on_notice=lambda notice: self._tell(row, notice),
         )
         self._ended(row, end, views.view(self.board, row.key).standing.without_toggles.grade)
+
+    def _skipped(self, row: Row, reason: str) -> None:
+        self._ended(row, Decision("refused", reason), "unproven")
 
     def _caught_up(self, row: Row) -> None:
         grade = views.view(self.board, row.key).standing.without_toggles.grade

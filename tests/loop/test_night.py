@@ -217,7 +217,7 @@ def test_the_skips_of_one_round_are_one_write(home, repo, monkeypatch):
         written.extend([sorted(changes)] if changes else [])
         note_skips(home, changes)
 
-    monkeypatch.setattr("garnish_tui.loop.scheduler.note_skips", note)
+    monkeypatch.setattr("garnish_tui.loop.vetting.note_skips", note)
     assert stops(garnish("work", "--", "true")) == dict.fromkeys("abc", "refused")
     assert written == [sorted(read_skips(home))] == [["a", "b", "c"]]
 
@@ -288,7 +288,7 @@ async def test_the_board_says_why_its_queue_waits_or_has_stopped(home, repo, boa
 
 @pytest.mark.slow
 async def test_the_board_takes_a_quest_again_once_it_can(home, repo, board_agent, monkeypatch):
-    monkeypatch.setattr("garnish_tui.loop.scheduler._VET_AGAIN_SECONDS", 0)
+    monkeypatch.setattr("garnish_tui.loop.vetting._VET_AGAIN_SECONDS", 0)
     monkeypatch.setattr("garnish_tui.loop.board_queue._ROUND_SECONDS", 0.1)
     put(home, project="shop", gates=GATE)
     board_agent("echo thinking; sleep 60")
