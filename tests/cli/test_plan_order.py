@@ -148,6 +148,7 @@ def test_the_drafts_get_the_projects_gate_and_their_blockers(home, repo):
         ({"gates": [auto("odd", "nonsense")]}, "", "gates[0].check"),
         ({"project": "elsewhere"}, "", "where is the project"),
         ({}, "setup: make deps", "set-up is not trusted"),
+        ({}, "target: gone", "no branch 'gone'"),
     ],
 )
 def test_approving_says_when_no_agent_could_work_it(home, repo, changes, project_file, reason):
