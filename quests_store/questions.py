@@ -11,9 +11,13 @@ def is_question(comment: Comment) -> bool:
     return comment.extra.get("question") is True
 
 
-def is_by_agent(comment: Comment) -> bool:
+def is_agent(author: str) -> bool:
     """An agent cannot write under any other name than these."""
-    return comment.author == "agent" or comment.author.endswith(" (agent)")
+    return author == "agent" or author.endswith(" (agent)")
+
+
+def is_by_agent(comment: Comment) -> bool:
+    return is_agent(comment.author)
 
 
 def reply_to(comment: Comment) -> str:

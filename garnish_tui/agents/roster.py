@@ -34,6 +34,12 @@ class Roster:
         looping = session.loop is not None and not session.loop.stop and self.is_live(session)
         return looping or self.presence[session.id] == "working"
 
+    def has_live_session(self, key: str, quest_id: str) -> bool:
+        return any(map(self.is_live, self.on(key, quest_id)))
+
+    def is_worked_on(self, key: str, quest_id: str) -> bool:
+        return any(map(self.is_at_work, self.on(key, quest_id)))
+
     def last_loop(self, key: str, quest_id: str) -> Session | None:
         looped = (session for session in self.on(key, quest_id) if session.loop)
         return max(looped, key=lambda s: s.loop.since if s.loop else 0.0, default=None)

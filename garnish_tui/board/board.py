@@ -20,8 +20,8 @@ from quests_store import timestamps, triage
 from quests_store.errors import InvalidQuest, QuestNotFound
 from quests_store.files import locked
 from quests_store.folder import Change, Edit, QuestFolder, read
-from quests_store.model import Comment, Quest
-from quests_store.questions import as_sent, is_by_agent
+from quests_store.model import Quest
+from quests_store.questions import as_sent, is_agent
 from quests_store.rules import validate
 
 SYNC_AUTHOR = "sync"
@@ -71,7 +71,7 @@ class Board:
     def _unchosen_name(self) -> str:
         """A name that agents or the sync write under would pass the person off as them."""
         for name in map(str.strip, _system_names(self.cwd)):
-            if name not in ("", SYNC_AUTHOR) and not is_by_agent(Comment(author=name)):
+            if name not in ("", SYNC_AUTHOR) and not is_agent(name):
                 return name
         return "someone"
 

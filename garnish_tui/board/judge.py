@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from garnish_tui.base.errors import Refusal
+from garnish_tui.base.text import capitalised
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.proof_record import Finding, Proof
 from garnish_tui.board.verdicts.freshness import Code
@@ -95,7 +96,7 @@ class Unproven(Refusal):
         if any(finding != standing.drift for finding in standing.open_findings):
             ways_out.append("run `garnish quest accept` on a finding")
         way_out = ", ".join(ways_out)
-        way_out = way_out[0].upper() + way_out[1:]
+        way_out = capitalised(way_out)
         super().__init__(
             f"{quest_id} is not proven: {'; '.join(reasons)}. {way_out}, or override with --force"
         )

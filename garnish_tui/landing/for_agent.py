@@ -32,7 +32,7 @@ def propose(board: Board, key: str, context: CheckContext) -> None:
     """Push the quest's branch, and see that it has a pull request. A refusal says why not."""
     quest, attempt, roster = board.load(key), read_attempt(board.home, key), read_roster(board.home)
     workspace = attempt.workspace
-    has_agent = board.caller or any(map(roster.is_at_work, roster.on(key, quest.id)))
+    has_agent = board.caller or roster.is_worked_on(key, quest.id)
     if not (has_agent and workspace.worktree and context.folder.is_relative_to(workspace.worktree)):
         return
     repository = workspace.repository

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from garnish_tui.base.home import abbreviate
+from garnish_tui.base.text import capitalised
 from garnish_tui.layout.lines import Line, hang
 
 SHOWN_FAILURES = 3
@@ -14,7 +15,7 @@ def failure_lines(failures: Sequence[str], error_log: Path, width: int) -> list[
     if not failures:
         return []
     lines: list[Line] = [
-        [(" ⚠ ", "bad bold"), (failure[:1].upper() + failure[1:], "bad bold")]
+        [(" ⚠ ", "bad bold"), (capitalised(failure), "bad bold")]
         for failure in failures[:SHOWN_FAILURES]
     ]
     hidden = len(failures) - SHOWN_FAILURES

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from garnish_tui.base.text import counted, listed, without_escapes
+from garnish_tui.base.text import capitalised, counted, listed, without_escapes
 from garnish_tui.board.catalog.needs_you import is_known_unproven, refusal_of
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import grade_of
@@ -56,7 +56,7 @@ def landing_paragraphs(
 
 def obstacle_paragraphs(reason: str) -> list[Line]:
     advice = "The agent's brief now tells it to merge the target and resolve this."
-    return [[(f"{reason[0].upper()}{reason[1:]}.", "warn")], [], [(advice, "muted")]]
+    return [[(f"{capitalised(reason)}.", "warn")], [], [(advice, "muted")]]
 
 
 def unproven_paragraphs(view: QuestView, accept_key: str) -> list[Line]:

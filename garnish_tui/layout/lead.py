@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from garnish_tui.base.text import counted, without_escapes
+from garnish_tui.base.text import capitalised, counted, without_escapes
 from garnish_tui.board.catalog.needs_you import Kind, Need
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.layout import marks
@@ -46,7 +46,7 @@ def lead_lines(
     keys = [*filter(None, (key_hint(key_of(name), verb) for name, verb in actions))]
     if step.need is None:
         is_said_by_key = keys and step.action in ("elements.add", "gates.toggle")
-        words = [] if is_said_by_key or not step.words else [(_capital(step.words), "muted")]
+        words = [] if is_said_by_key or not step.words else [(capitalised(step.words), "muted")]
         return wrap_facts([words, *keys], width)
     mark = _MARKS.get(step.need.kind, _YOUR_TURN)
     headline, evidence = _why(view, step.need)
@@ -65,7 +65,7 @@ def key_hint(key: str, verb: str) -> Line:
 
 def _why(view: QuestView, need: Need) -> tuple[str, str]:
     """A headline, and what it rests on."""
-    standing, reason = view.standing, _capital(need.reason)
+    standing, reason = view.standing, capitalised(need.reason)
     if need.kind == "findings" and standing.proof and standing.proof.offered_kind:
         return "No source changed", f"Is its kind {standing.proof.offered_kind}?"
     if need.kind == "findings" and standing.proof:
@@ -110,7 +110,3 @@ def _actions(view: QuestView, step: NextStep) -> list[tuple[str, str]]:
         case _ if step.action == "changes.review":
             names.append("quests.turn_in")
     return [(name, verbs[name]) for name in names if name in verbs]
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

@@ -80,6 +80,10 @@ class TrackerEntry(NamedTuple):
 _Entry = tuple[list[Line], TrackerEntry]
 
 
+def entry_of(need: Need) -> TrackerEntry:
+    return TrackerEntry("needs", need.key, need.gate, need.session)
+
+
 def tracker_sheet(
     overview: Overview,
     needs: Sequence[Need] | None,
@@ -192,14 +196,13 @@ def _first_of_each_kind(needs: Sequence[Need], room: int) -> Iterator[Need]:
 
 
 def _need(need: Need, width: int, title_lines: int, reason_lines: int) -> _Entry:
-    if need.kind == "skipped":  # No other pane says why.
+    if need.kind == "skipped":  # Its reason ends with the way out.
         reason_lines = _PROBLEM_LINES
     mark = NEED_MARKS[need.kind]
     room = width - len(mark[0])
     title = wrap_within([(need.title, "")], room, title_lines)
     reason = wrap_within([(need.reason, "muted")], room, reason_lines)
-    entry = TrackerEntry("needs", need.key, need.gate, need.session)
-    return indented([*title, *reason], mark), entry
+    return indented([*title, *reason], mark), entry_of(need)
 
 
 def _height(entries: Sequence[_Entry]) -> int:

@@ -13,7 +13,7 @@ from garnish_tui.agents import running_loops as loops
 from garnish_tui.agents.commands import configured_agent
 from garnish_tui.base.background import Worker, failures
 from garnish_tui.base.errors import EXPECTED
-from garnish_tui.base.text import one_line
+from garnish_tui.base.text import capitalised, one_line
 from garnish_tui.board.board import Board
 from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.live import LiveCatalog
@@ -60,7 +60,7 @@ class BoardQueue:
             pool,
             Vetting(board, lambda: configured_agent(board.config), self._skipped),
             self._loop,
-            on_warning=lambda warning: self._tell(warning[0].upper() + warning[1:], "warn"),
+            on_warning=lambda warning: self._tell(capitalised(warning), "warn"),
             on_room=self.wake,
             shares_jobs=True,
         )

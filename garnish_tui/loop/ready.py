@@ -31,7 +31,7 @@ def next_quest(board: Board, session_id: str = "") -> Row | None:
     with attachment.claiming(board.home):
         roster = read_roster(board.home)
         for row in ready:
-            if not any(map(roster.is_live, roster.on(row.key, row.id))):
+            if not roster.has_live_session(row.key, row.id):
                 if session_id:
                     attachment.attach(board, row.key, session_id)
                 return row

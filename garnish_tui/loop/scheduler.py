@@ -184,9 +184,9 @@ class Scheduler:
     def _may_go_on(self, row: Row, night: Night | None) -> bool:
         """Much can happen during a set-up. ``night`` is the one that took the quest."""
         roster = read_roster(self.board.home)
-        is_worked = any(map(roster.is_live, roster.on(row.key, row.id)))
+        is_taken = roster.has_live_session(row.key, row.id)
         is_over = night is not self.night or self._is_ending(night)
-        return not (is_over or is_worked or self._halt_in(roster))
+        return not (is_over or is_taken or self._halt_in(roster))
 
     def _loop_in_turn(self, row: Row, night: Night | None, folder: str, job: Job) -> None:
         """Quests that are worked in place can share a folder, and must take turns in it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence, Set
 
+from garnish_tui.base.text import capitalised
 from garnish_tui.board.history.undo import Step
 from garnish_tui.tui.screen import BoardScreen
 from quests_store.folder import Change
@@ -26,7 +27,7 @@ async def write_all(
             if len(use_cases) > 1 or screen.quests.marked == changed:
                 screen.quests.marked -= changed
             await refresh_quests(screen, changed or None)
-    screen.show_message(f"{label[0].upper()}{label[1:]}.")
+    screen.show_message(f"{capitalised(label)}.")
     return changes
 
 

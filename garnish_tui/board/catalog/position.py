@@ -15,7 +15,7 @@ from garnish_tui.board.verdicts.pull_request import needs_own_pull_request
 from quests_store.folder import QuestFolder, read
 from quests_store.history import History
 from quests_store.model import Quest
-from quests_store.questions import as_sent, is_news_to_agents
+from quests_store.questions import as_sent, is_agent, is_news_to_agents
 
 
 class Position(NamedTuple):
@@ -55,7 +55,7 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
     roster = overview.roster
     if row.problem:
         return Position("parked", row.problem)
-    if any(map(roster.is_live, roster.on(row.key, row.id))):
+    if roster.has_live_session(row.key, row.id):
         return Position("worked", "an agent is on it")
     if blockers := [other for other in overview.dependencies(row) if other.blocks]:
         if dead_end := _dead_end(overview, row):
@@ -85,7 +85,7 @@ def _in_stack(overview: Overview, row: Row) -> Position | None:
     """A blocker that is proven while its agent works on is likely to change again."""
     roster, blockers = overview.roster, overview.dependencies(row)
     stacked = [each for each in blockers if each.is_stacked]
-    if busy := [d for d in stacked if any(map(roster.is_at_work, roster.on(d.key, d.id)))]:
+    if busy := [d for d in stacked if roster.is_worked_on(d.key, d.id)]:
         return Position("waiting", f"it waits for the agent on {_named(busy)}", busy)
     if stacked and any(map(needs_own_pull_request, row.gates)):
         reason = f"it needs a pull request, so it waits for {_named(stacked)} to land"
@@ -147,7 +147,7 @@ def _has_new_comment(overview: Overview, row: Row, since: float) -> bool:
 
 def _open_remarks(quest: Quest) -> set[tuple[str, str]]:
     sent = as_sent(quest).comments
-    return {(c.id, c.body) for c in sent if c.status == "open" and _is_person(c.author)}
+    return {(c.id, c.body) for c in sent if c.status == "open" and not is_agent(c.author)}
 
 
 def _has_person_changed(overview: Overview, row: Row, since: float) -> bool:
@@ -160,14 +160,10 @@ def _has_person_changed(overview: Overview, row: Row, since: float) -> bool:
             break
         has_revision = True
         before = previous.quest if previous else Quest()
-        if _is_person(revision.author) and is_news_to_agents(before, revision.quest):
+        if not is_agent(revision.author) and is_news_to_agents(before, revision.quest):
             return True
     return not has_revision  # An edit of the file by hand leaves none.
 
 
 def _history(overview: Overview, row: Row) -> History:
     return QuestFolder(overview.folder.parent).history(row.key)
-
-
-def _is_person(author: str) -> bool:
-    return author != "agent" and not author.endswith(" (agent)")

@@ -12,7 +12,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.durations import parse_duration
 from garnish_tui.base.errors import Refusal
 from garnish_tui.base.home import abbreviate
-from garnish_tui.base.text import listed, one_line
+from garnish_tui.base.text import capitalised, listed, one_line
 from garnish_tui.board.ids import whole_quest_id
 from garnish_tui.board.stack import lacking_blockers
 from garnish_tui.board.verdicts.judged_folder import folder_or_here
@@ -106,7 +106,7 @@ def command(
     def notice(text: str) -> None:
         if not quiet:
             echo.flush()
-            output.note(one_line(f"▲ {text[0].upper()}{text[1:]}"))
+            output.note(one_line(f"▲ {capitalised(text)}"))
 
     with Interruption(job.cancel) as interruption:
         if command is None:

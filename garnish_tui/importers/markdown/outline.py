@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from garnish_tui.base.text import capitalised
 from garnish_tui.importers.markdown.plain_text import Document, is_bold, spans_of, words
 from garnish_tui.importers.markdown.tasks import has_tasks
 
@@ -62,7 +63,7 @@ def name_of(path: PurePath) -> str:
     folder = "" if path.parent.name.lower() in _KINDS_OF_FOLDER else path.parent.name
     name = re.sub(r"^[\d-]+-", "", (is_vague(path.stem) and folder) or path.stem)
     name = re.sub(r"[-_]+", " ", name).strip()
-    return name[:1].upper() + name[1:]
+    return capitalised(name)
 
 
 def title_heading(nodes: Sequence[Node]) -> Node | None:

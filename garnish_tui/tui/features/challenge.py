@@ -2,6 +2,7 @@
 
 from garnish_tui.agents.commands import configured_challenger
 from garnish_tui.base.config import read_config
+from garnish_tui.base.text import capitalised
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.loop import challenge as challenging
 from garnish_tui.tui.features.agents import chosen_agent
@@ -29,7 +30,7 @@ async def challenge(screen: BoardScreen, focus: Focus) -> None:
         frees_keys=True,
     )
     await refresh_quests(screen, {view.key})
-    message = f"{end.summary[0].upper()}{end.summary[1:]}."
+    message = f"{capitalised(end.summary)}."
     if end.result == "challenged":
         message += f" {screen.keymap.first_key('agents.loop')} sends the worker back."
     screen.show_message(message, "muted" if end.result == "nothing" else "warn")

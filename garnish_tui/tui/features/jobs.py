@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from garnish_tui.attempts.setup import UntrustedSetup, grant_trust, require_trust
-from garnish_tui.base.text import inert
+from garnish_tui.base.text import capitalised, inert
 from garnish_tui.board.project_file import parse_project_file
 from garnish_tui.board.workspaces import Workspace, read_project_file
 from garnish_tui.git.checkouts import checkout_of, common_folder
@@ -60,5 +60,5 @@ async def trusts_project(
 
 def warn(screen: BoardScreen, warnings: Sequence[str]) -> None:
     for warning in warnings:
-        message = inert(f"{warning[0].upper()}{warning[1:]}.")
+        message = inert(f"{capitalised(warning)}.")
         screen.notify(message, severity="warning", timeout=10, markup=False)

@@ -1,9 +1,10 @@
 """Moving the cursor, and switching between panes and tabs."""
 
 from garnish_tui.agents.mailbox import Mailbox
+from garnish_tui.board.catalog.needs_you import Need
 from garnish_tui.board.conflicts import is_open_conflict
 from garnish_tui.board.dependencies import Dependency
-from garnish_tui.layout.tracker import TrackerEntry
+from garnish_tui.layout.tracker import TrackerEntry, entry_of
 from garnish_tui.tui.actions import ACTIONS
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
@@ -58,8 +59,15 @@ def tracker(screen: BoardScreen, focus: Focus) -> None:
 
 
 def go_to_tracker_entry(screen: BoardScreen, focus: Focus) -> None:
-    entry = focus.stop
-    assert isinstance(entry, TrackerEntry)
+    assert isinstance(focus.stop, TrackerEntry)
+    _go_to_entry(screen, focus.stop)
+
+
+def go_to_need(screen: BoardScreen, need: Need) -> None:
+    _go_to_entry(screen, entry_of(need))
+
+
+def _go_to_entry(screen: BoardScreen, entry: TrackerEntry) -> None:
     if entry.session and Mailbox(screen.board.home, entry.session).read().open_requests:
         screen.perform(ACTIONS["agents.transcript"])
         return

@@ -1,9 +1,7 @@
 """Showing the report: on its key, and when the board opens after work that nobody saw."""
 
 import asyncio
-from dataclasses import replace
 
-from garnish_tui.layout.tracker import TrackerEntry
 from garnish_tui.loop.report import Report, read_report
 from garnish_tui.tui.dialogs.report import ReportDialog
 from garnish_tui.tui.features import navigation
@@ -59,5 +57,4 @@ async def _browse(screen: BoardScreen, dialog: ReportDialog) -> None:
     need = next((need for need in screen.needs or () if need.key == key), None)
     screen.go_to(key)
     if need:
-        entry = TrackerEntry("needs", key, need.gate, need.session)
-        navigation.go_to_tracker_entry(screen, replace(screen.current_focus, stop=entry))
+        navigation.go_to_need(screen, need)

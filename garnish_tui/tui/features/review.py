@@ -23,7 +23,6 @@ from garnish_tui.layout import marks
 from garnish_tui.layout.change import ChangedPath
 from garnish_tui.layout.review.file_list import FirstFiles
 from garnish_tui.layout.review.notes import place_name
-from garnish_tui.layout.tracker import TrackerEntry
 from garnish_tui.proof.examine import protection_for
 from garnish_tui.review import discard, record
 from garnish_tui.review.code_comments import Located, add_code_comment
@@ -124,8 +123,7 @@ async def _go_on_to(screen: BoardScreen, need: Need) -> None:
     if need.kind in _DECIDED_IN_REVIEW and view and view.key == need.key and view.workspace.base:
         await open_review(screen, view)
     else:
-        entry = TrackerEntry("needs", need.key, need.gate, need.session)
-        navigation.go_to_tracker_entry(screen, Focus("tracker", entry))
+        navigation.go_to_need(screen, need)
 
 
 def _protected_files(
@@ -315,8 +313,8 @@ class _Reviewer:
 
     def is_worked_on(self) -> bool:
         overview = self._screen.services.catalog.overview
-        row, roster = overview.rows.get(self._key), overview.roster
-        return row is not None and any(map(roster.is_at_work, roster.on(row.key, row.id)))
+        row = overview.rows.get(self._key)
+        return row is not None and overview.roster.is_worked_on(row.key, row.id)
 
     def why_not_send_back(self) -> str:
         if self._live.review and self._live.review.whole.is_final:
