@@ -10,14 +10,14 @@ from garnish_tui.tui import conditions
 from garnish_tui.tui.actions import ACTIONS, GROUPS
 from garnish_tui.tui.dialog_actions import DIALOGS
 from garnish_tui.tui.dialogs.dialog import Dialog
-from garnish_tui.tui.dialogs.review.edits import Edits
+from garnish_tui.tui.dialogs.review.code_keys import CodeKeys
 from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.dialogs.review.screen import ReviewScreen
 from garnish_tui.tui.dialogs.review.search import Search
 from tests.support.words import retired_words
 
-PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, Edits)}
+PARTS = {ReviewScreen: (ReviewPanes, Moves, Search, CodeKeys)}
 
 
 def dialog_classes():

@@ -38,7 +38,8 @@ async def prove_quest(
 
 
 async def show_finding(screen: BoardScreen, focus: Focus) -> None:
-    from garnish_tui.tui.features.review import open_review, place_of_finding
+    from garnish_tui.tui.features.review import open_review
+    from garnish_tui.tui.features.reviewer import place_of_finding
 
     if place := await place_of_finding(screen, focus):
         await open_review(screen, focus.quest_view, *place)

@@ -20,8 +20,8 @@ from garnish_tui.tui import dialog_actions
 from garnish_tui.tui.dialogs.dialog import Dialog
 from garnish_tui.tui.dialogs.reader import Reader
 from garnish_tui.tui.dialogs.review import bars
+from garnish_tui.tui.dialogs.review.code_keys import CodeKeys, Reviewer
 from garnish_tui.tui.dialogs.review.diff_pane import DiffPane
-from garnish_tui.tui.dialogs.review.edits import Edits, Reviewer
 from garnish_tui.tui.dialogs.review.moves import Moves
 from garnish_tui.tui.dialogs.review.panes import ReviewPanes
 from garnish_tui.tui.dialogs.review.quest_pane import QuestPane
@@ -72,7 +72,7 @@ class ReviewScreen(Dialog[Review | Need]):
         self._panes = panes = ReviewPanes(live, diff, quest, start, first, self._draw_bars)
         self._moves = Moves(panes)
         self._search = Search(panes, self._moves)
-        self._edits = Edits(panes, self._moves, reviewer)
+        self._code_keys = CodeKeys(panes, self._moves, reviewer)
         self._counted: object = None  # What the header was last made from.
 
     def contents(self) -> Iterable[Widget]:
@@ -216,7 +216,7 @@ class ReviewScreen(Dialog[Review | Need]):
         return True
 
     async def _perform(self, method: str) -> None:
-        parts = self, self._panes, self._moves, self._search, self._edits
+        parts = self, self._panes, self._moves, self._search, self._code_keys
         part = next(part for part in parts if hasattr(part, method))
         if isawaitable(result := getattr(part, method)()):
             await result
@@ -253,13 +253,13 @@ class ReviewScreen(Dialog[Review | Need]):
         elif self._panes.active is self._panes.files:
             self._moves.do_right()
         elif isinstance(key, CommentStop):
-            self._edits.do_edit()
+            self._code_keys.do_edit()
         elif isinstance(key, Fold):
             self._panes.unfold(key)
         elif key == SUMMARY:
             self._panes.open_withheld()
         else:
-            self._edits.do_comment()
+            self._code_keys.do_comment()
 
     async def _show_finding(self) -> None:
         if self.quest.current_focus.finding and (place := await self._reviewer.place_of_finding()):
@@ -283,7 +283,7 @@ class ReviewScreen(Dialog[Review | Need]):
         if self._panes.active is self.quest:
             self._panes.do_quest()
         elif self.diff.range_start is not None:
-            self._edits.do_select()
+            self._code_keys.do_select()
         elif self._search.input.text:
             self._search.clear()
         else:

@@ -38,7 +38,7 @@ class Reviewer(Protocol):
     def why_not_send_back(self) -> str: ...
 
 
-class Edits:
+class CodeKeys:
     def __init__(self, panes: ReviewPanes, moves: Moves, reviewer: Reviewer) -> None:
         self._panes, self._diff, self._moves, self._reviewer = panes, panes.diff, moves, reviewer
 
