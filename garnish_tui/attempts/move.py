@@ -204,13 +204,19 @@ def complete_move(board: Board, attempt: Attempt, job: Job) -> Attempt:
 
 
 def _mark_as_conflict(path: Path) -> None:
-    """Git keeps an edited file that the other side lacks, and so a former blocker's code in it."""
-    if path.is_symlink() or not path.is_file() or has_conflict_markers(path):
-        return
-    if b"\0" not in (text := path.read_bytes()):
+    """Git keeps an edited file that the other side lacks, and so a former blocker's work in it.
+
+    One that cannot hold markers gets a name that the proof reports as a merge's leftover.
+    """
+    if path.is_symlink() or (path.is_file() and b"\0" in path.read_bytes()):
+        aside = path
+        while os.path.lexists(aside):
+            aside = aside.with_name(f"{aside.name}.orig")
+        path.rename(aside)
+    elif path.is_file() and not has_conflict_markers(path):
         start = b"<<<<<<< a former blocker's file, with this quest's edits\n"
         end = b"=======\n>>>>>>> the base, which has no such file\n"
-        path.write_bytes(start + text.removesuffix(b"\n") + b"\n" + end)
+        path.write_bytes(start + path.read_bytes().removesuffix(b"\n") + b"\n" + end)
 
 
 def _differences(repository: Path, old: str, new: str) -> list[ChangedFile]:

@@ -61,6 +61,10 @@ def package_caches(spare: Path, top: Path) -> tuple[list[Path], dict[str, str]]:
     for manifests, caches in _fixed_caches().items():
         is_used = any(map(os.path.exists, caches)) or present.intersection(manifests.split())
         folders += map(made, caches) if is_used else []
+    if "pnpm-lock.yaml" in present:  # Elsewhere npm would only warn of these settings.
+        variables |= _pnpm_settings()
+    # Through a hard link, an edit to an installed package would reach every other checkout.
+    variables["UV_LINK_MODE"] = "clone" if sys.platform == "darwin" else "copy"
     cargo = _named("CARGO_HOME", "~/.cargo")
     folders += (cargo / name for name in (".package-cache", ".package-cache-mutate"))
     # A daemon would keep one checkout's sandbox, and then be asked to build another.
@@ -94,16 +98,27 @@ def _fixed_caches() -> dict[str, list[Path]]:
     cargo = _named("CARGO_HOME", "~/.cargo")
     gradle = _named("GRADLE_USER_HOME", "~/.gradle")
     gradle_parts = ("caches", "wrapper", "native", "daemon", "workers", "notifications", ".tmp")
-    pnpm = "~/Library/pnpm" if sys.platform == "darwin" else "~/.local/share/pnpm"
     return {
         "go.mod go.work": [_named("GOMODCACHE", str(go / "mod")), go / "sumdb"],
         "Cargo.toml": [cargo / "registry", cargo / "git"],
         "poetry.lock": [_named("POETRY_CACHE_DIR", "pypoetry")],
         "yarn.lock": [_named("YARN_CACHE_FOLDER", "yarn")],
-        "pnpm-lock.yaml": [_named("PNPM_HOME", pnpm) / "store", _place("pnpm")],
+        "pnpm-lock.yaml": [_pnpm_store(), _place("pnpm")],
         "pom.xml": [_place("~/.m2/repository"), _place("~/.m2/wrapper")],
         "gradlew build.gradle build.gradle.kts": [gradle / name for name in gradle_parts],
     }
+
+
+def _pnpm_store() -> Path:
+    home = "~/Library/pnpm" if sys.platform == "darwin" else "~/.local/share/pnpm"
+    return _named("npm_config_store_dir", str(_named("PNPM_HOME", home) / "store"))
+
+
+def _pnpm_settings() -> dict[str, str]:
+    """Unless its store is named, a pnpm that cannot write beside it makes one in the checkout."""
+    settings = {"store_dir": str(_pnpm_store()), "package_import_method": "clone-or-copy"}
+    prefixes = ("npm_config_", "pnpm_config_")  # Version 11 reads only the second.
+    return {prefix + name: value for prefix in prefixes for name, value in settings.items()}
 
 
 def _names_near_top(top: Path) -> set[str]:

@@ -11,6 +11,7 @@ from garnish_tui.base.config import read_config
 from garnish_tui.base.config_values import BadConfig
 from garnish_tui.board import confinement
 from garnish_tui.board.receipt import receipt_of
+from garnish_tui.board.user_folders import package_caches
 from garnish_tui.board.workspaces import Workspace
 from garnish_tui.process import command_log
 from garnish_tui.process import sandbox as policies
@@ -112,6 +113,18 @@ def test_what_a_gate_may_and_may_not_touch(sandbox, home, repo, monkeypatch, tmp
 
     assert statuses() == ["pass"] * len(allowed) + ["fail"] * len(denied)
     assert not any((user / name).exists() for name in (".cache/uv", "go", ".gradle"))
+
+
+def test_pnpm_is_led_to_a_shared_store_and_nothing_is_hard_linked_to_a_cache(home, repo):
+    _, variables = package_caches(home / "spare", repo)
+    assert "npm_config_store_dir" not in variables
+    assert variables["UV_LINK_MODE"] in ("copy", "clone")
+    put_file(repo / "pnpm-lock.yaml")
+    folders, variables = package_caches(home / "spare", repo)
+    store = Path(variables["npm_config_store_dir"])
+    assert store in folders
+    assert store.is_relative_to(Path.home())
+    assert variables["npm_config_package_import_method"] == "clone-or-copy"
 
 
 @pytest.mark.parametrize(

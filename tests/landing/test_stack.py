@@ -371,6 +371,20 @@ def test_a_former_blockers_file_that_was_edited_does_not_land_unseen(home, repo)
     succeeds("quest", "land", "b")
 
 
+def test_a_former_blockers_binary_file_is_set_aside_until_someone_claims_it(home, repo):
+    proven(home, "a", files={"logo.png": "\0a"})
+    b = proven(home, "b", "a", files={"logo.png": "\0ab"})
+    Board(home).change("b", lambda quest: quest.replace(depends_on=[]))
+    assert "in logo.png" in refused("quest", "prove", "b")
+    findings = garnish("quest", "prove", "b").json["findings"]
+    assert [finding["kind"] for finding in findings] == ["stray-files"]
+    assert "logo.png.orig" in refused("quest", "land", "b")
+    (b / "logo.png.orig").rename(b / "logo.png")
+    prove("b")
+    succeeds("quest", "land", "b")
+    assert (repo / "logo.png").read_text() == "\0ab"
+
+
 def test_a_set_up_that_fails_after_a_move_is_shown_until_it_passes(home, repo):
     commit(repo, {".garnish.yml": "setup: '! { test -e new.txt && test -e odd.txt; }'\n"})
     a = proven(home, "a")

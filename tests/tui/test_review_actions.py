@@ -73,6 +73,8 @@ async def test_proving_accepting_ticking_landing_and_going_on(home, repo, size):
         await user.sees("t next quest")
         assert git(repo, "show", "HEAD:app.txt") == "two"
         await user.until(lambda: user.app.screen._panes.review.whole.is_final)
+        await user.sees("● done")
+        assert "0/2 read" not in user.screen
         await user.press("D")
         await user.sees("only for reading")
         await user.press("t")

@@ -14,7 +14,7 @@ from garnish_tui.cli import completion, output
 from garnish_tui.cli.options import Command, Group, current_board, quest_argument, quest_folder
 from quests_store.comments import code_of, excerpt, find
 from quests_store.model import Comment, Quest
-from quests_store.questions import is_question, is_unsent, reply_to
+from quests_store.questions import answered, is_question, is_unsent, open_comments, reply_to
 from quests_store.timestamps import parse_time
 
 if TYPE_CHECKING:
@@ -44,18 +44,20 @@ def body_options(callback: Callable[..., None]) -> Callable[..., None]:
 
 @command.command("list")
 @quest_argument
-@click.option("--open", "only_open", is_flag=True, help="Leave out resolved comments.")
+@click.option("--open", "only_open", is_flag=True, help="Leave out resolved and answered ones.")
 def list_comments(name: str, only_open: bool) -> None:
     """List a quest's comments."""
     from garnish_tui.review.code_comments import locate_now
 
     board = current_board()
     quest = board.load(name)
-    shown = [comment for comment in quest.comments if comment.status == "open" or not only_open]
+    shown = open_comments(quest) if only_open else quest.comments
     if output.wants_text():
         none = "No open comments." if only_open else "No comments."
         located = locate_now(board, name, shown)
-        output.print_text("\n\n".join(_as_text(c, located.get(c.id)) for c in shown) or none)
+        settled = answered(quest)
+        texts = (_as_text(c, located.get(c.id), c.id in settled) for c in shown)
+        output.print_text("\n\n".join(texts) or none)
     else:
         output.print_json({"quest_id": quest.id, "comments": [c.to_dict() for c in shown]})
 
@@ -177,13 +179,13 @@ def _report(quest: Quest, comment_id: str, verb: str) -> None:
     )
 
 
-def _as_text(comment: Comment, located: "Located | None") -> str:
+def _as_text(comment: Comment, located: "Located | None", is_answered: bool) -> str:
     made = parse_time(comment.created_at)
     when = f"{made.astimezone():%Y-%m-%d %H:%M}" if made else comment.created_at
     code = located.code if located else code_of(comment)
     facts = (
         comment.id,
-        comment.status,
+        "answered" if is_answered and comment.status == "open" else comment.status,
         "unsent" if is_unsent(comment) else "",
         "question" if is_question(comment) else "",
         f"reply to {parent}" if (parent := reply_to(comment)) else "",

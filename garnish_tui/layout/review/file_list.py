@@ -101,7 +101,7 @@ def file_title(entry: Entry, position: int, count: int, width: int) -> str:
     return _ending(entry.path, max(width - len(rest) - 4, 12)) + rest
 
 
-def progress_line(entries: Sequence[Entry], *, roomy: bool) -> Line:
+def progress_line(entries: Sequence[Entry], *, roomy: bool, is_final: bool = False) -> Line:
     files = [entry.file for entry in entries if entry.file]
     read = sum(entry.mark == "read" for entry in entries if entry.file)
     waiting = [c.comment for e in entries for c in e.comments if c.comment.status != "resolved"]
@@ -111,6 +111,8 @@ def progress_line(entries: Sequence[Entry], *, roomy: bool) -> Line:
         line.append((f"? {unheld} untested  ", "warn"))
     if not files:
         return line
+    if is_final:  # What was read is forgotten with the workspace.
+        return [*line, *(total_line(files) if roomy else []), ("  ● done ", "good")]
     if roomy:
         line += [*total_line(files), ("  ", ""), *marks.meter(read, len(files), 8), (" ", "")]
     return [*line, (f"{read}/{len(files)} read ", "good" if read == len(files) else "muted")]

@@ -36,7 +36,9 @@ def header(
             is_shown = diff is review.shown(only_new)
             role, key = ("accent reverse bold", "") if is_shown else ("muted", _key("since"))
             right.append(([(f" {words} {len(diff.files):,} ", role)], key))
-    right.append(([("  ", ""), *progress_line(entries, roomy=width >= _ROOMY_FROM)], ""))
+    is_final = bool(review and review.whole.is_final)
+    progress = progress_line(entries, roomy=width >= _ROOMY_FROM, is_final=is_final)
+    right.append(([("  ", ""), *progress], ""))
     name = (" ❦ Review  ", "accent bold")
     # It takes the place of the screen's name, for which 80 columns have no room as well.
     lead = (f" ● {activity}  ", "info bold") if activity else name
