@@ -17,6 +17,7 @@ from quests_store.merge import merge
 from quests_store.page.threads import threads
 from quests_store.places import OBJECTIVE
 from quests_store.questions import in_threads, open_questions
+from tests.support.cli import garnish
 from tests.support.driver import using
 from tests.support.world import auto, write
 
@@ -41,6 +42,15 @@ def newest(change):
 
 def bodies(quest):
     return sorted([comment.body for comment in thread] for thread in in_threads(quest.comments))
+
+
+def test_an_answered_question_is_not_listed_as_open(board, agent):
+    asked = newest(comments.ask(agent, "q1", "Which currency?"))
+    listing = ("quest", "comment", "list", "q1")
+    assert len(garnish(*listing, "--open").json["comments"]) == 1
+    comments.reply(board, "q1", asked, "Euros.")
+    assert garnish(*listing, "--open").json["comments"] == []
+    assert f"{asked} · answered" in garnish(*listing, "--text").out
 
 
 def test_a_question_stops_the_loop_until_a_person_answers(board, agent, repo):

@@ -134,6 +134,18 @@ def test_a_test_that_fails_only_by_itself_proves_nothing(home, doubled):
 
 
 @slow
+def test_new_tests_do_not_make_up_for_an_old_one_that_is_skipped(home, doubled):
+    folder = started(home, check=PYTEST)
+    skip = "import pytest\npytestmark = pytest.mark.skip\n"
+    skipped = skip + (folder / "test_double.py").read_text()
+    added = HALF + MORE + "def test_another(): pass\n"
+    edit(folder, {"calc.py": FIXED, "test_half.py": added, "test_double.py": skipped})
+    (finding,) = prove()["findings"]
+    assert finding["kind"] == "fewer-tests"
+    assert "that passed before" in str(finding)
+
+
+@slow
 def test_a_deleted_file_of_tests_still_runs_on_the_new_code(home, doubled):
     files = {"calc.py": FIXED.replace("n + n", "n"), "test_half.py": HALF + MORE}
     edit(started(home, check=PYTEST), files | {"test_double.py": None})

@@ -1,4 +1,4 @@
-"""Fewer tests pass than at the base, or none runs."""
+"""Fewer tests pass than at the base, an old one is skipped, or none runs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -31,11 +31,19 @@ def _doubt(gate: FourRuns, new: GateOutcome) -> Doubt | None:
         if now.skipped > red.skipped and now.passed <= red.passed:
             return Doubt(f"{name} passes only because the tests that failed are now skipped")
     if now.passed >= was.passed:
-        return None
+        return _newly_skipped(gate.base, new)
     gone = not_passing(gate.base.named("passed"), new.tests or {})
     words = f"{name} passes {counted(now.passed, 'test')}, against {was.passed:,} before"
     may_be_flaky = was.passed - now.passed == 1 and now.total >= was.total
     return Doubt(words, gone, may_be_flaky, printed=f"; missing: {listed(gone)}" if gone else "")
+
+
+def _newly_skipped(base: GateOutcome, new: GateOutcome) -> Doubt | None:
+    """New tests can make up the count. A name that is gone may be a rename, but a skip is none."""
+    if not (skipped := sorted({*base.named("passed")} & {*new.named("skipped")})):
+        return None
+    words = f"{new.run.gate} skips {counted(len(skipped), 'test')} that passed before"
+    return Doubt(words, skipped, len(skipped) == 1, printed=f": {listed(skipped)}")
 
 
 def _no_test_ran(gate: FourRuns, new: GateOutcome) -> bool:
