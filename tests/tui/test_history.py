@@ -1,5 +1,8 @@
+import pytest
+
 from garnish_tui.board.board import Board
 from garnish_tui.board.edit import lifecycle
+from tests.support.changes import edit, started
 from tests.support.driver import using
 from tests.support.world import toggle, write
 
@@ -51,3 +54,20 @@ async def test_undo_on_another_quest_names_it_and_asks(home):
         await user.press("u", "y")
         await user.sees("Undone")
         assert not board.load("q2").comments and user.board.list.key == "q2"
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("person", "repo")
+async def test_undo_in_a_review_asks_about_the_quest_behind_it(home):
+    edit(started(home, title="Paint the door"), {"app.txt": "two\n"})
+    write(home, "q2", title="Mend the roof")
+    async with using(home, (80, 24)) as user:
+        user.board.go_to("q2")
+        await user.press("m", *"Slates", "ctrl+s")
+        user.board.go_to("q1")
+        await user.press("f")
+        await user.sees("Review  Paint the door", "two")
+        user.board.go_to("q2")  # The board's cursor moves on like this when the quest lands.
+        await user.press("u")
+        await user.sees("Undo on another quest?", "Mend the roof")
+    assert Board(home).load("q2").comments

@@ -1,5 +1,6 @@
 """Undo, redo, a quest's timeline, and restoring deleted quests."""
 
+from collections.abc import Hashable
 from pathlib import Path
 
 from garnish_tui.agents.past_loops import PastLoop
@@ -24,11 +25,11 @@ from quests_store.timestamps import parse_time
 
 
 async def undo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, redo=False)
+    await reverse(screen, screen.list.key, redo=False)
 
 
 async def redo(screen: BoardScreen, focus: Focus) -> None:
-    await _reverse(screen, redo=True)
+    await reverse(screen, screen.list.key, redo=True)
 
 
 async def show(screen: BoardScreen, focus: Focus) -> None:
@@ -58,9 +59,10 @@ async def deleted(screen: BoardScreen, focus: Focus) -> None:
         await _browse(screen, path)
 
 
-async def _reverse(screen: BoardScreen, *, redo: bool) -> None:
+async def reverse(screen: BoardScreen, in_sight: Hashable, *, redo: bool) -> None:
+    """``in_sight`` is the key of the quest that the person has before them."""
     upcoming = screen.services.undo_stack.upcoming(redo=redo)
-    if upcoming and any(change.key != screen.list.key for change in upcoming.changes):
+    if upcoming and any(change.key != in_sight for change in upcoming.changes):
         verb = "redo" if redo else "undo"
         if not await screen.runner.ask(_naming(upcoming, verb)):
             return

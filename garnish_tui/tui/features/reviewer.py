@@ -205,7 +205,7 @@ class QuestReviewer:
 
     async def undo(self, *, redo: bool) -> str:
         try:
-            await (history.redo if redo else history.undo)(self._screen, self._quest.current_focus)
+            await history.reverse(self._screen, self._key, redo=redo)
         finally:
             await self._show_code_anew()
         return ""
