@@ -216,12 +216,13 @@ def session_file(home: Path, session_id: str, suffix: str = ".json") -> Path:
 
 def _keep_loops(home: Path, before: Session, after: Session) -> None:
     """Write a loop down as it begins, ends and leaves its session. Most events do none of these."""
-    old, new, now = before.kept_loop, after.kept_loop, time.time()
+    old, new = before.kept_loop, after.kept_loop
+    now = time.time()
     is_same = bool(old and new and old.name == new.name)
     is_resumed = after.pid != before.pid and not before.is_live(now)  # Its process was killed.
     if old and (is_resumed or not is_same):
-        stop = "stopped" if after.quest == before.quest else "idle"
-        stop = old.loop.stop or (stop if before.is_live(now) else KILLED)
+        if_live = "stopped" if after.quest == before.quest else "idle"
+        stop = old.loop.stop or (if_live if before.is_live(now) else KILLED)
         _keep(home, before.quest, old._replace(loop=old.loop._replace(stop=stop)), is_guess=True)
     if new and not is_same:
         # Hooks begin a loop only when the agent's first turn is over.

@@ -152,9 +152,7 @@ class _Detail:
             else:
                 self.hidden += len(thread)
 
-    def objective(
-        self, step: NextStep = NO_STEP, key_of: KeyOf = lambda action: "", job: Job | None = None
-    ) -> None:
+    def objective(self, step: NextStep, key_of: KeyOf, job: Job | None) -> None:
         quest, width = self.quest, self.width
         status = [marks.STATUS.get(quest.status, (f"? {quest.status}", "warn"))]
         first, *rest = wrap(with_code(quest.title, "title bold"), width - width_of(status) - 2)

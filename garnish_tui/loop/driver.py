@@ -306,7 +306,7 @@ class _Driver:
             self.agent.take_turn(prompt, this_turn)
         except AgentFailed as error:
             failure = error
-        was_cut_short = this_turn.cancel.is_set()
+        was_cancelled = this_turn.cancel.is_set()
         self._claim()
         if self.job.cancel.is_set():
             return STOPPED
@@ -314,7 +314,7 @@ class _Driver:
             summary = f"{late.summary}: {failure}"
             is_dead = late.stop == "budget" and not failure.has_ever_answered
             return late._replace(summary=summary, trouble=summary if is_dead else "")
-        return late if was_cut_short else failure
+        return late if was_cancelled else failure
 
     def _wait(self, trouble: Trouble, earlier: Sequence[Wait]) -> Wait:
         home = self.board.home

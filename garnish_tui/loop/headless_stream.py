@@ -55,7 +55,8 @@ class Stream:
             case {"type": "rate_limit_event", "rate_limit_info": {"status": status, **limit}}:
                 # It comes on a good day too, with another status.
                 is_rejected = status == "rejected" and not limit.get("isUsingOverage")
-                self._rejection = is_rejected * f"(rate limited, resetsAt {limit.get('resetsAt')})"
+                reset = limit.get("resetsAt")
+                self._rejection = f"(rate limited, resetsAt {reset})" if is_rejected else ""
             case {"type": "result", "is_error": True, "subtype": "success", "result": error} | {
                 "type": "message_end",
                 "message": {"stopReason": "error", "errorMessage": error},

@@ -153,7 +153,8 @@ def _account(
     need: Need | None,
     reason: str,
 ) -> QuestAccount:
-    last, usage = loops[-1] if loops else None, usage_of(loops)
+    last = loops[-1] if loops else None
+    usage = usage_of(loops)
     if (row := overview.rows.get(key)) is None:
         revision = board.folder.history(key).latest()
         quest_id, title = (revision.quest.id, revision.quest.title) if revision else (key, key)

@@ -17,6 +17,7 @@ from garnish_tui.board.edit import comments
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.git.run import GitFailed
 from garnish_tui.review import find_lines
+from garnish_tui.review.file_diff import SUBMODULE
 from garnish_tui.review.find_lines import Text
 from quests_store.comments import code_of
 from quests_store.folder import Change
@@ -24,7 +25,6 @@ from quests_store.model import Code, Comment, Quest
 
 _MOST_LINES = 500
 _STORED_CHARACTERS = 1000  # Of each line.
-_SUBMODULE_MODE = "160000"
 
 
 class Located(NamedTuple):
@@ -269,7 +269,7 @@ class _Files:
     @cached_property
     def _written(self) -> list[ChangedFile]:
         """The files that gained lines."""
-        files = [f for f in self._diff.files if f.added and f.new_mode != _SUBMODULE_MODE]
+        files = [f for f in self._diff.files if f.added and f.new_mode != SUBMODULE]
         self._read(blob for file in files for blob in (file.old_blob, file.new_blob))
         self._blobs |= {(self._diff.tree, file.path): file.new_blob for file in files}
         return files

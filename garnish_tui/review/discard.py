@@ -27,8 +27,10 @@ from garnish_tui.review.file_diff import SUBMODULE, Edit, FileDiff, read_file_di
 from quests_store.files import make_private, write_atomically
 from quests_store.timestamps import timestamp
 
-_LINK, _EXECUTABLE = "120000", "100755"
-_QUOTED_LINES, _QUOTED_CHARACTERS = 8, 200
+_LINK = "120000"
+_EXECUTABLE = "100755"
+_QUOTED_LINES = 8
+_QUOTED_CHARACTERS = 200
 _MOST_TOLD = 30
 
 
@@ -139,7 +141,8 @@ def for_agent(home: Path, key: str) -> str:
 def _alone(board: Board, key: str) -> Iterator[Path]:
     """The top of the checkout, while nothing else of Garnish writes to it."""
     board.person_only("discard work")
-    quest, roster = board.load(key), read_roster(board.home)
+    quest = board.load(key)
+    roster = read_roster(board.home)
     sessions = roster.on(key, quest.id)
     # One that waits for a permission is in the middle of its turn.
     if any(roster.is_at_work(each) or roster.presence[each.id] == "blocked" for each in sessions):

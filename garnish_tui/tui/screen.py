@@ -17,7 +17,7 @@ from garnish_tui.board.catalog.query import Query
 from garnish_tui.board.catalog.search import Found
 from garnish_tui.layout.failures import failure_lines
 from garnish_tui.layout.lines import Line
-from garnish_tui.layout.next_step import NextStep, next_step
+from garnish_tui.layout.next_step import NO_STEP, next_step
 from garnish_tui.tui.action_runner import ActionRunner
 from garnish_tui.tui.actions import ACTIONS, Action
 from garnish_tui.tui.alerts import Alerts
@@ -387,5 +387,5 @@ class BoardScreen(Screen[None]):
         if search.is_open:
             self._footer.show([(self.search.line(width), "")])
         else:
-            step = next_step(self.quests.overview, focus.row) if focus.row else NextStep()
+            step = next_step(self.quests.overview, focus.row) if focus.row else NO_STEP
             self._footer.show(header_footer.footer(self.keymap, focus, step, self._message, width))

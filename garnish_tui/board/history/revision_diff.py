@@ -53,9 +53,8 @@ def _status(old: Quest, new: Quest) -> Iterator[str]:
         yield "reopened"
     elif old.status != new.status:
         unproven = new.status == "done" and new.extra.get("override")
-        yield (
-            "marked done unproven" if unproven else _BECOMING.get(new.status, "changed the status")
-        )
+        words = _BECOMING.get(new.status, "changed the status")
+        yield f"{words} unproven" if unproven else words
 
 
 def _triage(old: Quest, new: Quest) -> Iterator[str]:

@@ -60,8 +60,9 @@ class UndoStack:
             raise Refusal(f"there is nothing to {verb}")
         if on_code := source[-1].on_code:
             step = source.pop()
-            on_code[0]()
-            destination.append(replace(step, on_code=on_code[::-1]))
+            reverse, opposite = on_code
+            reverse()
+            destination.append(replace(step, on_code=(opposite, reverse)))
             return step
         step, reversals, refusals = source[-1], [], []
         for change in reversed(step.changes):

@@ -55,7 +55,8 @@ class SectionNames:
 
         A number alone names a section only in a field, or if there is nothing else in the text.
         """
-        names, outside = [*_names_in(text)], _ASIDE.sub("", text)
+        names = [*_names_in(text)]
+        outside = _ASIDE.sub("", text)
         if is_field:
             bare = filter(None, map(_BARE.match, re.split(r",| and ", _NAMED.sub("", outside))))
             names += (name for match in bare for name in _spelled_out(match))
@@ -73,9 +74,8 @@ class SectionNames:
             for title, position in self._titled.items()
             if title in outside and re.search(rf"{_BEFORE_TITLE}{re.escape(title)}(?!\w)", outside)
         )
-        return {position for position in found.values() if position is not None}.union(
-            titled
-        ), unknown
+        numbered = (position for position in found.values() if position is not None)
+        return {*numbered, *titled}, unknown
 
     def subjects(self, text: str) -> set[int]:
         """The sections that a line is about, if it starts by naming them."""

@@ -31,8 +31,9 @@ class Stderr(Output):
         with self._lock:
             room = _SHOWN_BYTES - (self.size - self._earlier)
             if room >= 0:
-                is_cut = len(chunk) > room
-                self._unshown += chunk[:room] + is_cut * b"\n[The rest is left out.]\n"
+                self._unshown += chunk[:room]
+                if len(chunk) > room:
+                    self._unshown += b"\n[The rest is left out.]\n"
             super().feed(chunk)
 
     def take_unshown(self) -> bytes:

@@ -64,7 +64,8 @@ class _ProjectGates:
         try:
             self._found = recognise(top) if top else Found()
         except EXPECTED as error:
-            self._found, self.fault = Found(), explain(error)
+            self._found = Found()
+            self.fault = explain(error)
         self._offered = "\n".join(self._found.gates)
 
     def gate_field(self) -> Field:
