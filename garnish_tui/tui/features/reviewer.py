@@ -1,13 +1,14 @@
 """What the review's keys do to the quest and to its code."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
 from garnish_tui.agents.running_loops import running_loops
 from garnish_tui.attempts.diff import read_change
 from garnish_tui.base import desktop, paths
-from garnish_tui.base.errors import Refusal
+from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.home import abbreviate
 from garnish_tui.base.text import counted
 from garnish_tui.board.board import Board
@@ -57,6 +58,17 @@ async def place_of_finding(screen: BoardScreen, focus: Focus) -> tuple[str, int 
     return await screen.runner.off_thread(
         lambda: place_of(ordered, read_change(screen.board, view.key))
     )
+
+
+@asynccontextmanager
+async def _followed_by(step: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
+    """The step follows a refusal too, but not the closing of the board, which ends its threads."""
+    try:
+        yield
+    except EXPECTED:
+        await step()
+        raise
+    await step()
 
 
 def _refuse_if_final(review: Review) -> None:
@@ -194,27 +206,21 @@ class QuestReviewer:
             raise Refusal(f"There is no file {path} to edit.")
         if not file.resolve().is_relative_to(review.whole.top.resolve()):
             raise Refusal(f"{path} is a link that leads out of the workspace.")
-        try:
+        async with _followed_by(self._show_code_anew):
             with_terminal(self._screen, lambda: desktop.run_editor_at(file, line))
-        finally:
-            await self._show_code_anew()
         return ""
 
     async def place_of_finding(self) -> tuple[str, int | None] | None:
         return await place_of_finding(self._screen, self._quest.current_focus)
 
     async def undo(self, *, redo: bool) -> str:
-        try:
+        async with _followed_by(self._show_code_anew):
             await history.reverse(self._screen, self._key, redo=redo)
-        finally:
-            await self._show_code_anew()
         return ""
 
     async def _change_code(self, work: Callable[[], T]) -> T:
-        try:
+        async with _followed_by(self._show_code_anew):
             return await self._screen.runner.off_thread(work)
-        finally:
-            await self._show_code_anew()
 
     async def _show_code_anew(self) -> None:
         """The diff, the gates and the proof."""
@@ -258,13 +264,11 @@ class QuestReviewer:
                 f"{sent}The agent is at work, and gets the comments after this turn."
             )
             return
-        try:
+        # They are sent even if no loop starts: the person may run an agent of their own.
+        async with _followed_by(partial(send_unsent, screen, self._key)):
             if reason := _LOOP.condition(self._quest.current_focus):
                 raise Refusal(reason)
             await agents.loop(screen, self._quest.current_focus)
-        finally:
-            # They are sent even if no loop starts: the person may run an agent of their own.
-            await send_unsent(screen, self._key)
 
     @property
     def _is_looping(self) -> bool:
