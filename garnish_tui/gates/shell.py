@@ -22,14 +22,16 @@ class ShellCheck:
         return f"`{self.command}` exits with 0"
 
     def examine(self, context: CheckContext) -> Verdict:
-        from garnish_tui.gates.runners.known import output_caution  # Hooks do without it.
+        from garnish_tui.gates.runners import known  # Hooks do without it.
 
         code = context.command(["/bin/sh", "-c", self.command]).run(context.job)
         output = context.job.output.text()
         found = ending(code)
-        status: Status = "pass" if code == 0 else "error" if code in COULD_NOT_RUN else "fail"
+        status: Status = "pass"
+        if code != 0:
+            status = "error" if code in COULD_NOT_RUN or known.lacks_runner(output) else "fail"
         summary = _passing_line(context.job.output) if code == 0 else telling_line(output)
-        caution = output_caution(output) if code == 0 else ""
+        caution = known.output_caution(output) if code == 0 else ""
         return Verdict(status, summary or found, "exit 0", found, output=output, caution=caution)
 
 

@@ -7,6 +7,12 @@ from garnish_tui.board.project_file import parse_project_file
 
 pytestmark = pytest.mark.usefixtures("person")
 
+GROUPS = """[dependency-groups]
+typing = ["mypy", "pytest"]
+test = [{include-group = "typing"}, "pytest-cov>=4"]
+"""
+EXTRAS = "[project]\noptional-dependencies = {docs = ['sphinx'], dev = ['pytest>=8']}"
+VENV = "python3 -m venv .venv && .venv/bin/pip install -q pytest"
 NODE = '{"scripts": {"test": "node --test"}}'
 
 
@@ -36,6 +42,41 @@ NODE = '{"scripts": {"test": "node --test"}}'
         ),
         ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, ["uv run pytest"], "uv sync"),
         ({"pyproject.toml": "[project]"}, [], ""),
+        (
+            {"pyproject.toml": GROUPS, "uv.lock": ""},
+            ["uv run --group test pytest"],
+            "uv sync --group test",
+        ),
+        (
+            {"pyproject.toml": EXTRAS, "uv.lock": ""},
+            ["uv run --extra dev pytest"],
+            "uv sync --extra dev",
+        ),
+        (
+            {"pyproject.toml": "[dependency-groups]\ndev = ['pytest']", "uv.lock": ""},
+            ["uv run pytest"],
+            "uv sync",
+        ),
+        (
+            {"pyproject.toml": "dependency-groups = ['pytest']", "uv.lock": ""},
+            ["uv run pytest"],
+            "uv sync",
+        ),
+        (
+            {"pyproject.toml": EXTRAS, "poetry.lock": ""},
+            ["poetry run pytest"],
+            "poetry install --extras dev",
+        ),
+        (
+            {"pyproject.toml": EXTRAS, ".venv/pyvenv.cfg": ""},
+            [".venv/bin/python -m pytest"],
+            f"{VENV} -e '.[dev]'",
+        ),
+        (
+            {"pyproject.toml": GROUPS, ".venv/pyvenv.cfg": ""},
+            [".venv/bin/python -m pytest"],
+            f"{VENV} 'pip>=25.1' && .venv/bin/pip install -q --group test",
+        ),
     ],
 )
 def test_a_project_is_recognised(repo, files, gates, setup):

@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,6 +27,9 @@ def run(command, site=None):
         ("exit 3", "fail", "exit 3"),
         ("kill -9 $$", "fail", "killed by signal 9"),
         ("no-such-program", "error", "not found"),
+        (f"{sys.executable} -IS -m pytest", "error", "No module named pytest"),
+        ("echo 'error: Failed to spawn: `pytest`'; exit 2", "error", "Failed to spawn"),
+        ("echo 'py: No module named pytest'; echo 1 failed in 0.1s; exit 1", "fail", ""),
         ("echo \0", "error", "cannot start"),
     ],
 )

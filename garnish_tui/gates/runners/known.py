@@ -62,6 +62,14 @@ def counts_in(output: str) -> Counts | None:
     return Counts(sum(passed), sum(failed), sum(skipped), all(exact) and not was_clipped(output))
 
 
+def lacks_runner(output: str) -> bool:
+    """Whether no test ran because the runner is not installed, which no change of code mends."""
+    text = _plain(output)
+    patterns = (runner.says_absent for runner in RUNNERS if runner.says_absent)
+    is_said = any(re.search(pattern, text, re.MULTILINE) for pattern in patterns)
+    return is_said and counts_in(output) is None
+
+
 def output_caution(output: str) -> str:
     """What in the output of a command that passed speaks against the pass, or nothing."""
     if (counts := counts_in(output)) is None:

@@ -87,6 +87,8 @@ class Runner(NamedTuple):
     counts: Callable[[str], Iterable[Counts]] = lambda output: ()
     # A regular expression for what it says when the gate names a test or task that is not there.
     says_missing: str = ""
+    # A regular expression for what the program that should start it says if it is not installed.
+    says_absent: str = ""
     # How many of the failures that it counts are only such missing tests.
     missing_failures: Callable[[str, str], int] = lambda check, output: 0
     # A regular expression for the names of files that say what a set-up installs.
