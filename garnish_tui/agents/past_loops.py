@@ -87,8 +87,9 @@ def _told(key: str, kept: KeptLoop, running_at: float | None) -> PastLoop:
         summary = "its process ended before the loop did"
     # A wait may have been cut short.
     waits = (wait._replace(until=max(min(wait.until, ended), wait.since)) for wait in loop.waits)
-    # The loop counts verdicts. A turn has none if it ends in a question, or waits for others.
-    turns = loop.iterations + (stop == "asked" or "pending" in (stop, loop.last_verdict))
+    # The loop counts verdicts. A turn has none if it asks, is cut off, or waits for others.
+    is_unjudged = stop in ("asked", "stopped", KILLED, "pending") or loop.last_verdict == "pending"
+    turns = loop.iterations + is_unjudged
     return PastLoop(
         key=key,
         session=kept.session,

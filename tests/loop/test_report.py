@@ -38,7 +38,7 @@ def test_loops_outlast_their_sessions_and_follow_their_quest(home, board):
     before = history(home)
     assert [(loop.stop, loop.turns, round(loop.seconds), loop.cost) for loop in before] == [
         ("stuck", 3, 600, 0.5),
-        ("killed", 1, 120, None),
+        ("killed", 2, 120, None),
     ]
     forget_old_sessions(home)
     assert not [*paths.sessions(home).glob("*.json")] and history(home) == before
@@ -103,9 +103,11 @@ def test_a_cost_is_never_made_up_nor_added_across_currencies(home):
     assert [money(x, "USD") for x in (0.004, 1e-5, 1e-8)] == ["$0.004", "$0.00001", "$0.00"]
 
 
-@pytest.mark.parametrize("stop", ["pending", "budget"])
-def test_a_turn_that_got_no_verdict_is_counted(home, stop):
-    looped(home, "q1", stop, iterations=0, last_verdict="pending")
+@pytest.mark.parametrize(
+    ("stop", "verdict"), [("pending", "pending"), ("budget", "pending"), ("stopped", ""), ("", "")]
+)
+def test_a_turn_that_got_no_verdict_is_counted(home, stop, verdict):
+    looped(home, "q1", stop, iterations=0, last_verdict=verdict)
     assert reported()["q1"]["turns"] == 1
 
 
@@ -206,7 +208,7 @@ def test_a_night_that_was_killed_and_begun_again(home, repo, tmp_path):
     assert [quest[key] for key in ("grade", "stop", "turns", "cost")] == [
         "proven",
         "green",
-        1,
+        2,  # The turn that was killed is one of them.
         None,
     ]
     stored = json.loads(paths.loops(home, "q1").read_text())
