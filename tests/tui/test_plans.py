@@ -18,8 +18,10 @@ async def test_a_plan_is_split_approved_and_taken_back_on_the_board(home, repo):
         await user.press(*".md", "enter")
         await user.sees("Drafted and marked 2 quests")
         await user.press("a")
-        await user.sees("make test")
+        await user.sees("Each of them may then run")
+        assert user.screen.count("cmd:make test") == 1
         await user.press("y")
+        await user.sees("Task 1: Read", "◆ active")
         await user.until(lambda: stored() == [("active", "cmd:make test")] * 2)
         await user.press("u", "y", "u", "y")
         await user.until(lambda: not stored())
