@@ -9,13 +9,14 @@ from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Size
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import line_counts
-from garnish_tui.layout.lines import Line, joined, spread, width_of
+from garnish_tui.layout.lines import Line, joined, spread, width_of, wrap_within
 from garnish_tui.layout.next_step import NextStep, next_step
 from garnish_tui.layout.sessions import agent_mark
 from quests_store.grades import GRADES
 
 _BY_AGE = ("Last hour", "Last day", "Last week", "Earlier")
 _LEAST_CONTEXT = 14  # Cut shorter than this, a blocker's title says nothing.
+_NARROW = 32  # A list with fewer columns would cut most titles before they say anything.
 _GAP = ("  ", "")
 
 
@@ -49,15 +50,24 @@ def row_lines(
     agents = agent_mark([roster.presence[session.id] for session in roster.on(row.key, row.id)])
     priority = [marks.PRIORITY[row.priority]] if row.priority else []
     flags = joined([agents, _flag(overview, row, standing, now, running), priority], (" ", ""))
-    title = [
-        (marks.CONNECTOR * is_under, "faint"),
-        ("◉ " if marked else "", "accent"),
-        (row.title, "muted" if step.is_wait else "title"),
-    ]
+    prefix = [(marks.CONNECTOR * is_under, "faint"), ("◉ " if marked else "", "accent")]
+    title = [(row.title, "muted" if step.is_wait else "title")]
     margin = " " * len(marks.CONNECTOR) * is_under
-    size = size or (standing.proof.size if standing.proof else None)
-    facts = _facts(overview, row, standing, step, size, width - len(margin), is_under=is_under)
-    return [spread(title, flags, width), [(margin, ""), *facts]]
+    inner = width - len(margin)
+    title_room = width - width_of(prefix) - width_of(flags) - bool(flags)
+    if width < _NARROW and width_of(title) > title_room:
+        title, *rest = wrap_within(title, title_room, 2)
+        lead = _lead(step, _grade(overview, row, standing))
+        lead = [("waits", "muted")] if step.is_wait else lead
+        below = spread(rest[0] if rest else [], [(" ", ""), *lead], inner)
+    else:
+        size = size or (standing.proof.size if standing.proof else None)
+        below = _facts(overview, row, standing, step, size, inner, is_under=is_under)
+    return [spread([*prefix, *title], flags, width), [(margin, ""), *below]]
+
+
+def _lead(step: NextStep, grade: Line) -> Line:
+    return [(step.words, "accent" if step.need else "muted")] if step.words else grade
 
 
 def _facts(
@@ -72,7 +82,7 @@ def _facts(
 ) -> Line:
     """What happens next, and then as much as fits whole, the most telling first."""
     grade = _grade(overview, row, standing)
-    lead = [(step.words, "accent" if step.need else "muted")] if step.words else grade
+    lead = _lead(step, grade)
     comments = marks.comment_counts(row.open_comments, row.unsent_comments)
     room = width - width_of(lead)
 

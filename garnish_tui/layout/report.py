@@ -7,6 +7,7 @@ from itertools import groupby
 
 from garnish_tui.agents.sessions import Wait
 from garnish_tui.base.text import counted
+from garnish_tui.board.proof_record import Finding
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import (
     Line,
@@ -23,6 +24,7 @@ from garnish_tui.layout.lines import (
 )
 from garnish_tui.layout.loops import NO_COST, local_moment, money, stop_word, time_taken
 from garnish_tui.layout.next_step import NO_STEP, NextStep, next_step
+from garnish_tui.layout.proof import title_of
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.layout.tracker import NEED_MARKS
 from garnish_tui.loop.report import MARKED_DONE, Group, QuestAccount, Report, Usage
@@ -66,7 +68,9 @@ def report_sheet(report: Report, width: int, now: datetime, *, with_ids: bool = 
             lines = _row(name, _aligned(figures[quest.key], columns), width)
             row = report.overview.rows.get(quest.key)
             step = next_step(report.overview, row) if row else NO_STEP
-            facts = wrap_within(joined(_facts(quest, step)), room - _MARGIN, _MOST_LINES)
+            proof = report.overview.standing(row).proof if row else None
+            said = _facts(quest, step, proof.open_findings if proof else ())
+            facts = wrap_within(joined(said), room - _MARGIN, _MOST_LINES)
             facts = indented(facts, (" " * _MARGIN, ""))
             if has_ids:
                 facts[0] = spread(facts[0], [(quest.id, "faint")], width)
@@ -147,17 +151,21 @@ def _row(name: Line, figures: Line, width: int) -> list[Line]:
     return [clip(name, width), *_under(joined(facts), width)]
 
 
-def _facts(quest: QuestAccount, step: NextStep) -> Iterator[Line]:
+def _facts(quest: QuestAccount, step: NextStep, findings: Sequence[Finding]) -> Iterator[Line]:
     """What happens next, its grade, and why it stands there. None repeats another."""
     need, last = quest.need, quest.last
     label = GRADES[quest.grade].label
     aside = last.summary if last and last.stop not in ("green", "asked") else ""
+    if need and need.kind == "findings" and last and last.stop == "findings":
+        aside = ""  # It names the same findings.
     if quest.group == "waiting":
         said = step.words
     elif need is None:
         said = "" if quest.note == MARKED_DONE else quest.note
     elif need.kind in ("halted", "parked") and aside:
         said = aside
+    elif need.kind == "findings" and step.action != "triage.kind":
+        said = "; ".join(dict.fromkeys(map(title_of, findings)))
     else:
         said = need.reason.removeprefix(label).removeprefix(", ")
     if need and step.need:

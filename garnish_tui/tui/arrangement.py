@@ -7,7 +7,7 @@ TWO_PANES_FROM = 72
 
 
 def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int) -> int:
-    """Returns the columns to the left of the tracker: all of them if it is hidden."""
+    """Returns the columns for toasts: those left of the tracker, unless that is only the list."""
     if width >= THREE_PANES_FROM:
         shown = [listing, detail, tracker]
     elif width >= TWO_PANES_FROM:
@@ -22,7 +22,7 @@ def arrange(listing: Pane, detail: Pane, tracker: Pane, active: Pane, width: int
         pane.styles.width = sizes[pane] if fixed else "1fr"
     if tracker not in shown:
         return width
-    return {3: width - sizes[tracker], 2: sizes[listing], 1: 0}[len(shown)]
+    return width - sizes[tracker] if detail in shown else 0
 
 
 def _list_width(screen: int) -> int:

@@ -59,7 +59,7 @@ async def test_the_users_own_deed_raises_no_toast(home):
     put(home, gates=[toggle("review")])
     async with using(home) as user:
         await user.press("l", "j", "space")
-        await user.sees("all gates hold")
+        await user.sees("all gates pass")
         await user.idle()
         assert not user.app._notifications
 

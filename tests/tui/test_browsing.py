@@ -89,7 +89,7 @@ async def test_every_pane_is_reachable_on_a_small_terminal(home, size):
     put(home, gates=[toggle("review", checked=True)])
     async with using(home, size) as user:
         await user.press("t")
-        await user.sees("all gates hold", "? help")
+        await user.sees("all gates pass", "? help")
         await user.press("enter", "l")
         await user.sees("Reach the goal.", "[x] review")
 

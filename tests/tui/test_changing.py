@@ -17,7 +17,7 @@ async def test_space_ticks_a_gate_and_u_takes_it_back(home):
     put(home, gates=[toggle("review")])
     async with using(home) as user:
         await user.press("l", "j", "space")
-        await user.sees("[x] review", "all gates hold")
+        await user.sees("[x] review", "all gates pass")
         assert stored(home).gates[0].checked
         await user.press("u")
         await user.sees("[ ] review")

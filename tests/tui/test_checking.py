@@ -79,7 +79,7 @@ async def test_a_pass_goes_stale_on_screen_when_the_code_changes(home, repo):
     write(home, gates=[auto("tests", "cmd:true")], project="shop")
     async with using(home) as user:
         await user.press("c")
-        await user.sees("✓  tests", "all gates hold")
+        await user.sees("✓  tests", "all gates pass")
         (repo / "app.txt").write_text("two\n")
         await user.sees("~  tests", "the code changed", "0/1")
         await user.idle()

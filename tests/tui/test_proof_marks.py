@@ -20,6 +20,7 @@ from garnish_tui.review.record import mark_read
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
+from tests.support.past_loops import looped
 from tests.support.world import comment, name_the_person, toggle, write
 
 NOW = datetime(2026, 6, 15, tzinfo=UTC)
@@ -59,6 +60,23 @@ def test_passing_proven_and_stale_are_told_apart(home):
     succeeds("quest", "check", "q1")
     assert marks(home) == ("✓~", ("passing", "gates pass, proof is stale"))
     assert "Stale" in detail(home) and "red before" not in detail(home)
+
+
+@pytest.mark.slow
+def test_the_report_names_a_finding_once_and_in_words(home):
+    edit(started(home, "q1", "cmd:true"), FIX)
+    prove(Board(home), "q1")
+    looped(home, "q1", "findings", summary="it is not proven: nothing-turned-green")
+    text = garnish("report", terminal=True).out
+    assert "review findings · unproven · Nothing was red before" in text
+    assert "nothing-turned-green" not in text
+
+
+def test_a_narrow_row_goes_on_with_its_title_beside_the_next_step(home):
+    write(home, title="Add an is_stable property to Version", status="wip")
+    overview = listing.overview(Board(home))
+    lines = row_lines(overview, overview.rows["q1"], 26, NOW, running=False, marked=False)
+    assert [*map(plain, lines)] == ["Add an is_stable property ", "to Version         approve"]
 
 
 @pytest.mark.slow

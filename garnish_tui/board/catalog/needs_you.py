@@ -267,7 +267,7 @@ def _need_of_standing(row: Row, standing: Standing) -> Need | None:
         return Need(grade, row.key, row.title, GRADES[grade].label)
     unmet = standing.unmet
     if standing.gates and not unmet:
-        reason = "gates pass, not proven yet" if standing.lacks_proof else "all gates hold"
+        reason = "gates pass, not proven yet" if standing.lacks_proof else "all gates pass"
         reason = "gates pass, proof is stale" if standing.proof_state == "stale" else reason
         return Need("passing", row.key, row.title, reason)
     is_checked = any(each.state == "pass" for each in standing.gates)

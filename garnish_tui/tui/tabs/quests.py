@@ -181,11 +181,12 @@ class QuestsTab:
 
     def _welcome(self, width: int) -> Sheet:
         new = self.keymap.first_key("quests.new")
+        plan = self.keymap.first_key("quests.from_plan")
         paragraphs = [
             "A quest is a goal with gates. Machines check the auto gates, you tick the rest, "
             "and only you land it or mark it done.",
-            f"Press {new} to write one, take the tour on the Packs tab, or run `garnish demo` to "
-            "look around a full board.",
+            f"Press {new} to write one, or {plan} to draft some from a plan in Markdown.",
+            "To look around first, take the tour on the Packs tab, or run `garnish demo`.",
             f"Quests are kept in {abbreviate(self.board.folder.path)}.",
         ]
         return notice("Done is proven.", paragraphs, width, "accent bold")
