@@ -73,7 +73,8 @@ def _for_need(overview: Overview, row: Row, need: Need) -> NextStep:
         return _FOR_NEED[need.kind]
     if need.kind == "parked" and overview.is_blocked(row):
         return NextStep("change its blockers", "triage.depend")
-    if standing.without_toggles.unmet:
+    # An edit in the review leaves the gates stale too, and a proof runs them.
+    if standing.without_toggles.unmet and standing.proof_state != "stale":
         return _RETRY
     if standing.lacks_proof:
         return NextStep("prove", "proof.prove")

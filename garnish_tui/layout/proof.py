@@ -92,7 +92,8 @@ def finding_lines(finding: Finding, accepted: Acceptance | None, width: int) -> 
     unnamed = [test for test in finding.tests if test not in finding.summary]
     lines += _names(unnamed[:SHOWN_TESTS], width)
     if paths := [path for path in finding.paths if path not in finding.summary]:
-        lines += hang(_INDENT, [("see ", "muted"), (listed(paths), "info")], width)
+        see = "see " if len(paths) == len(finding.paths) else "see also "
+        lines += hang(_INDENT, [(see, "muted"), (listed(paths), "info")], width)
     if accepted:
         who = [(f"accepted by {accepted.by or 'someone'}", "note")]
         lines += hang(_INDENT, joined([who, with_code(accepted.why)], (": ", "note")), width)

@@ -1,6 +1,7 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,9 @@ from garnish_tui.agents.caller import Caller
 from garnish_tui.agents.commands import AgentCommand
 from garnish_tui.base.config_values import LoopLimits
 from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import listing
 from garnish_tui.board.catalog.needs_you import Need
+from garnish_tui.layout.next_step import next_step
 from garnish_tui.loop.driver import run_loop
 from garnish_tui.loop.notify import Notifier
 from garnish_tui.loop.ready import ready_quests
@@ -59,6 +62,17 @@ def test_a_green_quest_waits_for_a_comment(home, repo, board):
     assert garnish("quest", "next").code == 1
     remark(board, "q1")
     assert garnish("quest", "next").json["quest_id"] == "q1"
+
+
+@pytest.mark.slow
+def test_a_green_quest_that_a_person_edits_is_next_proved(home, repo, board):
+    write(home, project="shop", gates=GATE)
+    folder = Path(garnish("quest", "start", "q1").json["folder"])
+    assert garnish("quest", "loop", "q1", "--", "sh", "-c", "echo two > app.txt").code == 0
+    (folder / "app.txt").write_text("two, tidied\n")
+    overview = listing.overview(board)
+    step = next_step(overview, overview.rows["q1"])
+    assert (step.words, step.need.reason) == ("prove", "its code has changed since its proof")
 
 
 def test_a_loop_on_a_blocked_quest_names_the_blocker(home, repo, tmp_path):

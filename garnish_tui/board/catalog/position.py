@@ -76,6 +76,8 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
             return READY
         return Position("parked", "its gates pass, and it awaits your review")
     if stop and not _has_person_changed(overview, row, ended):
+        if stop == "green" and overview.standing(row).proof_state == "stale":
+            return Position("parked", "its code has changed since its proof")
         reason = f"its last loop ended ({stop}), and no one has commented or changed it since"
         return Position("parked", reason)
     return READY

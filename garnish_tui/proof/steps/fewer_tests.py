@@ -42,7 +42,7 @@ def _newly_skipped(base: GateOutcome, new: GateOutcome) -> Doubt | None:
     """New tests can make up the count. A name that is gone may be a rename, but a skip is none."""
     if not (skipped := sorted({*base.named("passed")} & {*new.named("skipped")})):
         return None
-    words = f"{new.run.gate} skips {counted(len(skipped), 'test')} that passed before"
+    words = f"{new.run.gate} passes, but skips {counted(len(skipped), 'test')} that passed before"
     return Doubt(words, skipped, len(skipped) == 1, printed=f": {listed(skipped)}")
 
 
