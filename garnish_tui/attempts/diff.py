@@ -19,6 +19,7 @@ from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.workspaces import Workspace, read_workspace
 from garnish_tui.git.run import git
 
+SUBMODULE = "160000"  # Git's mode for one.
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
 _MOST_NAMED_FILES = 100  # On a command line.
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.attempts import keep_work, locks, made_by_setup
-from garnish_tui.attempts.diff import ChangedFile, diff_trees
+from garnish_tui.attempts.diff import SUBMODULE, ChangedFile, diff_trees
 from garnish_tui.attempts.footing import Waits, wanted_footing, with_all_below
 from garnish_tui.attempts.make_workspace import make_workspace
 from garnish_tui.attempts.snapshot import Snapshot, require_checkout, take_snapshot
@@ -30,8 +30,6 @@ from garnish_tui.git.run import git, git_line
 from garnish_tui.git.worktrees import CHECKOUT_SECONDS, unfinished_operation
 from garnish_tui.process.job import Job
 from quests_store.triage import dependencies_of
-
-_SUBMODULE = "160000"
 
 
 def follow(board: Board, key: str, job: Job, *, between_turns: bool = False) -> Attempt:
@@ -159,7 +157,7 @@ def _refuse_loss(workspace: Workspace, files: list[ChangedFile]) -> None:
         for path in _in_place_of(top, file.path)
     }
     lost = taken - leaving - made_by_setup.untouched(top, taken)
-    if modules := {file.path for file in files if file.old_mode == _SUBMODULE}:
+    if modules := {file.path for file in files if file.old_mode == SUBMODULE}:
         lost |= modules.intersection(keep_work.submodules_with_work(top, workspace.base))
     if lost:
         names = listed(sorted(lost))
@@ -242,7 +240,7 @@ def _set_up_again(board: Board, attempt: Attempt, arrived: list[ChangedFile], jo
     top = Path(attempt.workspace.worktree)
     for file in arrived:
         inner = top / file.path
-        if file.old_mode == file.new_mode == _SUBMODULE and (inner / ".git").is_dir():
+        if file.old_mode == file.new_mode == SUBMODULE and (inner / ".git").is_dir():
             (git_folder(inner) / "index").unlink(missing_ok=True)  # It is then checked out anew.
     try_set_up(board, attempt, job)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from garnish_tui.attempts.diff import ChangedFile, Diff, read_change
+from garnish_tui.attempts.diff import SUBMODULE, ChangedFile, Diff, read_change
 from garnish_tui.base.errors import EXPECTED, Refusal
 from garnish_tui.base.text import counted
 from garnish_tui.board.board import Board
@@ -17,7 +17,6 @@ from garnish_tui.board.edit import comments
 from garnish_tui.board.workspaces import read_workspace
 from garnish_tui.git.run import GitFailed
 from garnish_tui.review import find_lines
-from garnish_tui.review.file_diff import SUBMODULE
 from garnish_tui.review.find_lines import Text
 from quests_store.comments import code_of
 from quests_store.folder import Change

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from garnish_tui.agents.roster import read_roster
 from garnish_tui.attempts import locks
-from garnish_tui.attempts.diff import ChangedFile, Diff, read_change
+from garnish_tui.attempts.diff import SUBMODULE, ChangedFile, Diff, read_change
 from garnish_tui.attempts.keep_work import refuse_unfinished_operation
 from garnish_tui.attempts.snapshot import require_checkout
 from garnish_tui.base import paths, records
@@ -23,7 +23,7 @@ from garnish_tui.base.text import one_line
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.git.run import git, try_git
-from garnish_tui.review.file_diff import SUBMODULE, Edit, FileDiff, read_file_diff
+from garnish_tui.review.file_diff import Edit, FileDiff, read_file_diff
 from quests_store.files import make_private, write_atomically
 from quests_store.timestamps import timestamp
 

@@ -7,10 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from garnish_tui.attempts.diff import ChangedFile, Diff
+from garnish_tui.attempts.diff import SUBMODULE, ChangedFile, Diff
 from garnish_tui.git.run import git
 
-SUBMODULE = "160000"
 HUGE_BYTES = 1_000_000
 HUGE_CHANGED_LINES = 5_000
 MAX_BYTES = 50_000_000

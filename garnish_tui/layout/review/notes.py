@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from garnish_tui.attempts.diff import SUBMODULE
 from garnish_tui.base.text import counted
 from garnish_tui.layout import marks
 from garnish_tui.layout.lines import Line, clip, hang, joined, pad, spread, wrap
@@ -11,7 +12,7 @@ from garnish_tui.layout.review.rows import Fold
 from garnish_tui.layout.sheet import Sheet
 from garnish_tui.review import discard
 from garnish_tui.review.code_comments import Located
-from garnish_tui.review.file_diff import SUBMODULE, Edit, FileDiff
+from garnish_tui.review.file_diff import Edit, FileDiff
 from garnish_tui.review.pointers import Pointer
 from quests_store.questions import is_unsent, reply_to
 from quests_store.timestamps import parse_time
