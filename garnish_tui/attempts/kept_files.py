@@ -94,7 +94,7 @@ def _irreplaceable(workspace: Workspace, tree: str) -> list[str]:
         for entry in list(os.scandir(top / folder)):
             name = folder + entry.name
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name in spare or (is_folder and _is_cache(top / name)):
+            if name in spare or _is_made_again(top / name, is_folder=is_folder):
                 is_whole = False
             elif is_folder:
                 inner, is_all = within(f"{name}/")
@@ -107,8 +107,11 @@ def _irreplaceable(workspace: Workspace, tree: str) -> list[str]:
     return sorted(within("")[0])
 
 
-def _is_cache(folder: Path) -> bool:
-    return folder.name == "__pycache__" or os.path.lexists(folder / "CACHEDIR.TAG")
+def _is_made_again(path: Path, *, is_folder: bool) -> bool:
+    """A cache, or the data that each test run under coverage.py overwrites."""
+    if not is_folder:
+        return path.name == ".coverage"
+    return path.name == "__pycache__" or os.path.lexists(path / "CACHEDIR.TAG")
 
 
 def _committed(top: Path, tree: str) -> Iterator[str]:

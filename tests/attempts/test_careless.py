@@ -232,6 +232,7 @@ def test_the_include_file_as_windows_saves_it(home, repo):
 
 def test_a_tools_cache_is_not_copied_out(home, repo):
     cache = {".tool/.gitignore": "*\n", ".tool/CACHEDIR.TAG": "Signature\n", ".tool/a": "x\n"}
-    edit(started(home), cache | {"app.txt": "two\n"})
+    commit(repo, {".gitignore": ".coverage\n"})
+    edit(started(home), cache | {".coverage": "x", "app.txt": "two\n"})
     succeeds("quest", "land", "q1")
     assert not (home / "workspaces" / "kept").exists()
