@@ -9,7 +9,7 @@ from garnish_tui.board.judge import Standing
 from garnish_tui.board.proof_record import Size
 from garnish_tui.layout import marks
 from garnish_tui.layout.diffstat import line_counts
-from garnish_tui.layout.lines import Line, joined, spread, width_of, wrap_within
+from garnish_tui.layout.lines import Line, joined, plain, spread, width_of, wrap_within
 from garnish_tui.layout.next_step import NextStep, next_step
 from garnish_tui.layout.sessions import agent_mark
 from quests_store.grades import GRADES
@@ -57,9 +57,10 @@ def row_lines(
     title_room = width - width_of(prefix) - width_of(flags) - bool(flags)
     if width < _NARROW and width_of(title) > title_room:
         title, *rest = wrap_within(title, title_room, 2)
+        ending = [(plain(line), "muted") for line in rest]  # Rows are told apart by their colour.
         lead = _lead(step, _grade(overview, row, standing))
         lead = [("waits", "muted")] if step.is_wait else lead
-        below = spread(rest[0] if rest else [], [(" ", ""), *lead], inner)
+        below = spread(ending, [(" ", ""), *lead], inner)
     else:
         size = size or (standing.proof.size if standing.proof else None)
         below = _facts(overview, row, standing, step, size, inner, is_under=is_under)
@@ -134,8 +135,10 @@ def _flag(overview: Overview, row: Row, standing: Standing, now: datetime, runni
         return []
     if standing.failing:
         return [("✗", "bad")]
-    if standing.proof_state == "findings" or standing.is_proven:
-        return [marks.bare(marks.GRADE[standing.grade])]
+    if standing.proof:
+        checked = standing.without_toggles
+        if standing.proof_state == "findings" or checked.is_proven:
+            return [marks.bare(marks.GRADE[checked.grade])]
     if any(gate_state.state == "stale" for gate_state in standing.gates):
         return [("~", "warn")]
     stale = [marks.bare(marks.PROOF["stale"])] if standing.proof_state == "stale" else []

@@ -40,7 +40,6 @@ _FOR_NEED: dict[Kind, NextStep] = {
     "refused": NextStep("see the refusal", _LOOK),
     "obstacle": _TO_AGENT,
     "findings": NextStep("review findings", "changes.review"),
-    "tick": _TICK,
     "unlanded": _LAND,
     "halted": _RETRY,
     "skipped": NextStep("try again", "agents.loop"),
@@ -76,13 +75,13 @@ def _for_need(overview: Overview, row: Row, need: Need) -> NextStep:
     # An edit in the review leaves the gates stale too, and a proof runs them.
     if standing.without_toggles.unmet and standing.proof_state != "stale":
         return _RETRY
-    if standing.lacks_proof:
+    if standing.lacks_proof and need.kind != "tick":
         return NextStep("prove", "proof.prove")
-    if standing.unmet:
-        return _TICK
     if not standing.gates:
         return _RETRY
     attempt = overview.attempt(row)
-    if not attempt.workspace.lands:
-        return _MARK_DONE
-    return _LAND if attempt.is_reviewed else _REVIEW
+    if attempt.workspace.lands and not attempt.is_reviewed:
+        return _REVIEW  # A toggle is a judgement of the change, so reading comes first.
+    if standing.unmet:
+        return _TICK
+    return _LAND if attempt.workspace.lands else _MARK_DONE

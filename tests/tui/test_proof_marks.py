@@ -13,6 +13,7 @@ from garnish_tui.board.verdicts.run_log import Run
 from garnish_tui.gates.verdict import Case, Verdict
 from garnish_tui.layout.lines import plain
 from garnish_tui.layout.listing import row_lines
+from garnish_tui.layout.next_step import next_step
 from garnish_tui.layout.output import evidence_lines
 from garnish_tui.layout.plain import quest_text
 from garnish_tui.proof.prove import accept, prove
@@ -21,7 +22,7 @@ from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, succeeds
 from tests.support.driver import using
 from tests.support.past_loops import looped
-from tests.support.world import comment, name_the_person, toggle, write
+from tests.support.world import auto, comment, name_the_person, toggle, write
 
 NOW = datetime(2026, 6, 15, tzinfo=UTC)
 CHECK, FIX = "cmd:sh check.sh", {"app.txt": "two\n"}
@@ -70,6 +71,20 @@ def test_the_report_names_a_finding_once_and_in_words(home):
     text = garnish("report", terminal=True).out
     assert "review findings · unproven · Nothing was red before" in text
     assert "nothing-turned-green" not in text
+
+
+@pytest.mark.slow
+def test_a_proven_change_is_reviewed_before_its_toggle_is_ticked(home):
+    def step():
+        overview = listing.overview(Board(home))
+        return next_step(overview, overview.rows["q1"]).words
+
+    edit(started(home, gates=[auto("tests", CHECK), toggle("reads well")]), FIX)
+    prove(Board(home), "q1")
+    assert (marks(home)[0], step()) == ("✓✓", "review")
+    diff = read_change(Board(home), "q1")
+    mark_read(home, "q1", diff, diff.files[0], is_read=True)
+    assert step() == "tick"
 
 
 def test_a_narrow_row_goes_on_with_its_title_beside_the_next_step(home):
