@@ -49,7 +49,17 @@ def _has_landed(focus: Focus) -> bool:
 
 
 def _lands(focus: Focus) -> bool:
-    return not focus.marked and focus.view is not None and focus.view.workspace.lands
+    return focus.view is not None and focus.view.workspace.lands
+
+
+def _finish_word(focus: Focus) -> str:
+    if focus.marked:  # Their workspaces are not read until the key is pressed.
+        return "land or mark done"
+    return "land" if _lands(focus) else "mark done"
+
+
+def _awaits_approval(focus: Focus) -> bool:
+    return _is("wip")(focus) or (_is("active")(focus) and not focus.marked)
 
 
 def _awaits_proof(focus: Focus) -> bool:
@@ -76,7 +86,8 @@ def _may_finish(focus: Focus) -> bool:
     """A quest with no change to land gets the hint only when that is its next step."""
     if focus.marked:
         return _is("active")(focus)
-    return _lands(focus) and not _has_running_loop(focus)
+    is_asking = focus.row is not None and focus.row.question
+    return _lands(focus) and not (is_asking or _has_running_loop(focus))
 
 
 def _is_being_written(focus: Focus) -> bool:
@@ -171,11 +182,10 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Quests": (
         Action("quests.approve", lambda: features.quests.approve, "a", QUEST,
                "Approve the quest and trust its commands", on.or_marked(on.approvable), "approve",
-               _is("wip", "active")),
+               _awaits_approval),
         Action("quests.turn_in", lambda: features.landing.turn_in, "d", QUEST,
                "Land the quest, or mark it done if it has no change", on.or_marked(on.finishable),
-               lambda focus: "land" if _lands(focus) else "mark done",
-               _may_finish),
+               _finish_word, _may_finish),
         Action("quests.withdraw", lambda: features.quests.withdraw, "w", QUEST,
                "Withdraw the quest to the drafts",
                on.or_marked(on.status_is_not("wip", "It is a draft already."))),
