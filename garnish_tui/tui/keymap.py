@@ -9,7 +9,7 @@ from textual.keys import Keys
 from garnish_tui.base.spelling import suggest
 from garnish_tui.layout.lines import Line
 from garnish_tui.tui import conditions as on
-from garnish_tui.tui.actions import ACTIONS, DETAIL, Action
+from garnish_tui.tui.actions import ACTIONS, DETAIL, TRACKER, Action
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.keyboard_layouts import by_position
 
@@ -159,7 +159,7 @@ class Keymap:
 
 
 def _footer_rank(action: Action) -> int:
-    if action.panes == DETAIL:
+    if action.panes in (DETAIL, TRACKER):
         return -1
     first = _FIRST_IN_FOOTER
     return first.index(action.id) if action.id in first else len(first)
