@@ -24,6 +24,7 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
                 f"{shown(keymap.first_key(action.id))} {action.label(user.board.current_focus)}"
                 for action in keymap.hinted(user.board.current_focus)
             ]
+            hints.sort(key=lambda hint: hint != "L run agent")  # The next step comes first.
             *offered, last = re.split(" {2,}", footer.strip())
             assert last == "? help"
             assert offered[:4] == hints[:4]
