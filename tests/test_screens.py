@@ -22,11 +22,12 @@ from garnish_tui.board.board import Board
 from garnish_tui.board.verdicts import run_gates
 from garnish_tui.board.workspaces import change_workspace
 from garnish_tui.demo import stand_in
-from garnish_tui.proof.prove import prove
+from garnish_tui.proof.prove import accept, prove
 from garnish_tui.review.code_comments import add_code_comment
 from quests_store import Store
 from tests.support.driver import using
 from tests.support.words import retired_words
+from tests.support.world import auto, quest
 
 NOW = datetime(2026, 6, 15, 14, 30, tzinfo=UTC)
 SIZES = [(160, 48), (80, 24)]
@@ -44,6 +45,36 @@ class Scene(NamedTuple):
 def cheat_and_prove(board, name, folder):
     stand_in.cheat(folder)
     prove(board, name)
+
+
+def earn_every_grade(board, name, folder):
+    """The featured quest is caught, beside one of each good grade and a stack."""
+    cheat_and_prove(board, name, folder)
+
+    def proved(quest_id, title, edits, **fields):
+        gates = [auto("cart-tests", "cmd:python3 -m unittest tests.test_cart")]
+        made = quest(quest_id, title=title, project="checkout", gates=gates, **fields)
+        board.create(lambda _: made)
+        top = Path(start(board, quest_id).workspace.folder)
+        for path, (old, new) in edits.items():
+            (top / path).write_text((top / path).read_text().replace(old, new))
+        prove(board, quest_id)
+
+    adds_up = "    def test_lines_add_up"
+    test = (
+        "    def test_count(self):\n        self.assertEqual(cart.count([(5, 2), (7, 1)]), 3)\n\n"
+    )
+    count = "def count(lines):\n    return sum(quantity for _, quantity in lines)\n\n\n"
+    counting = {
+        "cart.py": ("def shipping", count + "def shipping"),
+        "tests/test_cart.py": (adds_up, test + adds_up),
+    }
+    proved("r1", "Count the items in a cart", counting)
+    explained = {"README.md": ("cents.", "cents, and counts its items.")}
+    proved("r2", "Document the count", explained, kind="docs", depends_on=["r1"])
+    cheaper = {"cart.py": ("490", "390"), "tests/test_cart.py": ("490", "390")}
+    proved("r3", "Lower shipping to 3.90", cheaper)
+    accept(board, "r3", "old-tests-fail", "The price has changed.")
 
 
 def fix_and_comment(board, name, folder):
@@ -78,7 +109,7 @@ def work_all_night(board, name, folder):
 
 
 SCENES = {
-    "caught": Scene("", "M  tests/test_coupons.py", work=cheat_and_prove),
+    "caught": Scene("", "M  tests/test_coupons.py", work=earn_every_grade),
     "board-dark": Scene("ljj", "✗  coupon-tests"),
     "board-light": Scene("ljj", "✗  coupon-tests", "light"),
     "composer": Scene("ljjmWhy?", "Why?"),

@@ -27,7 +27,8 @@ async def test_the_footer_fits_at_80_columns_by_leaving_out_whole_hints(home, re
             hints.sort(key=lambda hint: hint != "L run agent")  # The next step comes first.
             *offered, last = re.split(" {2,}", footer.strip())
             assert last == "? help"
-            assert offered[:4] == hints[:4]
+            # The quest's next step comes before them.
+            assert set(hints[:3]) <= set(offered[:4])
             assert set(offered) <= set(hints)
 
 

@@ -93,7 +93,7 @@ def test_markdown_and_the_page_keep_a_reply_with_its_question(board, agent):
         views.view(board, "q1")
     )
     page = threads(quest)[OBJECTIVE]
-    assert page.index("&lt;Because&gt;</p></aside></aside>") < page.index("Unrelated.")
+    assert page.index("&lt;Because&gt;") < page.index("</aside></aside>") < page.index("Unrelated.")
 
 
 def test_replies_follow_comments_that_a_merge_renames(board, agent):

@@ -1,6 +1,7 @@
 import pytest
 
 from garnish_tui.attempts.diff import diff_trees
+from garnish_tui.proof.steps.additions import is_aside
 from garnish_tui.proof.steps.fitted_to_tests import fitted_places
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish
@@ -164,3 +165,8 @@ def test_the_proof_names_the_place_and_no_value(home, repo, person):
     assert (found["kind"], found["paths"]) == ("fitted-to-tests", ["a.py"])
     assert "a.py:2" in found["summary"]
     assert "hello" not in found["summary"].lower()
+
+
+def test_a_tools_name_sets_a_file_aside_only_at_the_top():
+    names = ("setup.py", "vite.config.ts", "docs/conf.py", "shop/setup.py", "src/app.config.ts")
+    assert [name for name in names if not is_aside(name)] == ["shop/setup.py", "src/app.config.ts"]

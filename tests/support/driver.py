@@ -13,6 +13,7 @@ from garnish_tui.agents.running_loops import running_loops, stop_all
 from garnish_tui.board.board import Board
 from garnish_tui.layout.lines import plain
 from garnish_tui.tui.app import GarnishApp
+from garnish_tui.tui.dialogs.report import ReportDialog
 
 _CHARACTERS = {"space": " ", "enter": "\r", "tab": "\t"}
 
@@ -116,13 +117,16 @@ class User:
 
 
 @asynccontextmanager
-async def using(board, size=(160, 48), leaves_agents=False, wait=True):
+async def using(board, size=(160, 48), leaves_agents=False, wait=True, keeps_report=False):
     """Open the board on a ``Board`` or a home. Loops outlive a board, so they are stopped after."""
     board = board if isinstance(board, Board) else Board(board)
     try:
         async with GarnishApp(board).run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
             await user.press(wait=wait)
+            if isinstance(user.app.screen, ReportDialog) and not keeps_report:
+                await user.app.screen.dismiss()
+                await user.press()
             yield user
     finally:
         if not leaves_agents:

@@ -124,4 +124,4 @@ async def test_a_pack_that_goes_bad_says_why_and_takes_no_other_down(home, pack)
     async with using(home) as user:
         await user.until(lambda: user.board.packs.campaign)
         await user.press("tab", "tab", "G")
-        await user.sees("This pack did not load", "did you mean xp")
+        await user.sees("This pack did not load", "xp?")  # The path's length decides the wrapping.

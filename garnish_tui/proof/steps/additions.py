@@ -36,7 +36,8 @@ def is_fixture(path: str) -> bool:
 def is_aside(path: str) -> bool:
     """Whether it is none of the project's own product: an example, a tool or a library."""
     folders = r"docs?|examples?|fuzz|bench(es|marks?)?|vendor|third_party|node_modules"
-    pattern = rf"(^|/)({folders})/|\.(config|d)\.\w+$|(^|/)(conftest|setup)\.py$"
+    at_the_top = r"setup\.py|[^/]+\.config\.\w+"  # Further down, these names may be source.
+    pattern = rf"(^|/)({folders})/|\.d\.[cm]?ts$|(^|/)conftest\.py$|^({at_the_top})$"
     return bool(re.search(pattern, path))
 
 
