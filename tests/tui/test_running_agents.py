@@ -108,6 +108,21 @@ async def test_without_any_agent_the_setting_is_named(home, repo, monkeypatch):
         await user.sees("no agent is set")
 
 
+async def test_the_queue_asks_about_a_projects_set_up_before_it_begins(home, repo):
+    (repo / ".garnish.yml").write_text("setup: echo prepared\n")
+    write(home, gates=FIXED, project="shop")
+    set_agent(home, "echo thinking; exec sleep 600\n")
+    async with using(home) as user:
+        await user.press("Q")
+        await user.sees("shop's .garnish.yml", "$ echo prepared")
+        await user.press("n")
+        await user.sees("queue on · 1 skipped")
+        await user.press("Q", "Q")
+        await user.sees("$ echo prepared")
+        await user.press("y")
+        await user.sees("thinking")
+
+
 async def test_the_queue_keeps_to_its_jobs_and_skips_what_is_untrusted(home, repo):
     put(home, "q0", gates=[auto("theirs", f"cmd:touch {home}/ran")], project="shop")
     write(home, gates=FIXED, project="shop")

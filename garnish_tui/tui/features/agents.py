@@ -18,9 +18,11 @@ from garnish_tui.base.home import abbreviate
 from garnish_tui.layout.lines import pad, width_of
 from garnish_tui.loop import briefing
 from garnish_tui.loop.night import Night
+from garnish_tui.loop.unworkable import untrusted_setups
 from garnish_tui.tui.dialogs.picker import Option, Picker
 from garnish_tui.tui.features.changes import ensure_started
 from garnish_tui.tui.features.comments import send_unsent
+from garnish_tui.tui.features.jobs import ask_for_trust
 from garnish_tui.tui.focus import Focus
 from garnish_tui.tui.screen import BoardScreen
 
@@ -49,6 +51,9 @@ async def queue(screen: BoardScreen, focus: Focus) -> None:
         return
     screen.board.person_only("start a loop")
     if command := await chosen_agent(screen):
+        setups = await screen.runner.off_thread(lambda: untrusted_setups(screen.board))
+        for project, untrusted in setups.items():  # After a no, the queue skips its quests.
+            await ask_for_trust(screen, untrusted, project or "The project")
         config = screen.board.config
         night = Night.beginning(config.until, config.max_cost)
         await screen.runner.off_thread(lambda: loops.switch(night))

@@ -48,13 +48,20 @@ async def trusts_project(
     try:
         await screen.runner.off_thread(check)
     except UntrustedSetup as untrusted:
-        intro: Line = [("The project's .garnish.yml has commands that will run as you.", "")]
-        shown = ([("$ ", "muted"), (command, "warn")] for command in untrusted.commands)
-        lines: list[Line] = [line for command in shown for line in ([], command)]
-        question = Confirm("Trust these commands?", [intro, *lines], "trust and run")
-        if not await screen.runner.ask(question):
-            return False
-        grant_trust(screen.board, untrusted)
+        return await ask_for_trust(screen, untrusted)
+    return True
+
+
+async def ask_for_trust(
+    screen: BoardScreen, untrusted: UntrustedSetup, project: str = "The project"
+) -> bool:
+    intro: Line = [(f"{project}'s .garnish.yml has commands that will run as you.", "")]
+    shown = ([("$ ", "muted"), (command, "warn")] for command in untrusted.commands)
+    lines: list[Line] = [line for command in shown for line in ([], command)]
+    question = Confirm("Trust these commands?", [intro, *lines], "trust and run")
+    if not await screen.runner.ask(question):
+        return False
+    grant_trust(screen.board, untrusted)
     return True
 
 
