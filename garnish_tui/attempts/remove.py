@@ -16,6 +16,7 @@ from garnish_tui.board import workspaces
 from garnish_tui.board.attempt import Attempt, Journal, read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.exchange import release
+from garnish_tui.board.verdicts.pool import Busy
 from garnish_tui.board.workspaces import Footing, Workspace
 from garnish_tui.gates.tree_hash import hash_cache
 from garnish_tui.git.history import is_merged, resolve
@@ -80,6 +81,7 @@ def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
             attempt.with_workspace(state="ready").with_landing(journal=Journal())
             where = abbreviate(workspace.worktree)
             return [*warnings, f"the workspace {where} is kept: {explain(error)}"]
+        job.begin("removing its workspace", board.clock())
         warnings += _delete_files(board, attempt, journal.tree, journal.change)
         warnings += _delete_branch(workspace, journal.change)
     _drop_turned_in_ref(attempt)
@@ -91,7 +93,7 @@ def remove_landed(board: Board, attempt: Attempt, job: Job) -> list[str]:
 def refuse_while_agent_works(board: Board, key: str) -> None:
     roster = read_roster(board.home)
     if any(session.pid and roster.is_at_work(session) for session in roster.on(key, key)):
-        raise Refusal("an agent is still at work on it: stop that first")
+        raise Busy("an agent is still at work on it: stop that first")
 
 
 def tear_down(board: Board, attempt: Attempt, job: Job) -> list[str]:

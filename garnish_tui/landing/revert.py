@@ -112,8 +112,9 @@ def _plan(board: Board, key: str, quest: Quest) -> Reversal:
     if read_workspace(board.home, key).is_started:
         raise Refusal(f"{quest.id} still has a workspace: land or abandon that first")
     if dependants := _done_dependants(board, quest):
-        way_out = "revert that first, or take away the dependency"
-        raise Refusal(f"done work depends on {quest.id} ({listed(dependants)}): {way_out}")
+        titles = listed([f"“{one_line(title)}”" for title in dependants.values()])
+        way_out = f"revert {titles} first, or take away the dependency"
+        raise Refusal(f"done work depends on {quest.id} ({listed([*dependants])}): {way_out}")
     top, base, commit = receipt_code.span_of(board, quest, receipt)
     goal = receipt.target
     if not (tip := git_line(top, "show-ref", "--verify", "--hash", f"refs/heads/{goal}")):
@@ -135,9 +136,10 @@ def _plan(board: Board, key: str, quest: Quest) -> Reversal:
     return Reversal(receipt, landed, tip, diff_trees(top, tip, tree))
 
 
-def _done_dependants(board: Board, quest: Quest) -> list[str]:
+def _done_dependants(board: Board, quest: Quest) -> dict[str, str]:
+    """Their titles by their ids."""
     done = Catalog(board).read_all().with_status("done")
-    return [row.id for row in done if quest.id in row.depends_on]
+    return {row.id: row.title for row in done if quest.id in row.depends_on}
 
 
 def _refuse_mixed_work(top: Path, quest: Quest, base: str, commit: str) -> None:

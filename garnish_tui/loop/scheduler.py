@@ -167,10 +167,12 @@ class Scheduler:
         self._tries[version] += 1
         if self._tries[version] > _MOST_TRIES:
             raise Refusal("two tries left it unfinished, as when its loop is killed")
-        if catch_up(self.board, row.key, job) and not self._is_ready(row):
-            self.on_caught_up(row)
-        else:
-            self._loop_in_turn(row, night, workspace.folder, job)
+        # A blocker may land meanwhile. That asks for another move, and not for an agent.
+        while catch_up(self.board, row.key, job):
+            if not self._is_ready(row):
+                self.on_caught_up(row)
+                return
+        self._loop_in_turn(row, night, workspace.folder, job)
 
     def _is_ready(self, row: Row) -> bool:
         from garnish_tui.loop.ready import ready_quests

@@ -16,6 +16,7 @@ from garnish_tui.board.receipt import receipt_of
 from garnish_tui.gates.check import CheckContext
 from garnish_tui.landing.for_agent import propose
 from garnish_tui.landing.land import land, preview
+from garnish_tui.loop import stacked
 from garnish_tui.loop.ready import ready_quests
 from garnish_tui.process.job import Job
 from garnish_tui.review.record import fingerprint, mark_read, read_review, since_review
@@ -74,7 +75,7 @@ def test_a_chain_lands_as_one_commit_each_and_never_out_of_turn(home, repo):
     succeeds("quest", "land", "c", "a", "b")
     assert landed(repo, 3) == [["a", "a.txt"], ["b", "a.txt", "b.txt"], ["c", "a.txt", "c.txt"]]
     assert succeeds("quest", "verify", "b")
-    assert "done work depends on b (c)" in refused("quest", "revert", "b")
+    assert "done work depends on b (c): revert “c” first" in refused("quest", "revert", "b")
     succeeds("quest", "revert", "c")
     succeeds("quest", "revert", "b")
     assert runtime("c")["blocked_by"] == ["b"]
@@ -239,6 +240,26 @@ def test_the_queue_works_a_stack_and_asks_the_agent_only_about_a_conflict(home, 
     assert read_attempt(home, "b").workspace.base == git(repo, "rev-parse", "main")
     succeeds("quest", "land", "c", "b")
     assert (repo / "a.txt").read_text() == "resolved\n"
+
+
+def test_a_blocker_that_lands_during_a_catch_up_calls_for_no_agent(home, repo, monkeypatch):
+    a = proven(home, "a")
+    proven(home, "b", "a")
+    edit(a, {"new.txt": ""})
+    prove("a")
+    catch_up = stacked.catch_up
+
+    def while_a_lands(board, key, job):
+        has_caught_up = catch_up(board, key, job)
+        if a.exists():
+            land(board, "a")
+        return has_caught_up
+
+    monkeypatch.setattr(stacked, "catch_up", while_a_lands)
+    garnish("work", "--", "touch", home / "called")
+    assert not (home / "called").exists()
+    assert read_attempt(home, "b").workspace.base == git(repo, "rev-parse", "main")
+    assert runtime("b")["proof"] == "proven"
 
 
 def test_no_file_moves_under_an_agent_until_its_turn_is_over(home, repo, tmp_path):

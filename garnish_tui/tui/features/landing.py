@@ -299,4 +299,6 @@ def _reason(error: Exception) -> str:
     """Without the ways out that are meant for a shell."""
     if isinstance(error, NeedsTerminal):
         return "signing needs its passphrase: land again, and git will ask for it"
+    if isinstance(error, Busy):  # The reason is still shown once that work has ended.
+        return "an agent or a check was at work on it: land again once that has ended"
     return error.reason if isinstance(error, HookRefused | Obstacle) else explain(error)
