@@ -59,6 +59,7 @@ class Landing(NamedTuple):
     pull_request: str = ""  # The URL of the one that the quest waits for.
     pushed: str = ""  # The commit that was last pushed to the branch.
     turned_in: str = ""  # The commit that was turned in without being landed.
+    reverted_at: float = 0.0  # When an earlier landing of this change was taken back.
 
 
 class ChallengeFile(NamedTuple):

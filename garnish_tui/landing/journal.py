@@ -31,12 +31,12 @@ class Landed(NamedTuple):
     pull_request: str = ""
     is_waiting: bool = False  # The pull request is not merged yet.
 
-    def describe(self) -> str:
+    def describe(self, name: str) -> str:
         if self.is_waiting:
             state = "is not landed" if self.quest.status == "done" else "stays active"
-            return f"{self.quest.id} {state} until {self.pull_request} is merged."
+            return f"{name} {state} until {self.pull_request} is merged."
         label = GRADES[TurnIn.of(self.quest).grade].label
-        return f"Landed {self.quest.id} on {self.target} as {self.commit[:7]}, {label}."
+        return f"Landed {name} on {self.target} as {self.commit[:7]}, {label}."
 
 
 def begin_landing(merge: Merge, commit: str, standing: Standing) -> Attempt:

@@ -3,6 +3,7 @@
 It is recorded before the target moves, so that the next run completes one that was killed.
 """
 
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,8 +51,8 @@ class Reverted(NamedTuple):
     target: str
     warnings: list[str]
 
-    def describe(self) -> str:
-        return f"Took {self.quest.id} off {self.target} with {self.commit[:7]}. It is active again."
+    def describe(self, name: str) -> str:
+        return f"Took {name} off {self.target} with {self.commit[:7]}. It is active again."
 
 
 class _Journal(NamedTuple):
@@ -88,6 +89,7 @@ def revert(board: Board, name: str, job: Job | None = None, message: str = "") -
         ).warnings
     except EXPECTED as error:
         warnings = [f"its change is on {journal.branch}, but it is not started: {explain(error)}"]
+    read_attempt(board.home, key).with_landing(reverted_at=time.time())
     if _project(source).land == "pr":
         warnings.append(f"the revert is only on your own {journal.target}: push it")
     pass_on_target(board.home, str(common_folder(source)))

@@ -42,6 +42,7 @@ _FOR_NEED: dict[Kind, NextStep] = {
     "findings": NextStep("review findings", "changes.review"),
     "unlanded": _LAND,
     "halted": _RETRY,
+    "reverted": NextStep("say what to change", "comments.add"),
     "skipped": NextStep("try again", "agents.loop"),
     "failing": _TO_AGENT,
     "broken": NextStep("repair", "quests.edit"),

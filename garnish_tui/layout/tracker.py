@@ -39,6 +39,7 @@ NEED_MARKS: dict[Kind, Span] = {
     "unsent": ("✎ ", "warn"),
     "halted": ("↻ ", "bad"),
     "skipped": ("⊘ ", "warn"),
+    "reverted": ("↩ ", "warn"),
     "parked": ("■ ", "warn"),
     "findings": ("! ", "warn bold"),
     "proven": _grade_mark("proven"),

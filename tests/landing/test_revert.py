@@ -2,7 +2,11 @@
 
 import pytest
 
+from garnish_tui.board.board import Board
+from garnish_tui.board.catalog import listing
+from garnish_tui.board.catalog.needs_you import NeedsYou
 from garnish_tui.landing import revert
+from garnish_tui.loop.ready import ready_rows
 from tests.support.changes import commit, edit, started
 from tests.support.cli import garnish, refused, succeeds
 from tests.support.github_api import REPOSITORY, real_gh
@@ -36,6 +40,20 @@ def test_a_done_quest_shows_what_it_landed_in_any_clone(home, repo, tmp_path, mo
     assert "run this in a clone" in refused("quest", "diff", "q1")
     monkeypatch.chdir(tmp_path / "other")
     assert changed() == [*FIX]
+
+
+def test_a_reverted_quest_says_so_and_waits_for_a_comment(home, repo):
+    def needs_and_ready():
+        overview = listing.overview(Board(home))
+        needs = NeedsYou().needs(overview)
+        return [need.kind for need in needs], [row.key for row in ready_rows(overview)]
+
+    land(home)
+    succeeds("quest", "revert", "q1")
+    assert needs_and_ready() == (["reverted"], [])
+    succeeds("quest", "comment", "add", "q1", "--anchor", "quest", "--body", "It broke the cart.")
+    kinds, ready = needs_and_ready()
+    assert "reverted" not in kinds and ready == ["q1"]
 
 
 @pytest.mark.parametrize("method", ["squash", "merge"])

@@ -58,7 +58,7 @@ async def test_a_late_refusal_leaves_typing_alone_and_waits_in_needs_you(home, r
         await user.sees("^o override")
         assert not (repo / "notes.txt").exists()
         await user.press("ctrl+o")
-        await user.sees("Landed q1 on main", "unproven")
+        await user.sees("Landed “Quest q1” on main", "unproven")
 
 
 async def test_a_dialog_stays_shut_once_the_user_has_gone_on(home, monkeypatch):
@@ -160,5 +160,5 @@ async def test_a_hook_is_quoted_and_the_edited_message_is_kept_and_lands(home, r
         await user.press("d")
         await user.sees("y land", "name a [ticket]", "Quest: q1 AB-")
         await user.press("e", "1", "enter", "y")
-        await user.sees("Landed q1 on main")
+        await user.sees("Landed “Quest q1” on main")
     assert "AB-1" in git_line(repo, "log", "-1", "--format=%B")

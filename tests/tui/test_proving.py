@@ -64,7 +64,7 @@ async def test_landing_shows_findings_until_each_is_accepted_with_a_reason(home)
             await user.press("enter")
             await user.sees(outcome)
             await user.press(*keys)
-        await user.sees("Landed q1 on main")
+        await user.sees("Landed “Quest q1” on main")
     stored = Board(home).load("q1").to_dict()
     assert "override" not in stored and str(stored["proof"]).count("Obsolete") == 2
 

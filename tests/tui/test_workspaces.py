@@ -35,7 +35,7 @@ async def test_the_loop_starts_the_quest_and_d_lands_it(home, repo):
         await user.press("d")
         await user.sees("Land “Quest q1”?", "add one commit to main")
         await user.press("y")
-        await user.sees("Landed q1 on main")
+        await user.sees("Landed “Quest q1” on main")
     assert (repo / "app.txt").read_text() == "two\n" and Board(home).load("q1").status == "done"
 
 

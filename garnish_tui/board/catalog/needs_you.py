@@ -7,7 +7,7 @@ from garnish_tui.agents.sessions import Session
 from garnish_tui.base.text import counted, one_line
 from garnish_tui.board.attempt import Attempt
 from garnish_tui.board.catalog.overview import Overview
-from garnish_tui.board.catalog.position import has_passed_since, position_of
+from garnish_tui.board.catalog.position import has_passed_since, is_just_reverted, position_of
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.board.catalog.views import QuestView
 from garnish_tui.board.judge import Standing
@@ -36,6 +36,7 @@ Kind = Literal[
     "skipped",
     "failing",
     "broken",
+    "reverted",
     "parked",
     "draft",
 ]
@@ -62,7 +63,7 @@ class Need(NamedTuple):
     @property
     def is_news(self) -> bool:
         """The person brings the others about, and a quest passes through them on its way."""
-        return self.kind not in ("unlanded", "parked", "unsent")
+        return self.kind not in ("unlanded", "reverted", "parked", "unsent")
 
 
 class NeedsYou:
@@ -182,17 +183,14 @@ def _need_with_sessions(overview: Overview, row: Row) -> Need | None:
     need = _need(overview, row)
     if need and need.kind in _LEFT_TO_AN_AGENT:
         return _with_sessions(overview.roster, row, need)
-    if need and need.kind in _ON_THE_WAY_TO_A_PROOF and _is_worked_on(overview.roster, row):
+    is_on_its_way = need and need.kind in _ON_THE_WAY_TO_A_PROOF
+    if is_on_its_way and overview.roster.is_worked_on(row.key, row.id):
         return None
     return _still_halted(overview, row) if need is None and row.status == "active" else need
 
 
-def _is_worked_on(roster: Roster, row: Row) -> bool:
-    return any(map(roster.is_at_work, roster.on(row.key, row.id)))
-
-
 def _with_sessions(roster: Roster, row: Row, failing: Need) -> Need | None:
-    if _is_worked_on(roster, row):
+    if roster.is_worked_on(row.key, row.id):
         return None  # Red gates and findings are the agent's business for now.
     latest = max(roster.on(row.key, row.id), key=lambda session: session.seen, default=None)
     halt = _HALTS.get(latest.loop.stop) if latest and latest.loop else None
@@ -250,7 +248,11 @@ def _need(overview: Overview, row: Row) -> Need | None:
         return Need("regressed", row.key, row.title, f"regressed: {regression}")
     if overview.is_unlanded(row):
         return Need("unlanded", row.key, row.title, "done, but not landed")
-    return None if row.status == "done" else _need_of_standing(row, standing)
+    if row.status == "done":
+        return None
+    if is_just_reverted(overview, row):
+        return Need("reverted", row.key, row.title, "reverted, and its change is in a workspace")
+    return _need_of_standing(row, standing)
 
 
 def _need_of_standing(row: Row, standing: Standing) -> Need | None:

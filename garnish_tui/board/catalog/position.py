@@ -51,6 +51,16 @@ def has_passed_since(overview: Overview, row: Row, moment: float) -> bool:
     return is_checked_since and all(run.verdict.status == "pass" for run in runs)
 
 
+def is_just_reverted(overview: Overview, row: Row) -> bool:
+    """Its gates still pass, so left to itself it would only be proven and landed again."""
+    attempt = overview.attempt(row)
+    if not (moment := attempt.landing.reverted_at) or attempt.proof.commit:
+        return False
+    sessions = overview.roster.on(row.key, row.id)
+    has_had_agent = any(session.seen > moment for session in sessions)
+    return not (has_had_agent or _has_person_changed(overview, row, moment))
+
+
 def _apart_from_skips(overview: Overview, row: Row) -> Position:
     roster = overview.roster
     if row.problem:
@@ -64,6 +74,8 @@ def _apart_from_skips(overview: Overview, row: Row) -> Position:
         return Position("waiting", f"it waits for {_named(blockers)}", blockers)
     if row.question:
         return Position("parked", "its question has no answer yet")
+    if is_just_reverted(overview, row):
+        return Position("parked", "it was reverted, and no one has said what should change")
     if position := _in_stack(overview, row):
         return position
     last = roster.last_loop(row.key, row.id)

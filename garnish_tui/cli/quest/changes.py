@@ -100,7 +100,7 @@ def land(name: str, others: tuple[str, ...], force: bool, message: str | None) -
             landed = _land_one(board, key, force, message)
             results.append(_facts_of(landed))
             if output.wants_text():
-                output.report(results[-1], landed.describe())
+                output.report(results[-1], landed.describe(landed.quest.id))
     except Refusal as refusal:
         if not others:
             raise

@@ -22,4 +22,7 @@ def command(name: str, message: str, trust: bool) -> None:
         ask_for_trust(board, name, lambda gate: True, granted=True)
     for warning in reverted.warnings:
         output.warn(warning)
-    output.report({"quest_id": reverted.quest.id, "commit": reverted.commit}, reverted.describe())
+    output.report(
+        {"quest_id": reverted.quest.id, "commit": reverted.commit},
+        reverted.describe(reverted.quest.id),
+    )

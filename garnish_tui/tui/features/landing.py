@@ -235,7 +235,7 @@ async def _tell(screen: BoardScreen, view: QuestView, outcome: _Outcome) -> None
     await refresh_quests(screen, {view.key})
     if isinstance(outcome, Landed):
         warn(screen, outcome.warnings)
-        screen.show_message(outcome.describe())
+        screen.show_message(outcome.describe(f"“{one_line(view.quest.title)}”"))
     else:
         screen.show_message(layout.turned_in_words(view))
 

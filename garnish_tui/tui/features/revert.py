@@ -32,7 +32,7 @@ async def revert(screen: BoardScreen, focus: Focus) -> None:
         raise Refusal(f"signing needs its passphrase: run `{command}` in a shell") from None
     await refresh_quests(screen, {view.key})
     warn(screen, reverted.warnings)
-    screen.show_message(reverted.describe())
+    screen.show_message(reverted.describe(f"“{one_line(view.quest.title)}”"))
 
 
 def _effects(title: str, reversal: reverting.Reversal) -> list[Line]:
