@@ -39,6 +39,8 @@ class Alerts:
 
     def keep_within(self, columns: int) -> None:
         """Keep toasts in the columns to the left of the tracker, if there are any."""
+        if self._has_room and not columns:
+            self._screen.app.clear_notifications()  # They would cover what the person has opened.
         self._has_room = columns > 0
         for rack in self._screen.query_children("ToastRack"):
             rack.styles.width = columns or "1fr"

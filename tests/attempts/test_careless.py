@@ -14,7 +14,7 @@ from tests.support.cli import garnish, refused, succeeds
 from tests.support.mishaps import in_a_child
 from tests.support.world import git, make_repo, write
 
-pytestmark = pytest.mark.usefixtures("person")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("person")]
 
 FIX, BRANCH = {"app.txt": "two\n"}, "quest/quest-q1"
 

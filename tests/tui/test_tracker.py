@@ -99,5 +99,8 @@ async def test_the_board_opens_with_the_news_beside_the_tracker(home, width):
     async with using(home, size=(width, 24)) as user:
         await user.sees("Since the board was last open", "Stuck: Quest q1")
         await user.press("t")
-        toast, tracker = user.board.query_one("Toast"), user.board.tracker
-        await user.until(lambda: 0 < toast.region.right <= tracker.region.x)
+        if width == 80:  # Only the list is beside it there, and no toast covers either.
+            await user.stops_seeing("Since the board was last open")
+        else:
+            toast, tracker = user.board.query_one("Toast"), user.board.tracker
+            await user.until(lambda: 0 < toast.region.right <= tracker.region.x)
