@@ -90,7 +90,7 @@ async def test_the_loop_stops_and_a_key_settles_it_with_no_new_run(board):
     decision = turn.judge_turn(board, "s1", LoopLimits(), Job())
     assert decision.stop == "findings" and "set the quest's kind" in decision.summary
     async with using(board.home) as user:
-        await user.sees("set its kind", "= kind")
+        await user.sees("No source changed", "= set its kind")
         await user.press("=", "enter")
         await user.sees("to docs")
     assert views.view(board, "q1").standing.grade == "nothing-broke"
