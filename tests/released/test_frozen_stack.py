@@ -1,7 +1,8 @@
 """The same for a home after a night's queue, with a stack of two that has not landed.
 
 Its first quest was challenged and mended, and the second then moved onto it. It adds workspaces
-that are repositories of their own, loops, a skip, approvals, kinds, a grade and an unsent comment.
+that are repositories of their own, loops, a skip, approvals, kinds, a grade, an unsent comment and
+a discard that was undone.
 """
 
 from pathlib import Path
@@ -10,12 +11,14 @@ import pytest
 
 from garnish_tui.agents.sessions import own_sessions
 from garnish_tui.agents.skips import read_skips
+from garnish_tui.base import paths, records
 from garnish_tui.base.config import read_config
 from garnish_tui.board.attempt import read_attempt
 from garnish_tui.board.board import Board
 from garnish_tui.board.receipt import receipt_of
 from garnish_tui.board.trust import trust_in
 from garnish_tui.git.folders import loan_of
+from garnish_tui.review import discard
 from quests_store.triage import kind_of, with_kind
 from tests.support.cli import garnish, succeeds
 from tests.support.frozen import import_commits, thaw_home
@@ -72,6 +75,17 @@ def test_a_receipt_an_approval_and_an_unsent_comment(home):
     assert trust.drift(quest) is None and "kind" in trust.drift(with_kind(quest, "docs")).summary
     assert [comment.body for comment in board.load(SKIPPED).comments] == ["Which red?"]
     assert "Which red?" not in garnish("quest", "brief", SKIPPED).out
+
+
+def test_a_discard_can_be_made_again_and_undone(home):
+    (stored,) = records.read_record(paths.discard_list(home, SECOND))["discards"]
+    made = records.decode(discard.Discard, stored)
+    file = read_attempt(home, SECOND).workspace.top / "quarter.py"
+    text = file.read_text()
+    discard.discard_again(Board(home), SECOND, made)
+    assert not file.exists()
+    discard.restore(Board(home), SECOND, made)
+    assert file.read_text() == text
 
 
 @pytest.mark.slow

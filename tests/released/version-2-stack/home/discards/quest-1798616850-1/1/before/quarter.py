@@ -1,0 +1,5 @@
+from half import half
+
+
+def quarter(n):
+    return half(half(n))
