@@ -46,7 +46,7 @@ def wanted_footing(board: Board, quest: Quest, workspace: Workspace) -> Footing 
 
 def refuse_before_blockers(board: Board, quest: Quest, workspace: Workspace) -> None:
     """For what would put the change on its target, or publish it."""
-    held = {parent.key for parent in workspace.parents}
+    held = workspace.parent_keys
 
     def comes_first(blocker: Dependency) -> bool:
         if blocker.is_finished or not blocker.key:

@@ -106,8 +106,7 @@ def _dropped(board: Board, attempt: Attempt, footing: Footing) -> list[str]:
     workspace = attempt.workspace
     below = with_all_below(board, [read_attempt(board.home, each.key) for each in footing.parents])
     blockers = {*blocker_keys(board, board.load(attempt.key)), *(each.key for each in below)}
-    held = (parent.key for parent in workspace.parents if not parent.has_landed)
-    return sorted({*workspace.dropped, *held} - blockers)
+    return sorted({*workspace.dropped, *workspace.unlanded_parent_keys} - blockers)
 
 
 def _plan(attempt: Attempt, footing: Footing) -> Move:

@@ -131,7 +131,7 @@ class Attempt(NamedTuple):
 
     def depending_on(self, keys: Iterable[str]) -> Self:
         """It is also behind if its base holds the work of a quest that is not among these."""
-        held = {parent.key for parent in self.workspace.parents if not parent.has_landed}
+        held = set(self.workspace.unlanded_parent_keys)
         return self._replace(is_behind=True) if held and held - set(keys) else self
 
     def has_reached_target(self) -> bool:

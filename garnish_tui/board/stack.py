@@ -41,7 +41,8 @@ def is_firm(
 
     ``below`` are its own blockers. Whatever it lacks of their work, a dependant would lack too.
     """
-    proof, held = attempt.proof, {parent.key for parent in attempt.workspace.parents}
+    proof = attempt.proof
+    held = attempt.workspace.parent_keys
     if not all(other.is_finished or other.key in held for other in below):
         return False
     if not proof.gates or any(finding.kind == "no-change" for finding in proof.findings):
@@ -56,7 +57,7 @@ def must_catch_up(attempt: Attempt, blockers: Iterable[Dependency], standing: St
     """Whether it has yet to move onto its blockers' latest work, or to be proven there."""
     workspace = attempt.workspace
     wanted = {blocker.key for blocker in blockers if blocker.is_stacked}
-    must_move = attempt.is_behind or wanted != {parent.key for parent in workspace.parents}
+    must_move = attempt.is_behind or wanted != workspace.parent_keys
     must_prove = workspace.has_moved and not standing.without_toggles.is_proven
     return bool(workspace.worktree) and (must_move or must_prove)
 
@@ -75,7 +76,7 @@ def blocker_keys(board: Board, quest: Quest) -> Iterator[str]:
 
 def lacking_blockers(board: Board, quest: Quest, workspace: Workspace) -> list[str]:
     """The ids of those whose work the workspace neither has nor will get."""
-    held = {parent.key for parent in workspace.parents}
+    held = workspace.parent_keys
     return [
         other.id
         for other in read_dependencies(board, quest, workspace)

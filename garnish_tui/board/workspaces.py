@@ -65,6 +65,14 @@ class Workspace(NamedTuple):
         return self.is_started and self.branch != self.target
 
     @property
+    def parent_keys(self) -> set[str]:
+        return {parent.key for parent in self.parents}
+
+    @property
+    def unlanded_parent_keys(self) -> list[str]:
+        return [parent.key for parent in self.parents if not parent.has_landed]
+
+    @property
     def destination(self) -> tuple[str, str]:
         """The repository and the branch that the change is meant for."""
         return self.common, self.target

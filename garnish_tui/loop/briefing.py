@@ -110,7 +110,7 @@ def _brief(board: Board, seen: QuestView, most: int | None = None) -> str:
     states = {gate_state.gate.name: gate_state.describe() for gate_state in seen.gate_states}
     quest = as_sent(seen.quest)
     code = _code_now(board, seen.key, [c for c in quest.comments if c.status == "open"])
-    held = {parent.key for parent in seen.workspace.parents}
+    held = seen.workspace.parent_keys
     lacking = (d for d in seen.dependencies if not (d.is_finished or d.key in held))
     blockers = [f"{d.id} ({d.title or 'missing'})" for d in lacking]
     notes = (
@@ -136,7 +136,7 @@ def _about_workspace(attempt: Attempt, gates: Sequence[Gate]) -> str:
         f"not. A person lands the change. If you need a port, use {workspace.port}.",
         briefs.about_proof(attempt.project.protect),
     ]
-    if unlanded := [parent.key for parent in workspace.parents if not parent.has_landed]:
+    if unlanded := workspace.unlanded_parent_keys:
         lines.append(
             f"This quest builds on {listed(unlanded, 20)}. "
             f"That work is proven, has not landed, and is in your base {workspace.base[:12]}. Its "
