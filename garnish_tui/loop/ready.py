@@ -8,6 +8,8 @@ from garnish_tui.board.catalog.position import Position, position_of
 from garnish_tui.board.catalog.rows import Row
 from garnish_tui.loop import attachment
 
+_TO_TAKE = ("ready", "skipped")
+
 
 def ready_quests(board: Board) -> list[str]:
     """Their keys."""
@@ -16,7 +18,14 @@ def ready_quests(board: Board) -> list[str]:
 
 def ready_rows(overview: Overview) -> list[Row]:
     """By priority. Those that were skipped are among them, since the cause may be gone."""
-    return [row for row, position in survey(overview) if position.state in ("ready", "skipped")]
+    return [row for row, position in survey(overview) if position.state in _TO_TAKE]
+
+
+def is_ready(board: Board, key: str) -> bool:
+    """Whether ``ready_quests`` has it, told without judging all the others."""
+    overview = listing.overview(board)
+    row = overview.rows.get(key)
+    return bool(row and row.status == "active" and position_of(overview, row).state in _TO_TAKE)
 
 
 def survey(overview: Overview) -> list[tuple[Row, Position]]:

@@ -175,9 +175,9 @@ class Scheduler:
         self._loop_in_turn(row, night, workspace.folder, job)
 
     def _is_ready(self, row: Row) -> bool:
-        from garnish_tui.loop.ready import ready_quests
+        from garnish_tui.loop.ready import is_ready
 
-        return row.key in ready_quests(self.board)
+        return is_ready(self.board, row.key)
 
     def _is_ending(self, night: Night | None) -> bool:
         is_closed = self._is_closed or self.pool.is_closed
